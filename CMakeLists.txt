@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.25)
+project(slimprof VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Storage engine and tools for sample profiles")
+
+option(SLIMPROF_BUILD_CLI "Build the slimprof program" ${PROJECT_IS_TOP_LEVEL})
+option(SLIMPROF_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SLIMPROF_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLIMPROF_WITH_LLVM "Build what needs LLVM 22, if it is found" ${PROJECT_IS_TOP_LEVEL})
+option(SLIMPROF_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers $<$<BOOL:${SLIMPROF_WERROR}>:-Werror>)
+# GCC 12 sees overlap in std::string's own code at -O2 (GCC bug 105651).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(absl REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(libmd REQUIRED IMPORTED_TARGET libmd)
+
+# Static, so that a program links only the backends that it names.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+  src/base/*.cc src/storage/*.cc src/io/*.cc src/ops/*.cc)
+add_library(slimprof STATIC ${library_sources})
+add_library(slimprof::slimprof ALIAS slimprof)
+target_compile_features(slimprof PUBLIC cxx_std_20)
+target_include_directories(slimprof
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE src)
+target_link_libraries(slimprof
+  PUBLIC absl::function_ref absl::status absl::statusor
+  PRIVATE absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
+          absl::str_format PkgConfig::libdeflate PkgConfig::libmd ZLIB::ZLIB
+          Threads::Threads)
+
+# The library with its inner headers, for the project's own programs.
+add_library(slimprof_internal INTERFACE)
+target_include_directories(slimprof_internal INTERFACE src)
+target_link_libraries(slimprof_internal INTERFACE slimprof absl::flat_hash_map
+  absl::flat_hash_set absl::strings absl::str_format)
+
+if(SLIMPROF_WITH_LLVM)
+  # LLVM's package runs checks written in C.
+  enable_language(C)
+  find_package(LLVM 22.1 CONFIG QUIET)
+endif()
+
+if(LLVM_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/src/llvm/CMakeLists.txt)
+  add_subdirectory(src/llvm)
+endif()
+if(SLIMPROF_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
+  add_subdirectory(src/cli)
+endif()
+if(SLIMPROF_BUILD_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
+if(SLIMPROF_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,54 @@
+// Adds weighted profiles together. Memory follows the size of the result, not
+// the number of inputs, and the result does not depend on `threads`.
+#ifndef SLIMPROF_MERGE_H_
+#define SLIMPROF_MERGE_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "slimprof/backend.h"
+#include "slimprof/profile.h"
+#include "slimprof/read.h"
+#include "slimprof/types.h"
+
+namespace slimprof {
+
+struct MergeInput {
+  // What messages call the input; also the path to read, unless `open` is set.
+  std::string name;
+  uint64_t weight = 1;
+  // If set, gives the profile. Called once, on any thread, perhaps while other
+  // inputs are being opened. LazyBackend() makes the cheapest input.
+  std::function<absl::StatusOr<Profile>(const ReadOptions&)> open = {};
+};
+
+struct MergeOptions {
+  // How inputs are read. Its threads, warn and file_info are not used.
+  ReadOptions read = {};
+  // An input that cannot be read adds nothing and causes a warning, not an
+  // error. It is still an error if no input can be read.
+  bool skip_bad_inputs = false;
+  // If set, gives the new spelling of a name that has text, or none to keep it.
+  // Entries that then collide add up. The text must outlive the merge.
+  std::function<std::optional<NameRef>(std::string_view name)> rename = {};
+  int threads = 1;
+  // Hears of saturated counts, conflicting checksums and mixed flags.
+  WarningHandler warn = {};
+  ProgressHandler progress = {};
+};
+
+// Order matters: the first input to have a node gives it its attributes, and
+// the first non-zero checksum wins. Symbol lists are united. The inputs must
+// agree on being context-sensitive and on being probe-based.
+absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs,
+                                      Backend backend,
+                                      const MergeOptions& options = {});
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_MERGE_H_

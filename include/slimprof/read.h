@@ -1,0 +1,56 @@
+// Reads a profile in any format, which is found from the content.
+//
+// Bad input returns a status that names the file, the line or byte offset, and
+// the cause. To load some functions only, read with LazyBackend() and see
+// slimprof/select.h.
+#ifndef SLIMPROF_READ_H_
+#define SLIMPROF_READ_H_
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "slimprof/backend.h"
+#include "slimprof/format.h"
+#include "slimprof/profile.h"
+#include "slimprof/types.h"
+
+namespace slimprof {
+
+// How many bits of a flow-sensitive discriminator a compiler pass sees.
+enum class DiscriminatorPass : uint8_t {
+  kBase = 8,
+  kPass1 = 14,
+  kPass2 = 20,
+  kPass3 = 26,
+  kLast = 32,
+};
+
+struct ReadOptions {
+  int threads = 1;
+  // Takes formats that have no flag for it to be flow-sensitive.
+  bool assume_flow_sensitive = false;
+  // Masks a flow-sensitive profile's discriminators; entries that collide add.
+  DiscriminatorPass discriminator_pass = DiscriminatorPass::kLast;
+  // Leaves out sections flagged flat and text functions marked `!Flat`.
+  bool skip_flat = false;
+  // Reads only this many names of the symbol list.
+  uint64_t max_symbols = std::numeric_limits<uint64_t>::max();
+  WarningHandler warn = {};
+  // If set, receives the description of the file.
+  FileInfo* file_info = nullptr;
+};
+
+// Maps a regular file, and reads anything else, such as a pipe, to its end.
+absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
+                                    const ReadOptions& options = {});
+
+// The same for bytes in memory. Messages call them `name`.
+absl::StatusOr<Profile> ParseProfile(std::string bytes, const std::string& name,
+                                     Backend backend,
+                                     const ReadOptions& options = {});
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_READ_H_

@@ -1,0 +1,53 @@
+// Statistics of a profile's counts, from which compilers tell hot from cold.
+#ifndef SLIMPROF_SUMMARY_H_
+#define SLIMPROF_SUMMARY_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "slimprof/types.h"
+
+namespace slimprof {
+
+// Cutoffs are shares of all samples, in millionths.
+inline constexpr uint32_t kHotCutoff = 990000;
+inline constexpr uint32_t kColdCutoff = 999999;
+
+struct Summary {
+  // The `num_counts` counts of at least `min_count` make up `cutoff`.
+  struct Row {
+    uint32_t cutoff = 0;
+    uint64_t min_count = 0;
+    uint64_t num_counts = 0;
+
+    friend bool operator==(const Row&, const Row&) = default;
+  };
+
+  uint64_t total_count = 0;  // Saturates.
+  uint64_t max_count = 0;
+  uint64_t max_function_count = 0;  // The largest head count.
+  uint64_t num_counts = 0;
+  uint64_t num_functions = 0;
+  std::vector<Row> rows;
+
+  // The min_count of the first row whose cutoff is at least `cutoff`.
+  std::optional<uint64_t> Threshold(uint32_t cutoff) const;
+
+  friend bool operator==(const Summary&, const Summary&) = default;
+};
+
+struct SummaryOptions {
+  // Whether the contexts of each function are first added together.
+  bool contextless = true;
+  // The rows wanted, each at most 1000000. Empty means LLVM's sixteen.
+  std::span<const uint32_t> cutoffs = {};
+  int threads = 1;
+  // Hears if the total saturates.
+  WarningHandler warn = {};
+};
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_SUMMARY_H_

@@ -1,0 +1,65 @@
+// Writes a profile, on any backend, in any format. The bytes are those of
+// llvm-profdata wherever it loses nothing, and never depend on `threads`.
+#ifndef SLIMPROF_WRITE_H_
+#define SLIMPROF_WRITE_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "slimprof/format.h"
+#include "slimprof/output.h"
+#include "slimprof/profile.h"
+#include "slimprof/types.h"
+
+namespace slimprof {
+
+struct WriteOptions {
+  Format format = Format::kExtendedBinary;
+
+  // Extended binary: GUIDs in place of names. Unset, it follows the profile.
+  std::optional<bool> use_md5 = {};
+  // Extended binary: zlib on every section.
+  bool compress = false;
+  // Extended binary: functions without inlinees go in a section of their own.
+  // Text: they are marked `!Flat`.
+  bool split_layout = false;
+  // Extended binary: whether nodes carry vtable counts, which LLVM before 22
+  // cannot read. Unset, they do if the profile has any.
+  std::optional<bool> vtables = {};
+  // Binary formats: names for the name table, though no function uses them.
+  std::span<const std::string> extra_names = {};
+
+  // Writes Profile::GetSummary() in place of a summary of what is written.
+  bool keep_summary = false;
+  // Whether the summary first merges the contexts of each function.
+  bool contextless_summary = true;
+
+  // 1 (for LLVM), 2 (GCC 12) or 3 (GCC 16).
+  uint32_t gcov_version = 2;
+  // If not 0, the coldest functions are dropped until the output fits.
+  uint64_t size_limit = 0;
+
+  int threads = 1;
+  // Hears of what the format cannot hold, before any byte is written.
+  WarningHandler warn = {};
+  ProgressHandler progress = {};
+};
+
+// Appends the profile to `output`, and leaves it to the caller to commit.
+absl::Status WriteProfile(const Profile& profile, Output& output,
+                          const WriteOptions& options = {});
+
+// Replaces the file at `path` whole, or not at all.
+absl::Status WriteProfile(const Profile& profile, const std::string& path,
+                          const WriteOptions& options = {});
+
+absl::StatusOr<std::string> SerializeProfile(const Profile& profile,
+                                             const WriteOptions& options = {});
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_WRITE_H_

@@ -1,0 +1,36 @@
+// Text for messages, and the bridge to Abseil's string_view, which some
+// distributions build as a type of its own.
+#ifndef SLIMPROF_BASE_STRINGS_H_
+#define SLIMPROF_BASE_STRINGS_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "slimprof/types.h"
+
+namespace slimprof::internal {
+
+inline absl::string_view ToAbsl(std::string_view text) {
+  return {text.data(), text.size()};
+}
+
+inline std::string_view ToStd(absl::string_view text) {
+  return {text.data(), text.size()};
+}
+
+// Input text as messages show it: in double quotes, cut if long, and with every
+// byte escaped that a terminal might obey.
+std::string Quote(std::string_view text);
+
+// `status` with "`prefix`: " before its message.
+absl::Status WithPrefix(std::string_view prefix, const absl::Status& status);
+
+inline void Warn(const WarningHandler& warn, std::string_view message) {
+  if (warn) warn(message);
+}
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_BASE_STRINGS_H_

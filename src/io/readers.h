@@ -1,0 +1,45 @@
+// One entry point for each family of formats.
+//
+// A reader returns a frozen source, which keeps `input` only if it needs it.
+// It applies every option but file_info; `info` arrives with the format and
+// size, and the reader adds the rest. Messages begin with the input's name.
+#ifndef SLIMPROF_IO_READERS_H_
+#define SLIMPROF_IO_READERS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "io/input.h"
+#include "slimprof/format.h"
+#include "slimprof/read.h"
+#include "storage/profile_data.h"
+
+namespace slimprof::internal {
+
+absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
+                                     const ReadOptions& options,
+                                     FileInfo& info);
+
+// Raw and compact binary.
+absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
+                                            const ReadOptions& options,
+                                            FileInfo& info);
+
+absl::StatusOr<ProfileData> ReadExtendedBinary(const InputPtr& input,
+                                               const ReadOptions& options,
+                                               FileInfo& info);
+
+absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input,
+                                     const ReadOptions& options,
+                                     FileInfo& info);
+
+// The discriminator bits that a reader keeps.
+inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {
+  if (!flow_sensitive) return 0xffffffff;
+  return static_cast<uint32_t>((uint64_t{1} << static_cast<unsigned>(pass)) -
+                               1);
+}
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_IO_READERS_H_

@@ -1,0 +1,54 @@
+#ifndef SLIMPROF_STORAGE_TREE_BUILDER_H_
+#define SLIMPROF_STORAGE_TREE_BUILDER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "slimprof/types.h"
+#include "storage/function_tree.h"
+
+namespace slimprof::internal {
+
+// Fills a tree from entries in any order. The result is canonical only if they
+// came so: see Canonicalize(). Reusable, for one thread.
+class TreeBuilder {
+ public:
+  // Clears `tree`, which must outlive Finish(), and opens its root.
+  void Start(FunctionTree& tree, NameId name);
+  // Opens an inlinee of the innermost open node. The caller keeps depth() at
+  // most kMaxInlineDepth + 1.
+  void Open(LineLocation call_site, NameId name);
+  void Close();
+  // Closes every open node.
+  void Finish();
+
+  // The number of open nodes.
+  size_t depth() const { return open_.size(); }
+  // The innermost open node, for its total and metadata; valid until Open().
+  Node& node() { return tree_->nodes[open_.back().index]; }
+
+  // These add to the innermost open node. A target needs a record.
+  void Add(const Record& record) { records_.push_back(record); }
+  void AddTarget(const NamedCount& target) { targets_.push_back(target); }
+  void AddVtable(const NamedCount& vtable) { vtables_.push_back(vtable); }
+
+ private:
+  struct OpenNode {
+    size_t index;
+    size_t first_record;
+    size_t first_target;
+    size_t first_vtable;
+  };
+
+  FunctionTree* tree_ = nullptr;
+  std::vector<OpenNode> open_;
+  // The entries of the open nodes, innermost last.
+  std::vector<Record> records_;
+  std::vector<NamedCount> targets_;
+  std::vector<NamedCount> vtables_;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_TREE_BUILDER_H_

@@ -1,0 +1,47 @@
+#ifndef SLIMPROF_STORAGE_TREE_LIST_H_
+#define SLIMPROF_STORAGE_TREE_LIST_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "storage/function_source.h"
+#include "storage/function_tree.h"
+
+namespace slimprof::internal {
+
+class NodePacker;
+
+// Collects trees, packed, for a reader or an operation that makes them one by
+// one. The tables may be another source's, or the caller's own and still
+// growing. If keys repeat, the list is fit only as an input of UnionSource.
+class TreeList final : public FunctionSource {
+ public:
+  explicit TreeList(Tables tables);
+  ~TreeList() override;
+
+  // `tree` is canonical. The key is its root's name and `context`.
+  absl::Status Add(const FunctionTree& tree, ContextId context = kNoContext);
+  // Call after the last Add() and before any read. `tables_frozen` promises
+  // that the tables will not change again.
+  void Finish(bool tables_frozen);
+
+  size_t size() const override { return functions_.size(); }
+  FunctionKey key(size_t function) const override;
+  absl::Status Decode(size_t function, FunctionTree& tree) const override;
+  absl::StatusOr<uint64_t> Total(size_t function) const override;
+  bool frozen() const override { return frozen_; }
+  void AddMemoryUsage(MemoryUsage& usage) const override;
+
+ private:
+  std::unique_ptr<NodePacker> packer_;
+  std::vector<const uint8_t*> functions_;
+  bool frozen_ = false;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_TREE_LIST_H_

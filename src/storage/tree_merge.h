@@ -1,0 +1,48 @@
+// Adds function trees together, and puts a tree in canonical form, which is the
+// same work: sort each list, and add the entries that are equal.
+#ifndef SLIMPROF_STORAGE_TREE_MERGE_H_
+#define SLIMPROF_STORAGE_TREE_MERGE_H_
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "storage/function_tree.h"
+#include "storage/name_table.h"
+
+namespace slimprof::internal {
+
+// What happens to the metadata of two nodes with one key.
+enum class Collision : uint8_t {
+  // As between profiles: the first gives the attributes, the first non-zero
+  // checksum stays, and a later node with another is left out whole.
+  kMerge,
+  // As within a file: all counts add, and the last non-zero value of each
+  // stays.
+  kRepeat,
+};
+
+// The first thing that could not be kept exactly.
+enum class MergeProblem : uint8_t { kNone, kSaturated, kChecksumMismatch };
+
+// In LLVM's words, which scripts look for.
+std::string_view Describe(MergeProblem problem);
+
+struct MergePart {
+  const FunctionTree* tree = nullptr;
+  uint64_t weight = 1;
+  MergeProblem problem = MergeProblem::kNone;  // Set by MergeTrees.
+};
+
+// Replaces `sum`, which is none of the parts. The parts are canonical, use
+// `names`, and are not empty. The first gives the root its name.
+void MergeTrees(std::span<MergePart> parts, const NameTable& names,
+                Collision collision, FunctionTree& sum);
+
+// Makes `tree` canonical. Costs one pass if it already is.
+MergeProblem Canonicalize(FunctionTree& tree, const NameTable& names,
+                          Collision collision);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_TREE_MERGE_H_

@@ -1,0 +1,97 @@
+#ifndef SLIMPROF_STORAGE_UNION_SOURCE_H_
+#define SLIMPROF_STORAGE_UNION_SOURCE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "storage/function_source.h"
+#include "storage/tree_merge.h"
+
+namespace slimprof::internal {
+
+struct UnionInput {
+  SourcePtr source;  // Its keys may repeat.
+  uint64_t weight = 1;
+  // Whether UnionOptions::rename applies.
+  bool renamed = true;
+};
+
+struct UnionOptions {
+  Collision collision = Collision::kMerge;
+  // Keys the result by each context's last function.
+  bool drop_contexts = false;
+  // As MergeOptions::rename.
+  std::function<std::optional<NameRef>(std::string_view)> rename = {};
+};
+
+// The weighted sum of other sources, as a view: a function is added up when it
+// is decoded, by input and then by number. Its names are ordered(), and without
+// contexts so are its functions.
+class UnionSource final : public FunctionSource {
+ public:
+  struct Notice {
+    size_t input;
+    size_t function;  // Of the union.
+    MergeProblem problem;
+  };
+
+  // Either all inputs that have functions have contexts, or none does.
+  static absl::StatusOr<std::shared_ptr<UnionSource>> Create(
+      std::vector<UnionInput> inputs, const UnionOptions& options = {});
+
+  size_t size() const override { return keys_.size(); }
+  FunctionKey key(size_t function) const override;
+  absl::Status Decode(size_t function, FunctionTree& tree) const override;
+  absl::StatusOr<uint64_t> Total(size_t function) const override;
+  bool frozen() const override;
+  void AddMemoryUsage(MemoryUsage& usage) const override;
+
+  // Decodes the functions that are a sum of several, to learn their notices.
+  absl::Status DecodeSums() const;
+  // The first problem of each input in each function decoded so far, by input
+  // and then by function.
+  std::vector<Notice> Notices() const;
+
+ private:
+  struct Input {
+    SourcePtr source;
+    uint64_t weight;
+    std::vector<NameId> name_map;
+    // Whether the map keeps names distinct and in order.
+    bool keeps_order;
+  };
+  struct Part {
+    uint32_t input;
+    uint32_t function;
+  };
+
+  UnionSource(Tables tables, Collision collision);
+
+  absl::Status DecodePart(size_t function, Part part, FunctionTree& tree) const;
+  void Note(size_t input, size_t function, MergeProblem problem) const;
+
+  Collision collision_;
+  std::vector<Input> inputs_;
+  std::vector<uint32_t>
+      keys_;  // Context ids if there are contexts, else names.
+  // Function i is the sum of parts_[first_part_[i]] up to the next one's first.
+  std::vector<uint32_t> first_part_;
+  std::vector<Part> parts_;
+
+  mutable std::mutex notices_mutex_;
+  mutable std::map<std::pair<size_t, size_t>, MergeProblem> notices_;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_UNION_SOURCE_H_

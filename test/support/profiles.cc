@@ -1,0 +1,34 @@
+#include "support/profiles.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slimprof/read.h"
+#include "slimprof/write.h"
+#include "support/checks.h"
+
+namespace slimprof::test {
+
+Profile Parse(std::string_view bytes, Backend backend) {
+  return Value(ParseProfile(std::string(bytes), "test.prof", backend));
+}
+
+std::string ToText(const Profile& profile) {
+  return Value(SerializeProfile(profile, {.format = Format::kText}));
+}
+
+WarningHandler CollectInto(std::vector<std::string>& warnings) {
+  return
+      [&warnings](std::string_view message) { warnings.emplace_back(message); };
+}
+
+std::vector<Backend> Backends() {
+  return {AllBackends().begin(), AllBackends().end()};
+}
+
+std::string BackendName(const testing::TestParamInfo<Backend>& info) {
+  return std::string(info.param.name());
+}
+
+}  // namespace slimprof::test
