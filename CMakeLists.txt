@@ -37,6 +37,9 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
 add_library(slimprof STATIC ${library_sources})
 add_library(slimprof::slimprof ALIAS slimprof)
 target_compile_features(slimprof PUBLIC cxx_std_20)
+# Fit for a compiler plugin, without giving up inlining.
+set_target_properties(slimprof PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(slimprof PRIVATE -fno-semantic-interposition)
 target_include_directories(slimprof
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE src)
@@ -55,7 +58,7 @@ target_link_libraries(slimprof_internal INTERFACE slimprof absl::flat_hash_map
 if(SLIMPROF_WITH_LLVM)
   # LLVM's package runs checks written in C.
   enable_language(C)
-  find_package(LLVM 22.1 CONFIG QUIET)
+  find_package(LLVM 22.1 CONFIG QUIET HINTS /usr/lib/llvm-22)
 endif()
 
 if(LLVM_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/src/llvm/CMakeLists.txt)
