@@ -2,6 +2,7 @@
 #define SLIMPROF_BASE_PARALLEL_H_
 
 #include <cstddef>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -10,6 +11,23 @@ namespace slimprof::internal {
 
 // How many workers ParallelFor uses at most: at least one.
 size_t WorkerCount(size_t tasks, int threads);
+
+// Scratch for each worker, on cache lines of its own.
+template <typename T>
+class PerWorker {
+ public:
+  explicit PerWorker(size_t workers) : slots_(workers) {}
+
+  size_t size() const { return slots_.size(); }
+  T& operator[](size_t worker) { return slots_[worker].value; }
+
+ private:
+  struct alignas(128) Slot {
+    T value;
+  };
+
+  std::vector<Slot> slots_;
+};
 
 // Runs `run` for each task in [0, tasks). Tasks start in ascending order, and
 // `worker`, below WorkerCount(), selects per-thread scratch. The caller is

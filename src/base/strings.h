@@ -20,9 +20,14 @@ inline std::string_view ToStd(absl::string_view text) {
   return {text.data(), text.size()};
 }
 
-// Input text as messages show it: in double quotes, cut if long, and with every
-// byte escaped that a terminal might obey.
+// `text` with every byte escaped that a terminal might obey.
+std::string Printable(std::string_view text);
+
+// Input text as messages show it: printable, in double quotes and cut if long.
 std::string Quote(std::string_view text);
+
+// "LINE", or "LINE.DISCRIMINATOR" if there is one.
+void AppendLocation(LineLocation where, std::string& out);
 
 // `status` with "`prefix`: " before its message.
 absl::Status WithPrefix(std::string_view prefix, const absl::Status& status);

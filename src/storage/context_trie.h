@@ -85,16 +85,21 @@ class ContextTrie {
   // Call when a name has moved in name order.
   void ForgetOrder() { children_.Reset(); }
   void Reserve(size_t contexts);
-  void ShrinkToFit() { vertices_.shrink_to_fit(); }
+  void ShrinkToFit();
   uint64_t HeapBytes() const;
 
  private:
   struct ChildLists {
     std::vector<uint32_t> begin;  // Into `ids`, for each context and the end.
     std::vector<ContextId> ids;
+
+    std::span<const ContextId> Of(ContextId id) const {
+      return {ids.data() + begin[Index(id)], ids.data() + begin[Index(id) + 1]};
+    }
   };
 
   ChildLists ListChildren(const NameTable& names) const;
+  void Reindex(size_t capacity);
 
   std::vector<Vertex> vertices_;
   HashIndex index_;

@@ -130,8 +130,9 @@ struct FunctionTree {
   }
 
   // Moves the tree to another table. It stays canonical if the map keeps names
-  // distinct and in order.
+  // distinct and in order. An empty map changes nothing.
   void MapNames(std::span<const NameId> name_map) {
+    if (name_map.empty()) return;
     ForEachName([name_map](NameId& name) { name = name_map[Index(name)]; });
   }
 

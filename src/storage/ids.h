@@ -43,6 +43,10 @@ constexpr uint64_t Ordinal(LineLocation where) {
   return uint64_t{where.line} << 32U | where.discriminator;
 }
 
+constexpr LineLocation LocationOf(uint64_t ordinal) {
+  return {static_cast<uint32_t>(ordinal >> 32U), static_cast<uint32_t>(ordinal)};
+}
+
 }  // namespace slimprof::internal
 
 #endif  // SLIMPROF_STORAGE_IDS_H_

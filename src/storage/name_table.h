@@ -46,6 +46,8 @@ class NameTable {
   virtual bool Equals(NameId id, NameRef name) const;
   virtual std::optional<NameId> Find(NameRef name) const;
   virtual uint64_t HeapBytes() const;
+  // A hint that the names will not be read again soon.
+  virtual void Release() const {}
 
   Guid GuidAt(NameId id) const;
   std::strong_ordering Compare(NameId a, NameId b) const;
@@ -75,7 +77,8 @@ class NameReader {
   const class PackedNames* packed_;  // The same table, or null.
   std::string text_;
   NameId last_ = kNoName;
-  const char* next_entry_ = nullptr;
+  const uint8_t* next_lengths_ = nullptr;
+  const char* next_suffix_ = nullptr;
 };
 
 }  // namespace slimprof::internal

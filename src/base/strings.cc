@@ -1,0 +1,30 @@
+#include "base/strings.h"
+
+#include <cstddef>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+
+namespace slimprof::internal {
+
+std::string Printable(std::string_view text) {
+  return absl::CHexEscape(ToAbsl(text));
+}
+
+std::string Quote(std::string_view text) {
+  constexpr size_t kShownBytes = 200;
+  return absl::StrCat("\"", Printable(text.substr(0, kShownBytes)),
+                      text.size() > kShownBytes ? "\"..." : "\"");
+}
+
+void AppendLocation(LineLocation where, std::string& out) {
+  absl::StrAppend(&out, where.line);
+  if (where.discriminator != 0) absl::StrAppend(&out, ".", where.discriminator);
+}
+
+absl::Status WithPrefix(std::string_view prefix, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(ToAbsl(prefix), ": ", status.message())};
+}
+
+}  // namespace slimprof::internal
