@@ -4,19 +4,13 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "base/progress.h"
 #include "base/status_macros.h"
 
 namespace slimprof::internal {
 namespace {
 
 constexpr uint32_t kNoFunction = 0xffffffff;
-
-// Small enough that a few large functions do not land on one thread.
-constexpr size_t kFunctionsPerTask = 64;
-
-size_t ScanTasks(const FunctionSource& source) {
-  return (source.size() + kFunctionsPerTask - 1) / kFunctionsPerTask;
-}
 
 // For each context, or else each name, the function with that key.
 std::vector<uint32_t> FunctionsByKey(const FunctionSource& source) {
@@ -107,23 +101,25 @@ absl::StatusOr<std::vector<uint32_t>> OutputOrder(
 }
 
 size_t ScanWorkers(const FunctionSource& source, int threads) {
-  return WorkerCount(ScanTasks(source), threads);
+  return WorkerCount(RunCount(source.size()), threads);
 }
 
 absl::Status ScanFunctions(
-    const FunctionSource& source, int threads,
+    const FunctionSource& source, const BuildOptions& options,
     absl::FunctionRef<absl::Status(size_t worker, size_t function,
                                    FunctionTree& tree)>
         visit) {
-  PerWorker<FunctionTree> trees(ScanWorkers(source, threads));
-  return ParallelFor(ScanTasks(source), threads, [&](size_t worker, size_t task) {
-    const size_t begin = task * kFunctionsPerTask;
-    const size_t end = std::min(source.size(), begin + kFunctionsPerTask);
+  PerWorker<FunctionTree> trees(ScanWorkers(source, options.threads));
+  Progress progress(options.progress, options.stage, source.size());
+  return ParallelFor(RunCount(source.size()), options.threads, [&](size_t worker, size_t task) {
+    const size_t begin = task * kFunctionsPerRun;
+    const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
     for (size_t function = begin; function < end; ++function) {
       RETURN_IF_ERROR(source.Decode(function, trees[worker]));
       RETURN_IF_ERROR(visit(worker, function, trees[worker]));
     }
     source.Release(begin, end);
+    progress.Advance(end - begin);
     return absl::OkStatus();
   });
 }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -80,11 +81,26 @@ std::vector<uint32_t> KeyOrder(const FunctionSource& source);
 // The order of every output: total descending, then by key.
 absl::StatusOr<std::vector<uint32_t>> OutputOrder(const FunctionSource& source);
 
+// Threads take functions in runs of this many: few enough that the largest
+// functions do not all land on one.
+inline constexpr size_t kFunctionsPerRun = 64;
+
+constexpr size_t RunCount(size_t functions) {
+  return (functions + kFunctionsPerRun - 1) / kFunctionsPerRun;
+}
+
+// How to go through all the functions of a source.
+struct BuildOptions {
+  int threads = 1;
+  ProgressHandler progress = {};
+  std::string_view stage = "reading";
+};
+
 // Decodes every function and hands it to `visit`, which may change the tree.
-// With one thread they come by number. `worker` is below ScanWorkers(). The
+// Each run comes in order, on one worker. `worker` is below ScanWorkers(). The
 // error is that of the lowest function that failed.
 absl::Status ScanFunctions(
-    const FunctionSource& source, int threads,
+    const FunctionSource& source, const BuildOptions& options,
     absl::FunctionRef<absl::Status(size_t worker, size_t function,
                                    FunctionTree& tree)>
         visit);

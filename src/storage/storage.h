@@ -17,11 +17,6 @@ namespace slimprof::internal {
 
 class EditableStorage;
 
-struct BuildOptions {
-  int threads = 1;
-  ProgressHandler progress = {};
-};
-
 struct NodeInfo {
   NameId name = kNoName;
   uint32_t attributes = 0;

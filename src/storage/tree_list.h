@@ -3,17 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "storage/function_source.h"
 #include "storage/function_tree.h"
+#include "storage/packed/packed_functions.h"
 
 namespace slimprof::internal {
-
-class NodePacker;
 
 // Collects trees, packed, for a reader or an operation that makes them one by
 // one. The tables may be another source's, or the caller's own and still
@@ -21,7 +19,6 @@ class NodePacker;
 class TreeList final : public FunctionSource {
  public:
   explicit TreeList(Tables tables);
-  ~TreeList() override;
 
   // `tree` is canonical. The key is its root's name and `context`.
   absl::Status Add(const FunctionTree& tree, ContextId context = kNoContext);
@@ -37,8 +34,8 @@ class TreeList final : public FunctionSource {
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
  private:
-  std::unique_ptr<NodePacker> packer_;
-  std::vector<const uint8_t*> functions_;
+  PackedFunctions functions_;
+  std::optional<PackedFunctions::Writer> writer_;  // Until Finish().
   bool frozen_ = false;
 };
 
