@@ -85,6 +85,18 @@ std::span<const ContextId> ContextTrie::Children(ContextId id,
   return children_.Get([&] { return ListChildren(names); }).Of(id);
 }
 
+std::span<const ContextId> ContextTrie::EndingIn(NameId name,
+                                                 const NameTable& names) const {
+  const auto function_of = [this](ContextId id) { return function(id); };
+  const std::vector<ContextId>& ids = by_function_.Get([&] {
+    std::vector<ContextId> sorted = SortedIds(names);
+    std::ranges::stable_sort(sorted, {}, function_of);
+    return sorted;
+  });
+  const auto range = std::ranges::equal_range(ids, name, {}, function_of);
+  return {range.begin(), range.end()};
+}
+
 std::vector<ContextId> ContextTrie::SortedIds(const NameTable& names) const {
   // Not the cached lists: a walk should leave nothing behind.
   const ChildLists lists = ListChildren(names);
@@ -105,7 +117,7 @@ absl::StatusOr<ContextId> ContextTrie::Intern(const Vertex& vertex) {
   vertices_.push_back(vertex);
   index_.Append(HashVertex(vertex), size() - 2,
                 [this](size_t i) { return HashVertex(vertices_[i + 1]); });
-  children_.Reset();
+  ForgetOrder();
   return ToContextId(size() - 1);
 }
 
@@ -163,6 +175,9 @@ uint64_t ContextTrie::HeapBytes() const {
   uint64_t bytes = (vertices_.capacity() * sizeof(Vertex)) + index_.HeapBytes();
   if (const ChildLists* lists = children_.Peek()) {
     bytes += (lists->begin.capacity() + lists->ids.capacity()) * sizeof(uint32_t);
+  }
+  if (const auto* ids = by_function_.Peek()) {
+    bytes += ids->capacity() * sizeof(ContextId);
   }
   return bytes;
 }

@@ -70,6 +70,9 @@ class ContextTrie {
   // By call site, then name; tails too. `names` must be the same in all calls.
   std::span<const ContextId> Children(ContextId id,
                                       const NameTable& names) const;
+  // The contexts whose last frame is `function`, in context order.
+  std::span<const ContextId> EndingIn(NameId function,
+                                      const NameTable& names) const;
   // Every id but the root, in context order.
   std::vector<ContextId> SortedIds(const NameTable& names) const;
 
@@ -83,7 +86,10 @@ class ContextTrie {
       const ContextTrie& other, std::span<const NameId> name_map);
 
   // Call when a name has moved in name order.
-  void ForgetOrder() { children_.Reset(); }
+  void ForgetOrder() {
+    children_.Reset();
+    by_function_.Reset();
+  }
   void Reserve(size_t contexts);
   void ShrinkToFit();
   uint64_t HeapBytes() const;
@@ -104,6 +110,7 @@ class ContextTrie {
   std::vector<Vertex> vertices_;
   HashIndex index_;
   Once<ChildLists> children_;
+  Once<std::vector<ContextId>> by_function_;
 };
 
 }  // namespace slimprof::internal

@@ -55,10 +55,13 @@ std::optional<size_t> FunctionSource::FindContext(ContextId context) const {
 void FunctionSource::AddMemoryUsage(MemoryUsage& usage) const {
   usage.names += names().HeapBytes();
   if (contexts() != nullptr) usage.contexts += contexts()->HeapBytes();
-  usage.index += by_name_.HeapBytes();
-  if (const auto* functions = by_context_.Peek()) {
-    usage.index += functions->capacity() * sizeof(uint32_t);
-  }
+  usage.index += IndexBytes();
+}
+
+uint64_t FunctionSource::IndexBytes() const {
+  const auto* functions = by_context_.Peek();
+  return by_name_.HeapBytes() +
+         (functions == nullptr ? 0 : functions->capacity() * sizeof(uint32_t));
 }
 
 std::string FunctionSource::KeyToString(FunctionKey key) const {

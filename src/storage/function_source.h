@@ -67,6 +67,10 @@ class FunctionSource {
   // The name, or the context without brackets.
   std::string KeyToString(FunctionKey key) const;
 
+ protected:
+  // What FindName() and FindContext() have built.
+  uint64_t IndexBytes() const;
+
  private:
   Tables tables_;
   NameIndex by_name_;

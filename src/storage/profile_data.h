@@ -46,6 +46,9 @@ struct ProfileData {
 // Shares the profile's storage, so it shows later edits.
 ProfileData DataOf(const Profile& profile);
 
+// No functions, and empty tables.
+SourcePtr EmptySource(bool with_contexts);
+
 // Loads `data` into `backend`.
 absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
                                     const BuildOptions& options = {});

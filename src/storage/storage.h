@@ -51,6 +51,8 @@ class Storage : public FunctionSource {
   virtual void VisitInlinees(const void* node, const LineLocation* only,
                              FunctionSamples::InlineeVisitor visit) const = 0;
 
+  // Whether it reads from the source that it was built from.
+  virtual bool keeps_source() const { return false; }
   // Null unless the backend is editable.
   virtual EditableStorage* editable() { return nullptr; }
 };

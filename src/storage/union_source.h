@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -15,6 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "storage/function_source.h"
+#include "storage/name_merge.h"
 #include "storage/tree_merge.h"
 
 namespace slimprof::internal {
@@ -66,9 +68,7 @@ class UnionSource final : public FunctionSource {
   struct Input {
     SourcePtr source;
     uint64_t weight;
-    std::vector<NameId> name_map;
-    // Whether the map keeps names distinct and in order.
-    bool keeps_order;
+    NameMap names;
   };
   struct Part {
     uint32_t input;
@@ -77,13 +77,18 @@ class UnionSource final : public FunctionSource {
 
   UnionSource(Tables tables, Collision collision);
 
+  void GroupParts(const std::vector<uint32_t>& part_keys, size_t key_count);
+  std::span<const Part> PartsOf(size_t function) const {
+    return {parts_.data() + first_part_[function],
+            parts_.data() + first_part_[function + 1]};
+  }
   absl::Status DecodePart(size_t function, Part part, FunctionTree& tree) const;
   void Note(size_t input, size_t function, MergeProblem problem) const;
 
   Collision collision_;
   std::vector<Input> inputs_;
-  std::vector<uint32_t>
-      keys_;  // Context ids if there are contexts, else names.
+  // Context ids if there are contexts, else names.
+  std::vector<uint32_t> keys_;
   // Function i is the sum of parts_[first_part_[i]] up to the next one's first.
   std::vector<uint32_t> first_part_;
   std::vector<Part> parts_;

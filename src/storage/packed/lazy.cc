@@ -26,6 +26,7 @@ class LazyStorage final : public PackedStorage {
         source_(std::move(source)),
         pages_(RunCount(source_->size())) {}
 
+  bool keeps_source() const override { return true; }
   size_t size() const override { return source_->size(); }
   FunctionKey key(size_t function) const override {
     return source_->key(function);

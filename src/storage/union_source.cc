@@ -1,0 +1,220 @@
+#include "storage/union_source.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "absl/strings/str_cat.h"
+#include "base/saturating.h"
+#include "base/status_macros.h"
+#include "storage/name_pool.h"
+
+namespace slimprof::internal {
+namespace {
+
+// Parts are decoded until they hold this many entries, or half of the sum so
+// far, and then added at once. That bounds memory and keeps the time linear.
+constexpr size_t kBatchEntries = size_t{1} << 16U;
+
+// Replaces `names` with their new spellings, and returns the way there.
+absl::StatusOr<NameMap> Rename(const UnionOptions& options,
+                               std::shared_ptr<const NameTable>& names) {
+  auto renamed = std::make_shared<NamePool>();
+  NameMap map;
+  NameReader reader(*names);
+  for (size_t i = 0; i < names->size(); ++i) {
+    NameRef name = reader.Get(ToNameId(i));
+    if (const auto spelling =
+            name.has_text() ? options.rename(name.text()) : std::nullopt) {
+      name = *spelling;
+      map.keeps_order = false;
+    }
+    ASSIGN_OR_RETURN(map.ids.emplace_back(), renamed->Intern(name));
+  }
+  if (map.keeps_order) return NameMap{};
+  names = std::move(renamed);
+  return map;
+}
+
+absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
+                                       const UnionOptions& options) {
+  std::vector<std::shared_ptr<const NameTable>> tables;
+  std::vector<NameMap> renames(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    tables.push_back(inputs[i].source->tables().names);
+    if (options.rename && inputs[i].renamed) {
+      ASSIGN_OR_RETURN(renames[i], Rename(options, tables.back()));
+    }
+  }
+  ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(tables));
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (renames[i].ids.empty()) continue;
+    for (NameId& id : renames[i].ids) id = merged.maps[i](id);
+    merged.maps[i] = std::move(renames[i]);
+  }
+  return merged;
+}
+
+}  // namespace
+
+UnionSource::UnionSource(Tables tables, Collision collision)
+    : FunctionSource(std::move(tables)), collision_(collision) {}
+
+absl::StatusOr<std::shared_ptr<UnionSource>> UnionSource::Create(
+    std::vector<UnionInput> inputs, const UnionOptions& options) {
+  ASSIGN_OR_RETURN(MergedNames merged, UniteNames(inputs, options));
+  const bool by_context =
+      !options.drop_contexts && std::ranges::any_of(inputs, [](const auto& in) {
+        return in.source->contexts() != nullptr;
+      });
+  const auto trie = by_context ? std::make_shared<ContextTrie>() : nullptr;
+  std::shared_ptr<UnionSource> sum(
+      new UnionSource({std::move(merged.names), trie}, options.collision));
+
+  std::vector<uint32_t> part_keys;  // By input, then function.
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const FunctionSource& source = *inputs[i].source;
+    const NameMap& names = merged.maps[i];
+    std::vector<ContextId> contexts;
+    if (by_context && source.size() > 0) {
+      ASSIGN_OR_RETURN(contexts, trie->InternAll(*source.contexts(), names.ids));
+    }
+    for (size_t function = 0; function < source.size(); ++function) {
+      const FunctionKey key = source.key(function);
+      part_keys.push_back(by_context ? Index(contexts[Index(key.context)])
+                                     : Index(names(key.name)));
+    }
+    sum->inputs_.push_back({std::move(inputs[i].source), inputs[i].weight,
+                            std::move(merged.maps[i])});
+  }
+  if (part_keys.size() > kMaxIds) return OutOfIds("functions");
+  if (by_context) trie->ShrinkToFit();
+  sum->GroupParts(part_keys, by_context ? trie->size() : sum->names().size());
+  return sum;
+}
+
+void UnionSource::GroupParts(const std::vector<uint32_t>& part_keys,
+                             size_t key_count) {
+  std::vector<uint32_t> next_part(key_count);
+  for (const uint32_t key : part_keys) ++next_part[key];
+  const size_t functions = key_count - std::ranges::count(next_part, 0);
+  keys_.reserve(functions);
+  first_part_.reserve(functions + 1);
+  first_part_.push_back(0);
+  for (uint32_t key = 0; key < key_count; ++key) {
+    if (next_part[key] == 0) continue;
+    keys_.push_back(key);
+    const uint32_t first = first_part_.back();
+    first_part_.push_back(first + std::exchange(next_part[key], first));
+  }
+  parts_.resize(part_keys.size());
+  auto key = part_keys.begin();
+  for (uint32_t input = 0; input < inputs_.size(); ++input) {
+    const size_t count = inputs_[input].source->size();
+    for (uint32_t function = 0; function < count; ++function) {
+      parts_[next_part[*key++]++] = {input, function};
+    }
+  }
+}
+
+FunctionKey UnionSource::key(size_t function) const {
+  if (contexts() == nullptr) return {ToNameId(keys_[function])};
+  return contexts()->Key(ToContextId(keys_[function]));
+}
+
+absl::Status UnionSource::DecodePart(size_t function, Part part,
+                                     FunctionTree& tree) const {
+  const Input& input = inputs_[part.input];
+  RETURN_IF_ERROR(input.source->Decode(part.function, tree));
+  tree.MapNames(input.names.ids);
+  if (!input.names.keeps_order) {
+    Note(part.input, function, Canonicalize(tree, names(), collision_));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
+  const std::span<const Part> parts = PartsOf(function);
+  if (parts.size() == 1 && inputs_[parts[0].input].weight == 1) {
+    return DecodePart(function, parts[0], tree);
+  }
+  std::deque<FunctionTree> trees;
+  std::vector<MergePart> batch;
+  for (size_t next = 0; next < parts.size();) {
+    batch.clear();
+    size_t entries = 0;
+    if (next > 0) {
+      std::swap(tree, trees.front());
+      batch.push_back({&trees.front()});
+      entries = trees.front().EntryCount();
+    }
+    const size_t carried = batch.size();
+    const size_t first = next;
+    const size_t limit = entries + std::max(kBatchEntries, entries / 2);
+    for (; next < parts.size() && entries < limit; ++next) {
+      if (trees.size() == batch.size()) trees.emplace_back();
+      FunctionTree& part = trees[batch.size()];
+      RETURN_IF_ERROR(DecodePart(function, parts[next], part));
+      batch.push_back({&part, inputs_[parts[next].input].weight});
+      entries += part.EntryCount();
+    }
+    MergeTrees(batch, names(), collision_, tree);
+    if (tree.EntryCount() > kMaxTreeEntries) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          "a function has more than ", kMaxTreeEntries, " entries"));
+    }
+    for (size_t i = first; i < next; ++i) {
+      Note(parts[i].input, function, batch[carried + i - first].problem);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> UnionSource::Total(size_t function) const {
+  const std::span<const Part> parts = PartsOf(function);
+  if (parts.size() > 1 || inputs_[parts[0].input].weight != 1) {
+    return FunctionSource::Total(function);
+  }
+  return inputs_[parts[0].input].source->Total(parts[0].function);
+}
+
+bool UnionSource::frozen() const {
+  return std::ranges::all_of(
+      inputs_, [](const Input& input) { return input.source->frozen(); });
+}
+
+void UnionSource::AddMemoryUsage(MemoryUsage& usage) const {
+  FunctionSource::AddMemoryUsage(usage);
+  usage.index += ((keys_.capacity() + first_part_.capacity()) * sizeof(uint32_t)) +
+                 (parts_.capacity() * sizeof(Part));
+  for (const Input& input : inputs_) {
+    input.source->AddMemoryUsage(usage);
+    usage.names += input.names.ids.capacity() * sizeof(NameId);
+  }
+}
+
+absl::Status UnionSource::DecodeSums() const {
+  FunctionTree tree;
+  for (size_t function = 0; function < size(); ++function) {
+    if (PartsOf(function).size() > 1) RETURN_IF_ERROR(Decode(function, tree));
+  }
+  return absl::OkStatus();
+}
+
+void UnionSource::Note(size_t input, size_t function,
+                       MergeProblem problem) const {
+  if (problem == MergeProblem::kNone) return;
+  const std::scoped_lock lock(notices_mutex_);
+  notices_.try_emplace({input, function}, problem);
+}
+
+std::vector<UnionSource::Notice> UnionSource::Notices() const {
+  const std::scoped_lock lock(notices_mutex_);
+  std::vector<Notice> notices;
+  notices.reserve(notices_.size());
+  for (const auto& [place, problem] : notices_) {
+    notices.push_back({place.first, place.second, problem});
+  }
+  return notices;
+}
+
+}  // namespace slimprof::internal
