@@ -6,6 +6,7 @@
 #ifndef SLIMPROF_FUNCTION_EDITOR_H_
 #define SLIMPROF_FUNCTION_EDITOR_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "absl/status/status.h"
@@ -18,13 +19,14 @@ namespace slimprof {
 
 namespace internal {
 class EditableStorage;
+struct EditableFunction;
 }  // namespace internal
 
 class FunctionEditor {
  public:
   // `function` is null for an inlinee.
-  FunctionEditor(internal::EditableStorage* storage, void* node, void* function)
-      : storage_(storage), node_(node), function_(function) {}
+  FunctionEditor(internal::EditableStorage* storage, void* node, internal::EditableFunction* function, size_t depth)
+      : storage_(storage), node_(node), function_(function), depth_(depth) {}
 
   // The node as it is now.
   FunctionSamples samples() const;
@@ -63,7 +65,8 @@ class FunctionEditor {
  private:
   internal::EditableStorage* storage_;
   void* node_;
-  void* function_;
+  internal::EditableFunction* function_;
+  size_t depth_;
 };
 
 }  // namespace slimprof

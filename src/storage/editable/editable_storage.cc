@@ -1,0 +1,124 @@
+#include "storage/editable/editable_storage.h"
+
+#include "base/status_macros.h"
+
+namespace slimprof::internal {
+
+EditableStorage::EditableStorage(bool with_contexts)
+    : EditableStorage(std::make_shared<NamePool>(),
+                      with_contexts ? std::make_shared<ContextTrie>() : nullptr) {
+}
+
+EditableStorage::EditableStorage(std::shared_ptr<NamePool> pool,
+                                 std::shared_ptr<ContextTrie> trie)
+    : Storage({pool, trie}), pool_(std::move(pool)), trie_(std::move(trie)) {}
+
+absl::Status EditableStorage::Fill(const FunctionSource& source,
+                                   const BuildOptions& options) {
+  std::vector<NameId> name_map(source.names().size());
+  NameReader reader(source.names());
+  for (size_t i = 0; i < name_map.size(); ++i) {
+    ASSIGN_OR_RETURN(name_map[i], pool_->Intern(reader.Get(ToNameId(i))));
+  }
+  pool_->ShrinkToFit();
+  source.names().Release();
+  std::vector<ContextId> context_map = {kNoContext};
+  if (trie_ != nullptr) {
+    ASSIGN_OR_RETURN(context_map, trie_->InternAll(*source.contexts(), name_map));
+  }
+  functions_.resize(source.size());
+  RETURN_IF_ERROR(ScanFunctions(
+      source, options, [&](size_t, size_t function, FunctionTree& tree) {
+        tree.MapNames(name_map);
+        functions_[function] = MakeFunction(tree);
+        functions_[function]->head = tree.head;
+        functions_[function]->context =
+            context_map[Index(source.key(function).context)];
+        return absl::OkStatus();
+      }));
+  by_key_.reserve(size());
+  for (uint32_t i = 0; i < size(); ++i) by_key_.emplace(KeyId(key(i)), i);
+  return absl::OkStatus();
+}
+
+FunctionKey EditableStorage::key(size_t function) const {
+  return {functions_[function]->root->name, functions_[function]->context};
+}
+
+absl::Status EditableStorage::Decode(size_t function,
+                                     FunctionTree& tree) const {
+  tree.Clear();
+  tree.head = functions_[function]->head;
+  Export(*functions_[function]->root, {}, tree);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> EditableStorage::Total(size_t function) const {
+  return functions_[function]->root->total;
+}
+
+std::optional<size_t> EditableStorage::FindKey(FunctionKey key) const {
+  const auto entry = by_key_.find(KeyId(key));
+  if (entry == by_key_.end()) return std::nullopt;
+  return entry->second;
+}
+
+std::optional<size_t> EditableStorage::FindName(NameRef name) const {
+  if (trie_ != nullptr) return FunctionSource::FindName(name);
+  const std::optional<NameId> id = pool_->Find(name);
+  return id ? FindKey({*id}) : std::nullopt;
+}
+
+std::optional<size_t> EditableStorage::FindContext(ContextId context) const {
+  return trie_ != nullptr ? FindKey({kNoName, context}) : std::nullopt;
+}
+
+absl::StatusOr<FunctionSamples> EditableStorage::Open(size_t function) const {
+  const EditableFunction& held = *functions_[function];
+  return FunctionSamples(this, held.root, held.head, held.context);
+}
+
+void EditableStorage::AddMemoryUsage(MemoryUsage& usage) const {
+  FunctionSource::AddMemoryUsage(usage);
+  usage.index += (functions_.capacity() * sizeof(void*)) +
+                 (by_key_.capacity() * (sizeof(*by_key_.begin()) + 1));
+  UsageCounter counter(usage);
+  for (const auto& function : functions_) CountMemory(*function, counter);
+}
+
+absl::StatusOr<NameId> EditableStorage::Intern(NameRef name) {
+  const size_t guids = pool_->guid_only_count();
+  absl::StatusOr<NameId> id = pool_->Intern(name);
+  if (trie_ != nullptr && pool_->guid_only_count() < guids) trie_->ForgetOrder();
+  return id;
+}
+
+absl::StatusOr<EditableFunction*> EditableStorage::FunctionAt(
+    std::span<const Frame> frames) {
+  FunctionKey key;
+  if (trie_ == nullptr) {
+    ASSIGN_OR_RETURN(key.name, Intern(frames[0].function));
+  } else {
+    std::vector<ContextFrame> ids;
+    for (const Frame& frame : frames) {
+      ASSIGN_OR_RETURN(const NameId name, Intern(frame.function));
+      ids.push_back({name, frame.call_site});
+    }
+    ASSIGN_OR_RETURN(const ContextId context, trie_->Intern(ids));
+    key = trie_->Key(context);
+  }
+  if (const auto function = FindKey(key)) return functions_[*function].get();
+  functions_.push_back(MakeFunction({.nodes = {{.name = key.name}}}));
+  functions_.back()->context = key.context;
+  by_key_.emplace(KeyId(key), size() - 1);
+  return functions_.back().get();
+}
+
+void EditableStorage::EraseFunction(size_t function) {
+  by_key_[KeyId(key(size() - 1))] = static_cast<uint32_t>(function);
+  by_key_.erase(KeyId(key(function)));
+  std::swap(functions_[function], functions_.back());
+  functions_.pop_back();
+}
+
+}  // namespace slimprof::internal

@@ -1,0 +1,54 @@
+#include "slimprof/backends/flatmap.h"
+
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "storage/editable/map_storage.h"
+
+namespace slimprof {
+namespace {
+
+template <typename V>
+class FlatMap {
+ public:
+  static constexpr bool kSorted = false;
+
+  size_t size() const { return map_.size(); }
+
+  const V* Find(uint64_t key) const {
+    const auto entry = map_.find(key);
+    return entry == map_.end() ? nullptr : &entry->second;
+  }
+  V& operator[](uint64_t key) { return map_[key]; }
+  bool Erase(uint64_t key) { return map_.erase(key) > 0; }
+  void Reserve(size_t size) { map_.reserve(size); }
+
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    for (const auto& [key, value] : map_) visit(key, value);
+  }
+
+  // The slots, after a control byte for each and one more group of 16.
+  size_t AllocatedBytes() const {
+    const size_t slots = map_.capacity();
+    if (slots == 0) return 0;
+    return ((slots + 16 + 7) / 8 * 8) + (slots * sizeof(std::pair<uint64_t, V>));
+  }
+
+ private:
+  absl::flat_hash_map<uint64_t, V> map_;
+};
+
+struct FlatMapPolicy {
+  template <typename V>
+  using Map = FlatMap<V>;
+  static constexpr bool kTargetsInRecord = false;
+};
+
+}  // namespace
+
+Backend FlatMapBackend() {
+  return {"flatmap", true, internal::MapStorage<FlatMapPolicy>::Build};
+}
+
+}  // namespace slimprof

@@ -1,0 +1,283 @@
+// The one implementation of the editable backends. See map_node.h for Policy.
+#ifndef SLIMPROF_STORAGE_EDITABLE_MAP_STORAGE_H_
+#define SLIMPROF_STORAGE_EDITABLE_MAP_STORAGE_H_
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/status_macros.h"
+#include "storage/editable/editable_storage.h"
+#include "storage/editable/map_node.h"
+
+namespace slimprof::internal {
+
+template <typename Policy>
+class MapStorage final : public EditableStorage {
+ public:
+  using EditableStorage::EditableStorage;
+
+  static absl::StatusOr<std::shared_ptr<Storage>> Build(
+      const SourcePtr& source, const BuildOptions& options) {
+    auto storage = std::make_shared<MapStorage>(source->contexts() != nullptr);
+    RETURN_IF_ERROR(storage->Fill(*source, options));
+    return storage;
+  }
+
+  std::optional<uint64_t> SamplesAt(const void* node,
+                                    LineLocation where) const override {
+    const auto* samples = Of(node).records.Find(Ordinal(where));
+    if (samples == nullptr) return std::nullopt;
+    return samples->count;
+  }
+
+  const void* FindInlinee(const void* node, LineLocation where,
+                          NameRef callee) const override {
+    const Group* group = Of(node).inlinees.Find(Ordinal(where));
+    if (group == nullptr) return nullptr;
+    if (group->nodes().size() == 1 && callee.has_text()) {
+      const NodeInfo* only = group->nodes()[0];
+      return SameName(pool().Get(only->name), callee) ? only : nullptr;
+    }
+    const std::optional<NameId> name = pool().Find(callee);
+    return name ? static_cast<const NodeInfo*>(group->Find(*name)) : nullptr;
+  }
+
+  std::optional<Record> FirstRecord(const void* node) const override {
+    const std::optional<LineLocation> where = FirstKey(Of(node).records);
+    if (!where) return std::nullopt;
+    return Record{*where, *SamplesAt(node, *where)};
+  }
+
+  std::optional<LineLocation> FirstCallSite(const void* node) const override {
+    return FirstKey(Of(node).inlinees);
+  }
+
+  void VisitRecords(const void* node,
+                    FunctionSamples::RecordVisitor visit) const override {
+    VisitInOrder(Of(node).records, nullptr,
+                 [&](LineLocation where, const auto& samples) {
+                   visit(where, samples.count);
+                 });
+  }
+
+  void VisitCounts(const void* node, CountKind kind, const LineLocation* only,
+                   FunctionSamples::NamedCountVisitor visit) const override {
+    CountsInOrder(Of(node), kind, only, [&](const NamedCount& entry) {
+      visit(entry.where, Name(&pool(), entry.name), entry.count);
+    });
+  }
+
+  void VisitInlinees(const void* node, const LineLocation* only,
+                     FunctionSamples::InlineeVisitor visit) const override {
+    InlineesInOrder(Of(node), only, [&](LineLocation where, const NodeInfo* at) {
+      visit(where, FunctionSamples(this, at));
+    });
+  }
+
+  uint64_t& RecordAt(NodeInfo& node, LineLocation where) override {
+    return Of(node).records[Ordinal(where)].count;
+  }
+
+  uint64_t& CountAt(NodeInfo& node, CountKind kind, LineLocation where,
+                    NameId name) override {
+    CountList& list = Of(node).Counts(kind, where);
+    auto at = Position(list, name);
+    if (at == list.end() || at->first != name) at = list.emplace(at, name, 0);
+    return at->second;
+  }
+
+  NodeInfo& InlineeAt(NodeInfo& node, LineLocation where,
+                      NameId name) override {
+    Group& group = Of(node).inlinees[Ordinal(where)];
+    if (Held* inlinee = group.Find(name)) return *inlinee;
+    auto inlinee = std::make_unique<Held>();
+    inlinee->name = name;
+    return group.Insert(std::move(inlinee));
+  }
+
+  bool EraseRecord(NodeInfo& node, LineLocation where) override {
+    if (Of(node).rare != nullptr) Of(node).rare->targets.Erase(Ordinal(where));
+    return Of(node).records.Erase(Ordinal(where));
+  }
+
+  bool EraseCount(NodeInfo& node, CountKind kind, LineLocation where,
+                  NameId name) override {
+    bool has_list = false;
+    Of(node).VisitCounts(kind, &where, [&](auto, auto&) { has_list = true; });
+    if (!has_list) return false;
+    CountList& list = Of(node).Counts(kind, where);
+    const auto at = Position(list, name);
+    if (at == list.end() || at->first != name) return false;
+    list.erase(at);
+    return true;
+  }
+
+  bool EraseInlinee(NodeInfo& node, LineLocation where, NameId name) override {
+    auto& inlinees = Of(node).inlinees;
+    if (inlinees.Find(Ordinal(where)) == nullptr) return false;
+    Group& group = inlinees[Ordinal(where)];
+    const bool erased = group.Erase(name);
+    if (group.nodes().empty()) inlinees.Erase(Ordinal(where));
+    return erased;
+  }
+
+ private:
+  using Held = MapNode<Policy>;
+  using Group = InlineeGroup<Held>;
+
+  struct Function : EditableFunction {
+    Held node;
+  };
+
+  static Held& Of(NodeInfo& node) { return static_cast<Held&>(node); }
+  static const Held& Of(const void* node) {
+    return static_cast<const Held&>(*static_cast<const NodeInfo*>(node));
+  }
+
+  static CountList::iterator Position(CountList& list, NameId name) {
+    return std::ranges::lower_bound(list, name, {}, &CountList::value_type::first);
+  }
+
+  template <typename Map>
+  static std::optional<LineLocation> FirstKey(const Map& map) {
+    if (map.size() == 0) return std::nullopt;
+    uint64_t first = ~uint64_t{0};
+    if constexpr (Map::kSorted) {
+      first = map.FirstKey();
+    } else {
+      map.ForEach([&](uint64_t key, auto&) { first = std::min(first, key); });
+    }
+    return LocationOf(first);
+  }
+
+  // Lists are kept by id, since a name moves in name order if it gains text.
+  template <typename T, typename NameOf, typename Visit>
+  void InNameOrder(std::span<const T> list, NameOf name_of, Visit visit) const {
+    std::vector<T> sorted;
+    if (list.size() > 1) {
+      sorted.assign(list.begin(), list.end());
+      std::ranges::sort(sorted, [&](const T& a, const T& b) {
+        return CompareNames(pool().Get(name_of(a)), pool().Get(name_of(b))) < 0;
+      });
+      list = sorted;
+    }
+    for (const T& entry : list) visit(entry);
+  }
+
+  template <typename Visit>
+  void CountsInOrder(const Held& node, CountKind kind, const LineLocation* only,
+                     Visit visit) const {
+    node.VisitCounts(kind, only, [&](LineLocation where, const CountList& list) {
+      InNameOrder(
+          std::span(list), [](const auto& entry) { return entry.first; },
+          [&](const auto& entry) {
+            visit(NamedCount{where, entry.first, entry.second});
+          });
+    });
+  }
+
+  template <typename Visit>
+  void InlineesInOrder(const Held& node, const LineLocation* only,
+                       Visit visit) const {
+    VisitInOrder(node.inlinees, only, [&](LineLocation where, const Group& group) {
+      InNameOrder(
+          group.nodes(), [](const Held* inlinee) { return inlinee->name; },
+          [&](const Held* inlinee) { visit(where, inlinee); });
+    });
+  }
+
+  static void ImportCounts(std::span<const NamedCount> counts, CountKind kind,
+                           Held& held) {
+    for (size_t begin = 0, end = 0; begin < counts.size(); begin = end) {
+      while (end < counts.size() && counts[end].where == counts[begin].where) ++end;
+      CountList& list = held.Counts(kind, counts[begin].where);
+      list.reserve(end - begin);
+      for (size_t i = begin; i < end; ++i) {
+        list.emplace_back(counts[i].name, counts[i].count);
+      }
+      std::ranges::sort(list);
+    }
+  }
+
+  static void Import(const FunctionTree& tree, const Node& node, Held& held) {
+    static_cast<NodeInfo&>(held) = {node.name, node.attributes, node.total,
+                                    node.checksum};
+    held.records.Reserve(node.records.size());
+    for (const Record& record : tree.RecordsOf(node)) {
+      held.records[Ordinal(record.where)].count = record.count;
+    }
+    ImportCounts(tree.TargetsOf(node), CountKind::kCallTarget, held);
+    ImportCounts(tree.VtablesOf(node), CountKind::kVtable, held);
+
+    // By id within a location, so that each insertion appends.
+    absl::InlinedVector<const Node*, 8> inlinees;
+    size_t locations = 0;
+    for (const Node& inlinee : Inlinees(node)) {
+      if (inlinees.empty() || inlinees.back()->call_site != inlinee.call_site) {
+        ++locations;
+      }
+      inlinees.push_back(&inlinee);
+    }
+    if (locations < inlinees.size()) {
+      std::ranges::sort(inlinees, {}, [](const Node* inlinee) {
+        return std::pair(Ordinal(inlinee->call_site), inlinee->name);
+      });
+    }
+    held.inlinees.Reserve(locations);
+    for (const Node* inlinee : inlinees) {
+      auto child = std::make_unique<Held>();
+      Import(tree, *inlinee, *child);
+      held.inlinees[Ordinal(inlinee->call_site)].Insert(std::move(child));
+    }
+  }
+
+  std::unique_ptr<EditableFunction> MakeFunction(
+      const FunctionTree& tree) const override {
+    auto function = std::make_unique<Function>();
+    function->root = &function->node;
+    Import(tree, tree.root(), function->node);
+    return function;
+  }
+
+  void Export(const NodeInfo& info, LineLocation call_site,
+              FunctionTree& tree) const override {
+    const Held& held = Of(&info);
+    const auto export_counts = [&](CountKind kind, std::vector<NamedCount>& out) {
+      const size_t first = out.size();
+      CountsInOrder(held, kind, nullptr,
+                    [&](const NamedCount& entry) { out.push_back(entry); });
+      return RangeFrom(first, out);
+    };
+    const size_t first_record = tree.records.size();
+    VisitInOrder(held.records, nullptr, [&](LineLocation where, const auto& at) {
+      tree.records.push_back({where, at.count});
+    });
+    const size_t index = tree.nodes.size();
+    tree.nodes.push_back(
+        {.call_site = call_site,
+         .name = held.name,
+         .total = held.total,
+         .checksum = held.checksum,
+         .attributes = held.attributes,
+         .records = RangeFrom(first_record, tree.records),
+         .targets = export_counts(CountKind::kCallTarget, tree.targets),
+         .vtables = export_counts(CountKind::kVtable, tree.vtables)});
+    InlineesInOrder(held, nullptr, [&](LineLocation where, const Held* inlinee) {
+      Export(*inlinee, where, tree);
+    });
+    tree.nodes[index].size = static_cast<uint32_t>(tree.nodes.size() - index);
+  }
+
+  void CountMemory(const EditableFunction& function,
+                   UsageCounter& counter) const override {
+    counter.Add(&MemoryUsage::nodes, sizeof(Function), sizeof(Function));
+    Of(function.root).CountMemory(counter);
+  }
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_EDITABLE_MAP_STORAGE_H_

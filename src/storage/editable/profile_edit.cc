@@ -1,0 +1,67 @@
+// The edits of a Profile, apart so that a reader does not link them.
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "slimprof/profile.h"
+#include "storage/editable/editable_storage.h"
+#include "storage/profile_state.h"
+
+namespace slimprof {
+namespace {
+
+using internal::EditableStorage;
+
+absl::StatusOr<EditableStorage*> BeginEdit(const Profile& profile,
+                                           bool by_context) {
+  ProfileAccess::State& state = ProfileAccess::StateOf(profile);
+  EditableStorage* storage = state.storage->editable();
+  if (storage == nullptr) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the ", internal::ToAbsl(state.backend.name()),
+                     " backend is not editable; convert the profile first"));
+  }
+  if (by_context && storage->contexts() == nullptr) {
+    return absl::FailedPreconditionError("the profile is not context-sensitive");
+  }
+  state.properties.summary.reset();
+  return storage;
+}
+
+absl::StatusOr<FunctionEditor> EditFunction(EditableStorage& storage,
+                                            std::span<const Frame> frames) {
+  ASSIGN_OR_RETURN(internal::EditableFunction * function,
+                   storage.FunctionAt(frames));
+  return FunctionEditor(&storage, function->root, function, 0);
+}
+
+bool EraseIfFound(EditableStorage& storage, std::optional<size_t> function) {
+  if (function) storage.EraseFunction(*function);
+  return function.has_value();
+}
+
+}  // namespace
+
+absl::StatusOr<FunctionEditor> Profile::Edit(NameRef function) {
+  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, false));
+  return EditFunction(*storage, std::array{Frame{function}});
+}
+
+absl::StatusOr<FunctionEditor> Profile::Edit(std::span<const Frame> context) {
+  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
+  return EditFunction(*storage, context);
+}
+
+absl::StatusOr<bool> Profile::Erase(NameRef function) {
+  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, false));
+  return EraseIfFound(*storage, storage->FindName(function));
+}
+
+absl::StatusOr<bool> Profile::Erase(std::span<const Frame> context) {
+  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
+  const std::optional<Context> vertex = FindContext(context);
+  return vertex && EraseIfFound(*storage, storage->FindContext(vertex->id_));
+}
+
+}  // namespace slimprof
