@@ -45,7 +45,7 @@ target_include_directories(slimprof
   PRIVATE src)
 target_link_libraries(slimprof
   PUBLIC absl::function_ref absl::status absl::statusor
-  PRIVATE absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
+  PRIVATE absl::cleanup absl::inlined_vector absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
           absl::str_format PkgConfig::libdeflate PkgConfig::libmd ZLIB::ZLIB
           Threads::Threads)
 

@@ -43,6 +43,7 @@ struct ReadOptions {
 };
 
 // Maps a regular file, and reads anything else, such as a pipe, to its end.
+// "-" is standard input.
 absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
                                     const ReadOptions& options = {});
 

@@ -1,7 +1,9 @@
 #include "base/strings.h"
 
+#include <algorithm>
 #include <cstddef>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
@@ -9,6 +11,15 @@ namespace slimprof::internal {
 
 std::string Printable(std::string_view text) {
   return absl::CHexEscape(ToAbsl(text));
+}
+
+std::string PrintablePath(std::string_view path) {
+  if (std::ranges::none_of(path, absl::ascii_iscntrl)) return std::string(path);
+  return absl::Utf8SafeCHexEscape(ToAbsl(path));
+}
+
+absl::Status FileError(std::string_view path, int error_number) {
+  return absl::ErrnoToStatus(error_number, PrintablePath(path));
 }
 
 std::string Quote(std::string_view text) {

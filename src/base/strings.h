@@ -23,6 +23,12 @@ inline std::string_view ToStd(absl::string_view text) {
 // `text` with every byte escaped that a terminal might obey.
 std::string Printable(std::string_view text);
 
+// A path as messages show it. Unlike a name, it keeps its UTF-8.
+std::string PrintablePath(std::string_view path);
+
+// "PATH: what `error_number` means".
+absl::Status FileError(std::string_view path, int error_number);
+
 // Input text as messages show it: printable, in double quotes and cut if long.
 std::string Quote(std::string_view text);
 

@@ -1,12 +1,15 @@
 #ifndef SLIMPROF_IO_CURSOR_H_
 #define SLIMPROF_IO_CURSOR_H_
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "base/bytes.h"
+#include "slimprof/types.h"
 
 namespace slimprof::internal {
 
@@ -41,14 +44,24 @@ class Cursor {
   size_t left() const { return static_cast<size_t>(end_ - next_); }
   bool at_end() const { return next_ == end_; }
   std::string_view rest() const {
-    return region_.bytes.substr(position(), left());
+    return {reinterpret_cast<const char*>(next_), left()};
   }
 
   // `what` is a noun phrase for the error, such as "a line offset".
   uint64_t Uleb(const char* what) {
     if (next_ != end_ && *next_ < 0x80) [[likely]]
       return *next_++;
-    return LongUleb(what);
+    if (left() < 8) [[unlikely]]
+      return LongUleb(what);
+    // Up to four bytes without a branch on the length, which is hard to guess.
+    const auto word = Load<uint32_t>(next_);
+    const uint32_t stops = ~word & 0x80808080U;
+    if (stops == 0) [[unlikely]]
+      return LongUleb(what);
+    next_ += (std::countr_zero(stops) + 1) / 8;
+    uint32_t bits = word & (stops ^ (stops - 1));
+    bits = (bits & 0x007f007fU) | (bits & 0x7f007f00U) >> 1U;
+    return (bits & 0x3fffU) | (bits & 0x3fff0000U) >> 2U;
   }
   // Also fails if the value is above `max`.
   uint64_t Uleb(const char* what, uint64_t max) {
@@ -60,6 +73,17 @@ class Cursor {
   }
   uint32_t Uleb32(const char* what) {
     return static_cast<uint32_t>(Uleb(what, 0xffffffff));
+  }
+  // An index into a table of `size` entries.
+  uint32_t UlebIndex(const char* what, size_t size) {
+    const size_t start = position();
+    return CheckIndex(start, what, Uleb(what), size);
+  }
+  uint32_t CheckIndex(size_t start, const char* what, uint64_t index,
+                      size_t size) {
+    if (index < size) [[likely]]
+      return static_cast<uint32_t>(index);
+    return OutsideTable(start, what, index, size);
   }
   // A count of things that each take at least `min_bytes` of what is left.
   size_t UlebCount(const char* what, size_t min_bytes) {
@@ -79,7 +103,14 @@ class Cursor {
   uint64_t U64(const char* what);
   std::string_view Take(uint64_t size, const char* what);
   // Up to a NUL, which it skips; at most kMaxNameBytes.
-  std::string_view String(const char* what);
+  std::string_view String(const char* what) {
+    const size_t size = rest().substr(0, kMaxNameBytes + 1).find('\0');
+    if (size == std::string_view::npos) [[unlikely]]
+      return BadString(what);
+    const std::string_view text = rest().substr(0, size);
+    next_ += size + 1;
+    return text;
+  }
 
   // Records a failure, unless there already is one.
   void Fail(size_t position, std::string cause);
@@ -93,6 +124,10 @@ class Cursor {
   uint64_t LongUleb(const char* what);
   uint64_t TooLarge(const uint8_t* start, const char* what, uint64_t value,
                     uint64_t max);
+  uint32_t OutsideTable(size_t start, const char* what, uint64_t index,
+                        size_t size);
+  std::string_view BadString(const char* what);
+  void Truncated(size_t start, const char* what);
   size_t TooMany(size_t start, const char* what, uint64_t count);
 
   Region region_;

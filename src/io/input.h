@@ -15,11 +15,12 @@ namespace slimprof::internal {
 // nothing may be read past the end of bytes(). Safe from many threads.
 class Input {
  public:
-  // Maps a regular file, and reads anything else to its end.
+  // Maps a regular file, and reads anything else to its end. "-" is
+  // standard input.
   static absl::StatusOr<std::shared_ptr<const Input>> Open(
       const std::string& path);
   static std::shared_ptr<const Input> FromBytes(std::string bytes,
-                                                std::string name);
+                                                const std::string& name);
 
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
@@ -29,7 +30,7 @@ class Input {
   const std::string& name() const { return name_; }
   std::string_view bytes() const { return bytes_; }
 
-  // Lets the pages inside `part` leave resident memory. They stay readable.
+  // Lets the pages around `part` leave resident memory. They stay readable.
   void Release(std::string_view part) const;
   void AddMemoryUsage(MemoryUsage& usage) const;
 

@@ -43,6 +43,12 @@ class NameTable {
   virtual NameRef Get(NameId id, std::string& scratch) const = 0;
   virtual bool HasText(NameId id) const = 0;
 
+  // Get(), for a caller that has the text of the id before.
+  virtual NameRef GetAfter(NameId id, std::string_view /*previous*/,
+                           std::string& scratch) const {
+    return Get(id, scratch);
+  }
+
   virtual bool Equals(NameId id, NameRef name) const;
   virtual std::optional<NameId> Find(NameRef name) const;
   virtual uint64_t HeapBytes() const;
@@ -77,6 +83,7 @@ class NameReader {
   const class PackedNames* packed_;  // The same table, or null.
   std::string text_;
   NameId last_ = kNoName;
+  std::string_view last_text_;
   const uint8_t* next_lengths_ = nullptr;
   const char* next_suffix_ = nullptr;
 };

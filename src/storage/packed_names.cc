@@ -151,9 +151,15 @@ NameReader::NameReader(const NameTable& table)
     : table_(&table), packed_(dynamic_cast<const PackedNames*>(&table)) {}
 
 NameRef NameReader::Get(NameId id) {
-  if (packed_ == nullptr || !packed_->HasText(id)) {
-    return table_->Get(id, text_);
+  if (packed_ == nullptr) {
+    const NameRef name = last_ != kNoName && Index(id) == Index(last_) + 1
+                             ? table_->GetAfter(id, last_text_, text_)
+                             : table_->Get(id, text_);
+    last_ = id;
+    last_text_ = name.text();
+    return name;
   }
+  if (!packed_->HasText(id)) return packed_->Get(id, text_);
   if (id == last_) return text_;
   const size_t position = Index(id) - packed_->guid_only_count();
   if (position % PackedNames::kBlockNames != 0 &&

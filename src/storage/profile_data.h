@@ -29,6 +29,8 @@ using GcovDetails = std::map<std::string, GcovDetail, std::less<>>;
 
 struct ProfileProperties {
   ProfileFlags flags = {};
+  // Whether a GUID-only name is known to stand for one with ".__uniq.".
+  bool hashed_unique_suffixes = false;
   // The summary that a file stored, or that of the whole that these functions
   // were selected from. An operation that changes counts drops it.
   std::optional<Summary> summary = {};

@@ -1,0 +1,145 @@
+#include "io/binary/file_names.h"
+
+#include <cstring>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace slimprof::internal {
+namespace {
+
+class StringTable final : public NameTable {
+ public:
+  // Reads `count` strings, or as many as there are if `to_end`.
+  StringTable(Cursor& cursor, InputPtr owner, uint64_t count, bool to_end)
+      : owner_(std::move(owner)), bytes_(cursor.rest()) {
+    if (!to_end) marks_.reserve((count / kStride) + 1);
+    std::string_view previous;
+    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end()); ++size_) {
+      const std::string_view text = cursor.String("a name");
+      if (size_ % kStride == 0) marks_.push_back(text.data());
+      ordered_ = ordered_ && (size_ == 0 || previous < text);
+      previous = text;
+    }
+    bytes_.remove_suffix(cursor.left());
+    if (size_ > kMaxIds) cursor.Fail(0, "more names than 32-bit ids");
+  }
+
+  size_t size() const override { return size_; }
+  size_t guid_only_count() const override { return 0; }
+  bool ordered() const override { return ordered_; }
+  bool HasText(NameId /*id*/) const override { return true; }
+  NameRef Get(NameId id, std::string& /*scratch*/) const override {
+    return TextAt(Index(id));
+  }
+  NameRef GetAfter(NameId /*id*/, std::string_view previous,
+                   std::string& /*scratch*/) const override {
+    return previous.data() + previous.size() + 1;
+  }
+
+  std::optional<NameId> Find(NameRef name) const override {
+    if (!ordered_ || !name.has_text()) return NameTable::Find(name);
+    const auto after = std::ranges::upper_bound(
+        marks_, name.text(), {}, [](const char* mark) { return std::string_view(mark); });
+    if (after == marks_.begin()) return std::nullopt;
+    const char* next = after[-1];
+    const size_t first = (after - marks_.begin() - 1) * kStride;
+    for (size_t i = first; i < std::min(size_, first + kStride); ++i) {
+      const std::string_view text = next;
+      if (text == name.text()) return ToNameId(i);
+      next += text.size() + 1;
+    }
+    return std::nullopt;
+  }
+
+  uint64_t HeapBytes() const override {
+    return NameTable::HeapBytes() + (marks_.capacity() * sizeof(const char*));
+  }
+  void Release() const override { owner_->Release(bytes_); }
+
+ private:
+  // A pointer for every name would be most of the heap of a selective load.
+  static constexpr size_t kStride = 8;
+
+  std::string_view TextAt(size_t index) const {
+    const char* text = marks_[index / kStride];
+    for (size_t i = index % kStride; i > 0; --i) text += std::strlen(text) + 1;
+    return text;
+  }
+
+  InputPtr owner_;
+  std::string_view bytes_;
+  std::vector<const char*> marks_;
+  size_t size_ = 0;
+  bool ordered_ = true;
+};
+
+class GuidTable final : public NameTable {
+ public:
+  GuidTable(std::string_view bytes, InputPtr owner, bool owner_is_private)
+      : owner_(std::move(owner)),
+        bytes_(bytes),
+        owner_is_private_(owner_is_private) {
+    for (size_t i = 1; i < size() && ordered_; ++i) ordered_ = At(i - 1) < At(i);
+  }
+
+  size_t size() const override { return bytes_.size() / sizeof(Guid); }
+  size_t guid_only_count() const override { return size(); }
+  bool ordered() const override { return ordered_; }
+  bool HasText(NameId /*id*/) const override { return false; }
+  NameRef Get(NameId id, std::string& /*scratch*/) const override {
+    return At(Index(id));
+  }
+  uint64_t HeapBytes() const override {
+    return NameTable::HeapBytes() + (owner_is_private_ ? bytes_.size() : 0);
+  }
+  void Release() const override { owner_->Release(bytes_); }
+
+ private:
+  Guid At(size_t index) const {
+    return Load<Guid>(bytes_.data() + (index * sizeof(Guid)));
+  }
+
+  InputPtr owner_;
+  std::string_view bytes_;
+  bool owner_is_private_;
+  bool ordered_ = true;
+};
+
+size_t ReadNameCount(Cursor& cursor, size_t min_bytes) {
+  const size_t start = cursor.position();
+  const char* what = "the number of names";
+  return cursor.CheckCount(start, what, cursor.Uleb(what, kMaxIds), min_bytes);
+}
+
+}  // namespace
+
+NameTablePtr ReadStringTable(Cursor& cursor, InputPtr owner) {
+  const size_t count = ReadNameCount(cursor, 1);
+  return std::make_shared<StringTable>(cursor, std::move(owner), count, false);
+}
+
+NameTablePtr ReadSymbolList(Cursor& cursor, InputPtr owner, uint64_t limit) {
+  return std::make_shared<StringTable>(cursor, std::move(owner), limit, true);
+}
+
+NameTablePtr ReadFixedGuidTable(Cursor& cursor, InputPtr owner) {
+  const size_t count = ReadNameCount(cursor, sizeof(Guid));
+  return std::make_shared<GuidTable>(
+      cursor.Take(count * sizeof(Guid), "the names"), std::move(owner), false);
+}
+
+NameTablePtr ReadUlebGuidTable(Cursor& cursor) {
+  const size_t count = ReadNameCount(cursor, 1);
+  std::string bytes;
+  bytes.reserve(count * sizeof(Guid));
+  for (size_t i = 0; i < count && cursor.ok(); ++i) {
+    AppendFixed(bytes, cursor.Uleb("a GUID"));
+  }
+  const InputPtr owner = Input::FromBytes(std::move(bytes), "");
+  return std::make_shared<GuidTable>(owner->bytes(), owner, true);
+}
+
+}  // namespace slimprof::internal
