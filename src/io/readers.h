@@ -7,6 +7,7 @@
 #define SLIMPROF_IO_READERS_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "io/input.h"
@@ -39,6 +40,15 @@ inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {
   return static_cast<uint32_t>((uint64_t{1} << static_cast<unsigned>(pass)) -
                                1);
 }
+
+// Tells whether that changed anything, which may leave `tree` not canonical.
+bool MaskDiscriminators(uint32_t mask, FunctionTree& tree);
+
+// One source of the parts of a file, in which equal keys add up. Warns of
+// counts that saturate.
+absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
+                                       const Input& input,
+                                       const WarningHandler& warn);
 
 }  // namespace slimprof::internal
 

@@ -41,6 +41,20 @@ class HashIndex {
     slots_[i] = Tag(hash) | static_cast<uint32_t>(position + 1);
   }
 
+  // Inserts unless Find() would succeed, and tells whether it did.
+  template <typename Matches>
+  bool InsertNew(uint64_t hash, size_t position, Matches matches) {
+    size_t i = Home(hash);
+    for (; slots_[i] != 0; i = Next(i)) {
+      if ((slots_[i] & ~position_mask_) == Tag(hash) &&
+          matches((slots_[i] & position_mask_) - 1)) {
+        return false;
+      }
+    }
+    slots_[i] = Tag(hash) | static_cast<uint32_t>(position + 1);
+    return true;
+  }
+
   void Prefetch(uint64_t hash) const {
     __builtin_prefetch(&slots_[Home(hash)]);
   }

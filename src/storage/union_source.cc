@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
+#include "base/strings.h"
 #include "storage/name_pool.h"
 
 namespace slimprof::internal {
@@ -55,6 +56,13 @@ absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
 }
 
 }  // namespace
+
+std::string ProblemMessage(std::string_view input, const FunctionSource& source,
+                           FunctionKey key, MergeProblem problem) {
+  return absl::StrCat(ToAbsl(input), input.empty() ? "" : ": ",
+                      Printable(source.KeyToString(key)), ": ",
+                      ToAbsl(Describe(problem)));
+}
 
 UnionSource::UnionSource(Tables tables, Collision collision)
     : FunctionSource(std::move(tables)), collision_(collision) {}

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -35,6 +36,10 @@ struct UnionOptions {
   // As MergeOptions::rename.
   std::function<std::optional<NameRef>(std::string_view)> rename = {};
 };
+
+// "INPUT: FUNCTION: PROBLEM", as LLVM words it. `input` may be empty.
+std::string ProblemMessage(std::string_view input, const FunctionSource& source,
+                           FunctionKey key, MergeProblem problem);
 
 // The weighted sum of other sources, as a view: a function is added up when it
 // is decoded, by input and then by number. Its names are ordered(), and without

@@ -1,0 +1,286 @@
+#include "io/binary/binary_source.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "io/readers.h"
+#include "storage/tree_merge.h"
+
+namespace slimprof::internal {
+
+BinarySource::BinarySource(InputPtr input, Tables tables, Encoding encoding)
+    : FunctionSource(std::move(tables)),
+      input_(std::move(input)),
+      encoding_(std::move(encoding)) {}
+
+uint32_t BinarySource::ReadKey(Cursor& cursor) const {
+  if (contexts() == nullptr) {
+    return cursor.UlebIndex("a function's name", names().size());
+  }
+  const uint32_t index =
+      cursor.UlebIndex("a function's context", encoding_.context_ids.size());
+  return cursor.ok() ? Index(encoding_.context_ids[index]) : 0;
+}
+
+size_t BinarySource::KeyLimit() const {
+  return contexts() == nullptr ? names().size() : contexts()->size();
+}
+
+absl::Status BinarySource::Scan(const Region& region) {
+  Cursor cursor(region);
+  while (!cursor.at_end()) {
+    if (size() == kMaxIds) return OutOfIds("functions");
+    offsets_.push_back(cursor.position());
+    cursor.Uleb("a head count");
+    keys_.push_back(ReadKey(cursor));
+    RETURN_IF_ERROR(cursor.status());
+    SkipNodes(cursor, encoding_.has_vtables);
+    RETURN_IF_ERROR(StatusIn(cursor, size() - 1));
+  }
+  sections_.push_back({region, size()});
+  return absl::OkStatus();
+}
+
+absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
+                                 uint64_t base) {
+  const size_t first = size();
+  const size_t count = table.UlebCount("the number of function offsets", 2);
+  if (first + count > kMaxIds) return OutOfIds("functions");
+  keys_.reserve(first + count);
+  offsets_.reserve(first + count);
+  for (size_t i = 0; i < count && table.ok(); ++i) {
+    keys_.push_back(ReadKey(table));
+    const size_t start = table.position();
+    const uint64_t offset = table.Uleb("a function offset");
+    if (offset - base >= region.bytes.size()) {
+      table.Fail(start, absl::StrCat("the function offset ", offset,
+                                     " is outside the ", region.bytes.size(),
+                                     " bytes of functions"));
+    }
+    offsets_.push_back(offset - base);
+  }
+  table.ExpectEnd("the offset table");
+  SortByOffset(first);
+  const std::span<const uint64_t> added = std::span(offsets_).subspan(first);
+  if (added.empty() ? !region.bytes.empty() : added[0] != 0) {
+    table.Fail(0, "the offset table leaves out the first function");
+  }
+  if (std::ranges::adjacent_find(added) != added.end()) {
+    table.Fail(0, "the offset table gives two functions one offset");
+  }
+  sections_.push_back({region, size()});
+  return table.status();
+}
+
+// A table of contexts comes in context order. Radix passes sort it several
+// times faster than comparisons would.
+void BinarySource::SortByOffset(size_t first) {
+  std::span<uint64_t> offsets = std::span(offsets_).subspan(first);
+  if (std::ranges::is_sorted(offsets)) return;
+  constexpr unsigned kBits = 11;
+  std::span<uint32_t> keys = std::span(keys_).subspan(first);
+  std::vector<uint64_t> spare_offsets(offsets.size());
+  std::vector<uint32_t> spare_keys(keys.size());
+  std::span<uint64_t> to_offsets = spare_offsets;
+  std::span<uint32_t> to_keys = spare_keys;
+  const auto width = static_cast<unsigned>(std::bit_width(std::ranges::max(offsets)));
+  for (unsigned shift = 0; shift < width; shift += kBits) {
+    const auto digit = [shift](uint64_t offset) {
+      return (offset >> shift) % (1U << kBits);
+    };
+    std::array<uint32_t, 1U << kBits> next = {};
+    for (const uint64_t offset : offsets) ++next[digit(offset)];
+    uint32_t sum = 0;
+    for (uint32_t& slot : next) sum += std::exchange(slot, sum);
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      const uint32_t to = next[digit(offsets[i])]++;
+      to_offsets[to] = offsets[i];
+      to_keys[to] = keys[i];
+    }
+    std::swap(offsets, to_offsets);
+    std::swap(keys, to_keys);
+  }
+  if (offsets.data() != spare_offsets.data()) return;
+  std::ranges::copy(offsets, to_offsets.begin());
+  std::ranges::copy(keys, to_keys.begin());
+}
+
+absl::StatusOr<size_t> BinarySource::AddMetadata(const Region& region,
+                                                 MetadataLayout layout) {
+  std::vector<const char*> by_key(KeyLimit());
+  Cursor cursor(region);
+  while (!cursor.at_end()) {
+    const uint32_t key = ReadKey(cursor);
+    if (cursor.ok()) by_key[key] = cursor.rest().data();
+    ReadMetadata(cursor, names(), layout, nullptr);
+  }
+  RETURN_IF_ERROR(cursor.status("the function metadata"));
+  metadata_.push_back({region, layout});
+  metadata_entries_.resize(size());
+  for (size_t i = 0; i < size(); ++i) {
+    if (by_key[keys_[i]] != nullptr) metadata_entries_[i] = by_key[keys_[i]];
+  }
+  for (const uint32_t key : keys_) by_key[key] = nullptr;
+  return by_key.size() - std::ranges::count(by_key, nullptr);
+}
+
+bool BinarySource::HasRepeats() const {
+  if (contexts() == nullptr && !names().ordered()) return ByKey().repeats;
+  std::vector<bool> seen(KeyLimit());
+  for (const uint32_t key : keys_) {
+    if (seen[key]) return true;
+    seen[key] = true;
+  }
+  return false;
+}
+
+// Only in an ordered table is an id as good as its name.
+uint64_t BinarySource::HashKey(NameId name) const {
+  if (names().ordered()) return MixHash(0, Index(name));
+  std::string scratch;
+  return HashSpelling(names().Get(name, scratch));
+}
+
+const BinarySource::KeyIndex& BinarySource::ByKey() const {
+  return by_key_.Get([this] {
+    KeyIndex index{HashIndex(size())};
+    std::array<uint64_t, 64> hashes;  // A batch, so that cache misses overlap.
+    for (size_t begin = 0; begin < size(); begin += hashes.size()) {
+      const size_t count = std::min(hashes.size(), size() - begin);
+      for (size_t i = 0; i < count; ++i) {
+        hashes[i] = HashKey(ToNameId(keys_[begin + i]));
+        index.functions.Prefetch(hashes[i]);
+      }
+      for (size_t i = 0; i < count; ++i) {
+        index.repeats |= !index.functions.InsertNew(
+            hashes[i], begin + i, [&](uint32_t other) {
+              return names().Compare(ToNameId(keys_[other]),
+                                     ToNameId(keys_[begin + i])) == 0;
+            });
+      }
+    }
+    return index;
+  });
+}
+
+std::optional<size_t> BinarySource::FindName(NameRef name) const {
+  const bool strings = names().guid_only_count() == 0;
+  if (contexts() != nullptr || (strings && !name.has_text()) ||
+      (!strings && names().ordered())) {
+    return FunctionSource::FindName(name);
+  }
+  if (!names().ordered()) {
+    if (!strings) name = name.guid();
+    return ByKey().functions.Find(HashSpelling(name), [&](uint32_t function) {
+      return names().Equals(ToNameId(keys_[function]), name);
+    });
+  }
+  // Binary searches serve a few lookups; many repay hashing every name.
+  if (searches_.load(std::memory_order_relaxed) > size() / 8) {
+    return FunctionSource::FindName(name);
+  }
+  ++searches_;
+  const std::optional<NameId> id = names().Find(name);
+  if (!id) return std::nullopt;
+  return ByKey().functions.Find(HashKey(*id), [&](uint32_t function) {
+    return ToNameId(keys_[function]) == *id;
+  });
+}
+
+FunctionKey BinarySource::key(size_t function) const {
+  if (contexts() == nullptr) return {ToNameId(keys_[function])};
+  return contexts()->Key(ToContextId(keys_[function]));
+}
+
+const BinarySource::Section& BinarySource::SectionOf(size_t function) const {
+  return *std::ranges::upper_bound(sections_, function, {}, &Section::end_function);
+}
+
+Cursor BinarySource::CursorOn(size_t function) const {
+  const Section& section = SectionOf(function);
+  return {section.region, offsets_[function],
+          function + 1 < section.end_function ? offsets_[function + 1]
+                                              : section.region.bytes.size()};
+}
+
+absl::Status BinarySource::StatusIn(const Cursor& cursor,
+                                    size_t function) const {
+  if (cursor.ok()) return absl::OkStatus();
+  return cursor.status("function " + Quote(KeyToString(key(function))));
+}
+
+absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
+  tree.Clear();
+  Cursor cursor = CursorOn(function);
+  tree.head = cursor.Uleb("a head count");
+  const size_t key_start = cursor.position();
+  const uint32_t stored = ReadKey(cursor);
+  if (stored != keys_[function] && cursor.ok() &&
+      (contexts() != nullptr ||
+       names().Compare(ToNameId(stored), ToNameId(keys_[function])) != 0)) {
+    cursor.Fail(key_start, "the offset table points at another function");
+  }
+  const bool canonical =
+      DecodeNodes(cursor, names(), encoding_.has_vtables, key(function).name, tree);
+  cursor.ExpectEnd("its end, where the offset table has no function");
+  RETURN_IF_ERROR(StatusIn(cursor, function));
+  if (!canonical) Canonicalize(tree, names(), Collision::kRepeat);
+  RETURN_IF_ERROR(ApplyMetadata(function, tree));
+  if (MaskDiscriminators(encoding_.discriminator_mask, tree)) {
+    Canonicalize(tree, names(), Collision::kRepeat);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BinarySource::ApplyMetadata(size_t function,
+                                         FunctionTree& tree) const {
+  if (function >= metadata_entries_.size()) return absl::OkStatus();
+  const char* entry = metadata_entries_[function];
+  for (const auto& [region, layout] : metadata_) {
+    const char* begin = region.bytes.data();
+    if (std::less()(entry, begin) || std::less()(begin + region.bytes.size(), entry)) {
+      continue;
+    }
+    Cursor cursor(region, entry - begin, region.bytes.size());
+    ReadMetadata(cursor, names(), layout, &tree);
+    return StatusIn(cursor, function);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
+  Cursor cursor = CursorOn(function);
+  cursor.Uleb("a head count");
+  ReadKey(cursor);
+  const uint64_t total = cursor.Uleb("a total");
+  RETURN_IF_ERROR(StatusIn(cursor, function));
+  return total;
+}
+
+void BinarySource::Release(size_t begin, size_t end) const {
+  const Section& section = SectionOf(begin);
+  if (section.region.inflated) return;
+  const size_t limit =
+      end < section.end_function ? offsets_[end] : section.region.bytes.size();
+  input_->Release(section.region.bytes.substr(offsets_[begin], limit - offsets_[begin]));
+}
+
+void BinarySource::AddMemoryUsage(MemoryUsage& usage) const {
+  FunctionSource::AddMemoryUsage(usage);
+  input_->AddMemoryUsage(usage);
+  for (const InputPtr& section : inflated_) section->AddMemoryUsage(usage);
+  usage.contexts += encoding_.context_ids.capacity() * sizeof(ContextId);
+  usage.index += (keys_.capacity() * sizeof(uint32_t)) +
+                 (offsets_.capacity() * sizeof(uint64_t)) +
+                 (metadata_entries_.capacity() * sizeof(const char*));
+  if (const KeyIndex* index = by_key_.Peek()) {
+    usage.index += index->functions.HeapBytes();
+  }
+}
+
+}  // namespace slimprof::internal

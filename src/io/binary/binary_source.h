@@ -1,0 +1,96 @@
+// The functions of a file in one of LLVM's binary formats, decoded on request.
+//
+// Opening checks the tables and indexes the functions. Decoding checks one
+// function, and that it fills exactly the bytes that the index gives it.
+#ifndef SLIMPROF_IO_BINARY_BINARY_SOURCE_H_
+#define SLIMPROF_IO_BINARY_BINARY_SOURCE_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "io/binary/node_decoder.h"
+#include "io/cursor.h"
+#include "io/input.h"
+#include "storage/function_source.h"
+#include "storage/hash_index.h"
+
+namespace slimprof::internal {
+
+class BinarySource final : public FunctionSource {
+ public:
+  struct Encoding {
+    // The trie's id for each entry of the file's context table.
+    std::vector<ContextId> context_ids = {};
+    bool has_vtables = false;
+    uint32_t discriminator_mask = 0xffffffff;
+  };
+
+  BinarySource(InputPtr input, Tables tables, Encoding encoding);
+
+  // Holds on to bytes that regions or tables point into.
+  void Keep(InputPtr inflated) { inflated_.push_back(std::move(inflated)); }
+  // Finds the functions in `region` by reading through it.
+  absl::Status Scan(const Region& region);
+  // Takes them from `table`, whose offsets give `base` for the region's start.
+  absl::Status ScanTable(const Region& region, Cursor table, uint64_t base);
+  // Returns how many entries belong to no function added so far.
+  absl::StatusOr<size_t> AddMetadata(const Region& region, MetadataLayout layout);
+  // Call it last. Tells whether two functions have the same key.
+  bool HasRepeats() const;
+
+  size_t size() const override { return keys_.size(); }
+  FunctionKey key(size_t function) const override;
+  absl::Status Decode(size_t function, FunctionTree& tree) const override;
+  absl::StatusOr<uint64_t> Total(size_t function) const override;
+  std::optional<size_t> FindName(NameRef name) const override;
+  bool frozen() const override { return true; }
+  void Release(size_t begin, size_t end) const override;
+  void AddMemoryUsage(MemoryUsage& usage) const override;
+
+ private:
+  struct Section {
+    Region region;
+    size_t end_function;
+  };
+  struct Metadata {
+    Region region;
+    MetadataLayout layout;
+  };
+  struct KeyIndex {
+    HashIndex functions;
+    bool repeats = false;
+  };
+
+  // A context id, or else a name id.
+  uint32_t ReadKey(Cursor& cursor) const;
+  size_t KeyLimit() const;
+  const Section& SectionOf(size_t function) const;
+  Cursor CursorOn(size_t function) const;
+  absl::Status StatusIn(const Cursor& cursor, size_t function) const;
+  absl::Status ApplyMetadata(size_t function, FunctionTree& tree) const;
+  void SortByOffset(size_t first);
+  // Without contexts only.
+  const KeyIndex& ByKey() const;
+  uint64_t HashKey(NameId name) const;
+
+  InputPtr input_;
+  std::vector<InputPtr> inflated_;
+  Encoding encoding_;
+  std::vector<Section> sections_;
+  // These two by function, in file order. An offset is within its section.
+  std::vector<uint32_t> keys_;
+  std::vector<uint64_t> offsets_;
+  std::vector<Metadata> metadata_;
+  // Empty, or for each function its entry or null.
+  std::vector<const char*> metadata_entries_;
+  Once<KeyIndex> by_key_;
+  mutable std::atomic<size_t> searches_ = 0;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_IO_BINARY_BINARY_SOURCE_H_

@@ -1,0 +1,182 @@
+#include "io/binary/sections.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "io/binary/node_decoder.h"
+
+namespace slimprof::internal {
+namespace {
+
+using enum SectionType;
+
+// Deflate cannot shrink anything further than this.
+constexpr uint64_t kMaxDeflateRatio = 1032;
+constexpr uint64_t kMaxInflatedBytes = uint64_t{64} << 30U;
+
+struct FlagInfo {
+  SectionType type;
+  uint64_t bit;
+  const char* label;  // Null if llvm-profdata prints none.
+};
+
+// In the order that llvm-profdata prints them.
+constexpr std::array<FlagInfo, 11> kFlags = {{
+    {kSummary, kFlagPartial, "partial"},
+    {kSummary, kFlagContext, "context"},
+    {kSummary, kFlagPreinlined, "preInlined"},
+    {kSummary, kFlagFlowSensitive, "fs-discriminator"},
+    {kSummary, kFlagVtables, nullptr},
+    {kNameTable, kFlagFixedMd5, "fixlenmd5"},
+    {kNameTable, kFlagMd5, "md5"},
+    {kNameTable, kFlagUnique, "uniq"},
+    {kOffsetTable, kFlagOrdered, "ordered"},
+    {kMetadata, kFlagProbe, "probe"},
+    {kMetadata, kFlagAttributes, "attr"},
+}};
+
+// Layouts after LLVM 22, which would be misread without a word.
+constexpr std::array<FlagInfo, 3> kLaterFlags = {{
+    {kNameTable, FlagBit(35), "indexed MD5 name table, --md5-indexed-tables"},
+    {kOffsetTable, FlagBit(33), "indexed MD5 offset table, --md5-indexed-tables"},
+    {kSymbolList, FlagBit(32), "MD5 symbol list, --md5-prof-sym-list"},
+}};
+
+// Null if the type is unknown.
+const char* NameOf(SectionType type) {
+  switch (type) {
+    case kSummary: return "ProfileSummarySection";
+    case kNameTable: return "NameTableSection";
+    case kSymbolList: return "ProfileSymbolListSection";
+    case kOffsetTable: return "FuncOffsetTableSection";
+    case kMetadata: return "FunctionMetadata";
+    case kContextTable: return "CSNameTableSection";
+    case kProfile: return "LBRProfileSection";
+    default: return nullptr;
+  }
+}
+
+SectionInfo Describe(const SectionHeader& header) {
+  SectionInfo info{IsKnown(header.type) ? NameOf(header.type) : "UnknownSection",
+                   {}, header.offset, header.size};
+  if (header.type == SectionType{}) info.name = "InvalidSection";
+  if ((header.flags & kFlagCompressed) != 0) info.flags.emplace_back("compressed");
+  if ((header.flags & kFlagFlat) != 0) info.flags.emplace_back("flat");
+  uint64_t flags = header.flags;
+  if (header.type == kNameTable && (flags & kFlagFixedMd5) != 0) flags &= ~kFlagMd5;
+  for (const FlagInfo& flag : kFlags) {
+    if (flag.type == header.type && (flags & flag.bit) != 0 && flag.label != nullptr) {
+      info.flags.emplace_back(flag.label);
+    }
+  }
+  return info;
+}
+
+// Why the section cannot be read; empty if it can.
+std::string Objection(const SectionHeader& header, const SectionInfo& info,
+                      uint64_t file_size) {
+  if (header.size == 0) return "";
+  if (header.offset > file_size || header.size > file_size - header.offset) {
+    return absl::StrCat("truncated: ", info.name, " has ", header.size,
+                        " bytes from byte ", header.offset,
+                        ", but the file ends at byte ", file_size);
+  }
+  if (header.type == kCompositeProfile) {
+    return "section type 33 (composite profiles, --extbinary-composite-prof) is "
+           "a layout after LLVM 22, and is not supported";
+  }
+  if (!IsKnown(header.type)) return "";
+  uint64_t unknown = header.flags & ~(kFlagCompressed | kFlagFlat);
+  for (const FlagInfo& flag : kFlags) {
+    if (flag.type == header.type) unknown &= ~flag.bit;
+  }
+  if (unknown == 0) return "";
+  for (const FlagInfo& flag : kLaterFlags) {
+    if (flag.type == header.type && (unknown & flag.bit) != 0) {
+      return absl::StrCat("flag bit ", std::countr_zero(flag.bit), " of ", info.name,
+                          " (", flag.label,
+                          ") is a layout after LLVM 22, and is not supported");
+    }
+  }
+  return absl::StrCat("unknown flag bit ", std::countr_zero(unknown), " of ", info.name);
+}
+
+}  // namespace
+
+bool IsKnown(SectionType type) { return NameOf(type) != nullptr; }
+
+absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(const Input& input,
+                                                              FileInfo& info) {
+  Cursor cursor({input.bytes(), input.name()});
+  info.version = ReadVersion(cursor);
+  const size_t start = cursor.position();
+  const char* what = "the number of sections";
+  std::vector<SectionHeader> headers(
+      cursor.CheckCount(start, what, cursor.U64(what), kSectionHeaderBytes));
+  const size_t first = cursor.position();
+  for (SectionHeader& header : headers) {
+    what = "a section header";
+    header = {SectionType{cursor.U64(what)}, cursor.U64(what), cursor.U64(what),
+              cursor.U64(what)};
+    info.sections.push_back(Describe(header));
+  }
+  info.header_size = cursor.position();
+  uint64_t covered = 0;
+  for (size_t i = 0; i < headers.size() && cursor.ok(); ++i) {
+    std::string objection = Objection(headers[i], info.sections[i], info.size);
+    // Sections that overlap could make a small file take quadratic work.
+    covered += headers[i].size;
+    if (objection.empty() && covered > info.size) objection = "the sections overlap";
+    if (!objection.empty()) {
+      cursor.Fail(first + (i * kSectionHeaderBytes), std::move(objection));
+    }
+  }
+  RETURN_IF_ERROR(cursor.status());
+  return headers;
+}
+
+absl::StatusOr<SectionBytes> OpenSection(const InputPtr& input,
+                                         const SectionHeader& header) {
+  const Region stored{header.size == 0 ? std::string_view()
+                                       : input->bytes().substr(header.offset, header.size),
+                      input->name(), header.offset};
+  if (header.size == 0 || (header.flags & kFlagCompressed) == 0) {
+    return SectionBytes{input, stored};
+  }
+  Cursor cursor(stored);
+  const uint64_t size = cursor.Uleb("a section's inflated size");
+  const std::string_view stream =
+      cursor.Take(cursor.Uleb("a section's compressed size"), "a compressed section");
+  cursor.ExpectEnd("a compressed section");
+  const uint64_t limit = std::min(stream.size() * kMaxDeflateRatio, kMaxInflatedBytes);
+  if (size > limit) {
+    cursor.Fail(0, absl::StrCat("a compressed section of ", stream.size(),
+                                " bytes claims to hold ", size, "; the limit is ", limit));
+  }
+  RETURN_IF_ERROR(cursor.status());
+
+  std::string bytes(size, '\0');
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
+      inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (inflater == nullptr) return absl::ResourceExhaustedError("out of memory");
+  if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(),
+                                 bytes.data(), size, nullptr) != LIBDEFLATE_SUCCESS) {
+    cursor.Fail(0, absl::StrCat("a compressed section is damaged: it is not a "
+                                "zlib stream of ", size, " bytes"));
+    return cursor.status();
+  }
+  input->Release(stored.bytes);
+  InputPtr owner = Input::FromBytes(std::move(bytes), "");
+  const Region inflated{owner->bytes(), input->name(), header.offset, true};
+  return SectionBytes{std::move(owner), inflated};
+}
+
+}  // namespace slimprof::internal

@@ -1,0 +1,42 @@
+#include "io/readers.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "storage/union_source.h"
+
+namespace slimprof::internal {
+
+bool MaskDiscriminators(uint32_t mask, FunctionTree& tree) {
+  if (mask == 0xffffffff) return false;
+  uint32_t seen = 0;
+  const auto apply = [&](LineLocation& where) {
+    seen |= where.discriminator;
+    where.discriminator &= mask;
+  };
+  for (Node& node : tree.nodes) apply(node.call_site);
+  for (Record& record : tree.records) apply(record.where);
+  for (NamedCount& target : tree.targets) apply(target.where);
+  for (NamedCount& vtable : tree.vtables) apply(vtable.where);
+  return (seen & ~mask) != 0;
+}
+
+absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
+                                       const Input& input,
+                                       const WarningHandler& warn) {
+  std::vector<UnionInput> inputs;
+  inputs.reserve(parts.size());
+  for (SourcePtr& part : parts) inputs.push_back({std::move(part)});
+  ASSIGN_OR_RETURN(auto sum, UnionSource::Create(
+                                 std::move(inputs), {.collision = Collision::kRepeat}));
+  RETURN_IF_ERROR(sum->DecodeSums());
+  for (const UnionSource::Notice& notice : sum->Notices()) {
+    Warn(warn, ProblemMessage(input.name(), *sum, sum->key(notice.function),
+                              notice.problem));
+  }
+  return sum;
+}
+
+}  // namespace slimprof::internal
