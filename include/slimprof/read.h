@@ -38,7 +38,9 @@ struct ReadOptions {
   // Reads only this many names of the symbol list.
   uint64_t max_symbols = std::numeric_limits<uint64_t>::max();
   WarningHandler warn = {};
-  // If set, receives the description of the file.
+  ProgressHandler progress = {};
+  // If set, receives the description of the file, or as much of it as was
+  // read before an error.
   FileInfo* file_info = nullptr;
 };
 
