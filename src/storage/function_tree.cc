@@ -1,8 +1,23 @@
 #include "storage/function_tree.h"
 
+#include <algorithm>
+#include <functional>
+
 #include "base/saturating.h"
 
 namespace slimprof::internal {
+
+void FunctionTree::SortTargetsForOutput() {
+  if (targets.size() < 2) return;
+  for (const Node& node : nodes) {
+    for (auto rest = TargetsOf(node); rest.size() > 1;) {
+      const auto first = targets.begin() + (rest.data() - targets.data());
+      const size_t size = TakeAt(rest, first->where).size();
+      if (size == 1) continue;
+      std::ranges::stable_sort(first, first + size, std::greater(), &NamedCount::count);
+    }
+  }
+}
 
 uint64_t FunctionTree::EntryEstimate(const Node& node) const {
   const std::span<const Record> body = RecordsOf(node);

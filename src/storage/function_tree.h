@@ -136,9 +136,23 @@ struct FunctionTree {
     ForEachName([name_map](NameId& name) { name = name_map[Index(name)]; });
   }
 
+  // Puts each record's call targets in the order of every output: by count
+  // descending, then by name. The tree is then no longer canonical.
+  void SortTargetsForOutput();
+
   // As FunctionSamples::EntryEstimate(), but blind to the head count.
   uint64_t EntryEstimate(const Node& node) const;
 };
+
+// Takes the entries at `where` off the front of `counts`.
+inline std::span<const NamedCount> TakeAt(std::span<const NamedCount>& counts,
+                                          LineLocation where) {
+  size_t size = 0;
+  while (size < counts.size() && counts[size].where == where) ++size;
+  const std::span<const NamedCount> taken = counts.first(size);
+  counts = counts.subspan(size);
+  return taken;
+}
 
 // The most entries of one function, so that a Range holds any sum of two.
 inline constexpr size_t kMaxTreeEntries = size_t{1} << 30U;
