@@ -21,7 +21,8 @@ struct LayoutOptions {
   WarningHandler warn = {};
 };
 
-// One function for each name, with no contexts and no inlinees.
+// One function for each name: the sum of its contexts or, if there are no
+// contexts, of its inlined copies.
 absl::StatusOr<Profile> Flatten(const Profile& profile,
                                 const LayoutOptions& options = {});
 

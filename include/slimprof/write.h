@@ -33,7 +33,8 @@ struct WriteOptions {
   // Binary formats: names for the name table, though no function uses them.
   std::span<const std::string> extra_names = {};
 
-  // Writes Profile::GetSummary() in place of a summary of what is written.
+  // For a selection: writes the summary and the unique_suffixes flag of the
+  // whole profile, and not those that follow from what is written.
   bool keep_summary = false;
   // Whether the summary first merges the contexts of each function.
   bool contextless_summary = true;

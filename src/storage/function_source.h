@@ -98,6 +98,8 @@ struct BuildOptions {
   int threads = 1;
   ProgressHandler progress = {};
   std::string_view stage = "reading";
+  // Whether even `lazy` must decode them now, and keep nothing of the source.
+  bool eager = false;
 };
 
 // Decodes every function and hands it to `visit`, which may change the tree.

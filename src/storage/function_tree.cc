@@ -7,6 +7,17 @@
 
 namespace slimprof::internal {
 
+size_t FunctionTree::Depth() const {
+  size_t deepest = 0;
+  std::vector<size_t> ends;  // Of the nodes that enclose the current one.
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    while (!ends.empty() && ends.back() == i) ends.pop_back();
+    deepest = std::max(deepest, ends.size());
+    if (nodes[i].size > 1) ends.push_back(i + nodes[i].size);
+  }
+  return deepest;
+}
+
 void FunctionTree::SortTargetsForOutput() {
   if (targets.size() < 2) return;
   for (const Node& node : nodes) {

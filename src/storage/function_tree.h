@@ -109,6 +109,8 @@ struct FunctionTree {
     return {vtables.data() + node.vtables.begin, node.vtables.size()};
   }
 
+  // The levels of inlining below the root.
+  size_t Depth() const;
   size_t EntryCount() const {
     return nodes.size() + records.size() + targets.size() + vtables.size();
   }

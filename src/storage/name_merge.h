@@ -13,7 +13,7 @@ namespace slimprof::internal {
 
 // Takes the ids of one table to those of another.
 struct NameMap {
-  std::vector<NameId> ids;  // Empty if no id changes.
+  std::vector<NameId> ids = {};  // Empty if no id changes.
   // Whether distinct names stay distinct and in order.
   bool keeps_order = true;
 

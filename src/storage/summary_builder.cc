@@ -10,6 +10,7 @@
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "storage/subset_source.h"
 #include "storage/union_source.h"
 
 namespace slimprof {
@@ -119,8 +120,9 @@ absl::StatusOr<Summary> ComputeSummary(const SourcePtr& source,
   }
   SourcePtr functions = source;
   if (source->contexts() != nullptr && options.contextless) {
+    // In a fixed order, since the first of two conflicting checksums wins.
     ASSIGN_OR_RETURN(functions,
-                     UnionSource::Create({{source}}, {.drop_contexts = true}));
+                     UnionSource::Create({{ViewSubset(source, KeyOrder(*source))}}, {.drop_contexts = true}));
   }
   PerWorker<SummaryBuilder> builders(ScanWorkers(*functions, options.threads));
   RETURN_IF_ERROR(ScanFunctions(*functions, {options.threads},

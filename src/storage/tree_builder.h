@@ -20,6 +20,8 @@ class TreeBuilder {
   // most kMaxInlineDepth + 1.
   void Open(LineLocation call_site, NameId name);
   void Close();
+  // Adds a copy of `node` of `from`, with its subtree, as an inlinee.
+  void AddInlinee(LineLocation call_site, const FunctionTree& from, const Node& node);
   // Closes every open node.
   void Finish();
 

@@ -97,11 +97,13 @@ class TreeMerger {
       const auto [other, part] = nodes_[i];
       if (collision_ == Collision::kRepeat) {
         if (other->attributes != 0) node.attributes = other->attributes;
-      } else if (node.checksum != 0 && node.checksum != other->checksum) {
+        if (other->checksum != 0) node.checksum = other->checksum;
+      } else if (node.checksum == 0) {
+        node.checksum = other->checksum;
+      } else if (node.checksum != other->checksum) {
         Note(*part, MergeProblem::kChecksumMismatch);
-        continue;
+        if (collision_ == Collision::kMerge) continue;
       }
-      if (other->checksum != 0) node.checksum = other->checksum;
       Add(node.total, other->total, *part);
       nodes_[kept++] = {other, part};
     }

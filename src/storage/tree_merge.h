@@ -20,6 +20,8 @@ enum class Collision : uint8_t {
   // As within a file: all counts add, and the last non-zero value of each
   // stays.
   kRepeat,
+  // As kMerge, but a node with another checksum is added all the same.
+  kFold,
 };
 
 // The first thing that could not be kept exactly.

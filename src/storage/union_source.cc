@@ -19,19 +19,21 @@ constexpr size_t kBatchEntries = size_t{1} << 16U;
 // Replaces `names` with their new spellings, and returns the way there.
 absl::StatusOr<NameMap> Rename(const UnionOptions& options,
                                std::shared_ptr<const NameTable>& names) {
-  auto renamed = std::make_shared<NamePool>();
-  NameMap map;
   NameReader reader(*names);
+  const auto new_spelling = [&](NameRef name) {
+    return name.has_text() ? options.rename(name.text()) : std::nullopt;
+  };
+  size_t kept = 0;
+  while (kept < names->size() && !new_spelling(reader.Get(ToNameId(kept)))) ++kept;
+  if (kept == names->size()) return NameMap{};
+
+  auto renamed = std::make_shared<NamePool>();
+  NameMap map{.keeps_order = false};
   for (size_t i = 0; i < names->size(); ++i) {
-    NameRef name = reader.Get(ToNameId(i));
-    if (const auto spelling =
-            name.has_text() ? options.rename(name.text()) : std::nullopt) {
-      name = *spelling;
-      map.keeps_order = false;
-    }
-    ASSIGN_OR_RETURN(map.ids.emplace_back(), renamed->Intern(name));
+    const NameRef name = reader.Get(ToNameId(i));
+    ASSIGN_OR_RETURN(map.ids.emplace_back(),
+                     renamed->Intern(new_spelling(name).value_or(name)));
   }
-  if (map.keeps_order) return NameMap{};
   names = std::move(renamed);
   return map;
 }
@@ -198,6 +200,16 @@ void UnionSource::AddMemoryUsage(MemoryUsage& usage) const {
     input.source->AddMemoryUsage(usage);
     usage.names += input.names.ids.capacity() * sizeof(NameId);
   }
+}
+
+absl::StatusOr<bool> UnionSource::DecodeInput(size_t function, size_t input,
+                                              FunctionTree& tree) const {
+  for (const Part part : PartsOf(function)) {
+    if (part.input != input) continue;
+    RETURN_IF_ERROR(DecodePart(function, part, tree));
+    return true;
+  }
+  return false;
 }
 
 absl::Status UnionSource::DecodeSums() const {

@@ -63,6 +63,10 @@ class UnionSource final : public FunctionSource {
   bool frozen() const override;
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
+  // Decodes only what one input adds to a function, unweighted, and tells
+  // whether it adds anything. The input's keys must not repeat.
+  absl::StatusOr<bool> DecodeInput(size_t function, size_t input,
+                                   FunctionTree& tree) const;
   // Decodes the functions that are a sum of several, to learn their notices.
   absl::Status DecodeSums() const;
   // The first problem of each input in each function decoded so far, by input

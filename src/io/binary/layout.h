@@ -62,6 +62,13 @@ inline constexpr uint64_t kFlagOrdered = FlagBit(32);
 inline constexpr uint64_t kFlagProbe = FlagBit(32);
 inline constexpr uint64_t kFlagAttributes = FlagBit(33);
 
+// What an entry of the metadata section holds.
+struct MetadataLayout {
+  bool checksums = false;
+  bool attributes = false;
+  bool inlinees = false;
+};
+
 }  // namespace slimprof::internal
 
 #endif  // SLIMPROF_IO_BINARY_LAYOUT_H_

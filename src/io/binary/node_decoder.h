@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "io/binary/layout.h"
 #include "io/cursor.h"
 #include "slimprof/summary.h"
 #include "storage/function_tree.h"
@@ -24,12 +25,6 @@ bool DecodeNodes(Cursor& cursor, const NameTable& names, bool has_vtables,
 
 // Finds the end of a node.
 void SkipNodes(Cursor& cursor, bool has_vtables);
-
-struct MetadataLayout {
-  bool checksums = false;
-  bool attributes = false;
-  bool inlinees = false;
-};
 
 // Reads one function's metadata into the canonical `tree`, or skips it if that
 // is null.

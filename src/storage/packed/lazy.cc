@@ -111,7 +111,7 @@ class LazyStorage final : public PackedStorage {
 
 absl::StatusOr<std::shared_ptr<Storage>> BuildLazy(
     const SourcePtr& source, const BuildOptions& options) {
-  if (!source->frozen()) return BuildArena(source, options);
+  if (options.eager || !source->frozen()) return BuildArena(source, options);
   return std::make_shared<LazyStorage>(source);
 }
 

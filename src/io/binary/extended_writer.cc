@@ -1,0 +1,245 @@
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/parallel.h"
+#include "base/status_macros.h"
+#include "io/binary/node_encoder.h"
+#include "io/write_job.h"
+
+namespace slimprof::internal {
+namespace {
+
+using enum SectionType;
+
+// zlib at level 9, since only that gives LLVM's bytes.
+absl::Status Compress(Rope& section) {
+  if (section.size() == 0) return absl::OkStatus();
+  ByteBuffer raw;
+  raw.Reserve(section.size());
+  for (const ByteBuffer& piece : section.pieces()) raw.Append(piece.view());
+  section = {};
+  ByteBuffer packed;
+  uLongf size = compressBound(raw.size());
+  auto* room = reinterpret_cast<Bytef*>(packed.Reserve(size));
+  if (compress2(room, &size, reinterpret_cast<const Bytef*>(raw.data()), raw.size(),
+                Z_BEST_COMPRESSION) != Z_OK) {
+    return absl::ResourceExhaustedError("out of memory");
+  }
+  section.AppendUleb(raw.size());
+  section.AppendUleb(size);
+  section.Append({packed.data(), size});
+  return absl::OkStatus();
+}
+
+class ExtendedWriter {
+ public:
+  explicit ExtendedWriter(const WriteJob& job)
+      : job_(job), names_(job), offsets_(job.order.size()) {}
+
+  absl::Status Write(Output& output) {
+    AddSummary();
+    RETURN_IF_ERROR(AddNames());
+    // The header lists an offset table before its functions; the file after.
+    std::vector<size_t> header_order;
+    if (job_.options.split_layout) {
+      std::vector<uint32_t> order = job_.order;
+      const auto flat = std::ranges::stable_partition(
+          order, [&](uint32_t function) { return job_.shapes[function].has_inlinees != 0; });
+      const std::span<const uint32_t> nested(order.begin(), flat.begin());
+      RETURN_IF_ERROR(AddFunctions(nested, 0));
+      AddOffsets(nested, 0);
+      RETURN_IF_ERROR(AddFunctions(flat, kFlagFlat));
+      AddOffsets(flat, kFlagFlat);
+      RETURN_IF_ERROR(AddSymbols());
+      header_order = {0, 1, 3, 2, 5, 4, 6, 7};
+    } else {
+      AddContexts();
+      RETURN_IF_ERROR(AddFunctions(job_.order, 0));
+      RETURN_IF_ERROR(AddSymbols());
+      const bool by_context = job_.flags().context_sensitive;
+      AddOffsets(by_context ? context_order_ : job_.order, by_context ? kFlagOrdered : 0);
+      header_order = {0, 1, 2, 5, 3, 4, 6};
+    }
+    RETURN_IF_ERROR(AddMetadata());
+    if (job_.options.compress) {
+      RETURN_IF_ERROR(ParallelFor(sections_.size(), job_.options.threads,
+                                  [&](size_t, size_t i) { return Compress(sections_[i].bytes); }));
+    }
+    RETURN_IF_ERROR(Header(header_order).WriteTo(output));
+    for (const Section& section : sections_) RETURN_IF_ERROR(section.bytes.WriteTo(output));
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Section {
+    SectionType type;
+    uint64_t flags;
+    Rope bytes = {};
+  };
+
+  static uint64_t If(bool condition, uint64_t flag) { return condition ? flag : 0; }
+
+  Section& Add(SectionType type, uint64_t flags) {
+    sections_.push_back({type, flags | If(job_.options.compress, kFlagCompressed)});
+    return sections_.back();
+  }
+
+  uint32_t KeyOf(uint32_t function) const {
+    return context_numbers_.empty() ? names_[job_.source().key(function).name]
+                                    : context_numbers_[function];
+  }
+
+  void AddSummary() {
+    const ProfileFlags& flags = job_.flags();
+    AppendSummary(job_.summary,
+                  Add(kSummary, If(flags.partial, kFlagPartial) |
+                                    If(flags.context_sensitive, kFlagContext) |
+                                    If(flags.flow_sensitive, kFlagFlowSensitive) |
+                                    If(flags.preinlined, kFlagPreinlined) |
+                                    If(job_.writes_vtables(), kFlagVtables))
+                      .bytes);
+  }
+
+  absl::Status AddNames() {
+    Section& section = Add(kNameTable, If(job_.writes_guids(), kFlagMd5 | kFlagFixedMd5));
+    bool unique = (job_.data.properties.hashed_unique_suffixes && job_.Has(kGuidNames)) || (job_.options.keep_summary && job_.flags().unique_suffixes);
+    const auto note = [&](std::string_view name) {
+      unique = unique || name.find(kUniqueSuffix) != std::string_view::npos;
+    };
+    section.bytes.AppendUleb(names_.size());
+    if (job_.writes_guids()) {
+      names_.ForEachName([&](NameRef name) {
+        note(name.text());
+        section.bytes.AppendFixed(name.guid());
+      });
+    } else {
+      RETURN_IF_ERROR(names_.ForEachString([&](std::string_view name) {
+        note(name);
+        section.bytes.AppendString(name);
+      }));
+    }
+    section.flags |= If(unique, kFlagUnique);
+    return absl::OkStatus();
+  }
+
+  void AddContexts() {
+    Rope& out = Add(kContextTable, 0).bytes;
+    const ContextTrie* trie = job_.source().contexts();
+    if (trie != nullptr) context_order_ = KeyOrder(job_.source());
+    context_numbers_.resize(context_order_.size());
+    out.AppendUleb(context_order_.size());
+    std::vector<ContextFrame> frames;
+    ByteBuffer bytes;
+    for (uint32_t number = 0; number < context_order_.size(); ++number) {
+      context_numbers_[context_order_[number]] = number;
+      trie->GetFrames(job_.source().key(context_order_[number]).context, frames);
+      char* next = PutUleb(bytes.Reserve(3 * kMaxUlebBytes * frames.size()), frames.size());
+      for (const auto& [name, where] : frames) {
+        next = PutUleb(PutUleb(PutUleb(next, names_[name]), where.line), where.discriminator);
+      }
+      out.Append({bytes.data(), next});
+    }
+  }
+
+  static auto AppendTo(Rope& rope) {
+    return [&rope](const ByteBuffer& bytes) {
+      rope.Append(bytes.view());
+      return absl::OkStatus();
+    };
+  }
+
+  absl::Status AddFunctions(std::span<const uint32_t> functions, uint64_t flags) {
+    const bool with_vtables = job_.writes_vtables();
+    RETURN_IF_ERROR(job_.Encode(
+        functions,
+        [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
+          const size_t before = out.size();
+          EncodeFunction(tree, KeyOf(function), names_, with_vtables, out);
+          offsets_[function] = out.size() - before;
+        },
+        AppendTo(Add(kProfile, flags).bytes)));
+    uint64_t offset = 0;
+    for (const uint32_t function : functions) offset += std::exchange(offsets_[function], offset);
+    return absl::OkStatus();
+  }
+
+  void AddOffsets(std::span<const uint32_t> functions, uint64_t flags) {
+    Rope& out = Add(kOffsetTable, flags).bytes;
+    out.AppendUleb(functions.size());
+    for (const uint32_t function : functions) {
+      out.AppendUleb(KeyOf(function));
+      out.AppendUleb(offsets_[function]);
+    }
+  }
+
+  absl::Status AddSymbols() {
+    Rope& out = Add(kSymbolList, 0).bytes;
+    const NameTable* symbols = job_.data.properties.symbols.get();
+    if (symbols == nullptr) return absl::OkStatus();
+    NameReader reader(*symbols);
+    for (size_t i = 0; i < symbols->size(); ++i) {
+      const std::string_view symbol = reader.Get(ToNameId(i)).text();
+      RETURN_IF_ERROR(CheckNoNul(symbol));
+      out.AppendString(symbol);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddMetadata() {
+    const ProfileFlags& flags = job_.flags();
+    const MetadataLayout layout{.checksums = flags.probe_based,
+                                .attributes = flags.context_sensitive || flags.preinlined,
+                                .inlinees = !flags.context_sensitive};
+    Section& section =
+        Add(kMetadata, If(layout.checksums, kFlagProbe) | If(layout.attributes, kFlagAttributes));
+    if (!layout.checksums && !layout.attributes) return absl::OkStatus();
+    return job_.Encode(
+        job_.order,
+        [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
+          EncodeMetadata(tree, KeyOf(function), names_, layout, out);
+        },
+        AppendTo(section.bytes));
+  }
+
+  Rope Header(const std::vector<size_t>& order) const {
+    Rope header;
+    header.Append(kExtendedMagic);
+    header.AppendUleb(kBinaryVersion);
+    header.AppendFixed(uint64_t{order.size()});
+    std::vector<uint64_t> offsets = {header.size() + (order.size() * kSectionHeaderBytes)};
+    for (const Section& section : sections_) {
+      offsets.push_back(offsets.back() + section.bytes.size());
+    }
+    for (const size_t i : order) {
+      const Section& section = sections_[i];
+      header.AppendFixed(
+          SectionHeader{section.type, section.flags, offsets[i], section.bytes.size()});
+    }
+    return header;
+  }
+
+  const WriteJob& job_;
+  NameNumbering names_;
+  std::deque<Section> sections_;  // In file order.
+  std::vector<uint32_t> context_order_;
+  // These two by function. An offset is a size until its section is complete.
+  std::vector<uint32_t> context_numbers_;
+  std::vector<uint64_t> offsets_;
+};
+
+static_assert(sizeof(SectionHeader) == kSectionHeaderBytes);
+
+}  // namespace
+
+absl::Status WriteExtendedBinary(const WriteJob& job, Output& output) {
+  return ExtendedWriter(job).Write(output);
+}
+
+}  // namespace slimprof::internal

@@ -1,0 +1,27 @@
+// Writes the pieces that LLVM's three binary formats share.
+#ifndef SLIMPROF_IO_BINARY_NODE_ENCODER_H_
+#define SLIMPROF_IO_BINARY_NODE_ENCODER_H_
+
+#include <cstdint>
+
+#include "base/byte_buffer.h"
+#include "io/binary/layout.h"
+#include "io/name_numbering.h"
+#include "io/rope.h"
+#include "slimprof/summary.h"
+#include "storage/function_tree.h"
+
+namespace slimprof::internal {
+
+void AppendSummary(const Summary& summary, Rope& out);
+
+// `key` is the number of the function's name or context. Reorders the targets.
+void EncodeFunction(FunctionTree& tree, uint32_t key, const NameNumbering& names,
+                    bool with_vtables, ByteBuffer& out);
+
+void EncodeMetadata(const FunctionTree& tree, uint32_t key, const NameNumbering& names,
+                    MetadataLayout layout, ByteBuffer& out);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_IO_BINARY_NODE_ENCODER_H_

@@ -1,0 +1,51 @@
+// Raw and compact binary.
+#include <vector>
+
+#include "base/status_macros.h"
+#include "io/binary/node_encoder.h"
+#include "io/write_job.h"
+
+namespace slimprof::internal {
+
+absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
+  const bool compact = job.options.format == Format::kCompactBinary;
+  const NameNumbering names(job);
+  const auto key_of = [&](uint32_t function) { return names[job.source().key(function).name]; };
+  std::vector<uint64_t> sizes(job.order.size());
+  const auto encode = [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
+    const size_t before = out.size();
+    EncodeFunction(tree, key_of(function), names, /*with_vtables=*/false, out);
+    sizes[function] = out.size() - before;
+  };
+
+  Rope head;
+  head.Append(compact ? kCompactMagic : kRawMagic);
+  head.AppendUleb(kBinaryVersion);
+  AppendSummary(job.summary, head);
+  head.AppendUleb(names.size());
+  if (!compact) {
+    RETURN_IF_ERROR(names.ForEachString([&](std::string_view name) { head.AppendString(name); }));
+    RETURN_IF_ERROR(head.WriteTo(output));
+    return job.Encode(job.order, encode,
+                      [&](const ByteBuffer& bytes) { return output.Append(bytes.view()); });
+  }
+
+  names.ForEachName([&](NameRef name) { head.AppendUleb(static_cast<uint64_t>(name.guid())); });
+  Rope body;
+  RETURN_IF_ERROR(job.Encode(job.order, encode, [&](const ByteBuffer& bytes) {
+    body.Append(bytes.view());
+    return absl::OkStatus();
+  }));
+  uint64_t offset = head.size() + sizeof(uint64_t);
+  head.AppendFixed(offset + body.size());
+  body.AppendUleb(job.order.size());
+  for (const uint32_t function : job.order) {
+    body.AppendUleb(key_of(function));
+    body.AppendUleb(offset);
+    offset += sizes[function];
+  }
+  RETURN_IF_ERROR(head.WriteTo(output));
+  return body.WriteTo(output);
+}
+
+}  // namespace slimprof::internal

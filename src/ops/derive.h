@@ -1,0 +1,36 @@
+// What the operations that make one profile from another share.
+#ifndef SLIMPROF_OPS_DERIVE_H_
+#define SLIMPROF_OPS_DERIVE_H_
+
+#include <functional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "slimprof/profile.h"
+#include "storage/function_source.h"
+#include "storage/profile_data.h"
+
+namespace slimprof::internal {
+
+// Changes a decoded function, on any thread, and leaves it canonical.
+using TreeEdit = std::function<void(FunctionTree&)>;
+
+// A view of `source` with `edit` applied.
+SourcePtr ViewEdited(SourcePtr source, TreeEdit edit);
+
+// A view in which function i has the context `keys[i]` of `contexts`. Keys may
+// repeat, so it is fit only as an input of UnionSource.
+SourcePtr ViewRekeyed(SourcePtr source, std::shared_ptr<const ContextTrie> contexts,
+                      std::vector<ContextId> keys);
+
+// A new profile with the backend, flags and symbols of `original`, which keeps
+// nothing of `functions`.
+absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions, int threads);
+
+// OK if the two agree on being context-sensitive and on being probe-based.
+// `verb` is what cannot be done otherwise.
+absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b, const char* verb);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_OPS_DERIVE_H_

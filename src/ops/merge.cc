@@ -1,0 +1,224 @@
+// Inputs are folded left to right in groups, with the result so far as the
+// first input of the next. A tree of merges would be wrong: the first checksum
+// wins, so merging is not associative.
+#include "slimprof/merge.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/out_of_memory.h"
+#include "base/parallel.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "ops/derive.h"
+#include "slimprof/backends/arena.h"
+#include "slimprof/backends/lazy.h"
+#include "storage/name_merge.h"
+#include "storage/profile_data.h"
+#include "storage/union_source.h"
+
+namespace slimprof {
+namespace internal {
+namespace {
+
+// A group closes at either size, but not before it is as large as the result so
+// far: that keeps the time linear when the inputs share few functions.
+constexpr size_t kGroupInputs = 64;
+constexpr uint64_t kGroupBytes = uint64_t{64} << 20U;
+// Well below the kernel's limit on mappings.
+constexpr size_t kMostGroupInputs = 8192;
+
+uint64_t BytesOf(const Profile& profile) {
+  const MemoryUsage usage = profile.GetMemoryUsage();
+  return usage.heap() + usage.mapped;
+}
+
+struct OpenInput {
+  const MergeInput* input;
+  absl::StatusOr<Profile> profile = absl::UnknownError("not opened");
+  // Held back, so that their order does not depend on threads or groups.
+  std::vector<std::string> warnings = {};
+};
+
+class Merger {
+ public:
+  Merger(std::span<const MergeInput> inputs, const MergeOptions& options)
+      : inputs_(inputs), options_(options) {}
+
+  absl::StatusOr<Profile> Run(Backend backend) {
+    while (next_ < inputs_.size()) {
+      RETURN_IF_ERROR(OpenGroup());
+      const Backend target = next_ == inputs_.size() ? backend : ArenaBackend();
+      absl::Status status = AddGroup(target);
+      if (!status.ok() && options_.skip_bad_inputs && DropDamaged()) status = AddGroup(target);
+      RETURN_IF_ERROR(status);
+      for (const OpenInput& open : group_) {
+        for (const std::string& warning : open.warnings) Warn(options_.warn, warning);
+        if (!open.profile.ok()) Warn(options_.warn, ToStd(open.profile.status().message()));
+      }
+      group_.clear();
+    }
+    if (!result_) {
+      return absl::InvalidArgumentError(inputs_.empty() ? "no input files specified"
+                                                        : "no input could be read");
+    }
+    if (flow_sensitive_inputs_ > 0 && flow_sensitive_inputs_ < good_inputs_) {
+      Warn(options_.warn,
+           absl::StrCat("only ", flow_sensitive_inputs_, " of the ", good_inputs_,
+                        " inputs are flow-sensitive (fs-discriminator); the result is marked so"));
+    }
+    if (result_->backend().name() == backend.name()) return *std::move(result_);
+    return result_->ConvertTo(backend, options_.threads);
+  }
+
+ private:
+  void Open(OpenInput& open) const {
+    ReadOptions read = options_.read;
+    read.threads = inputs_.size() == 1 ? options_.threads : 1;
+    read.warn = [&](std::string_view message) { open.warnings.emplace_back(message); };
+    read.progress = nullptr;
+    read.file_info = nullptr;
+    open.profile = open.input->open ? open.input->open(read)
+                                    : ReadProfile(open.input->name, LazyBackend(), read);
+  }
+
+  absl::Status OpenGroup() {
+    const uint64_t result_bytes = result_ ? BytesOf(*result_) : 0;
+    for (uint64_t bytes = 0;
+         next_ < inputs_.size() && group_.size() < kMostGroupInputs &&
+         (bytes < result_bytes || (group_.size() < kGroupInputs && bytes < kGroupBytes));) {
+      const size_t first = group_.size();
+      const size_t count =
+          std::min<size_t>(inputs_.size() - next_, 2 * WorkerCount(kGroupInputs, options_.threads));
+      for (size_t i = 0; i < count; ++i) group_.push_back({&inputs_[next_++]});
+      RETURN_IF_ERROR(ParallelFor(count, options_.threads, [&](size_t, size_t i) {
+        Open(group_[first + i]);
+        return absl::OkStatus();
+      }));
+      for (size_t i = first; i < group_.size(); ++i) {
+        const absl::StatusOr<Profile>& profile = group_[i].profile;
+        if (profile.ok()) {
+          bytes += BytesOf(*profile);
+        } else if (!options_.skip_bad_inputs || absl::IsResourceExhausted(profile.status())) {
+          return profile.status();
+        }
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // Changes nothing but warnings unless the whole group decodes.
+  absl::Status AddGroup(Backend backend) {
+    std::vector<OpenInput*> members;  // Null for the result so far.
+    std::vector<ProfileData> parts;
+    std::vector<UnionInput> sources;
+    if (result_) {
+      members.push_back(nullptr);
+      parts.push_back(DataOf(*result_));
+      sources.push_back({parts.back().functions, 1, /*renamed=*/false});
+    }
+    for (OpenInput& open : group_) {
+      if (!open.profile.ok()) continue;
+      members.push_back(&open);
+      parts.push_back(DataOf(*open.profile));
+      sources.push_back({parts.back().functions, open.input->weight});
+    }
+    if (members.empty() || members.back() == nullptr) return absl::OkStatus();
+
+    ASSIGN_OR_RETURN(ProfileProperties properties, UniteProperties(members, parts));
+    for (UnionInput& input : sources) {
+      if (input.source->size() == 0) input.source = EmptySource(properties.flags.context_sensitive);
+    }
+    std::shared_ptr<UnionSource> sum;
+    SourcePtr functions = sources[0].source;
+    if (sources.size() > 1 || sources[0].weight != 1 || options_.rename) {
+      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources), {.rename = options_.rename}));
+      functions = sum;
+    }
+    const std::string stage =
+        inputs_.size() == 1 ? "reading" : absl::StrCat("merging ", next_, " of ", inputs_.size(), " inputs");
+    ASSIGN_OR_RETURN(result_, MakeProfile({std::move(functions), std::move(properties)}, backend,
+                                          {options_.threads, options_.progress, stage, /*eager=*/true}));
+    for (const auto& notice : sum ? sum->Notices() : std::vector<UnionSource::Notice>()) {
+      OpenInput& open = *(members[notice.input] ? members[notice.input] : members.back());
+      open.warnings.push_back(ProblemMessage(PrintablePath(open.input->name), *sum,
+                                             sum->key(notice.function), notice.problem));
+    }
+    for (const OpenInput* open : members) {
+      if (open == nullptr) continue;
+      ++good_inputs_;
+      if (open->profile->flags().flow_sensitive) ++flow_sensitive_inputs_;
+    }
+    return absl::OkStatus();
+  }
+
+  static absl::StatusOr<ProfileProperties> UniteProperties(
+      const std::vector<OpenInput*>& members, const std::vector<ProfileData>& parts) {
+    // An input without functions fits any kind.
+    const auto first = std::ranges::find_if(
+        parts, [](const ProfileData& part) { return part.functions->size() > 0; });
+    ProfileProperties all{(first == parts.end() ? parts[0] : *first).properties.flags};
+    std::vector<std::shared_ptr<const NameTable>> symbols;
+    GcovDetails details;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const ProfileProperties& part = parts[i].properties;
+      if (members[i] != nullptr && parts[i].functions->size() > 0) {
+        RETURN_IF_ERROR(WithPrefix(PrintablePath(members[i]->input->name),
+                                   CheckSameKind(all.flags, part.flags, "merge")));
+      }
+      all.flags.preinlined |= part.flags.preinlined;
+      all.flags.flow_sensitive |= part.flags.flow_sensitive;
+      all.flags.md5_names |= part.flags.md5_names;
+      all.flags.unique_suffixes |= part.flags.unique_suffixes;
+      all.flags.partial &= part.flags.partial;
+      all.hashed_unique_suffixes |= part.hashed_unique_suffixes;
+      if (part.symbols != nullptr) symbols.push_back(part.symbols);
+      if (part.gcov_details != nullptr) {
+        details.insert(part.gcov_details->begin(), part.gcov_details->end());
+      }
+    }
+    if (!symbols.empty()) {
+      ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(symbols));
+      all.symbols = std::move(merged.names);
+    }
+    if (!details.empty()) all.gcov_details = std::make_shared<GcovDetails>(std::move(details));
+    return all;
+  }
+
+  // Tells whether there was a damaged input.
+  bool DropDamaged() {
+    bool dropped = false;
+    for (OpenInput& open : group_) {
+      if (!open.profile.ok()) continue;
+      absl::Status status =
+          ScanFunctions(*DataOf(*open.profile).functions, {options_.threads},
+                        [](size_t, size_t, FunctionTree&) { return absl::OkStatus(); });
+      if (status.ok() || absl::IsResourceExhausted(status)) continue;
+      open.profile = std::move(status);
+      dropped = true;
+    }
+    return dropped;
+  }
+
+  std::span<const MergeInput> inputs_;
+  const MergeOptions& options_;
+  size_t next_ = 0;
+  std::deque<OpenInput> group_;
+  std::optional<Profile> result_;
+  size_t good_inputs_ = 0;
+  size_t flow_sensitive_inputs_ = 0;
+};
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs, Backend backend,
+                                      const MergeOptions& options) {
+  return internal::CatchOutOfMemory([&] { return internal::Merger(inputs, options).Run(backend); });
+}
+
+}  // namespace slimprof
