@@ -1,5 +1,7 @@
 #include "base/strings.h"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <cstddef>
 
@@ -11,6 +13,20 @@ namespace slimprof::internal {
 
 std::string Printable(std::string_view text) {
   return absl::CHexEscape(ToAbsl(text));
+}
+
+bool IsUtf8(std::string_view text) {
+  if (std::ranges::all_of(text, absl::ascii_isascii)) return true;
+  iconv_t converter = iconv_open("UTF-16LE", "UTF-8");
+  std::string from(text);
+  std::string to(2 * text.size(), '\0');
+  char* in = from.data();
+  char* out = to.data();
+  size_t in_left = from.size();
+  size_t out_left = to.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  return in_left == 0;
 }
 
 std::string PrintablePath(std::string_view path) {

@@ -23,6 +23,8 @@ inline std::string_view ToStd(absl::string_view text) {
 // `text` with every byte escaped that a terminal might obey.
 std::string Printable(std::string_view text);
 
+bool IsUtf8(std::string_view text);
+
 // A path as messages show it. Unlike a name, it keeps its UTF-8.
 std::string PrintablePath(std::string_view path);
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "storage/union_source.h"
 
 namespace slimprof::internal {
 namespace {
@@ -54,6 +55,13 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions, int
   data.properties.flags.context_sensitive = functions->contexts() != nullptr;
   data.functions = std::move(functions);
   return MakeProfile(std::move(data), original.backend(), {.threads = threads, .eager = true});
+}
+
+absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first, const Profile& second) {
+  if (first.size() != 0 && second.size() != 0) {
+    RETURN_IF_ERROR(CheckSameKind(first.flags(), second.flags(), "compare"));
+  }
+  return UnionSource::Create({{DataOf(first).functions}, {DataOf(second).functions}});
 }
 
 absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b, const char* verb) {

@@ -27,6 +27,10 @@ SourcePtr ViewRekeyed(SourcePtr source, std::shared_ptr<const ContextTrie> conte
 // nothing of `functions`.
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions, int threads);
 
+class UnionSource;
+// Two profiles of one kind under common names, for UnionSource::DecodeInput().
+absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first, const Profile& second);
+
 // OK if the two agree on being context-sensitive and on being probe-based.
 // `verb` is what cannot be done otherwise.
 absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b, const char* verb);

@@ -1,0 +1,44 @@
+// Finds the functions whose samples turn a good profile into a bad one.
+
+#ifndef SLIMPROF_BISECT_H_
+#define SLIMPROF_BISECT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "slimprof/profile.h"
+
+namespace slimprof {
+
+enum class Verdict : uint8_t { kGood, kBad, kSkip };
+
+// Functions that cause the failure when all of them come from the bad profile.
+struct Culprits {
+  std::vector<std::string> functions;  // In key order.
+  // If false, skipped candidates left some here that may be innocent.
+  bool minimal = true;
+};
+
+struct Bisection {
+  size_t differing_functions = 0;
+  // Each is enough alone. With all of them as in the good profile, the bad
+  // profile passes, unless `complete` is false because that test was skipped.
+  std::vector<Culprits> causes;
+  bool complete = true;
+};
+
+// Judges the good profile with `from_bad` of its functions replaced, added or
+// removed as in the bad one. An error ends the search.
+using Judge = absl::FunctionRef<absl::StatusOr<Verdict>(const Profile& candidate, size_t from_bad)>;
+
+// The same verdicts lead to the same candidates, so a caller resumes a search by
+// repeating its verdicts. Candidates have the good profile's flags and symbols.
+absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad, Judge judge);
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_BISECT_H_

@@ -1,0 +1,87 @@
+// Looks through a whole profile a function at a time, so that a profile in
+// LazyBackend() is never in memory at once.
+
+#ifndef SLIMPROF_INSPECT_H_
+#define SLIMPROF_INSPECT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "slimprof/format.h"
+#include "slimprof/profile.h"
+
+namespace slimprof {
+
+struct Census {
+  uint64_t functions = 0;
+  uint64_t inlinees = 0;
+  uint64_t records = 0;
+  uint64_t zero_records = 0;
+  uint64_t call_targets = 0;
+  uint64_t vtable_counts = 0;
+  uint64_t max_inline_depth = 0;
+  uint64_t samples = 0;  // The sum of the records. Saturates.
+};
+
+absl::StatusOr<Census> TakeCensus(const Profile& profile, int threads = 1);
+
+// Something legal but suspect.
+struct Suspicion {
+  std::string code;  // Stable; docs/tools.md lists them.
+  std::string message;
+};
+
+struct CheckReport {
+  Census census;
+  std::vector<Suspicion> suspicions;
+};
+
+// Decodes everything, so damage is an error. `format` is that of the file.
+absl::StatusOr<CheckReport> CheckProfile(const Profile& profile, std::optional<Format> format,
+                                         int threads = 1);
+
+struct RankOptions {
+  // Counts a function's own lines, and not its stored total.
+  bool own_samples = false;
+  // Adds the copies of a function that are inlined into others.
+  bool count_inlined = false;
+  size_t limit = std::numeric_limits<size_t>::max();
+  int threads = 1;
+};
+
+struct Ranking {
+  struct Row {
+    Name name;
+    uint64_t samples;
+  };
+  // Hottest first, then by name. The contexts of a function are added up.
+  std::vector<Row> rows;
+  // What a row is a share of: all top-level totals, or all lines.
+  uint64_t samples = 0;
+};
+
+absl::StatusOr<Ranking> RankFunctions(const Profile& profile, const RankOptions& options = {});
+
+// Visits once each stack of callers and inlinees, outermost first, that has
+// samples on its own lines. Call sites are not told apart.
+absl::Status ForEachStack(
+    const Profile& profile,
+    absl::FunctionRef<absl::Status(std::span<const Name> stack, uint64_t samples)> visit);
+
+// Visits the functions in the order of every output: by total descending, then
+// by key. Damage is found before the first visit. Unlike with
+// Profile::ForEachFunction(), the view and its names last only for the call.
+absl::Status StreamFunctions(const Profile& profile,
+                             absl::FunctionRef<absl::Status(FunctionSamples)> visit,
+                             int threads = 1);
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_INSPECT_H_

@@ -1,0 +1,262 @@
+#include "slimprof/compare.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/saturating.h"
+#include "base/status_macros.h"
+#include "ops/derive.h"
+#include "storage/profile_data.h"
+#include "storage/union_source.h"
+
+namespace slimprof {
+namespace internal {
+namespace {
+
+// llvm-profdata rounds a similarity this close to 0 or 1.
+constexpr double kEpsilon = 5e-6;
+
+using Thresholds = std::array<uint64_t, 2>;  // Base, then test.
+
+double Share(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+void Accumulate(uint64_t& sum, uint64_t more) { sum = SaturatingAdd(sum, more); }
+
+void Count(SetOverlap& set, bool in_base, bool in_test, uint64_t count = 1) {
+  set.base += in_base ? count : 0;
+  set.test += in_test ? count : 0;
+  set.both += in_base && in_test ? count : 0;
+  set.either += in_base || in_test ? count : 0;
+}
+
+struct Blocks {
+  uint64_t sum = 0;
+  uint64_t max = 0;
+  uint64_t hot = 0;
+};
+
+Blocks BlocksOf(const FunctionTree& tree, const Node& top, uint64_t threshold) {
+  Blocks blocks;
+  for (const Node& node : std::span(&top, top.size)) {
+    for (const Record& record : tree.RecordsOf(node)) {
+      Accumulate(blocks.sum, record.count);
+      blocks.max = std::max(blocks.max, record.count);
+      blocks.hot += record.count >= threshold ? 1 : 0;
+    }
+  }
+  return blocks;
+}
+
+// What is kept of a function until the sums of both profiles are known.
+struct Compared {
+  SampleOverlap samples;  // Its similarity ignores the function's weight.
+  uint64_t test_max_count = 0;
+  std::array<bool, 2> present = {};
+  std::array<bool, 2> hot = {};
+};
+
+// Compares one function after another, on one thread.
+class Comparer {
+ public:
+  absl::StatusOr<Compared> Compare(const UnionSource& both, size_t function,
+                                   Thresholds thresholds) {
+    thresholds_ = thresholds;
+    Compared result;
+    std::array<Blocks, 2> blocks;
+    for (size_t side = 0; side < 2; ++side) {
+      FunctionTree& tree = trees_[side];
+      ASSIGN_OR_RETURN(result.present[side], both.DecodeInput(function, side, tree));
+      if (!result.present[side]) continue;
+      blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
+      result.hot[side] = blocks[side].max >= thresholds[side];
+    }
+    samples_ = {.base = blocks[0].sum, .test = blocks[1].sum};
+    if (result.present[0] && result.present[1]) {
+      const double similarity = Walk(both.names(), trees_[0].root(), trees_[1].root());
+      samples_.similarity = std::abs(similarity) < kEpsilon ? 0 : similarity;
+    } else {
+      const size_t side = result.present[0] ? 0 : 1;
+      AddOneSided(side, blocks[side].sum, blocks[side].hot);
+    }
+    result.samples = samples_;
+    result.test_max_count = blocks[1].max;
+    return result;
+  }
+
+  const SetOverlap& hot_blocks() const { return hot_blocks_; }
+
+ private:
+  // These return how far apart the two shares of the function are.
+  double Add(uint64_t base, uint64_t test, uint64_t blocks) {
+    Accumulate(samples_.both, std::min(base, test));
+    Accumulate(samples_.either, std::max(base, test));
+    Count(hot_blocks_, base >= thresholds_[0], test >= thresholds_[1], blocks);
+    // Subtracting twice rounds as llvm-profdata does.
+    return 1 - (1 - std::abs(Share(base, samples_.base) - Share(test, samples_.test)));
+  }
+  double AddOneSided(size_t side, uint64_t count, uint64_t blocks) {
+    Accumulate(side == 0 ? samples_.base_only : samples_.test_only, count);
+    return side == 0 ? Add(count, 0, blocks) : Add(0, count, blocks);
+  }
+  double AddInlinee(size_t side, const Node& node) {
+    const Blocks blocks = BlocksOf(trees_[side], node, thresholds_[side]);
+    return AddOneSided(side, blocks.sum, blocks.hot);
+  }
+
+  double AddBodies(std::span<const Record> base, std::span<const Record> test) {
+    double distance = 0;
+    size_t b = 0;
+    size_t t = 0;
+    while (b < base.size() || t < test.size()) {
+      if (t == test.size() || (b < base.size() && base[b].where < test[t].where)) {
+        distance += AddOneSided(0, base[b++].count, 1);
+      } else if (b == base.size() || test[t].where < base[b].where) {
+        distance += AddOneSided(1, test[t++].count, 1);
+      } else {
+        distance += Add(base[b++].count, test[t++].count, 1);
+      }
+    }
+    return distance;
+  }
+
+  double Walk(const NameTable& names, const Node& base, const Node& test) {
+    double distance = AddBodies(trees_[0].RecordsOf(base), trees_[1].RecordsOf(test));
+    const auto before = [&names](const Node& a, const Node& b) {
+      return a.call_site != b.call_site ? a.call_site < b.call_site
+                                        : names.Compare(a.name, b.name) < 0;
+    };
+    auto b = Inlinees(base).begin();
+    auto t = Inlinees(test).begin();
+    const auto b_end = Inlinees(base).end();
+    const auto t_end = Inlinees(test).end();
+    while (b != b_end || t != t_end) {
+      if (t == t_end || (b != b_end && before(*b, *t))) {
+        distance += AddInlinee(0, *b);
+        ++b;
+      } else if (b == b_end || before(*t, *b)) {
+        distance += AddInlinee(1, *t);
+        ++t;
+      } else {
+        distance += 2 - (2 * Walk(names, *b, *t));
+        ++b;
+        ++t;
+      }
+    }
+    return (2 - distance) / 2;
+  }
+
+  std::array<FunctionTree, 2> trees_;
+  Thresholds thresholds_ = {};
+  SampleOverlap samples_;
+  SetOverlap hot_blocks_;
+};
+
+absl::StatusOr<uint64_t> HotThreshold(const Profile& profile, const CompareOptions& options) {
+  if (options.hot_count) return *options.hot_count;
+  std::optional<Summary> summary = DataOf(profile).properties.summary;
+  if (!summary) {
+    ASSIGN_OR_RETURN(summary, profile.ComputeSummary({.contextless = options.contextless_summary,
+                                                      .threads = options.threads}));
+  }
+  if (const auto threshold = summary->Threshold(options.hot_cutoff)) return *threshold;
+  return absl::InvalidArgumentError(
+      absl::StrCat("the summary has no row for the hot cutoff ", options.hot_cutoff));
+}
+
+// Weighs the functions, in an order that does not depend on threads.
+void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
+           const CompareOptions& options, Overlap& overlap) {
+  SampleOverlap& sum = overlap.samples;
+  for (const Compared& function : functions) {
+    for (uint64_t SampleOverlap::* field :
+         {&SampleOverlap::base, &SampleOverlap::test, &SampleOverlap::both, &SampleOverlap::either,
+          &SampleOverlap::base_only, &SampleOverlap::test_only}) {
+      Accumulate(sum.*field, function.samples.*field);
+    }
+    Count(overlap.functions, function.present[0], function.present[1]);
+    Count(overlap.hot_functions, function.hot[0], function.hot[1]);
+  }
+  for (const uint32_t number : KeyOrder(both)) {
+    const Compared& function = functions[number];
+    FunctionOverlap row{.in_base = function.present[0],
+                        .in_test = function.present[1],
+                        .test_max_count = function.test_max_count,
+                        .samples = function.samples,
+                        .base_share = Share(function.samples.base, sum.base),
+                        .test_share = Share(function.samples.test, sum.test)};
+    row.samples.similarity *= 1 - std::abs(row.base_share - row.test_share);
+    sum.similarity += row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
+    if (!options.visit) continue;
+    row.name = both.KeyToString(both.key(number));
+    options.visit(row);
+  }
+  if (std::abs(sum.similarity - 1) < kEpsilon) sum.similarity = 1;
+}
+
+absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
+                                const CompareOptions& options) {
+  ASSIGN_OR_RETURN(const auto both, SideBySide(base, test));
+  Thresholds thresholds;
+  ASSIGN_OR_RETURN(thresholds[0], HotThreshold(base, options));
+  ASSIGN_OR_RETURN(thresholds[1], HotThreshold(test, options));
+
+  std::vector<Compared> functions(both->size());
+  const size_t runs = RunCount(functions.size());
+  PerWorker<Comparer> comparers(WorkerCount(runs, options.threads));
+  Progress progress(options.progress, "comparing", runs);
+  RETURN_IF_ERROR(ParallelFor(runs, options.threads, [&](size_t worker, size_t run) {
+    const size_t end = std::min(functions.size(), (run + 1) * kFunctionsPerRun);
+    for (size_t i = run * kFunctionsPerRun; i < end; ++i) {
+      ASSIGN_OR_RETURN(functions[i], comparers[worker].Compare(*both, i, thresholds));
+    }
+    progress.Advance(1);
+    return absl::OkStatus();
+  }));
+
+  Overlap overlap;
+  for (size_t worker = 0; worker < comparers.size(); ++worker) {
+    for (uint64_t SetOverlap::* field :
+         {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both, &SetOverlap::either}) {
+      overlap.hot_blocks.*field += comparers[worker].hot_blocks().*field;
+    }
+  }
+  AddUp(*both, functions, options, overlap);
+  return overlap;
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<Overlap> CompareProfiles(const Profile& base, const Profile& test,
+                                        const CompareOptions& options) {
+  return internal::Compare(base, test, options);
+}
+
+absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before, const Profile& after, int threads) {
+  ProfileDiff diff;
+  const auto classify = [&diff](const FunctionOverlap& function) {
+    if (!function.in_base) {
+      diff.appeared.push_back(function);
+    } else if (!function.in_test) {
+      diff.vanished.push_back(function);
+    } else if (function.test_share != function.base_share) {
+      (function.test_share > function.base_share ? diff.hotter : diff.colder).push_back(function);
+    }
+  };
+  ASSIGN_OR_RETURN(diff.overlap,
+                   CompareProfiles(before, after, {.visit = classify, .threads = threads}));
+  for (auto* list : {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished}) {
+    std::ranges::stable_sort(*list, std::greater(), [](const FunctionOverlap& function) {
+      return std::abs(function.test_share - function.base_share);
+    });
+  }
+  return diff;
+}
+
+}  // namespace slimprof

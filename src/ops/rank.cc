@@ -1,0 +1,155 @@
+// Samples by function name and by stack.
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/parallel.h"
+#include "base/saturating.h"
+#include "base/status_macros.h"
+#include "slimprof/inspect.h"
+#include "storage/profile_data.h"
+
+namespace slimprof {
+namespace internal {
+namespace {
+
+uint64_t OwnSamples(const FunctionTree& tree, const Node& node) {
+  uint64_t sum = 0;
+  for (const Record& record : tree.RecordsOf(node)) sum = SaturatingAdd(sum, record.count);
+  return sum;
+}
+
+// Its samples are in the top-level function of its name as well.
+bool IsDuplicate(const Node& inlinee) { return (inlinee.attributes & kDuplicatedIntoBase) != 0; }
+
+struct Tally {
+  absl::flat_hash_map<NameId, uint64_t> by_name;
+  uint64_t whole = 0;
+  std::vector<NameId> enclosing;
+
+  void Add(NameId name, uint64_t samples) {
+    uint64_t& sum = by_name[name];
+    sum = SaturatingAdd(sum, samples);
+  }
+
+  void Add(const FunctionTree& tree, const Node& node, const RankOptions& options) {
+    const bool top_level = enclosing.empty();
+    const uint64_t samples = options.own_samples ? OwnSamples(tree, node) : node.total;
+    if (top_level || options.own_samples) whole = SaturatingAdd(whole, samples);
+    // The total of a recursive copy is already in that of the outer one.
+    if (top_level || (options.count_inlined &&
+                      (options.own_samples || std::ranges::count(enclosing, node.name) == 0))) {
+      Add(node.name, samples);
+    }
+    enclosing.push_back(node.name);
+    for (const Node& inlinee : Inlinees(node)) {
+      if (!IsDuplicate(inlinee)) Add(tree, inlinee, options);
+    }
+    enclosing.pop_back();
+  }
+};
+
+absl::StatusOr<Ranking> Rank(const FunctionSource& source, const RankOptions& options) {
+  PerWorker<Tally> tallies(ScanWorkers(source, options.threads));
+  RETURN_IF_ERROR(ScanFunctions(source, {.threads = options.threads},
+                                [&](size_t worker, size_t, const FunctionTree& tree) {
+                                  tallies[worker].Add(tree, tree.root(), options);
+                                  return absl::OkStatus();
+                                }));
+  Tally& sum = tallies[0];
+  for (size_t worker = 1; worker < tallies.size(); ++worker) {
+    for (const auto& [name, samples] : tallies[worker].by_name) sum.Add(name, samples);
+    sum.whole = SaturatingAdd(sum.whole, tallies[worker].whole);
+  }
+  std::vector<std::pair<NameId, uint64_t>> rows(sum.by_name.begin(), sum.by_name.end());
+  const size_t count = std::min(options.limit, rows.size());
+  std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(count), rows.end(),
+                    [&source](const auto& a, const auto& b) {
+                      return a.second != b.second ? a.second > b.second
+                                                  : source.names().Compare(a.first, b.first) < 0;
+                    });
+  Ranking ranking{.samples = sum.whole};
+  for (const auto& [name, samples] : std::span(rows).first(count)) {
+    ranking.rows.push_back({Name(&source.names(), name), samples});
+  }
+  return ranking;
+}
+
+using StackVisitor = absl::FunctionRef<absl::Status(std::span<const Name>, uint64_t)>;
+
+// Adds up the stacks that differ only in their call sites.
+class StackTree {
+ public:
+  static constexpr size_t kRoot = 0;
+
+  size_t Callee(size_t caller, NameId name) {
+    const auto [entry, added] = index_.try_emplace({caller, name}, stacks_.size());
+    if (added) stacks_.push_back({caller, name});
+    return entry->second;
+  }
+
+  void Add(size_t stack, const FunctionTree& tree, const Node& node) {
+    stacks_[stack].samples = SaturatingAdd(stacks_[stack].samples, OwnSamples(tree, node));
+    for (const Node& inlinee : Inlinees(node)) {
+      if (!IsDuplicate(inlinee)) Add(Callee(stack, inlinee.name), tree, inlinee);
+    }
+  }
+
+  absl::Status Drain(const NameTable& names, StackVisitor visit) {
+    std::vector<Name> frames;
+    for (size_t last = 1; last < stacks_.size(); ++last) {
+      if (stacks_[last].samples == 0) continue;
+      frames.clear();
+      for (size_t i = last; i != kRoot; i = stacks_[i].caller) frames.emplace_back(&names, stacks_[i].name);
+      std::reverse(frames.begin(), frames.end());
+      RETURN_IF_ERROR(visit(frames, stacks_[last].samples));
+    }
+    stacks_.resize(1);
+    index_.clear();
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Stack {
+    size_t caller = kRoot;
+    NameId name = kNoName;
+    uint64_t samples = 0;
+  };
+
+  std::vector<Stack> stacks_{1};
+  absl::flat_hash_map<std::pair<size_t, NameId>, size_t> index_;
+};
+
+absl::Status VisitStacks(const FunctionSource& source, StackVisitor visit) {
+  StackTree stacks;
+  FunctionTree tree;
+  std::vector<ContextFrame> frames;
+  NameId outermost = kNoName;
+  // Key order brings together all the stacks that begin with one name.
+  for (const uint32_t function : KeyOrder(source)) {
+    const FunctionKey key = source.key(function);
+    frames.assign({{key.name, {}}});
+    if (source.contexts() != nullptr) source.contexts()->GetFrames(key.context, frames);
+    if (std::exchange(outermost, frames.front().name) != frames.front().name) {
+      RETURN_IF_ERROR(stacks.Drain(source.names(), visit));
+    }
+    size_t stack = StackTree::kRoot;
+    for (const ContextFrame& frame : frames) stack = stacks.Callee(stack, frame.name);
+    RETURN_IF_ERROR(source.Decode(function, tree));
+    stacks.Add(stack, tree, tree.root());
+  }
+  return stacks.Drain(source.names(), visit);
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<Ranking> RankFunctions(const Profile& profile, const RankOptions& options) {
+  return internal::Rank(*internal::DataOf(profile).functions, options);
+}
+
+absl::Status ForEachStack(const Profile& profile, internal::StackVisitor visit) {
+  return internal::VisitStacks(*internal::DataOf(profile).functions, visit);
+}
+
+}  // namespace slimprof

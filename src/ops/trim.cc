@@ -1,0 +1,203 @@
+#include "slimprof/trim.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "absl/hash/hash.h"
+#include "absl/numeric/int128.h"
+#include "base/saturating.h"
+#include "base/status_macros.h"
+#include "ops/derive.h"
+#include "ops/fingerprint.h"
+#include "storage/profile_data.h"
+#include "storage/subset_source.h"
+#include "storage/tree_builder.h"
+
+namespace slimprof {
+namespace internal {
+namespace {
+
+SourcePtr Keep(const SourcePtr& source, absl::FunctionRef<bool(size_t function)> keep) {
+  std::vector<uint32_t> kept;
+  for (uint32_t function = 0; function < source->size(); ++function) {
+    if (keep(function)) kept.push_back(function);
+  }
+  return ViewSubset(source, std::move(kept));
+}
+
+absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source, size_t group_size, int threads) {
+  std::vector<std::pair<size_t, uint32_t>> hashed(source->size());  // 0 for no body.
+  RETURN_IF_ERROR(ScanFunctions(
+      *source, {.threads = threads}, [&](size_t, size_t function, const FunctionTree& tree) {
+        const size_t hash = absl::Hash<std::vector<uint64_t>>()(BodyWords(tree)) | 1U;
+        hashed[function] = {tree.EntryCount() == 1 ? 0 : hash, function};
+        return absl::OkStatus();
+      }));
+  std::ranges::sort(hashed);
+  std::vector<bool> dropped(source->size());
+  FunctionTree tree;
+  for (size_t begin = 0, end = 0; begin < hashed.size(); begin = end) {
+    while (end < hashed.size() && hashed[end].first == hashed[begin].first) ++end;
+    if (hashed[begin].first == 0 || end - begin < group_size) continue;
+    std::map<std::vector<uint64_t>, std::vector<uint32_t>> groups;
+    for (size_t i = begin; i < end; ++i) {
+      RETURN_IF_ERROR(source->Decode(hashed[i].second, tree));
+      groups[BodyWords(tree)].push_back(hashed[i].second);
+    }
+    for (const auto& [body, functions] : groups) {
+      for (const uint32_t function : functions) dropped[function] = functions.size() >= group_size;
+    }
+  }
+  return Keep(source, [&](size_t function) { return !dropped[function]; });
+}
+
+// What goes from inside a function.
+struct Pruning {
+  std::vector<bool> removed_names;
+  size_t max_depth;
+  size_t max_targets;
+
+  bool Removes(NameId name) const { return removed_names[Index(name)]; }
+
+  void operator()(FunctionTree& tree) const {
+    thread_local TreeBuilder builder;
+    thread_local FunctionTree original;
+    std::swap(original, tree);
+    builder.Start(tree, original.root().name);
+    tree.head = original.head;
+    Copy(original, original.root(), builder);
+    builder.Finish();
+  }
+
+  // Fills the builder's open node, and returns how much its total fell.
+  uint64_t Copy(const FunctionTree& tree, const Node& node, TreeBuilder& builder) const {
+    for (const Record& record : tree.RecordsOf(node)) builder.Add(record);
+    for (const NamedCount& vtable : tree.VtablesOf(node)) builder.AddVtable(vtable);
+    for (std::span<const NamedCount> rest = tree.TargetsOf(node); !rest.empty();) {
+      CopyTargets(TakeAt(rest, rest.front().where), builder);
+    }
+    uint64_t lost = 0;
+    for (const Node& inlinee : Inlinees(node)) {
+      if (builder.depth() > max_depth || Removes(inlinee.name)) {
+        lost = SaturatingAdd(lost, inlinee.total);
+        continue;
+      }
+      builder.Open(inlinee.call_site, inlinee.name);
+      lost = SaturatingAdd(lost, Copy(tree, inlinee, builder));
+      builder.Close();
+    }
+    lost = std::min(lost, node.total);
+    builder.node().total = node.total - lost;
+    builder.node().checksum = node.checksum;
+    builder.node().attributes = node.attributes;
+    return lost;
+  }
+
+  void CopyTargets(std::span<const NamedCount> line, TreeBuilder& builder) const {
+    thread_local std::vector<const NamedCount*> kept;
+    kept.clear();
+    for (const NamedCount& target : line) {
+      if (!Removes(target.name)) kept.push_back(&target);
+    }
+    if (kept.size() > max_targets) {
+      std::ranges::stable_sort(kept, std::greater(), &NamedCount::count);
+      kept.resize(max_targets);
+      std::ranges::sort(kept);  // Back into name order.
+    }
+    for (const NamedCount* target : kept) builder.AddTarget(*target);
+  }
+};
+
+SourcePtr DropNamed(const SourcePtr& source, const Pruning& pruning) {
+  std::vector<ContextFrame> frames;
+  return Keep(source, [&](size_t function) {
+    const FunctionKey key = source->key(function);
+    if (source->contexts() == nullptr) return !pruning.Removes(key.name);
+    source->contexts()->GetFrames(key.context, frames);
+    return std::ranges::none_of(frames,
+                                [&](const ContextFrame& frame) { return pruning.Removes(frame.name); });
+  });
+}
+
+absl::StatusOr<SourcePtr> KeepHottest(const SourcePtr& source, const TrimOptions& options) {
+  ASSIGN_OR_RETURN(std::vector<uint32_t> order, OutputOrder(*source));
+  if (options.share) {
+    std::vector<absl::uint128> sums = {0};  // Of the first 0, 1, ... functions.
+    for (const uint32_t function : order) {
+      ASSIGN_OR_RETURN(const uint64_t total, source->Total(function));
+      sums.push_back(sums.back() + total);
+    }
+    // In billionths, so that 0.07 of 100 is 7, which in doubles it is not.
+    constexpr uint64_t kWhole = 1000000000;
+    const absl::uint128 wanted = sums.back() * std::llround(*options.share * kWhole);
+    order.resize(std::ranges::partition_point(sums, [&](absl::uint128 sum) { return sum * kWhole < wanted; }) -
+                 sums.begin());
+  }
+  order.resize(std::min(order.size(), options.top.value_or(order.size())));
+  std::ranges::sort(order);
+  return ViewSubset(source, std::move(order));
+}
+
+absl::StatusOr<Trimmed> Trim(const Profile& profile, const TrimOptions& options) {
+  if (options.share && !(*options.share >= 0 && *options.share <= 1)) {
+    return absl::InvalidArgumentError("the share of samples to keep must be from 0 to 1");
+  }
+  if (options.identical_bodies == 1) {
+    return absl::InvalidArgumentError("a group of identical bodies has at least 2 functions");
+  }
+  ASSIGN_OR_RETURN(const Census before, TakeCensus(profile, options.threads));
+  SourcePtr source = DataOf(profile).functions;
+  if (options.identical_bodies != 0) {
+    ASSIGN_OR_RETURN(source, DropIdentical(source, options.identical_bodies, options.threads));
+  }
+  const size_t distinct = source->size();
+
+  Pruning pruning{std::vector<bool>(source->names().size()),
+                  options.max_inline_depth.value_or(kMaxInlineDepth),
+                  options.max_call_targets.value_or(kMaxTreeEntries)};
+  if (options.remove) {
+    for (size_t id = 0; id < source->names().size(); ++id) {
+      pruning.removed_names[id] = options.remove(source->names().ToString(ToNameId(id)));
+    }
+    source = DropNamed(source, pruning);
+  }
+  const size_t unnamed = source->size();
+
+  const bool prunes = options.remove || options.max_inline_depth || options.max_call_targets;
+  if (prunes) source = ViewEdited(source, std::move(pruning));
+  if (options.share || options.top) {
+    if (prunes) {  // Each total would cost a decoding.
+      ASSIGN_OR_RETURN(const Profile pruned, Derive(profile, source, options.threads));
+      source = DataOf(pruned).functions;
+    }
+    ASSIGN_OR_RETURN(source, KeepHottest(source, options));
+  }
+  ASSIGN_OR_RETURN(Profile result, Derive(profile, source, options.threads));
+  ASSIGN_OR_RETURN(const Census after, TakeCensus(result, options.threads));
+  return Trimmed{.profile = std::move(result),
+                 .before = before,
+                 .after = after,
+                 .identical_functions = profile.size() - distinct,
+                 .named_functions = distinct - unnamed,
+                 .cold_functions = unnamed - source->size()};
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<Profile> FilterFunctions(const Profile& profile,
+                                        absl::FunctionRef<bool(const std::string& key)> keep,
+                                        int threads) {
+  const internal::SourcePtr source = internal::DataOf(profile).functions;
+  return internal::Derive(
+      profile,
+      internal::Keep(source, [&](size_t function) { return keep(source->KeyToString(source->key(function))); }),
+      threads);
+}
+
+absl::StatusOr<Trimmed> TrimProfile(const Profile& profile, const TrimOptions& options) {
+  return internal::Trim(profile, options);
+}
+
+}  // namespace slimprof
