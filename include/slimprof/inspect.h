@@ -70,10 +70,10 @@ struct Ranking {
 absl::StatusOr<Ranking> RankFunctions(const Profile& profile, const RankOptions& options = {});
 
 // Visits once each stack of callers and inlinees, outermost first, that has
-// samples on its own lines. Call sites are not told apart.
-absl::Status ForEachStack(
-    const Profile& profile,
-    absl::FunctionRef<absl::Status(std::span<const Name> stack, uint64_t samples)> visit);
+// samples on its own lines. Call sites are not told apart. A frame is what
+// `label` makes of a name, which it is asked once.
+using StackVisitor = absl::FunctionRef<absl::Status(std::span<const std::string_view> stack, uint64_t samples)>;
+absl::Status ForEachStack(const Profile& profile, absl::FunctionRef<std::string(const Name&)> label, StackVisitor visit);
 
 // Visits the functions in the order of every output: by total descending, then
 // by key. Damage is found before the first visit. Unlike with

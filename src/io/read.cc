@@ -81,9 +81,10 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend, const ReadOptions&
   return MakeProfile(*std::move(data), backend, {options.threads, options.progress});
 }
 
+}  // namespace
+
 // Running out of memory or ids is reported from far below any file name.
-template <typename Open>
-absl::StatusOr<Profile> OpenAndRead(const std::string& name, Open open, Backend backend,
+absl::StatusOr<Profile> OpenAndRead(const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open, Backend backend,
                                     const ReadOptions& options) {
   absl::StatusOr<Profile> profile = CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
     ASSIGN_OR_RETURN(InputPtr input, open());
@@ -94,7 +95,6 @@ absl::StatusOr<Profile> OpenAndRead(const std::string& name, Open open, Backend 
   return WithPrefix(shown, profile.status());
 }
 
-}  // namespace
 }  // namespace internal
 
 std::string_view FormatName(Format format) {

@@ -50,6 +50,9 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                                        const Input& input,
                                        const WarningHandler& warn);
 
+// ReadProfile() for the bytes that `open` gives.
+absl::StatusOr<Profile> OpenAndRead(const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open, Backend backend, const ReadOptions& options);
+
 }  // namespace slimprof::internal
 
 #endif  // SLIMPROF_IO_READERS_H_

@@ -159,12 +159,8 @@ class Comparer {
 
 absl::StatusOr<uint64_t> HotThreshold(const Profile& profile, const CompareOptions& options) {
   if (options.hot_count) return *options.hot_count;
-  std::optional<Summary> summary = DataOf(profile).properties.summary;
-  if (!summary) {
-    ASSIGN_OR_RETURN(summary, profile.ComputeSummary({.contextless = options.contextless_summary,
-                                                      .threads = options.threads}));
-  }
-  if (const auto threshold = summary->Threshold(options.hot_cutoff)) return *threshold;
+  ASSIGN_OR_RETURN(const Summary summary, profile.GetSummary({.contextless = options.contextless_summary, .threads = options.threads}));
+  if (const auto threshold = summary.Threshold(options.hot_cutoff)) return *threshold;
   return absl::InvalidArgumentError(
       absl::StrCat("the summary has no row for the hot cutoff ", options.hot_cutoff));
 }

@@ -75,7 +75,7 @@ absl::StatusOr<Ranking> Rank(const FunctionSource& source, const RankOptions& op
   return ranking;
 }
 
-using StackVisitor = absl::FunctionRef<absl::Status(std::span<const Name>, uint64_t)>;
+using Labeller = absl::FunctionRef<std::string_view(NameId)>;
 
 // Adds up the stacks that differ only in their call sites.
 class StackTree {
@@ -95,12 +95,12 @@ class StackTree {
     }
   }
 
-  absl::Status Drain(const NameTable& names, StackVisitor visit) {
-    std::vector<Name> frames;
+  absl::Status Drain(Labeller label, StackVisitor visit) {
+    std::vector<std::string_view> frames;
     for (size_t last = 1; last < stacks_.size(); ++last) {
       if (stacks_[last].samples == 0) continue;
       frames.clear();
-      for (size_t i = last; i != kRoot; i = stacks_[i].caller) frames.emplace_back(&names, stacks_[i].name);
+      for (size_t i = last; i != kRoot; i = stacks_[i].caller) frames.push_back(label(stacks_[i].name));
       std::reverse(frames.begin(), frames.end());
       RETURN_IF_ERROR(visit(frames, stacks_[last].samples));
     }
@@ -120,7 +120,13 @@ class StackTree {
   absl::flat_hash_map<std::pair<size_t, NameId>, size_t> index_;
 };
 
-absl::Status VisitStacks(const FunctionSource& source, StackVisitor visit) {
+absl::Status VisitStacks(const FunctionSource& source, absl::FunctionRef<std::string(const Name&)> make_label, StackVisitor visit) {
+  std::vector<std::optional<std::string>> labels(source.names().size());
+  const auto label = [&](NameId name) -> std::string_view {
+    std::optional<std::string>& text = labels[Index(name)];
+    if (!text) text = make_label(Name(&source.names(), name));
+    return *text;
+  };
   StackTree stacks;
   FunctionTree tree;
   std::vector<ContextFrame> frames;
@@ -131,14 +137,14 @@ absl::Status VisitStacks(const FunctionSource& source, StackVisitor visit) {
     frames.assign({{key.name, {}}});
     if (source.contexts() != nullptr) source.contexts()->GetFrames(key.context, frames);
     if (std::exchange(outermost, frames.front().name) != frames.front().name) {
-      RETURN_IF_ERROR(stacks.Drain(source.names(), visit));
+      RETURN_IF_ERROR(stacks.Drain(label, visit));
     }
     size_t stack = StackTree::kRoot;
     for (const ContextFrame& frame : frames) stack = stacks.Callee(stack, frame.name);
     RETURN_IF_ERROR(source.Decode(function, tree));
     stacks.Add(stack, tree, tree.root());
   }
-  return stacks.Drain(source.names(), visit);
+  return stacks.Drain(label, visit);
 }
 
 }  // namespace
@@ -148,8 +154,8 @@ absl::StatusOr<Ranking> RankFunctions(const Profile& profile, const RankOptions&
   return internal::Rank(*internal::DataOf(profile).functions, options);
 }
 
-absl::Status ForEachStack(const Profile& profile, internal::StackVisitor visit) {
-  return internal::VisitStacks(*internal::DataOf(profile).functions, visit);
+absl::Status ForEachStack(const Profile& profile, absl::FunctionRef<std::string(const Name&)> label, StackVisitor visit) {
+  return internal::VisitStacks(*internal::DataOf(profile).functions, label, visit);
 }
 
 }  // namespace slimprof

@@ -89,10 +89,11 @@ absl::Status Profile::SetFlags(ProfileFlags flags) {
 
 size_t Profile::size() const { return state_->storage->size(); }
 
-absl::StatusOr<Summary> Profile::GetSummary() const {
+absl::StatusOr<Summary> Profile::GetSummary(const SummaryOptions& options) const {
+  if (!options.cutoffs.empty()) return ComputeSummary(options);
   if (state_->properties.summary) return *state_->properties.summary;
-  if (!state_->storage->frozen()) return ComputeSummary();
-  return state_->computed_summary.Get([this] { return ComputeSummary(); });
+  if (!state_->storage->frozen() || !options.contextless) return ComputeSummary(options);
+  return state_->computed_summary.Get([&] { return ComputeSummary(options); });
 }
 
 absl::StatusOr<Summary> Profile::ComputeSummary(

@@ -1,0 +1,69 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+#include "absl/strings/str_format.h"
+#include "base/strings.h"
+
+namespace slimprof::cli {
+
+using internal::ToAbsl;
+
+Console::Console(bool strict) : strict_(strict), next_draw_(Clock::now() + std::chrono::seconds(1)) {}
+
+void Console::Warn(std::string_view message) {
+  CountWarning();
+  Note("warning: " + std::string(message));
+}
+
+void Console::Note(std::string_view line) {
+  const std::scoped_lock lock(mutex_);
+  Erase();
+  absl::FPrintF(stderr, "%s\n", ToAbsl(line));
+}
+
+void Console::CountWarning() {
+  const std::scoped_lock lock(mutex_);
+  warned_ = true;
+}
+
+void Console::HideProgress() {
+  const std::scoped_lock lock(mutex_);
+  Erase();
+}
+
+WarningHandler Console::warn() {
+  return [this](std::string_view message) { Warn(message); };
+}
+
+ProgressHandler Console::progress() {
+  if (isatty(STDERR_FILENO) == 0) return nullptr;
+  return [this](std::string_view stage, uint64_t done, uint64_t total) { Draw(stage, done, total); };
+}
+
+absl::Status Console::CheckStrict() const {
+  const std::scoped_lock lock(mutex_);
+  if (!strict_ || !warned_) return absl::OkStatus();
+  return absl::FailedPreconditionError("--strict makes a warning a failure");
+}
+
+void Console::Draw(std::string_view stage, uint64_t done, uint64_t total) {
+  constexpr uint64_t kWidth = 25;
+  const std::scoped_lock lock(mutex_);
+  if (total == 0 || Clock::now() < next_draw_) return;
+  next_draw_ = Clock::now() + std::chrono::milliseconds(100);
+  const uint64_t percent = std::min(done, total) * 100 / total;
+  absl::FPrintF(stderr, "\r%-10s [%-*s] %3d%%\x1b[K", ToAbsl(stage), static_cast<int>(kWidth),
+                std::string(percent * kWidth / 100, '#'), percent);
+  bar_shown_ = true;
+}
+
+void Console::Erase() {
+  if (std::exchange(bar_shown_, false)) absl::FPrintF(stderr, "\r\x1b[K");
+}
+
+}  // namespace slimprof::cli

@@ -1,0 +1,54 @@
+#include <array>
+#include <csignal>
+#include <cstdio>
+
+#include "absl/strings/str_format.h"
+#include "base/out_of_memory.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "cli/command.h"
+
+namespace slimprof::cli {
+namespace {
+
+using internal::ToAbsl;
+
+constexpr std::array<std::pair<const char*, std::unique_ptr<Command> (*)()>, 10> kCommands = {{
+    {"merge", MakeMerge}, {"show", MakeShow}, {"overlap", MakeOverlap}, {"info", MakeInfo},
+    {"top", MakeTop}, {"check", MakeCheck}, {"trim", MakeTrim}, {"extract", MakeExtract},
+    {"diff", MakeDiff}, {"bisect", MakeBisect},
+}};
+
+absl::Status PrintCommands() {
+  std::string text = "Usage: slimprof COMMAND [FLAGS] FILE...\n\nCommands:\n";
+  for (const auto& [name, make] : kCommands) {
+    absl::StrAppendFormat(&text, "  %-9s%s\n", name, ToAbsl(make()->Help().summary));
+  }
+  return PrintText(text + "\nslimprof COMMAND --help gives its flags and examples.\n");
+}
+
+absl::Status Main(const Words& arguments) {
+  ASSIGN_OR_RETURN(const Words words, ExpandResponseFiles(arguments));
+  if (words.empty()) return absl::InvalidArgumentError("no command; see slimprof --help");
+  const std::string& first = words.front();
+  for (const auto& [name, make] : kCommands) {
+    if (first == name) return make()->Main(name, std::span(words).subspan(1));
+  }
+  if (first == "--help" || first == "-help" || first == "-h") return PrintCommands();
+  if (first == "--version" || first == "-version") return PrintVersion();
+  return absl::InvalidArgumentError("unknown command " + internal::Quote(first) + "; see slimprof --help");
+}
+
+}  // namespace
+}  // namespace slimprof::cli
+
+int main(int argc, char** argv) {
+  // A write then fails with a cause. A child does not inherit a handler, as it
+  // would SIG_IGN.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
+  const absl::Status status = slimprof::internal::CatchOutOfMemory(
+      [&] { return slimprof::cli::Main({argv + 1, argv + argc}); });
+  if (status.ok()) return 0;
+  absl::FPrintF(stderr, "error: %s\n", status.message());
+  return 1;
+}

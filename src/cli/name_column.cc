@@ -1,0 +1,47 @@
+#include "cli/name_column.h"
+
+#include <cxxabi.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "cli/printer.h"
+
+namespace slimprof::cli {
+
+std::string Demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;  // Else "f" would be "float".
+  const size_t suffix = std::min(name.find('.'), name.size());
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(name.substr(0, suffix).c_str(), nullptr, nullptr, nullptr), std::free);
+  if (text == nullptr) return name;
+  return suffix == name.size() ? text.get() : text.get() + (" [" + name.substr(suffix) + "]");
+}
+
+void NameColumn::Define(Flags& flags) {
+  flags.Add("demangle", &demangle_, "With =false, print names as they are stored");
+  flags.Add("width=N", &width_, "Cut lines here; 0 for never (default: the terminal's)");
+}
+
+void NameColumn::FitTerminal() {
+  winsize size = {};
+  if (!width_ && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0) width_ = size.ws_col;
+}
+
+std::string NameColumn::Cell(const std::string& name, size_t used) const {
+  constexpr std::string_view kCut = "...";
+  constexpr size_t kLeastRoom = 8;
+  std::string text = Visible(Readable(name));
+  const size_t width = width_.value_or(0);
+  const size_t room = std::max(width, used + kLeastRoom) - used;
+  // No character is wider than its bytes.
+  if (width == 0 || text.size() <= room) return text;
+  size_t kept = room - kCut.size();
+  while ((static_cast<unsigned char>(text[kept]) & 0xc0U) == 0x80) --kept;
+  return text.replace(kept, std::string::npos, kCut);
+}
+
+}  // namespace slimprof::cli

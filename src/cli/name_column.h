@@ -1,0 +1,32 @@
+#ifndef SLIMPROF_CLI_NAME_COLUMN_H_
+#define SLIMPROF_CLI_NAME_COLUMN_H_
+
+#include <cstddef>
+#include <string>
+
+#include "cli/flags.h"
+
+namespace slimprof::cli {
+
+// The C++ name that `name` encodes, or else `name`.
+std::string Demangle(const std::string& name);
+
+// The last column of a table of functions.
+class NameColumn {
+ public:
+  void Define(Flags& flags);
+  // Takes the terminal's width, unless --width gave one.
+  void FitTerminal();
+
+  std::string Readable(const std::string& name) const { return demangle_ ? Demangle(name) : name; }
+  // Readable, safe on a terminal, and short enough to follow `used` columns.
+  std::string Cell(const std::string& name, size_t used) const;
+
+ private:
+  bool demangle_ = true;
+  std::optional<uint64_t> width_;
+};
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_NAME_COLUMN_H_

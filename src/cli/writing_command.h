@@ -1,0 +1,30 @@
+#ifndef SLIMPROF_CLI_WRITING_COMMAND_H_
+#define SLIMPROF_CLI_WRITING_COMMAND_H_
+
+#include "cli/command.h"
+#include "slimprof/write.h"
+
+namespace slimprof::cli {
+
+// A command whose result is a profile.
+class WritingCommand : public Command {
+ protected:
+  void DefineFormatFlags(Flags& flags);
+  void DefineEncodingFlags(Flags& flags);
+
+  // Warns of flags that the format ignores, and refuses binary to a terminal.
+  // Call it before the work, so that a mistake costs no time.
+  absl::Status CheckWriteFlags();
+  // Whether the format is extended binary. If not, warns that `flag` is ignored.
+  bool NeedsExtended(const char* flag);
+  absl::Status Write(const Profile& profile);
+
+  WriteOptions& write_options() { return write_; }
+
+ private:
+  WriteOptions write_;
+};
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_WRITING_COMMAND_H_
