@@ -16,19 +16,15 @@ using internal::ToAbsl;
 Console::Console(bool strict) : strict_(strict), next_draw_(Clock::now() + std::chrono::seconds(1)) {}
 
 void Console::Warn(std::string_view message) {
-  CountWarning();
   Note("warning: " + std::string(message));
+  const std::scoped_lock lock(mutex_);
+  warned_ = true;
 }
 
 void Console::Note(std::string_view line) {
   const std::scoped_lock lock(mutex_);
   Erase();
   absl::FPrintF(stderr, "%s\n", ToAbsl(line));
-}
-
-void Console::CountWarning() {
-  const std::scoped_lock lock(mutex_);
-  warned_ = true;
 }
 
 void Console::HideProgress() {

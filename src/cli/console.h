@@ -21,8 +21,7 @@ class Console {
 
   void Warn(std::string_view message);
   void Note(std::string_view line);
-  // Counts a warning that is shown elsewhere.
-  void CountWarning();
+  
   void HideProgress();
 
   WarningHandler warn();
@@ -31,6 +30,7 @@ class Console {
 
   // An error once --strict has met a warning.
   absl::Status CheckStrict() const;
+  void EndStrict() { strict_ = false; }
 
  private:
   using Clock = std::chrono::steady_clock;

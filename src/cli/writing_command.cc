@@ -33,13 +33,10 @@ bool WritingCommand::NeedsExtended(const char* flag) {
   return false;
 }
 
-absl::Status WritingCommand::CheckWriteFlags() {
+void WritingCommand::CheckFormatFlags() {
   write_.threads = threads();
   write_.warn = console().warn();
   write_.progress = console().progress();
-  if (write_.format != Format::kText && result_is_terminal()) {
-    return absl::InvalidArgumentError("a binary profile would go to the terminal; use -o FILE or --text");
-  }
   if (write_.compress) write_.compress = NeedsExtended("--compress-all-sections");
   if (write_.use_md5 == true && write_.format != Format::kCompactBinary && !NeedsExtended("--use-md5")) {
     write_.use_md5.reset();
@@ -47,7 +44,12 @@ absl::Status WritingCommand::CheckWriteFlags() {
   if (write_.split_layout && write_.format != Format::kText) {
     write_.split_layout = NeedsExtended("--split-layout");
   }
-  return absl::OkStatus();
+}
+
+absl::Status WritingCommand::CheckWriteFlags() {
+  CheckFormatFlags();
+  if (write_.format == Format::kText || !result_is_terminal()) return absl::OkStatus();
+  return absl::InvalidArgumentError("a binary profile would go to the terminal; use -o FILE");
 }
 
 absl::Status WritingCommand::Write(const Profile& profile) {

@@ -12,8 +12,9 @@ class WritingCommand : public Command {
   void DefineFormatFlags(Flags& flags);
   void DefineEncodingFlags(Flags& flags);
 
-  // Warns of flags that the format ignores, and refuses binary to a terminal.
-  // Call it before the work, so that a mistake costs no time.
+  // Completes write_options(), and warns of flags that the format ignores.
+  void CheckFormatFlags();
+  // The same, and refuses binary to a terminal. Call it before the work, so that a mistake costs no time.
   absl::Status CheckWriteFlags();
   // Whether the format is extended binary. If not, warns that `flag` is ignored.
   bool NeedsExtended(const char* flag);

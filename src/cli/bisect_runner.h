@@ -1,0 +1,20 @@
+#ifndef SLIMPROF_CLI_BISECT_RUNNER_H_
+#define SLIMPROF_CLI_BISECT_RUNNER_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/flags.h"
+#include "slimprof/bisect.h"
+
+namespace slimprof::cli {
+
+// Runs `command` without a shell, with `candidate` in place of each "{}" or else
+// as a last argument, and in $SLIMPROF_CANDIDATE. Its standard output goes to
+// standard error. Exit statuses mean what they do to `git bisect run`. SIGINT,
+// SIGTERM and SIGHUP are passed on to the command, and end in an error.
+absl::StatusOr<Verdict> RunJudge(Words command, const std::string& candidate);
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_BISECT_RUNNER_H_
