@@ -22,8 +22,8 @@ class Walker {
     uint64_t key = 0;
     if (const std::optional<Context> context = function.context()) {
       context->ForEachFrame([&](Name name, LineLocation at) {
-        key = Term<kKind>(Item::kFrame, key, Of(name), at.line,
-                          at.discriminator);
+        key =
+            Term<kKind>(Item::kFrame, key, Of(name), at.line, at.discriminator);
       });
     }
     ++totals_.functions;
@@ -165,17 +165,17 @@ class BackendSubject final : public Subject {
     const bool by_context = profile_->flags().context_sensitive;
     absl::Status status;
     std::vector<Frame> context;
-    plan.ForEach(plan.size(), [&](Steps frames, Steps inlinees,
-                                  LineLocation where) {
-      absl::StatusOr<FunctionEditor> node =
-          by_context ? profile_->Edit(ToContext(plan, frames, context))
-                     : profile_->Edit(plan.NameOf(frames.front()));
-      for (const LookupPlan::Step& step : inlinees) {
-        if (node.ok()) node = node->Inlinee(step.where, plan.NameOf(step));
-      }
-      if (!node.ok()) return status.Update(node.status());
-      node->AddSamples(where, 1);
-    });
+    plan.ForEach(
+        plan.size(), [&](Steps frames, Steps inlinees, LineLocation where) {
+          absl::StatusOr<FunctionEditor> node =
+              by_context ? profile_->Edit(ToContext(plan, frames, context))
+                         : profile_->Edit(plan.NameOf(frames.front()));
+          for (const LookupPlan::Step& step : inlinees) {
+            if (node.ok()) node = node->Inlinee(step.where, plan.NameOf(step));
+          }
+          if (!node.ok()) return status.Update(node.status());
+          node->AddSamples(where, 1);
+        });
     return status;
   }
 

@@ -37,9 +37,9 @@ absl::StatusOr<internal::InputPtr> RunInChild(
   int status = 0;
   if (waitpid(child, &status, 0) < 0) return absl::ErrnoToStatus(errno, "wait");
   if (WIFSIGNALED(status)) {
-    return absl::AbortedError(absl::StrCat(
-        "a measuring process ended: ", strsignal(WTERMSIG(status)),
-        WTERMSIG(status) == SIGKILL ? " (out of memory?)" : ""));
+    return absl::AbortedError(
+        absl::StrCat("a measuring process ended: ", strsignal(WTERMSIG(status)),
+                     WTERMSIG(status) == SIGKILL ? " (out of memory?)" : ""));
   }
   ASSIGN_OR_RETURN(internal::InputPtr result, internal::Input::Open(path));
   if (WEXITSTATUS(status) == EXIT_SUCCESS) return result;

@@ -135,9 +135,8 @@ uint64_t MappedBytes(std::span<const std::string> paths) {
   uint64_t bytes = 0;
   std::ifstream maps("/proc/self/maps");
   for (std::string line; std::getline(maps, line);) {
-    const auto file = std::ranges::find_if(endings, [&](const std::string& e) {
-      return absl::EndsWith(line, e);
-    });
+    const auto file = std::ranges::find_if(
+        endings, [&](const std::string& e) { return absl::EndsWith(line, e); });
     if (file == endings.end()) continue;
     uint64_t begin = 0;
     uint64_t end = 0;

@@ -1,6 +1,7 @@
 // The baseline: LLVM's SampleProfileReader, driven as its profile loader and
-// llvm-profdata drive it. Where LLVM has two ways to ask, this takes the faster:
-// it looks inlinees up in their map, without canonicalising the name again.
+// llvm-profdata drive it. Where LLVM has two ways to ask, this takes the
+// faster: it looks inlinees up in their map, without canonicalising the name
+// again.
 #include <span>
 #include <system_error>
 #include <utility>
@@ -113,7 +114,8 @@ class ReaderSubject final : public Subject {
           path, context_, *files_, sp::FSDiscriminatorPass::PassLast);
       RETURN_IF_ERROR(ToStatus(path, reader.getError()));
       // A merged profile's names point into the readers, so all are kept.
-      sp::SampleProfileReader& input = *readers_.emplace_back(std::move(*reader));
+      sp::SampleProfileReader& input =
+          *readers_.emplace_back(std::move(*reader));
       if (workload_.functions) input.setModule(&module_);
       RETURN_IF_ERROR(ToStatus(path, input.read()));
       AddInput(input);
@@ -155,20 +157,21 @@ class ReaderSubject final : public Subject {
 
   absl::Status Edit(const LookupPlan& plan) override {
     sp::SampleContextFrameVector context;
-    plan.ForEach(plan.size(), [&](Steps frames, Steps inlinees,
-                                  LineLocation where) {
-      const auto [entry, is_new] =
-          profiles_->try_emplace(ToKey(plan, frames, context));
-      sp::FunctionSamples* node = &entry->second;
-      // A key only points at its frames.
-      if (is_new) node->setContext(ToKey(plan, frames, keys_.emplace_back()));
-      for (const LookupPlan::Step& step : inlinees) {
-        const sp::FunctionId name = ToLlvm(plan.NameOf(step));
-        node = &node->functionSamplesAt(ToLlvm(step.where))[name];
-        node->setFunction(name);
-      }
-      node->addBodySamples(where.line, where.discriminator, 1);
-    });
+    plan.ForEach(
+        plan.size(), [&](Steps frames, Steps inlinees, LineLocation where) {
+          const auto [entry, is_new] =
+              profiles_->try_emplace(ToKey(plan, frames, context));
+          sp::FunctionSamples* node = &entry->second;
+          // A key only points at its frames.
+          if (is_new)
+            node->setContext(ToKey(plan, frames, keys_.emplace_back()));
+          for (const LookupPlan::Step& step : inlinees) {
+            const sp::FunctionId name = ToLlvm(plan.NameOf(step));
+            node = &node->functionSamplesAt(ToLlvm(step.where))[name];
+            node->setFunction(name);
+          }
+          node->addBodySamples(where.line, where.discriminator, 1);
+        });
     return absl::OkStatus();
   }
 

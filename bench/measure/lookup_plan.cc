@@ -70,8 +70,8 @@ class Planner {
   std::string Finish() {
     std::string steps;
     for (Lookup& lookup : lookups_) {
-      const size_t first = std::exchange(lookup.first_step,
-                                         steps.size() / sizeof(Step));
+      const size_t first =
+          std::exchange(lookup.first_step, steps.size() / sizeof(Step));
       AppendBytes<Step>({&steps_[first], lookup.frames + lookup.inlinees},
                         steps);
     }

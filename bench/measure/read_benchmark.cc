@@ -210,7 +210,9 @@ constexpr std::array<Column, 8> kColumns = {{
 }};
 
 void PrintHeading(const Report& report) {
-  const auto count = [&](const char* key) { return report[key].get<uint64_t>(); };
+  const auto count = [&](const char* key) {
+    return report[key].get<uint64_t>();
+  };
   absl::PrintF(
       "%d bytes: %d functions, %d inlinees, %d records, %d call targets\n\n",
       count("file_bytes"), count("functions"), count("inlinees"),

@@ -33,11 +33,14 @@ struct Bisection {
 
 // Judges the good profile with `from_bad` of its functions replaced, added or
 // removed as in the bad one. An error ends the search.
-using Judge = absl::FunctionRef<absl::StatusOr<Verdict>(const Profile& candidate, size_t from_bad)>;
+using Judge = absl::FunctionRef<absl::StatusOr<Verdict>(
+    const Profile& candidate, size_t from_bad)>;
 
-// The same verdicts lead to the same candidates, so a caller resumes a search by
-// repeating its verdicts. Candidates have the good profile's flags and symbols.
-absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad, Judge judge);
+// The same verdicts lead to the same candidates, so a caller resumes a search
+// by repeating its verdicts. Candidates have the good profile's flags and
+// symbols.
+absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
+                                 Judge judge);
 
 }  // namespace slimprof
 

@@ -19,8 +19,8 @@ namespace slimprof {
 struct SampleOverlap {
   uint64_t base = 0;
   uint64_t test = 0;
-  uint64_t both = 0;    // The sum of the smaller count at each location.
-  uint64_t either = 0;  // The sum of the larger.
+  uint64_t both = 0;       // The sum of the smaller count at each location.
+  uint64_t either = 0;     // The sum of the larger.
   uint64_t base_only = 0;  // At locations that the other side lacks.
   uint64_t test_only = 0;
   double similarity = 0;  // From 0 to 1, as llvm-profdata computes it.
@@ -64,7 +64,8 @@ struct CompareOptions {
   ProgressHandler progress = {};
 };
 
-absl::StatusOr<Overlap> CompareProfiles(const Profile& base, const Profile& test,
+absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
+                                        const Profile& test,
                                         const CompareOptions& options = {});
 
 // Each list is by the size of the change in share, largest first.
@@ -76,8 +77,8 @@ struct ProfileDiff {
   std::vector<FunctionOverlap> vanished;
 };
 
-absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before, const Profile& after,
-                                         int threads = 1);
+absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
+                                         const Profile& after, int threads = 1);
 
 }  // namespace slimprof
 

@@ -25,7 +25,8 @@ struct EditableFunction;
 class FunctionEditor {
  public:
   // `function` is null for an inlinee.
-  FunctionEditor(internal::EditableStorage* storage, void* node, internal::EditableFunction* function, size_t depth)
+  FunctionEditor(internal::EditableStorage* storage, void* node,
+                 internal::EditableFunction* function, size_t depth)
       : storage_(storage), node_(node), function_(function), depth_(depth) {}
 
   // The node as it is now.

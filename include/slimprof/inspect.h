@@ -44,7 +44,8 @@ struct CheckReport {
 };
 
 // Decodes everything, so damage is an error. `format` is that of the file.
-absl::StatusOr<CheckReport> CheckProfile(const Profile& profile, std::optional<Format> format,
+absl::StatusOr<CheckReport> CheckProfile(const Profile& profile,
+                                         std::optional<Format> format,
                                          int threads = 1);
 
 struct RankOptions {
@@ -67,20 +68,24 @@ struct Ranking {
   uint64_t samples = 0;
 };
 
-absl::StatusOr<Ranking> RankFunctions(const Profile& profile, const RankOptions& options = {});
+absl::StatusOr<Ranking> RankFunctions(const Profile& profile,
+                                      const RankOptions& options = {});
 
 // Visits once each stack of callers and inlinees, outermost first, that has
 // samples on its own lines. Call sites are not told apart. A frame is what
 // `label` makes of a name, which it is asked once.
-using StackVisitor = absl::FunctionRef<absl::Status(std::span<const std::string_view> stack, uint64_t samples)>;
-absl::Status ForEachStack(const Profile& profile, absl::FunctionRef<std::string(const Name&)> label, StackVisitor visit);
+using StackVisitor = absl::FunctionRef<absl::Status(
+    std::span<const std::string_view> stack, uint64_t samples)>;
+absl::Status ForEachStack(const Profile& profile,
+                          absl::FunctionRef<std::string(const Name&)> label,
+                          StackVisitor visit);
 
 // Visits the functions in the order of every output: by total descending, then
 // by key. Damage is found before the first visit. Unlike with
 // Profile::ForEachFunction(), the view and its names last only for the call.
-absl::Status StreamFunctions(const Profile& profile,
-                             absl::FunctionRef<absl::Status(FunctionSamples)> visit,
-                             int threads = 1);
+absl::Status StreamFunctions(
+    const Profile& profile,
+    absl::FunctionRef<absl::Status(FunctionSamples)> visit, int threads = 1);
 
 }  // namespace slimprof
 

@@ -69,7 +69,8 @@ class Profile {
   size_t size() const;
 
   // The summary of the whole file that the profile came from. If the file held
-  // none, the profile has been edited or `options` asks for other cutoffs, it is computed from the counts.
+  // none, the profile has been edited or `options` asks for other cutoffs, it
+  // is computed from the counts.
   absl::StatusOr<Summary> GetSummary(const SummaryOptions& options = {}) const;
   // A summary of the counts that the profile holds now.
   absl::StatusOr<Summary> ComputeSummary(

@@ -21,9 +21,9 @@ namespace slimprof {
 
 // Keeps the top-level functions whose name, or context without brackets,
 // `keep` accepts. A GUID is given in decimal.
-absl::StatusOr<Profile> FilterFunctions(const Profile& profile,
-                                        absl::FunctionRef<bool(const std::string& key)> keep,
-                                        int threads = 1);
+absl::StatusOr<Profile> FilterFunctions(
+    const Profile& profile,
+    absl::FunctionRef<bool(const std::string& key)> keep, int threads = 1);
 
 // The steps apply in this order.
 struct TrimOptions {
@@ -37,7 +37,8 @@ struct TrimOptions {
   std::optional<size_t> max_inline_depth = {};
   // Keeps the hottest call targets of each line, this many at most.
   std::optional<size_t> max_call_targets = {};
-  // Keeps the fewest functions whose totals reach this share of all, from 0 to 1.
+  // Keeps the fewest functions whose totals reach this share of all, from 0
+  // to 1.
   std::optional<double> share = {};
   // Keeps this many functions at most, the hottest.
   std::optional<size_t> top = {};
@@ -56,13 +57,17 @@ struct Trimmed {
 
 // The total of an inlinee that goes comes off the totals that held it. A line
 // keeps its count when it loses call targets.
-absl::StatusOr<Trimmed> TrimProfile(const Profile& profile, const TrimOptions& options);
+absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
+                                    const TrimOptions& options);
 
-// Appends an extended binary that a compiler reads as it would read `whole`, for
-// a module that defines or calls only `functions`. Returns how many functions or
-// contexts it holds. Sets the format, extra_names and keep_summary of `options`.
-absl::StatusOr<size_t> ExtractProfile(const Profile& whole, std::span<const std::string> functions,
-                                      Output& output, WriteOptions options = {});
+// Appends an extended binary that a compiler reads as it would read `whole`,
+// for a module that defines or calls only `functions`. Returns how many
+// functions or contexts it holds. Sets the format, extra_names and keep_summary
+// of `options`.
+absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
+                                      std::span<const std::string> functions,
+                                      Output& output,
+                                      WriteOptions options = {});
 
 }  // namespace slimprof
 

@@ -17,19 +17,25 @@ constexpr std::array<const char*, 3> kWords = {"good", "bad", "skip"};
 
 }  // namespace
 
-absl::StatusOr<BisectJournal> BisectJournal::Open(const std::string& path, const std::string& search) {
+absl::StatusOr<BisectJournal> BisectJournal::Open(const std::string& path,
+                                                  const std::string& search) {
   BisectJournal journal;
   journal.path_ = path;
   journal.header_ = "slimprof bisect 1 " + search;
   std::error_code error;
-  if (!std::filesystem::exists(path, error) || std::filesystem::is_empty(path, error)) return journal;
+  if (!std::filesystem::exists(path, error) ||
+      std::filesystem::is_empty(path, error))
+    return journal;
   ASSIGN_OR_RETURN(const auto lines, ReadList(path, Comments::kNone));
   if (lines.empty() || lines[0].text != journal.header_) {
-    return ListError(path, 1, "not the state of this search; remove it, or give another --state");
+    return ListError(
+        path, 1,
+        "not the state of this search; remove it, or give another --state");
   }
   for (const auto& [text, number] : std::span(lines).subspan(1)) {
     const auto* word = std::ranges::find(kWords, text);
-    if (word == kWords.end()) return ListError(path, number, "expected good, bad or skip");
+    if (word == kWords.end())
+      return ListError(path, number, "expected good, bad or skip");
     journal.verdicts_.push_back(static_cast<Verdict>(word - kWords.begin()));
   }
   return journal;
@@ -46,9 +52,12 @@ absl::Status BisectJournal::Append(Verdict verdict) {
 
 void BisectJournal::Remove() const {
   std::error_code error;
-  if (std::filesystem::is_regular_file(path_, error)) std::filesystem::remove(path_, error);
+  if (std::filesystem::is_regular_file(path_, error))
+    std::filesystem::remove(path_, error);
 }
 
-const char* BisectJournal::Word(Verdict verdict) { return kWords[static_cast<size_t>(verdict)]; }
+const char* BisectJournal::Word(Verdict verdict) {
+  return kWords[static_cast<size_t>(verdict)];
+}
 
 }  // namespace slimprof::cli

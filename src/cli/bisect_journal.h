@@ -15,7 +15,8 @@ namespace slimprof::cli {
 class BisectJournal {
  public:
   // Refuses a file that belongs to anything but `search`.
-  static absl::StatusOr<BisectJournal> Open(const std::string& path, const std::string& search);
+  static absl::StatusOr<BisectJournal> Open(const std::string& path,
+                                            const std::string& search);
 
   size_t size() const { return verdicts_.size(); }
   Verdict operator[](size_t step) const { return verdicts_[step]; }

@@ -28,10 +28,13 @@ absl::StatusOr<pid_t> Spawn(Words& command, const sigset_t& mask) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   posix_spawnattr_setsigmask(&attributes, &mask);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes,
+                                 arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return internal::WithPrefix("cannot run the command", internal::FileError(command[0], error));
+  if (error != 0)
+    return internal::WithPrefix("cannot run the command",
+                                internal::FileError(command[0], error));
   return child;
 }
 
@@ -48,11 +51,14 @@ absl::StatusOr<int> RunToEnd(Words& command) {
     if (action.sa_handler != SIG_IGN) sigaddset(&awaited, number);
   }
   pthread_sigmask(SIG_BLOCK, &awaited, &before);
-  const absl::Cleanup restore = [&before] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
+  const absl::Cleanup restore = [&before] {
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  };
   ASSIGN_OR_RETURN(const pid_t child, Spawn(command, before));
   bool interrupted = false;
   int status = 0;
-  for (int number = 0; number != SIGCHLD || waitpid(child, &status, WNOHANG) == 0;) {
+  for (int number = 0;
+       number != SIGCHLD || waitpid(child, &status, WNOHANG) == 0;) {
     sigwait(&awaited, &number);
     if (number == SIGCHLD) continue;
     interrupted = true;
@@ -68,13 +74,18 @@ absl::StatusOr<Verdict> RunJudge(Words command, const std::string& candidate) {
   constexpr int kSkipStatus = 125;
   constexpr int kFirstFatalStatus = 128;
   int placed = 0;
-  for (std::string& word : command) placed += absl::StrReplaceAll({{"{}", candidate}}, &word);
+  for (std::string& word : command)
+    placed += absl::StrReplaceAll({{"{}", candidate}}, &word);
   if (placed == 0) command.push_back(candidate);
-  setenv("SLIMPROF_CANDIDATE", candidate.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs.
+  setenv("SLIMPROF_CANDIDATE", candidate.c_str(),
+         1);  // NOLINT(concurrency-mt-unsafe): no other thread runs.
   ASSIGN_OR_RETURN(const int status, RunToEnd(command));
-  if (!WIFEXITED(status)) return absl::AbortedError(absl::StrCat("the command died of signal ", WTERMSIG(status)));
+  if (!WIFEXITED(status))
+    return absl::AbortedError(
+        absl::StrCat("the command died of signal ", WTERMSIG(status)));
   const int code = WEXITSTATUS(status);
-  if (code >= kFirstFatalStatus) return absl::AbortedError(absl::StrCat("the command exited with ", code));
+  if (code >= kFirstFatalStatus)
+    return absl::AbortedError(absl::StrCat("the command exited with ", code));
   if (code == kSkipStatus) return Verdict::kSkip;
   return code == 0 ? Verdict::kGood : Verdict::kBad;
 }

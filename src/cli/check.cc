@@ -13,7 +13,8 @@ class Check final : public Command {
   CommandHelp Help() const override {
     return {"FILE", "Decode all of a profile, and warn of what is suspect",
             "  slimprof check app.prof\n"
-            "  slimprof check --strict --min-functions=1000 --min-samples=1000000 app.prof\n"};
+            "  slimprof check --strict --min-functions=1000 "
+            "--min-samples=1000000 app.prof\n"};
   }
 
   void Define(Flags& flags) override {
@@ -29,7 +30,8 @@ class Check final : public Command {
     absl::Status status = Examine(path);
     for (const Suspicion& suspicion : suspicions_) {
       console().Warn(suspicion.code == kReader ? suspicion.message
-                                               : internal::PrintablePath(path) + ": " + suspicion.message);
+                                               : internal::PrintablePath(path) +
+                                                     ": " + suspicion.message);
     }
     status.Update(console().CheckStrict());
     console().EndStrict();  // The verdict is the output.
@@ -38,8 +40,10 @@ class Check final : public Command {
     if (json_) {
       out.Put(Dump(Verdict(path, status)), "\n");
     } else {
-      out.Put(internal::PrintablePath(path), ": ok, ", census_->functions, " functions, ", census_->samples,
-              " samples, ", suspicions_.size(), suspicions_.size() == 1 ? " warning\n" : " warnings\n");
+      out.Put(internal::PrintablePath(path), ": ok, ", census_->functions,
+              " functions, ", census_->samples, " samples, ",
+              suspicions_.size(),
+              suspicions_.size() == 1 ? " warning\n" : " warnings\n");
     }
     status.Update(out.Commit());
     return status;
@@ -49,24 +53,34 @@ class Check final : public Command {
     FileInfo file;
     ReadOptions options = read_options();
     options.file_info = &file;
-    options.warn = [this](std::string_view message) { suspicions_.push_back({kReader, std::string(message)}); };
+    options.warn = [this](std::string_view message) {
+      suspicions_.push_back({kReader, std::string(message)});
+    };
     ASSIGN_OR_RETURN(const Profile profile, OpenProfile(path, options));
-    ASSIGN_OR_RETURN(const CheckReport report, CheckProfile(profile, file.format, threads()));
+    ASSIGN_OR_RETURN(const CheckReport report,
+                     CheckProfile(profile, file.format, threads()));
     census_ = report.census;
-    suspicions_.insert(suspicions_.end(), report.suspicions.begin(), report.suspicions.end());
-    for (const auto& [what, found, wanted] : {std::tuple("functions", report.census.functions, min_functions_),
-                                              {"samples", report.census.samples, min_samples_}}) {
+    suspicions_.insert(suspicions_.end(), report.suspicions.begin(),
+                       report.suspicions.end());
+    for (const auto& [what, found, wanted] :
+         {std::tuple("functions", report.census.functions, min_functions_),
+          {"samples", report.census.samples, min_samples_}}) {
       if (found >= wanted) continue;
-      return absl::FailedPreconditionError(absl::StrCat(internal::PrintablePath(path), ": ", found, " ", what,
-                                                        ", but --min-", what, " is ", wanted));
+      return absl::FailedPreconditionError(
+          absl::StrCat(internal::PrintablePath(path), ": ", found, " ", what,
+                       ", but --min-", what, " is ", wanted));
     }
     return absl::OkStatus();
   }
 
   Json Verdict(const std::string& path, const absl::Status& status) const {
-    Json json = {{"file", path}, {"ok", status.ok()},
-                 {"error", status.ok() ? Json() : Json(std::string(status.message()))}, {"warnings", Json::array()}};
-    for (const auto& [code, message] : suspicions_) json["warnings"].push_back({{"code", code}, {"message", message}});
+    Json json = {
+        {"file", path},
+        {"ok", status.ok()},
+        {"error", status.ok() ? Json() : Json(std::string(status.message()))},
+        {"warnings", Json::array()}};
+    for (const auto& [code, message] : suspicions_)
+      json["warnings"].push_back({{"code", code}, {"message", message}});
     if (census_) json.update(ToJson(*census_));
     return json;
   }

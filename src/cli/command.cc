@@ -38,26 +38,34 @@ class GuardedOutput final : public Output {
 
 int UsableCores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
+                                                          : 1;
 }
 
 }  // namespace
 
-absl::Status Command::Main(std::string_view name, std::span<const std::string> words) {
+absl::Status Command::Main(std::string_view name,
+                           std::span<const std::string> words) {
   bool strict = false;
   bool sample = true;
   bool help = false;
   bool version = false;
   Flags flags;
-  flags.Add("o|output=FILE", &output_path_, "Where to write (default: standard output)");
+  flags.Add("o|output=FILE", &output_path_,
+            "Where to write (default: standard output)");
   Define(flags);
-  flags.Add("j|num-threads=N", &threads_, "Threads to use (default: all cores)");
+  flags.Add("j|num-threads=N", &threads_,
+            "Threads to use (default: all cores)");
   flags.Add("strict", &strict, "Fail, with no output, on any warning");
-  flags.Add("profile-isfs", &read_.assume_flow_sensitive, "Take text and raw binary as flow-sensitive");
+  flags.Add("profile-isfs", &read_.assume_flow_sensitive,
+            "Take text and raw binary as flow-sensitive");
   using enum DiscriminatorPass;
-  flags.AddChoice("fs-discriminator-pass=Base|Pass1|Pass2|Pass3|PassLast", &read_.discriminator_pass,
-                  {kBase, kPass1, kPass2, kPass3, kLast}, "Mask flow-sensitive discriminators");
-  flags.Add("profile-symbol-list-cutoff=N", &read_.max_symbols, "Read only N names of a symbol list");
+  flags.AddChoice("fs-discriminator-pass=Base|Pass1|Pass2|Pass3|PassLast",
+                  &read_.discriminator_pass,
+                  {kBase, kPass1, kPass2, kPass3, kLast},
+                  "Mask flow-sensitive discriminators");
+  flags.Add("profile-symbol-list-cutoff=N", &read_.max_symbols,
+            "Read only N names of a symbol list");
   flags.AddSwitch("sample", &sample, true, "Accepted and not needed");
   flags.AddSwitch("instr|memory", &sample, false);
   flags.AddSwitch("h|help", &help, true, "Print this help");
@@ -66,17 +74,20 @@ absl::Status Command::Main(std::string_view name, std::span<const std::string> w
 
   const absl::StatusOr<Operands> operands = flags.Parse(words);
   if (!operands.ok()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(operands.status().message(), "; see slimprof ", ToAbsl(name), " --help"));
+    return absl::InvalidArgumentError(absl::StrCat(operands.status().message(),
+                                                   "; see slimprof ",
+                                                   ToAbsl(name), " --help"));
   }
   if (help) {
     const CommandHelp text = Help();
-    return PrintText(absl::StrCat("Usage: slimprof ", ToAbsl(name), " [FLAGS] ", ToAbsl(text.operands), "\n\n",
-                                  ToAbsl(text.summary), ".\n\nExamples:\n", ToAbsl(text.examples),
-                                  "\nFlags:\n", flags.Help()));
+    return PrintText(absl::StrCat(
+        "Usage: slimprof ", ToAbsl(name), " [FLAGS] ", ToAbsl(text.operands),
+        "\n\n", ToAbsl(text.summary), ".\n\nExamples:\n", ToAbsl(text.examples),
+        "\nFlags:\n", flags.Help()));
   }
   if (version) return PrintVersion();
-  if (!sample) return absl::InvalidArgumentError("slimprof handles only sample profiles");
+  if (!sample)
+    return absl::InvalidArgumentError("slimprof handles only sample profiles");
   if (threads_ == 0) threads_ = UsableCores();
   console_ = std::make_unique<Console>(strict);
   const absl::Status status = Run(*operands);
@@ -84,13 +95,15 @@ absl::Status Command::Main(std::string_view name, std::span<const std::string> w
   return status.ok() ? console_->CheckStrict() : status;
 }
 
-absl::Status Command::ExpectOperands(const Words& operands, size_t count) const {
+absl::Status Command::ExpectOperands(const Words& operands,
+                                     size_t count) const {
   if (std::ranges::count(operands, "-") > 1) {
     return absl::InvalidArgumentError("standard input can be read only once");
   }
   if (operands.size() == count) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("expected ", ToAbsl(Help().operands), ", but got ",
-                                                 operands.size(), " file names; see --help"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("expected ", ToAbsl(Help().operands), ", but got ",
+                   operands.size(), " file names; see --help"));
 }
 
 ReadOptions Command::read_options() {
@@ -109,10 +122,12 @@ absl::StatusOr<Profile> Command::Open(const std::string& path, FileInfo* info) {
 
 absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult() {
   ASSIGN_OR_RETURN(std::unique_ptr<Output> output, OpenOutput(output_path_));
-  return std::make_unique<GuardedOutput>(std::move(output), *console_, result_is_terminal());
+  return std::make_unique<GuardedOutput>(std::move(output), *console_,
+                                         result_is_terminal());
 }
 
-absl::StatusOr<std::unique_ptr<Output>> Command::OpenReport(const Words& inputs) {
+absl::StatusOr<std::unique_ptr<Output>> Command::OpenReport(
+    const Words& inputs) {
   for (const std::string& input : inputs) {
     if (SameFile(input, output_path_)) {
       return absl::InvalidArgumentError(internal::PrintablePath(output_path_) +
@@ -124,7 +139,8 @@ absl::StatusOr<std::unique_ptr<Output>> Command::OpenReport(const Words& inputs)
 
 bool Command::result_is_terminal() const {
   return output_path_ == "/dev/tty" ||
-         ((output_path_ == "-" || output_path_ == "/dev/stdout") && isatty(STDOUT_FILENO) != 0);
+         ((output_path_ == "-" || output_path_ == "/dev/stdout") &&
+          isatty(STDOUT_FILENO) != 0);
 }
 
 absl::Status PrintText(std::string_view text) {
@@ -132,6 +148,8 @@ absl::Status PrintText(std::string_view text) {
   return output->Append(text);
 }
 
-absl::Status PrintVersion() { return PrintText("slimprof " SLIMPROF_VERSION "\n"); }
+absl::Status PrintVersion() {
+  return PrintText("slimprof " SLIMPROF_VERSION "\n");
+}
 
 }  // namespace slimprof::cli

@@ -35,7 +35,8 @@ class Command {
 
   absl::Status ExpectOperands(const Words& operands, size_t count) const;
   ReadOptions read_options();
-  absl::StatusOr<Profile> Open(const std::string& path, FileInfo* info = nullptr);
+  absl::StatusOr<Profile> Open(const std::string& path,
+                               FileInfo* info = nullptr);
 
   // The target of -o. Under --strict it takes nothing after a warning.
   absl::StatusOr<std::unique_ptr<Output>> OpenResult();

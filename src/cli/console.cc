@@ -13,7 +13,8 @@ namespace slimprof::cli {
 
 using internal::ToAbsl;
 
-Console::Console(bool strict) : strict_(strict), next_draw_(Clock::now() + std::chrono::seconds(1)) {}
+Console::Console(bool strict)
+    : strict_(strict), next_draw_(Clock::now() + std::chrono::seconds(1)) {}
 
 void Console::Warn(std::string_view message) {
   Note("warning: " + std::string(message));
@@ -38,7 +39,9 @@ WarningHandler Console::warn() {
 
 ProgressHandler Console::progress() {
   if (isatty(STDERR_FILENO) == 0) return nullptr;
-  return [this](std::string_view stage, uint64_t done, uint64_t total) { Draw(stage, done, total); };
+  return [this](std::string_view stage, uint64_t done, uint64_t total) {
+    Draw(stage, done, total);
+  };
 }
 
 absl::Status Console::CheckStrict() const {
@@ -53,7 +56,8 @@ void Console::Draw(std::string_view stage, uint64_t done, uint64_t total) {
   if (total == 0 || Clock::now() < next_draw_) return;
   next_draw_ = Clock::now() + std::chrono::milliseconds(100);
   const uint64_t percent = std::min(done, total) * 100 / total;
-  absl::FPrintF(stderr, "\r%-10s [%-*s] %3d%%\x1b[K", ToAbsl(stage), static_cast<int>(kWidth),
+  absl::FPrintF(stderr, "\r%-10s [%-*s] %3d%%\x1b[K", ToAbsl(stage),
+                static_cast<int>(kWidth),
                 std::string(percent * kWidth / 100, '#'), percent);
   bar_shown_ = true;
 }

@@ -21,7 +21,7 @@ class Console {
 
   void Warn(std::string_view message);
   void Note(std::string_view line);
-  
+
   void HideProgress();
 
   WarningHandler warn();

@@ -17,20 +17,24 @@ struct Group {
   const char* title;
   std::vector<FunctionOverlap> ProfileDiff::* functions;
 };
-constexpr std::array<Group, 4> kGroups = {{{"hotter", "Hotter", &ProfileDiff::hotter},
-                                           {"colder", "Colder", &ProfileDiff::colder},
-                                           {"appeared", "Appeared", &ProfileDiff::appeared},
-                                           {"vanished", "Vanished", &ProfileDiff::vanished}}};
+constexpr std::array<Group, 4> kGroups = {
+    {{"hotter", "Hotter", &ProfileDiff::hotter},
+     {"colder", "Colder", &ProfileDiff::colder},
+     {"appeared", "Appeared", &ProfileDiff::appeared},
+     {"vanished", "Vanished", &ProfileDiff::vanished}}};
 
 class Diff final : public Command {
   CommandHelp Help() const override {
-    return {"OLD NEW", "List the functions that got hotter or colder, appeared or vanished",
-            "  slimprof diff last-week.prof today.prof\n"
-            "  slimprof diff --json -n 0 last-week.prof today.prof\n"};
+    return {
+        "OLD NEW",
+        "List the functions that got hotter or colder, appeared or vanished",
+        "  slimprof diff last-week.prof today.prof\n"
+        "  slimprof diff --json -n 0 last-week.prof today.prof\n"};
   }
 
   void Define(Flags& flags) override {
-    flags.Add("n|top=N", &rows_, "How many of each kind to list; 0 for all (10)");
+    flags.Add("n|top=N", &rows_,
+              "How many of each kind to list; 0 for all (10)");
     flags.Add("json", &json_, "Print JSON");
     names_.Define(flags);
   }
@@ -39,7 +43,8 @@ class Diff final : public Command {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
     ASSIGN_OR_RETURN(const Profile before, Open(operands.words[0]));
     ASSIGN_OR_RETURN(const Profile after, Open(operands.words[1]));
-    ASSIGN_OR_RETURN(const ProfileDiff diff, DiffProfiles(before, after, threads()));
+    ASSIGN_OR_RETURN(const ProfileDiff diff,
+                     DiffProfiles(before, after, threads()));
     ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
     Printer out(std::move(output), true);
     if (result_is_terminal()) names_.FitTerminal();
@@ -47,23 +52,29 @@ class Diff final : public Command {
     return out.Commit();
   }
 
-  std::span<const FunctionOverlap> Listed(const std::vector<FunctionOverlap>& functions) const {
-    return {functions.data(), rows_ == 0 ? functions.size() : std::min(rows_, functions.size())};
+  std::span<const FunctionOverlap> Listed(
+      const std::vector<FunctionOverlap>& functions) const {
+    return {functions.data(),
+            rows_ == 0 ? functions.size() : std::min(rows_, functions.size())};
   }
 
   void PrintTables(Printer& out, const ProfileDiff& diff) const {
     const Overlap& overlap = diff.overlap;
     out.Put("Similarity  ", Percent(overlap.samples.similarity, 3), "\n");
-    out.Put("Functions   ", overlap.functions.base, " -> ", overlap.functions.test, "\n");
-    out.Put("Samples     ", overlap.samples.base, " -> ", overlap.samples.test, "\n");
+    out.Put("Functions   ", overlap.functions.base, " -> ",
+            overlap.functions.test, "\n");
+    out.Put("Samples     ", overlap.samples.base, " -> ", overlap.samples.test,
+            "\n");
     for (const Group& group : kGroups) {
       const std::vector<FunctionOverlap>& functions = diff.*group.functions;
       out.Put("\n", group.title, ": ", functions.size(), "\n");
-      if (!functions.empty()) out.Put("      Old      New   Change  Function\n");
+      if (!functions.empty())
+        out.Put("      Old      New   Change  Function\n");
       for (const FunctionOverlap& function : Listed(functions)) {
-        const std::string numbers =
-            absl::StrFormat(" %8s %8s %+8.3f  ", Percent(function.base_share, 3), Percent(function.test_share, 3),
-                            100 * (function.test_share - function.base_share));
+        const std::string numbers = absl::StrFormat(
+            " %8s %8s %+8.3f  ", Percent(function.base_share, 3),
+            Percent(function.test_share, 3),
+            100 * (function.test_share - function.base_share));
         out.Put(numbers, names_.Cell(function.name, numbers.size()), "\n");
       }
     }
@@ -72,15 +83,20 @@ class Diff final : public Command {
   void PrintJson(Printer& out, const ProfileDiff& diff) const {
     const Overlap& overlap = diff.overlap;
     Json json = {{"similarity", overlap.samples.similarity},
-                 {"old_functions", overlap.functions.base}, {"new_functions", overlap.functions.test},
-                 {"old_samples", overlap.samples.base}, {"new_samples", overlap.samples.test}};
+                 {"old_functions", overlap.functions.base},
+                 {"new_functions", overlap.functions.test},
+                 {"old_samples", overlap.samples.base},
+                 {"new_samples", overlap.samples.test}};
     for (const Group& group : kGroups) {
       json[absl::StrCat(group.key, "_count")] = (diff.*group.functions).size();
       Json& list = json[group.key] = Json::array();
       for (const FunctionOverlap& function : Listed(diff.*group.functions)) {
-        list.push_back({{"name", function.name}, {"demangled", Demangle(function.name)},
-                        {"old_samples", function.samples.base}, {"new_samples", function.samples.test},
-                        {"old_share", function.base_share}, {"new_share", function.test_share}});
+        list.push_back({{"name", function.name},
+                        {"demangled", Demangle(function.name)},
+                        {"old_samples", function.samples.base},
+                        {"new_samples", function.samples.test},
+                        {"old_share", function.base_share},
+                        {"new_share", function.test_share}});
       }
     }
     out.Put(Dump(json), "\n");

@@ -17,7 +17,9 @@ namespace {
 using internal::Quote;
 using internal::ToAbsl;
 
-std::string WithDashes(const std::string& name) { return (name.size() == 1 ? "-" : "--") + name; }
+std::string WithDashes(const std::string& name) {
+  return (name.size() == 1 ? "-" : "--") + name;
+}
 
 }  // namespace
 
@@ -26,54 +28,82 @@ absl::StatusOr<uint64_t> ParseNumber(std::string_view text, uint64_t max) {
   char* end = nullptr;
   errno = 0;
   const uint64_t number = std::strtoull(digits.c_str(), &end, 0);
-  if (!absl::ascii_isdigit(digits[0]) || *end != '\0' || errno != 0 || number > max) {
-    return absl::InvalidArgumentError(absl::StrCat(Quote(text), " is not a number from 0 to ", max));
+  if (!absl::ascii_isdigit(digits[0]) || *end != '\0' || errno != 0 ||
+      number > max) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quote(text), " is not a number from 0 to ", max));
   }
   return number;
 }
 
 void Flags::Add(std::string_view spec, Setter set, std::string_view help) {
-  const std::pair<std::string, std::string> parts = absl::StrSplit(ToAbsl(spec), absl::MaxSplits('=', 1));
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(ToAbsl(spec), absl::MaxSplits('=', 1));
   flags_.push_back({.names = absl::StrSplit(parts.first, '|'),
                     .value_name = parts.second,
                     .set = std::move(set),
                     .help = std::string(help)});
 }
 
-void Flags::Add(std::string_view spec, std::string* target, std::string_view help) {
-  Add(spec, [target](std::string_view value) { *target = value; return absl::OkStatus(); }, help);
+void Flags::Add(std::string_view spec, std::string* target,
+                std::string_view help) {
+  Add(
+      spec,
+      [target](std::string_view value) {
+        *target = value;
+        return absl::OkStatus();
+      },
+      help);
 }
 
-void Flags::AddBool(std::string_view spec, std::function<void(bool)> set, std::string_view help) {
-  Add(spec, [set = std::move(set)](std::string_view value) {
-        const bool on = value.empty() || value == "1" || value == "true" || value == "True" || value == "TRUE";
-        if (!on && value != "0" && value != "false" && value != "False" && value != "FALSE") {
-          return absl::InvalidArgumentError(Quote(value) + " is not true or false");
+void Flags::AddBool(std::string_view spec, std::function<void(bool)> set,
+                    std::string_view help) {
+  Add(
+      spec,
+      [set = std::move(set)](std::string_view value) {
+        const bool on = value.empty() || value == "1" || value == "true" ||
+                        value == "True" || value == "TRUE";
+        if (!on && value != "0" && value != "false" && value != "False" &&
+            value != "FALSE") {
+          return absl::InvalidArgumentError(Quote(value) +
+                                            " is not true or false");
         }
         set(on);
         return absl::OkStatus();
-      }, help);
+      },
+      help);
   flags_.back().is_bool = true;
 }
 
-void Flags::AddNumber(std::string_view spec, uint64_t max, std::function<void(uint64_t)> set, std::string_view help) {
-  Add(spec, [max, set = std::move(set)](std::string_view value) -> absl::Status {
+void Flags::AddNumber(std::string_view spec, uint64_t max,
+                      std::function<void(uint64_t)> set,
+                      std::string_view help) {
+  Add(
+      spec,
+      [max, set = std::move(set)](std::string_view value) -> absl::Status {
         ASSIGN_OR_RETURN(const uint64_t number, ParseNumber(value, max));
         set(number);
         return absl::OkStatus();
-      }, help);
+      },
+      help);
 }
 
-void Flags::AddChoice(std::string_view spec, std::function<void(size_t)> set, std::string_view help) {
-  const Words choices = absl::StrSplit(ToAbsl(spec.substr(spec.find('=') + 1)), '|');
-  Add(spec, [choices, set = std::move(set)](std::string_view value) {
+void Flags::AddChoice(std::string_view spec, std::function<void(size_t)> set,
+                      std::string_view help) {
+  const Words choices =
+      absl::StrSplit(ToAbsl(spec.substr(spec.find('=') + 1)), '|');
+  Add(
+      spec,
+      [choices, set = std::move(set)](std::string_view value) {
         const auto choice = std::ranges::find(choices, value);
         if (choice == choices.end()) {
-          return absl::InvalidArgumentError(Quote(value) + " is not one of " + absl::StrJoin(choices, ", "));
+          return absl::InvalidArgumentError(Quote(value) + " is not one of " +
+                                            absl::StrJoin(choices, ", "));
         }
         set(choice - choices.begin());
         return absl::OkStatus();
-      }, help);
+      },
+      help);
 }
 
 void Flags::Ignore(std::initializer_list<std::string_view> specs) {
@@ -87,12 +117,14 @@ void Flags::Ignore(std::initializer_list<std::string_view> specs) {
 }
 
 const Flags::Flag* Flags::Find(std::string_view name) const {
-  const auto flag = std::ranges::find_if(
-      flags_, [name](const Flag& candidate) { return std::ranges::count(candidate.names, name) != 0; });
+  const auto flag = std::ranges::find_if(flags_, [name](const Flag& candidate) {
+    return std::ranges::count(candidate.names, name) != 0;
+  });
   return flag == flags_.end() ? nullptr : &*flag;
 }
 
-absl::StatusOr<Operands> Flags::Parse(std::span<const std::string> words) const {
+absl::StatusOr<Operands> Flags::Parse(
+    std::span<const std::string> words) const {
   Operands operands;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string_view word = words[i];
@@ -106,13 +138,16 @@ absl::StatusOr<Operands> Flags::Parse(std::span<const std::string> words) const 
     }
     const std::string_view spelling = word.substr(0, word.find('='));
     const Flag* flag = Find(spelling.substr(word.starts_with("--") ? 2 : 1));
-    if (flag == nullptr) return absl::InvalidArgumentError("unknown flag " + Quote(spelling));
+    if (flag == nullptr)
+      return absl::InvalidArgumentError("unknown flag " + Quote(spelling));
     const auto misuse = [spelling](const char* problem) {
-      return absl::InvalidArgumentError(absl::StrCat(ToAbsl(spelling), problem));
+      return absl::InvalidArgumentError(
+          absl::StrCat(ToAbsl(spelling), problem));
     };
     std::string_view value;
     if (spelling.size() < word.size()) {
-      if (flag->value_name.empty() && !flag->is_bool) return misuse(" takes no value");
+      if (flag->value_name.empty() && !flag->is_bool)
+        return misuse(" takes no value");
       value = word.substr(spelling.size() + 1);
     } else if (!flag->value_name.empty()) {
       if (++i == words.size()) return misuse(" needs a value");
@@ -128,9 +163,11 @@ std::string Flags::Help() const {
   std::string text;
   for (const Flag& flag : flags_) {
     if (flag.help.empty()) continue;
-    std::string line = "  " + absl::StrJoin(flag.names, ", ", [](std::string* out, const std::string& name) {
-                         *out += WithDashes(name);
-                       });
+    std::string line =
+        "  " + absl::StrJoin(flag.names, ", ",
+                             [](std::string* out, const std::string& name) {
+                               *out += WithDashes(name);
+                             });
     if (!flag.value_name.empty()) line += "=" + flag.value_name;
     if (line.size() + 2 > kHelpColumn) text += std::exchange(line, "") + "\n";
     line.resize(kHelpColumn, ' ');

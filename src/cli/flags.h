@@ -45,31 +45,47 @@ class Flags {
   // Takes a value exactly if `spec` has one.
   void Add(std::string_view spec, Setter set, std::string_view help = {});
 
-  void Add(std::string_view spec, std::string* target, std::string_view help = {});
+  void Add(std::string_view spec, std::string* target,
+           std::string_view help = {});
   void Add(std::string_view spec, bool* target, std::string_view help = {}) {
     AddBool(spec, [target](bool on) { *target = on; }, help);
   }
-  void Add(std::string_view spec, std::optional<bool>* target, std::string_view help = {}) {
+  void Add(std::string_view spec, std::optional<bool>* target,
+           std::string_view help = {}) {
     AddBool(spec, [target](bool on) { *target = on; }, help);
   }
   template <std::integral T>
   void Add(std::string_view spec, T* target, std::string_view help = {}) {
-    AddNumber(spec, std::numeric_limits<T>::max(), [target](uint64_t n) { *target = static_cast<T>(n); }, help);
+    AddNumber(
+        spec, std::numeric_limits<T>::max(),
+        [target](uint64_t n) { *target = static_cast<T>(n); }, help);
   }
-  void Add(std::string_view spec, std::optional<uint64_t>* target, std::string_view help = {}) {
+  void Add(std::string_view spec, std::optional<uint64_t>* target,
+           std::string_view help = {}) {
     AddNumber(spec, UINT64_MAX, [target](uint64_t n) { *target = n; }, help);
   }
 
-  // `spec` lists the choices, as in "mode=warn|any", and `values` is in its order.
+  // `spec` lists the choices, as in "mode=warn|any", and `values` is in its
+  // order.
   template <typename T>
-  void AddChoice(std::string_view spec, T* target, std::vector<T> values, std::string_view help = {}) {
-    AddChoice(spec, [target, values](size_t index) { *target = values[index]; }, help);
+  void AddChoice(std::string_view spec, T* target, std::vector<T> values,
+                 std::string_view help = {}) {
+    AddChoice(
+        spec, [target, values](size_t index) { *target = values[index]; },
+        help);
   }
 
   // A flag that takes no value and stores `value`.
   template <typename T>
-  void AddSwitch(std::string_view spec, T* target, T value, std::string_view help = {}) {
-    Add(spec, [target, value](std::string_view) { *target = value; return absl::OkStatus(); }, help);
+  void AddSwitch(std::string_view spec, T* target, T value,
+                 std::string_view help = {}) {
+    Add(
+        spec,
+        [target, value](std::string_view) {
+          *target = value;
+          return absl::OkStatus();
+        },
+        help);
   }
 
   // Accepts flags that have no effect. Those without a value are booleans.
@@ -87,9 +103,12 @@ class Flags {
     std::string help;
   };
 
-  void AddBool(std::string_view spec, std::function<void(bool)> set, std::string_view help);
-  void AddNumber(std::string_view spec, uint64_t max, std::function<void(uint64_t)> set, std::string_view help);
-  void AddChoice(std::string_view spec, std::function<void(size_t)> set, std::string_view help);
+  void AddBool(std::string_view spec, std::function<void(bool)> set,
+               std::string_view help);
+  void AddNumber(std::string_view spec, uint64_t max,
+                 std::function<void(uint64_t)> set, std::string_view help);
+  void AddChoice(std::string_view spec, std::function<void(size_t)> set,
+                 std::string_view help);
   const Flag* Find(std::string_view name) const;
 
   std::vector<Flag> flags_;

@@ -14,12 +14,21 @@ using NamedCounts = std::vector<std::pair<Name, uint64_t>>;
 // The lists of one node, in the order of output.
 struct Lists {
   explicit Lists(FunctionSamples node) {
-    node.ForEachRecord([&](LineLocation where, uint64_t count) { records.emplace_back(where, count); });
-    node.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) { inlinees.emplace_back(where, inlinee); });
-    node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) { vtables[where].emplace_back(name, count); });
-    node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) { targets[where].emplace_back(name, count); });
+    node.ForEachRecord([&](LineLocation where, uint64_t count) {
+      records.emplace_back(where, count);
+    });
+    node.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
+      inlinees.emplace_back(where, inlinee);
+    });
+    node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) {
+      vtables[where].emplace_back(name, count);
+    });
+    node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) {
+      targets[where].emplace_back(name, count);
+    });
     for (auto& [where, counts] : targets) {
-      std::ranges::stable_sort(counts, std::greater(), &NamedCounts::value_type::second);
+      std::ranges::stable_sort(counts, std::greater(),
+                               &NamedCounts::value_type::second);
     }
   }
 
@@ -29,20 +38,24 @@ struct Lists {
   std::map<LineLocation, NamedCounts> vtables;
 };
 
-void PrintVtables(Printer& out, const Lists& lists, LineLocation where, size_t indent) {
+void PrintVtables(Printer& out, const Lists& lists, LineLocation where,
+                  size_t indent) {
   const auto counts = lists.vtables.find(where);
   if (counts == lists.vtables.end()) return;
   out.Indent(indent);
   out.PutLocation(where);
   out.Put(": vtables: ");
-  for (const auto& [name, count] : counts->second) out.Put(out.Shown(name.ToString()), ":", count, " ");
+  for (const auto& [name, count] : counts->second)
+    out.Put(out.Shown(name.ToString()), ":", count, " ");
   out.Put("\n");
 }
 
-void PrintBody(Printer& out, FunctionSamples node, const Lists& lists, size_t indent) {
+void PrintBody(Printer& out, FunctionSamples node, const Lists& lists,
+               size_t indent) {
   std::vector<LineLocation> lone_vtables;
   for (const auto& [where, counts] : lists.vtables) {
-    if (!node.SamplesAt(where) && !node.HottestInlineeAt(where)) lone_vtables.push_back(where);
+    if (!node.SamplesAt(where) && !node.HottestInlineeAt(where))
+      lone_vtables.push_back(where);
   }
   out.Indent(indent);
   if (lists.records.empty() && lone_vtables.empty()) {
@@ -54,14 +67,17 @@ void PrintBody(Printer& out, FunctionSamples node, const Lists& lists, size_t in
     out.Indent(indent + 2);
     out.PutLocation(where);
     out.Put(": ", samples);
-    if (const auto targets = lists.targets.find(where); targets != lists.targets.end()) {
+    if (const auto targets = lists.targets.find(where);
+        targets != lists.targets.end()) {
       out.Put(", calls:");
-      for (const auto& [name, count] : targets->second) out.Put(" ", out.Shown(name.ToString()), ":", count);
+      for (const auto& [name, count] : targets->second)
+        out.Put(" ", out.Shown(name.ToString()), ":", count);
     }
     out.Put("\n");
     PrintVtables(out, lists, where, indent + 2);
   }
-  for (const LineLocation where : lone_vtables) PrintVtables(out, lists, where, indent + 2);
+  for (const LineLocation where : lone_vtables)
+    PrintVtables(out, lists, where, indent + 2);
   out.Indent(indent);
   out.Put("}\n");
 }
@@ -69,7 +85,8 @@ void PrintBody(Printer& out, FunctionSamples node, const Lists& lists, size_t in
 void PrintNode(Printer& out, FunctionSamples node, size_t indent) {
   const Lists lists(node);
   if (node.checksum() != 0) out.Put("CFG checksum ", node.checksum(), "\n");
-  out.Put(node.total(), ", ", node.head(), ", ", lists.records.size(), " sampled lines\n");
+  out.Put(node.total(), ", ", node.head(), ", ", lists.records.size(),
+          " sampled lines\n");
   PrintBody(out, node, lists, indent);
   out.Indent(indent);
   if (lists.inlinees.empty()) {
@@ -83,7 +100,8 @@ void PrintNode(Printer& out, FunctionSamples node, size_t indent) {
     out.PutLocation(where);
     out.Put(": inlined callee: ", out.Shown(inlinee.name().ToString()), ": ");
     PrintNode(out, inlinee, indent + 4);
-    if (i + 1 == lists.inlinees.size() || lists.inlinees[i + 1].first != where) {
+    if (i + 1 == lists.inlinees.size() ||
+        lists.inlinees[i + 1].first != where) {
       PrintVtables(out, lists, where, indent + 2);
     }
   }
@@ -91,7 +109,8 @@ void PrintNode(Printer& out, FunctionSamples node, size_t indent) {
   out.Put("}\n");
 }
 
-// Streams LLVM's layout, since a document tree for each function would take most of the time.
+// Streams LLVM's layout, since a document tree for each function would take
+// most of the time.
 class JsonNodePrinter {
  public:
   explicit JsonNodePrinter(Printer& out) : out_(out) {}
@@ -107,17 +126,21 @@ class JsonNodePrinter {
     Located("body", lists.records, [&](LineLocation where, uint64_t samples) {
       Number("samples", samples);
       const auto targets = lists.targets.find(where);
-      if (targets != lists.targets.end()) Counts("calls", "function", targets->second);
+      if (targets != lists.targets.end())
+        Counts("calls", "function", targets->second);
     });
-    Located("callsites", lists.inlinees, [&](LineLocation, FunctionSamples inlinee) {
-      Key("samples");
-      Open("[");
-      Next();
-      Print(inlinee, false);
-      Close("]");
-    });
+    Located("callsites", lists.inlinees,
+            [&](LineLocation, FunctionSamples inlinee) {
+              Key("samples");
+              Open("[");
+              Next();
+              Print(inlinee, false);
+              Close("]");
+            });
     Located("vtables", lists.vtables,
-            [&](LineLocation, const NamedCounts& counts) { Counts("types", "vtable", counts); });
+            [&](LineLocation, const NamedCounts& counts) {
+              Counts("types", "vtable", counts);
+            });
     Close("}");
   }
 
@@ -132,14 +155,16 @@ class JsonNodePrinter {
       Next();
       Open("{");
       Number("line", where.line);
-      if (where.discriminator != 0) Number("discriminator", where.discriminator);
+      if (where.discriminator != 0)
+        Number("discriminator", where.discriminator);
       print_rest(where, value);
       Close("}");
     }
     Close("]");
   }
 
-  void Counts(const char* key, const char* name_key, const NamedCounts& counts) {
+  void Counts(const char* key, const char* name_key,
+              const NamedCounts& counts) {
     Key(key);
     Open("[");
     for (const auto& [name, count] : counts) {
@@ -197,6 +222,8 @@ void PrintFunction(Printer& out, FunctionSamples function) {
   PrintNode(out, function, 0);
 }
 
-void PrintFunctionJson(Printer& out, FunctionSamples function) { JsonNodePrinter(out).Print(function, true); }
+void PrintFunctionJson(Printer& out, FunctionSamples function) {
+  JsonNodePrinter(out).Print(function, true);
+}
 
 }  // namespace slimprof::cli

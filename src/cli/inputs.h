@@ -12,7 +12,8 @@
 namespace slimprof::cli {
 
 // Opens a profile lazily. It may be compressed with gzip, bzip2, xz or zstd.
-absl::StatusOr<Profile> OpenProfile(const std::string& path, const ReadOptions& options);
+absl::StatusOr<Profile> OpenProfile(const std::string& path,
+                                    const ReadOptions& options);
 
 // Without its byte-order mark. Refuses what is not 8-bit text.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
@@ -24,10 +25,12 @@ struct ListLine {
 
 enum class Comments : bool { kNone, kSkip };
 
-absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path, Comments comments);
+absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
+                                               Comments comments);
 
 // "PATH:LINE: problem".
-absl::Status ListError(const std::string& path, size_t line, const std::string& problem);
+absl::Status ListError(const std::string& path, size_t line,
+                       const std::string& problem);
 
 // Whether both paths lead to one existing file.
 bool SameFile(const std::string& a, const std::string& b);

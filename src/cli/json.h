@@ -16,10 +16,14 @@ inline std::string Dump(const Json& json, bool ascii = true) {
 }
 
 inline Json ToJson(const Census& census) {
-  return {{"functions", census.functions},       {"inlinees", census.inlinees},
-          {"records", census.records},           {"zero_records", census.zero_records},
-          {"call_targets", census.call_targets}, {"vtable_counts", census.vtable_counts},
-          {"max_inline_depth", census.max_inline_depth}, {"samples", census.samples}};
+  return {{"functions", census.functions},
+          {"inlinees", census.inlinees},
+          {"records", census.records},
+          {"zero_records", census.zero_records},
+          {"call_targets", census.call_targets},
+          {"vtable_counts", census.vtable_counts},
+          {"max_inline_depth", census.max_inline_depth},
+          {"samples", census.samples}};
 }
 
 }  // namespace slimprof::cli

@@ -13,30 +13,43 @@ namespace {
 
 using internal::ToAbsl;
 
-constexpr std::array<std::pair<const char*, std::unique_ptr<Command> (*)()>, 10> kCommands = {{
-    {"merge", MakeMerge}, {"show", MakeShow}, {"overlap", MakeOverlap}, {"info", MakeInfo},
-    {"top", MakeTop}, {"check", MakeCheck}, {"trim", MakeTrim}, {"extract", MakeExtract},
-    {"diff", MakeDiff}, {"bisect", MakeBisect},
-}};
+constexpr std::array<std::pair<const char*, std::unique_ptr<Command> (*)()>, 10>
+    kCommands = {{
+        {"merge", MakeMerge},
+        {"show", MakeShow},
+        {"overlap", MakeOverlap},
+        {"info", MakeInfo},
+        {"top", MakeTop},
+        {"check", MakeCheck},
+        {"trim", MakeTrim},
+        {"extract", MakeExtract},
+        {"diff", MakeDiff},
+        {"bisect", MakeBisect},
+    }};
 
 absl::Status PrintCommands() {
   std::string text = "Usage: slimprof COMMAND [FLAGS] FILE...\n\nCommands:\n";
   for (const auto& [name, make] : kCommands) {
-    absl::StrAppendFormat(&text, "  %-9s%s\n", name, ToAbsl(make()->Help().summary));
+    absl::StrAppendFormat(&text, "  %-9s%s\n", name,
+                          ToAbsl(make()->Help().summary));
   }
-  return PrintText(text + "\nslimprof COMMAND --help gives its flags and examples.\n");
+  return PrintText(text +
+                   "\nslimprof COMMAND --help gives its flags and examples.\n");
 }
 
 absl::Status Main(const Words& arguments) {
   ASSIGN_OR_RETURN(const Words words, ExpandResponseFiles(arguments));
-  if (words.empty()) return absl::InvalidArgumentError("no command; see slimprof --help");
+  if (words.empty())
+    return absl::InvalidArgumentError("no command; see slimprof --help");
   const std::string& first = words.front();
   for (const auto& [name, make] : kCommands) {
     if (first == name) return make()->Main(name, std::span(words).subspan(1));
   }
-  if (first == "--help" || first == "-help" || first == "-h") return PrintCommands();
+  if (first == "--help" || first == "-help" || first == "-h")
+    return PrintCommands();
   if (first == "--version" || first == "-version") return PrintVersion();
-  return absl::InvalidArgumentError("unknown command " + internal::Quote(first) + "; see slimprof --help");
+  return absl::InvalidArgumentError(
+      "unknown command " + internal::Quote(first) + "; see slimprof --help");
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ using internal::ToAbsl;
 // Text formats spell a GUID in decimal.
 std::optional<NameRef> AsGuid(std::string_view name) {
   uint64_t guid = 0;
-  if (!absl::SimpleAtoi(ToAbsl(name), &guid) || absl::StrCat(guid) != name) return std::nullopt;
+  if (!absl::SimpleAtoi(ToAbsl(name), &guid) || absl::StrCat(guid) != name)
+    return std::nullopt;
   return Guid{guid};
 }
 
@@ -30,49 +31,70 @@ class Merge final : public WritingCommand {
   enum class Layout : uint8_t { kKeep, kNest, kFlat };
 
   CommandHelp Help() const override {
-    return {"FILE...", "Add profiles together, and convert between formats",
-            "  slimprof merge -o all.prof runs/\n"
-            "  slimprof merge --weighted-input=3,new.prof old.prof -o old.prof\n"
-            "  slimprof merge --text app.prof | less\n"
-            "  slimprof merge --gcc --gcov-version=2 app.prof -o app.gcov\n"};
+    return {
+        "FILE...", "Add profiles together, and convert between formats",
+        "  slimprof merge -o all.prof runs/\n"
+        "  slimprof merge --weighted-input=3,new.prof old.prof -o old.prof\n"
+        "  slimprof merge --text app.prof | less\n"
+        "  slimprof merge --gcc --gcov-version=2 app.prof -o app.gcov\n"};
   }
 
   void Define(Flags& flags) override {
-    flags.Add("weighted-input=W,FILE",
-              [this](std::string_view value) { inputs_.weighted.emplace_back(value); return absl::OkStatus(); },
-              "An input whose counts are multiplied by W");
-    flags.Add("f|input-files=LIST", &inputs_.list_file, "Inputs, as lines of FILE or W,FILE");
+    flags.Add(
+        "weighted-input=W,FILE",
+        [this](std::string_view value) {
+          inputs_.weighted.emplace_back(value);
+          return absl::OkStatus();
+        },
+        "An input whose counts are multiplied by W");
+    flags.Add("f|input-files=LIST", &inputs_.list_file,
+              "Inputs, as lines of FILE or W,FILE");
     flags.Add("dump-input-file-list", &list_only_, "Print the inputs and stop");
-    flags.AddChoice("failure-mode=any|warn|all", &skip_bad_inputs_, {false, true, true},
+    flags.AddChoice("failure-mode=any|warn|all", &skip_bad_inputs_,
+                    {false, true, true},
                     "With warn or all, skip unreadable inputs");
-    flags.Add("r|remapping-file=FILE", &renames_file_, "Rename by lines of OLD NEW");
+    flags.Add("r|remapping-file=FILE", &renames_file_,
+              "Rename by lines of OLD NEW");
     flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
     flags.Add("no-function=REGEX", &drop_, "Drop the functions that match");
-    flags.Add("prof-sym-list=FILE", &symbols_file_, "Add to the symbol list, a name a line");
-    flags.Add("drop-profile-symbol-list", &drop_symbols_, "Drop the inputs' symbol lists");
-    flags.Add("gen-partial-profile", &partial_, "Mark as partial (default: if all inputs are)");
+    flags.Add("prof-sym-list=FILE", &symbols_file_,
+              "Add to the symbol list, a name a line");
+    flags.Add("drop-profile-symbol-list", &drop_symbols_,
+              "Drop the inputs' symbol lists");
+    flags.Add("gen-partial-profile", &partial_,
+              "Mark as partial (default: if all inputs are)");
     flags.Add("sample-trim-cold-context", &cold_.trim, "Drop cold contexts");
-    flags.Add("sample-merge-cold-context", &cold_.merge, "Shorten cold contexts and add them up");
-    flags.Add("sample-frame-depth-for-cold-context=N", &cold_.frames, "Frames that a cold context keeps (1)");
-    flags.AddChoice("convert-sample-profile-layout=nest|flat", &layout_, {Layout::kNest, Layout::kFlat},
+    flags.Add("sample-merge-cold-context", &cold_.merge,
+              "Shorten cold contexts and add them up");
+    flags.Add("sample-frame-depth-for-cold-context=N", &cold_.frames,
+              "Frames that a cold context keeps (1)");
+    flags.AddChoice("convert-sample-profile-layout=nest|flat", &layout_,
+                    {Layout::kNest, Layout::kFlat},
                     "Turn contexts into inlinees, or flatten");
-    flags.Add("generate-merged-base-profiles", &duplicate_into_base_, "With nest, add inlinees to their functions too");
+    flags.Add("generate-merged-base-profiles", &duplicate_into_base_,
+              "With nest, add inlinees to their functions too");
     DefineFormatFlags(flags);
     thresholds_.Define(flags);
     flags.Add("supplement-instr-with-sample=FILE", [](std::string_view) {
-      return absl::InvalidArgumentError("slimprof handles only sample profiles");
+      return absl::InvalidArgumentError(
+          "slimprof handles only sample profiles");
     });
-    flags.Ignore({"sparse", "debuginfod", "keep-vtable-symbols", "memprof-full-schema",
-                  "memprof-random-hotness", "binary-file=X", "correlate=X", "debug-file-directory=X",
-                  "debug-info=X", "instr-prof-cold-threshold=X", "max-debug-info-correlation-warnings=X",
-                  "memprof-random-hotness-seed=X", "memprof-version=X", "profiled-binary=X",
-                  "suppl-min-size-threshold=X", "temporal-profile-max-trace-length=X",
-                  "temporal-profile-trace-reservoir-size=X", "zero-counter-threshold=X", "write-prev-version"});
+    flags.Ignore({"sparse", "debuginfod", "keep-vtable-symbols",
+                  "memprof-full-schema", "memprof-random-hotness",
+                  "binary-file=X", "correlate=X", "debug-file-directory=X",
+                  "debug-info=X", "instr-prof-cold-threshold=X",
+                  "max-debug-info-correlation-warnings=X",
+                  "memprof-random-hotness-seed=X", "memprof-version=X",
+                  "profiled-binary=X", "suppl-min-size-threshold=X",
+                  "temporal-profile-max-trace-length=X",
+                  "temporal-profile-trace-reservoir-size=X",
+                  "zero-counter-threshold=X", "write-prev-version"});
   }
 
   absl::Status Run(const Operands& operands) override {
     inputs_.operands = operands.words;
-    ASSIGN_OR_RETURN(std::vector<MergeInput> inputs, ListInputs(inputs_, output_path(), console().warn()));
+    ASSIGN_OR_RETURN(std::vector<MergeInput> inputs,
+                     ListInputs(inputs_, output_path(), console().warn()));
     if (list_only_) return PrintInputs(inputs);
     RETURN_IF_ERROR(CheckWriteFlags());
     write_options().contextless_summary = thresholds_.contextless;
@@ -86,26 +108,35 @@ class Merge final : public WritingCommand {
   static absl::Status PrintInputs(const std::vector<MergeInput>& inputs) {
     std::string text;
     for (const MergeInput& input : inputs) {
-      absl::StrAppend(&text, input.weight, ",", internal::PrintablePath(input.name), "\n");
+      absl::StrAppend(&text, input.weight, ",",
+                      internal::PrintablePath(input.name), "\n");
     }
     return PrintText(text);
   }
 
   absl::StatusOr<Profile> AddUp(std::vector<MergeInput> inputs) {
     for (MergeInput& input : inputs) {
-      input.open = [path = input.name](const ReadOptions& options) { return OpenProfile(path, options); };
+      input.open = [path = input.name](const ReadOptions& options) {
+        return OpenProfile(path, options);
+      };
     }
-    MergeOptions options{.read = read_options(), .skip_bad_inputs = skip_bad_inputs_, .threads = threads(),
-                         .warn = console().warn(), .progress = console().progress()};
+    MergeOptions options{.read = read_options(),
+                         .skip_bad_inputs = skip_bad_inputs_,
+                         .threads = threads(),
+                         .warn = console().warn(),
+                         .progress = console().progress()};
     if (!renames_file_.empty()) {
       ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
     }
-    const bool hashed = write_options().use_md5 == true || write_options().format == Format::kCompactBinary;
+    const bool hashed = write_options().use_md5 == true ||
+                        write_options().format == Format::kCompactBinary;
     if (hashed || !renames_.empty()) {
-      options.rename = [this, hashed](std::string_view name) -> std::optional<NameRef> {
+      options.rename =
+          [this, hashed](std::string_view name) -> std::optional<NameRef> {
         const auto rule = renames_.find(ToAbsl(name));
         if (rule == renames_.end()) return hashed ? AsGuid(name) : std::nullopt;
-        return hashed ? AsGuid(rule->second).value_or(rule->second) : rule->second;
+        return hashed ? AsGuid(rule->second).value_or(rule->second)
+                      : rule->second;
       };
     }
     return MergeProfiles(inputs, LazyBackend(), options);
@@ -114,8 +145,10 @@ class Merge final : public WritingCommand {
   absl::Status Reshape(Profile& profile) {
     const LayoutOptions options{.threads = threads(), .warn = console().warn()};
     if (profile.flags().context_sensitive && (cold_.trim || cold_.merge)) {
-      ASSIGN_OR_RETURN(const Summary summary,
-                       profile.ComputeSummary({.contextless = thresholds_.contextless, .threads = threads()}));
+      ASSIGN_OR_RETURN(
+          const Summary summary,
+          profile.ComputeSummary(
+              {.contextless = thresholds_.contextless, .threads = threads()}));
       ASSIGN_OR_RETURN(cold_.threshold, thresholds_.Cold(summary));
       ASSIGN_OR_RETURN(profile, ReduceColdContexts(profile, cold_, options));
     }
@@ -136,18 +169,21 @@ class Merge final : public WritingCommand {
       return keep.Matches(key) && (drop_.empty() || !drop.Matches(key));
     };
     ASSIGN_OR_RETURN(profile, FilterFunctions(profile, wanted, threads()));
-    console().Note(absl::StrCat(before - profile.size(), " of ", before,
-                                " functions in the original profile are filtered."));
+    console().Note(
+        absl::StrCat(before - profile.size(), " of ", before,
+                     " functions in the original profile are filtered."));
     return absl::OkStatus();
   }
 
   absl::Status SetProperties(Profile& profile) {
     ProfileFlags flags = profile.flags();
-    if (partial_) flags.partial = *partial_ && NeedsExtended("--gen-partial-profile");
+    if (partial_)
+      flags.partial = *partial_ && NeedsExtended("--gen-partial-profile");
     RETURN_IF_ERROR(profile.SetFlags(flags));
     if (drop_symbols_) profile.ClearSymbols();
     if (symbols_file_.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const auto lines, ReadList(symbols_file_, Comments::kNone));
+    ASSIGN_OR_RETURN(const auto lines,
+                     ReadList(symbols_file_, Comments::kNone));
     std::vector<std::string_view> symbols;
     symbols.reserve(lines.size());
     for (const ListLine& line : lines) symbols.emplace_back(line.text);

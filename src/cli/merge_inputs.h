@@ -21,13 +21,15 @@ struct InputFlags {
 
 // In LLVM's order, with directories expanded, where `output` is left out. The
 // inputs have no `open`.
-absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags, const std::string& output,
+absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags,
+                                                   const std::string& output,
                                                    const WarningHandler& warn);
 
 using Renames = absl::flat_hash_map<std::string, std::string>;
 
 // Lines of "OLD NEW". The first rule for a name wins.
-absl::StatusOr<Renames> ReadRenames(const std::string& path, const WarningHandler& warn);
+absl::StatusOr<Renames> ReadRenames(const std::string& path,
+                                    const WarningHandler& warn);
 
 }  // namespace slimprof::cli
 

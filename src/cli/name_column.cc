@@ -16,19 +16,26 @@ std::string Demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;  // Else "f" would be "float".
   const size_t suffix = std::min(name.find('.'), name.size());
   const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(name.substr(0, suffix).c_str(), nullptr, nullptr, nullptr), std::free);
+      abi::__cxa_demangle(name.substr(0, suffix).c_str(), nullptr, nullptr,
+                          nullptr),
+      std::free);
   if (text == nullptr) return name;
-  return suffix == name.size() ? text.get() : text.get() + (" [" + name.substr(suffix) + "]");
+  return suffix == name.size()
+             ? text.get()
+             : text.get() + (" [" + name.substr(suffix) + "]");
 }
 
 void NameColumn::Define(Flags& flags) {
-  flags.Add("demangle", &demangle_, "With =false, print names as they are stored");
-  flags.Add("width=N", &width_, "Cut lines here; 0 for never (default: the terminal's)");
+  flags.Add("demangle", &demangle_,
+            "With =false, print names as they are stored");
+  flags.Add("width=N", &width_,
+            "Cut lines here; 0 for never (default: the terminal's)");
 }
 
 void NameColumn::FitTerminal() {
   winsize size = {};
-  if (!width_ && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0) width_ = size.ws_col;
+  if (!width_ && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+    width_ = size.ws_col;
 }
 
 std::string NameColumn::Cell(const std::string& name, size_t used) const {

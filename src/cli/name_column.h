@@ -18,7 +18,9 @@ class NameColumn {
   // Takes the terminal's width, unless --width gave one.
   void FitTerminal();
 
-  std::string Readable(const std::string& name) const { return demangle_ ? Demangle(name) : name; }
+  std::string Readable(const std::string& name) const {
+    return demangle_ ? Demangle(name) : name;
+  }
   // Readable, safe on a terminal, and short enough to follow `used` columns.
   std::string Cell(const std::string& name, size_t used) const;
 

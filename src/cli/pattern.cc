@@ -14,11 +14,13 @@ absl::StatusOr<Pattern> Pattern::Compile(const std::string& text) {
   pattern.guid_ = absl::StrCat(static_cast<uint64_t>(GuidOf(text)));
   if (text.starts_with('?')) return pattern;
   auto regex = std::make_unique<regex_t>();
-  if (const int error = regcomp(regex.get(), text.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
+  if (const int error =
+          regcomp(regex.get(), text.c_str(), REG_EXTENDED | REG_NOSUB);
+      error != 0) {
     std::array<char, 200> cause = {};
     regerror(error, regex.get(), cause.data(), cause.size());
-    return absl::InvalidArgumentError(
-        absl::StrCat("invalid pattern ", internal::Quote(text), ": ", cause.data()));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "invalid pattern ", internal::Quote(text), ": ", cause.data()));
   }
   pattern.regex_ = {regex.release(), [](regex_t* compiled) {
                       regfree(compiled);

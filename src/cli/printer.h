@@ -39,7 +39,9 @@ class Printer {
   // A line of cells, each at its column or else one blank after the last.
   void PutRow(std::initializer_list<std::pair<size_t, std::string>> cells);
 
-  std::string Shown(std::string name) const { return escape_names_ ? Visible(name) : std::move(name); }
+  std::string Shown(std::string name) const {
+    return escape_names_ ? Visible(name) : std::move(name);
+  }
   bool escape_names() const { return escape_names_; }
 
   const absl::Status& status() const { return status_; }

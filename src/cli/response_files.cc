@@ -37,7 +37,8 @@ class Expander {
     for (const std::string& word : words) {
       flags_ended_ = flags_ended_ || word == "--";
       std::error_code error;
-      if (!flags_ended_ && word.starts_with('@') && std::filesystem::exists(word.substr(1), error)) {
+      if (!flags_ended_ && word.starts_with('@') &&
+          std::filesystem::exists(word.substr(1), error)) {
         RETURN_IF_ERROR(Include(word.substr(1)));
       } else {
         result_.push_back(word);
@@ -51,7 +52,8 @@ class Expander {
  private:
   absl::Status Include(const std::string& path) {
     if (std::ranges::count(open_files_, path) != 0) {
-      return absl::InvalidArgumentError(internal::PrintablePath(path) + ": the response file includes itself");
+      return absl::InvalidArgumentError(internal::PrintablePath(path) +
+                                        ": the response file includes itself");
     }
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
     open_files_.push_back(path);

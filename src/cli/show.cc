@@ -19,26 +19,36 @@ class Show final : public Command {
   }
 
   void Define(Flags& flags) override {
-    flags.Add("function=NAME", &function_, "Print only this function or context");
-    flags.Add("all-functions", &all_functions_, "With =false, print no functions");
+    flags.Add("function=NAME", &function_,
+              "Print only this function or context");
+    flags.Add("all-functions", &all_functions_,
+              "With =false, print no functions");
     flags.Add("json", &json_, "Print the functions as JSON");
-    flags.AddChoice("show-format=text|json", &json_format_, {false, true}, "The same as --json");
+    flags.AddChoice("show-format=text|json", &json_format_, {false, true},
+                    "The same as --json");
     flags.Add("show-prof-sym-list", &symbols_, "Print the symbol list");
     flags.Add("detailed-summary", &summary_, "Print the summary");
-    flags.Add("detailed-summary-cutoffs=N,...", [this](std::string_view list) { return AddCutoffs(list); },
-              "Its rows, in millionths");
+    flags.Add(
+        "detailed-summary-cutoffs=N,...",
+        [this](std::string_view list) { return AddCutoffs(list); },
+        "Its rows, in millionths");
     flags.Add("hot-func-list", &hot_list_, "List the hot functions");
     flags.Add("topn=N", &hot_rows_, "List the N hottest");
-    flags.Add("show-sec-info-only", &sections_only_, "Print only the table of sections");
+    flags.Add("show-sec-info-only", &sections_only_,
+              "Print only the table of sections");
     thresholds_.Define(flags);
-    flags.Ignore({"binary-ids", "counts", "covered", "ic-targets", "list-below-cutoff", "memop-sizes",
-                  "profile-version", "show-vtables", "showcs", "temporal-profile-traces", "text", "debug-info=X",
-                  "max-debug-info-correlation-warnings=X", "profiled-binary=X", "value-cutoff=X"});
+    flags.Ignore({"binary-ids", "counts", "covered", "ic-targets",
+                  "list-below-cutoff", "memop-sizes", "profile-version",
+                  "show-vtables", "showcs", "temporal-profile-traces", "text",
+                  "debug-info=X", "max-debug-info-correlation-warnings=X",
+                  "profiled-binary=X", "value-cutoff=X"});
   }
 
   absl::Status AddCutoffs(std::string_view list) {
-    for (const absl::string_view text : absl::StrSplit(internal::ToAbsl(list), ',')) {
-      ASSIGN_OR_RETURN(const uint64_t cutoff, ParseNumber(internal::ToStd(text), 1000000));
+    for (const absl::string_view text :
+         absl::StrSplit(internal::ToAbsl(list), ',')) {
+      ASSIGN_OR_RETURN(const uint64_t cutoff,
+                       ParseNumber(internal::ToStd(text), 1000000));
       cutoffs_.push_back(static_cast<uint32_t>(cutoff));
     }
     return absl::OkStatus();
@@ -64,7 +74,10 @@ class Show final : public Command {
     FileInfo file;
     const absl::Status status = Open(path_, &file).status();
     if (file.sections.empty() || file.format != Format::kExtendedBinary) {
-      if (status.ok()) console().Warn("--show-sec-info-only is ignored: only extended binary has sections");
+      if (status.ok())
+        console().Warn(
+            "--show-sec-info-only is ignored: only extended binary has "
+            "sections");
       return status;
     }
     if (!status.ok()) console().Warn(internal::ToStd(status.message()));
@@ -75,13 +88,15 @@ class Show final : public Command {
   absl::Status ShowProfile(Printer& out) {
     if (json_ && (!function_.empty() || symbols_ || summary_ || hot_list_)) {
       return absl::InvalidArgumentError(
-          "JSON holds all the functions and nothing else; see also slimprof info --json and top --json");
+          "JSON holds all the functions and nothing else; see also slimprof "
+          "info --json and top --json");
     }
     ASSIGN_OR_RETURN(const Profile profile, Open(path_));
     std::optional<Summary> summary;
     std::optional<HotList> hot_list;
     if (summary_ || hot_list_) {
-      ASSIGN_OR_RETURN(summary, thresholds_.SummaryOf(profile, threads(), console().warn()));
+      ASSIGN_OR_RETURN(
+          summary, thresholds_.SummaryOf(profile, threads(), console().warn()));
     }
     if (hot_list_) {
       ASSIGN_OR_RETURN(const uint64_t threshold, thresholds_.Hot(*summary));
@@ -90,10 +105,13 @@ class Show final : public Command {
     RETURN_IF_ERROR(ShowFunctions(out, profile, hot_list));
     if (symbols_) {
       out.Put("======== Dump profile symbol list ========\n");
-      profile.ForEachSymbol([&](std::string_view symbol) { out.Put(out.Shown(std::string(symbol)), "\n"); });
+      profile.ForEachSymbol([&](std::string_view symbol) {
+        out.Put(out.Shown(std::string(symbol)), "\n");
+      });
     }
     if (summary_ && !cutoffs_.empty()) {
-      ASSIGN_OR_RETURN(summary, profile.ComputeSummary({thresholds_.contextless, cutoffs_, threads()}));
+      ASSIGN_OR_RETURN(summary, profile.ComputeSummary({thresholds_.contextless,
+                                                        cutoffs_, threads()}));
     }
     if (summary_) PrintSummary(out, *summary);
     if (hot_list) hot_list->Print(out);
@@ -102,11 +120,14 @@ class Show final : public Command {
 
   bool IsShown(FunctionSamples function) const {
     if (function_.empty()) return all_functions_ != false;
-    return function.name() == NameRef(function_) || function.name().ToString() == function_ ||
-           (function.context() && (KeyOf(function) == function_ || "[" + KeyOf(function) + "]" == function_));
+    return function.name() == NameRef(function_) ||
+           function.name().ToString() == function_ ||
+           (function.context() && (KeyOf(function) == function_ ||
+                                   "[" + KeyOf(function) + "]" == function_));
   }
 
-  absl::Status ShowFunctions(Printer& out, const Profile& profile, std::optional<HotList>& hot_list) {
+  absl::Status ShowFunctions(Printer& out, const Profile& profile,
+                             std::optional<HotList>& hot_list) {
     size_t shown = 0;
     const auto visit = [&](FunctionSamples function) {
       if (hot_list) hot_list->Add(function);
@@ -119,7 +140,8 @@ class Show final : public Command {
     RETURN_IF_ERROR(StreamFunctions(profile, visit, threads()));
     if (json_) out.Put(shown == 0 ? "[]\n" : "\n]\n");
     if (shown != 0 || function_.empty()) return absl::OkStatus();
-    return absl::NotFoundError(internal::PrintablePath(path_) + ": no function " + internal::Quote(function_));
+    return absl::NotFoundError(internal::PrintablePath(path_) +
+                               ": no function " + internal::Quote(function_));
   }
 
   std::string path_;

@@ -21,7 +21,8 @@ void PrintSections(Printer& out, const FileInfo& file);
 class HotList {
  public:
   // `max_rows` is 0 for all.
-  HotList(uint64_t threshold, size_t max_rows) : threshold_(threshold), max_rows_(max_rows) {}
+  HotList(uint64_t threshold, size_t max_rows)
+      : threshold_(threshold), max_rows_(max_rows) {}
 
   // Takes every function, hottest first.
   void Add(FunctionSamples function);

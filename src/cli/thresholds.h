@@ -21,7 +21,8 @@ struct ThresholdFlags {
   void Define(Flags& flags);
 
   // The summary that the file stored, or else one computed as the flags say.
-  absl::StatusOr<Summary> SummaryOf(const Profile& profile, int threads, const WarningHandler& warn) const;
+  absl::StatusOr<Summary> SummaryOf(const Profile& profile, int threads,
+                                    const WarningHandler& warn) const;
   absl::StatusOr<uint64_t> Hot(const Summary& summary) const;
   absl::StatusOr<uint64_t> Cold(const Summary& summary) const;
 };

@@ -21,8 +21,10 @@ class Top final : public Command {
 
   void Define(Flags& flags) override {
     flags.Add("n|top=N", &rows_, "How many to list; 0 for all (20)");
-    flags.AddChoice("by=total|own", &rank_.own_samples, {false, true}, "With inlinees (default), or own lines only");
-    flags.Add("inlined", &rank_.count_inlined, "Count a function's inlined copies too");
+    flags.AddChoice("by=total|own", &rank_.own_samples, {false, true},
+                    "With inlinees (default), or own lines only");
+    flags.Add("inlined", &rank_.count_inlined,
+              "Count a function's inlined copies too");
     flags.Add("folded", &folded_, "Print all inline stacks, for flame graphs");
     flags.Add("json", &json_, "Print JSON");
     names_.Define(flags);
@@ -30,7 +32,8 @@ class Top final : public Command {
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
-    if (folded_ && json_) return absl::InvalidArgumentError("give --folded or --json, not both");
+    if (folded_ && json_)
+      return absl::InvalidArgumentError("give --folded or --json, not both");
     ASSIGN_OR_RETURN(const Profile profile, Open(operands.words[0]));
     ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
     Printer out(std::move(output), true);
@@ -47,11 +50,15 @@ class Top final : public Command {
   }
 
   void PrintTable(Printer& out, const Ranking& ranking) const {
-    const size_t digits = ranking.rows.empty() ? 0 : absl::StrCat(ranking.rows[0].samples).size();
+    const size_t digits =
+        ranking.rows.empty() ? 0 : absl::StrCat(ranking.rows[0].samples).size();
     const int width = static_cast<int>(std::max<size_t>(digits, 7));
-    out.Put(absl::StrFormat("%*s %7s  Function\n", width, rank_.own_samples ? "Own" : "Total", "Share"));
+    out.Put(absl::StrFormat("%*s %7s  Function\n", width,
+                            rank_.own_samples ? "Own" : "Total", "Share"));
     for (const auto& [name, samples] : ranking.rows) {
-      const std::string numbers = absl::StrFormat("%*d %7s  ", width, samples, Percent(Share(samples, ranking.samples)));
+      const std::string numbers =
+          absl::StrFormat("%*d %7s  ", width, samples,
+                          Percent(Share(samples, ranking.samples)));
       out.Put(numbers, names_.Cell(name.ToString(), numbers.size()), "\n");
     }
   }
@@ -59,15 +66,21 @@ class Top final : public Command {
   void PrintJson(Printer& out, const Ranking& ranking) const {
     Json functions = Json::array();
     for (const auto& [name, samples] : ranking.rows) {
-      functions.push_back({{"name", name.ToString()}, {"demangled", Demangle(name.ToString())},
-                           {"samples", samples}, {"share", Share(samples, ranking.samples)}});
+      functions.push_back({{"name", name.ToString()},
+                           {"demangled", Demangle(name.ToString())},
+                           {"samples", samples},
+                           {"share", Share(samples, ranking.samples)}});
     }
-    out.Put(Dump({{"by", rank_.own_samples ? "own" : "total"}, {"inlined", rank_.count_inlined},
-                  {"samples", ranking.samples}, {"functions", std::move(functions)}}), "\n");
+    out.Put(Dump({{"by", rank_.own_samples ? "own" : "total"},
+                  {"inlined", rank_.count_inlined},
+                  {"samples", ranking.samples},
+                  {"functions", std::move(functions)}}),
+            "\n");
   }
 
   absl::Status PrintStacks(Printer& out, const Profile& profile) const {
-    RETURN_IF_ERROR(TakeCensus(profile, threads()).status());  // Damage, before any output.
+    RETURN_IF_ERROR(
+        TakeCensus(profile, threads()).status());  // Damage, before any output.
     std::string line;
     return ForEachStack(
         profile,
@@ -78,7 +91,8 @@ class Top final : public Command {
         },
         [&](std::span<const std::string_view> stack, uint64_t samples) {
           line.clear();
-          for (const std::string_view frame : stack) line.append(frame).push_back(';');
+          for (const std::string_view frame : stack)
+            line.append(frame).push_back(';');
           line.back() = ' ';
           out.Put(line, samples, "\n");
           return out.status();

@@ -17,24 +17,34 @@ namespace {
 
 class Trim final : public WritingCommand {
   CommandHelp Help() const override {
-    return {"FILE", "Make a profile smaller",
-            "  slimprof trim --top=20000 app.prof -o small.prof\n"
-            "  slimprof trim --share=99.9% --max-targets=3 app.prof -o small.prof\n"
-            "  slimprof trim --remove='^__asan_' --drop-identical=100 app.prof -o app.prof\n"};
+    return {
+        "FILE", "Make a profile smaller",
+        "  slimprof trim --top=20000 app.prof -o small.prof\n"
+        "  slimprof trim --share=99.9% --max-targets=3 app.prof -o small.prof\n"
+        "  slimprof trim --remove='^__asan_' --drop-identical=100 app.prof -o "
+        "app.prof\n"};
   }
 
   void Define(Flags& flags) override {
     flags.Add("top=N", &trim_.top, "Keep the N hottest functions");
-    flags.Add("share=P%", [this](std::string_view text) { return SetShare(text); },
-              "Keep the hottest that hold P% of the samples");
-    flags.Add("max-targets=N", &trim_.max_call_targets, "Keep N call targets on a line");
+    flags.Add(
+        "share=P%", [this](std::string_view text) { return SetShare(text); },
+        "Keep the hottest that hold P% of the samples");
+    flags.Add("max-targets=N", &trim_.max_call_targets,
+              "Keep N call targets on a line");
     flags.Add("drop-targets", &drop_targets_, "Keep none");
-    flags.Add("max-inline-depth=N", &trim_.max_inline_depth, "Drop the inlinees below depth N");
-    flags.Add("remove=REGEX", [this](std::string_view text) { return AddPattern(text); },
-              "Remove these names everywhere; may repeat");
-    flags.Add("drop-identical=N", &trim_.identical_bodies, "Drop groups of N or more identical bodies");
-    flags.Add("collapse-recursion=N", &max_cycle_, "Collapse cycles of up to N frames in contexts");
-    flags.Add("max-context-depth=N", &max_frames_, "Keep the last N frames of each context");
+    flags.Add("max-inline-depth=N", &trim_.max_inline_depth,
+              "Drop the inlinees below depth N");
+    flags.Add(
+        "remove=REGEX",
+        [this](std::string_view text) { return AddPattern(text); },
+        "Remove these names everywhere; may repeat");
+    flags.Add("drop-identical=N", &trim_.identical_bodies,
+              "Drop groups of N or more identical bodies");
+    flags.Add("collapse-recursion=N", &max_cycle_,
+              "Collapse cycles of up to N frames in contexts");
+    flags.Add("max-context-depth=N", &max_frames_,
+              "Keep the last N frames of each context");
     DefineFormatFlags(flags);
   }
 
@@ -43,17 +53,23 @@ class Trim final : public WritingCommand {
     const double whole = absl::ConsumeSuffix(&number, "%") ? 100 : 1;
     double share = 0;
     if (!absl::SimpleAtod(number, &share) || !(share >= 0 && share <= whole)) {
-      return absl::InvalidArgumentError(internal::Quote(text) + " is not a share, such as 99.5% or 0.995");
+      return absl::InvalidArgumentError(
+          internal::Quote(text) + " is not a share, such as 99.5% or 0.995");
     }
     trim_.share = share / whole;
     return absl::OkStatus();
   }
 
   absl::Status AddPattern(std::string_view text) {
-    if (text.empty()) return absl::InvalidArgumentError("an empty pattern would remove everything");
-    ASSIGN_OR_RETURN(patterns_.emplace_back(), Pattern::Compile(std::string(text)));
+    if (text.empty())
+      return absl::InvalidArgumentError(
+          "an empty pattern would remove everything");
+    ASSIGN_OR_RETURN(patterns_.emplace_back(),
+                     Pattern::Compile(std::string(text)));
     trim_.remove = [this](const std::string& name) {
-      return std::ranges::any_of(patterns_, [&](const Pattern& pattern) { return pattern.Matches(name); });
+      return std::ranges::any_of(patterns_, [&](const Pattern& pattern) {
+        return pattern.Matches(name);
+      });
     };
     return absl::OkStatus();
   }
@@ -69,7 +85,8 @@ class Trim final : public WritingCommand {
     ASSIGN_OR_RETURN(const Trimmed trimmed, TrimProfile(profile, trim_));
     RETURN_IF_ERROR(Write(trimmed.profile));
     if (profile.size() != contexts) {
-      console().Note(absl::StrCat("Shortening joined ", contexts, " contexts into ", profile.size(), "."));
+      console().Note(absl::StrCat("Shortening joined ", contexts,
+                                  " contexts into ", profile.size(), "."));
     }
     Report(trimmed);
     return absl::OkStatus();
@@ -78,29 +95,39 @@ class Trim final : public WritingCommand {
   absl::Status ShortenContexts(Profile& profile) {
     const LayoutOptions options{.threads = threads(), .warn = console().warn()};
     if ((max_cycle_ || max_frames_) && !profile.flags().context_sensitive) {
-      console().Warn("the flags for contexts are ignored: the profile has none");
+      console().Warn(
+          "the flags for contexts are ignored: the profile has none");
       return absl::OkStatus();
     }
     if (max_cycle_) {
-      ASSIGN_OR_RETURN(profile, CollapseRecursion(profile, *max_cycle_, options));
+      ASSIGN_OR_RETURN(profile,
+                       CollapseRecursion(profile, *max_cycle_, options));
     }
     if (max_frames_) {
-      ASSIGN_OR_RETURN(profile, LimitContextDepth(profile, *max_frames_, options));
+      ASSIGN_OR_RETURN(profile,
+                       LimitContextDepth(profile, *max_frames_, options));
     }
     return absl::OkStatus();
   }
 
   void Report(const Trimmed& trimmed) {
-    console().Note(absl::StrFormat("%-13s %14s %14s %14s", "", "Before", "After", "Removed"));
-    for (const auto& [label, field] : {std::pair("Functions", &Census::functions), {"Inlinees", &Census::inlinees},
-                                       {"Call targets", &Census::call_targets}, {"Samples", &Census::samples}}) {
+    console().Note(absl::StrFormat("%-13s %14s %14s %14s", "", "Before",
+                                   "After", "Removed"));
+    for (const auto& [label, field] :
+         {std::pair("Functions", &Census::functions),
+          {"Inlinees", &Census::inlinees},
+          {"Call targets", &Census::call_targets},
+          {"Samples", &Census::samples}}) {
       const uint64_t before = trimmed.before.*field;
       const uint64_t after = trimmed.after.*field;
-      console().Note(absl::StrFormat("%-13s %14d %14d %14d %8s", label, before, after, before - after,
+      console().Note(absl::StrFormat("%-13s %14d %14d %14d %8s", label, before,
+                                     after, before - after,
                                      Percent(Share(before - after, before))));
     }
-    console().Note(absl::StrCat("Functions removed: ", trimmed.identical_functions, " identical, ",
-                                trimmed.named_functions, " by name, ", trimmed.cold_functions, " cold."));
+    console().Note(
+        absl::StrCat("Functions removed: ", trimmed.identical_functions,
+                     " identical, ", trimmed.named_functions, " by name, ",
+                     trimmed.cold_functions, " cold."));
   }
 
   TrimOptions trim_;

@@ -9,22 +9,28 @@
 namespace slimprof::cli {
 
 void WritingCommand::DefineFormatFlags(Flags& flags) {
-  flags.AddSwitch("extbinary", &write_.format, Format::kExtendedBinary, "Write extended binary (the default)");
+  flags.AddSwitch("extbinary", &write_.format, Format::kExtendedBinary,
+                  "Write extended binary (the default)");
   flags.AddSwitch("text", &write_.format, Format::kText, "Write text");
-  flags.AddSwitch("binary", &write_.format, Format::kRawBinary, "Write raw binary");
-  flags.AddSwitch("compbinary", &write_.format, Format::kCompactBinary, "Write compact binary, for LLVM 16 and older");
+  flags.AddSwitch("binary", &write_.format, Format::kRawBinary,
+                  "Write raw binary");
+  flags.AddSwitch("compbinary", &write_.format, Format::kCompactBinary,
+                  "Write compact binary, for LLVM 16 and older");
   flags.AddSwitch("gcc", &write_.format, Format::kGcov, "Write GCC's format");
   flags.AddChoice("gcov-version=1|2|3", &write_.gcov_version, {1, 2, 3},
                   "1 for LLVM, 2 for GCC 12 (default), 3 for GCC 16");
-  flags.Add("split-layout", &write_.split_layout, "Keep functions without inlinees apart");
-  flags.Add("output-size-limit=BYTES", &write_.size_limit, "Drop the coldest functions until it fits");
+  flags.Add("split-layout", &write_.split_layout,
+            "Keep functions without inlinees apart");
+  flags.Add("output-size-limit=BYTES", &write_.size_limit,
+            "Drop the coldest functions until it fits");
   DefineEncodingFlags(flags);
 }
 
 void WritingCommand::DefineEncodingFlags(Flags& flags) {
   flags.Add("compress-all-sections", &write_.compress, "Compress with zlib");
   flags.Add("use-md5", &write_.use_md5, "Write GUIDs in place of names");
-  flags.Add("extbinary-write-vtable-type-prof", &write_.vtables, "Keep vtable counts (default: if there are any)");
+  flags.Add("extbinary-write-vtable-type-prof", &write_.vtables,
+            "Keep vtable counts (default: if there are any)");
 }
 
 bool WritingCommand::NeedsExtended(const char* flag) {
@@ -37,8 +43,10 @@ void WritingCommand::CheckFormatFlags() {
   write_.threads = threads();
   write_.warn = console().warn();
   write_.progress = console().progress();
-  if (write_.compress) write_.compress = NeedsExtended("--compress-all-sections");
-  if (write_.use_md5 == true && write_.format != Format::kCompactBinary && !NeedsExtended("--use-md5")) {
+  if (write_.compress)
+    write_.compress = NeedsExtended("--compress-all-sections");
+  if (write_.use_md5 == true && write_.format != Format::kCompactBinary &&
+      !NeedsExtended("--use-md5")) {
     write_.use_md5.reset();
   }
   if (write_.split_layout && write_.format != Format::kText) {
@@ -48,8 +56,10 @@ void WritingCommand::CheckFormatFlags() {
 
 absl::Status WritingCommand::CheckWriteFlags() {
   CheckFormatFlags();
-  if (write_.format == Format::kText || !result_is_terminal()) return absl::OkStatus();
-  return absl::InvalidArgumentError("a binary profile would go to the terminal; use -o FILE");
+  if (write_.format == Format::kText || !result_is_terminal())
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "a binary profile would go to the terminal; use -o FILE");
 }
 
 absl::Status WritingCommand::Write(const Profile& profile) {
@@ -60,7 +70,8 @@ absl::Status WritingCommand::Write(const Profile& profile) {
   }
   ASSIGN_OR_RETURN(const std::string text, SerializeProfile(profile, write_));
   Printer printer(std::move(output), true);
-  for (const absl::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+  for (const absl::string_view line :
+       absl::StrSplit(text, '\n', absl::SkipEmpty())) {
     printer.Put(Visible(internal::ToStd(line)), "\n");
   }
   return printer.Commit();

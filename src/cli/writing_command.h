@@ -14,9 +14,11 @@ class WritingCommand : public Command {
 
   // Completes write_options(), and warns of flags that the format ignores.
   void CheckFormatFlags();
-  // The same, and refuses binary to a terminal. Call it before the work, so that a mistake costs no time.
+  // The same, and refuses binary to a terminal. Call it before the work, so
+  // that a mistake costs no time.
   absl::Status CheckWriteFlags();
-  // Whether the format is extended binary. If not, warns that `flag` is ignored.
+  // Whether the format is extended binary. If not, warns that `flag` is
+  // ignored.
   bool NeedsExtended(const char* flag);
   absl::Status Write(const Profile& profile);
 

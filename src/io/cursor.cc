@@ -65,8 +65,8 @@ uint64_t Cursor::TooLarge(const uint8_t* start, const char* what,
 uint32_t Cursor::OutsideTable(size_t start, const char* what, uint64_t index,
                               size_t size) {
   if (ok()) {
-    Fail(start, absl::StrCat(what, " has index ", index, ", outside its table (",
-                             size, " entries)"));
+    Fail(start, absl::StrCat(what, " has index ", index,
+                             ", outside its table (", size, " entries)"));
   }
   return 0;
 }

@@ -11,7 +11,8 @@ NameNumbering::NameNumbering(const WriteJob& job, uint32_t first)
   const bool distinct = names_.ordered();
   size_t kept = 0;
   for (const NameId id : ids_) {
-    if (distinct || kept == 0 || names_.Compare(ids_[kept - 1], id) != 0) ids_[kept++] = id;
+    if (distinct || kept == 0 || names_.Compare(ids_[kept - 1], id) != 0)
+      ids_[kept++] = id;
     numbers_[Index(id)] = static_cast<uint32_t>(first + kept - 1);
   }
   ids_.resize(kept);
@@ -26,7 +27,8 @@ absl::Status NameNumbering::ForEachString(
     absl::FunctionRef<void(std::string_view)> visit) const {
   absl::Status status;
   ForEachName([&](NameRef name) {
-    if (!name.has_text()) return visit(std::to_string(static_cast<uint64_t>(name.guid())));
+    if (!name.has_text())
+      return visit(std::to_string(static_cast<uint64_t>(name.guid())));
     status.Update(CheckNoNul(name.text()));
     visit(name.text());
   });
@@ -35,8 +37,8 @@ absl::Status NameNumbering::ForEachString(
 
 absl::Status CheckNoNul(std::string_view name) {
   if (name.find('\0') == std::string_view::npos) return absl::OkStatus();
-  return absl::InvalidArgumentError("no format can hold the name " + Quote(name) +
-                                    ", which has a NUL byte");
+  return absl::InvalidArgumentError("no format can hold the name " +
+                                    Quote(name) + ", which has a NUL byte");
 }
 
 }  // namespace slimprof::internal

@@ -22,7 +22,8 @@ class NameNumbering {
 
   // Gives each name as a string, a GUID in decimal. Refuses a NUL byte, at
   // which every reader would end the name.
-  absl::Status ForEachString(absl::FunctionRef<void(std::string_view)> visit) const;
+  absl::Status ForEachString(
+      absl::FunctionRef<void(std::string_view)> visit) const;
   void ForEachName(absl::FunctionRef<void(NameRef)> visit) const;
 
  private:

@@ -29,7 +29,8 @@ using internal::FileError;
 
 class DirectOutput : public Output {
  public:
-  DirectOutput(int file, std::string name) : file_(file), name_(std::move(name)) {}
+  DirectOutput(int file, std::string name)
+      : file_(file), name_(std::move(name)) {}
   DirectOutput(const DirectOutput&) = delete;
   DirectOutput& operator=(const DirectOutput&) = delete;
   ~DirectOutput() override { close(file_); }
@@ -59,20 +60,28 @@ class DirectOutput : public Output {
 
 class ReplacingOutput final : public DirectOutput {
  public:
-  ReplacingOutput(int file, std::string name, fs::path target, std::optional<mode_t> mode)
-      : DirectOutput(file, std::move(name)), target_(std::move(target)), mode_(mode) {}
+  ReplacingOutput(int file, std::string name, fs::path target,
+                  std::optional<mode_t> mode)
+      : DirectOutput(file, std::move(name)),
+        target_(std::move(target)),
+        mode_(mode) {}
 
   absl::Status Commit() override {
-    if (absl::Status written = DirectOutput::Commit(); !written.ok()) return written;
+    if (absl::Status written = DirectOutput::Commit(); !written.ok())
+      return written;
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    const absl::Cleanup restore = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
+    const absl::Cleanup restore = [&] {
+      pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    };
     for (unsigned attempt = 0;; ++attempt) {
       const fs::path temporary =
-          target_.parent_path() / absl::StrCat(".slimprof-", getpid(), "-", attempt);
-      const bool named = Link(temporary) || (errno != EEXIST && CopyTo(temporary));
+          target_.parent_path() /
+          absl::StrCat(".slimprof-", getpid(), "-", attempt);
+      const bool named =
+          Link(temporary) || (errno != EEXIST && CopyTo(temporary));
       if (!named && errno == EEXIST) continue;
       if (named && (!mode_ || chmod(temporary.c_str(), *mode_) == 0) &&
           std::rename(temporary.c_str(), target_.c_str()) == 0) {
@@ -86,13 +95,14 @@ class ReplacingOutput final : public DirectOutput {
 
  private:
   bool Link(const fs::path& to) const {
-    return linkat(AT_FDCWD, absl::StrCat("/proc/self/fd/", file()).c_str(), AT_FDCWD,
-                  to.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    return linkat(AT_FDCWD, absl::StrCat("/proc/self/fd/", file()).c_str(),
+                  AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0;
   }
 
   // For file systems, such as NFS, that cannot name a file afterwards.
   bool CopyTo(const fs::path& to) const {
-    const int copy = open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const int copy =
+        open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (copy < 0) return false;
     off_t offset = 0;
     ssize_t copied = 0;
@@ -139,7 +149,8 @@ absl::StatusOr<std::unique_ptr<Output>> OpenOutput(const std::string& path) {
   }
   struct stat info = {};
   const bool exists = stat(path.c_str(), &info) == 0;
-  if (!exists && (errno != ENOENT || path.empty())) return FileError(path, errno);
+  if (!exists && (errno != ENOENT || path.empty()))
+    return FileError(path, errno);
   std::optional<fs::path> target = FollowLinks(path);
   if (!target || (exists && !S_ISREG(info.st_mode))) {
     const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);

@@ -19,27 +19,31 @@ namespace {
 using std::string_view_literals::operator""sv;
 
 // What people mistake for a sample profile, by its first bytes.
-constexpr std::array<std::pair<std::string_view, const char*>, 19> kOtherFiles = {{
-    {"\xfflprofi\x81", "an indexed instrumentation profile"},
-    {"\x81rforpl\xff", "a raw instrumentation profile"},
-    {"\x81Rforpl\xff", "a raw instrumentation profile"},
-    {"# IR level Instrumentation Flag", "an instrumentation profile in text"},
-    {":ir\n", "an instrumentation profile in text"},
-    {"\x81rforpm\xff", "a raw memory profile"},
-    {"oncg", "a GCC coverage notes file"},
-    {"PERFILE2", "perf.data, which llvm-profgen turns into one"},
-    {"\177ELF", "an ELF program or object"},
-    {"version https://git-lfs", "a Git LFS pointer in place of the file"},
-    {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
-    {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
-    {"\x1f\x8b", "compressed with gzip"},
-    {"BZh91AY&SY", "compressed with bzip2"},
-    {"\xfd" "7zXZ\0"sv, "compressed with xz"},
-    {"\x28\xb5\x2f\xfd", "compressed with zstd"},
-    {"PK\3\4", "a zip archive"},
-    {"<!DOCTYPE", "a web page"},
-    {"<html>", "a web page"},
-}};
+constexpr std::array<std::pair<std::string_view, const char*>, 19> kOtherFiles =
+    {{
+        {"\xfflprofi\x81", "an indexed instrumentation profile"},
+        {"\x81rforpl\xff", "a raw instrumentation profile"},
+        {"\x81Rforpl\xff", "a raw instrumentation profile"},
+        {"# IR level Instrumentation Flag",
+         "an instrumentation profile in text"},
+        {":ir\n", "an instrumentation profile in text"},
+        {"\x81rforpm\xff", "a raw memory profile"},
+        {"oncg", "a GCC coverage notes file"},
+        {"PERFILE2", "perf.data, which llvm-profgen turns into one"},
+        {"\177ELF", "an ELF program or object"},
+        {"version https://git-lfs", "a Git LFS pointer in place of the file"},
+        {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
+        {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
+        {"\x1f\x8b", "compressed with gzip"},
+        {"BZh91AY&SY", "compressed with bzip2"},
+        {"\xfd"
+         "7zXZ\0"sv,
+         "compressed with xz"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd"},
+        {"PK\3\4", "a zip archive"},
+        {"<!DOCTYPE", "a web page"},
+        {"<html>", "a web page"},
+    }};
 
 Format Recognise(const Input& input) {
   const std::string_view bytes = input.bytes();
@@ -48,7 +52,8 @@ Format Recognise(const Input& input) {
         std::pair(kRawMagic, Format::kRawBinary),
         std::pair(kCompactMagic, Format::kCompactBinary)}) {
     // A file that ends inside the magic number is reported as truncated.
-    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size()))) return format;
+    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
+      return format;
   }
   if (IsGcov(bytes)) return Format::kGcov;
   return Format::kText;
@@ -66,7 +71,8 @@ absl::Status Explain(const Input& input, const absl::Status& failure) {
   return failure;
 }
 
-absl::StatusOr<Profile> Read(InputPtr input, Backend backend, const ReadOptions& options) {
+absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
+                             const ReadOptions& options) {
   FileInfo unused;
   FileInfo& info = options.file_info != nullptr ? *options.file_info : unused;
   const Format format = Recognise(*input);
@@ -78,20 +84,25 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend, const ReadOptions&
   absl::StatusOr<ProfileData> data = reader(input, options, info);
   if (!data.ok()) return Explain(*input, data.status());
   input = nullptr;
-  return MakeProfile(*std::move(data), backend, {options.threads, options.progress});
+  return MakeProfile(*std::move(data), backend,
+                     {options.threads, options.progress});
 }
 
 }  // namespace
 
 // Running out of memory or ids is reported from far below any file name.
-absl::StatusOr<Profile> OpenAndRead(const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open, Backend backend,
-                                    const ReadOptions& options) {
-  absl::StatusOr<Profile> profile = CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
-    ASSIGN_OR_RETURN(InputPtr input, open());
-    return Read(std::move(input), backend, options);
-  });
+absl::StatusOr<Profile> OpenAndRead(
+    const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
+    Backend backend, const ReadOptions& options) {
+  absl::StatusOr<Profile> profile =
+      CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
+        ASSIGN_OR_RETURN(InputPtr input, open());
+        return Read(std::move(input), backend, options);
+      });
   const std::string shown = PrintablePath(name);
-  if (profile.ok() || ToStd(profile.status().message()).starts_with(shown + ":")) return profile;
+  if (profile.ok() ||
+      ToStd(profile.status().message()).starts_with(shown + ":"))
+    return profile;
   return WithPrefix(shown, profile.status());
 }
 
@@ -99,11 +110,16 @@ absl::StatusOr<Profile> OpenAndRead(const std::string& name, absl::FunctionRef<a
 
 std::string_view FormatName(Format format) {
   switch (format) {
-    case Format::kText: return "text";
-    case Format::kRawBinary: return "raw binary";
-    case Format::kCompactBinary: return "compact binary";
-    case Format::kExtendedBinary: return "extended binary";
-    case Format::kGcov: return "gcov";
+    case Format::kText:
+      return "text";
+    case Format::kRawBinary:
+      return "raw binary";
+    case Format::kCompactBinary:
+      return "compact binary";
+    case Format::kExtendedBinary:
+      return "extended binary";
+    case Format::kGcov:
+      return "gcov";
   }
   return "unknown";
 }
@@ -115,7 +131,8 @@ absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
 }
 
 absl::StatusOr<Profile> ParseProfile(std::string bytes, const std::string& name,
-                                     Backend backend, const ReadOptions& options) {
+                                     Backend backend,
+                                     const ReadOptions& options) {
   return internal::OpenAndRead(
       name,
       [&]() -> absl::StatusOr<internal::InputPtr> {

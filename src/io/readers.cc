@@ -29,8 +29,9 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
   std::vector<UnionInput> inputs;
   inputs.reserve(parts.size());
   for (SourcePtr& part : parts) inputs.push_back({std::move(part)});
-  ASSIGN_OR_RETURN(auto sum, UnionSource::Create(
-                                 std::move(inputs), {.collision = Collision::kRepeat}));
+  ASSIGN_OR_RETURN(auto sum,
+                   UnionSource::Create(std::move(inputs),
+                                       {.collision = Collision::kRepeat}));
   RETURN_IF_ERROR(sum->DecodeSums());
   for (const UnionSource::Notice& notice : sum->Notices()) {
     Warn(warn, ProblemMessage(input.name(), *sum, sum->key(notice.function),

@@ -51,7 +51,9 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                                        const WarningHandler& warn);
 
 // ReadProfile() for the bytes that `open` gives.
-absl::StatusOr<Profile> OpenAndRead(const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open, Backend backend, const ReadOptions& options);
+absl::StatusOr<Profile> OpenAndRead(
+    const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
+    Backend backend, const ReadOptions& options);
 
 }  // namespace slimprof::internal
 

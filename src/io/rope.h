@@ -25,11 +25,14 @@ class Rope {
   void Append(std::string_view bytes) {
     size_ += bytes.size();
     while (!bytes.empty()) {
-      if (pieces_.empty() || pieces_.back().size() == pieces_.back().capacity()) {
-        pieces_.emplace_back().Reserve(std::clamp<size_t>(size_, 256, size_t{1} << 20U));
+      if (pieces_.empty() ||
+          pieces_.back().size() == pieces_.back().capacity()) {
+        pieces_.emplace_back().Reserve(
+            std::clamp<size_t>(size_, 256, size_t{1} << 20U));
       }
       ByteBuffer& piece = pieces_.back();
-      const size_t part = std::min(bytes.size(), piece.capacity() - piece.size());
+      const size_t part =
+          std::min(bytes.size(), piece.capacity() - piece.size());
       piece.Append(bytes.substr(0, part));
       bytes.remove_prefix(part);
     }
@@ -49,7 +52,8 @@ class Rope {
   }
 
   absl::Status WriteTo(Output& output) const {
-    for (const ByteBuffer& piece : pieces_) RETURN_IF_ERROR(output.Append(piece.view()));
+    for (const ByteBuffer& piece : pieces_)
+      RETURN_IF_ERROR(output.Append(piece.view()));
     return absl::OkStatus();
   }
 

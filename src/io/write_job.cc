@@ -33,8 +33,10 @@ void Mark(std::vector<uint8_t>& roles, NameId name, NameRole role) {
 bool HasStoredTotals(const FunctionTree& tree) {
   return std::ranges::any_of(tree.nodes, [&](const Node& node) {
     uint64_t sum = 0;
-    for (const Record& record : tree.RecordsOf(node)) sum = SaturatingAdd(sum, record.count);
-    for (const Node& inlinee : Inlinees(node)) sum = SaturatingAdd(sum, inlinee.total);
+    for (const Record& record : tree.RecordsOf(node))
+      sum = SaturatingAdd(sum, record.count);
+    for (const Node& inlinee : Inlinees(node))
+      sum = SaturatingAdd(sum, inlinee.total);
     return sum != node.total;
   });
 }
@@ -47,7 +49,8 @@ absl::Status LineOutOfRange(const FunctionSource& source, FunctionKey key) {
 }
 
 // Marks the names that `tree` uses, and returns its features.
-absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree, WriteJob& job) {
+absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree,
+                                 WriteJob& job) {
   unsigned features = tree.vtables.empty() ? 0 : kVtableCounts;
   uint64_t locations = 0;  // All of them, or-ed together.
   for (const Node& node : tree.nodes) {
@@ -56,12 +59,14 @@ absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree, Writ
     locations |= Ordinal(node.call_site);
     if ((node.checksum | node.attributes) == 0) continue;
     features |= (node.attributes != 0 ? kAttributes : 0) |
-                (node.checksum != 0 ? kChecksums : 0) | (inlined ? kInlineeMetadata : 0);
+                (node.checksum != 0 ? kChecksums : 0) |
+                (inlined ? kInlineeMetadata : 0);
   }
   Mark(job.roles, tree.root().name,
        job.source().contexts() == nullptr ? kFunctionRole : kLastFrameRole);
   for (const Record& record : tree.records) locations |= Ordinal(record.where);
-  for (const NamedCount& target : tree.targets) Mark(job.roles, target.name, kTargetRole);
+  for (const NamedCount& target : tree.targets)
+    Mark(job.roles, target.name, kTargetRole);
   for (const NamedCount& vtable : tree.vtables) {
     Mark(job.roles, vtable.name, kVtableRole);
     locations |= Ordinal(vtable.where);
@@ -69,10 +74,13 @@ absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree, Writ
   if (LocationOf(locations).line > kMaxLineOffset) {
     return LineOutOfRange(job.source(), job.source().key(function));
   }
-  if (LocationOf(locations).discriminator > kGcovMaxDiscriminator) features |= kWideDiscriminators;
-  if (job.options.format == Format::kGcov && HasStoredTotals(tree)) features |= kStoredTotals;
-  job.shapes[function] = {static_cast<uint32_t>(tree.EntryCount()) & 0x7fffffffU,
-                          tree.nodes.size() > 1};
+  if (LocationOf(locations).discriminator > kGcovMaxDiscriminator)
+    features |= kWideDiscriminators;
+  if (job.options.format == Format::kGcov && HasStoredTotals(tree))
+    features |= kStoredTotals;
+  job.shapes[function] = {
+      static_cast<uint32_t>(tree.EntryCount()) & 0x7fffffffU,
+      tree.nodes.size() > 1};
   return features;
 }
 
@@ -86,7 +94,8 @@ absl::Status InspectContexts(WriteJob& job) {
       seen[Index(id)] = true;
       const ContextTrie::Vertex& vertex = trie.vertex(id);
       if (vertex.name != kNoName) Mark(job.roles, vertex.name, kFrameRole);
-      if (vertex.call_site.line > kMaxLineOffset) return LineOutOfRange(job.source(), key);
+      if (vertex.call_site.line > kMaxLineOffset)
+        return LineOutOfRange(job.source(), key);
     }
   }
   return absl::OkStatus();
@@ -94,13 +103,15 @@ absl::Status InspectContexts(WriteJob& job) {
 
 absl::Status Survey(WriteJob& job) {
   const WriteOptions& options = job.options;
-  const bool contextless = job.source().contexts() != nullptr && options.contextless_summary;
+  const bool contextless =
+      job.source().contexts() != nullptr && options.contextless_summary;
   const bool stored = options.keep_summary && job.data.properties.summary;
   const bool needs_summary = options.format != Format::kText && !stored;
   job.roles.resize(job.names().size());
   job.shapes.resize(job.source().size());
   std::atomic<unsigned> features = 0;
-  PerWorker<SummaryBuilder> builders(ScanWorkers(job.source(), options.threads));
+  PerWorker<SummaryBuilder> builders(
+      ScanWorkers(job.source(), options.threads));
   RETURN_IF_ERROR(ScanFunctions(
       job.source(), {options.threads, options.progress, "checking"},
       [&](size_t worker, size_t function, FunctionTree& tree) {
@@ -112,11 +123,13 @@ absl::Status Survey(WriteJob& job) {
   job.features = features;
   if (job.source().contexts() != nullptr) RETURN_IF_ERROR(InspectContexts(job));
 
-  const SummaryOptions summary_options{.threads = options.threads, .warn = options.warn};
+  const SummaryOptions summary_options{.threads = options.threads,
+                                       .warn = options.warn};
   if (stored) {
     job.summary = *job.data.properties.summary;
   } else if (needs_summary && contextless) {
-    ASSIGN_OR_RETURN(job.summary, ComputeSummary(job.data.functions, summary_options));
+    ASSIGN_OR_RETURN(job.summary,
+                     ComputeSummary(job.data.functions, summary_options));
   } else if (needs_summary) {
     for (size_t i = 1; i < builders.size(); ++i) builders[0].Add(builders[i]);
     job.summary = builders[0].Finish(summary_options);
@@ -128,7 +141,8 @@ absl::Status Survey(WriteJob& job) {
 absl::StatusOr<SourcePtr> WithNames(const SourcePtr& source,
                                     std::span<const std::string> extra) {
   const auto pool = std::make_shared<NamePool>();
-  for (const std::string& name : extra) RETURN_IF_ERROR(pool->Intern(name).status());
+  for (const std::string& name : extra)
+    RETURN_IF_ERROR(pool->Intern(name).status());
   const auto none = std::make_shared<TreeList>(Tables{pool});
   none->Finish(/*tables_frozen=*/true);
   return UnionSource::Create({{source}, {none}});
@@ -136,7 +150,8 @@ absl::StatusOr<SourcePtr> WithNames(const SourcePtr& source,
 
 }  // namespace
 
-absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data, const WriteOptions& options) {
+absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data,
+                                           const WriteOptions& options) {
   const auto extra = options.extra_names.first(
       options.format == Format::kText ? 0 : options.extra_names.size());
   if (!extra.empty()) {
@@ -144,8 +159,10 @@ absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data, const WriteOptions&
   }
   WriteJob job{std::move(data), options};
   RETURN_IF_ERROR(Survey(job));
-  for (const std::string& name : extra) Mark(job.roles, *job.names().Find(name), kTargetRole);
-  for (size_t i = 0; i < job.roles.size() && job.names().guid_only_count() > 0; ++i) {
+  for (const std::string& name : extra)
+    Mark(job.roles, *job.names().Find(name), kTargetRole);
+  for (size_t i = 0; i < job.roles.size() && job.names().guid_only_count() > 0;
+       ++i) {
     if (job.roles[i] == 0 || job.names().HasText(ToNameId(i))) continue;
     job.features |= kGuidNames;
     break;
@@ -178,11 +195,13 @@ std::vector<NameId> WriteJob::UsedNames() const {
 
 absl::Status WriteJob::Encode(
     std::span<const uint32_t> functions,
-    absl::FunctionRef<void(uint32_t function, FunctionTree&, ByteBuffer&)> encode,
+    absl::FunctionRef<void(uint32_t function, FunctionTree&, ByteBuffer&)>
+        encode,
     absl::FunctionRef<absl::Status(const ByteBuffer&)> deliver) const {
   std::vector<std::span<const uint32_t>> batches;
   for (size_t begin = 0, end = 0; begin < functions.size(); begin = end) {
-    for (size_t entries = 0; end < functions.size() && entries < kBatchEntries; ++end) {
+    for (size_t entries = 0; end < functions.size() && entries < kBatchEntries;
+         ++end) {
       entries += shapes[functions[end]].entries;
     }
     batches.push_back(functions.subspan(begin, end - begin));

@@ -24,7 +24,7 @@ enum Feature : uint8_t {
   kVtableCounts = 1,
   kAttributes = 2,
   kChecksums = 4,
-  kInlineeMetadata = 8,     // Attributes or a checksum below the top level.
+  kInlineeMetadata = 8,      // Attributes or a checksum below the top level.
   kWideDiscriminators = 16,  // Too wide for gcov.
   kStoredTotals = 32,        // Not the sum of the counts; gcov only.
   kGuidNames = 64,           // A name in use is only a GUID.
@@ -37,7 +37,8 @@ struct WriteJob {
   };
 
   // `options` must outlive the job.
-  static absl::StatusOr<WriteJob> Prepare(ProfileData data, const WriteOptions& options);
+  static absl::StatusOr<WriteJob> Prepare(ProfileData data,
+                                          const WriteOptions& options);
 
   const FunctionSource& source() const { return *data.functions; }
   const NameTable& names() const { return source().names(); }
@@ -53,12 +54,13 @@ struct WriteJob {
   // buffer, and hands the buffers to `deliver` in order.
   absl::Status Encode(
       std::span<const uint32_t> functions,
-      absl::FunctionRef<void(uint32_t function, FunctionTree&, ByteBuffer&)> encode,
+      absl::FunctionRef<void(uint32_t function, FunctionTree&, ByteBuffer&)>
+          encode,
       absl::FunctionRef<absl::Status(const ByteBuffer&)> deliver) const;
 
   ProfileData data;
   const WriteOptions& options;
-  std::vector<uint32_t> order = {};  // OutputOrder().
+  std::vector<uint32_t> order = {};   // OutputOrder().
   std::vector<Function> shapes = {};  // By function.
   std::vector<uint8_t> roles = {};    // NameRole bits, by name id.
   unsigned features = 0;

@@ -27,12 +27,18 @@ class Mixture final : public FunctionSource {
   };
 
   Mixture(std::shared_ptr<const UnionSource> both, std::vector<Pick> picks)
-      : FunctionSource(both->tables()), both_(std::move(both)), picks_(std::move(picks)) {}
+      : FunctionSource(both->tables()),
+        both_(std::move(both)),
+        picks_(std::move(picks)) {}
 
   size_t size() const override { return picks_.size(); }
-  FunctionKey key(size_t function) const override { return both_->key(picks_[function].function); }
+  FunctionKey key(size_t function) const override {
+    return both_->key(picks_[function].function);
+  }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    return both_->DecodeInput(picks_[function].function, picks_[function].side, tree).status();
+    return both_
+        ->DecodeInput(picks_[function].function, picks_[function].side, tree)
+        .status();
   }
   bool frozen() const override { return both_->frozen(); }
 
@@ -43,13 +49,17 @@ class Mixture final : public FunctionSource {
 
 class Search {
  public:
-  Search(std::shared_ptr<const UnionSource> both, ProfileProperties properties, Judge judge)
-      : both_(std::move(both)), properties_(std::move(properties)), judge_(judge) {}
+  Search(std::shared_ptr<const UnionSource> both, ProfileProperties properties,
+         Judge judge)
+      : both_(std::move(both)),
+        properties_(std::move(properties)),
+        judge_(judge) {}
 
   absl::StatusOr<Bisection> Run() {
     ASSIGN_OR_RETURN(Functions suspects, FindDifferences());
     if (suspects.empty()) {
-      return absl::FailedPreconditionError("the two profiles have the same functions and counts");
+      return absl::FailedPreconditionError(
+          "the two profiles have the same functions and counts");
     }
     Bisection result{.differing_functions = suspects.size()};
     ASSIGN_OR_RETURN(Verdict verdict, Test({}, {}));
@@ -59,16 +69,19 @@ class Search {
     ASSIGN_OR_RETURN(verdict, Test({}, suspects));
     if (verdict != Verdict::kBad) {
       return absl::FailedPreconditionError(
-          "the functions of the bad profile do not fail; if the file does, the cause is in its "
+          "the functions of the bad profile do not fail; if the file does, the "
+          "cause is in its "
           "format, flags, summary or symbol list");
     }
     while (verdict == Verdict::kBad) {
       Culprits& culprits = result.causes.emplace_back();
-      ASSIGN_OR_RETURN(const Functions found, FindCause(suspects, culprits.minimal));
+      ASSIGN_OR_RETURN(const Functions found,
+                       FindCause(suspects, culprits.minimal));
       Functions innocent;
       for (const uint32_t function : suspects) {
         if (std::ranges::binary_search(found, function)) {
-          culprits.functions.push_back(both_->KeyToString(both_->key(function)));
+          culprits.functions.push_back(
+              both_->KeyToString(both_->key(function)));
         } else {
           innocent.push_back(function);
         }
@@ -91,9 +104,12 @@ class Search {
     FunctionTree bad;
     for (std::vector<bool>& present : present_) present.resize(both_->size());
     for (const uint32_t function : KeyOrder(*both_)) {
-      ASSIGN_OR_RETURN(present_[kGood][function], both_->DecodeInput(function, kGood, good));
-      ASSIGN_OR_RETURN(present_[kBad][function], both_->DecodeInput(function, kBad, bad));
-      if (present_[kGood][function] != present_[kBad][function] || !SameTree(good, bad)) {
+      ASSIGN_OR_RETURN(present_[kGood][function],
+                       both_->DecodeInput(function, kGood, good));
+      ASSIGN_OR_RETURN(present_[kBad][function],
+                       both_->DecodeInput(function, kBad, bad));
+      if (present_[kGood][function] != present_[kBad][function] ||
+          !SameTree(good, bad)) {
         differing.push_back(function);
       }
     }
@@ -107,11 +123,14 @@ class Search {
     }
     std::vector<Mixture::Pick> picks;
     for (uint32_t function = 0; function < sides.size(); ++function) {
-      if (present_[sides[function]][function]) picks.push_back({function, sides[function]});
+      if (present_[sides[function]][function])
+        picks.push_back({function, sides[function]});
     }
     ASSIGN_OR_RETURN(
         const Profile candidate,
-        MakeProfile({std::make_shared<Mixture>(both_, std::move(picks)), properties_}, LazyBackend()));
+        MakeProfile(
+            {std::make_shared<Mixture>(both_, std::move(picks)), properties_},
+            LazyBackend()));
     return judge_(candidate, needed.size() + others.size());
   }
 
@@ -121,7 +140,8 @@ class Search {
     Functions needed;
     while (!suspects.empty()) {
       ASSIGN_OR_RETURN(const Range last, Narrow(needed, suspects));
-      needed.insert(needed.end(), suspects.begin() + last.begin, suspects.begin() + last.end);
+      needed.insert(needed.end(), suspects.begin() + last.begin,
+                    suspects.begin() + last.end);
       suspects = suspects.first(last.begin);
       minimal = minimal && last.size() == 1;
       if (suspects.empty()) break;
@@ -139,7 +159,8 @@ class Search {
     Range range{0, static_cast<uint32_t>(suspects.size())};
     std::vector<bool> skipped(suspects.size());
     while (const std::optional<uint32_t> length = NextLength(range, skipped)) {
-      ASSIGN_OR_RETURN(const Verdict verdict, Test(needed, suspects.first(*length)));
+      ASSIGN_OR_RETURN(const Verdict verdict,
+                       Test(needed, suspects.first(*length)));
       if (verdict == Verdict::kSkip) {
         skipped[*length] = true;
       } else {
@@ -150,7 +171,8 @@ class Search {
   }
 
   // The middle of the widest untried stretch, since skips come in runs.
-  static std::optional<uint32_t> NextLength(Range range, const std::vector<bool>& skipped) {
+  static std::optional<uint32_t> NextLength(Range range,
+                                            const std::vector<bool>& skipped) {
     Range widest;
     uint32_t from = range.begin;
     for (uint32_t to = from + 1; to <= range.end; ++to) {
@@ -171,7 +193,8 @@ class Search {
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad, Judge judge) {
+absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
+                                 Judge judge) {
   ASSIGN_OR_RETURN(auto both, internal::SideBySide(good, bad));
   internal::ProfileProperties properties = internal::DataOf(good).properties;
   properties.summary.reset();

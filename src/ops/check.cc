@@ -37,8 +37,10 @@ struct Survey {
   Sightings wide_discriminators;
 
   void Add(size_t function, LineLocation where) {
-    if (where.line >= kFirstWrappedLine) wrapped_lines.Add({1, function, where});
-    if (where.discriminator > kMaxBaseDiscriminator) wide_discriminators.Add({1, function, where});
+    if (where.line >= kFirstWrappedLine)
+      wrapped_lines.Add({1, function, where});
+    if (where.discriminator > kMaxBaseDiscriminator)
+      wide_discriminators.Add({1, function, where});
   }
 
   void Add(size_t function, const FunctionTree& tree) {
@@ -47,7 +49,8 @@ struct Survey {
     census.records += tree.records.size();
     census.call_targets += tree.targets.size();
     census.vtable_counts += tree.vtables.size();
-    census.max_inline_depth = std::max<uint64_t>(census.max_inline_depth, tree.Depth());
+    census.max_inline_depth =
+        std::max<uint64_t>(census.max_inline_depth, tree.Depth());
     for (const Node& node : tree.nodes) {
       Add(function, node.call_site);
       for (const Record& record : tree.RecordsOf(node)) {
@@ -60,11 +63,13 @@ struct Survey {
 
   void Add(const Survey& other) {
     for (uint64_t Census::* field :
-         {&Census::functions, &Census::inlinees, &Census::records, &Census::zero_records,
-          &Census::call_targets, &Census::vtable_counts, &Census::samples}) {
+         {&Census::functions, &Census::inlinees, &Census::records,
+          &Census::zero_records, &Census::call_targets, &Census::vtable_counts,
+          &Census::samples}) {
       census.*field = SaturatingAdd(census.*field, other.census.*field);
     }
-    census.max_inline_depth = std::max(census.max_inline_depth, other.census.max_inline_depth);
+    census.max_inline_depth =
+        std::max(census.max_inline_depth, other.census.max_inline_depth);
     wrapped_lines.Add(other.wrapped_lines);
     wide_discriminators.Add(other.wide_discriminators);
   }
@@ -72,36 +77,42 @@ struct Survey {
 
 absl::StatusOr<Survey> TakeSurvey(const FunctionSource& source, int threads) {
   PerWorker<Survey> surveys(ScanWorkers(source, threads));
-  RETURN_IF_ERROR(ScanFunctions(source, {.threads = threads},
-                                [&](size_t worker, size_t function, const FunctionTree& tree) {
-                                  surveys[worker].Add(function, tree);
-                                  return absl::OkStatus();
-                                }));
-  for (size_t worker = 1; worker < surveys.size(); ++worker) surveys[0].Add(surveys[worker]);
+  RETURN_IF_ERROR(ScanFunctions(
+      source, {.threads = threads},
+      [&](size_t worker, size_t function, const FunctionTree& tree) {
+        surveys[worker].Add(function, tree);
+        return absl::OkStatus();
+      }));
+  for (size_t worker = 1; worker < surveys.size(); ++worker)
+    surveys[0].Add(surveys[worker]);
   return surveys[0];
 }
 
-std::string Describe(const Sightings& seen, const FunctionSource& source, const char* what) {
+std::string Describe(const Sightings& seen, const FunctionSource& source,
+                     const char* what) {
   std::string text = absl::StrCat(what, ": ", seen.count, ", such as ");
   AppendLocation(seen.where, text);
-  return absl::StrCat(text, " in ", Quote(source.KeyToString(source.key(seen.function))));
+  return absl::StrCat(text, " in ",
+                      Quote(source.KeyToString(source.key(seen.function))));
 }
 
 // Empty if they agree.
 std::string Disagreement(const Summary& stored, const Summary& found) {
-  for (const auto& [what, field] : {std::pair{"number of functions", &Summary::num_functions},
-                                    {"total count", &Summary::total_count},
-                                    {"number of blocks", &Summary::num_counts},
-                                    {"largest count", &Summary::max_count},
-                                    {"largest head count", &Summary::max_function_count}}) {
+  for (const auto& [what, field] :
+       {std::pair{"number of functions", &Summary::num_functions},
+        {"total count", &Summary::total_count},
+        {"number of blocks", &Summary::num_counts},
+        {"largest count", &Summary::max_count},
+        {"largest head count", &Summary::max_function_count}}) {
     if (stored.*field != found.*field) {
-      return absl::StrCat("its ", what, " is ", stored.*field, ", but the functions give ",
-                          found.*field);
+      return absl::StrCat("its ", what, " is ", stored.*field,
+                          ", but the functions give ", found.*field);
     }
   }
   for (const Summary::Row& row : stored.rows) {
     if (std::ranges::find(found.rows, row) == found.rows.end()) {
-      return absl::StrCat("its row for cutoff ", row.cutoff, " does not follow from the counts");
+      return absl::StrCat("its row for cutoff ", row.cutoff,
+                          " does not follow from the counts");
     }
   }
   return "";
@@ -126,7 +137,8 @@ absl::StatusOr<std::string> CheckSummary(const Profile& profile, int threads) {
 std::string CheckNames(const ProfileData& data) {
   uint64_t count = 0;
   std::string example;
-  for (const NameTable* names : {&data.functions->names(), data.properties.symbols.get()}) {
+  for (const NameTable* names :
+       {&data.functions->names(), data.properties.symbols.get()}) {
     if (names == nullptr) continue;
     NameReader reader(*names);
     for (size_t id = 0; id < names->size(); ++id) {
@@ -135,10 +147,13 @@ std::string CheckNames(const ProfileData& data) {
       if (count++ == 0) example = Quote(text);
     }
   }
-  return count == 0 ? "" : absl::StrCat("names that are not UTF-8: ", count, ", such as ", example);
+  return count == 0 ? ""
+                    : absl::StrCat("names that are not UTF-8: ", count,
+                                   ", such as ", example);
 }
 
-absl::StatusOr<CheckReport> Check(const Profile& profile, std::optional<Format> format, int threads) {
+absl::StatusOr<CheckReport> Check(const Profile& profile,
+                                  std::optional<Format> format, int threads) {
   const ProfileData data = DataOf(profile);
   const FunctionSource& source = *data.functions;
   ASSIGN_OR_RETURN(const Survey survey, TakeSurvey(source, threads));
@@ -146,9 +161,11 @@ absl::StatusOr<CheckReport> Check(const Profile& profile, std::optional<Format> 
   const auto suspect = [&report](const char* code, std::string message) {
     report.suspicions.push_back({code, std::move(message)});
   };
-  ASSIGN_OR_RETURN(const std::string disagreement, CheckSummary(profile, threads));
+  ASSIGN_OR_RETURN(const std::string disagreement,
+                   CheckSummary(profile, threads));
   if (!disagreement.empty()) {
-    suspect("summary-mismatch", "the summary disagrees with the contents: " + disagreement);
+    suspect("summary-mismatch",
+            "the summary disagrees with the contents: " + disagreement);
   }
   if (survey.census.functions == 0) {
     suspect("no-functions", "the profile has no functions");
@@ -157,21 +174,25 @@ absl::StatusOr<CheckReport> Check(const Profile& profile, std::optional<Format> 
   }
   const ProfileFlags& flags = profile.flags();
   if (survey.wrapped_lines.count != 0 && !flags.probe_based) {
-    suspect("wrapped-lines", Describe(survey.wrapped_lines, source,
-                                      "line offsets that look like wrapped negative numbers"));
+    suspect("wrapped-lines",
+            Describe(survey.wrapped_lines, source,
+                     "line offsets that look like wrapped negative numbers"));
   }
   if (std::string message = CheckNames(data); !message.empty()) {
     suspect("not-utf8", std::move(message));
   }
-  if (survey.wide_discriminators.count != 0 && !flags.flow_sensitive && !flags.probe_based) {
+  if (survey.wide_discriminators.count != 0 && !flags.flow_sensitive &&
+      !flags.probe_based) {
     suspect("unflagged-discriminators",
             Describe(survey.wide_discriminators, source,
-                     "discriminators that look flow-sensitive, though the profile lacks that flag"));
+                     "discriminators that look flow-sensitive, though the "
+                     "profile lacks that flag"));
   }
   if (format == Format::kText || format == Format::kRawBinary) {
     suspect("whole-file-load",
             absl::StrCat("the format, ", ToAbsl(FormatName(*format)),
-                         ", makes each compile load the whole file; extended binary does not"));
+                         ", makes each compile load the whole file; extended "
+                         "binary does not"));
   }
   return report;
 }
@@ -180,12 +201,14 @@ absl::StatusOr<CheckReport> Check(const Profile& profile, std::optional<Format> 
 }  // namespace internal
 
 absl::StatusOr<Census> TakeCensus(const Profile& profile, int threads) {
-  ASSIGN_OR_RETURN(const internal::Survey survey,
-                   internal::TakeSurvey(*internal::DataOf(profile).functions, threads));
+  ASSIGN_OR_RETURN(
+      const internal::Survey survey,
+      internal::TakeSurvey(*internal::DataOf(profile).functions, threads));
   return survey.census;
 }
 
-absl::StatusOr<CheckReport> CheckProfile(const Profile& profile, std::optional<Format> format,
+absl::StatusOr<CheckReport> CheckProfile(const Profile& profile,
+                                         std::optional<Format> format,
                                          int threads) {
   return internal::Check(profile, format, threads);
 }

@@ -23,10 +23,13 @@ constexpr double kEpsilon = 5e-6;
 using Thresholds = std::array<uint64_t, 2>;  // Base, then test.
 
 double Share(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+  return whole == 0 ? 0
+                    : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-void Accumulate(uint64_t& sum, uint64_t more) { sum = SaturatingAdd(sum, more); }
+void Accumulate(uint64_t& sum, uint64_t more) {
+  sum = SaturatingAdd(sum, more);
+}
 
 void Count(SetOverlap& set, bool in_base, bool in_test, uint64_t count = 1) {
   set.base += in_base ? count : 0;
@@ -71,14 +74,16 @@ class Comparer {
     std::array<Blocks, 2> blocks;
     for (size_t side = 0; side < 2; ++side) {
       FunctionTree& tree = trees_[side];
-      ASSIGN_OR_RETURN(result.present[side], both.DecodeInput(function, side, tree));
+      ASSIGN_OR_RETURN(result.present[side],
+                       both.DecodeInput(function, side, tree));
       if (!result.present[side]) continue;
       blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
       result.hot[side] = blocks[side].max >= thresholds[side];
     }
     samples_ = {.base = blocks[0].sum, .test = blocks[1].sum};
     if (result.present[0] && result.present[1]) {
-      const double similarity = Walk(both.names(), trees_[0].root(), trees_[1].root());
+      const double similarity =
+          Walk(both.names(), trees_[0].root(), trees_[1].root());
       samples_.similarity = std::abs(similarity) < kEpsilon ? 0 : similarity;
     } else {
       const size_t side = result.present[0] ? 0 : 1;
@@ -98,7 +103,8 @@ class Comparer {
     Accumulate(samples_.either, std::max(base, test));
     Count(hot_blocks_, base >= thresholds_[0], test >= thresholds_[1], blocks);
     // Subtracting twice rounds as llvm-profdata does.
-    return 1 - (1 - std::abs(Share(base, samples_.base) - Share(test, samples_.test)));
+    return 1 - (1 - std::abs(Share(base, samples_.base) -
+                             Share(test, samples_.test)));
   }
   double AddOneSided(size_t side, uint64_t count, uint64_t blocks) {
     Accumulate(side == 0 ? samples_.base_only : samples_.test_only, count);
@@ -114,7 +120,8 @@ class Comparer {
     size_t b = 0;
     size_t t = 0;
     while (b < base.size() || t < test.size()) {
-      if (t == test.size() || (b < base.size() && base[b].where < test[t].where)) {
+      if (t == test.size() ||
+          (b < base.size() && base[b].where < test[t].where)) {
         distance += AddOneSided(0, base[b++].count, 1);
       } else if (b == base.size() || test[t].where < base[b].where) {
         distance += AddOneSided(1, test[t++].count, 1);
@@ -126,7 +133,8 @@ class Comparer {
   }
 
   double Walk(const NameTable& names, const Node& base, const Node& test) {
-    double distance = AddBodies(trees_[0].RecordsOf(base), trees_[1].RecordsOf(test));
+    double distance =
+        AddBodies(trees_[0].RecordsOf(base), trees_[1].RecordsOf(test));
     const auto before = [&names](const Node& a, const Node& b) {
       return a.call_site != b.call_site ? a.call_site < b.call_site
                                         : names.Compare(a.name, b.name) < 0;
@@ -157,12 +165,17 @@ class Comparer {
   SetOverlap hot_blocks_;
 };
 
-absl::StatusOr<uint64_t> HotThreshold(const Profile& profile, const CompareOptions& options) {
+absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
+                                      const CompareOptions& options) {
   if (options.hot_count) return *options.hot_count;
-  ASSIGN_OR_RETURN(const Summary summary, profile.GetSummary({.contextless = options.contextless_summary, .threads = options.threads}));
-  if (const auto threshold = summary.Threshold(options.hot_cutoff)) return *threshold;
-  return absl::InvalidArgumentError(
-      absl::StrCat("the summary has no row for the hot cutoff ", options.hot_cutoff));
+  ASSIGN_OR_RETURN(
+      const Summary summary,
+      profile.GetSummary({.contextless = options.contextless_summary,
+                          .threads = options.threads}));
+  if (const auto threshold = summary.Threshold(options.hot_cutoff))
+    return *threshold;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the summary has no row for the hot cutoff ", options.hot_cutoff));
 }
 
 // Weighs the functions, in an order that does not depend on threads.
@@ -171,8 +184,9 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
   SampleOverlap& sum = overlap.samples;
   for (const Compared& function : functions) {
     for (uint64_t SampleOverlap::* field :
-         {&SampleOverlap::base, &SampleOverlap::test, &SampleOverlap::both, &SampleOverlap::either,
-          &SampleOverlap::base_only, &SampleOverlap::test_only}) {
+         {&SampleOverlap::base, &SampleOverlap::test, &SampleOverlap::both,
+          &SampleOverlap::either, &SampleOverlap::base_only,
+          &SampleOverlap::test_only}) {
       Accumulate(sum.*field, function.samples.*field);
     }
     Count(overlap.functions, function.present[0], function.present[1]);
@@ -187,7 +201,8 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
                         .base_share = Share(function.samples.base, sum.base),
                         .test_share = Share(function.samples.test, sum.test)};
     row.samples.similarity *= 1 - std::abs(row.base_share - row.test_share);
-    sum.similarity += row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
+    sum.similarity +=
+        row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
     if (!options.visit) continue;
     row.name = both.KeyToString(both.key(number));
     options.visit(row);
@@ -206,19 +221,23 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
   const size_t runs = RunCount(functions.size());
   PerWorker<Comparer> comparers(WorkerCount(runs, options.threads));
   Progress progress(options.progress, "comparing", runs);
-  RETURN_IF_ERROR(ParallelFor(runs, options.threads, [&](size_t worker, size_t run) {
-    const size_t end = std::min(functions.size(), (run + 1) * kFunctionsPerRun);
-    for (size_t i = run * kFunctionsPerRun; i < end; ++i) {
-      ASSIGN_OR_RETURN(functions[i], comparers[worker].Compare(*both, i, thresholds));
-    }
-    progress.Advance(1);
-    return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(
+      ParallelFor(runs, options.threads, [&](size_t worker, size_t run) {
+        const size_t end =
+            std::min(functions.size(), (run + 1) * kFunctionsPerRun);
+        for (size_t i = run * kFunctionsPerRun; i < end; ++i) {
+          ASSIGN_OR_RETURN(functions[i],
+                           comparers[worker].Compare(*both, i, thresholds));
+        }
+        progress.Advance(1);
+        return absl::OkStatus();
+      }));
 
   Overlap overlap;
   for (size_t worker = 0; worker < comparers.size(); ++worker) {
     for (uint64_t SetOverlap::* field :
-         {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both, &SetOverlap::either}) {
+         {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both,
+          &SetOverlap::either}) {
       overlap.hot_blocks.*field += comparers[worker].hot_blocks().*field;
     }
   }
@@ -229,12 +248,14 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Overlap> CompareProfiles(const Profile& base, const Profile& test,
+absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
+                                        const Profile& test,
                                         const CompareOptions& options) {
   return internal::Compare(base, test, options);
 }
 
-absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before, const Profile& after, int threads) {
+absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
+                                         const Profile& after, int threads) {
   ProfileDiff diff;
   const auto classify = [&diff](const FunctionOverlap& function) {
     if (!function.in_base) {
@@ -242,15 +263,19 @@ absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before, const Profile& a
     } else if (!function.in_test) {
       diff.vanished.push_back(function);
     } else if (function.test_share != function.base_share) {
-      (function.test_share > function.base_share ? diff.hotter : diff.colder).push_back(function);
+      (function.test_share > function.base_share ? diff.hotter : diff.colder)
+          .push_back(function);
     }
   };
-  ASSIGN_OR_RETURN(diff.overlap,
-                   CompareProfiles(before, after, {.visit = classify, .threads = threads}));
-  for (auto* list : {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished}) {
-    std::ranges::stable_sort(*list, std::greater(), [](const FunctionOverlap& function) {
-      return std::abs(function.test_share - function.base_share);
-    });
+  ASSIGN_OR_RETURN(
+      diff.overlap,
+      CompareProfiles(before, after, {.visit = classify, .threads = threads}));
+  for (auto* list :
+       {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished}) {
+    std::ranges::stable_sort(
+        *list, std::greater(), [](const FunctionOverlap& function) {
+          return std::abs(function.test_share - function.base_share);
+        });
   }
   return diff;
 }

@@ -9,8 +9,9 @@
 
 namespace slimprof::internal {
 
-absl::StatusOr<SumPtr> SumByContext(const SourcePtr& source, std::vector<uint32_t> functions,
-                                    absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite) {
+absl::StatusOr<SumPtr> SumByContext(
+    const SourcePtr& source, std::vector<uint32_t> functions,
+    absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite) {
   const auto trie = std::make_shared<ContextTrie>();
   std::vector<ContextId> keys;
   std::vector<ContextFrame> frames;
@@ -19,13 +20,14 @@ absl::StatusOr<SumPtr> SumByContext(const SourcePtr& source, std::vector<uint32_
     rewrite(frames);
     ASSIGN_OR_RETURN(keys.emplace_back(), trie->Intern(frames));
   }
-  return UnionSource::Create(
-      {{ViewRekeyed(ViewSubset(source, std::move(functions)), trie, std::move(keys))}});
+  return UnionSource::Create({{ViewRekeyed(
+      ViewSubset(source, std::move(functions)), trie, std::move(keys))}});
 }
 
 void WarnOfProblems(const UnionSource& sum, const WarningHandler& warn) {
   for (const UnionSource::Notice& notice : sum.Notices()) {
-    Warn(warn, ProblemMessage("", sum, sum.key(notice.function), notice.problem));
+    Warn(warn,
+         ProblemMessage("", sum, sum.key(notice.function), notice.problem));
   }
 }
 
@@ -37,7 +39,8 @@ absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
 }
 
 SourcePtr WithoutAttributes(SourcePtr source) {
-  return ViewEdited(std::move(source), [](FunctionTree& tree) { tree.nodes[0].attributes = 0; });
+  return ViewEdited(std::move(source),
+                    [](FunctionTree& tree) { tree.nodes[0].attributes = 0; });
 }
 
 }  // namespace slimprof::internal

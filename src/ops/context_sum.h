@@ -17,8 +17,9 @@ using SumPtr = std::shared_ptr<const UnionSource>;
 
 // Adds up `functions` of `source`, in that order, under the contexts that
 // `rewrite` makes of theirs. It must leave the last function as it is.
-absl::StatusOr<SumPtr> SumByContext(const SourcePtr& source, std::vector<uint32_t> functions,
-                                    absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite);
+absl::StatusOr<SumPtr> SumByContext(
+    const SourcePtr& source, std::vector<uint32_t> functions,
+    absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite);
 
 // Reports the problems in the functions that have been decoded.
 void WarnOfProblems(const UnionSource& sum, const WarningHandler& warn);

@@ -20,20 +20,24 @@ SourcePtr ViewEdited(SourcePtr source, TreeEdit edit);
 
 // A view in which function i has the context `keys[i]` of `contexts`. Keys may
 // repeat, so it is fit only as an input of UnionSource.
-SourcePtr ViewRekeyed(SourcePtr source, std::shared_ptr<const ContextTrie> contexts,
+SourcePtr ViewRekeyed(SourcePtr source,
+                      std::shared_ptr<const ContextTrie> contexts,
                       std::vector<ContextId> keys);
 
 // A new profile with the backend, flags and symbols of `original`, which keeps
 // nothing of `functions`.
-absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions, int threads);
+absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
+                               int threads);
 
 class UnionSource;
 // Two profiles of one kind under common names, for UnionSource::DecodeInput().
-absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first, const Profile& second);
+absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first,
+                                                        const Profile& second);
 
 // OK if the two agree on being context-sensitive and on being probe-based.
 // `verb` is what cannot be done otherwise.
-absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b, const char* verb);
+absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b,
+                           const char* verb);
 
 }  // namespace slimprof::internal
 

@@ -22,15 +22,18 @@ bool Outline(const FunctionTree& tree, const Node& node, TreeBuilder& builder,
              FunctionTree& flat) {
   builder.Start(flat, node.name);
   for (const Record& record : tree.RecordsOf(node)) builder.Add(record);
-  for (const NamedCount& target : tree.TargetsOf(node)) builder.AddTarget(target);
-  for (const NamedCount& vtable : tree.VtablesOf(node)) builder.AddVtable(vtable);
+  for (const NamedCount& target : tree.TargetsOf(node))
+    builder.AddTarget(target);
+  for (const NamedCount& vtable : tree.VtablesOf(node))
+    builder.AddVtable(vtable);
   bool saturated = false;
   uint64_t total = node.total;
   for (const Node& inlinee : Inlinees(node)) {
     const uint64_t calls = tree.EntryEstimate(inlinee);
     builder.Add({inlinee.call_site, calls});
     builder.AddTarget({inlinee.call_site, inlinee.name, calls});
-    total = SaturatingAdd(total - std::min(total, inlinee.total), calls, saturated);
+    total =
+        SaturatingAdd(total - std::min(total, inlinee.total), calls, saturated);
   }
   builder.node().total = total;
   builder.node().checksum = node.checksum;
@@ -39,7 +42,8 @@ bool Outline(const FunctionTree& tree, const Node& node, TreeBuilder& builder,
   return saturated;
 }
 
-absl::StatusOr<Profile> FlattenInlinees(const Profile& profile, const FunctionSource& source,
+absl::StatusOr<Profile> FlattenInlinees(const Profile& profile,
+                                        const FunctionSource& source,
                                         const LayoutOptions& options) {
   // A function's own metadata comes before that of its inlined copies.
   const auto functions = std::make_shared<TreeList>(source.tables());
@@ -51,9 +55,11 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile, const FunctionSo
     RETURN_IF_ERROR(source.Decode(function, tree));
     for (const Node& node : tree.nodes) {
       const bool saturated = Outline(tree, node, builder, flat);
-      if (Canonicalize(flat, source.names(), Collision::kRepeat) != MergeProblem::kNone ||
+      if (Canonicalize(flat, source.names(), Collision::kRepeat) !=
+              MergeProblem::kNone ||
           saturated) {
-        Warn(options.warn, ProblemMessage("", source, {node.name}, MergeProblem::kSaturated));
+        Warn(options.warn,
+             ProblemMessage("", source, {node.name}, MergeProblem::kSaturated));
       }
       RETURN_IF_ERROR((&node == &tree.root() ? functions : copies)->Add(flat));
     }
@@ -61,11 +67,13 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile, const FunctionSo
   functions->Finish(/*tables_frozen=*/false);
   copies->Finish(/*tables_frozen=*/false);
   ASSIGN_OR_RETURN(const SumPtr sum,
-                   UnionSource::Create({{functions}, {copies}}, {.collision = Collision::kFold}));
+                   UnionSource::Create({{functions}, {copies}},
+                                       {.collision = Collision::kFold}));
   const auto set_head = [](FunctionTree& sum_tree) {
     sum_tree.head = sum_tree.EntryEstimate(sum_tree.root());
   };
-  ASSIGN_OR_RETURN(Profile result, Derive(profile, ViewEdited(sum, set_head), options.threads));
+  ASSIGN_OR_RETURN(Profile result,
+                   Derive(profile, ViewEdited(sum, set_head), options.threads));
   WarnOfProblems(*sum, options.warn);
   return result;
 }
@@ -73,14 +81,18 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile, const FunctionSo
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Profile> Flatten(const Profile& profile, const LayoutOptions& options) {
+absl::StatusOr<Profile> Flatten(const Profile& profile,
+                                const LayoutOptions& options) {
   using internal::UnionSource;
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
     const internal::SourcePtr source = internal::DataOf(profile).functions;
-    if (source->contexts() == nullptr) return internal::FlattenInlinees(profile, *source, options);
-    ASSIGN_OR_RETURN(const internal::SumPtr sum,
-                     UnionSource::Create({{WithoutAttributes(ViewSubset(source, KeyOrder(*source)))}},
-                                         {.drop_contexts = true}));
+    if (source->contexts() == nullptr)
+      return internal::FlattenInlinees(profile, *source, options);
+    ASSIGN_OR_RETURN(
+        const internal::SumPtr sum,
+        UnionSource::Create(
+            {{WithoutAttributes(ViewSubset(source, KeyOrder(*source)))}},
+            {.drop_contexts = true}));
     return DeriveSum(profile, sum, options);
   });
 }

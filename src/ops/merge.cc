@@ -54,22 +54,28 @@ class Merger {
       RETURN_IF_ERROR(OpenGroup());
       const Backend target = next_ == inputs_.size() ? backend : ArenaBackend();
       absl::Status status = AddGroup(target);
-      if (!status.ok() && options_.skip_bad_inputs && DropDamaged()) status = AddGroup(target);
+      if (!status.ok() && options_.skip_bad_inputs && DropDamaged())
+        status = AddGroup(target);
       RETURN_IF_ERROR(status);
       for (const OpenInput& open : group_) {
-        for (const std::string& warning : open.warnings) Warn(options_.warn, warning);
-        if (!open.profile.ok()) Warn(options_.warn, ToStd(open.profile.status().message()));
+        for (const std::string& warning : open.warnings)
+          Warn(options_.warn, warning);
+        if (!open.profile.ok())
+          Warn(options_.warn, ToStd(open.profile.status().message()));
       }
       group_.clear();
     }
     if (!result_) {
-      return absl::InvalidArgumentError(inputs_.empty() ? "no input files specified"
-                                                        : "no input could be read");
+      return absl::InvalidArgumentError(inputs_.empty()
+                                            ? "no input files specified"
+                                            : "no input could be read");
     }
     if (flow_sensitive_inputs_ > 0 && flow_sensitive_inputs_ < good_inputs_) {
       Warn(options_.warn,
-           absl::StrCat("only ", flow_sensitive_inputs_, " of the ", good_inputs_,
-                        " inputs are flow-sensitive (fs-discriminator); the result is marked so"));
+           absl::StrCat("only ", flow_sensitive_inputs_, " of the ",
+                        good_inputs_,
+                        " inputs are flow-sensitive (fs-discriminator); the "
+                        "result is marked so"));
     }
     if (result_->backend().name() == backend.name()) return *std::move(result_);
     return result_->ConvertTo(backend, options_.threads);
@@ -79,31 +85,38 @@ class Merger {
   void Open(OpenInput& open) const {
     ReadOptions read = options_.read;
     read.threads = inputs_.size() == 1 ? options_.threads : 1;
-    read.warn = [&](std::string_view message) { open.warnings.emplace_back(message); };
+    read.warn = [&](std::string_view message) {
+      open.warnings.emplace_back(message);
+    };
     read.progress = nullptr;
     read.file_info = nullptr;
-    open.profile = open.input->open ? open.input->open(read)
-                                    : ReadProfile(open.input->name, LazyBackend(), read);
+    open.profile = open.input->open
+                       ? open.input->open(read)
+                       : ReadProfile(open.input->name, LazyBackend(), read);
   }
 
   absl::Status OpenGroup() {
     const uint64_t result_bytes = result_ ? BytesOf(*result_) : 0;
     for (uint64_t bytes = 0;
          next_ < inputs_.size() && group_.size() < kMostGroupInputs &&
-         (bytes < result_bytes || (group_.size() < kGroupInputs && bytes < kGroupBytes));) {
+         (bytes < result_bytes ||
+          (group_.size() < kGroupInputs && bytes < kGroupBytes));) {
       const size_t first = group_.size();
       const size_t count =
-          std::min<size_t>(inputs_.size() - next_, 2 * WorkerCount(kGroupInputs, options_.threads));
+          std::min<size_t>(inputs_.size() - next_,
+                           2 * WorkerCount(kGroupInputs, options_.threads));
       for (size_t i = 0; i < count; ++i) group_.push_back({&inputs_[next_++]});
-      RETURN_IF_ERROR(ParallelFor(count, options_.threads, [&](size_t, size_t i) {
-        Open(group_[first + i]);
-        return absl::OkStatus();
-      }));
+      RETURN_IF_ERROR(
+          ParallelFor(count, options_.threads, [&](size_t, size_t i) {
+            Open(group_[first + i]);
+            return absl::OkStatus();
+          }));
       for (size_t i = first; i < group_.size(); ++i) {
         const absl::StatusOr<Profile>& profile = group_[i].profile;
         if (profile.ok()) {
           bytes += BytesOf(*profile);
-        } else if (!options_.skip_bad_inputs || absl::IsResourceExhausted(profile.status())) {
+        } else if (!options_.skip_bad_inputs ||
+                   absl::IsResourceExhausted(profile.status())) {
           return profile.status();
         }
       }
@@ -129,24 +142,35 @@ class Merger {
     }
     if (members.empty() || members.back() == nullptr) return absl::OkStatus();
 
-    ASSIGN_OR_RETURN(ProfileProperties properties, UniteProperties(members, parts));
+    ASSIGN_OR_RETURN(ProfileProperties properties,
+                     UniteProperties(members, parts));
     for (UnionInput& input : sources) {
-      if (input.source->size() == 0) input.source = EmptySource(properties.flags.context_sensitive);
+      if (input.source->size() == 0)
+        input.source = EmptySource(properties.flags.context_sensitive);
     }
     std::shared_ptr<UnionSource> sum;
     SourcePtr functions = sources[0].source;
     if (sources.size() > 1 || sources[0].weight != 1 || options_.rename) {
-      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources), {.rename = options_.rename}));
+      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources),
+                                                {.rename = options_.rename}));
       functions = sum;
     }
-    const std::string stage =
-        inputs_.size() == 1 ? "reading" : absl::StrCat("merging ", next_, " of ", inputs_.size(), " inputs");
-    ASSIGN_OR_RETURN(result_, MakeProfile({std::move(functions), std::move(properties)}, backend,
-                                          {options_.threads, options_.progress, stage, /*eager=*/true}));
-    for (const auto& notice : sum ? sum->Notices() : std::vector<UnionSource::Notice>()) {
-      OpenInput& open = *(members[notice.input] ? members[notice.input] : members.back());
-      open.warnings.push_back(ProblemMessage(PrintablePath(open.input->name), *sum,
-                                             sum->key(notice.function), notice.problem));
+    const std::string stage = inputs_.size() == 1
+                                  ? "reading"
+                                  : absl::StrCat("merging ", next_, " of ",
+                                                 inputs_.size(), " inputs");
+    ASSIGN_OR_RETURN(
+        result_,
+        MakeProfile(
+            {std::move(functions), std::move(properties)}, backend,
+            {options_.threads, options_.progress, stage, /*eager=*/true}));
+    for (const auto& notice :
+         sum ? sum->Notices() : std::vector<UnionSource::Notice>()) {
+      OpenInput& open =
+          *(members[notice.input] ? members[notice.input] : members.back());
+      open.warnings.push_back(ProblemMessage(PrintablePath(open.input->name),
+                                             *sum, sum->key(notice.function),
+                                             notice.problem));
     }
     for (const OpenInput* open : members) {
       if (open == nullptr) continue;
@@ -157,18 +181,22 @@ class Merger {
   }
 
   static absl::StatusOr<ProfileProperties> UniteProperties(
-      const std::vector<OpenInput*>& members, const std::vector<ProfileData>& parts) {
+      const std::vector<OpenInput*>& members,
+      const std::vector<ProfileData>& parts) {
     // An input without functions fits any kind.
-    const auto first = std::ranges::find_if(
-        parts, [](const ProfileData& part) { return part.functions->size() > 0; });
-    ProfileProperties all{(first == parts.end() ? parts[0] : *first).properties.flags};
+    const auto first = std::ranges::find_if(parts, [](const ProfileData& part) {
+      return part.functions->size() > 0;
+    });
+    ProfileProperties all{
+        (first == parts.end() ? parts[0] : *first).properties.flags};
     std::vector<std::shared_ptr<const NameTable>> symbols;
     GcovDetails details;
     for (size_t i = 0; i < parts.size(); ++i) {
       const ProfileProperties& part = parts[i].properties;
       if (members[i] != nullptr && parts[i].functions->size() > 0) {
-        RETURN_IF_ERROR(WithPrefix(PrintablePath(members[i]->input->name),
-                                   CheckSameKind(all.flags, part.flags, "merge")));
+        RETURN_IF_ERROR(
+            WithPrefix(PrintablePath(members[i]->input->name),
+                       CheckSameKind(all.flags, part.flags, "merge")));
       }
       all.flags.preinlined |= part.flags.preinlined;
       all.flags.flow_sensitive |= part.flags.flow_sensitive;
@@ -185,7 +213,8 @@ class Merger {
       ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(symbols));
       all.symbols = std::move(merged.names);
     }
-    if (!details.empty()) all.gcov_details = std::make_shared<GcovDetails>(std::move(details));
+    if (!details.empty())
+      all.gcov_details = std::make_shared<GcovDetails>(std::move(details));
     return all;
   }
 
@@ -194,9 +223,9 @@ class Merger {
     bool dropped = false;
     for (OpenInput& open : group_) {
       if (!open.profile.ok()) continue;
-      absl::Status status =
-          ScanFunctions(*DataOf(*open.profile).functions, {options_.threads},
-                        [](size_t, size_t, FunctionTree&) { return absl::OkStatus(); });
+      absl::Status status = ScanFunctions(
+          *DataOf(*open.profile).functions, {options_.threads},
+          [](size_t, size_t, FunctionTree&) { return absl::OkStatus(); });
       if (status.ok() || absl::IsResourceExhausted(status)) continue;
       open.profile = std::move(status);
       dropped = true;
@@ -216,9 +245,11 @@ class Merger {
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs, Backend backend,
+absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs,
+                                      Backend backend,
                                       const MergeOptions& options) {
-  return internal::CatchOutOfMemory([&] { return internal::Merger(inputs, options).Run(backend); });
+  return internal::CatchOutOfMemory(
+      [&] { return internal::Merger(inputs, options).Run(backend); });
 }
 
 }  // namespace slimprof

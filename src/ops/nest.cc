@@ -28,7 +28,8 @@ struct Callee {
 // Walks the calling tree bottom-up, and collects the top-level functions.
 class Nester {
  public:
-  Nester(const FunctionSource& source, bool duplicate, const WarningHandler& warn)
+  Nester(const FunctionSource& source, bool duplicate,
+         const WarningHandler& warn)
       : source_(source),
         trie_(*source.contexts()),
         duplicate_(duplicate),
@@ -48,11 +49,13 @@ class Nester {
     std::vector<std::pair<uint64_t, ContextId>> callees;
     for (const ContextId callee : trie_.Children(context, source_.names())) {
       const auto& [parent, name, where] = trie_.vertex(callee);
-      callees.emplace_back(static_cast<uint64_t>(source_.names().GuidAt(name)) +
-                               (33 * (uint64_t{where.discriminator} << 32U | where.line)),
-                           callee);
+      callees.emplace_back(
+          static_cast<uint64_t>(source_.names().GuidAt(name)) +
+              (33 * (uint64_t{where.discriminator} << 32U | where.line)),
+          callee);
     }
-    std::ranges::stable_sort(callees, {}, [](const auto& callee) { return callee.first; });
+    std::ranges::stable_sort(callees, {},
+                             [](const auto& callee) { return callee.first; });
     return callees;
   }
 
@@ -61,10 +64,12 @@ class Nester {
     const std::optional<size_t> function = source_.FindContext(context);
     std::vector<Callee> callees;
     for (const auto& [order, id] : Callees(context)) {
-      Callee& callee = callees.emplace_back(Callee{trie_.vertex(id).call_site, {}});
+      Callee& callee =
+          callees.emplace_back(Callee{trie_.vertex(id).call_site, {}});
       RETURN_IF_ERROR(Visit(id, callee.tree));
       const bool has_samples = !callee.tree.nodes.empty();
-      if (has_samples && (!function || duplicate_)) RETURN_IF_ERROR(top_->Add(callee.tree));
+      if (has_samples && (!function || duplicate_))
+        RETURN_IF_ERROR(top_->Add(callee.tree));
       if (!has_samples || !function) callees.pop_back();
     }
     if (!function) return absl::OkStatus();
@@ -73,8 +78,8 @@ class Nester {
   }
 
   // Not inlined, to keep the frames of Visit() small.
-  [[gnu::noinline]] absl::Status Inline(std::vector<Callee>& callees, ContextId context,
-                                        FunctionTree& tree) {
+  [[gnu::noinline]] absl::Status Inline(std::vector<Callee>& callees,
+                                        ContextId context, FunctionTree& tree) {
     const FunctionTree caller = std::move(tree);
     const Node& root = caller.root();
     absl::flat_hash_map<std::pair<uint64_t, NameId>, uint64_t> calls;
@@ -82,7 +87,8 @@ class Nester {
       calls[{Ordinal(where), name}] = count;
     }
     absl::flat_hash_map<uint64_t, uint64_t> counts;
-    for (const auto& [where, count] : caller.RecordsOf(root)) counts[Ordinal(where)] = count;
+    for (const auto& [where, count] : caller.RecordsOf(root))
+      counts[Ordinal(where)] = count;
     absl::flat_hash_set<uint64_t> call_sites;
 
     builder_.Start(tree, root.name);
@@ -95,7 +101,8 @@ class Nester {
       total = SaturatingAdd(total, callee.root().total, saturated);
       call_sites.insert(Ordinal(where));
       // The samples of the call itself are now those of the inlinee.
-      if (const auto call = calls.extract({Ordinal(where), callee.root().name})) {
+      if (const auto call =
+              calls.extract({Ordinal(where), callee.root().name})) {
         const uint64_t moved = std::min(call.mapped(), counts[Ordinal(where)]);
         counts[Ordinal(where)] -= moved;
         total -= std::min(total, moved);
@@ -112,21 +119,25 @@ class Nester {
         builder_.Add({record.where, count});
       }
     }
-    for (const NamedCount& vtable : caller.VtablesOf(root)) builder_.AddVtable(vtable);
-    for (const Node& inlinee : Inlinees(root)) builder_.AddInlinee(inlinee.call_site, caller, inlinee);
+    for (const NamedCount& vtable : caller.VtablesOf(root))
+      builder_.AddVtable(vtable);
+    for (const Node& inlinee : Inlinees(root))
+      builder_.AddInlinee(inlinee.call_site, caller, inlinee);
     builder_.node().total = total;
     builder_.node().checksum = root.checksum;
     builder_.node().attributes = root.attributes;
     builder_.Finish();
 
     if (tree.Depth() > kMaxInlineDepth) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("nesting would inline deeper than the limit of ", kMaxInlineDepth));
+      return absl::InvalidArgumentError(absl::StrCat(
+          "nesting would inline deeper than the limit of ", kMaxInlineDepth));
     }
-    const MergeProblem problem = Canonicalize(tree, source_.names(), Collision::kMerge);
+    const MergeProblem problem =
+        Canonicalize(tree, source_.names(), Collision::kMerge);
     if (saturated || problem != MergeProblem::kNone) {
-      Warn(warn_, ProblemMessage("", source_, trie_.Key(context),
-                                 saturated ? MergeProblem::kSaturated : problem));
+      Warn(warn_,
+           ProblemMessage("", source_, trie_.Key(context),
+                          saturated ? MergeProblem::kSaturated : problem));
     }
     return absl::OkStatus();
   }
@@ -142,13 +153,16 @@ class Nester {
 absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
                                      const LayoutOptions& options) {
   const SourcePtr source = DataOf(profile).functions;
-  if (source->contexts() == nullptr) return Derive(profile, source, options.threads);
+  if (source->contexts() == nullptr)
+    return Derive(profile, source, options.threads);
   // An inlinee has no place for a location on the last frame.
   ASSIGN_OR_RETURN(const SumPtr contexts,
-                   SumByContext(source, KeyOrder(*source), [](std::vector<ContextFrame>& frames) {
-                     frames.back().location = {};
-                   }));
-  ASSIGN_OR_RETURN(SourcePtr top, Nester(*contexts, duplicate, options.warn).Run());
+                   SumByContext(source, KeyOrder(*source),
+                                [](std::vector<ContextFrame>& frames) {
+                                  frames.back().location = {};
+                                }));
+  ASSIGN_OR_RETURN(SourcePtr top,
+                   Nester(*contexts, duplicate, options.warn).Run());
   WarnOfProblems(*contexts, options.warn);
   ASSIGN_OR_RETURN(const SumPtr sum, UnionSource::Create({{std::move(top)}}));
   return DeriveSum(profile, sum, options);
@@ -159,8 +173,9 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
 
 absl::StatusOr<Profile> Nest(const Profile& profile, bool duplicate_into_base,
                              const LayoutOptions& options) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::NestContexts(profile, duplicate_into_base, options); });
+  return internal::CatchOutOfMemory([&] {
+    return internal::NestContexts(profile, duplicate_into_base, options);
+  });
 }
 
 }  // namespace slimprof

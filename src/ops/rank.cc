@@ -15,12 +15,15 @@ namespace {
 
 uint64_t OwnSamples(const FunctionTree& tree, const Node& node) {
   uint64_t sum = 0;
-  for (const Record& record : tree.RecordsOf(node)) sum = SaturatingAdd(sum, record.count);
+  for (const Record& record : tree.RecordsOf(node))
+    sum = SaturatingAdd(sum, record.count);
   return sum;
 }
 
 // Its samples are in the top-level function of its name as well.
-bool IsDuplicate(const Node& inlinee) { return (inlinee.attributes & kDuplicatedIntoBase) != 0; }
+bool IsDuplicate(const Node& inlinee) {
+  return (inlinee.attributes & kDuplicatedIntoBase) != 0;
+}
 
 struct Tally {
   absl::flat_hash_map<NameId, uint64_t> by_name;
@@ -32,13 +35,16 @@ struct Tally {
     sum = SaturatingAdd(sum, samples);
   }
 
-  void Add(const FunctionTree& tree, const Node& node, const RankOptions& options) {
+  void Add(const FunctionTree& tree, const Node& node,
+           const RankOptions& options) {
     const bool top_level = enclosing.empty();
-    const uint64_t samples = options.own_samples ? OwnSamples(tree, node) : node.total;
+    const uint64_t samples =
+        options.own_samples ? OwnSamples(tree, node) : node.total;
     if (top_level || options.own_samples) whole = SaturatingAdd(whole, samples);
     // The total of a recursive copy is already in that of the outer one.
     if (top_level || (options.count_inlined &&
-                      (options.own_samples || std::ranges::count(enclosing, node.name) == 0))) {
+                      (options.own_samples ||
+                       std::ranges::count(enclosing, node.name) == 0))) {
       Add(node.name, samples);
     }
     enclosing.push_back(node.name);
@@ -49,24 +55,29 @@ struct Tally {
   }
 };
 
-absl::StatusOr<Ranking> Rank(const FunctionSource& source, const RankOptions& options) {
+absl::StatusOr<Ranking> Rank(const FunctionSource& source,
+                             const RankOptions& options) {
   PerWorker<Tally> tallies(ScanWorkers(source, options.threads));
-  RETURN_IF_ERROR(ScanFunctions(source, {.threads = options.threads},
-                                [&](size_t worker, size_t, const FunctionTree& tree) {
-                                  tallies[worker].Add(tree, tree.root(), options);
-                                  return absl::OkStatus();
-                                }));
+  RETURN_IF_ERROR(
+      ScanFunctions(source, {.threads = options.threads},
+                    [&](size_t worker, size_t, const FunctionTree& tree) {
+                      tallies[worker].Add(tree, tree.root(), options);
+                      return absl::OkStatus();
+                    }));
   Tally& sum = tallies[0];
   for (size_t worker = 1; worker < tallies.size(); ++worker) {
-    for (const auto& [name, samples] : tallies[worker].by_name) sum.Add(name, samples);
+    for (const auto& [name, samples] : tallies[worker].by_name)
+      sum.Add(name, samples);
     sum.whole = SaturatingAdd(sum.whole, tallies[worker].whole);
   }
-  std::vector<std::pair<NameId, uint64_t>> rows(sum.by_name.begin(), sum.by_name.end());
+  std::vector<std::pair<NameId, uint64_t>> rows(sum.by_name.begin(),
+                                                sum.by_name.end());
   const size_t count = std::min(options.limit, rows.size());
-  std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(count), rows.end(),
-                    [&source](const auto& a, const auto& b) {
-                      return a.second != b.second ? a.second > b.second
-                                                  : source.names().Compare(a.first, b.first) < 0;
+  std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(count),
+                    rows.end(), [&source](const auto& a, const auto& b) {
+                      return a.second != b.second
+                                 ? a.second > b.second
+                                 : source.names().Compare(a.first, b.first) < 0;
                     });
   Ranking ranking{.samples = sum.whole};
   for (const auto& [name, samples] : std::span(rows).first(count)) {
@@ -83,15 +94,18 @@ class StackTree {
   static constexpr size_t kRoot = 0;
 
   size_t Callee(size_t caller, NameId name) {
-    const auto [entry, added] = index_.try_emplace({caller, name}, stacks_.size());
+    const auto [entry, added] =
+        index_.try_emplace({caller, name}, stacks_.size());
     if (added) stacks_.push_back({caller, name});
     return entry->second;
   }
 
   void Add(size_t stack, const FunctionTree& tree, const Node& node) {
-    stacks_[stack].samples = SaturatingAdd(stacks_[stack].samples, OwnSamples(tree, node));
+    stacks_[stack].samples =
+        SaturatingAdd(stacks_[stack].samples, OwnSamples(tree, node));
     for (const Node& inlinee : Inlinees(node)) {
-      if (!IsDuplicate(inlinee)) Add(Callee(stack, inlinee.name), tree, inlinee);
+      if (!IsDuplicate(inlinee))
+        Add(Callee(stack, inlinee.name), tree, inlinee);
     }
   }
 
@@ -100,7 +114,8 @@ class StackTree {
     for (size_t last = 1; last < stacks_.size(); ++last) {
       if (stacks_[last].samples == 0) continue;
       frames.clear();
-      for (size_t i = last; i != kRoot; i = stacks_[i].caller) frames.push_back(label(stacks_[i].name));
+      for (size_t i = last; i != kRoot; i = stacks_[i].caller)
+        frames.push_back(label(stacks_[i].name));
       std::reverse(frames.begin(), frames.end());
       RETURN_IF_ERROR(visit(frames, stacks_[last].samples));
     }
@@ -120,7 +135,9 @@ class StackTree {
   absl::flat_hash_map<std::pair<size_t, NameId>, size_t> index_;
 };
 
-absl::Status VisitStacks(const FunctionSource& source, absl::FunctionRef<std::string(const Name&)> make_label, StackVisitor visit) {
+absl::Status VisitStacks(const FunctionSource& source,
+                         absl::FunctionRef<std::string(const Name&)> make_label,
+                         StackVisitor visit) {
   std::vector<std::optional<std::string>> labels(source.names().size());
   const auto label = [&](NameId name) -> std::string_view {
     std::optional<std::string>& text = labels[Index(name)];
@@ -135,12 +152,14 @@ absl::Status VisitStacks(const FunctionSource& source, absl::FunctionRef<std::st
   for (const uint32_t function : KeyOrder(source)) {
     const FunctionKey key = source.key(function);
     frames.assign({{key.name, {}}});
-    if (source.contexts() != nullptr) source.contexts()->GetFrames(key.context, frames);
+    if (source.contexts() != nullptr)
+      source.contexts()->GetFrames(key.context, frames);
     if (std::exchange(outermost, frames.front().name) != frames.front().name) {
       RETURN_IF_ERROR(stacks.Drain(label, visit));
     }
     size_t stack = StackTree::kRoot;
-    for (const ContextFrame& frame : frames) stack = stacks.Callee(stack, frame.name);
+    for (const ContextFrame& frame : frames)
+      stack = stacks.Callee(stack, frame.name);
     RETURN_IF_ERROR(source.Decode(function, tree));
     stacks.Add(stack, tree, tree.root());
   }
@@ -150,12 +169,16 @@ absl::Status VisitStacks(const FunctionSource& source, absl::FunctionRef<std::st
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Ranking> RankFunctions(const Profile& profile, const RankOptions& options) {
+absl::StatusOr<Ranking> RankFunctions(const Profile& profile,
+                                      const RankOptions& options) {
   return internal::Rank(*internal::DataOf(profile).functions, options);
 }
 
-absl::Status ForEachStack(const Profile& profile, absl::FunctionRef<std::string(const Name&)> label, StackVisitor visit) {
-  return internal::VisitStacks(*internal::DataOf(profile).functions, label, visit);
+absl::Status ForEachStack(const Profile& profile,
+                          absl::FunctionRef<std::string(const Name&)> label,
+                          StackVisitor visit) {
+  return internal::VisitStacks(*internal::DataOf(profile).functions, label,
+                               visit);
 }
 
 }  // namespace slimprof

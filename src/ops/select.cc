@@ -22,12 +22,16 @@ namespace {
 class EquivalentNames {
  public:
   EquivalentNames(const NameTable& names, const Selection& selection)
-      : names_(names), selection_(selection), asked_(names.size()), answers_(names.size()) {}
+      : names_(names),
+        selection_(selection),
+        asked_(names.size()),
+        answers_(names.size()) {}
 
   bool Contains(NameId id) {
     if (!asked_[Index(id)] && selection_.is_equivalent && names_.HasText(id)) {
       asked_[Index(id)] = true;
-      answers_[Index(id)] = selection_.is_equivalent(names_.Get(id, scratch_).text());
+      answers_[Index(id)] =
+          selection_.is_equivalent(names_.Get(id, scratch_).text());
     }
     return answers_[Index(id)];
   }
@@ -65,13 +69,15 @@ std::vector<uint32_t> ChooseContexts(const FunctionSource& source,
   return chosen;
 }
 
-std::vector<uint32_t> Choose(const Profile& profile, const Selection& selection) {
+std::vector<uint32_t> Choose(const Profile& profile,
+                             const Selection& selection) {
   const SourcePtr source = DataOf(profile).functions;
   std::vector<std::string_view> wanted;
   for (const std::string& name : selection.functions) {
     wanted.push_back(CanonicalName(name, selection.policy, profile.flags()));
   }
-  if (source->contexts() != nullptr) return ChooseContexts(*source, wanted, selection);
+  if (source->contexts() != nullptr)
+    return ChooseContexts(*source, wanted, selection);
   std::vector<uint32_t> chosen;
   for (const std::string_view name : wanted) {
     if (const auto function = source->FindName(name)) {
@@ -80,7 +86,8 @@ std::vector<uint32_t> Choose(const Profile& profile, const Selection& selection)
   }
   if (selection.is_equivalent) {
     EquivalentNames names(source->names(), selection);
-    for (const uint32_t function : chosen) names.Add(source->key(function).name);
+    for (const uint32_t function : chosen)
+      names.Add(source->key(function).name);
     for (uint32_t i = 0; i < source->size(); ++i) {
       if (names.Contains(source->key(i).name)) chosen.push_back(i);
     }
@@ -95,9 +102,11 @@ class KeySpelling {
  public:
   KeySpelling(const FunctionSource& source, FunctionKey key) {
     std::vector<ContextFrame> ids = {{key.name, {}}};
-    if (key.context != kNoContext) source.contexts()->GetFrames(key.context, ids);
+    if (key.context != kNoContext)
+      source.contexts()->GetFrames(key.context, ids);
     for (const auto& [name, where] : ids) {
-      frames_.push_back({source.names().Get(name, texts_.emplace_back()), where});
+      frames_.push_back(
+          {source.names().Get(name, texts_.emplace_back()), where});
     }
   }
 
@@ -108,8 +117,9 @@ class KeySpelling {
     return !found.ok() || found->has_value();
   }
   absl::StatusOr<FunctionEditor> EditIn(Profile& profile) const {
-    return profile.flags().context_sensitive ? profile.Edit(frames_)
-                                             : profile.Edit(frames_[0].function);
+    return profile.flags().context_sensitive
+               ? profile.Edit(frames_)
+               : profile.Edit(frames_[0].function);
   }
 
  private:
@@ -117,7 +127,8 @@ class KeySpelling {
   std::vector<Frame> frames_;
 };
 
-absl::StatusOr<Profile> Copy(const Profile& from, std::span<const uint32_t> functions,
+absl::StatusOr<Profile> Copy(const Profile& from,
+                             std::span<const uint32_t> functions,
                              Backend backend) {
   ProfileData data = DataOf(from);
   ASSIGN_OR_RETURN(data.properties.summary, from.GetSummary());
@@ -125,7 +136,8 @@ absl::StatusOr<Profile> Copy(const Profile& from, std::span<const uint32_t> func
   return MakeProfile(std::move(data), backend, {.eager = true});
 }
 
-absl::Status SelectMore(const Profile& from, const Selection& selection, Profile& into) {
+absl::Status SelectMore(const Profile& from, const Selection& selection,
+                        Profile& into) {
   RETURN_IF_ERROR(CheckSameKind(from.flags(), into.flags(), "combine"));
   const SourcePtr source = DataOf(from).functions;
   std::vector<uint32_t> chosen = Choose(from, selection);
@@ -137,15 +149,19 @@ absl::Status SelectMore(const Profile& from, const Selection& selection, Profile
   ASSIGN_OR_RETURN(const Profile added, Copy(from, chosen, into.backend()));
   const auto& storage = ProfileAccess::StateOf(added).storage;
   ProfileData data = DataOf(into);
-  if (!data.properties.summary) data.properties.summary = DataOf(added).properties.summary;
+  if (!data.properties.summary)
+    data.properties.summary = DataOf(added).properties.summary;
   if (!into.backend().editable()) {
-    ASSIGN_OR_RETURN(data.functions, UnionSource::Create({{data.functions}, {storage}}));
-    ASSIGN_OR_RETURN(into, MakeProfile(std::move(data), into.backend(), {.eager = true}));
+    ASSIGN_OR_RETURN(data.functions,
+                     UnionSource::Create({{data.functions}, {storage}}));
+    ASSIGN_OR_RETURN(
+        into, MakeProfile(std::move(data), into.backend(), {.eager = true}));
     return absl::OkStatus();
   }
   for (size_t i = 0; i < storage->size(); ++i) {
     ASSIGN_OR_RETURN(const FunctionSamples samples, storage->Open(i));
-    ASSIGN_OR_RETURN(FunctionEditor editor, KeySpelling(*storage, storage->key(i)).EditIn(into));
+    ASSIGN_OR_RETURN(FunctionEditor editor,
+                     KeySpelling(*storage, storage->key(i)).EditIn(into));
     RETURN_IF_ERROR(editor.Merge(samples));
   }
   ProfileAccess::StateOf(into).properties.summary = data.properties.summary;
@@ -159,26 +175,31 @@ std::string_view CanonicalName(std::string_view name, SuffixPolicy policy,
                                const ProfileFlags& flags) {
   if (policy == SuffixPolicy::kNone) return name;
   if (policy == SuffixPolicy::kAll) return name.substr(0, name.find('.'));
-  for (const std::string_view marker : {std::string_view(".llvm."), std::string_view(".part."),
-                                        internal::kUniqueSuffix}) {
+  for (const std::string_view marker :
+       {std::string_view(".llvm."), std::string_view(".part."),
+        internal::kUniqueSuffix}) {
     if (marker == internal::kUniqueSuffix && flags.unique_suffixes) continue;
     const size_t at = name.rfind(marker);
-    if (at != std::string_view::npos && name.rfind('.') == at + marker.size() - 1) {
+    if (at != std::string_view::npos &&
+        name.rfind('.') == at + marker.size() - 1) {
       name = name.substr(0, at);
     }
   }
   return name;
 }
 
-absl::StatusOr<Profile> SelectFunctions(const Profile& from, const Selection& selection,
+absl::StatusOr<Profile> SelectFunctions(const Profile& from,
+                                        const Selection& selection,
                                         Backend backend) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::Copy(from, internal::Choose(from, selection), backend); });
+  return internal::CatchOutOfMemory([&] {
+    return internal::Copy(from, internal::Choose(from, selection), backend);
+  });
 }
 
-absl::Status SelectMoreFunctions(const Profile& from, const Selection& selection,
-                                 Profile& into) {
-  return internal::CatchOutOfMemory([&] { return internal::SelectMore(from, selection, into); });
+absl::Status SelectMoreFunctions(const Profile& from,
+                                 const Selection& selection, Profile& into) {
+  return internal::CatchOutOfMemory(
+      [&] { return internal::SelectMore(from, selection, into); });
 }
 
 }  // namespace slimprof

@@ -26,11 +26,14 @@ void KeepLast(size_t count, Frames& frames) {
 
 // Shorter cycles first, so that "a a b a a b" becomes "a b".
 void RemoveRepeats(size_t max_cycle, Frames& frames) {
-  for (size_t cycle = 1; cycle <= max_cycle && 2 * cycle <= frames.size(); ++cycle) {
+  for (size_t cycle = 1; cycle <= max_cycle && 2 * cycle <= frames.size();
+       ++cycle) {
     size_t kept = 0;
-    size_t matched = 0;  // How many of the last frames equal the one a cycle before.
+    size_t matched =
+        0;  // How many of the last frames equal the one a cycle before.
     for (const ContextFrame frame : frames) {
-      matched = kept >= cycle && frames[kept - cycle] == frame ? matched + 1 : 0;
+      matched =
+          kept >= cycle && frames[kept - cycle] == frame ? matched + 1 : 0;
       frames[kept++] = frame;
       if (matched == cycle) {
         kept -= cycle;
@@ -41,17 +44,21 @@ void RemoveRepeats(size_t max_cycle, Frames& frames) {
   }
 }
 
-absl::StatusOr<Profile> RewriteAll(const Profile& profile, const LayoutOptions& options,
+absl::StatusOr<Profile> RewriteAll(const Profile& profile,
+                                   const LayoutOptions& options,
                                    absl::FunctionRef<void(Frames&)> rewrite) {
   return CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
     const SourcePtr source = DataOf(profile).functions;
-    if (source->contexts() == nullptr) return Derive(profile, source, options.threads);
-    ASSIGN_OR_RETURN(const SumPtr sum, SumByContext(source, KeyOrder(*source), rewrite));
+    if (source->contexts() == nullptr)
+      return Derive(profile, source, options.threads);
+    ASSIGN_OR_RETURN(const SumPtr sum,
+                     SumByContext(source, KeyOrder(*source), rewrite));
     return DeriveSum(profile, sum, options);
   });
 }
 
-absl::StatusOr<Profile> ReduceCold(const Profile& profile, const ColdContextRule& rule,
+absl::StatusOr<Profile> ReduceCold(const Profile& profile,
+                                   const ColdContextRule& rule,
                                    const LayoutOptions& options) {
   const SourcePtr source = DataOf(profile).functions;
   if (source->contexts() == nullptr || !(rule.trim || rule.merge)) {
@@ -66,18 +73,22 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile, const ColdContextRule
   const SourcePtr survivors = ViewSubset(source, std::move(warm));
   if (!rule.merge) return Derive(profile, survivors, options.threads);
 
-  ASSIGN_OR_RETURN(const SumPtr groups,
-                   SumByContext(WithoutAttributes(source), std::move(cold),
-                                [&](Frames& frames) { KeepLast(rule.frames, frames); }));
-  ASSIGN_OR_RETURN(const SumPtr sum, UnionSource::Create({{survivors}, {groups}}));
+  ASSIGN_OR_RETURN(
+      const SumPtr groups,
+      SumByContext(WithoutAttributes(source), std::move(cold),
+                   [&](Frames& frames) { KeepLast(rule.frames, frames); }));
+  ASSIGN_OR_RETURN(const SumPtr sum,
+                   UnionSource::Create({{survivors}, {groups}}));
   // A sum that includes a survivor is never below the threshold.
   std::vector<uint32_t> kept;
   for (uint32_t function = 0; function < sum->size(); ++function) {
-    ASSIGN_OR_RETURN(const uint64_t total, rule.trim ? sum->Total(function) : rule.threshold);
+    ASSIGN_OR_RETURN(const uint64_t total,
+                     rule.trim ? sum->Total(function) : rule.threshold);
     if (total >= rule.threshold) kept.push_back(function);
   }
-  ASSIGN_OR_RETURN(Profile result,
-                   Derive(profile, ViewSubset(sum, std::move(kept)), options.threads));
+  ASSIGN_OR_RETURN(
+      Profile result,
+      Derive(profile, ViewSubset(sum, std::move(kept)), options.threads));
   WarnOfProblems(*groups, options.warn);
   WarnOfProblems(*sum, options.warn);
   return result;
@@ -86,20 +97,24 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile, const ColdContextRule
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Profile> ReduceColdContexts(const Profile& profile, const ColdContextRule& rule,
+absl::StatusOr<Profile> ReduceColdContexts(const Profile& profile,
+                                           const ColdContextRule& rule,
                                            const LayoutOptions& options) {
   if (rule.merge && rule.frames == 0) return internal::NoFrames();
-  return internal::CatchOutOfMemory([&] { return internal::ReduceCold(profile, rule, options); });
+  return internal::CatchOutOfMemory(
+      [&] { return internal::ReduceCold(profile, rule, options); });
 }
 
 absl::StatusOr<Profile> LimitContextDepth(const Profile& profile, size_t frames,
                                           const LayoutOptions& options) {
   if (frames == 0) return internal::NoFrames();
-  return internal::RewriteAll(
-      profile, options, [=](internal::Frames& context) { internal::KeepLast(frames, context); });
+  return internal::RewriteAll(profile, options, [=](internal::Frames& context) {
+    internal::KeepLast(frames, context);
+  });
 }
 
-absl::StatusOr<Profile> CollapseRecursion(const Profile& profile, size_t max_cycle,
+absl::StatusOr<Profile> CollapseRecursion(const Profile& profile,
+                                          size_t max_cycle,
                                           const LayoutOptions& options) {
   return internal::RewriteAll(profile, options, [=](internal::Frames& context) {
     // The last frame makes no call, so it is never part of a cycle.

@@ -12,18 +12,24 @@ namespace {
 class Window final : public PackedStorage {
  public:
   explicit Window(SourcePtr source)
-      : PackedStorage(source->tables()), source_(std::move(source)), packer_(name_bytes()) {}
+      : PackedStorage(source->tables()),
+        source_(std::move(source)),
+        packer_(name_bytes()) {}
 
   size_t size() const override { return source_->size(); }
-  FunctionKey key(size_t function) const override { return source_->key(function); }
+  FunctionKey key(size_t function) const override {
+    return source_->key(function);
+  }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
     return source_->Decode(function, tree);
   }
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
     RETURN_IF_ERROR(Decode(function, tree_));
-    ASSIGN_OR_RETURN(const uint32_t offset, packer_.Add(tree_, key(function).context));
+    ASSIGN_OR_RETURN(const uint32_t offset,
+                     packer_.Add(tree_, key(function).context));
     block_ = packer_.Seal();
-    return View(PackedFunction(reinterpret_cast<const uint8_t*>(block_.data()) + offset));
+    return View(PackedFunction(reinterpret_cast<const uint8_t*>(block_.data()) +
+                               offset));
   }
 
  private:
@@ -36,8 +42,9 @@ class Window final : public PackedStorage {
 }  // namespace
 }  // namespace internal
 
-absl::Status StreamFunctions(const Profile& profile,
-                             absl::FunctionRef<absl::Status(FunctionSamples)> visit, int threads) {
+absl::Status StreamFunctions(
+    const Profile& profile,
+    absl::FunctionRef<absl::Status(FunctionSamples)> visit, int threads) {
   const internal::Window window(internal::DataOf(profile).functions);
   RETURN_IF_ERROR(TakeCensus(profile, threads).status());
   ASSIGN_OR_RETURN(const std::vector<uint32_t> order,

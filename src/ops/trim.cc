@@ -18,7 +18,8 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-SourcePtr Keep(const SourcePtr& source, absl::FunctionRef<bool(size_t function)> keep) {
+SourcePtr Keep(const SourcePtr& source,
+               absl::FunctionRef<bool(size_t function)> keep) {
   std::vector<uint32_t> kept;
   for (uint32_t function = 0; function < source->size(); ++function) {
     if (keep(function)) kept.push_back(function);
@@ -26,11 +27,15 @@ SourcePtr Keep(const SourcePtr& source, absl::FunctionRef<bool(size_t function)>
   return ViewSubset(source, std::move(kept));
 }
 
-absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source, size_t group_size, int threads) {
-  std::vector<std::pair<size_t, uint32_t>> hashed(source->size());  // 0 for no body.
+absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source,
+                                        size_t group_size, int threads) {
+  std::vector<std::pair<size_t, uint32_t>> hashed(
+      source->size());  // 0 for no body.
   RETURN_IF_ERROR(ScanFunctions(
-      *source, {.threads = threads}, [&](size_t, size_t function, const FunctionTree& tree) {
-        const size_t hash = absl::Hash<std::vector<uint64_t>>()(BodyWords(tree)) | 1U;
+      *source, {.threads = threads},
+      [&](size_t, size_t function, const FunctionTree& tree) {
+        const size_t hash =
+            absl::Hash<std::vector<uint64_t>>()(BodyWords(tree)) | 1U;
         hashed[function] = {tree.EntryCount() == 1 ? 0 : hash, function};
         return absl::OkStatus();
       }));
@@ -38,7 +43,8 @@ absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source, size_t group_si
   std::vector<bool> dropped(source->size());
   FunctionTree tree;
   for (size_t begin = 0, end = 0; begin < hashed.size(); begin = end) {
-    while (end < hashed.size() && hashed[end].first == hashed[begin].first) ++end;
+    while (end < hashed.size() && hashed[end].first == hashed[begin].first)
+      ++end;
     if (hashed[begin].first == 0 || end - begin < group_size) continue;
     std::map<std::vector<uint64_t>, std::vector<uint32_t>> groups;
     for (size_t i = begin; i < end; ++i) {
@@ -46,7 +52,8 @@ absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source, size_t group_si
       groups[BodyWords(tree)].push_back(hashed[i].second);
     }
     for (const auto& [body, functions] : groups) {
-      for (const uint32_t function : functions) dropped[function] = functions.size() >= group_size;
+      for (const uint32_t function : functions)
+        dropped[function] = functions.size() >= group_size;
     }
   }
   return Keep(source, [&](size_t function) { return !dropped[function]; });
@@ -71,10 +78,13 @@ struct Pruning {
   }
 
   // Fills the builder's open node, and returns how much its total fell.
-  uint64_t Copy(const FunctionTree& tree, const Node& node, TreeBuilder& builder) const {
+  uint64_t Copy(const FunctionTree& tree, const Node& node,
+                TreeBuilder& builder) const {
     for (const Record& record : tree.RecordsOf(node)) builder.Add(record);
-    for (const NamedCount& vtable : tree.VtablesOf(node)) builder.AddVtable(vtable);
-    for (std::span<const NamedCount> rest = tree.TargetsOf(node); !rest.empty();) {
+    for (const NamedCount& vtable : tree.VtablesOf(node))
+      builder.AddVtable(vtable);
+    for (std::span<const NamedCount> rest = tree.TargetsOf(node);
+         !rest.empty();) {
       CopyTargets(TakeAt(rest, rest.front().where), builder);
     }
     uint64_t lost = 0;
@@ -94,7 +104,8 @@ struct Pruning {
     return lost;
   }
 
-  void CopyTargets(std::span<const NamedCount> line, TreeBuilder& builder) const {
+  void CopyTargets(std::span<const NamedCount> line,
+                   TreeBuilder& builder) const {
     thread_local std::vector<const NamedCount*> kept;
     kept.clear();
     for (const NamedCount& target : line) {
@@ -115,12 +126,14 @@ SourcePtr DropNamed(const SourcePtr& source, const Pruning& pruning) {
     const FunctionKey key = source->key(function);
     if (source->contexts() == nullptr) return !pruning.Removes(key.name);
     source->contexts()->GetFrames(key.context, frames);
-    return std::ranges::none_of(frames,
-                                [&](const ContextFrame& frame) { return pruning.Removes(frame.name); });
+    return std::ranges::none_of(frames, [&](const ContextFrame& frame) {
+      return pruning.Removes(frame.name);
+    });
   });
 }
 
-absl::StatusOr<SourcePtr> KeepHottest(const SourcePtr& source, const TrimOptions& options) {
+absl::StatusOr<SourcePtr> KeepHottest(const SourcePtr& source,
+                                      const TrimOptions& options) {
   ASSIGN_OR_RETURN(std::vector<uint32_t> order, OutputOrder(*source));
   if (options.share) {
     std::vector<absl::uint128> sums = {0};  // Of the first 0, 1, ... functions.
@@ -130,26 +143,33 @@ absl::StatusOr<SourcePtr> KeepHottest(const SourcePtr& source, const TrimOptions
     }
     // In billionths, so that 0.07 of 100 is 7, which in doubles it is not.
     constexpr uint64_t kWhole = 1000000000;
-    const absl::uint128 wanted = sums.back() * std::llround(*options.share * kWhole);
-    order.resize(std::ranges::partition_point(sums, [&](absl::uint128 sum) { return sum * kWhole < wanted; }) -
-                 sums.begin());
+    const absl::uint128 wanted =
+        sums.back() * std::llround(*options.share * kWhole);
+    order.resize(
+        std::ranges::partition_point(
+            sums, [&](absl::uint128 sum) { return sum * kWhole < wanted; }) -
+        sums.begin());
   }
   order.resize(std::min(order.size(), options.top.value_or(order.size())));
   std::ranges::sort(order);
   return ViewSubset(source, std::move(order));
 }
 
-absl::StatusOr<Trimmed> Trim(const Profile& profile, const TrimOptions& options) {
+absl::StatusOr<Trimmed> Trim(const Profile& profile,
+                             const TrimOptions& options) {
   if (options.share && !(*options.share >= 0 && *options.share <= 1)) {
-    return absl::InvalidArgumentError("the share of samples to keep must be from 0 to 1");
+    return absl::InvalidArgumentError(
+        "the share of samples to keep must be from 0 to 1");
   }
   if (options.identical_bodies == 1) {
-    return absl::InvalidArgumentError("a group of identical bodies has at least 2 functions");
+    return absl::InvalidArgumentError(
+        "a group of identical bodies has at least 2 functions");
   }
   ASSIGN_OR_RETURN(const Census before, TakeCensus(profile, options.threads));
   SourcePtr source = DataOf(profile).functions;
   if (options.identical_bodies != 0) {
-    ASSIGN_OR_RETURN(source, DropIdentical(source, options.identical_bodies, options.threads));
+    ASSIGN_OR_RETURN(source, DropIdentical(source, options.identical_bodies,
+                                           options.threads));
   }
   const size_t distinct = source->size();
 
@@ -158,17 +178,20 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile, const TrimOptions& options)
                   options.max_call_targets.value_or(kMaxTreeEntries)};
   if (options.remove) {
     for (size_t id = 0; id < source->names().size(); ++id) {
-      pruning.removed_names[id] = options.remove(source->names().ToString(ToNameId(id)));
+      pruning.removed_names[id] =
+          options.remove(source->names().ToString(ToNameId(id)));
     }
     source = DropNamed(source, pruning);
   }
   const size_t unnamed = source->size();
 
-  const bool prunes = options.remove || options.max_inline_depth || options.max_call_targets;
+  const bool prunes =
+      options.remove || options.max_inline_depth || options.max_call_targets;
   if (prunes) source = ViewEdited(source, std::move(pruning));
   if (options.share || options.top) {
     if (prunes) {  // Each total would cost a decoding.
-      ASSIGN_OR_RETURN(const Profile pruned, Derive(profile, source, options.threads));
+      ASSIGN_OR_RETURN(const Profile pruned,
+                       Derive(profile, source, options.threads));
       source = DataOf(pruned).functions;
     }
     ASSIGN_OR_RETURN(source, KeepHottest(source, options));
@@ -186,17 +209,21 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile, const TrimOptions& options)
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Profile> FilterFunctions(const Profile& profile,
-                                        absl::FunctionRef<bool(const std::string& key)> keep,
-                                        int threads) {
+absl::StatusOr<Profile> FilterFunctions(
+    const Profile& profile,
+    absl::FunctionRef<bool(const std::string& key)> keep, int threads) {
   const internal::SourcePtr source = internal::DataOf(profile).functions;
   return internal::Derive(
       profile,
-      internal::Keep(source, [&](size_t function) { return keep(source->KeyToString(source->key(function))); }),
+      internal::Keep(source,
+                     [&](size_t function) {
+                       return keep(source->KeyToString(source->key(function)));
+                     }),
       threads);
 }
 
-absl::StatusOr<Trimmed> TrimProfile(const Profile& profile, const TrimOptions& options) {
+absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
+                                    const TrimOptions& options) {
   return internal::Trim(profile, options);
 }
 

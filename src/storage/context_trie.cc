@@ -28,7 +28,8 @@ size_t ContextTrie::Depth(ContextId id) const {
 void ContextTrie::GetFrames(ContextId id,
                             std::vector<ContextFrame>& frames) const {
   frames.clear();
-  LineLocation location = Plain(id) == id ? LineLocation{} : vertex(id).call_site;
+  LineLocation location =
+      Plain(id) == id ? LineLocation{} : vertex(id).call_site;
   for (id = Plain(id); id != kNoContext; id = vertex(id).parent) {
     frames.push_back({vertex(id).name, location});
     location = vertex(id).call_site;
@@ -50,8 +51,9 @@ void ContextTrie::AppendTo(ContextId id, const NameTable& names,
 }
 
 std::optional<ContextId> ContextTrie::Find(const Vertex& vertex) const {
-  const auto position = index_.Find(
-      HashVertex(vertex), [&](uint32_t i) { return vertices_[i + 1] == vertex; });
+  const auto position = index_.Find(HashVertex(vertex), [&](uint32_t i) {
+    return vertices_[i + 1] == vertex;
+  });
   if (!position) return std::nullopt;
   return ToContextId(*position + 1);
 }
@@ -174,7 +176,8 @@ void ContextTrie::Reindex(size_t capacity) {
 uint64_t ContextTrie::HeapBytes() const {
   uint64_t bytes = (vertices_.capacity() * sizeof(Vertex)) + index_.HeapBytes();
   if (const ChildLists* lists = children_.Peek()) {
-    bytes += (lists->begin.capacity() + lists->ids.capacity()) * sizeof(uint32_t);
+    bytes +=
+        (lists->begin.capacity() + lists->ids.capacity()) * sizeof(uint32_t);
   }
   if (const auto* ids = by_function_.Peek()) {
     bytes += ids->capacity() * sizeof(ContextId);

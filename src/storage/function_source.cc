@@ -114,17 +114,19 @@ absl::Status ScanFunctions(
         visit) {
   PerWorker<FunctionTree> trees(ScanWorkers(source, options.threads));
   Progress progress(options.progress, options.stage, source.size());
-  return ParallelFor(RunCount(source.size()), options.threads, [&](size_t worker, size_t task) {
-    const size_t begin = task * kFunctionsPerRun;
-    const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
-    for (size_t function = begin; function < end; ++function) {
-      RETURN_IF_ERROR(source.Decode(function, trees[worker]));
-      RETURN_IF_ERROR(visit(worker, function, trees[worker]));
-    }
-    source.Release(begin, end);
-    progress.Advance(end - begin);
-    return absl::OkStatus();
-  });
+  return ParallelFor(
+      RunCount(source.size()), options.threads,
+      [&](size_t worker, size_t task) {
+        const size_t begin = task * kFunctionsPerRun;
+        const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
+        for (size_t function = begin; function < end; ++function) {
+          RETURN_IF_ERROR(source.Decode(function, trees[worker]));
+          RETURN_IF_ERROR(visit(worker, function, trees[worker]));
+        }
+        source.Release(begin, end);
+        progress.Advance(end - begin);
+        return absl::OkStatus();
+      });
 }
 
 }  // namespace slimprof::internal

@@ -25,7 +25,8 @@ void FunctionTree::SortTargetsForOutput() {
       const auto first = targets.begin() + (rest.data() - targets.data());
       const size_t size = TakeAt(rest, first->where).size();
       if (size == 1) continue;
-      std::ranges::stable_sort(first, first + size, std::greater(), &NamedCount::count);
+      std::ranges::stable_sort(first, first + size, std::greater(),
+                               &NamedCount::count);
     }
   }
 }

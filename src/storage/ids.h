@@ -44,7 +44,8 @@ constexpr uint64_t Ordinal(LineLocation where) {
 }
 
 constexpr LineLocation LocationOf(uint64_t ordinal) {
-  return {static_cast<uint32_t>(ordinal >> 32U), static_cast<uint32_t>(ordinal)};
+  return {static_cast<uint32_t>(ordinal >> 32U),
+          static_cast<uint32_t>(ordinal)};
 }
 
 }  // namespace slimprof::internal

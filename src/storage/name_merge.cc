@@ -80,7 +80,8 @@ class NameMerger {
     CollectGuids();
     MergeTexts();
     std::vector<Guid> guids = NumberGuids();
-    if (guids.size() + builder_.text_count() > kMaxIds) return OutOfIds("names");
+    if (guids.size() + builder_.text_count() > kMaxIds)
+      return OutOfIds("names");
     for (const auto& table : tables_) table->Release();
     return MergedNames{builder_.Finish(std::move(guids)), std::move(maps_)};
   }

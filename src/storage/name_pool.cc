@@ -56,9 +56,9 @@ std::optional<NameId> NamePool::FindSpelling(NameRef name,
 
 // A name that gained its text is still filed under its GUID, and is found here.
 std::optional<NameId> NamePool::FindOtherSpelling(NameRef name) const {
-  const bool may_be_there = name.has_text()
-                                ? guid_only_count_ > 0 || guids_.Peek() != nullptr
-                                : guid_only_count_ < size();
+  const bool may_be_there =
+      name.has_text() ? guid_only_count_ > 0 || guids_.Peek() != nullptr
+                      : guid_only_count_ < size();
   if (!may_be_there) return std::nullopt;
   const Guids& guids = guids_.Get([this] {
     Guids all;
@@ -101,7 +101,8 @@ uint64_t NamePool::HeapBytes() const {
   uint64_t bytes = (entries_.capacity() * sizeof(Entry)) + block_bytes_ +
                    by_spelling_.HeapBytes();
   if (const Guids* guids = guids_.Peek()) {
-    bytes += (guids->values.capacity() * sizeof(Guid)) + guids->index.HeapBytes();
+    bytes +=
+        (guids->values.capacity() * sizeof(Guid)) + guids->index.HeapBytes();
   }
   return bytes;
 }

@@ -23,8 +23,9 @@ ProfileData DataOf(const Profile& profile) {
 absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
                                     const BuildOptions& options) {
   return CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
-    ASSIGN_OR_RETURN(std::shared_ptr<Storage> storage,
-                     ProfileAccess::BuilderOf(backend)(data.functions, options));
+    ASSIGN_OR_RETURN(
+        std::shared_ptr<Storage> storage,
+        ProfileAccess::BuilderOf(backend)(data.functions, options));
     auto& symbols = data.properties.symbols;
     if (symbols != nullptr && !storage->keeps_source()) {
       ASSIGN_OR_RETURN(MergedNames packed, MergeNameTables({&symbols, 1}));
@@ -89,10 +90,12 @@ absl::Status Profile::SetFlags(ProfileFlags flags) {
 
 size_t Profile::size() const { return state_->storage->size(); }
 
-absl::StatusOr<Summary> Profile::GetSummary(const SummaryOptions& options) const {
+absl::StatusOr<Summary> Profile::GetSummary(
+    const SummaryOptions& options) const {
   if (!options.cutoffs.empty()) return ComputeSummary(options);
   if (state_->properties.summary) return *state_->properties.summary;
-  if (!state_->storage->frozen() || !options.contextless) return ComputeSummary(options);
+  if (!state_->storage->frozen() || !options.contextless)
+    return ComputeSummary(options);
   return state_->computed_summary.Get([&] { return ComputeSummary(options); });
 }
 
@@ -203,7 +206,8 @@ void Profile::ClearSymbols() { state_->properties.symbols = nullptr; }
 MemoryUsage Profile::GetMemoryUsage() const {
   MemoryUsage usage;
   state_->storage->AddMemoryUsage(usage);
-  if (symbol_count() > 0) usage.names += state_->properties.symbols->HeapBytes();
+  if (symbol_count() > 0)
+    usage.names += state_->properties.symbols->HeapBytes();
   return usage;
 }
 

@@ -72,7 +72,8 @@ Summary SummaryBuilder::Finish(const SummaryOptions& options) const {
                                                     large_counts_.end());
   std::ranges::sort(counts, std::greater());
   for (size_t count = kSmallCounts; count-- > 0;) {
-    if (small_counts_[count] > 0) counts.emplace_back(count, small_counts_[count]);
+    if (small_counts_[count] > 0)
+      counts.emplace_back(count, small_counts_[count]);
   }
 
   Summary summary{.max_count = counts.empty() ? 0 : counts[0].first,
@@ -92,7 +93,8 @@ Summary SummaryBuilder::Finish(const SummaryOptions& options) const {
   }
 
   std::vector<uint32_t> cutoffs(options.cutoffs.begin(), options.cutoffs.end());
-  if (cutoffs.empty()) cutoffs.assign(kStandardCutoffs.begin(), kStandardCutoffs.end());
+  if (cutoffs.empty())
+    cutoffs.assign(kStandardCutoffs.begin(), kStandardCutoffs.end());
   std::ranges::sort(cutoffs);
   Summary::Row row;
   uint64_t sum = 0;
@@ -121,8 +123,9 @@ absl::StatusOr<Summary> ComputeSummary(const SourcePtr& source,
   SourcePtr functions = source;
   if (source->contexts() != nullptr && options.contextless) {
     // In a fixed order, since the first of two conflicting checksums wins.
-    ASSIGN_OR_RETURN(functions,
-                     UnionSource::Create({{ViewSubset(source, KeyOrder(*source))}}, {.drop_contexts = true}));
+    ASSIGN_OR_RETURN(functions, UnionSource::Create(
+                                    {{ViewSubset(source, KeyOrder(*source))}},
+                                    {.drop_contexts = true}));
   }
   PerWorker<SummaryBuilder> builders(ScanWorkers(*functions, options.threads));
   RETURN_IF_ERROR(ScanFunctions(*functions, {options.threads},

@@ -21,7 +21,8 @@ class TreeBuilder {
   void Open(LineLocation call_site, NameId name);
   void Close();
   // Adds a copy of `node` of `from`, with its subtree, as an inlinee.
-  void AddInlinee(LineLocation call_site, const FunctionTree& from, const Node& node);
+  void AddInlinee(LineLocation call_site, const FunctionTree& from,
+                  const Node& node);
   // Closes every open node.
   void Finish();
 

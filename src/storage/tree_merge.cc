@@ -111,12 +111,12 @@ class TreeMerger {
   }
 
   void MergeContents(size_t begin, size_t end, Node node) {
-    node.records = MergeList(begin, end, &Node::records, &FunctionTree::records,
-                             records_);
-    node.targets = MergeList(begin, end, &Node::targets, &FunctionTree::targets,
-                             counts_);
-    node.vtables = MergeList(begin, end, &Node::vtables, &FunctionTree::vtables,
-                             counts_);
+    node.records =
+        MergeList(begin, end, &Node::records, &FunctionTree::records, records_);
+    node.targets =
+        MergeList(begin, end, &Node::targets, &FunctionTree::targets, counts_);
+    node.vtables =
+        MergeList(begin, end, &Node::vtables, &FunctionTree::vtables, counts_);
     const size_t index = sum_.nodes.size();
     sum_.nodes.push_back(node);
     if (node.size > 1 || end - begin > 1) MergeInlinees(begin, end);

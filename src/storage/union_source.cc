@@ -24,7 +24,8 @@ absl::StatusOr<NameMap> Rename(const UnionOptions& options,
     return name.has_text() ? options.rename(name.text()) : std::nullopt;
   };
   size_t kept = 0;
-  while (kept < names->size() && !new_spelling(reader.Get(ToNameId(kept)))) ++kept;
+  while (kept < names->size() && !new_spelling(reader.Get(ToNameId(kept))))
+    ++kept;
   if (kept == names->size()) return NameMap{};
 
   auto renamed = std::make_shared<NamePool>();
@@ -86,7 +87,8 @@ absl::StatusOr<std::shared_ptr<UnionSource>> UnionSource::Create(
     const NameMap& names = merged.maps[i];
     std::vector<ContextId> contexts;
     if (by_context && source.size() > 0) {
-      ASSIGN_OR_RETURN(contexts, trie->InternAll(*source.contexts(), names.ids));
+      ASSIGN_OR_RETURN(contexts,
+                       trie->InternAll(*source.contexts(), names.ids));
     }
     for (size_t function = 0; function < source.size(); ++function) {
       const FunctionKey key = source.key(function);
@@ -194,8 +196,9 @@ bool UnionSource::frozen() const {
 
 void UnionSource::AddMemoryUsage(MemoryUsage& usage) const {
   FunctionSource::AddMemoryUsage(usage);
-  usage.index += ((keys_.capacity() + first_part_.capacity()) * sizeof(uint32_t)) +
-                 (parts_.capacity() * sizeof(Part));
+  usage.index +=
+      ((keys_.capacity() + first_part_.capacity()) * sizeof(uint32_t)) +
+      (parts_.capacity() * sizeof(Part));
   for (const Input& input : inputs_) {
     input.source->AddMemoryUsage(usage);
     usage.names += input.names.ids.capacity() * sizeof(NameId);

@@ -47,7 +47,7 @@ absl::Status BinarySource::Scan(const Region& region) {
 }
 
 absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
-                                 uint64_t base) {
+                                     uint64_t base) {
   const size_t first = size();
   const size_t count = table.UlebCount("the number of function offsets", 2);
   if (first + count > kMaxIds) return OutOfIds("functions");
@@ -88,7 +88,8 @@ void BinarySource::SortByOffset(size_t first) {
   std::vector<uint32_t> spare_keys(keys.size());
   std::span<uint64_t> to_offsets = spare_offsets;
   std::span<uint32_t> to_keys = spare_keys;
-  const auto width = static_cast<unsigned>(std::bit_width(std::ranges::max(offsets)));
+  const auto width =
+      static_cast<unsigned>(std::bit_width(std::ranges::max(offsets)));
   for (unsigned shift = 0; shift < width; shift += kBits) {
     const auto digit = [shift](uint64_t offset) {
       return (offset >> shift) % (1U << kBits);
@@ -198,7 +199,8 @@ FunctionKey BinarySource::key(size_t function) const {
 }
 
 const BinarySource::Section& BinarySource::SectionOf(size_t function) const {
-  return *std::ranges::upper_bound(sections_, function, {}, &Section::end_function);
+  return *std::ranges::upper_bound(sections_, function, {},
+                                   &Section::end_function);
 }
 
 Cursor BinarySource::CursorOn(size_t function) const {
@@ -225,8 +227,8 @@ absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
        names().Compare(ToNameId(stored), ToNameId(keys_[function])) != 0)) {
     cursor.Fail(key_start, "the offset table points at another function");
   }
-  const bool canonical =
-      DecodeNodes(cursor, names(), encoding_.has_vtables, key(function).name, tree);
+  const bool canonical = DecodeNodes(cursor, names(), encoding_.has_vtables,
+                                     key(function).name, tree);
   cursor.ExpectEnd("its end, where the offset table has no function");
   RETURN_IF_ERROR(StatusIn(cursor, function));
   if (!canonical) Canonicalize(tree, names(), Collision::kRepeat);
@@ -243,7 +245,8 @@ absl::Status BinarySource::ApplyMetadata(size_t function,
   const char* entry = metadata_entries_[function];
   for (const auto& [region, layout] : metadata_) {
     const char* begin = region.bytes.data();
-    if (std::less()(entry, begin) || std::less()(begin + region.bytes.size(), entry)) {
+    if (std::less()(entry, begin) ||
+        std::less()(begin + region.bytes.size(), entry)) {
       continue;
     }
     Cursor cursor(region, entry - begin, region.bytes.size());
@@ -267,7 +270,8 @@ void BinarySource::Release(size_t begin, size_t end) const {
   if (section.region.inflated) return;
   const size_t limit =
       end < section.end_function ? offsets_[end] : section.region.bytes.size();
-  input_->Release(section.region.bytes.substr(offsets_[begin], limit - offsets_[begin]));
+  input_->Release(
+      section.region.bytes.substr(offsets_[begin], limit - offsets_[begin]));
 }
 
 void BinarySource::AddMemoryUsage(MemoryUsage& usage) const {

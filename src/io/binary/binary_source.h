@@ -38,7 +38,8 @@ class BinarySource final : public FunctionSource {
   // Takes them from `table`, whose offsets give `base` for the region's start.
   absl::Status ScanTable(const Region& region, Cursor table, uint64_t base);
   // Returns how many entries belong to no function added so far.
-  absl::StatusOr<size_t> AddMetadata(const Region& region, MetadataLayout layout);
+  absl::StatusOr<size_t> AddMetadata(const Region& region,
+                                     MetadataLayout layout);
   // Call it last. Tells whether two functions have the same key.
   bool HasRepeats() const;
 

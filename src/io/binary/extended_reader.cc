@@ -32,19 +32,22 @@ absl::StatusOr<std::vector<ContextId>> ReadContextTable(Cursor& cursor,
   std::string scratch;
   for (ContextId& id : ids) {
     const size_t start = cursor.position();
-    const size_t frames = cursor.Uleb("a context's number of frames", kMaxContextFrames);
+    const size_t frames =
+        cursor.Uleb("a context's number of frames", kMaxContextFrames);
     if (frames == 0) cursor.Fail(start, "a context has no frames");
     if (path.size() < frames) path.resize(frames);
     LineLocation where;
     for (size_t i = 0; i < frames; ++i) {
       const ContextTrie::Vertex vertex{
           id, ToNameId(cursor.UlebIndex("a frame's name", name_count)), where};
-      where.line = static_cast<uint32_t>(cursor.Uleb("a line offset", kMaxLineOffset));
+      where.line =
+          static_cast<uint32_t>(cursor.Uleb("a line offset", kMaxLineOffset));
       where.discriminator = cursor.Uleb32("a discriminator");
       if (vertex != path[i].first && cursor.ok()) {
         ContextTrie::Vertex unique = vertex;
         // The table may hold a name twice, and the trie compares ids.
-        if (!ordered) unique.name = *names.Find(names.Get(vertex.name, scratch));
+        if (!ordered)
+          unique.name = *names.Find(names.Get(vertex.name, scratch));
         path[i].first = vertex;
         ASSIGN_OR_RETURN(path[i].second, trie.Intern(unique));
       }
@@ -68,7 +71,8 @@ class ExtendedReader {
 
   absl::StatusOr<ProfileData> Read(const std::vector<SectionHeader>& headers) {
     if (std::ranges::count(headers, kProfile, &SectionHeader::type) == 0) {
-      const bool has_table = std::ranges::count(headers, kOffsetTable, &SectionHeader::type) > 0;
+      const bool has_table =
+          std::ranges::count(headers, kOffsetTable, &SectionHeader::type) > 0;
       return Error(absl::StrCat("the section header lists ",
                                 has_table ? "an offset table but " : "",
                                 "no profile section of a type that is known"));
@@ -78,12 +82,14 @@ class ExtendedReader {
     }
     encoding_.discriminator_mask = DiscriminatorMask(
         properties_.flags.flow_sensitive, options_.discriminator_pass);
-    for (const SectionHeader& header : headers) RETURN_IF_ERROR(ReadSection(header));
+    for (const SectionHeader& header : headers)
+      RETURN_IF_ERROR(ReadSection(header));
     Source();
     EndSource();
     ProfileData data{sources_.front()};
     if (sources_.size() > 1 || repeats_) {
-      ASSIGN_OR_RETURN(data.functions, AddUpRepeats(sources_, *input_, options_.warn));
+      ASSIGN_OR_RETURN(data.functions,
+                       AddUpRepeats(sources_, *input_, options_.warn));
     }
     RETURN_IF_ERROR(UniteSymbolLists());
     data.properties = std::move(properties_);
@@ -107,13 +113,13 @@ class ExtendedReader {
   absl::Status ReadSection(const SectionHeader& header) {
     if (header.size == 0 && header.type != kProfile) return absl::OkStatus();
     if (!IsKnown(header.type)) {
-      Warn(options_.warn,
-           absl::StrCat(input_->name(), ": byte ", header.offset,
-                        ": skipped a section of unknown type ",
-                        static_cast<uint64_t>(header.type)));
+      Warn(options_.warn, absl::StrCat(input_->name(), ": byte ", header.offset,
+                                       ": skipped a section of unknown type ",
+                                       static_cast<uint64_t>(header.type)));
       return absl::OkStatus();
     }
-    if (options_.skip_flat && (header.flags & kFlagFlat) != 0) return absl::OkStatus();
+    if (options_.skip_flat && (header.flags & kFlagFlat) != 0)
+      return absl::OkStatus();
     ASSIGN_OR_RETURN(SectionBytes section, OpenSection(input_, header));
     if (header.type == kOffsetTable) {
       offset_table_ = std::move(section);
@@ -124,7 +130,8 @@ class ExtendedReader {
       inflated_.push_back(section.owner);
     }
     if (header.type == kProfile) return ReadFunctions(section.region);
-    if (header.type == kMetadata) return ReadMetadata(section.region, header.flags);
+    if (header.type == kMetadata)
+      return ReadMetadata(section.region, header.flags);
 
     Cursor cursor(section.region);
     if (header.type == kSummary) {
@@ -132,11 +139,13 @@ class ExtendedReader {
     } else if (header.type == kNameTable) {
       ReadNames(cursor, section.owner, header.flags);
     } else if (header.type == kSymbolList) {
-      symbol_lists_.push_back(ReadSymbolList(cursor, section.owner, options_.max_symbols));
+      symbol_lists_.push_back(
+          ReadSymbolList(cursor, section.owner, options_.max_symbols));
       return cursor.status("the symbol list");
     } else {
       auto trie = std::make_shared<ContextTrie>();
-      ASSIGN_OR_RETURN(encoding_.context_ids, ReadContextTable(cursor, *names_, *trie));
+      ASSIGN_OR_RETURN(encoding_.context_ids,
+                       ReadContextTable(cursor, *names_, *trie));
       contexts_ = std::move(trie);
     }
     cursor.ExpectEnd("the contents of a section");
@@ -162,15 +171,17 @@ class ExtendedReader {
   }
 
   absl::Status ReadMetadata(const Region& region, uint64_t bits) {
-    const MetadataLayout layout{.checksums = (bits & kFlagProbe) != 0,
-                                .attributes = (bits & kFlagAttributes) != 0,
-                                .inlinees = !properties_.flags.context_sensitive};
+    const MetadataLayout layout{
+        .checksums = (bits & kFlagProbe) != 0,
+        .attributes = (bits & kFlagAttributes) != 0,
+        .inlinees = !properties_.flags.context_sensitive};
     properties_.flags.probe_based |= layout.checksums;
     ASSIGN_OR_RETURN(const size_t strays, Source().AddMetadata(region, layout));
     if (strays > 0 && !options_.skip_flat) {
       Warn(options_.warn,
-           absl::StrCat(input_->name(), ": byte ", region.offset, ": skipped the metadata of ",
-                        strays, " functions that the file does not have"));
+           absl::StrCat(input_->name(), ": byte ", region.offset,
+                        ": skipped the metadata of ", strays,
+                        " functions that the file does not have"));
     }
     return absl::OkStatus();
   }
@@ -179,7 +190,8 @@ class ExtendedReader {
     if (source_ == nullptr) {
       source_ = std::make_shared<BinarySource>(
           input_,
-          Tables{names_, properties_.flags.context_sensitive ? contexts_ : nullptr},
+          Tables{names_,
+                 properties_.flags.context_sensitive ? contexts_ : nullptr},
           encoding_);
     }
     return *source_;
@@ -187,7 +199,8 @@ class ExtendedReader {
 
   void EndSource() {
     if (source_ == nullptr) return;
-    for (InputPtr& bytes : std::exchange(inflated_, {})) source_->Keep(std::move(bytes));
+    for (InputPtr& bytes : std::exchange(inflated_, {}))
+      source_->Keep(std::move(bytes));
     repeats_ = repeats_ || source_->HasRepeats();
     sources_.push_back(std::exchange(source_, nullptr));
   }
@@ -208,7 +221,8 @@ class ExtendedReader {
   ProfileProperties properties_;
   BinarySource::Encoding encoding_;
   NameTablePtr names_ = std::make_shared<NamePool>();
-  std::shared_ptr<const ContextTrie> contexts_ = std::make_shared<ContextTrie>();
+  std::shared_ptr<const ContextTrie> contexts_ =
+      std::make_shared<ContextTrie>();
   std::optional<SectionBytes> offset_table_;  // For the next profile section.
   std::vector<InputPtr> inflated_;
   std::vector<NameTablePtr> symbol_lists_;

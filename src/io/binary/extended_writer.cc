@@ -28,8 +28,8 @@ absl::Status Compress(Rope& section) {
   ByteBuffer packed;
   uLongf size = compressBound(raw.size());
   auto* room = reinterpret_cast<Bytef*>(packed.Reserve(size));
-  if (compress2(room, &size, reinterpret_cast<const Bytef*>(raw.data()), raw.size(),
-                Z_BEST_COMPRESSION) != Z_OK) {
+  if (compress2(room, &size, reinterpret_cast<const Bytef*>(raw.data()),
+                raw.size(), Z_BEST_COMPRESSION) != Z_OK) {
     return absl::ResourceExhaustedError("out of memory");
   }
   section.AppendUleb(raw.size());
@@ -50,8 +50,10 @@ class ExtendedWriter {
     std::vector<size_t> header_order;
     if (job_.options.split_layout) {
       std::vector<uint32_t> order = job_.order;
-      const auto flat = std::ranges::stable_partition(
-          order, [&](uint32_t function) { return job_.shapes[function].has_inlinees != 0; });
+      const auto flat =
+          std::ranges::stable_partition(order, [&](uint32_t function) {
+            return job_.shapes[function].has_inlinees != 0;
+          });
       const std::span<const uint32_t> nested(order.begin(), flat.begin());
       RETURN_IF_ERROR(AddFunctions(nested, 0));
       AddOffsets(nested, 0);
@@ -64,16 +66,19 @@ class ExtendedWriter {
       RETURN_IF_ERROR(AddFunctions(job_.order, 0));
       RETURN_IF_ERROR(AddSymbols());
       const bool by_context = job_.flags().context_sensitive;
-      AddOffsets(by_context ? context_order_ : job_.order, by_context ? kFlagOrdered : 0);
+      AddOffsets(by_context ? context_order_ : job_.order,
+                 by_context ? kFlagOrdered : 0);
       header_order = {0, 1, 2, 5, 3, 4, 6};
     }
     RETURN_IF_ERROR(AddMetadata());
     if (job_.options.compress) {
-      RETURN_IF_ERROR(ParallelFor(sections_.size(), job_.options.threads,
-                                  [&](size_t, size_t i) { return Compress(sections_[i].bytes); }));
+      RETURN_IF_ERROR(ParallelFor(
+          sections_.size(), job_.options.threads,
+          [&](size_t, size_t i) { return Compress(sections_[i].bytes); }));
     }
     RETURN_IF_ERROR(Header(header_order).WriteTo(output));
-    for (const Section& section : sections_) RETURN_IF_ERROR(section.bytes.WriteTo(output));
+    for (const Section& section : sections_)
+      RETURN_IF_ERROR(section.bytes.WriteTo(output));
     return absl::OkStatus();
   }
 
@@ -84,10 +89,13 @@ class ExtendedWriter {
     Rope bytes = {};
   };
 
-  static uint64_t If(bool condition, uint64_t flag) { return condition ? flag : 0; }
+  static uint64_t If(bool condition, uint64_t flag) {
+    return condition ? flag : 0;
+  }
 
   Section& Add(SectionType type, uint64_t flags) {
-    sections_.push_back({type, flags | If(job_.options.compress, kFlagCompressed)});
+    sections_.push_back(
+        {type, flags | If(job_.options.compress, kFlagCompressed)});
     return sections_.back();
   }
 
@@ -98,18 +106,22 @@ class ExtendedWriter {
 
   void AddSummary() {
     const ProfileFlags& flags = job_.flags();
-    AppendSummary(job_.summary,
-                  Add(kSummary, If(flags.partial, kFlagPartial) |
-                                    If(flags.context_sensitive, kFlagContext) |
-                                    If(flags.flow_sensitive, kFlagFlowSensitive) |
-                                    If(flags.preinlined, kFlagPreinlined) |
-                                    If(job_.writes_vtables(), kFlagVtables))
-                      .bytes);
+    AppendSummary(
+        job_.summary,
+        Add(kSummary, If(flags.partial, kFlagPartial) |
+                          If(flags.context_sensitive, kFlagContext) |
+                          If(flags.flow_sensitive, kFlagFlowSensitive) |
+                          If(flags.preinlined, kFlagPreinlined) |
+                          If(job_.writes_vtables(), kFlagVtables))
+            .bytes);
   }
 
   absl::Status AddNames() {
-    Section& section = Add(kNameTable, If(job_.writes_guids(), kFlagMd5 | kFlagFixedMd5));
-    bool unique = (job_.data.properties.hashed_unique_suffixes && job_.Has(kGuidNames)) || (job_.options.keep_summary && job_.flags().unique_suffixes);
+    Section& section =
+        Add(kNameTable, If(job_.writes_guids(), kFlagMd5 | kFlagFixedMd5));
+    bool unique =
+        (job_.data.properties.hashed_unique_suffixes && job_.Has(kGuidNames)) ||
+        (job_.options.keep_summary && job_.flags().unique_suffixes);
     const auto note = [&](std::string_view name) {
       unique = unique || name.find(kUniqueSuffix) != std::string_view::npos;
     };
@@ -139,10 +151,13 @@ class ExtendedWriter {
     ByteBuffer bytes;
     for (uint32_t number = 0; number < context_order_.size(); ++number) {
       context_numbers_[context_order_[number]] = number;
-      trie->GetFrames(job_.source().key(context_order_[number]).context, frames);
-      char* next = PutUleb(bytes.Reserve(3 * kMaxUlebBytes * frames.size()), frames.size());
+      trie->GetFrames(job_.source().key(context_order_[number]).context,
+                      frames);
+      char* next = PutUleb(bytes.Reserve(3 * kMaxUlebBytes * frames.size()),
+                           frames.size());
       for (const auto& [name, where] : frames) {
-        next = PutUleb(PutUleb(PutUleb(next, names_[name]), where.line), where.discriminator);
+        next = PutUleb(PutUleb(PutUleb(next, names_[name]), where.line),
+                       where.discriminator);
       }
       out.Append({bytes.data(), next});
     }
@@ -155,7 +170,8 @@ class ExtendedWriter {
     };
   }
 
-  absl::Status AddFunctions(std::span<const uint32_t> functions, uint64_t flags) {
+  absl::Status AddFunctions(std::span<const uint32_t> functions,
+                            uint64_t flags) {
     const bool with_vtables = job_.writes_vtables();
     RETURN_IF_ERROR(job_.Encode(
         functions,
@@ -166,7 +182,8 @@ class ExtendedWriter {
         },
         AppendTo(Add(kProfile, flags).bytes)));
     uint64_t offset = 0;
-    for (const uint32_t function : functions) offset += std::exchange(offsets_[function], offset);
+    for (const uint32_t function : functions)
+      offset += std::exchange(offsets_[function], offset);
     return absl::OkStatus();
   }
 
@@ -194,11 +211,13 @@ class ExtendedWriter {
 
   absl::Status AddMetadata() {
     const ProfileFlags& flags = job_.flags();
-    const MetadataLayout layout{.checksums = flags.probe_based,
-                                .attributes = flags.context_sensitive || flags.preinlined,
-                                .inlinees = !flags.context_sensitive};
+    const MetadataLayout layout{
+        .checksums = flags.probe_based,
+        .attributes = flags.context_sensitive || flags.preinlined,
+        .inlinees = !flags.context_sensitive};
     Section& section =
-        Add(kMetadata, If(layout.checksums, kFlagProbe) | If(layout.attributes, kFlagAttributes));
+        Add(kMetadata, If(layout.checksums, kFlagProbe) |
+                           If(layout.attributes, kFlagAttributes));
     if (!layout.checksums && !layout.attributes) return absl::OkStatus();
     return job_.Encode(
         job_.order,
@@ -213,14 +232,15 @@ class ExtendedWriter {
     header.Append(kExtendedMagic);
     header.AppendUleb(kBinaryVersion);
     header.AppendFixed(uint64_t{order.size()});
-    std::vector<uint64_t> offsets = {header.size() + (order.size() * kSectionHeaderBytes)};
+    std::vector<uint64_t> offsets = {header.size() +
+                                     (order.size() * kSectionHeaderBytes)};
     for (const Section& section : sections_) {
       offsets.push_back(offsets.back() + section.bytes.size());
     }
     for (const size_t i : order) {
       const Section& section = sections_[i];
-      header.AppendFixed(
-          SectionHeader{section.type, section.flags, offsets[i], section.bytes.size()});
+      header.AppendFixed(SectionHeader{section.type, section.flags, offsets[i],
+                                       section.bytes.size()});
     }
     return header;
   }

@@ -17,7 +17,8 @@ class StringTable final : public NameTable {
       : owner_(std::move(owner)), bytes_(cursor.rest()) {
     if (!to_end) marks_.reserve((count / kStride) + 1);
     std::string_view previous;
-    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end()); ++size_) {
+    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end());
+         ++size_) {
       const std::string_view text = cursor.String("a name");
       if (size_ % kStride == 0) marks_.push_back(text.data());
       ordered_ = ordered_ && (size_ == 0 || previous < text);
@@ -42,7 +43,8 @@ class StringTable final : public NameTable {
   std::optional<NameId> Find(NameRef name) const override {
     if (!ordered_ || !name.has_text()) return NameTable::Find(name);
     const auto after = std::ranges::upper_bound(
-        marks_, name.text(), {}, [](const char* mark) { return std::string_view(mark); });
+        marks_, name.text(), {},
+        [](const char* mark) { return std::string_view(mark); });
     if (after == marks_.begin()) return std::nullopt;
     const char* next = after[-1];
     const size_t first = (after - marks_.begin() - 1) * kStride;
@@ -82,7 +84,8 @@ class GuidTable final : public NameTable {
       : owner_(std::move(owner)),
         bytes_(bytes),
         owner_is_private_(owner_is_private) {
-    for (size_t i = 1; i < size() && ordered_; ++i) ordered_ = At(i - 1) < At(i);
+    for (size_t i = 1; i < size() && ordered_; ++i)
+      ordered_ = At(i - 1) < At(i);
   }
 
   size_t size() const override { return bytes_.size() / sizeof(Guid); }

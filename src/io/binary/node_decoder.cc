@@ -23,8 +23,9 @@ constexpr size_t kSiteBytes = 3;
 }
 
 void FailTooDeep(Cursor& cursor) {
-  cursor.Fail(cursor.position(),
-              absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
+  cursor.Fail(
+      cursor.position(),
+      absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
 }
 
 class NodeDecoder {
@@ -51,7 +52,8 @@ class NodeDecoder {
     LineLocation last_site;
     for (NameId last = kNoName; left > 0; --left) {
       const LineLocation site = ReadLocation(cursor_);
-      const NameId callee = ToNameId(cursor_.UlebIndex("an inlinee's name", name_count_));
+      const NameId callee =
+          ToNameId(cursor_.UlebIndex("an inlinee's name", name_count_));
       if (!cursor_.ok()) return;
       if (last != kNoName && Ordinal(site) <= Ordinal(last_site)) [[unlikely]] {
         canonical_ = canonical_ && site == last_site && Before(last, callee);
@@ -81,7 +83,8 @@ class NodeDecoder {
       tree_.records.emplace_back(where, cursor_.Uleb("a sample count"));
       canonical_ &= Ordinal(where) >= least;
       least = Ordinal(where) + 1;
-      const size_t targets = cursor_.UlebCount("the number of call targets", kCountBytes);
+      const size_t targets =
+          cursor_.UlebCount("the number of call targets", kCountBytes);
       if (targets > 0) DecodeCounts(targets, where, tree_.targets);
     }
     node.records = RangeFrom(first, tree_.records);
@@ -108,13 +111,14 @@ class NodeDecoder {
   void DecodeVtables(Node& node) {
     const size_t first = tree_.vtables.size();
     uint64_t least = 0;
-    for (size_t left = cursor_.UlebCount("the number of vtable sites", kSiteBytes);
+    for (size_t left =
+             cursor_.UlebCount("the number of vtable sites", kSiteBytes);
          left > 0 && cursor_.ok(); --left) {
       const LineLocation where = ReadLocation(cursor_);
       canonical_ &= Ordinal(where) >= least;
       least = Ordinal(where) + 1;
-      DecodeCounts(cursor_.UlebCount("the number of vtables", kCountBytes), where,
-                   tree_.vtables);
+      DecodeCounts(cursor_.UlebCount("the number of vtables", kCountBytes),
+                   where, tree_.vtables);
     }
     node.vtables = RangeFrom(first, tree_.vtables);
   }
@@ -133,8 +137,10 @@ void SkipCountedGroups(Cursor& cursor, size_t fields) {
   for (size_t left = cursor.UlebCount("the number of records", fields + 1);
        left > 0 && cursor.ok(); --left) {
     for (size_t i = 0; i < fields; ++i) cursor.Uleb("a record");
-    const size_t counts = cursor.UlebCount("the number of targets", kCountBytes);
-    for (size_t i = 0; i < 2 * counts && cursor.ok(); ++i) cursor.Uleb("a target");
+    const size_t counts =
+        cursor.UlebCount("the number of targets", kCountBytes);
+    for (size_t i = 0; i < 2 * counts && cursor.ok(); ++i)
+      cursor.Uleb("a target");
   }
 }
 
@@ -156,8 +162,10 @@ class MetadataReader {
       : cursor_(cursor), names_(names), layout_(layout) {}
 
   void Read(Node* node, size_t depth) {
-    const uint64_t checksum = layout_.checksums ? cursor_.Uleb("a checksum") : 0;
-    const uint32_t attributes = layout_.attributes ? cursor_.Uleb32("attributes") : 0;
+    const uint64_t checksum =
+        layout_.checksums ? cursor_.Uleb("a checksum") : 0;
+    const uint32_t attributes =
+        layout_.attributes ? cursor_.Uleb32("attributes") : 0;
     if (node != nullptr) {
       node->checksum = checksum;
       node->attributes = attributes;
@@ -172,7 +180,8 @@ class MetadataReader {
         inlinees_.push_back(in);
       }
     }
-    for (; left > 0 && cursor_.ok(); --left) Read(ReadKey(node, first), depth + 1);
+    for (; left > 0 && cursor_.ok(); --left)
+      Read(ReadKey(node, first), depth + 1);
     inlinees_.resize(first);
   }
 
@@ -181,7 +190,8 @@ class MetadataReader {
   Node* ReadKey(const Node* node, size_t first) {
     const size_t start = cursor_.position();
     const LineLocation site = ReadLocation(cursor_);
-    const NameId name = ToNameId(cursor_.UlebIndex("an inlinee's name", names_.size()));
+    const NameId name =
+        ToNameId(cursor_.UlebIndex("an inlinee's name", names_.size()));
     if (node == nullptr || !cursor_.ok()) return nullptr;
     const auto compare = [&](const Node* inlinee) {
       return inlinee->call_site != site ? inlinee->call_site <=> site
@@ -210,13 +220,12 @@ uint32_t ReadVersion(Cursor& cursor) {
   const size_t start = cursor.position();
   const uint64_t version = cursor.Uleb("the version");
   if (version < kBinaryVersion || version > kLastBinaryVersion) {
-    cursor.Fail(start,
-                absl::StrCat("unsupported format version ", version,
-                             version == kLastBinaryVersion + 1
-                                 ? " (composite profiles, after LLVM 22)"
-                                 : "",
-                             "; versions ", kBinaryVersion, " and ",
-                             kLastBinaryVersion, " can be read"));
+    cursor.Fail(start, absl::StrCat("unsupported format version ", version,
+                                    version == kLastBinaryVersion + 1
+                                        ? " (composite profiles, after LLVM 22)"
+                                        : "",
+                                    "; versions ", kBinaryVersion, " and ",
+                                    kLastBinaryVersion, " can be read"));
   }
   return static_cast<uint32_t>(version);
 }
@@ -230,8 +239,8 @@ Summary ReadSummary(Cursor& cursor) {
                   .num_functions = cursor.Uleb(what)};
   for (size_t left = cursor.UlebCount("the number of summary rows", 3);
        left > 0 && cursor.ok(); --left) {
-    summary.rows.push_back({cursor.Uleb32("a summary cutoff"), cursor.Uleb(what),
-                            cursor.Uleb(what)});
+    summary.rows.push_back({cursor.Uleb32("a summary cutoff"),
+                            cursor.Uleb(what), cursor.Uleb(what)});
   }
   return summary;
 }
@@ -240,7 +249,8 @@ bool DecodeNodes(Cursor& cursor, const NameTable& names, bool has_vtables,
                  NameId root_name, FunctionTree& tree) {
   // Every entry takes at least two bytes.
   if (cursor.left() / 2 > kMaxTreeEntries) {
-    cursor.Fail(cursor.position(), "the function is larger than the limit of 2 GiB");
+    cursor.Fail(cursor.position(),
+                "the function is larger than the limit of 2 GiB");
   }
   NodeDecoder decoder(cursor, names, has_vtables, tree);
   decoder.Decode({}, root_name, 0);

@@ -16,19 +16,23 @@ char* Put(char* out, Values... values) {
   return out;
 }
 
-char* PutCounts(char* out, std::span<const NamedCount> counts, const NameNumbering& names) {
+char* PutCounts(char* out, std::span<const NamedCount> counts,
+                const NameNumbering& names) {
   out = Put(out, counts.size());
-  for (const NamedCount& entry : counts) out = Put(out, names[entry.name], entry.count);
+  for (const NamedCount& entry : counts)
+    out = Put(out, names[entry.name], entry.count);
   return out;
 }
 
-char* PutVtables(char* out, std::span<const NamedCount> vtables, const NameNumbering& names) {
+char* PutVtables(char* out, std::span<const NamedCount> vtables,
+                 const NameNumbering& names) {
   size_t sites = 0;
   for (auto rest = vtables; !rest.empty(); ++sites) TakeAt(rest, rest[0].where);
   out = Put(out, sites);
   while (!vtables.empty()) {
     const LineLocation where = vtables[0].where;
-    out = PutCounts(Put(out, where.line, where.discriminator), TakeAt(vtables, where), names);
+    out = PutCounts(Put(out, where.line, where.discriminator),
+                    TakeAt(vtables, where), names);
   }
   return out;
 }
@@ -39,11 +43,13 @@ char* PutNode(char* out, const FunctionTree& tree, const Node& node,
   std::span<const NamedCount> targets = tree.TargetsOf(node);
   for (const auto& [where, count] : tree.RecordsOf(node)) {
     out = Put(out, where.line, where.discriminator, count);
-    out = targets.empty() ? Put(out, 0U) : PutCounts(out, TakeAt(targets, where), names);
+    out = targets.empty() ? Put(out, 0U)
+                          : PutCounts(out, TakeAt(targets, where), names);
   }
   out = Put(out, Inlinees(node).Count());
   for (const Node& inlinee : Inlinees(node)) {
-    out = Put(out, inlinee.call_site.line, inlinee.call_site.discriminator, names[inlinee.name]);
+    out = Put(out, inlinee.call_site.line, inlinee.call_site.discriminator,
+              names[inlinee.name]);
     out = PutNode(out, tree, inlinee, names, with_vtables);
   }
   return with_vtables ? PutVtables(out, tree.VtablesOf(node), names) : out;
@@ -54,7 +60,8 @@ char* PutNode(char* out, const FunctionTree& tree, const Node& node,
 void AppendSummary(const Summary& summary, Rope& out) {
   for (const uint64_t field :
        {summary.total_count, summary.max_count, summary.max_function_count,
-        summary.num_counts, summary.num_functions, uint64_t{summary.rows.size()}}) {
+        summary.num_counts, summary.num_functions,
+        uint64_t{summary.rows.size()}}) {
     out.AppendUleb(field);
   }
   for (const Summary::Row& row : summary.rows) {
@@ -64,19 +71,23 @@ void AppendSummary(const Summary& summary, Rope& out) {
   }
 }
 
-void EncodeFunction(FunctionTree& tree, uint32_t key, const NameNumbering& names,
-                    bool with_vtables, ByteBuffer& out) {
+void EncodeFunction(FunctionTree& tree, uint32_t key,
+                    const NameNumbering& names, bool with_vtables,
+                    ByteBuffer& out) {
   tree.SortTargetsForOutput();
-  char* next = Put(out.Reserve(tree.EntryCount() * kMaxEntryBytes), tree.head, key);
+  char* next =
+      Put(out.Reserve(tree.EntryCount() * kMaxEntryBytes), tree.head, key);
   out.Commit(PutNode(next, tree, tree.root(), names, with_vtables));
 }
 
-void EncodeMetadata(const FunctionTree& tree, uint32_t key, const NameNumbering& names,
-                    MetadataLayout layout, ByteBuffer& out) {
+void EncodeMetadata(const FunctionTree& tree, uint32_t key,
+                    const NameNumbering& names, MetadataLayout layout,
+                    ByteBuffer& out) {
   char* next = Put(out.Reserve(tree.nodes.size() * kMaxEntryBytes), key);
   for (const Node& node : tree.nodes) {
     if (&node != &tree.root()) {
-      next = Put(next, node.call_site.line, node.call_site.discriminator, names[node.name]);
+      next = Put(next, node.call_site.line, node.call_site.discriminator,
+                 names[node.name]);
     }
     if (layout.checksums) next = Put(next, node.checksum);
     if (layout.attributes) next = Put(next, node.attributes);

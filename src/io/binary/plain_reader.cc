@@ -22,7 +22,8 @@ absl::Status IndexCompact(const Input& input, Cursor& cursor,
   const size_t functions = cursor.position();
   if (table < functions || table >= input.bytes().size()) {
     cursor.Fail(start, absl::StrCat("truncated or damaged: the offset table "
-                                    "is said to be at byte ", table));
+                                    "is said to be at byte ",
+                                    table));
   }
   RETURN_IF_ERROR(cursor.status());
   return source.ScanTable(Slice(input, functions, table),
@@ -52,18 +53,20 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
       BinarySource::Encoding{
           .discriminator_mask = DiscriminatorMask(options.assume_flow_sensitive,
                                                   options.discriminator_pass)});
-  RETURN_IF_ERROR(compact
-                      ? IndexCompact(*input, cursor, *source)
-                      : source->Scan(Slice(*input, cursor.position(), info.size)));
+  RETURN_IF_ERROR(
+      compact ? IndexCompact(*input, cursor, *source)
+              : source->Scan(Slice(*input, cursor.position(), info.size)));
   if (!compact && source->size() < summary.num_functions) {
     Warn(options.warn,
-         absl::StrCat(input->name(), ": the summary disagrees with the contents: it counts ",
+         absl::StrCat(input->name(),
+                      ": the summary disagrees with the contents: it counts ",
                       summary.num_functions, " functions, but there are ",
                       source->size(), "; the file may be truncated"));
   }
   data.functions = source;
   if (source->HasRepeats()) {
-    ASSIGN_OR_RETURN(data.functions, AddUpRepeats({source}, *input, options.warn));
+    ASSIGN_OR_RETURN(data.functions,
+                     AddUpRepeats({source}, *input, options.warn));
   }
   return data;
 }

@@ -10,9 +10,12 @@ namespace slimprof::internal {
 absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
   const bool compact = job.options.format == Format::kCompactBinary;
   const NameNumbering names(job);
-  const auto key_of = [&](uint32_t function) { return names[job.source().key(function).name]; };
+  const auto key_of = [&](uint32_t function) {
+    return names[job.source().key(function).name];
+  };
   std::vector<uint64_t> sizes(job.order.size());
-  const auto encode = [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
+  const auto encode = [&](uint32_t function, FunctionTree& tree,
+                          ByteBuffer& out) {
     const size_t before = out.size();
     EncodeFunction(tree, key_of(function), names, /*with_vtables=*/false, out);
     sizes[function] = out.size() - before;
@@ -24,13 +27,17 @@ absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
   AppendSummary(job.summary, head);
   head.AppendUleb(names.size());
   if (!compact) {
-    RETURN_IF_ERROR(names.ForEachString([&](std::string_view name) { head.AppendString(name); }));
+    RETURN_IF_ERROR(names.ForEachString(
+        [&](std::string_view name) { head.AppendString(name); }));
     RETURN_IF_ERROR(head.WriteTo(output));
-    return job.Encode(job.order, encode,
-                      [&](const ByteBuffer& bytes) { return output.Append(bytes.view()); });
+    return job.Encode(job.order, encode, [&](const ByteBuffer& bytes) {
+      return output.Append(bytes.view());
+    });
   }
 
-  names.ForEachName([&](NameRef name) { head.AppendUleb(static_cast<uint64_t>(name.guid())); });
+  names.ForEachName([&](NameRef name) {
+    head.AppendUleb(static_cast<uint64_t>(name.guid()));
+  });
   Rope body;
   RETURN_IF_ERROR(job.Encode(job.order, encode, [&](const ByteBuffer& bytes) {
     body.Append(bytes.view());

@@ -46,34 +46,49 @@ constexpr std::array<FlagInfo, 11> kFlags = {{
 // Layouts after LLVM 22, which would be misread without a word.
 constexpr std::array<FlagInfo, 3> kLaterFlags = {{
     {kNameTable, FlagBit(35), "indexed MD5 name table, --md5-indexed-tables"},
-    {kOffsetTable, FlagBit(33), "indexed MD5 offset table, --md5-indexed-tables"},
+    {kOffsetTable, FlagBit(33),
+     "indexed MD5 offset table, --md5-indexed-tables"},
     {kSymbolList, FlagBit(32), "MD5 symbol list, --md5-prof-sym-list"},
 }};
 
 // Null if the type is unknown.
 const char* NameOf(SectionType type) {
   switch (type) {
-    case kSummary: return "ProfileSummarySection";
-    case kNameTable: return "NameTableSection";
-    case kSymbolList: return "ProfileSymbolListSection";
-    case kOffsetTable: return "FuncOffsetTableSection";
-    case kMetadata: return "FunctionMetadata";
-    case kContextTable: return "CSNameTableSection";
-    case kProfile: return "LBRProfileSection";
-    default: return nullptr;
+    case kSummary:
+      return "ProfileSummarySection";
+    case kNameTable:
+      return "NameTableSection";
+    case kSymbolList:
+      return "ProfileSymbolListSection";
+    case kOffsetTable:
+      return "FuncOffsetTableSection";
+    case kMetadata:
+      return "FunctionMetadata";
+    case kContextTable:
+      return "CSNameTableSection";
+    case kProfile:
+      return "LBRProfileSection";
+    default:
+      return nullptr;
   }
 }
 
 SectionInfo Describe(const SectionHeader& header) {
-  SectionInfo info{IsKnown(header.type) ? NameOf(header.type) : "UnknownSection",
-                   {}, header.offset, header.size};
+  SectionInfo info{
+      IsKnown(header.type) ? NameOf(header.type) : "UnknownSection",
+      {},
+      header.offset,
+      header.size};
   if (header.type == SectionType{}) info.name = "InvalidSection";
-  if ((header.flags & kFlagCompressed) != 0) info.flags.emplace_back("compressed");
+  if ((header.flags & kFlagCompressed) != 0)
+    info.flags.emplace_back("compressed");
   if ((header.flags & kFlagFlat) != 0) info.flags.emplace_back("flat");
   uint64_t flags = header.flags;
-  if (header.type == kNameTable && (flags & kFlagFixedMd5) != 0) flags &= ~kFlagMd5;
+  if (header.type == kNameTable && (flags & kFlagFixedMd5) != 0)
+    flags &= ~kFlagMd5;
   for (const FlagInfo& flag : kFlags) {
-    if (flag.type == header.type && (flags & flag.bit) != 0 && flag.label != nullptr) {
+    if (flag.type == header.type && (flags & flag.bit) != 0 &&
+        flag.label != nullptr) {
       info.flags.emplace_back(flag.label);
     }
   }
@@ -90,7 +105,8 @@ std::string Objection(const SectionHeader& header, const SectionInfo& info,
                         ", but the file ends at byte ", file_size);
   }
   if (header.type == kCompositeProfile) {
-    return "section type 33 (composite profiles, --extbinary-composite-prof) is "
+    return "section type 33 (composite profiles, --extbinary-composite-prof) "
+           "is "
            "a layout after LLVM 22, and is not supported";
   }
   if (!IsKnown(header.type)) return "";
@@ -101,20 +117,21 @@ std::string Objection(const SectionHeader& header, const SectionInfo& info,
   if (unknown == 0) return "";
   for (const FlagInfo& flag : kLaterFlags) {
     if (flag.type == header.type && (unknown & flag.bit) != 0) {
-      return absl::StrCat("flag bit ", std::countr_zero(flag.bit), " of ", info.name,
-                          " (", flag.label,
+      return absl::StrCat("flag bit ", std::countr_zero(flag.bit), " of ",
+                          info.name, " (", flag.label,
                           ") is a layout after LLVM 22, and is not supported");
     }
   }
-  return absl::StrCat("unknown flag bit ", std::countr_zero(unknown), " of ", info.name);
+  return absl::StrCat("unknown flag bit ", std::countr_zero(unknown), " of ",
+                      info.name);
 }
 
 }  // namespace
 
 bool IsKnown(SectionType type) { return NameOf(type) != nullptr; }
 
-absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(const Input& input,
-                                                              FileInfo& info) {
+absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(
+    const Input& input, FileInfo& info) {
   Cursor cursor({input.bytes(), input.name()});
   info.version = ReadVersion(cursor);
   const size_t start = cursor.position();
@@ -134,7 +151,8 @@ absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(const Input& input
     std::string objection = Objection(headers[i], info.sections[i], info.size);
     // Sections that overlap could make a small file take quadratic work.
     covered += headers[i].size;
-    if (objection.empty() && covered > info.size) objection = "the sections overlap";
+    if (objection.empty() && covered > info.size)
+      objection = "the sections overlap";
     if (!objection.empty()) {
       cursor.Fail(first + (i * kSectionHeaderBytes), std::move(objection));
     }
@@ -145,32 +163,38 @@ absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(const Input& input
 
 absl::StatusOr<SectionBytes> OpenSection(const InputPtr& input,
                                          const SectionHeader& header) {
-  const Region stored{header.size == 0 ? std::string_view()
-                                       : input->bytes().substr(header.offset, header.size),
+  const Region stored{header.size == 0
+                          ? std::string_view()
+                          : input->bytes().substr(header.offset, header.size),
                       input->name(), header.offset};
   if (header.size == 0 || (header.flags & kFlagCompressed) == 0) {
     return SectionBytes{input, stored};
   }
   Cursor cursor(stored);
   const uint64_t size = cursor.Uleb("a section's inflated size");
-  const std::string_view stream =
-      cursor.Take(cursor.Uleb("a section's compressed size"), "a compressed section");
+  const std::string_view stream = cursor.Take(
+      cursor.Uleb("a section's compressed size"), "a compressed section");
   cursor.ExpectEnd("a compressed section");
-  const uint64_t limit = std::min(stream.size() * kMaxDeflateRatio, kMaxInflatedBytes);
+  const uint64_t limit =
+      std::min(stream.size() * kMaxDeflateRatio, kMaxInflatedBytes);
   if (size > limit) {
     cursor.Fail(0, absl::StrCat("a compressed section of ", stream.size(),
-                                " bytes claims to hold ", size, "; the limit is ", limit));
+                                " bytes claims to hold ", size,
+                                "; the limit is ", limit));
   }
   RETURN_IF_ERROR(cursor.status());
 
   std::string bytes(size, '\0');
-  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
+  const std::unique_ptr<libdeflate_decompressor,
+                        void (*)(libdeflate_decompressor*)>
       inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (inflater == nullptr) return absl::ResourceExhaustedError("out of memory");
   if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(),
-                                 bytes.data(), size, nullptr) != LIBDEFLATE_SUCCESS) {
+                                 bytes.data(), size,
+                                 nullptr) != LIBDEFLATE_SUCCESS) {
     cursor.Fail(0, absl::StrCat("a compressed section is damaged: it is not a "
-                                "zlib stream of ", size, " bytes"));
+                                "zlib stream of ",
+                                size, " bytes"));
     return cursor.status();
   }
   input->Release(stored.bytes);

@@ -14,8 +14,8 @@ namespace slimprof::internal {
 
 // Describes the sections in `info`, then checks that they lie in the file and
 // use no layout that we cannot read.
-absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(const Input& input,
-                                                              FileInfo& info);
+absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(
+    const Input& input, FileInfo& info);
 
 bool IsKnown(SectionType type);
 

@@ -41,20 +41,25 @@ class GcovReader {
     }
     RETURN_IF_ERROR(ReadNames());
     ReadSectionStart(kGcovFunctionsTag, "the functions");
-    for (size_t left = ReadCount("the number of functions", 20); left > 0; --left) {
+    for (size_t left = ReadCount("the number of functions", 20); left > 0;
+         --left) {
       RETURN_IF_ERROR(ReadFunction());
     }
     ReadTrailer();
     RETURN_IF_ERROR(cursor_.status());
     if (aliases_ > 0) {
-      Warning(absl::StrCat(aliases_, " functions repeat an earlier name; as in LLVM they "
-                           "are taken for aliases, and only their head counts add"));
+      Warning(absl::StrCat(
+          aliases_,
+          " functions repeat an earlier name; as in LLVM they "
+          "are taken for aliases, and only their head counts add"));
     }
     list_->Finish(/*tables_frozen=*/true);
     if (!details_.empty()) {
-      data.properties.gcov_details = std::make_shared<GcovDetails>(std::move(details_));
+      data.properties.gcov_details =
+          std::make_shared<GcovDetails>(std::move(details_));
     }
-    ASSIGN_OR_RETURN(data.functions, AddUpRepeats({list_}, input_, options_.warn));
+    ASSIGN_OR_RETURN(data.functions,
+                     AddUpRepeats({list_}, input_, options_.warn));
     return data;
   }
 
@@ -73,11 +78,12 @@ class GcovReader {
     version_ = cursor_.U32("the version");
     if (version_ == kGcovLegacyVersion) version_ = 1;
     if (version_ == 0 || version_ > kLastGcovVersion) {
-      cursor_.Fail(kGcovMagic.size(),
-                   version_ > 0xffffff
-                       ? "not a sample profile: it is GCC's instrumentation data (.gcda)"
-                       : absl::StrCat("unsupported gcov version ", version_,
-                                      "; versions 1 to 3 can be read"));
+      cursor_.Fail(
+          kGcovMagic.size(),
+          version_ > 0xffffff
+              ? "not a sample profile: it is GCC's instrumentation data (.gcda)"
+              : absl::StrCat("unsupported gcov version ", version_,
+                             "; versions 1 to 3 can be read"));
     }
     cursor_.U32("the header");
   }
@@ -86,7 +92,8 @@ class GcovReader {
     const size_t start = cursor_.position();
     const uint32_t found = cursor_.U32(what);
     if (found == tag) return;
-    cursor_.Fail(start, absl::StrFormat("expected the tag %#x of %s, found %#x", tag, what, found));
+    cursor_.Fail(start, absl::StrFormat("expected the tag %#x of %s, found %#x",
+                                        tag, what, found));
   }
 
   // Writers disagree about the length, and no reader uses it.
@@ -106,8 +113,8 @@ class GcovReader {
     Summary summary{cursor_.U64(what), cursor_.U64(what), cursor_.U64(what),
                     cursor_.U64(what), cursor_.U64(what)};
     const size_t start = cursor_.position();
-    summary.rows.resize(
-        cursor_.CheckCount(start, "the number of summary rows", cursor_.U64(what), 20));
+    summary.rows.resize(cursor_.CheckCount(start, "the number of summary rows",
+                                           cursor_.U64(what), 20));
     for (Summary::Row& row : summary.rows) {
       row = {cursor_.U32(what), cursor_.U64(what), cursor_.U64(what)};
     }
@@ -117,20 +124,23 @@ class GcovReader {
   std::string_view ReadString() {
     const size_t start = cursor_.position();
     const uint64_t length = cursor_.U32("a name");
-    const std::string_view bytes = cursor_.Take(version_ == 1 ? 4 * length : length, "a name");
+    const std::string_view bytes =
+        cursor_.Take(version_ == 1 ? 4 * length : length, "a name");
     const std::string_view text = bytes.substr(0, bytes.find('\0'));
     if (bytes.find_first_not_of('\0', text.size()) != std::string_view::npos) {
       cursor_.Fail(start, "a name has a NUL byte inside it");
     }
     if (text.size() > kMaxNameBytes) {
-      cursor_.Fail(start, absl::StrCat("a name is longer than the limit of ", kMaxNameBytes, " bytes"));
+      cursor_.Fail(start, absl::StrCat("a name is longer than the limit of ",
+                                       kMaxNameBytes, " bytes"));
     }
     return cursor_.ok() ? text : "";
   }
 
   absl::Status ReadNames() {
     ReadSectionStart(kGcovNamesTag, "the names");
-    std::vector<std::string_view> files(version_ == 3 ? ReadCount("the number of files", 4) : 0);
+    std::vector<std::string_view> files(
+        version_ == 3 ? ReadCount("the number of files", 4) : 0);
     for (std::string_view& file : files) file = ReadString();
     names_.resize(ReadCount("the number of names", 4));
     size_t clashes = 0;
@@ -142,12 +152,14 @@ class GcovReader {
       if (name.file == kGcovNoFile) continue;
       cursor_.CheckIndex(start, "a name's file", name.file, files.size());
       RETURN_IF_ERROR(cursor_.status());
-      std::optional<std::string>& file = details_[std::string(text)].source_file;
+      std::optional<std::string>& file =
+          details_[std::string(text)].source_file;
       if (!file) file = files[name.file];
       if (file != files[name.file]) ++clashes;
     }
     if (clashes > 0) {
-      Warning(absl::StrCat(clashes, " names occur in more than one source file; their "
+      Warning(absl::StrCat(clashes,
+                           " names occur in more than one source file; their "
                            "samples are added together under the first"));
     }
     return cursor_.status();
@@ -182,11 +194,14 @@ class GcovReader {
     if (ReadNode() != 0) counted_.insert({name.id, name.file});
     builder_.Finish();
     if (!cursor_.ok()) return cursor_.status("function " + Quote(text));
-    MaskDiscriminators(
-        DiscriminatorMask(options_.assume_flow_sensitive, options_.discriminator_pass), tree_);
-    if (Canonicalize(tree_, *pool_, Collision::kRepeat) != MergeProblem::kNone || saturated_) {
-      Warn(options_.warn,
-           ProblemMessage(input_.name(), *list_, {name.id}, MergeProblem::kSaturated));
+    MaskDiscriminators(DiscriminatorMask(options_.assume_flow_sensitive,
+                                         options_.discriminator_pass),
+                       tree_);
+    if (Canonicalize(tree_, *pool_, Collision::kRepeat) !=
+            MergeProblem::kNone ||
+        saturated_) {
+      Warn(options_.warn, ProblemMessage(input_.name(), *list_, {name.id},
+                                         MergeProblem::kSaturated));
     }
     return list_->Add(tree_);
   }
@@ -201,7 +216,8 @@ class GcovReader {
     }
     if (inlinees > 0 && builder_.depth() > kMaxInlineDepth) {
       cursor_.Fail(cursor_.position(),
-                   absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
+                   absl::StrCat("inlining is deeper than the limit of ",
+                                kMaxInlineDepth));
     }
     for (; inlinees > 0 && cursor_.ok(); --inlinees) {
       const LineLocation where = ReadLocation();
@@ -219,7 +235,8 @@ class GcovReader {
     for (; targets > 0 && cursor_.ok(); --targets) {
       ReadTag(kGcovCallTarget, "a call target");
       const size_t start = cursor_.position();
-      const NamedCount target{where, LookUp(start, cursor_.U64("a call target")).id,
+      const NamedCount target{where,
+                              LookUp(start, cursor_.U64("a call target")).id,
                               cursor_.U64("a call target")};
       if (!is_alias_) builder_.AddTarget(target);
     }
@@ -233,7 +250,9 @@ class GcovReader {
     if (cursor_.at_end()) return;
     ReadSectionStart(kGcovModulesTag, "the module groups");
     if (cursor_.U32("the module groups") != 0) {
-      Warning("skipped the module groups, which only Google's branch of GCC 4 used");
+      Warning(
+          "skipped the module groups, which only Google's branch of GCC 4 "
+          "used");
       return;
     }
     if (cursor_.at_end()) return;
@@ -262,7 +281,8 @@ class GcovReader {
 
 }  // namespace
 
-absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input, const ReadOptions& options,
+absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input,
+                                     const ReadOptions& options,
                                      FileInfo& info) {
   return GcovReader(*input, options).Read(info);
 }

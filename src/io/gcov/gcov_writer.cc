@@ -21,7 +21,9 @@ void Put(ByteBuffer& out, Fields... fields) {
 }
 
 uint32_t Word(size_t value) { return static_cast<uint32_t>(value); }
-uint32_t Word(LineLocation where) { return where.line << 16U | where.discriminator; }
+uint32_t Word(LineLocation where) {
+  return where.line << 16U | where.discriminator;
+}
 
 class GcovWriter {
  public:
@@ -43,13 +45,15 @@ class GcovWriter {
         job_.order,
         [&](uint32_t, FunctionTree& tree, ByteBuffer& out) {
           EncodeFunction(tree, out);
-          length += (4 * (tree.nodes.size() + tree.records.size())) + (5 * tree.targets.size()) + 1;
+          length += (4 * (tree.nodes.size() + tree.records.size())) +
+                    (5 * tree.targets.size()) + 1;
         },
         [&](const ByteBuffer& bytes) {
           body.Append(bytes.view());
           return absl::OkStatus();
         }));
-    for (const uint32_t word : {kGcovFunctionsTag, Word(length), Word(job_.order.size())}) {
+    for (const uint32_t word :
+         {kGcovFunctionsTag, Word(length), Word(job_.order.size())}) {
       head.AppendFixed(word);
     }
     RETURN_IF_ERROR(AppendTrailer(body));
@@ -71,7 +75,8 @@ class GcovWriter {
     out.AppendFixed(kGcovSummaryTag);
     for (const uint64_t field :
          {summary.total_count, summary.max_count, summary.max_function_count,
-          summary.num_counts, summary.num_functions, uint64_t{summary.rows.size()}}) {
+          summary.num_counts, summary.num_functions,
+          uint64_t{summary.rows.size()}}) {
       out.AppendFixed(field);
     }
     for (const Summary::Row& row : summary.rows) {
@@ -85,7 +90,8 @@ class GcovWriter {
     const size_t words = (text.size() / 4) + 1;
     out.AppendFixed(Word(version_ == 1 ? words : text.size() + 1));
     out.Append(text);
-    out.Append(std::string(version_ == 1 ? (4 * words) - text.size() : 1, '\0'));
+    out.Append(
+        std::string(version_ == 1 ? (4 * words) - text.size() : 1, '\0'));
   }
 
   absl::Status AppendNames(Rope& out) const {
@@ -96,9 +102,11 @@ class GcovWriter {
       has_empty = has_empty || name.empty();
       length += 2 + (name.size() / 4);
       const GcovDetail* detail = DetailOf(name);
-      if (detail != nullptr && detail->source_file) files.emplace(*detail->source_file, 0);
+      if (detail != nullptr && detail->source_file)
+        files.emplace(*detail->source_file, 0);
     }));
-    if (has_empty) return absl::InvalidArgumentError("gcov cannot hold an empty name");
+    if (has_empty)
+      return absl::InvalidArgumentError("gcov cannot hold an empty name");
     out.AppendFixed(kGcovNamesTag);
     out.AppendFixed(Word(length));
     if (version_ == 3) out.AppendFixed(Word(files.size()));
@@ -110,8 +118,9 @@ class GcovWriter {
       AppendString(name, out);
       if (version_ != 3) return;
       const GcovDetail* detail = name.empty() ? nullptr : DetailOf(name);
-      out.AppendFixed(detail != nullptr && detail->source_file ? files[*detail->source_file]
-                                                               : kGcovNoFile);
+      out.AppendFixed(detail != nullptr && detail->source_file
+                          ? files[*detail->source_file]
+                          : kGcovNoFile);
     };
     out.AppendFixed(Word(names_.size() + 1));
     append("");
@@ -125,18 +134,21 @@ class GcovWriter {
     tree.SortTargetsForOutput();
     Put(out, tree.head);
     if (version_ == 3) {
-      const GcovDetail* detail = DetailOf(job_.names().ToString(tree.root().name));
+      const GcovDetail* detail =
+          DetailOf(job_.names().ToString(tree.root().name));
       Put(out, detail == nullptr ? uint64_t{0} : detail->timestamp);
     }
     for (const Node& node : tree.nodes) {
       if (&node != &tree.root()) Put(out, Word(node.call_site));
-      Put(out, names_[node.name], Word(node.records.size()), Word(Inlinees(node).Count()));
+      Put(out, names_[node.name], Word(node.records.size()),
+          Word(Inlinees(node).Count()));
       std::span<const NamedCount> rest = tree.TargetsOf(node);
       for (const Record& record : tree.RecordsOf(node)) {
         const std::span<const NamedCount> targets = TakeAt(rest, record.where);
         Put(out, Word(record.where), Word(targets.size()), record.count);
         for (const NamedCount& target : targets) {
-          Put(out, kGcovCallTarget, uint64_t{names_[target.name]}, target.count);
+          Put(out, kGcovCallTarget, uint64_t{names_[target.name]},
+              target.count);
         }
       }
     }
@@ -148,11 +160,12 @@ class GcovWriter {
     for (size_t i = 1; i <= kGcovWorkingSets; ++i) {
       cutoffs.push_back(Word(i * kColdCutoff / kGcovWorkingSets));
     }
-    ASSIGN_OR_RETURN(const Summary sets,
-                     ComputeSummary(job_.data.functions,
-                                    {.cutoffs = cutoffs, .threads = job_.options.threads}));
-    for (const uint32_t word :
-         {kGcovModulesTag, 0U, 0U, kGcovWorkingSetTag, Word(3 * kGcovWorkingSets)}) {
+    ASSIGN_OR_RETURN(
+        const Summary sets,
+        ComputeSummary(job_.data.functions,
+                       {.cutoffs = cutoffs, .threads = job_.options.threads}));
+    for (const uint32_t word : {kGcovModulesTag, 0U, 0U, kGcovWorkingSetTag,
+                                Word(3 * kGcovWorkingSets)}) {
       out.AppendFixed(word);
     }
     for (const Summary::Row& row : sets.rows) {

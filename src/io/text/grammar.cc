@@ -51,20 +51,23 @@ std::optional<LineLocation> ConsumeCallSite(std::string_view& frame) {
 
 bool IsWritableAsText(std::string_view name, unsigned roles) {
   const auto has = [roles](unsigned role) { return (roles & role) != 0; };
-  if (name.find('\n') != kNone || name.find('\r') != kNone || name.find('\0') != kNone) {
+  if (name.find('\n') != kNone || name.find('\r') != kNone ||
+      name.find('\0') != kNone) {
     return false;
   }
-  if (has(kFunctionRole) &&
-      (name.substr(0, 1).find_first_of(" \t#[") == 0 || name.starts_with(kByteOrderMark))) {
+  if (has(kFunctionRole) && (name.substr(0, 1).find_first_of(" \t#[") == 0 ||
+                             name.starts_with(kByteOrderMark))) {
     return false;
   }
-  if (has(kFrameRole | kLastFrameRole) && name.find(kFrameSeparator) != kNone) return false;
-  if (std::string_view frame = name; has(kLastFrameRole) && ConsumeCallSite(frame)) {
+  if (has(kFrameRole | kLastFrameRole) && name.find(kFrameSeparator) != kNone)
+    return false;
+  if (std::string_view frame = name;
+      has(kLastFrameRole) && ConsumeCallSite(frame)) {
     return false;
   }
-  if (has(kInlineeRole) &&
-      (name.starts_with(kVtablesKeyword) ||
-       (!name.empty() && IsDigit(name.front()) && !std::ranges::all_of(name, IsDigit)))) {
+  if (has(kInlineeRole) && (name.starts_with(kVtablesKeyword) ||
+                            (!name.empty() && IsDigit(name.front()) &&
+                             !std::ranges::all_of(name, IsDigit)))) {
     return false;
   }
   return !has(kTargetRole | kVtableRole) || IsWritableCount(name);

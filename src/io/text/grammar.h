@@ -46,7 +46,8 @@ inline bool ConsumeLocation(std::string_view& text, LineLocation& where) {
 // Takes ":NUMBER" off the end of `text`.
 inline bool ConsumeLastField(std::string_view& text, uint64_t& value) {
   const size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || !ParseNumber(text.substr(colon + 1), value)) {
+  if (colon == std::string_view::npos ||
+      !ParseNumber(text.substr(colon + 1), value)) {
     return false;
   }
   text = text.substr(0, colon);
@@ -76,7 +77,8 @@ bool IsIgnorable(std::string_view line);
 
 // Takes "NAME:COUNT" and the spaces after it off the front of `text`. The name
 // runs to the first colon that a whole number follows.
-bool ConsumeNamedCount(std::string_view& text, std::string_view& name, uint64_t& count);
+bool ConsumeNamedCount(std::string_view& text, std::string_view& name,
+                       uint64_t& count);
 
 // Takes ":LOCATION" off the end of a frame, if it has one.
 std::optional<LineLocation> ConsumeCallSite(std::string_view& frame);

@@ -20,7 +20,8 @@ constexpr std::string_view kRecordForm = "NUM[.NUM]: NUM[ mangled_name:NUM]*";
 template <typename T>
 bool ParseSetting(std::string_view text, std::string_view keyword, T& value) {
   return text.starts_with(keyword) &&
-         ParseNumber(ToStd(absl::StripAsciiWhitespace(ToAbsl(text.substr(keyword.size())))),
+         ParseNumber(ToStd(absl::StripAsciiWhitespace(
+                         ToAbsl(text.substr(keyword.size())))),
                      value);
 }
 
@@ -42,11 +43,12 @@ absl::Status TextError(const Input& input, std::string_view line,
                    hidden.empty() ? std::string(cause) : hidden + Quote(line)));
 }
 
-LineParser::LineParser(const Input& input, const ReadOptions& options, bool contexts)
+LineParser::LineParser(const Input& input, const ReadOptions& options,
+                       bool contexts)
     : input_(input),
       skip_flat_(options.skip_flat),
-      discriminator_mask_(
-          DiscriminatorMask(options.assume_flow_sensitive, options.discriminator_pass)),
+      discriminator_mask_(DiscriminatorMask(options.assume_flow_sensitive,
+                                            options.discriminator_pass)),
       names_(std::make_shared<NamePool>()),
       contexts_(contexts ? std::make_shared<ContextTrie>() : nullptr),
       list_(std::make_shared<TreeList>(Tables{names_, contexts_})) {}
@@ -57,7 +59,8 @@ bool LineParser::Fail(std::string_view cause) {
 }
 
 bool LineParser::Expected(std::string_view form) {
-  return Fail(absl::StrCat("Expected '", ToAbsl(form), "', found ", Quote(line_)));
+  return Fail(
+      absl::StrCat("Expected '", ToAbsl(form), "', found ", Quote(line_)));
 }
 
 bool LineParser::Check(const absl::Status& status) {
@@ -76,8 +79,8 @@ bool LineParser::Intern(std::string_view text, NameId& name) {
 
 bool LineParser::CheckLine(LineLocation where) {
   return where.line <= kMaxLineOffset ||
-         Fail(absl::StrCat("the line offset ", where.line, " is outside the range 0-",
-                           kMaxLineOffset));
+         Fail(absl::StrCat("the line offset ", where.line,
+                           " is outside the range 0-", kMaxLineOffset));
 }
 
 bool LineParser::Header(std::string_view line) {
@@ -98,11 +101,14 @@ bool LineParser::StartFunction(std::string_view line, std::string_view key,
   if (!header_.empty()) input_.Release({header_.data(), line.data()});
   line_ = header_ = line;
   if (key.starts_with('[') != (contexts_ != nullptr)) {
-    return Fail(absl::StrCat("the kinds differ: the file mixes calling contexts (CS) "
-                             "with plain functions (non-CS): ", Quote(line)));
+    return Fail(
+        absl::StrCat("the kinds differ: the file mixes calling contexts (CS) "
+                     "with plain functions (non-CS): ",
+                     Quote(line)));
   }
   NameId name = kNoName;
-  if (!(contexts_ != nullptr ? ParseContext(key, name) : Intern(key, name))) return false;
+  if (!(contexts_ != nullptr ? ParseContext(key, name) : Intern(key, name)))
+    return false;
   builder_.Start(tree_, name);
   builder_.node().total = total;
   tree_.head = head;
@@ -130,8 +136,9 @@ bool LineParser::ParseContext(std::string_view text, NameId& function) {
     if (!CheckLine(frames_.back().location)) return false;
   }
   if (frames_.size() > kMaxContextFrames) {
-    return Fail(absl::StrCat("a calling context has more frames than the limit of ",
-                             kMaxContextFrames));
+    return Fail(
+        absl::StrCat("a calling context has more frames than the limit of ",
+                     kMaxContextFrames));
   }
   const absl::StatusOr<ContextId> context = contexts_->Intern(frames_);
   context_ = context.value_or(kNoContext);
@@ -161,7 +168,8 @@ bool LineParser::Indented(std::string_view line, size_t depth) {
   }
   // Digits and then a colon are an inlinee that has only a GUID.
   const auto after_digits = std::ranges::find_if_not(text, IsDigit);
-  if (after_digits != text.begin() && (after_digits == text.end() || *after_digits != ':')) {
+  if (after_digits != text.begin() &&
+      (after_digits == text.end() || *after_digits != ':')) {
     return ParseRecord(where, text);
   }
   if (after_digits != text.begin() && text.rfind(':') != text.find(':')) {
@@ -212,7 +220,8 @@ bool LineParser::ParseInlinee(LineLocation where, std::string_view text) {
   uint64_t total = 0;
   if (!ConsumeLastField(text, total)) return Expected(kRecordForm);
   if (builder_.depth() > kMaxInlineDepth) {
-    return Fail(absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
+    return Fail(
+        absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
   }
   // Writers bracket the inlinees of a context.
   if (contexts_ != nullptr && text.starts_with('[') && text.ends_with(']')) {
@@ -253,12 +262,13 @@ bool LineParser::EndFunction() {
   }
   if (flat_ && skip_flat_) return true;
   if (tree_.EntryCount() > kMaxTreeEntries) {
-    return Fail(absl::StrCat("the function has more than ", kMaxTreeEntries, " entries"));
+    return Fail(absl::StrCat("the function has more than ", kMaxTreeEntries,
+                             " entries"));
   }
   const MergeProblem problem = Canonicalize(tree_, *names_, Collision::kRepeat);
   if (problem != MergeProblem::kNone) {
-    findings_.warnings.push_back(
-        ProblemMessage(input_.name(), *list_, {tree_.root().name, context_}, problem));
+    findings_.warnings.push_back(ProblemMessage(
+        input_.name(), *list_, {tree_.root().name, context_}, problem));
   }
   return Check(list_->Add(tree_, context_));
 }

@@ -19,7 +19,8 @@ namespace slimprof::internal {
 
 // "FILE:LINE: CAUSE", for a `line` that points into `input`. A tab, a carriage
 // return or a NUL, which an editor does not show, is named as the cause first.
-absl::Status TextError(const Input& input, std::string_view line, std::string_view cause);
+absl::Status TextError(const Input& input, std::string_view line,
+                       std::string_view cause);
 
 // Builds functions from lines of text. A file may be cut between functions and
 // given to several parsers. Lines point into the input and have no trailing
@@ -39,8 +40,8 @@ class LineParser {
 
   // NAME:TOTAL:HEAD.
   bool Header(std::string_view line);
-  bool StartFunction(std::string_view line, std::string_view key, uint64_t total,
-                     uint64_t head);
+  bool StartFunction(std::string_view line, std::string_view key,
+                     uint64_t total, uint64_t head);
   // A record, an inlinee, vtable counts or metadata, after `depth` spaces.
   bool Indented(std::string_view line, size_t depth);
   // A record of the function itself, without indentation.

@@ -27,7 +27,8 @@ bool IsRecord(std::string_view line) {
 // How many ":NUMBER" fields end the line, up to three.
 int CountFields(std::string_view line) {
   int fields = 0;
-  for (uint64_t value = 0; fields < 3 && ConsumeLastField(line, value);) ++fields;
+  for (uint64_t value = 0; fields < 3 && ConsumeLastField(line, value);)
+    ++fields;
   return fields;
 }
 
@@ -38,15 +39,17 @@ absl::Status ParsePreamble(const Input& input, std::string_view& text,
   const std::string_view count_line = NextLine(text);
   uint64_t count = 0;
   if (!ParseNumber(count_line, count)) {
-    return TextError(input, count_line,
-                     "Expected the number of symbols, found " + Quote(count_line));
+    return TextError(
+        input, count_line,
+        "Expected the number of symbols, found " + Quote(count_line));
   }
   for (uint64_t i = 0; i < count; ++i) {
     const std::string_view name = NextLine(text);
     if (name.empty() || name.front() == ' ' || name.front() == '\t' ||
         name.find(':') != std::string_view::npos) {
       return TextError(input, name,
-                       absl::StrCat("the symbol table ends after ", i, " of its ", count, " names"));
+                       absl::StrCat("the symbol table ends after ", i,
+                                    " of its ", count, " names"));
     }
     if (!parser.StartFunction(name, name, 0, 0)) return parser.status();
   }
@@ -55,21 +58,24 @@ absl::Status ParsePreamble(const Input& input, std::string_view& text,
 
 absl::Status ParseCountedBlocks(const Input& input, std::string_view text,
                                 LineParser& parser) {
-  for (std::string_view header = NextLine(text); !header.empty(); header = NextLine(text)) {
+  for (std::string_view header = NextLine(text); !header.empty();
+       header = NextLine(text)) {
     std::string_view fields = header;
     uint64_t lines = 0;
     if (CountFields(header) != 3 || header.front() == ' ') {
-      return TextError(input, header,
-                       "Expected 'mangled_name:NUM:NUM:NUM', found " + Quote(header));
+      return TextError(
+          input, header,
+          "Expected 'mangled_name:NUM:NUM:NUM', found " + Quote(header));
     }
     ConsumeLastField(fields, lines);
     if (!parser.Header(fields)) return parser.status();
     for (uint64_t i = 0; i < lines; ++i) {
       const std::string_view line = NextLine(text);
       if (!IsRecord(line)) {
-        return TextError(input, line.empty() ? header : line,
-                         absl::StrCat("the function ", Quote(header), " ends after ", i,
-                                      " of its ", lines, " lines"));
+        return TextError(
+            input, line.empty() ? header : line,
+            absl::StrCat("the function ", Quote(header), " ends after ", i,
+                         " of its ", lines, " lines"));
       }
       if (!parser.FlatRecord(line)) return parser.status();
     }
@@ -102,7 +108,8 @@ absl::Status ParseOldText(const Input& input, std::string_view text,
                        "not indented, as in the format of 2013");
     }
     const bool is_record = line.data() != first.data() && IsRecord(line);
-    if (!(is_record ? parser.FlatRecord(line) : parser.Header(line))) return parser.status();
+    if (!(is_record ? parser.FlatRecord(line) : parser.Header(line)))
+      return parser.status();
   }
   return absl::OkStatus();
 }

@@ -14,7 +14,8 @@ namespace slimprof::internal {
 
 // `text` begins at its first line that is not blank or a comment.
 bool IsOldText(std::string_view text);
-absl::Status ParseOldText(const Input& input, std::string_view text, LineParser& parser);
+absl::Status ParseOldText(const Input& input, std::string_view text,
+                          LineParser& parser);
 
 }  // namespace slimprof::internal
 

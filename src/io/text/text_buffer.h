@@ -20,7 +20,8 @@ class TextBuffer {
     size_t spaces;
   };
 
-  TextBuffer(const NameTable& names, ByteBuffer& out) : names_(names), out_(out) {}
+  TextBuffer(const NameTable& names, ByteBuffer& out)
+      : names_(names), out_(out) {}
 
   template <typename... Pieces>
   void Put(const Pieces&... pieces) {

@@ -20,21 +20,26 @@ constexpr size_t kLeastPieceBytes = size_t{1} << 20U;
 
 // From the first line that is not blank or a comment.
 std::string_view SkipToContent(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  for (std::string_view rest = text; !text.empty() && IsIgnorable(ConsumeLine(rest));) {
+  if (text.starts_with(kByteOrderMark))
+    text.remove_prefix(kByteOrderMark.size());
+  for (std::string_view rest = text;
+       !text.empty() && IsIgnorable(ConsumeLine(rest));) {
     text = rest;
   }
   return text;
 }
 
 // Every piece but the first begins with a header.
-std::vector<std::string_view> CutIntoPieces(std::string_view text, int threads) {
+std::vector<std::string_view> CutIntoPieces(std::string_view text,
+                                            int threads) {
   std::vector<std::string_view> pieces;
-  for (size_t left = WorkerCount(text.size() / kLeastPieceBytes, threads); left > 1; --left) {
+  for (size_t left = WorkerCount(text.size() / kLeastPieceBytes, threads);
+       left > 1; --left) {
     std::string_view rest = text.substr(text.size() / left);
     do {
       ConsumeLine(rest);
-    } while (rest.substr(0, 1).find_first_of(" \t\r\n#") == 0 || rest.starts_with(kByteOrderMark));
+    } while (rest.substr(0, 1).find_first_of(" \t\r\n#") == 0 ||
+             rest.starts_with(kByteOrderMark));
     pieces.emplace_back(text.data(), rest.data());
     text = rest;
   }
@@ -46,9 +51,11 @@ absl::Status ParsePiece(std::string_view text, LineParser& parser) {
   while (!text.empty()) {
     std::string_view line = ConsumeLine(text);
     // Files that were joined together have more than one.
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (line.starts_with(kByteOrderMark))
+      line.remove_prefix(kByteOrderMark.size());
     const std::string_view content = SkipSpaces(line);
-    if (content.empty() || (!IsDigit(content.front()) && IsIgnorable(content))) continue;
+    if (content.empty() || (!IsDigit(content.front()) && IsIgnorable(content)))
+      continue;
     const size_t depth = line.size() - content.size();
     if (!(depth == 0 ? parser.Header(line) : parser.Indented(line, depth))) {
       return parser.status();
@@ -61,24 +68,29 @@ absl::Status CheckFirstLine(const Input& input, std::string_view text) {
   if (text.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
         input.name(), ": not a sample profile: the file ",
-        input.bytes().empty() ? "is empty" : "has only comments and empty lines"));
+        input.bytes().empty() ? "is empty"
+                              : "has only comments and empty lines"));
   }
   const std::string_view line = ConsumeLine(text);
   std::string_view key = line;
   uint64_t field = 0;
-  if (ConsumeLastField(key, field) && ConsumeLastField(key, field)) return absl::OkStatus();
+  if (ConsumeLastField(key, field) && ConsumeLastField(key, field))
+    return absl::OkStatus();
   const std::string cause =
-      "not a sample profile: Expected 'mangled_name:NUM:NUM', found " + Quote(line);
+      "not a sample profile: Expected 'mangled_name:NUM:NUM', found " +
+      Quote(line);
   if (input.bytes().substr(0, 4096).find('\0') == std::string_view::npos) {
     return TextError(input, line, cause);
   }
   return absl::InvalidArgumentError(
-      input.name() + ": byte 0: not a sample profile: binary data of no known format");
+      input.name() +
+      ": byte 0: not a sample profile: binary data of no known format");
 }
 
 }  // namespace
 
-absl::StatusOr<ProfileData> ReadText(const InputPtr& input, const ReadOptions& options,
+absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
+                                     const ReadOptions& options,
                                      FileInfo& /*info*/) {
   const std::string_view text = SkipToContent(input->bytes());
   const bool old = IsOldText(text);
@@ -86,16 +98,18 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input, const ReadOptions& o
   ProfileFlags flags{.context_sensitive = text.starts_with('['),
                      .flow_sensitive = options.assume_flow_sensitive,
                      .unique_suffixes = true};
-  const std::vector<std::string_view> pieces = CutIntoPieces(text, old ? 1 : options.threads);
+  const std::vector<std::string_view> pieces =
+      CutIntoPieces(text, old ? 1 : options.threads);
   std::deque<LineParser> parsers;
   while (parsers.size() < pieces.size()) {
     parsers.emplace_back(*input, options, flags.context_sensitive);
   }
-  RETURN_IF_ERROR(ParallelFor(pieces.size(), options.threads, [&](size_t, size_t i) {
-    RETURN_IF_ERROR(old ? ParseOldText(*input, pieces[i], parsers[i])
-                        : ParsePiece(pieces[i], parsers[i]));
-    return parsers[i].Finish() ? absl::OkStatus() : parsers[i].status();
-  }));
+  RETURN_IF_ERROR(
+      ParallelFor(pieces.size(), options.threads, [&](size_t, size_t i) {
+        RETURN_IF_ERROR(old ? ParseOldText(*input, pieces[i], parsers[i])
+                            : ParsePiece(pieces[i], parsers[i]));
+        return parsers[i].Finish() ? absl::OkStatus() : parsers[i].status();
+      }));
 
   std::vector<SourcePtr> parts;
   std::string_view unprobed;
@@ -104,16 +118,20 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input, const ReadOptions& o
     flags.probe_based |= findings.has_checksum;
     flags.preinlined |= findings.preinlined;
     if (unprobed.empty()) unprobed = findings.unprobed_header;
-    for (const std::string& warning : findings.warnings) Warn(options.warn, warning);
+    for (const std::string& warning : findings.warnings)
+      Warn(options.warn, warning);
     parts.push_back(parser.functions());
   }
   if (flags.probe_based && !unprobed.empty()) {
-    return TextError(*input, unprobed,
-                     "the kinds differ: the file is probe-based, but this function "
-                     "has no !CFGChecksum line: " + Quote(unprobed));
+    return TextError(
+        *input, unprobed,
+        "the kinds differ: the file is probe-based, but this function "
+        "has no !CFGChecksum line: " +
+            Quote(unprobed));
   }
   parsers.clear();
-  ASSIGN_OR_RETURN(SourcePtr functions, AddUpRepeats(std::move(parts), *input, options.warn));
+  ASSIGN_OR_RETURN(SourcePtr functions,
+                   AddUpRepeats(std::move(parts), *input, options.warn));
   return ProfileData{std::move(functions), {flags}};
 }
 

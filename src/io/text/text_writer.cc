@@ -16,7 +16,8 @@ using Counts = std::span<const NamedCount>;
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(const WriteJob& job, const FunctionTree& tree, ByteBuffer& out)
+  FunctionPrinter(const WriteJob& job, const FunctionTree& tree,
+                  ByteBuffer& out)
       : job_(job), tree_(tree), text_(job.names(), out) {}
 
   void Print(FunctionKey key) {
@@ -27,7 +28,8 @@ class FunctionPrinter {
     }
     text_.Put(':', tree_.root().total, ':', tree_.head, '\n');
     PrintBody(tree_.root(), Indent{1});
-    if (job_.options.split_layout && tree_.nodes.size() == 1) text_.Put(" !Flat\n");
+    if (job_.options.split_layout && tree_.nodes.size() == 1)
+      text_.Put(" !Flat\n");
   }
 
  private:
@@ -39,7 +41,8 @@ class FunctionPrinter {
       const bool last = &frame == &frames.back();
       text_.Put(frame.name);
       // LLVM leaves out the last location, and so confuses two contexts.
-      if (!last || frame.location != LineLocation{}) text_.Put(':', frame.location);
+      if (!last || frame.location != LineLocation{})
+        text_.Put(':', frame.location);
       text_.Put(last ? "]" : kFrameSeparator);
     }
   }
@@ -47,7 +50,8 @@ class FunctionPrinter {
   void PrintVtables(Counts counts, Indent indent) {
     if (counts.empty()) return;
     text_.Put(indent, counts[0].where, ": ", kVtablesKeyword);
-    for (const NamedCount& vtable : counts) text_.Put(vtable.name, ':', vtable.count, ' ');
+    for (const NamedCount& vtable : counts)
+      text_.Put(vtable.name, ':', vtable.count, ' ');
     text_.Put('\n');
   }
 
@@ -63,7 +67,8 @@ class FunctionPrinter {
         text_.Put(' ', target.name, ':', target.count);
       }
       text_.Put('\n');
-      if (!vtables.empty()) PrintVtables(Take(vtables, record.where, later), indent);
+      if (!vtables.empty())
+        PrintVtables(Take(vtables, record.where, later), indent);
     }
     later.insert(later.end(), vtables.begin(), vtables.end());
     vtables = later;
@@ -71,8 +76,8 @@ class FunctionPrinter {
     std::vector<NamedCount> last;
     const bool brackets = job_.flags().context_sensitive;
     for (const Node& inlinee : Inlinees(node)) {
-      text_.Put(indent, inlinee.call_site, brackets ? ": [" : ": ", inlinee.name,
-                brackets ? "]:" : ":", inlinee.total, '\n');
+      text_.Put(indent, inlinee.call_site, brackets ? ": [" : ": ",
+                inlinee.name, brackets ? "]:" : ":", inlinee.total, '\n');
       PrintBody(inlinee, Indent{indent.spaces + 1});
       const Node* next = &inlinee + inlinee.size;
       if (!vtables.empty() &&
@@ -88,12 +93,15 @@ class FunctionPrinter {
     if (job_.flags().probe_based || node.checksum != 0) {
       text_.Put(indent, "!CFGChecksum: ", node.checksum, '\n');
     }
-    if (node.attributes != 0) text_.Put(indent, "!Attributes: ", node.attributes, '\n');
+    if (node.attributes != 0)
+      text_.Put(indent, "!Attributes: ", node.attributes, '\n');
   }
 
   // As TakeAt(), after moving the entries before `where` to `passed`.
-  static Counts Take(Counts& counts, LineLocation where, std::vector<NamedCount>& passed) {
-    for (; !counts.empty() && counts[0].where < where; counts = counts.subspan(1)) {
+  static Counts Take(Counts& counts, LineLocation where,
+                     std::vector<NamedCount>& passed) {
+    for (; !counts.empty() && counts[0].where < where;
+         counts = counts.subspan(1)) {
       passed.push_back(counts[0]);
     }
     return TakeAt(counts, where);
@@ -124,7 +132,8 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
   RETURN_IF_ERROR(CheckNames(job));
   if (job.order.empty()) {
     Warn(job.options.warn,
-         "the profile has no functions, so its text is empty and cannot be read back");
+         "the profile has no functions, so its text is empty and cannot be "
+         "read back");
   }
   return job.Encode(
       job.order,

@@ -78,15 +78,18 @@ class DenseMap {
     for (size_t at = internal::MixHash(0, key), step = 1;; at += step++) {
       at &= buckets_.size() - 1;
       const Bucket& bucket = buckets_[at];
-      if (bucket.state == State::kEmpty) return tombstone == none ? at : tombstone;
+      if (bucket.state == State::kEmpty)
+        return tombstone == none ? at : tombstone;
       if (bucket.state == State::kFull && bucket.key == key) return at;
-      if (bucket.state == State::kTombstone && tombstone == none) tombstone = at;
+      if (bucket.state == State::kTombstone && tombstone == none)
+        tombstone = at;
     }
   }
 
   // Not inlined, so that a heap profile names it.
   [[gnu::noinline]] void Grow(size_t buckets) {
-    std::vector<Bucket> old = std::exchange(buckets_, std::vector<Bucket>(buckets));
+    std::vector<Bucket> old =
+        std::exchange(buckets_, std::vector<Bucket>(buckets));
     tombstones_ = 0;
     for (Bucket& bucket : old) {
       if (bucket.state == State::kFull) {

@@ -5,9 +5,9 @@
 namespace slimprof::internal {
 
 EditableStorage::EditableStorage(bool with_contexts)
-    : EditableStorage(std::make_shared<NamePool>(),
-                      with_contexts ? std::make_shared<ContextTrie>() : nullptr) {
-}
+    : EditableStorage(
+          std::make_shared<NamePool>(),
+          with_contexts ? std::make_shared<ContextTrie>() : nullptr) {}
 
 EditableStorage::EditableStorage(std::shared_ptr<NamePool> pool,
                                  std::shared_ptr<ContextTrie> trie)
@@ -24,7 +24,8 @@ absl::Status EditableStorage::Fill(const FunctionSource& source,
   source.names().Release();
   std::vector<ContextId> context_map = {kNoContext};
   if (trie_ != nullptr) {
-    ASSIGN_OR_RETURN(context_map, trie_->InternAll(*source.contexts(), name_map));
+    ASSIGN_OR_RETURN(context_map,
+                     trie_->InternAll(*source.contexts(), name_map));
   }
   functions_.resize(source.size());
   RETURN_IF_ERROR(ScanFunctions(
@@ -89,7 +90,8 @@ void EditableStorage::AddMemoryUsage(MemoryUsage& usage) const {
 absl::StatusOr<NameId> EditableStorage::Intern(NameRef name) {
   const size_t guids = pool_->guid_only_count();
   absl::StatusOr<NameId> id = pool_->Intern(name);
-  if (trie_ != nullptr && pool_->guid_only_count() < guids) trie_->ForgetOrder();
+  if (trie_ != nullptr && pool_->guid_only_count() < guids)
+    trie_->ForgetOrder();
   return id;
 }
 

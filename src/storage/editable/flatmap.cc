@@ -32,7 +32,8 @@ class FlatMap {
   size_t AllocatedBytes() const {
     const size_t slots = map_.capacity();
     if (slots == 0) return 0;
-    return ((slots + 16 + 7) / 8 * 8) + (slots * sizeof(std::pair<uint64_t, V>));
+    return ((slots + 16 + 7) / 8 * 8) +
+           (slots * sizeof(std::pair<uint64_t, V>));
   }
 
  private:

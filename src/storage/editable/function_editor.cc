@@ -17,11 +17,13 @@ namespace {
 
 NodeInfo& InfoOf(void* node) { return *static_cast<NodeInfo*>(node); }
 
-void Increase(uint64_t& count, uint64_t by) { count = SaturatingAdd(count, by); }
+void Increase(uint64_t& count, uint64_t by) {
+  count = SaturatingAdd(count, by);
+}
 
 absl::Status TooDeep() {
-  return absl::InvalidArgumentError(absl::StrCat(
-      "inlining is deeper than the limit of ", kMaxInlineDepth));
+  return absl::InvalidArgumentError(
+      absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
 }
 
 // Adds one view to a node. It copies the view first, which may be of the very
@@ -65,8 +67,9 @@ class ViewMerger {
     builder_.node().total = view.total();
     builder_.node().checksum = view.checksum();
     builder_.node().attributes = view.attributes();
-    view.ForEachRecord(
-        [&](LineLocation where, uint64_t count) { builder_.Add({where, count}); });
+    view.ForEachRecord([&](LineLocation where, uint64_t count) {
+      builder_.Add({where, count});
+    });
     view.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) {
       builder_.AddTarget({where, Intern(name), count});
     });
@@ -163,8 +166,9 @@ absl::Status FunctionEditor::AddCallTarget(LineLocation where, NameRef callee,
                                            uint64_t count) {
   ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
   AddSamples(where, 0);
-  Increase(storage_->CountAt(InfoOf(node_), CountKind::kCallTarget, where, name),
-           count);
+  Increase(
+      storage_->CountAt(InfoOf(node_), CountKind::kCallTarget, where, name),
+      count);
   return absl::OkStatus();
 }
 
@@ -180,7 +184,8 @@ absl::StatusOr<FunctionEditor> FunctionEditor::Inlinee(LineLocation where,
                                                        NameRef callee) {
   if (depth_ == kMaxInlineDepth) return internal::TooDeep();
   ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
-  return FunctionEditor(storage_, &storage_->InlineeAt(InfoOf(node_), where, name),
+  return FunctionEditor(storage_,
+                        &storage_->InlineeAt(InfoOf(node_), where, name),
                         nullptr, depth_ + 1);
 }
 
@@ -192,9 +197,9 @@ absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
     merger.Add(function_->head, other.head());
   }
   if (merger.problem() != internal::MergeProblem::kNone) {
-    internal::Warn(warn,
-                   absl::StrCat(internal::Printable(samples().name().ToString()),
-                                ": ", internal::ToAbsl(Describe(merger.problem()))));
+    internal::Warn(
+        warn, absl::StrCat(internal::Printable(samples().name().ToString()),
+                           ": ", internal::ToAbsl(Describe(merger.problem()))));
   }
   return absl::OkStatus();
 }
@@ -205,8 +210,8 @@ bool FunctionEditor::EraseRecord(LineLocation where) {
 
 bool FunctionEditor::EraseCallTarget(LineLocation where, NameRef callee) {
   const auto name = storage_->names().Find(callee);
-  return name &&
-         storage_->EraseCount(InfoOf(node_), CountKind::kCallTarget, where, *name);
+  return name && storage_->EraseCount(InfoOf(node_), CountKind::kCallTarget,
+                                      where, *name);
 }
 
 bool FunctionEditor::EraseVtable(LineLocation where, NameRef vtable) {

@@ -46,8 +46,8 @@ class InlineeGroup {
   Node& Insert(std::unique_ptr<Node> node) {
     if (only_ == nullptr) return *(only_ = node.release());
     if (list() == nullptr) {
-      only_ = reinterpret_cast<Node*>(
-          reinterpret_cast<char*>(new List{only_}) + 1);
+      only_ =
+          reinterpret_cast<Node*>(reinterpret_cast<char*>(new List{only_}) + 1);
     }
     list()->insert(list()->begin() + Position(node->name), node.get());
     return *node.release();
@@ -82,8 +82,8 @@ class InlineeGroup {
   }
   size_t Position(NameId name) const {
     const auto all = nodes();
-    return std::ranges::lower_bound(all, name, {},
-                                    [](const Node* node) { return node->name; }) -
+    return std::ranges::lower_bound(
+               all, name, {}, [](const Node* node) { return node->name; }) -
            all.begin();
   }
 

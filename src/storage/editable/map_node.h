@@ -31,8 +31,9 @@ void VisitInOrder(const Map& map, const LineLocation* only, Visit visit) {
   if (only != nullptr) {
     if (const auto* value = map.Find(Ordinal(*only))) visit(*only, *value);
   } else if (Map::kSorted || map.size() <= 1) {
-    map.ForEach(
-        [&](uint64_t key, const auto& value) { visit(LocationOf(key), value); });
+    map.ForEach([&](uint64_t key, const auto& value) {
+      visit(LocationOf(key), value);
+    });
   } else {
     absl::InlinedVector<std::pair<uint64_t, decltype(map.Find(0))>, 8> entries;
     map.ForEach([&](uint64_t key, const auto& value) {
@@ -51,8 +52,8 @@ struct MapNode : NodeInfo {
 
   struct Samples {
     uint64_t count = 0;
-    [[no_unique_address]] std::conditional_t<Policy::kTargetsInRecord, CountList,
-                                             NoTargets> targets;
+    [[no_unique_address]] std::conditional_t<Policy::kTargetsInRecord,
+                                             CountList, NoTargets> targets;
   };
   // What few nodes have.
   struct Rare {
@@ -67,7 +68,8 @@ struct MapNode : NodeInfo {
   // Gets or creates.
   CountList& Counts(CountKind kind, LineLocation where) {
     if constexpr (Policy::kTargetsInRecord) {
-      if (kind == CountKind::kCallTarget) return records[Ordinal(where)].targets;
+      if (kind == CountKind::kCallTarget)
+        return records[Ordinal(where)].targets;
     }
     if (rare == nullptr) rare = std::make_unique<Rare>();
     return rare->Of(kind)[Ordinal(where)];
@@ -75,7 +77,8 @@ struct MapNode : NodeInfo {
 
   // As VisitInOrder. A list may be empty.
   template <typename Visit>
-  void VisitCounts(CountKind kind, const LineLocation* only, Visit visit) const {
+  void VisitCounts(CountKind kind, const LineLocation* only,
+                   Visit visit) const {
     if constexpr (Policy::kTargetsInRecord) {
       if (kind == CountKind::kCallTarget) {
         VisitInOrder(records, only, [&](LineLocation where, const Samples& at) {
@@ -90,7 +93,8 @@ struct MapNode : NodeInfo {
   // All but the node itself.
   void CountMemory(UsageCounter& counter) const {
     const auto count_map = [&](auto purpose, const auto& map) {
-      counter.Add(purpose, map.size() * (sizeof(uint64_t) + sizeof(*map.Find(0))),
+      counter.Add(purpose,
+                  map.size() * (sizeof(uint64_t) + sizeof(*map.Find(0))),
                   map.AllocatedBytes());
     };
     count_map(&MemoryUsage::records, records);

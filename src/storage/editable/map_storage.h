@@ -72,9 +72,10 @@ class MapStorage final : public EditableStorage {
 
   void VisitInlinees(const void* node, const LineLocation* only,
                      FunctionSamples::InlineeVisitor visit) const override {
-    InlineesInOrder(Of(node), only, [&](LineLocation where, const NodeInfo* at) {
-      visit(where, FunctionSamples(this, at));
-    });
+    InlineesInOrder(Of(node), only,
+                    [&](LineLocation where, const NodeInfo* at) {
+                      visit(where, FunctionSamples(this, at));
+                    });
   }
 
   uint64_t& RecordAt(NodeInfo& node, LineLocation where) override {
@@ -138,7 +139,8 @@ class MapStorage final : public EditableStorage {
   }
 
   static CountList::iterator Position(CountList& list, NameId name) {
-    return std::ranges::lower_bound(list, name, {}, &CountList::value_type::first);
+    return std::ranges::lower_bound(list, name, {},
+                                    &CountList::value_type::first);
   }
 
   template <typename Map>
@@ -170,29 +172,32 @@ class MapStorage final : public EditableStorage {
   template <typename Visit>
   void CountsInOrder(const Held& node, CountKind kind, const LineLocation* only,
                      Visit visit) const {
-    node.VisitCounts(kind, only, [&](LineLocation where, const CountList& list) {
-      InNameOrder(
-          std::span(list), [](const auto& entry) { return entry.first; },
-          [&](const auto& entry) {
-            visit(NamedCount{where, entry.first, entry.second});
-          });
-    });
+    node.VisitCounts(
+        kind, only, [&](LineLocation where, const CountList& list) {
+          InNameOrder(
+              std::span(list), [](const auto& entry) { return entry.first; },
+              [&](const auto& entry) {
+                visit(NamedCount{where, entry.first, entry.second});
+              });
+        });
   }
 
   template <typename Visit>
   void InlineesInOrder(const Held& node, const LineLocation* only,
                        Visit visit) const {
-    VisitInOrder(node.inlinees, only, [&](LineLocation where, const Group& group) {
-      InNameOrder(
-          group.nodes(), [](const Held* inlinee) { return inlinee->name; },
-          [&](const Held* inlinee) { visit(where, inlinee); });
-    });
+    VisitInOrder(
+        node.inlinees, only, [&](LineLocation where, const Group& group) {
+          InNameOrder(
+              group.nodes(), [](const Held* inlinee) { return inlinee->name; },
+              [&](const Held* inlinee) { visit(where, inlinee); });
+        });
   }
 
   static void ImportCounts(std::span<const NamedCount> counts, CountKind kind,
                            Held& held) {
     for (size_t begin = 0, end = 0; begin < counts.size(); begin = end) {
-      while (end < counts.size() && counts[end].where == counts[begin].where) ++end;
+      while (end < counts.size() && counts[end].where == counts[begin].where)
+        ++end;
       CountList& list = held.Counts(kind, counts[begin].where);
       list.reserve(end - begin);
       for (size_t i = begin; i < end; ++i) {
@@ -245,16 +250,18 @@ class MapStorage final : public EditableStorage {
   void Export(const NodeInfo& info, LineLocation call_site,
               FunctionTree& tree) const override {
     const Held& held = Of(&info);
-    const auto export_counts = [&](CountKind kind, std::vector<NamedCount>& out) {
+    const auto export_counts = [&](CountKind kind,
+                                   std::vector<NamedCount>& out) {
       const size_t first = out.size();
       CountsInOrder(held, kind, nullptr,
                     [&](const NamedCount& entry) { out.push_back(entry); });
       return RangeFrom(first, out);
     };
     const size_t first_record = tree.records.size();
-    VisitInOrder(held.records, nullptr, [&](LineLocation where, const auto& at) {
-      tree.records.push_back({where, at.count});
-    });
+    VisitInOrder(held.records, nullptr,
+                 [&](LineLocation where, const auto& at) {
+                   tree.records.push_back({where, at.count});
+                 });
     const size_t index = tree.nodes.size();
     tree.nodes.push_back(
         {.call_site = call_site,
@@ -265,9 +272,10 @@ class MapStorage final : public EditableStorage {
          .records = RangeFrom(first_record, tree.records),
          .targets = export_counts(CountKind::kCallTarget, tree.targets),
          .vtables = export_counts(CountKind::kVtable, tree.vtables)});
-    InlineesInOrder(held, nullptr, [&](LineLocation where, const Held* inlinee) {
-      Export(*inlinee, where, tree);
-    });
+    InlineesInOrder(held, nullptr,
+                    [&](LineLocation where, const Held* inlinee) {
+                      Export(*inlinee, where, tree);
+                    });
     tree.nodes[index].size = static_cast<uint32_t>(tree.nodes.size() - index);
   }
 

@@ -23,7 +23,8 @@ absl::StatusOr<EditableStorage*> BeginEdit(const Profile& profile,
                      " backend is not editable; convert the profile first"));
   }
   if (by_context && storage->contexts() == nullptr) {
-    return absl::FailedPreconditionError("the profile is not context-sensitive");
+    return absl::FailedPreconditionError(
+        "the profile is not context-sensitive");
   }
   state.properties.summary.reset();
   return storage;

@@ -19,7 +19,8 @@ class SortedVector {
 
   const V* Find(uint64_t key) const {
     const size_t at = Position(key);
-    return at < size() && entries_[at].key == key ? &entries_[at].value : nullptr;
+    return at < size() && entries_[at].key == key ? &entries_[at].value
+                                                  : nullptr;
   }
 
   V& operator[](uint64_t key) {

@@ -29,7 +29,8 @@ class ArenaStorage final : public PackedStorage {
         ScanWorkers(source, options.threads));
     for (size_t i = 0; i < writers.size(); ++i) writers[i].emplace(functions_);
     RETURN_IF_ERROR(ScanFunctions(
-        source, options, [&](size_t worker, size_t function, FunctionTree& tree) {
+        source, options,
+        [&](size_t worker, size_t function, FunctionTree& tree) {
           tree.MapNames(name_map.ids);
           ContextId context =
               contexts() == nullptr ? kNoContext : source.key(function).context;
@@ -72,7 +73,8 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
   const NameMap& name_map = merged.maps[0];
   Tables tables{std::move(merged.names), source->tables().contexts};
   std::vector<ContextId> context_map;
-  if (tables.contexts != nullptr && !(name_map.ids.empty() && source->frozen())) {
+  if (tables.contexts != nullptr &&
+      !(name_map.ids.empty() && source->frozen())) {
     auto contexts = std::make_shared<ContextTrie>();
     ASSIGN_OR_RETURN(context_map,
                      contexts->InternAll(*tables.contexts, name_map.ids));

@@ -50,10 +50,10 @@ class LazyStorage final : public PackedStorage {
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
     const Page* page =
         pages_[function / kFunctionsPerRun].load(std::memory_order_acquire);
-    const uint8_t* packed =
-        page == nullptr ? nullptr
-                        : (*page)[function % kFunctionsPerRun].load(
-                              std::memory_order_acquire);
+    const uint8_t* packed = page == nullptr
+                                ? nullptr
+                                : (*page)[function % kFunctionsPerRun].load(
+                                      std::memory_order_acquire);
     if (packed == nullptr) [[unlikely]] {
       ASSIGN_OR_RETURN(packed, Pack(function));
     }

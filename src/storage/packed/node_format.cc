@@ -32,7 +32,8 @@ void UnpackNode(const uint8_t* start, LineLocation call_site,
 
   const size_t first = tree.records.size();
   EntryCursor record(inlinee.End(), packed.record_count, 0);
-  while (record.Next()) tree.records.emplace_back(record.where(), record.value());
+  while (record.Next())
+    tree.records.emplace_back(record.where(), record.value());
   node.records = RangeFrom(first, tree.records);
   if (packed.target_count + packed.vtable_count == 0) return;
   EntryCursor target(record.End(), packed.target_count, name_bytes);

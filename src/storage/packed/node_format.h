@@ -2,7 +2,8 @@
 // our own, so nothing here checks them.
 //
 //   function = uleb head  uleb context  uleb distance back to the root node
-//   node     = flags  name  uleb total  [uleb counts that the flags cannot hold]
+//   node     = flags  name  uleb total  [uleb counts that the flags cannot
+//   hold]
 //              [uleb checksum  uleb attributes  uleb vtable count]
 //              list of inlinees, of records, of call targets, of vtables
 //   list     = [u32 end of each group, if there are several]  entries
@@ -61,17 +62,23 @@ inline constexpr auto kEntryShapes = [] {
     shape.line_bytes = kLineBytes[control % 8];
     shape.discriminator_at = static_cast<uint8_t>(1 + shape.line_bytes);
     shape.discriminator_bytes = static_cast<uint8_t>(control / 8 % 5);
-    shape.value_at =
-        static_cast<uint8_t>(shape.discriminator_at + shape.discriminator_bytes);
+    shape.value_at = static_cast<uint8_t>(shape.discriminator_at +
+                                          shape.discriminator_bytes);
     shape.value_bytes = kValueBytes[control / 40];
     shape.size = static_cast<uint8_t>(shape.value_at + shape.value_bytes);
   }
   return shapes;
 }();
 
-inline constexpr std::array<uint64_t, 9> kByteMasks = {
-    0,          0xff,         0xffff,         0xffffff,         0xffffffff,
-    0xffffffffff, 0xffffffffffff, 0xffffffffffffff, 0xffffffffffffffff};
+inline constexpr std::array<uint64_t, 9> kByteMasks = {0,
+                                                       0xff,
+                                                       0xffff,
+                                                       0xffffff,
+                                                       0xffffffff,
+                                                       0xffffffffff,
+                                                       0xffffffffffff,
+                                                       0xffffffffffffff,
+                                                       0xffffffffffffffff};
 
 inline uint64_t LoadBytes(const uint8_t* from, unsigned bytes) {
   return Load<uint64_t>(from) & kByteMasks[bytes];
@@ -95,8 +102,8 @@ class EntryCursor {
     if (index_ == count_) return false;
     if (index_++ % kGroupEntries == 0) where_.line = 0;
     const EntryShape& shape = kEntryShapes[*next_];
-    where_.line += static_cast<uint32_t>(shape.bare_line +
-                                         LoadBytes(next_ + 1, shape.line_bytes));
+    where_.line += static_cast<uint32_t>(
+        shape.bare_line + LoadBytes(next_ + 1, shape.line_bytes));
     where_.discriminator = static_cast<uint32_t>(
         LoadBytes(next_ + shape.discriminator_at, shape.discriminator_bytes));
     value_ = LoadBytes(next_ + shape.value_at, shape.value_bytes);

@@ -22,7 +22,8 @@ constexpr size_t kMaxEntryBytes = 24;
 inline uint8_t* PutEntry(uint8_t* out, uint32_t line, uint32_t discriminator,
                          uint64_t value) {
   const unsigned line_class =
-      line <= kMaxBareLine ? line : kMaxBareLine + std::min(ByteWidth(line), 3U);
+      line <= kMaxBareLine ? line
+                           : kMaxBareLine + std::min(ByteWidth(line), 3U);
   const unsigned value_class = std::min(ByteWidth(value), 5U);
   const unsigned control =
       line_class + (8 * (ByteWidth(discriminator) + (5 * value_class)));
@@ -57,13 +58,12 @@ inline uint8_t* PutList(uint8_t* out, std::span<const T> entries, Put put) {
 
 uint8_t* PutCounts(uint8_t* out, std::span<const NamedCount> counts,
                    unsigned name_bytes) {
-  return PutList(out, counts,
-                 [=](uint8_t* to, uint32_t line, const NamedCount& entry) {
-                   to = PutEntry(to, line, entry.where.discriminator,
-                                 entry.count);
-                   Store(to, entry.name);
-                   return to + name_bytes;
-                 });
+  return PutList(
+      out, counts, [=](uint8_t* to, uint32_t line, const NamedCount& entry) {
+        to = PutEntry(to, line, entry.where.discriminator, entry.count);
+        Store(to, entry.name);
+        return to + name_bytes;
+      });
 }
 
 }  // namespace
@@ -97,7 +97,8 @@ inline NodePacker::Encoded NodePacker::Encode(const FunctionTree& tree,
       (node.targets.empty() ? 0 : kHasTargets) | (rare ? kHasRareFields : 0));
   Store(out + 1, node.name);
   out = PutUleb(out + 1 + name_bytes_, node.total);
-  if (node.records.size() >= kCountEscape) out = PutUleb(out, node.records.size());
+  if (node.records.size() >= kCountEscape)
+    out = PutUleb(out, node.records.size());
   if (inlinees_.size() >= kCountEscape) out = PutUleb(out, inlinees_.size());
   if (!node.targets.empty()) out = PutUleb(out, node.targets.size());
   if (rare) {
@@ -116,7 +117,8 @@ inline NodePacker::Encoded NodePacker::Encode(const FunctionTree& tree,
                   return PutEntry(to, line, entry.where.discriminator,
                                   entry.count);
                 });
-  if (!node.targets.empty()) out = PutCounts(out, tree.TargetsOf(node), name_bytes_);
+  if (!node.targets.empty())
+    out = PutCounts(out, tree.TargetsOf(node), name_bytes_);
   if (rare) out = PutCounts(out, tree.VtablesOf(node), name_bytes_);
   return {records, out};
 }

@@ -7,7 +7,8 @@ namespace {
 template <typename Visit>
 void VisitEntries(EntryCursor& entry, const LineLocation* only, Visit visit) {
   for (bool more = only == nullptr ? entry.Next() : entry.SeekLocation(*only);
-       more; more = entry.Next() && (only == nullptr || entry.where() == *only)) {
+       more;
+       more = entry.Next() && (only == nullptr || entry.where() == *only)) {
     visit();
   }
 }
@@ -54,9 +55,9 @@ const void* PackedStorage::SearchInlinee(const PackedNode& node,
                            *wanted);
   };
   EntryCursor entry = node.Inlinees();
-  const bool found =
-      entry.Seek([&](const EntryCursor& at) { return compare(at) < 0; }) &&
-      compare(entry) == 0;
+  const bool found = entry.Seek([&](const EntryCursor& at) {
+    return compare(at) < 0;
+  }) && compare(entry) == 0;
   return found ? node.Inlinee(entry) : nullptr;
 }
 
