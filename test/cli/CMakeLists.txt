@@ -1,0 +1,5 @@
+if(TARGET slimprof_cli)
+  find_package(nlohmann_json REQUIRED)
+  slimprof_add_test(cli nlohmann_json::nlohmann_json)
+  add_dependencies(cli_test slimprof_cli)
+endif()
