@@ -260,7 +260,10 @@ bool LineParser::EndFunction() {
   if (!has_checksum_line_ && findings_.unprobed_header.empty()) {
     findings_.unprobed_header = header_;
   }
-  if (flat_ && skip_flat_) return true;
+  if (flat_ && skip_flat_) {
+    findings_.skipped_flat = true;
+    return true;
+  }
   if (tree_.EntryCount() > kMaxTreeEntries) {
     return Fail(absl::StrCat("the function has more than ", kMaxTreeEntries,
                              " entries"));

@@ -31,6 +31,7 @@ class LineParser {
   struct Findings {
     bool has_checksum = false;  // A top-level one that is not 0.
     bool preinlined = false;
+    bool skipped_flat = false;
     // The header of the first function that has no checksum line.
     std::string_view unprobed_header;
     std::vector<std::string> warnings;

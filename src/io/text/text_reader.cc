@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/readers.h"
+#include "storage/summary_builder.h"
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
 #include "io/text/old_text.h"
@@ -91,7 +92,7 @@ absl::Status CheckFirstLine(const Input& input, std::string_view text) {
 
 absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
                                      const ReadOptions& options,
-                                     FileInfo& /*info*/) {
+                                     FileInfo& info) {
   const std::string_view text = SkipToContent(input->bytes());
   const bool old = IsOldText(text);
   if (!old) RETURN_IF_ERROR(CheckFirstLine(*input, text));
@@ -113,10 +114,12 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
 
   std::vector<SourcePtr> parts;
   std::string_view unprobed;
+  bool skipped_flat = false;
   for (const LineParser& parser : parsers) {
     const LineParser::Findings& findings = parser.findings();
     flags.probe_based |= findings.has_checksum;
     flags.preinlined |= findings.preinlined;
+    skipped_flat |= findings.skipped_flat;
     if (unprobed.empty()) unprobed = findings.unprobed_header;
     for (const std::string& warning : findings.warnings)
       Warn(options.warn, warning);
@@ -132,7 +135,15 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
   parsers.clear();
   ASSIGN_OR_RETURN(SourcePtr functions,
                    AddUpRepeats(std::move(parts), *input, options.warn));
-  return ProfileData{std::move(functions), {flags}};
+  ProfileData data{std::move(functions), {flags}};
+  if (skipped_flat) {  // The summary is still that of the whole file.
+    ReadOptions all = options;
+    all.skip_flat = false;
+    all.warn = nullptr;
+    ASSIGN_OR_RETURN(const ProfileData whole, ReadText(input, all, info));
+    ASSIGN_OR_RETURN(data.properties.summary, ComputeSummary(whole.functions, {.threads = options.threads}));
+  }
+  return data;
 }
 
 }  // namespace slimprof::internal

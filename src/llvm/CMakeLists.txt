@@ -1,0 +1,6 @@
+add_library(slimprof_llvm STATIC module_profile.cc remapper.cc)
+add_library(slimprof::llvm ALIAS slimprof_llvm)
+set_target_properties(slimprof_llvm PROPERTIES EXPORT_NAME llvm POSITION_INDEPENDENT_CODE ON)
+target_include_directories(slimprof_llvm PRIVATE ..)
+target_include_directories(slimprof_llvm SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(slimprof_llvm PUBLIC slimprof LLVM)
