@@ -1,0 +1,90 @@
+// Selection, and the calls behind the commands, on every backend.
+
+#include "slimprof/backends/lazy.h"
+#include "slimprof/bisect.h"
+#include "slimprof/compare.h"
+#include "slimprof/merge.h"
+#include "slimprof/select.h"
+#include "slimprof/trim.h"
+#include "support/checks.h"
+#include "support/profiles.h"
+
+namespace slimprof::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr const char* kText = "f:30:1\n 1: 10 g:7\n 2: i:20\n  1: 20\ng:7:7\n 0: 7\ni:3:0\n 1: 3\n";
+
+TEST(CanonicalName, FollowsThePolicy) {
+  const char* name = "f.__uniq.1.part.2.llvm.3";
+  EXPECT_EQ(CanonicalName(name, SuffixPolicy::kNone, {}), name);
+  EXPECT_EQ(CanonicalName(name, SuffixPolicy::kAll, {}), "f");
+  EXPECT_EQ(CanonicalName(name, SuffixPolicy::kSelected, {}), "f");
+  EXPECT_EQ(CanonicalName(name, SuffixPolicy::kSelected, {.unique_suffixes = true}), "f.__uniq.1");
+  EXPECT_EQ(CanonicalName("f.llvm.3.cold.1", SuffixPolicy::kSelected, {}), "f.llvm.3.cold.1");
+}
+
+class OperationTest : public testing::TestWithParam<Backend> {};
+
+TEST_P(OperationTest, SelectsFromEveryFormatAndAsksForMore) {
+  for (const WriteOptions& options : std::vector<WriteOptions>{
+           {}, {.use_md5 = true}, {.compress = true}, {.split_layout = true}, {.format = Format::kText},
+           {.format = Format::kRawBinary}, {.format = Format::kCompactBinary}, {.format = Format::kGcov}}) {
+    const Profile file = Parse(Value(SerializeProfile(Parse(kText), options)), LazyBackend());
+    const Names first = {"f.llvm.9", "absent"};
+    Profile part = Value(SelectFunctions(file, {.functions = first, .policy = SuffixPolicy::kSelected}, GetParam()));
+    EXPECT_EQ(part.size(), 1U);
+    EXPECT_EQ(Value(part.Find("f")).value().FindInlinee({2}, "i").value().total(), 20U);
+    const Names more = {"f", "g"};
+    ASSERT_OK(SelectMoreFunctions(file, {.functions = more}, part));
+    EXPECT_EQ(part.size(), 2U);
+    EXPECT_EQ(Value(part.Find("f")).value().total(), 30U);
+    EXPECT_EQ(Value(part.Find("g")).value().head(), 7U);
+    EXPECT_EQ(Value(part.GetSummary()).total_count, 40U);
+  }
+}
+
+TEST_P(OperationTest, SelectsContextsThatEndInOrExtendAFunction) {
+  const Names names = {"f"};
+  const Profile file = Parse("[m]:9:0\n[m:1 @ f]:8:0\n[m:1 @ f:2 @ g]:7:0\n[f:3 @ k]:6:0\n", GetParam());
+  EXPECT_EQ(ToText(Value(SelectFunctions(file, {.functions = names}, GetParam()))), "[m:1 @ f]:8:0\n[m:1 @ f:2 @ g]:7:0\n");
+}
+
+TEST_P(OperationTest, ConcurrentMergeTakesInputsOfAnyBackend) {
+  std::vector<MergeInput> inputs;
+  for (uint64_t i = 0; i < 200; ++i) {
+    inputs.push_back({"in", 1 + (i % 2), [i](const ReadOptions&) { return Parse(kText, Backends()[i % Backends().size()]); }});
+  }
+  EXPECT_EQ(ToText(Value(MergeProfiles(inputs, GetParam(), {.threads = 4}))),
+            "f:9000:300\n 1: 3000 g:2100\n 2: i:6000\n  1: 6000\ng:2100:2100\n 0: 2100\ni:900:0\n 1: 900\n");
+}
+
+TEST_P(OperationTest, InspectsComparesAndTrims) {
+  const Profile profile = Parse(kText, GetParam());
+  EXPECT_EQ(Value(CheckProfile(profile, std::nullopt)).census.samples, 40U);
+  EXPECT_EQ(Value(RankFunctions(profile, {.own_samples = true, .count_inlined = true})).rows[0].samples, 23U);
+  Names streamed;
+  EXPECT_OK(StreamFunctions(profile, [&](FunctionSamples function) {
+    streamed.push_back(function.name().ToString());
+    return absl::OkStatus();
+  }));
+  EXPECT_EQ(streamed, (Names{"f", "g", "i"}));
+
+  const Trimmed trimmed = Value(TrimProfile(profile, {.max_inline_depth = 0, .top = 2}));
+  EXPECT_EQ(ToText(trimmed.profile), "f:10:1\n 1: 10 g:7\ng:7:7\n 0: 7\n");
+  const SampleOverlap overlap = Value(CompareProfiles(profile, trimmed.profile)).samples;
+  EXPECT_EQ(overlap.both, 17U);
+  EXPECT_EQ(overlap.base_only, 23U);
+
+  const Bisection found = Value(Bisect(profile, trimmed.profile, [](const Profile& candidate, size_t) {
+    return Value(candidate.Find("i")) ? Verdict::kGood : Verdict::kBad;
+  }));
+  ASSERT_EQ(found.causes.size(), 1U);
+  EXPECT_EQ(found.causes[0].functions, Names{"i"});
+}
+
+INSTANTIATE_TEST_SUITE_P(All, OperationTest, testing::ValuesIn(Backends()), BackendName);
+
+}  // namespace
+}  // namespace slimprof::test
