@@ -24,6 +24,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 # GCC 12 sees overlap in std::string's own code at -O2 (GCC bug 105651).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+# Clang reports what libstdc++ 12 uses inside std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
 find_package(absl REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -28,3 +28,10 @@ if(LLVM_FOUND)
   add_executable(bench_read_llvm bench_read_llvm.cc)
   target_link_libraries(bench_read_llvm PRIVATE bench_llvm)
 endif()
+
+add_executable(profile_shape profile_shape.cc)
+target_link_libraries(profile_shape PRIVATE bench_common nlohmann_json::nlohmann_json)
+
+file(GLOB generator_sources CONFIGURE_DEPENDS generate/*.cc)
+add_executable(gen_profile gen_profile.cc ${generator_sources})
+target_link_libraries(gen_profile PRIVATE bench_common)
