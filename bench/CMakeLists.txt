@@ -1,3 +1,4 @@
+find_package(benchmark REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc)
 
@@ -20,6 +21,9 @@ target_link_options(bench_measure INTERFACE
 add_executable(bench_read bench_read.cc)
 target_link_libraries(bench_read PRIVATE bench_measure)
 
+add_executable(bench_suite bench_suite.cc)
+target_link_libraries(bench_suite PRIVATE bench_measure benchmark::benchmark)
+
 if(LLVM_FOUND)
   add_library(bench_llvm STATIC measure/llvm_subject.cc)
   target_include_directories(bench_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
@@ -27,6 +31,8 @@ if(LLVM_FOUND)
 
   add_executable(bench_read_llvm bench_read_llvm.cc)
   target_link_libraries(bench_read_llvm PRIVATE bench_llvm)
+  target_link_libraries(bench_suite PRIVATE bench_llvm)
+  target_compile_definitions(bench_suite PRIVATE SLIMPROF_BENCH_LLVM)
 endif()
 
 add_executable(profile_shape profile_shape.cc)

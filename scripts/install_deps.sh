@@ -7,7 +7,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config libabsl-dev libdeflate-dev libmd-dev
            zlib1g-dev libarchive-dev nlohmann-json3-dev"
-  [bench]="libbenchmark-dev libgoogle-perftools-dev google-perftools"
+  [bench]="libbenchmark-dev libgoogle-perftools-dev google-perftools jq"
   [results]="hyperfine time librsvg2-bin"
   [test]="libgtest-dev libgmock-dev bzip2 xz-utils zstd"
   [llvm]="llvm-14 llvm-16 llvm-19 llvm-22 llvm-22-dev clang-22"
