@@ -8,11 +8,11 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config libabsl-dev libdeflate-dev libmd-dev
            zlib1g-dev libarchive-dev nlohmann-json3-dev"
   [bench]="libbenchmark-dev libgoogle-perftools-dev google-perftools jq"
-  [results]="hyperfine time librsvg2-bin"
+  [results]="python3 time"
   [test]="libgtest-dev libgmock-dev bzip2 xz-utils zstd"
-  [llvm]="llvm-14 llvm-16 llvm-19 llvm-22 llvm-22-dev clang-22"
+  [llvm]="llvm-16 llvm-22 llvm-22-dev clang-22"
   [sanitize]="clang-22 libclang-rt-22-dev lld-22 llvm-22"
-  [lint]="clang-22 clang-format-22 clang-tidy-22 shellcheck git"
+  [lint]="clang-22 clang-format-22 clang-tidy-22 shellcheck git flake8 mypy"
   [package]="dpkg-dev file git"
 )
 

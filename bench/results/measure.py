@@ -1,0 +1,161 @@
+"""Each section measures one group of figures, LLVM's among them."""
+
+import filecmp
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from runs import BIN, Command, Row, bench_read, load, medians, process, run
+from workloads import LLVM_MERGE, Workloads
+
+BACKENDS = ["densemap", "flatmap", "sortedvec", "arena", "lazy"]
+SLIMPROF = BIN / "slimprof"
+SIZES = [300, 1200, 4800, 19200]
+
+
+def fleet(files: Workloads) -> Row:
+    return load(["llvm", *BACKENDS, "arena -j2", "decode"],
+                [files / "fleet.ext"])
+
+
+def loads(files: Workloads) -> Row:
+    cases = {"text": files / "fleet.txt", "contexts": files / "contexts.ext"}
+    cases.update({path.name: path for path in files.inputs
+                  if path.stat().st_size >= 1_000_000})
+    return {name: load(["llvm", "arena"], ["--lookups=200000", path])
+            for name, path in cases.items()}
+
+
+def selective(files: Workloads) -> Row:
+    big = files / "big.ext"
+    names = files / "big.functions"
+    cases = {
+        "big": (big, names),
+        "md5": (files.merged("big.md5.ext", "--use-md5", big), names),
+        "raw": (files.raw_kernel, files.some_functions(files.raw_kernel)),
+    }
+    return {name: load(["llvm", "lazy", "arena"],
+                       ["--lookups=50000", f"--functions-from={wanted}", path])
+            for name, (path, wanted) in cases.items()}
+
+
+def commands(files: Workloads) -> Row:
+    whole = files / "fleet.ext"
+    other = files.merged("other.ext", whole, *files.inputs[::2])
+    cases: dict[str, Command] = {
+        "merge": ["merge", *files.inputs],
+        "to_text": ["merge", "--text", whole],
+        "from_text": ["merge", files / "fleet.txt"],
+        "overlap": ["overlap", whole, other],
+        "show": ["show", whole],
+    }
+    figures = {}
+    for name, words in cases.items():
+        ours: Command = [SLIMPROF, *words, "-o", files / "ours"]
+        figures[name] = medians({
+            "llvm": process(["llvm-profdata-22", *words, "--sample",
+                             "-o", files / "llvms"]),
+            "slimprof": process(ours),
+            "slimprof -j1": process([*ours, "-j=1"]),
+        })
+        if not filecmp.cmp(files / "ours", files / "llvms", shallow=False):
+            sys.exit(f"error: {name}: the output is not LLVM's")
+    return figures
+
+
+def tools(files: Workloads) -> Row:
+    whole = files / "fleet.ext"
+    other = files.merged("other.ext", whole, *files.inputs[::2])
+    cases: dict[str, Command] = {
+        "info": [], "top --by=own --inlined": [], "top --folded": [],
+        "check": [], "trim --top=5000": [],
+        "trim --drop-identical=10 --remove=^_ZNSt --max-targets=1"
+        " --share=99%": [],
+        "extract": [f"--functions-from={files.some_functions(whole)}"],
+        "diff": [other],
+    }
+    return medians({
+        "llvm": process([*LLVM_MERGE, whole, "-o", files / "llvms"]),
+        **{name: process([SLIMPROF, *name.split(), *more, whole,
+                          "-o", files / "ours"])
+           for name, more in cases.items()},
+    })
+
+
+def many_inputs(files: Workloads) -> Row:
+    runs = sorted(files.generated(
+        "runs", "--preset=fleet", "--functions=300", "--inputs=2000",
+        "--coverage=100").iterdir())
+
+    def merge(count: int) -> Callable[[], Row]:
+        return process(["prlimit", "--nofile=256", SLIMPROF, "merge",
+                        *runs[:count], "-o", files / "ours"])
+
+    return medians({str(count): merge(count) for count in (100, 500, 2000)})
+
+
+def sizes(files: Workloads) -> Row:
+    return {str(count): load(
+        ["llvm", *BACKENDS[:-1], "decode"],
+        ["--lookups=1000", files.generated(f"cpp{count}",
+                                           f"--functions={count}")])
+        for count in SIZES}
+
+
+def scale(files: Workloads) -> Row:
+    def tiny(count: int, backends: list[str]) -> Row:
+        return load(backends, ["--lookups=50000", files.generated(
+            f"tiny{count}", "--preset=tiny", f"--functions={count}")])
+
+    return {"small": tiny(1_000_000, ["llvm", "arena"]),
+            "large": tiny(10_000_000, ["arena"])}
+
+
+def suite(files: Workloads) -> Row:
+    report = json.loads(run([BIN / "bench_suite", "--benchmark_format=json",
+                             "--benchmark_min_time=0.2",
+                             "--benchmark_repetitions=5",
+                             "--benchmark_enable_random_interleaving",
+                             *files.suite]))
+    figures: Row = {}
+    for row in report["benchmarks"]:
+        if row.get("aggregate_name") == "median":
+            case, backend, _ = row["run_name"].split("/")
+            figures.setdefault(case, {})[backend] = row["real_time"] / 1000
+    return figures
+
+
+def shapes(files: Workloads) -> Row:
+    def shape(*paths: Path) -> Row:
+        row: Row = json.loads(run([BIN / "profile_shape", *paths]))
+        return row
+
+    def kind(path: Path) -> str:
+        return ("kernel" if path.parent.name == "kernel" else
+                "rust" if path.name.startswith("keystore2") else "cpp")
+
+    figures = {}
+    for preset in ("cpp", "kernel", "rust"):
+        if files.real:
+            figures[f"real {preset}"] = shape(
+                *(path for path in files.inputs if kind(path) == preset))
+        figures[f"`{preset}`"] = shape(
+            files.generated(preset, f"--preset={preset}"))
+    return figures
+
+
+def heap_sites(files: Workloads) -> Row:
+    """The megabytes in use below each function, for `densemap`."""
+    row = bench_read("densemap", ["--measure=heap", files / "fleet.ext",
+                                  f"--heap-profile={files / 'heap'}"])
+    lines = run(["google-pprof", "--text", "--cum", BIN / "bench_read",
+                 row["heap_profile"]]).splitlines()
+    return {"total": lines[0], "lines": lines[1:]}
+
+
+SECTIONS: dict[str, Callable[[Workloads], Row]] = {
+    section.__name__: section
+    for section in (fleet, loads, selective, commands, tools, many_inputs,
+                    sizes, scale, suite, shapes, heap_sites)
+}

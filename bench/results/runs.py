@@ -1,0 +1,74 @@
+"""Runs programs in alternation, and takes medians."""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = ROOT / "build" / "bin"
+ROUNDS = 5
+
+Row = dict[str, Any]
+Command = Sequence[str | Path]
+
+
+def run(command: Command) -> str:
+    """Returns the standard output. A failure ends this program."""
+    result = subprocess.run(command, capture_output=True, text=True,
+                            errors="replace", check=False)
+    if result.returncode != 0:
+        sys.exit(f"error: {command[0]} failed:\n{result.stderr}")
+    return result.stdout
+
+
+def medians(contenders: Mapping[str, Callable[[], Row]]) -> dict[str, Row]:
+    """Gives each contender a turn in every round."""
+    rounds = [{name: turn() for name, turn in contenders.items()}
+              for _ in range(ROUNDS)]
+    return {
+        name: {key: statistics.median_low(r[name][key] for r in rounds)
+               for key in rounds[0][name]}
+        for name in contenders
+    }
+
+
+def bench_read(backend: str, arguments: Command) -> Row:
+    program = "bench_read_llvm" if backend == "llvm" else "bench_read"
+    name, _, threads = backend.partition(" -j")
+    row: Row = json.loads(run([BIN / program, "--json", f"--backend={name}",
+                               f"--threads={threads or 1}", *arguments]))
+    return row
+
+
+def load(backends: Sequence[str], arguments: Command) -> dict[str, Row]:
+    """Times and heap figures. A backend may be "arena -j2"."""
+    def timed(backend: str) -> Callable[[], Row]:
+        return lambda: bench_read(backend, ["--measure=time", *arguments])
+
+    rows = medians({backend: timed(backend) for backend in backends})
+    for key in ("digest", "lookup_digest"):
+        if len({row[key] for row in rows.values() if key in row}) > 1:
+            sys.exit(f"error: the backends disagree on {arguments}: {rows}")
+    for backend, row in rows.items():
+        if backend != "decode":
+            row.update(bench_read(backend, ["--measure=heap", *arguments]))
+            row["retained_bytes"] = row["heap_bytes"] + row["mapped_bytes"]
+    return rows
+
+
+def process(command: Command) -> Callable[[], Row]:
+    """A contender that measures a whole process."""
+    def turn() -> Row:
+        # Through GNU time, since a child of Python would count its RSS too.
+        with tempfile.NamedTemporaryFile("r") as report:
+            start = time.perf_counter()
+            run(["time", "-f", "%M", "-o", report.name, *command])
+            return {"seconds": time.perf_counter() - start,
+                    "peak_rss_bytes": 1024 * int(report.read())}
+    return turn

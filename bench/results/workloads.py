@@ -1,0 +1,68 @@
+"""The files that are measured: real ones, or generated stand-ins."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from runs import BIN, run
+
+LLVM_MERGE = ["llvm-profdata-22", "merge", "--sample"]
+
+
+@dataclass(frozen=True)
+class Workloads:
+    directory: Path
+    real: bool
+    inputs: list[Path]  # They add up to fleet.ext.
+    raw_kernel: Path
+    suite: list[Path]
+
+    def __truediv__(self, name: str) -> Path:
+        return self.directory / name
+
+    def generated(self, name: str, *flags: str) -> Path:
+        if not (self / name).exists():
+            run([BIN / "gen_profile", *flags, self / name])
+        return self / name
+
+    def merged(self, name: str, *arguments: str | Path) -> Path:
+        if not (self / name).exists():
+            run([BIN / "slimprof", "merge", *arguments, "-o", self / name])
+        return self / name
+
+    def some_functions(self, profile: Path) -> Path:
+        """Lists 200 functions, from the hottest to the coldest."""
+        path = self / f"{profile.name}.functions"
+        if not path.exists():
+            rows = run([BIN / "slimprof", "top", "-n=0", "--demangle=0",
+                        profile]).splitlines()[1:]
+            chosen = [rows[i * len(rows) // 200] for i in range(200)]
+            path.write_text("".join(f"{row.split()[2]}\n" for row in chosen))
+        return path
+
+
+def from_corpus(corpus: Path, directory: Path) -> Workloads:
+    run(["bash", corpus / "workloads" / "make.sh", directory])
+    profiles = corpus / "profiles"
+    return Workloads(
+        directory, True,
+        [path for kind in ("android", "kernel")
+         for path in sorted((profiles / kind).glob("*.afdo"))],
+        profiles / "kernel" / "cachymod.2026-05-11.afdo",
+        sorted(profiles.glob("android/libart_arm.*.afdo")))
+
+
+def stand_ins(directory: Path) -> Workloads:
+    directory.mkdir(parents=True, exist_ok=True)
+    files = Workloads(directory, False, [], directory / "kernel.raw", [])
+    files.generated("inputs", "--preset=fleet", "--functions=20000",
+                    "--coverage=4")
+    files.inputs.extend(sorted((files / "inputs").iterdir()))
+    files.suite.extend(files.inputs[:3])
+    files.merged("fleet.txt", "--text",
+                 files.merged("fleet.ext", *files.inputs))
+    files.generated("contexts.ext", "--preset=contexts")
+    files.generated("kernel.raw", "--preset=kernel", "--functions=7000",
+                    "--format=binary")
+    big = files.generated("big.ext", "--functions=160000")
+    (files / "big.functions").write_text(files.some_functions(big).read_text())
+    return files
