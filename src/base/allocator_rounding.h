@@ -5,28 +5,24 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 
 namespace slimprof::internal {
 
 // What an allocation really takes, with whichever allocator the program links.
-// Containers hide their pointers, so it makes a trial allocation of each size.
-class AllocatorRounding {
- public:
-  size_t SizeFor(size_t bytes) {
-    if (bytes == 0) return 0;
-    const auto [entry, is_new] = sizes_.try_emplace(bytes, bytes);
-    if (void* trial = is_new ? std::malloc(bytes) : nullptr) {
-      entry->second = malloc_usable_size(trial);
-      std::free(trial);
-    }
-    return entry->second;
-  }
+// Not every pointer may be asked its size, so it makes a trial allocation.
+inline size_t AllocatedBytes(size_t requested) {
+  void* trial = requested == 0 ? nullptr : std::malloc(requested);
+  const size_t bytes = trial == nullptr ? requested : malloc_usable_size(trial);
+  std::free(trial);
+  return bytes;
+}
 
- private:
-  absl::flat_hash_map<size_t, size_t> sizes_;
-};
+template <typename T>
+size_t AllocatedBytes(const std::vector<T>& vector) {
+  return AllocatedBytes(vector.capacity() * sizeof(T));
+}
 
 }  // namespace slimprof::internal
 

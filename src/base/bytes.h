@@ -49,6 +49,38 @@ inline uint64_t GetUleb(const uint8_t*& in) {
   }
 }
 
+inline constexpr uint64_t kUlebFlags = 0x8080808080808080;
+
+// The number that `word`, loaded from `in`, begins with, without a branch.
+// Advances `in`, by 8 bytes at most.
+inline uint64_t TakeWordUleb(uint64_t word, const uint8_t*& in) {
+  const uint64_t stops = (~word & kUlebFlags) | uint64_t{1} << 63U;
+  in += (std::countr_zero(stops) + 1) / 8;
+  uint64_t bits = word & (stops ^ (stops - 1));
+  bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1U;
+  bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2U;
+  return (bits & 0x0fffffff) | (bits & 0x0fffffff00000000) >> 4U;
+}
+
+// As GetUleb() and PutUleb(), for counts, whose length is hard to predict. They
+// touch 8 bytes, however few the number has.
+inline uint64_t GetWordUleb(const uint8_t*& in) {
+  const auto word = Load<uint64_t>(in);
+  if ((~word & kUlebFlags) == 0) [[unlikely]] return GetUleb(in);
+  return TakeWordUleb(word, in);
+}
+
+template <typename Byte>
+[[gnu::always_inline]] inline Byte* PutWordUleb(Byte* out, uint64_t value) {
+  if (value >> 56U != 0) [[unlikely]] return PutUleb(out, value);
+  const unsigned more = (63U - static_cast<unsigned>(std::countl_zero(value | 1U))) / 7;
+  uint64_t bits = (value & 0x0fffffff) | (value << 4U & 0x0fffffff00000000);
+  bits = (bits & 0x00003fff00003fff) | (bits << 2U & 0x3fff00003fff0000);
+  bits = (bits & 0x007f007f007f007f) | (bits << 1U & 0x7f007f007f007f00);
+  Store(out, bits | (kUlebFlags & ((uint64_t{1} << (8 * more)) - 1)));
+  return out + more + 1;
+}
+
 inline void AppendUleb(std::string& out, uint64_t value) {
   std::array<char, kMaxUlebBytes> bytes;
   const char* end = PutUleb(bytes.data(), value);
@@ -62,7 +94,8 @@ void AppendFixed(std::string& out, T value) {
 
 // The bytes that `value` needs: none for 0.
 constexpr unsigned ByteWidth(uint64_t value) {
-  return (static_cast<unsigned>(std::bit_width(value)) + 7) / 8;
+  // Without the test for 0 that std::bit_width() needs on x86-64.
+  return ((71U - static_cast<unsigned>(std::countl_zero(value | 1U))) / 8) - (value == 0 ? 1 : 0);
 }
 
 // One step of a hash over words. Unlike absl::Hash it is the same in every

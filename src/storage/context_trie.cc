@@ -8,6 +8,8 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -174,13 +176,13 @@ void ContextTrie::Reindex(size_t capacity) {
 }
 
 uint64_t ContextTrie::HeapBytes() const {
-  uint64_t bytes = (vertices_.capacity() * sizeof(Vertex)) + index_.HeapBytes();
+  uint64_t bytes = AllocatedBytes(vertices_) + index_.HeapBytes();
   if (const ChildLists* lists = children_.Peek()) {
     bytes +=
         (lists->begin.capacity() + lists->ids.capacity()) * sizeof(uint32_t);
   }
   if (const auto* ids = by_function_.Peek()) {
-    bytes += ids->capacity() * sizeof(ContextId);
+    bytes += AllocatedBytes(*ids);
   }
   return bytes;
 }

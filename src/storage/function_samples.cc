@@ -8,7 +8,7 @@ namespace slimprof {
 using internal::CountKind;
 
 Name FunctionSamples::name() const {
-  return {&storage_->names(), storage_->Info(node_).name};
+  return {&storage_->names(), storage_->NameOf(node_)};
 }
 
 std::optional<Context> FunctionSamples::context() const {
@@ -16,14 +16,14 @@ std::optional<Context> FunctionSamples::context() const {
   return Context(storage_, context_);
 }
 
-uint64_t FunctionSamples::total() const { return storage_->Info(node_).total; }
+uint64_t FunctionSamples::total() const { return storage_->TotalOf(node_); }
 
 uint64_t FunctionSamples::checksum() const {
-  return storage_->Info(node_).checksum;
+  return storage_->MetadataOf(node_).checksum;
 }
 
 uint32_t FunctionSamples::attributes() const {
-  return storage_->Info(node_).attributes;
+  return storage_->MetadataOf(node_).attributes;
 }
 
 uint64_t FunctionSamples::EntryEstimate() const {

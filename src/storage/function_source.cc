@@ -7,6 +7,8 @@
 #include "base/progress.h"
 #include "base/status_macros.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -61,7 +63,7 @@ void FunctionSource::AddMemoryUsage(MemoryUsage& usage) const {
 uint64_t FunctionSource::IndexBytes() const {
   const auto* functions = by_context_.Peek();
   return by_name_.HeapBytes() +
-         (functions == nullptr ? 0 : functions->capacity() * sizeof(uint32_t));
+         (functions == nullptr ? 0 : AllocatedBytes(*functions));
 }
 
 std::string FunctionSource::KeyToString(FunctionKey key) const {
@@ -113,20 +115,26 @@ absl::Status ScanFunctions(
                                    FunctionTree& tree)>
         visit) {
   PerWorker<FunctionTree> trees(ScanWorkers(source, options.threads));
+  return ScanRuns(source, options, [&](size_t worker, size_t begin, size_t end) {
+    for (size_t function = begin; function < end; ++function) {
+      RETURN_IF_ERROR(source.Decode(function, trees[worker]));
+      RETURN_IF_ERROR(visit(worker, function, trees[worker]));
+    }
+    source.Release(begin, end);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ScanRuns(const FunctionSource& source, const BuildOptions& options,
+                      absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)> visit) {
   Progress progress(options.progress, options.stage, source.size());
-  return ParallelFor(
-      RunCount(source.size()), options.threads,
-      [&](size_t worker, size_t task) {
-        const size_t begin = task * kFunctionsPerRun;
-        const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
-        for (size_t function = begin; function < end; ++function) {
-          RETURN_IF_ERROR(source.Decode(function, trees[worker]));
-          RETURN_IF_ERROR(visit(worker, function, trees[worker]));
-        }
-        source.Release(begin, end);
-        progress.Advance(end - begin);
-        return absl::OkStatus();
-      });
+  return ParallelFor(RunCount(source.size()), options.threads, [&](size_t worker, size_t task) {
+    const size_t begin = task * kFunctionsPerRun;
+    const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
+    RETURN_IF_ERROR(visit(worker, begin, end));
+    progress.Advance(end - begin);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace slimprof::internal

@@ -33,6 +33,9 @@ struct Tables {
   std::shared_ptr<const ContextTrie> contexts = nullptr;
 };
 
+class NodePacker;
+class PackedFunctions;
+
 class FunctionSource {
  public:
   explicit FunctionSource(Tables tables) : tables_(std::move(tables)) {}
@@ -49,6 +52,14 @@ class FunctionSource {
   virtual FunctionKey key(size_t function) const = 0;
   // Replaces `tree` with a canonical one. An error names the file and place.
   virtual absl::Status Decode(size_t function, FunctionTree& tree) const = 0;
+  // Shortcuts for `arena`. The first adds a function to `packer` without a tree
+  // and returns its offset, or else declines. `name_map` leads to an ordered table.
+  virtual std::optional<uint32_t> Pack(size_t /*function*/, std::span<const NameId> /*name_map*/, NodePacker& /*packer*/) const {
+    return std::nullopt;
+  }
+  // Null unless all the functions are packed already, and never change.
+  virtual std::shared_ptr<const PackedFunctions> packed() const { return nullptr; }
+
   // The root's total, cheaply where the source can.
   virtual absl::StatusOr<uint64_t> Total(size_t function) const;
 
@@ -110,6 +121,9 @@ absl::Status ScanFunctions(
     absl::FunctionRef<absl::Status(size_t worker, size_t function,
                                    FunctionTree& tree)>
         visit);
+// The same, for a caller that decodes and releases the functions itself.
+absl::Status ScanRuns(const FunctionSource& source, const BuildOptions& options,
+                      absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)> visit);
 size_t ScanWorkers(const FunctionSource& source, int threads);
 
 }  // namespace slimprof::internal

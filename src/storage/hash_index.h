@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 
 // Finds positions in an array that the caller owns, at about 5 bytes each: a
@@ -22,7 +24,7 @@ class HashIndex {
   }
 
   size_t capacity() const { return capacity_; }
-  uint64_t HeapBytes() const { return slots_.capacity() * sizeof(uint32_t); }
+  uint64_t HeapBytes() const { return AllocatedBytes(slots_); }
 
   // The first position inserted under `hash` for which `matches` is true.
   template <typename Matches>

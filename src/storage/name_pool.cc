@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/strings.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 
 void NamePool::Guids::Append(Guid guid) {
@@ -98,11 +100,11 @@ NamePool::Entry NamePool::Store(NameRef name) {
 void NamePool::ShrinkToFit() { entries_.shrink_to_fit(); }
 
 uint64_t NamePool::HeapBytes() const {
-  uint64_t bytes = (entries_.capacity() * sizeof(Entry)) + block_bytes_ +
+  uint64_t bytes = AllocatedBytes(entries_) + block_bytes_ +
                    by_spelling_.HeapBytes();
   if (const Guids* guids = guids_.Peek()) {
     bytes +=
-        (guids->values.capacity() * sizeof(Guid)) + guids->index.HeapBytes();
+        AllocatedBytes(guids->values) + guids->index.HeapBytes();
   }
   return bytes;
 }

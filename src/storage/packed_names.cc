@@ -8,6 +8,8 @@
 
 #include "base/bytes.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -97,9 +99,9 @@ bool PackedNames::Equals(NameId id, NameRef name) const {
 }
 
 uint64_t PackedNames::HeapBytes() const {
-  uint64_t bytes = NameTable::HeapBytes() + (guids_.capacity() * sizeof(Guid)) +
-                   (blocks_.capacity() * sizeof(const uint8_t*));
-  for (const ByteBuffer& page : pages_) bytes += page.capacity();
+  uint64_t bytes = NameTable::HeapBytes() + AllocatedBytes(guids_) +
+                   AllocatedBytes(blocks_);
+  for (const ByteBuffer& page : pages_) bytes += AllocatedBytes(page.capacity());
   return bytes;
 }
 

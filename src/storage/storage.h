@@ -17,11 +17,9 @@ namespace slimprof::internal {
 
 class EditableStorage;
 
-struct NodeInfo {
-  NameId name = kNoName;
-  uint32_t attributes = 0;
-  uint64_t total = 0;
+struct NodeMetadata {
   uint64_t checksum = 0;
+  uint32_t attributes = 0;
 };
 
 enum class CountKind : uint8_t { kCallTarget, kVtable };
@@ -34,7 +32,9 @@ class Storage : public FunctionSource {
 
   virtual absl::StatusOr<FunctionSamples> Open(size_t function) const = 0;
 
-  virtual NodeInfo Info(const void* node) const = 0;
+  virtual NameId NameOf(const void* node) const = 0;
+  virtual uint64_t TotalOf(const void* node) const = 0;
+  virtual NodeMetadata MetadataOf(const void* node) const = 0;
   virtual std::optional<uint64_t> SamplesAt(const void* node,
                                             LineLocation where) const = 0;
   // Null if there is none.

@@ -9,6 +9,8 @@
 #include "storage/name_pool.h"
 #include "storage/tree_list.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -32,7 +34,7 @@ class SubsetView final : public FunctionSource {
   bool frozen() const override { return source_->frozen(); }
   void AddMemoryUsage(MemoryUsage& usage) const override {
     source_->AddMemoryUsage(usage);
-    usage.index += IndexBytes() + (functions_.capacity() * sizeof(uint32_t));
+    usage.index += IndexBytes() + AllocatedBytes(functions_);
   }
 
  private:

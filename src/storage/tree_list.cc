@@ -1,5 +1,8 @@
 #include "storage/tree_list.h"
 
+#include "base/status_macros.h"
+#include "storage/name_merge.h"
+
 #include <utility>
 
 namespace slimprof::internal {
@@ -7,12 +10,12 @@ namespace slimprof::internal {
 // The tables may grow, so names take their full width.
 TreeList::TreeList(Tables tables)
     : FunctionSource(std::move(tables)),
-      functions_(sizeof(NameId)),
-      writer_(functions_) {}
+      functions_(std::make_shared<PackedFunctions>(sizeof(NameId))),
+      writer_(*functions_) {}
 
 absl::Status TreeList::Add(const FunctionTree& tree, ContextId context) {
   if (size() == kMaxIds) return OutOfIds("functions");
-  functions_.Resize(size() + 1);
+  functions_->Resize(size() + 1);
   return writer_->Add(size() - 1, tree, context);
 }
 
@@ -22,22 +25,37 @@ void TreeList::Finish(bool tables_frozen) {
   frozen_ = tables_frozen;
 }
 
+absl::StatusOr<SourcePtr> TreeList::WithPackedNames() {
+  std::vector<bool> seen(names().size());
+  for (size_t function = 0; function < size(); ++function) {
+    const uint32_t name = Index(key(function).name);
+    if (seen[name]) return nullptr;
+    seen[name] = true;
+  }
+  ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables({&tables().names, 1}));
+  if (!merged.maps[0].ids.empty()) functions_->MapNames(merged.maps[0].ids);
+  auto list = std::make_shared<TreeList>(Tables{std::move(merged.names)});
+  list->Finish(/*tables_frozen=*/true);
+  list->functions_ = std::move(functions_);
+  return list;
+}
+
 FunctionKey TreeList::key(size_t function) const {
-  return functions_.key(function);
+  return functions_->key(function);
 }
 
 absl::Status TreeList::Decode(size_t function, FunctionTree& tree) const {
-  functions_[function].Unpack(functions_.name_bytes(), tree);
+  (*functions_)[function].Unpack(functions_->name_bytes(), tree);
   return absl::OkStatus();
 }
 
 absl::StatusOr<uint64_t> TreeList::Total(size_t function) const {
-  return functions_.total(function);
+  return functions_->total(function);
 }
 
 void TreeList::AddMemoryUsage(MemoryUsage& usage) const {
   FunctionSource::AddMemoryUsage(usage);
-  functions_.AddMemoryUsage(usage);
+  functions_->AddMemoryUsage(usage);
 }
 
 }  // namespace slimprof::internal

@@ -26,15 +26,21 @@ class TreeList final : public FunctionSource {
   // that the tables will not change again.
   void Finish(bool tables_frozen);
 
-  size_t size() const override { return functions_.size(); }
+  // For a finished list without contexts, which is then read no more:
+  // the same functions with a packed table of names, which `arena` takes as
+  // they are. Null if keys repeat, and the list is then unchanged.
+  absl::StatusOr<SourcePtr> WithPackedNames();
+
+  size_t size() const override { return functions_->size(); }
   FunctionKey key(size_t function) const override;
   absl::Status Decode(size_t function, FunctionTree& tree) const override;
   absl::StatusOr<uint64_t> Total(size_t function) const override;
   bool frozen() const override { return frozen_; }
+  std::shared_ptr<const PackedFunctions> packed() const override { return frozen_ ? functions_ : nullptr; }
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
  private:
-  PackedFunctions functions_;
+  std::shared_ptr<PackedFunctions> functions_;
   std::optional<PackedFunctions::Writer> writer_;  // Until Finish().
   bool frozen_ = false;
 };

@@ -9,6 +9,8 @@
 #include "base/strings.h"
 #include "storage/name_pool.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -198,10 +200,10 @@ void UnionSource::AddMemoryUsage(MemoryUsage& usage) const {
   FunctionSource::AddMemoryUsage(usage);
   usage.index +=
       ((keys_.capacity() + first_part_.capacity()) * sizeof(uint32_t)) +
-      (parts_.capacity() * sizeof(Part));
+      AllocatedBytes(parts_);
   for (const Input& input : inputs_) {
     input.source->AddMemoryUsage(usage);
-    usage.names += input.names.ids.capacity() * sizeof(NameId);
+    usage.names += AllocatedBytes(input.names.ids);
   }
 }
 

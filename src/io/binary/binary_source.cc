@@ -7,9 +7,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "io/binary/transcoder.h"
 #include "base/strings.h"
 #include "io/readers.h"
 #include "storage/tree_merge.h"
+
+#include "base/allocator_rounding.h"
 
 namespace slimprof::internal {
 
@@ -239,6 +242,21 @@ absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
   return absl::OkStatus();
 }
 
+std::optional<uint32_t> BinarySource::Pack(size_t function, std::span<const NameId> name_map, NodePacker& packer) const {
+  if (contexts() != nullptr || encoding_.has_vtables || encoding_.discriminator_mask != UINT32_MAX ||
+      (function < metadata_entries_.size() && metadata_entries_[function] != nullptr)) {
+    return std::nullopt;
+  }
+  Cursor cursor = CursorOn(function);
+  const uint64_t head = cursor.Uleb("a head count");
+  const TranscoderInput input{SectionOf(function).region.bytes, cursor.rest(), names().size(), name_map};
+  if (ReadKey(cursor) != keys_[function] || !cursor.ok()) return std::nullopt;
+  const std::optional<uint32_t> root = Transcode(input, packer);
+  if (!root) return std::nullopt;
+  const absl::StatusOr<uint32_t> offset = packer.AppendFunction(head, kNoContext, *root);
+  return offset.ok() ? std::optional(*offset) : std::nullopt;
+}
+
 absl::Status BinarySource::ApplyMetadata(size_t function,
                                          FunctionTree& tree) const {
   if (function >= metadata_entries_.size()) return absl::OkStatus();
@@ -278,10 +296,10 @@ void BinarySource::AddMemoryUsage(MemoryUsage& usage) const {
   FunctionSource::AddMemoryUsage(usage);
   input_->AddMemoryUsage(usage);
   for (const InputPtr& section : inflated_) section->AddMemoryUsage(usage);
-  usage.contexts += encoding_.context_ids.capacity() * sizeof(ContextId);
-  usage.index += (keys_.capacity() * sizeof(uint32_t)) +
-                 (offsets_.capacity() * sizeof(uint64_t)) +
-                 (metadata_entries_.capacity() * sizeof(const char*));
+  usage.contexts += AllocatedBytes(encoding_.context_ids);
+  usage.index += AllocatedBytes(keys_) +
+                 AllocatedBytes(offsets_) +
+                 AllocatedBytes(metadata_entries_);
   if (const KeyIndex* index = by_key_.Peek()) {
     usage.index += index->functions.HeapBytes();
   }

@@ -47,6 +47,7 @@ class BinarySource final : public FunctionSource {
   FunctionKey key(size_t function) const override;
   absl::Status Decode(size_t function, FunctionTree& tree) const override;
   absl::StatusOr<uint64_t> Total(size_t function) const override;
+  std::optional<uint32_t> Pack(size_t function, std::span<const NameId> name_map, NodePacker& packer) const override;
   std::optional<size_t> FindName(NameRef name) const override;
   bool frozen() const override { return true; }
   void Release(size_t begin, size_t end) const override;

@@ -7,6 +7,8 @@
 
 #include "base/bytes.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -19,6 +21,11 @@ class StringTable final : public NameTable {
     std::string_view previous;
     for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end());
          ++size_) {
+      // The processor does not fetch across pages by itself.
+      constexpr size_t kAhead = 2048;
+      if (cursor.left() > 2 * kAhead) {
+        for (const size_t line : {0, 64}) __builtin_prefetch(cursor.rest().data() + kAhead + line);
+      }
       const std::string_view text = cursor.String("a name");
       if (size_ % kStride == 0) marks_.push_back(text.data());
       ordered_ = ordered_ && (size_ == 0 || previous < text);
@@ -57,7 +64,7 @@ class StringTable final : public NameTable {
   }
 
   uint64_t HeapBytes() const override {
-    return NameTable::HeapBytes() + (marks_.capacity() * sizeof(const char*));
+    return NameTable::HeapBytes() + AllocatedBytes(marks_);
   }
   void Release() const override { owner_->Release(bytes_); }
 

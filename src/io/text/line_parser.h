@@ -50,7 +50,7 @@ class LineParser {
   bool Finish();
 
   const absl::Status& status() const { return status_; }
-  SourcePtr functions() const { return list_; }
+  const std::shared_ptr<TreeList>& functions() const { return list_; }
   const Findings& findings() const { return findings_; }
 
  private:

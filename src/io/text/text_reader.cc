@@ -132,9 +132,14 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
         "has no !CFGChecksum line: " +
             Quote(unprobed));
   }
+  SourcePtr functions;
+  if (parsers.size() == 1 && !flags.context_sensitive) {
+    ASSIGN_OR_RETURN(functions, parsers[0].functions()->WithPackedNames());
+  }
   parsers.clear();
-  ASSIGN_OR_RETURN(SourcePtr functions,
-                   AddUpRepeats(std::move(parts), *input, options.warn));
+  if (functions == nullptr) {
+    ASSIGN_OR_RETURN(functions, AddUpRepeats(std::move(parts), *input, options.warn));
+  }
   ProfileData data{std::move(functions), {flags}};
   if (skipped_flat) {  // The summary is still that of the whole file.
     ReadOptions all = options;

@@ -2,6 +2,8 @@
 
 #include "base/status_macros.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 
 EditableStorage::EditableStorage(bool with_contexts)
@@ -81,7 +83,7 @@ absl::StatusOr<FunctionSamples> EditableStorage::Open(size_t function) const {
 
 void EditableStorage::AddMemoryUsage(MemoryUsage& usage) const {
   FunctionSource::AddMemoryUsage(usage);
-  usage.index += (functions_.capacity() * sizeof(void*)) +
+  usage.index += AllocatedBytes(functions_) +
                  (by_key_.capacity() * (sizeof(*by_key_.begin()) + 1));
   UsageCounter counter(usage);
   for (const auto& function : functions_) CountMemory(*function, counter);

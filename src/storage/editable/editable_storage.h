@@ -18,6 +18,13 @@
 
 namespace slimprof::internal {
 
+struct NodeInfo {
+  NameId name = kNoName;
+  uint32_t attributes = 0;
+  uint64_t total = 0;
+  uint64_t checksum = 0;
+};
+
 // A backend derives from this to hold the root node.
 struct EditableFunction {
   virtual ~EditableFunction() = default;
@@ -36,12 +43,11 @@ class UsageCounter {
   void Add(uint64_t MemoryUsage::* purpose, size_t used, size_t allocated) {
     if (allocated == 0) return;
     usage_.*purpose += used;
-    usage_.slack += rounding_.SizeFor(allocated) - used;
+    usage_.slack += AllocatedBytes(allocated) - used;
   }
 
  private:
   MemoryUsage& usage_;
-  AllocatorRounding rounding_;
 };
 
 // Every node begins with its NodeInfo, and never moves.
@@ -59,8 +65,11 @@ class EditableStorage : public Storage {
   std::optional<size_t> FindName(NameRef name) const final;
   std::optional<size_t> FindContext(ContextId context) const final;
   absl::StatusOr<FunctionSamples> Open(size_t function) const final;
-  NodeInfo Info(const void* node) const final {
-    return *static_cast<const NodeInfo*>(node);
+  NameId NameOf(const void* node) const final { return static_cast<const NodeInfo*>(node)->name; }
+  uint64_t TotalOf(const void* node) const final { return static_cast<const NodeInfo*>(node)->total; }
+  NodeMetadata MetadataOf(const void* node) const final {
+    const auto* info = static_cast<const NodeInfo*>(node);
+    return {info->checksum, info->attributes};
   }
   void AddMemoryUsage(MemoryUsage& usage) const final;
   EditableStorage* editable() final { return this; }

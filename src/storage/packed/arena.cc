@@ -17,51 +17,31 @@ namespace {
 
 class ArenaStorage final : public PackedStorage {
  public:
-  explicit ArenaStorage(Tables tables)
-      : PackedStorage(std::move(tables)), functions_(name_bytes()) {}
+  ArenaStorage(Tables tables, std::shared_ptr<const PackedFunctions> functions)
+      : PackedStorage(std::move(tables), functions->name_bytes()), functions_(std::move(functions)) {}
 
-  // An empty `context_map` keeps the source's context ids.
-  absl::Status Fill(const FunctionSource& source, const NameMap& name_map,
-                    const std::vector<ContextId>& context_map,
-                    const BuildOptions& options) {
-    functions_.Resize(source.size());
-    PerWorker<std::optional<PackedFunctions::Writer>> writers(
-        ScanWorkers(source, options.threads));
-    for (size_t i = 0; i < writers.size(); ++i) writers[i].emplace(functions_);
-    RETURN_IF_ERROR(ScanFunctions(
-        source, options,
-        [&](size_t worker, size_t function, FunctionTree& tree) {
-          tree.MapNames(name_map.ids);
-          ContextId context =
-              contexts() == nullptr ? kNoContext : source.key(function).context;
-          if (!context_map.empty()) context = context_map[Index(context)];
-          return writers[worker]->Add(function, tree, context);
-        }));
-    for (size_t i = 0; i < writers.size(); ++i) writers[i]->Finish();
-    return absl::OkStatus();
-  }
-
-  size_t size() const override { return functions_.size(); }
+  std::shared_ptr<const PackedFunctions> packed() const override { return functions_; }
+  size_t size() const override { return functions_->size(); }
   FunctionKey key(size_t function) const override {
-    return functions_.key(function);
+    return functions_->key(function);
   }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    functions_[function].Unpack(name_bytes(), tree);
+    (*functions_)[function].Unpack(name_bytes(), tree);
     return absl::OkStatus();
   }
   absl::StatusOr<uint64_t> Total(size_t function) const override {
-    return functions_.total(function);
+    return functions_->total(function);
   }
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
-    return View(functions_[function]);
+    return View((*functions_)[function]);
   }
   void AddMemoryUsage(MemoryUsage& usage) const override {
     FunctionSource::AddMemoryUsage(usage);
-    functions_.AddMemoryUsage(usage);
+    functions_->AddMemoryUsage(usage);
   }
 
  private:
-  PackedFunctions functions_;
+  std::shared_ptr<const PackedFunctions> functions_;
 };
 
 }  // namespace
@@ -70,6 +50,9 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
     const SourcePtr& source, const BuildOptions& options) {
   ASSIGN_OR_RETURN(MergedNames merged,
                    MergeNameTables({&source->tables().names, 1}));
+  if (merged.names == source->tables().names && source->packed() != nullptr) {
+    return std::make_shared<ArenaStorage>(source->tables(), source->packed());
+  }
   const NameMap& name_map = merged.maps[0];
   Tables tables{std::move(merged.names), source->tables().contexts};
   std::vector<ContextId> context_map;
@@ -80,9 +63,15 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
                      contexts->InternAll(*tables.contexts, name_map.ids));
     tables.contexts = std::move(contexts);
   }
-  auto storage = std::make_shared<ArenaStorage>(std::move(tables));
-  RETURN_IF_ERROR(storage->Fill(*source, name_map, context_map, options));
-  return storage;
+  auto functions = std::make_shared<PackedFunctions>(NameBytes(tables.names->size()));
+  functions->Resize(source->size());
+  PerWorker<std::optional<PackedFunctions::Writer>> writers(ScanWorkers(*source, options.threads));
+  for (size_t i = 0; i < writers.size(); ++i) writers[i].emplace(*functions);
+  RETURN_IF_ERROR(ScanRuns(*source, options, [&](size_t worker, size_t begin, size_t end) {
+    return writers[worker]->AddRun(*source, begin, end, name_map.ids, context_map);
+  }));
+  for (size_t i = 0; i < writers.size(); ++i) writers[i]->Finish();
+  return std::make_shared<ArenaStorage>(std::move(tables), std::move(functions));
 }
 
 }  // namespace internal

@@ -37,6 +37,9 @@ class LazyStorage final : public PackedStorage {
   absl::StatusOr<uint64_t> Total(size_t function) const override {
     return source_->Total(function);
   }
+  std::optional<uint32_t> Pack(size_t function, std::span<const NameId> name_map, NodePacker& packer) const override {
+    return source_->Pack(function, name_map, packer);
+  }
   std::optional<size_t> FindName(NameRef name) const override {
     return source_->FindName(name);
   }
@@ -55,7 +58,7 @@ class LazyStorage final : public PackedStorage {
                                 : (*page)[function % kFunctionsPerRun].load(
                                       std::memory_order_acquire);
     if (packed == nullptr) [[unlikely]] {
-      ASSIGN_OR_RETURN(packed, Pack(function));
+      ASSIGN_OR_RETURN(packed, PackAlone(function));
     }
     return View(PackedFunction(packed));
   }
@@ -65,11 +68,10 @@ class LazyStorage final : public PackedStorage {
     const std::scoped_lock lock(mutex_);
     usage.index += ((pages_.size() + owned_pages_.capacity()) * sizeof(void*)) +
                    (owned_pages_.size() * sizeof(Page)) +
-                   (blocks_.capacity() * sizeof(ByteBuffer));
-    AllocatorRounding rounding;
+                   AllocatedBytes(blocks_);
     for (const ByteBuffer& block : blocks_) {
       usage.nodes += block.size();
-      usage.slack += rounding.SizeFor(block.capacity()) - block.size();
+      usage.slack += AllocatedBytes(block.capacity()) - block.size();
     }
     usage.nodes -= record_bytes_;
     usage.records += record_bytes_;
@@ -79,7 +81,7 @@ class LazyStorage final : public PackedStorage {
   // Pages keep the table small when few of many functions are opened.
   using Page = std::array<std::atomic<const uint8_t*>, kFunctionsPerRun>;
 
-  absl::StatusOr<const uint8_t*> Pack(size_t function) const {
+  absl::StatusOr<const uint8_t*> PackAlone(size_t function) const {
     FunctionTree tree;
     RETURN_IF_ERROR(source_->Decode(function, tree));
     NodePacker packer(name_bytes());

@@ -17,6 +17,7 @@
 #ifndef SLIMPROF_STORAGE_PACKED_NODE_FORMAT_H_
 #define SLIMPROF_STORAGE_PACKED_NODE_FORMAT_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -84,6 +85,13 @@ inline uint64_t LoadBytes(const uint8_t* from, unsigned bytes) {
   return Load<uint64_t>(from) & kByteMasks[bytes];
 }
 
+// Compares up to 16 bytes without a branch, and reads all 16.
+inline bool SameFewBytes(const uint8_t* a, const uint8_t* b, size_t size) {
+  const size_t first = std::min<size_t>(size, 8);
+  return (((Load<uint64_t>(a) ^ Load<uint64_t>(b)) & kByteMasks[first]) |
+          ((Load<uint64_t>(a + 8) ^ Load<uint64_t>(b + 8)) & kByteMasks[size - first])) == 0;
+}
+
 constexpr size_t GroupCount(size_t entries) {
   return (entries + kGroupEntries - 1) / kGroupEntries;
 }
@@ -113,9 +121,8 @@ class EntryCursor {
 
   LineLocation where() const { return where_; }
   uint64_t value() const { return value_; }
-  NameId name() const {
-    return ToNameId(LoadBytes(next_ - name_bytes_, name_bytes_));
-  }
+  const uint8_t* name_field() const { return next_ - name_bytes_; }
+  NameId name() const { return ToNameId(LoadBytes(name_field(), name_bytes_)); }
 
   // On a new cursor, reads up to the first entry for which `before(cursor)` is
   // false. Tells whether there is one.
@@ -181,7 +188,7 @@ struct PackedNode {
         lists(start + 1 + name_width),
         name_bytes(name_width),
         name(NameAt(start, name_width)),
-        total(GetUleb(lists)),
+        total(GetWordUleb(lists)),
         record_count(*start & kCountEscape),
         inlinee_count((*start >> kInlineeCountShift) & kCountEscape) {
     if (record_count == kCountEscape) record_count = GetUleb(lists);
@@ -198,6 +205,11 @@ struct PackedNode {
 
   static NameId NameAt(const uint8_t* node, unsigned name_width) {
     return ToNameId(LoadBytes(node + 1, name_width));
+  }
+
+  static uint64_t TotalAt(const uint8_t* node, unsigned name_width) {
+    node += 1 + name_width;
+    return GetWordUleb(node);
   }
 
   EntryCursor Inlinees() const { return {lists, inlinee_count, 0}; }

@@ -1,13 +1,16 @@
 #ifndef SLIMPROF_STORAGE_PACKED_NODE_PACKER_H_
 #define SLIMPROF_STORAGE_PACKED_NODE_PACKER_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/byte_buffer.h"
 #include "storage/function_tree.h"
+#include "storage/packed/node_writer.h"
 
 namespace slimprof::internal {
 
@@ -19,10 +22,55 @@ namespace slimprof::internal {
 // forgets. A match is always confirmed by the bytes.
 class NodePacker {
  public:
+  // The bytes of a file that gave a subtree of the open block.
+  struct alignas(32) Origin {
+    // The first of them, which spare most matches a visit to the file.
+    std::array<uint8_t, 16> first = {};
+    const uint8_t* bytes = nullptr;
+    uint32_t offset = 0;
+    uint16_t size = 0;
+    uint16_t height = 0;
+  };
+
+  // Unlike a vector, it grows once for a whole list, and never clears.
+  template <typename T>
+  struct Stack {
+    T* Push(size_t count) {
+      if (count > items.size() - size) [[unlikely]] items.resize(2 * (size + count));
+      return items.data() + std::exchange(size, size + count);
+    }
+    std::span<const T> From(size_t first) const { return {items.data() + first, size - first}; }
+
+    std::vector<T> items;
+    size_t size = 0;
+  };
+  // Scratch for the entries of nodes that are not yet appended.
+  struct OpenNodes {
+    Stack<Record> records;
+    Stack<NamedCount> targets;
+    Stack<PlacedInlinee> inlinees;
+  };
+
   explicit NodePacker(unsigned name_bytes);
 
   // Returns the function's offset in the open block.
   absl::StatusOr<uint32_t> Add(const FunctionTree& tree, ContextId context);
+
+  // For a reader that packs without a tree. It appends nodes, inlinees first,
+  // then their function, and finds repeats itself, through origins().
+  OpenNodes& StartNodes() {
+    open_.records.size = open_.targets.size = open_.inlinees.size = 0;
+    return open_;
+  }
+  [[gnu::always_inline]] uint32_t AppendNode(const NodeParts& node) {
+    const size_t offset = block_.size();
+    Commit(WriteNode(node, offset, name_bytes_, Reserve(node)));
+    return static_cast<uint32_t>(offset);
+  }
+  absl::StatusOr<uint32_t> AppendFunction(uint64_t head, ContextId context, uint32_t root);
+  // A table whose size is a power of two, and that Seal() empties. `file_bytes` sizes it at first use.
+  std::span<Origin> origins(size_t file_bytes);
+
   size_t open_bytes() const { return block_.size(); }
   // Takes the open block, and starts another.
   ByteBuffer Seal();
@@ -35,21 +83,14 @@ class NodePacker {
     uint32_t hash = 0;  // 0 if the slot is empty.
     uint32_t offset = 0;
   };
-  struct Inlinee {
-    LineLocation where;
-    uint32_t offset;
-  };
-  struct Encoded {
-    const uint8_t* records;
-    const uint8_t* end;
-  };
 
-  // Returns the offset of `node`, whose inlinees are in `inlinees_`.
-  size_t Place(const FunctionTree& tree, const Node& node);
-  uint32_t Hash(const FunctionTree& tree, const Node& node) const;
-  // Writes to `out` the bytes that the node would have at `offset`.
-  Encoded Encode(const FunctionTree& tree, const Node& node, size_t offset,
-                 uint8_t* out) const;
+  uint8_t* Reserve(const NodeParts& node) { return reinterpret_cast<uint8_t*>(block_.Reserve(node.MaxBytes())); }
+  void Commit(WrittenNode node) {
+    block_.Commit(node.end);
+    record_bytes_ += node.end - node.records;
+  }
+  // Returns the offset of the node, or of an equal one.
+  size_t Place(const NodeParts& node, uint32_t hash);
   void Remember(Seen seen);
 
   unsigned name_bytes_;
@@ -57,8 +98,8 @@ class NodePacker {
   uint64_t record_bytes_ = 0;
   std::vector<Seen> seen_;
   size_t remembered_ = 0;
-  std::vector<uint32_t> offsets_;  // Of the current tree's nodes.
-  std::vector<Inlinee> inlinees_;
+  std::vector<Origin> origins_;
+  OpenNodes open_;
 };
 
 }  // namespace slimprof::internal

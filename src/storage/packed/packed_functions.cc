@@ -4,6 +4,8 @@
 
 #include "base/status_macros.h"
 
+#include "base/allocator_rounding.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -15,12 +17,31 @@ constexpr size_t kBlockBytes = size_t{3} << 20U;
 absl::Status PackedFunctions::Writer::Add(size_t function,
                                           const FunctionTree& tree,
                                           ContextId context) {
-  if (function % kFunctionsPerRun == 0) {
-    if (packer_.open_bytes() >= kBlockBytes) Seal();
-    open_runs_.push_back(function / kFunctionsPerRun);
-  }
+  if (function % kFunctionsPerRun == 0) StartRun(function / kFunctionsPerRun);
   ASSIGN_OR_RETURN(functions_->offsets_[function], packer_.Add(tree, context));
   return absl::OkStatus();
+}
+
+absl::Status PackedFunctions::Writer::AddRun(const FunctionSource& source, size_t begin, size_t end,
+                        std::span<const NameId> name_map, std::span<const ContextId> context_map) {
+  source_ = &source;
+  StartRun(begin / kFunctionsPerRun);
+  for (size_t function = begin; function < end; ++function) {
+    std::optional<uint32_t> offset = source.Pack(function, name_map, packer_);
+    if (!offset) {
+      RETURN_IF_ERROR(source.Decode(function, tree_));
+      tree_.MapNames(name_map);
+      const ContextId context = source.contexts() == nullptr ? kNoContext : source.key(function).context;
+      ASSIGN_OR_RETURN(offset, packer_.Add(tree_, context_map.empty() ? context : context_map[Index(context)]));
+    }
+    functions_->offsets_[function] = *offset;
+  }
+  return absl::OkStatus();
+}
+
+void PackedFunctions::Writer::StartRun(size_t run) {
+  if (packer_.open_bytes() >= kBlockBytes) Seal();
+  open_runs_.push_back(run);
 }
 
 void PackedFunctions::Writer::Seal() {
@@ -28,6 +49,8 @@ void PackedFunctions::Writer::Seal() {
   const char* block = blocks_.emplace_back(packer_.Seal()).data();
   for (const size_t run : open_runs_) {
     functions_->runs_[run] = reinterpret_cast<const uint8_t*>(block);
+    if (source_ == nullptr) continue;
+    source_->Release(run * kFunctionsPerRun, std::min(source_->size(), (run + 1) * kFunctionsPerRun));
   }
   open_runs_.clear();
 }
@@ -46,16 +69,40 @@ void PackedFunctions::Resize(size_t functions) {
   runs_.resize(RunCount(functions));
 }
 
+// A block is a sequence of nodes, with a header after those of each function.
+void PackedFunctions::MapNames(std::span<const NameId> name_map) {
+  const auto rename = [&](const uint8_t* field) {
+    std::memcpy(const_cast<uint8_t*>(field), &name_map[LoadBytes(field, name_bytes_)], name_bytes_);
+  };
+  const uint8_t* block = nullptr;
+  const uint8_t* next = nullptr;
+  for (size_t function = 0; function < size(); ++function) {
+    if (block != runs_[function / kFunctionsPerRun]) next = block = runs_[function / kFunctionsPerRun];
+    while (next != block + offsets_[function]) {
+      const PackedNode node(next, name_bytes_);
+      rename(next + 1);
+      next = node.Records().End();
+      for (const size_t count : {node.target_count, node.vtable_count}) {
+        if (count == 0) continue;
+        EntryCursor entry(next, count, name_bytes_);
+        while (entry.Next()) rename(entry.name_field());
+        next = entry.End();
+      }
+    }
+    for (int field = 0; field < 3; ++field) GetUleb(next);
+  }
+}
+
 void PackedFunctions::AddMemoryUsage(MemoryUsage& usage) const {
   uint64_t bytes = 0;
   for (const ByteBuffer& block : blocks_) {
     bytes += block.size();
-    usage.slack += block.capacity() - block.size();
+    usage.slack += AllocatedBytes(block.capacity()) - block.size();
   }
   usage.nodes += bytes - record_bytes_;
   usage.records += record_bytes_;
-  usage.index += (offsets_.capacity() * sizeof(uint32_t)) +
-                 (runs_.capacity() * sizeof(const uint8_t*));
+  usage.index += AllocatedBytes(offsets_) +
+                 AllocatedBytes(runs_);
 }
 
 }  // namespace slimprof::internal

@@ -11,6 +11,7 @@
 #include "storage/function_source.h"
 #include "storage/packed/node_format.h"
 #include "storage/packed/node_packer.h"
+#include "storage/function_source.h"
 
 namespace slimprof::internal {
 
@@ -26,14 +27,21 @@ class PackedFunctions {
 
     absl::Status Add(size_t function, const FunctionTree& tree,
                      ContextId context);
+    // Adds the functions [begin, end) of `source`, a whole run, and releases them
+    // when they can no longer be repeated. An empty map changes no id.
+    absl::Status AddRun(const FunctionSource& source, size_t begin, size_t end,
+                        std::span<const NameId> name_map, std::span<const ContextId> context_map);
     // Hands over the blocks. No other writer may be at work.
     void Finish();
 
    private:
+    void StartRun(size_t run);
     void Seal();
 
     PackedFunctions* functions_;
     NodePacker packer_;
+    const FunctionSource* source_ = nullptr;  // Of AddRun().
+    FunctionTree tree_;
     std::vector<size_t> open_runs_;
     std::vector<ByteBuffer> blocks_;
   };
@@ -55,6 +63,9 @@ class PackedFunctions {
   uint64_t total(size_t function) const {
     return PackedNode((*this)[function].root, name_bytes_).total;
   }
+  // Changes every name in place. The map keeps names distinct and in order.
+  void MapNames(std::span<const NameId> name_map);
+
   void AddMemoryUsage(MemoryUsage& usage) const;
 
  private:

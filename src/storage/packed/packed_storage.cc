@@ -15,9 +15,18 @@ void VisitEntries(EntryCursor& entry, const LineLocation* only, Visit visit) {
 
 }  // namespace
 
-NodeInfo PackedStorage::Info(const void* node) const {
+NameId PackedStorage::NameOf(const void* node) const {
+  return PackedNode::NameAt(static_cast<const uint8_t*>(node), name_bytes_);
+}
+
+uint64_t PackedStorage::TotalOf(const void* node) const {
+  return PackedNode::TotalAt(static_cast<const uint8_t*>(node), name_bytes_);
+}
+
+NodeMetadata PackedStorage::MetadataOf(const void* node) const {
+  if ((*static_cast<const uint8_t*>(node) & kHasRareFields) == 0) return {};
   const PackedNode packed(node, name_bytes_);
-  return {packed.name, packed.attributes, packed.total, packed.checksum};
+  return {packed.checksum, packed.attributes};
 }
 
 std::optional<uint64_t> PackedStorage::SamplesAt(const void* node,
