@@ -6,6 +6,42 @@
 #include "absl/strings/str_cat.h"
 
 namespace slimprof::internal {
+namespace {
+
+struct SortedText {
+  std::string_view rest;  // What has not yet been compared.
+  NameId id;
+  uint32_t key_bytes = 0;
+  uint64_t key = 0;
+};
+
+// Sorts by 8 bytes at a time. Mangled names have long common prefixes, which
+// comparing whole strings would fetch again and again.
+void SortTexts(std::span<SortedText> all) {
+  constexpr size_t kFew = 12;
+  const auto key_of = [](const SortedText& text) { return std::pair(text.key, text.key_bytes); };
+  for (std::vector<std::span<SortedText>> groups = {all}; !groups.empty();) {
+    const std::span<SortedText> texts = groups.back();
+    groups.pop_back();
+    if (texts.size() <= kFew) {
+      std::ranges::sort(texts, {}, [](const SortedText& text) { return std::pair(text.rest, text.id); });
+      continue;
+    }
+    for (SortedText& text : texts) {
+      uint64_t bytes = 0;
+      text.key_bytes = static_cast<uint32_t>(text.rest.copy(reinterpret_cast<char*>(&bytes), sizeof(bytes)));
+      text.key = __builtin_bswap64(bytes);
+      text.rest.remove_prefix(text.key_bytes);
+    }
+    if (!std::ranges::is_sorted(texts, {}, key_of)) std::ranges::sort(texts, {}, key_of);
+    for (size_t begin = 0, end = 0; begin < texts.size(); begin = end) {
+      while (end < texts.size() && key_of(texts[end]) == key_of(texts[begin])) ++end;
+      if (end - begin > 1 && texts[begin].key_bytes == sizeof(uint64_t)) groups.push_back(texts.subspan(begin, end - begin));
+    }
+  }
+}
+
+}  // namespace
 
 std::strong_ordering CompareNames(NameRef a, NameRef b) {
   if (a.has_text() != b.has_text()) return a.has_text() <=> b.has_text();
@@ -72,7 +108,7 @@ void NameTable::Sort(std::span<NameId> ids) const {
   }
   // Fetches each name once, not once for each comparison.
   std::vector<std::pair<Guid, NameId>> guids;
-  std::vector<std::pair<std::string_view, NameId>> texts;
+  std::vector<SortedText> texts;
   std::deque<std::string> copies;
   std::string scratch;
   for (const NameId id : ids) {
@@ -80,16 +116,16 @@ void NameTable::Sort(std::span<NameId> ids) const {
     if (!name.has_text()) {
       guids.emplace_back(name.guid(), id);
     } else if (name.text().data() == scratch.data()) {
-      texts.emplace_back(copies.emplace_back(name.text()), id);
+      texts.push_back({copies.emplace_back(name.text()), id});
     } else {
-      texts.emplace_back(name.text(), id);
+      texts.push_back({name.text(), id});
     }
   }
   std::ranges::sort(guids);
-  std::ranges::sort(texts);
+  SortTexts(texts);
   auto out = ids.begin();
   for (const auto& entry : guids) *out++ = entry.second;
-  for (const auto& entry : texts) *out++ = entry.second;
+  for (const SortedText& entry : texts) *out++ = entry.id;
 }
 
 }  // namespace slimprof::internal

@@ -1,18 +1,6 @@
 #include "storage/tree_builder.h"
 
 namespace slimprof::internal {
-namespace {
-
-// Moves the entries from `first` on to the end of `array`.
-template <typename T>
-Range MoveTail(std::vector<T>& stack, size_t first, std::vector<T>& array) {
-  const size_t begin = array.size();
-  for (size_t i = first; i < stack.size(); ++i) array.push_back(stack[i]);
-  stack.resize(first);
-  return RangeFrom(begin, array);
-}
-
-}  // namespace
 
 void TreeBuilder::Start(FunctionTree& tree, NameId name) {
   tree_ = &tree;
@@ -22,22 +10,6 @@ void TreeBuilder::Start(FunctionTree& tree, NameId name) {
   targets_.clear();
   vtables_.clear();
   Open({}, name);
-}
-
-void TreeBuilder::Open(LineLocation call_site, NameId name) {
-  open_.push_back(
-      {tree_->nodes.size(), records_.size(), targets_.size(), vtables_.size()});
-  tree_->nodes.push_back({.call_site = call_site, .name = name});
-}
-
-void TreeBuilder::Close() {
-  const OpenNode& open = open_.back();
-  Node& closing = node();
-  closing.size = static_cast<uint32_t>(tree_->nodes.size() - open.index);
-  closing.records = MoveTail(records_, open.first_record, tree_->records);
-  closing.targets = MoveTail(targets_, open.first_target, tree_->targets);
-  closing.vtables = MoveTail(vtables_, open.first_vtable, tree_->vtables);
-  open_.pop_back();
 }
 
 void TreeBuilder::AddInlinee(LineLocation call_site, const FunctionTree& from,

@@ -18,8 +18,22 @@ class TreeBuilder {
   void Start(FunctionTree& tree, NameId name);
   // Opens an inlinee of the innermost open node. The caller keeps depth() at
   // most kMaxInlineDepth + 1.
-  void Open(LineLocation call_site, NameId name);
-  void Close();
+  Node& Open(LineLocation call_site, NameId name) {
+    open_.push_back({tree_->nodes.size(), records_.size(), targets_.size(), vtables_.size()});
+    Node& opened = tree_->nodes.emplace_back();
+    opened.call_site = call_site;
+    opened.name = name;
+    return opened;
+  }
+  void Close() {
+    const OpenNode& open = open_.back();
+    Node& closing = node();
+    closing.size = static_cast<uint32_t>(tree_->nodes.size() - open.index);
+    MoveTail(records_, open.first_record, tree_->records, closing.records);
+    MoveTail(targets_, open.first_target, tree_->targets, closing.targets);
+    MoveTail(vtables_, open.first_vtable, tree_->vtables, closing.vtables);
+    open_.pop_back();
+  }
   // Adds a copy of `node` of `from`, with its subtree, as an inlinee.
   void AddInlinee(LineLocation call_site, const FunctionTree& from,
                   const Node& node);
@@ -43,6 +57,16 @@ class TreeBuilder {
     size_t first_target;
     size_t first_vtable;
   };
+
+  // Moves the entries from `first` on to the end of `array`.
+  template <typename T>
+  [[gnu::always_inline]] static void MoveTail(std::vector<T>& stack, size_t first, std::vector<T>& array, Range& range) {
+    if (first == stack.size()) return;
+    const size_t begin = array.size();
+    for (size_t i = first; i < stack.size(); ++i) array.push_back(stack[i]);
+    stack.erase(stack.begin() + static_cast<ptrdiff_t>(first), stack.end());
+    range = RangeFrom(begin, array);
+  }
 
   FunctionTree* tree_ = nullptr;
   std::vector<OpenNode> open_;

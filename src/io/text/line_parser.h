@@ -39,6 +39,9 @@ class LineParser {
 
   LineParser(const Input& input, const ReadOptions& options, bool contexts);
 
+  // Takes lines off `text` for as long as they are plain: see plain_line.h.
+  // `text` is empty or ends with a line feed.
+  void PlainLines(std::string_view& text);
   // NAME:TOTAL:HEAD.
   bool Header(std::string_view line);
   bool StartFunction(std::string_view line, std::string_view key,
@@ -58,8 +61,10 @@ class LineParser {
   bool Expected(std::string_view form);
   bool Check(const absl::Status& status);
   bool Intern(std::string_view text, NameId& name);
+  NameId Defer(std::string_view name);
+  bool InternDeferred();
   bool CheckLine(LineLocation where);
-  bool ParseContext(std::string_view text, NameId& function);
+  bool ParseContext(std::string_view& key);
   bool ParseLocation(std::string_view& text, LineLocation& where);
   bool ParseRecord(LineLocation where, std::string_view text);
   bool ParseVtables(LineLocation where, std::string_view text);
@@ -86,6 +91,9 @@ class LineParser {
   bool has_checksum_line_ = false;
   bool flat_ = false;
   std::vector<ContextFrame> frames_;
+  // Until the function ends, its tree has positions in this list for ids.
+  std::vector<std::string_view> deferred_names_;
+  std::vector<NameId> deferred_ids_;
 };
 
 }  // namespace slimprof::internal

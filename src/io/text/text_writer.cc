@@ -1,3 +1,4 @@
+#include <memory_resource>
 #include <algorithm>
 #include <vector>
 
@@ -14,15 +15,49 @@ namespace {
 using Indent = TextBuffer::Indent;
 using Counts = std::span<const NamedCount>;
 
+// The names in use, unpacked once and not at each of their uses.
+class Spellings {
+ public:
+  explicit Spellings(const NameTable& names) : names_(names) {}
+
+  absl::Status Load(const std::vector<uint8_t>& roles) {
+    if (names_.guid_only_count() == names_.size()) return absl::OkStatus();
+    texts_.resize(roles.size());
+    NameReader reader(names_);
+    for (size_t i = 0; i < roles.size(); ++i) {
+      if (roles[i] == 0) continue;
+      const NameRef name = reader.Get(ToNameId(i));
+      if (!name.has_text()) continue;
+      if (!IsWritableAsText(name.text(), roles[i])) {
+        return absl::InvalidArgumentError(absl::StrCat(
+          "text cannot hold the name ", Quote(name.text()),
+          ", which would read back as something else; use a binary format"));
+      }
+      auto* copy = static_cast<char*>(bytes_.allocate(name.text().size() + 1, 1));
+      texts_[i] = {copy, std::ranges::copy(name.text(), copy).out};
+    }
+    return absl::OkStatus();
+  }
+
+  NameRef operator[](NameId id) const {
+    if (texts_.empty() || texts_[Index(id)].data() == nullptr) return names_.GuidAt(id);
+    return texts_[Index(id)];
+  }
+
+ private:
+  const NameTable& names_;
+  std::pmr::monotonic_buffer_resource bytes_;
+  std::vector<std::string_view> texts_;  // Null for a GUID.
+};
+
 class FunctionPrinter {
  public:
-  FunctionPrinter(const WriteJob& job, const FunctionTree& tree,
-                  ByteBuffer& out)
-      : job_(job), tree_(tree), text_(job.names(), out) {}
+  FunctionPrinter(const WriteJob& job, const Spellings& names, const FunctionTree& tree, ByteBuffer& out)
+      : job_(job), names_(names), tree_(tree), text_(out) {}
 
   void Print(FunctionKey key) {
     if (key.context == kNoContext) {
-      text_.Put(key.name);
+      text_.Put(names_[key.name]);
     } else {
       PrintContext(key.context);
     }
@@ -39,11 +74,11 @@ class FunctionPrinter {
     text_.Put('[');
     for (const ContextFrame& frame : frames) {
       const bool last = &frame == &frames.back();
-      text_.Put(frame.name);
+      text_.Put(names_[frame.name]);
       // LLVM leaves out the last location, and so confuses two contexts.
       if (!last || frame.location != LineLocation{})
         text_.Put(':', frame.location);
-      text_.Put(last ? "]" : kFrameSeparator);
+      text_.Put(last ? std::string_view("]") : kFrameSeparator);
     }
   }
 
@@ -51,7 +86,7 @@ class FunctionPrinter {
     if (counts.empty()) return;
     text_.Put(indent, counts[0].where, ": ", kVtablesKeyword);
     for (const NamedCount& vtable : counts)
-      text_.Put(vtable.name, ':', vtable.count, ' ');
+      text_.Put(names_[vtable.name], ':', vtable.count, ' ');
     text_.Put('\n');
   }
 
@@ -64,20 +99,24 @@ class FunctionPrinter {
     for (const Record& record : tree_.RecordsOf(node)) {
       text_.Put(indent, record.where, ": ", record.count);
       for (const NamedCount& target : TakeAt(targets, record.where)) {
-        text_.Put(' ', target.name, ':', target.count);
+        text_.Put(' ', names_[target.name], ':', target.count);
       }
       text_.Put('\n');
       if (!vtables.empty())
         PrintVtables(Take(vtables, record.where, later), indent);
     }
-    later.insert(later.end(), vtables.begin(), vtables.end());
+    for (const NamedCount& vtable : vtables) later.push_back(vtable);
     vtables = later;
 
     std::vector<NamedCount> last;
-    const bool brackets = job_.flags().context_sensitive;
+    
     for (const Node& inlinee : Inlinees(node)) {
-      text_.Put(indent, inlinee.call_site, brackets ? ": [" : ": ",
-                inlinee.name, brackets ? "]:" : ":", inlinee.total, '\n');
+      const NameRef name = names_[inlinee.name];
+      if (job_.flags().context_sensitive) {
+        text_.Put(indent, inlinee.call_site, ": [", name, "]:", inlinee.total, '\n');
+      } else {
+        text_.Put(indent, inlinee.call_site, ": ", name, ':', inlinee.total, '\n');
+      }
       PrintBody(inlinee, Indent{indent.spaces + 1});
       const Node* next = &inlinee + inlinee.size;
       if (!vtables.empty() &&
@@ -85,7 +124,7 @@ class FunctionPrinter {
         PrintVtables(Take(vtables, inlinee.call_site, last), indent);
       }
     }
-    last.insert(last.end(), vtables.begin(), vtables.end());
+    for (const NamedCount& vtable : vtables) last.push_back(vtable);
     for (vtables = last; !vtables.empty();) {
       PrintVtables(TakeAt(vtables, vtables[0].where), indent);
     }
@@ -94,7 +133,7 @@ class FunctionPrinter {
       text_.Put(indent, "!CFGChecksum: ", node.checksum, '\n');
     }
     if (node.attributes != 0)
-      text_.Put(indent, "!Attributes: ", node.attributes, '\n');
+      text_.Put(indent, "!Attributes: ", uint64_t{node.attributes}, '\n');
   }
 
   // As TakeAt(), after moving the entries before `where` to `passed`.
@@ -108,28 +147,16 @@ class FunctionPrinter {
   }
 
   const WriteJob& job_;
+  const Spellings& names_;
   const FunctionTree& tree_;
   TextBuffer text_;
 };
 
-absl::Status CheckNames(const WriteJob& job) {
-  NameReader reader(job.names());
-  for (size_t i = 0; i < job.roles.size(); ++i) {
-    if (job.roles[i] == 0) continue;
-    const NameRef name = reader.Get(ToNameId(i));
-    if (name.has_text() && !IsWritableAsText(name.text(), job.roles[i])) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "text cannot hold the name ", Quote(name.text()),
-          ", which would read back as something else; use a binary format"));
-    }
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::Status WriteText(const WriteJob& job, Output& output) {
-  RETURN_IF_ERROR(CheckNames(job));
+  Spellings names(job.names());
+  RETURN_IF_ERROR(names.Load(job.roles));
   if (job.order.empty()) {
     Warn(job.options.warn,
          "the profile has no functions, so its text is empty and cannot be "
@@ -139,7 +166,7 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
       job.order,
       [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
         tree.SortTargetsForOutput();
-        FunctionPrinter(job, tree, out).Print(job.source().key(function));
+        FunctionPrinter(job, names, tree, out).Print(job.source().key(function));
       },
       [&](const ByteBuffer& bytes) { return output.Append(bytes.view()); });
 }

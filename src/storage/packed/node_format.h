@@ -183,7 +183,7 @@ class EntryCursor {
 
 // The header of a node, and the way to its lists.
 struct PackedNode {
-  PackedNode(const void* node, unsigned name_width)
+  [[gnu::always_inline]] PackedNode(const void* node, unsigned name_width)
       : start(static_cast<const uint8_t*>(node)),
         lists(start + 1 + name_width),
         name_bytes(name_width),
