@@ -92,6 +92,14 @@ void AppendFixed(std::string& out, T value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
+// For a scan through `rest`: the processor does not fetch across pages by itself.
+[[gnu::always_inline]] inline void PrefetchAhead(std::string_view rest) {
+  constexpr size_t kAhead = 2048;
+  if (rest.size() < 2 * kAhead) return;
+  __builtin_prefetch(rest.data() + kAhead);
+  __builtin_prefetch(rest.data() + kAhead + 64);
+}
+
 // The bytes that `value` needs: none for 0.
 constexpr unsigned ByteWidth(uint64_t value) {
   // Without the test for 0 that std::bit_width() needs on x86-64.

@@ -46,28 +46,6 @@ std::optional<NameId> NamePool::Find(NameRef name) const {
   return id ? id : FindOtherSpelling(name);
 }
 
-void NamePool::FindBatch(std::span<const std::string_view> texts, NameId* ids) const {
-  std::array<uint64_t, kBatch> hashes;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    hashes[i] = HashSpelling(texts[i]);
-    by_spelling_.Prefetch(hashes[i]);
-  }
-  for (size_t i = 0; i < texts.size(); ++i) {
-    const auto likely = by_spelling_.Find(hashes[i], [](uint32_t) { return true; });
-    ids[i] = likely ? ToNameId(*likely) : kNoName;
-    if (likely) __builtin_prefetch(&entries_[*likely]);
-  }
-  for (size_t i = 0; i < texts.size(); ++i) {
-    if (ids[i] == kNoName || !HasText(ids[i])) continue;
-    const std::string_view text = Get(ids[i]).text();
-    __builtin_prefetch(text.data());
-    __builtin_prefetch(text.data() + text.size());
-  }
-  for (size_t i = 0; i < texts.size(); ++i) {
-    if (ids[i] != kNoName && (!HasText(ids[i]) || Get(ids[i]).text() != texts[i])) ids[i] = kNoName;
-  }
-}
-
 std::optional<NameId> NamePool::FindSpelling(NameRef name,
                                              uint64_t hash) const {
   const auto position = by_spelling_.Find(hash, [&](uint32_t i) {

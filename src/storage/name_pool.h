@@ -27,10 +27,6 @@ class NamePool final : public NameTable {
   // Fails if ids run out or the text is longer than kMaxNameBytes.
   absl::StatusOr<NameId> Intern(NameRef name);
 
-  // Looks up at most kBatch texts, with their cache misses overlapping. kNoName
-  // means that Intern() has to decide.
-  static constexpr size_t kBatch = 32;
-  void FindBatch(std::span<const std::string_view> texts, NameId* ids) const;
   // Gives back spare capacity.
   void ShrinkToFit();
 

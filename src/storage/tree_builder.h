@@ -18,12 +18,11 @@ class TreeBuilder {
   void Start(FunctionTree& tree, NameId name);
   // Opens an inlinee of the innermost open node. The caller keeps depth() at
   // most kMaxInlineDepth + 1.
-  Node& Open(LineLocation call_site, NameId name) {
+  void Open(LineLocation call_site, NameId name) {
     open_.push_back({tree_->nodes.size(), records_.size(), targets_.size(), vtables_.size()});
     Node& opened = tree_->nodes.emplace_back();
     opened.call_site = call_site;
     opened.name = name;
-    return opened;
   }
   void Close() {
     const OpenNode& open = open_.back();

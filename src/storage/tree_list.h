@@ -22,6 +22,9 @@ class TreeList final : public FunctionSource {
 
   // `tree` is canonical. The key is its root's name and `context`.
   absl::Status Add(const FunctionTree& tree, ContextId context = kNoContext);
+  // In place of Add(), for a caller that packs the nodes itself, with packer().
+  NodePacker& packer() { return writer_->Start(size()); }
+  absl::Status AddPacked(uint64_t head, ContextId context, uint32_t root);
   // Call after the last Add() and before any read. `tables_frozen` promises
   // that the tables will not change again.
   void Finish(bool tables_frozen);

@@ -21,11 +21,7 @@ class StringTable final : public NameTable {
     std::string_view previous;
     for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end());
          ++size_) {
-      // The processor does not fetch across pages by itself.
-      constexpr size_t kAhead = 2048;
-      if (cursor.left() > 2 * kAhead) {
-        for (const size_t line : {0, 64}) __builtin_prefetch(cursor.rest().data() + kAhead + line);
-      }
+      PrefetchAhead(cursor.rest());
       const std::string_view text = cursor.String("a name");
       if (size_ % kStride == 0) marks_.push_back(text.data());
       ordered_ = ordered_ && (size_ == 0 || previous < text);

@@ -112,9 +112,7 @@ class Transcoder {
   }
 
   Position NewNode(Position at, size_t depth, Placed& placed) {
-    const size_t first_record = stacks_.records.size;
-    const size_t first_target = stacks_.targets.size;
-    const size_t first_inlinee = stacks_.inlinees.size;
+    const NodePacker::OpenNodes::Marks marks = stacks_.Mark();
     const uint64_t total = LongNumber(at);
     at = Records(at);
     if (at == nullptr) return nullptr;
@@ -131,11 +129,7 @@ class Transcoder {
       *stacks_.inlinees.Push(1) = {where, inlinee.offset};
     }
     if (spoiled_ || at > end_ || depth + placed.height > kMaxInlineDepth) return nullptr;
-    placed.offset = packer_.AppendNode({placed.name, total, stacks_.inlinees.From(first_inlinee),
-                                        stacks_.records.From(first_record), stacks_.targets.From(first_target)});
-    stacks_.records.size = first_record;
-    stacks_.targets.size = first_target;
-    stacks_.inlinees.size = first_inlinee;
+    placed.offset = packer_.AppendNode(stacks_.Take(marks, placed.name, total));
     return at;
   }
 

@@ -7,7 +7,6 @@
 #include "base/strings.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
-#include "io/text/plain_line.h"
 #include "storage/tree_merge.h"
 #include "storage/union_source.h"
 
@@ -52,7 +51,7 @@ LineParser::LineParser(const Input& input, const ReadOptions& options,
                                             options.discriminator_pass)),
       names_(std::make_shared<NamePool>()),
       contexts_(contexts ? std::make_shared<ContextTrie>() : nullptr),
-      list_(std::make_shared<TreeList>(Tables{names_, contexts_})) {}
+      list_(std::make_shared<TreeList>(Tables{names_, contexts_})), body_packer_(*names_, input.bytes().size()) {}
 
 bool LineParser::Fail(std::string_view cause) {
   status_ = TextError(input_, line_, cause);
@@ -76,46 +75,6 @@ bool LineParser::Intern(std::string_view text, NameId& name) {
   name = *id;
   return names_->size() == known ||
          (text.find('\r') == kNone && text.find('\0') == kNone) || Fail("");
-}
-
-inline NameId LineParser::Defer(std::string_view name) {
-  deferred_names_.push_back(name);
-  return ToNameId(deferred_names_.size() - 1);
-}
-
-// Most of the cost of a name is waiting for memory, and a batch waits once.
-bool LineParser::InternDeferred() {
-  deferred_ids_.resize(deferred_names_.size());
-  for (size_t begin = 0; begin < deferred_names_.size(); begin += NamePool::kBatch) {
-    const size_t count = std::min(NamePool::kBatch, deferred_names_.size() - begin);
-    names_->FindBatch({&deferred_names_[begin], count}, &deferred_ids_[begin]);
-    for (size_t i = begin; i < begin + count; ++i) {
-      if (deferred_ids_[i] != kNoName) continue;
-      line_ = deferred_names_[i];  // Enough of it to give a number and a cause.
-      if (!Intern(line_, deferred_ids_[i])) return false;
-    }
-  }
-  tree_.MapNames(deferred_ids_);
-  return true;
-}
-
-void LineParser::PlainLines(std::string_view& text) {
-  const char* at = text.data();
-  const char* const end = at + text.size();
-  PlainLine line;
-  while (at != end && *at == ' ' && metadata_depth_ == 0) {
-    const char* next = ScanPlainLine(at, end, line);
-    if (next == nullptr || line.depth > std::min(builder_.depth(), kMaxInlineDepth)) break;
-    while (builder_.depth() > line.depth) builder_.Close();
-    line.where.discriminator &= discriminator_mask_;
-    if (line.inlinee.empty()) {
-      builder_.Add({line.where, line.count});
-    } else {
-      builder_.Open(line.where, Defer(line.inlinee)).total = line.count;
-    }
-    at = next;
-  }
-  text = {at, end};
 }
 
 bool LineParser::CheckLine(LineLocation where) {
@@ -147,9 +106,10 @@ bool LineParser::StartFunction(std::string_view line, std::string_view key,
                      "with plain functions (non-CS): ",
                      Quote(line)));
   }
-  if (contexts_ != nullptr && !ParseContext(key)) return false;
-  deferred_names_.clear();
-  builder_.Start(tree_, Defer(key));
+  NameId name = kNoName;
+  if (!(contexts_ != nullptr ? ParseContext(key, name) : Intern(key, name)))
+    return false;
+  builder_.Start(tree_, name);
   builder_.node().total = total;
   tree_.head = head;
   metadata_depth_ = 0;
@@ -158,9 +118,18 @@ bool LineParser::StartFunction(std::string_view line, std::string_view key,
   return true;
 }
 
-// Leaves in `key` the name of the last frame.
-bool LineParser::ParseContext(std::string_view& key) {
-  std::string_view text = key;
+bool LineParser::TryBody(std::string_view& text) {
+  // A context's inlinees may be in brackets, and a probe-based body has metadata.
+  if (contexts_ != nullptr || findings_.has_checksum || discriminator_mask_ != UINT32_MAX) return true;
+  const Node& root = builder_.node();
+  const std::optional<uint32_t> packed = body_packer_.Pack(text, root.name, root.total, list_->packer());
+  if (!packed) return true;
+  builder_.Finish();
+  if (findings_.unprobed_header.empty()) findings_.unprobed_header = header_;
+  return Check(list_->AddPacked(tree_.head, kNoContext, *packed));
+}
+
+bool LineParser::ParseContext(std::string_view text, NameId& function) {
   constexpr std::string_view kForm = "[name:NUM[.NUM] @ ... @ name]:NUM:NUM";
   if (!text.ends_with(']')) return Expected(kForm);
   text = text.substr(1, text.size() - 2);
@@ -173,9 +142,7 @@ bool LineParser::ParseContext(std::string_view& key) {
       if (!where && frame.find(':') != kNone) return Expected(kForm);
       text.remove_prefix(end + kFrameSeparator.size());
     }
-    NameId function = kNoName;
     if (!Intern(frame, function)) return false;
-    key = frame;
     frames_.push_back({function, where.value_or(LineLocation{})});
     if (!CheckLine(frames_.back().location)) return false;
   }
@@ -238,8 +205,10 @@ bool LineParser::ParseRecord(LineLocation where, std::string_view text) {
   builder_.Add({where, count});
   for (text = SkipSpaces(text); !text.empty();) {
     std::string_view callee;
+    NameId name = kNoName;
     if (!ConsumeNamedCount(text, callee, count)) return Expected(kRecordForm);
-    builder_.AddTarget({where, Defer(callee), count});
+    if (!Intern(callee, name)) return false;
+    builder_.AddTarget({where, name, count});
   }
   return true;
 }
@@ -248,10 +217,12 @@ bool LineParser::ParseVtables(LineLocation where, std::string_view text) {
   for (text = SkipSpaces(text.substr(kVtablesKeyword.size())); !text.empty();) {
     std::string_view vtable;
     uint64_t count = 0;
+    NameId name = kNoName;
     if (!ConsumeNamedCount(text, vtable, count)) {
       return Expected("vtables [mangled_vtable:NUM]+");
     }
-    builder_.AddVtable({where, Defer(vtable), count});
+    if (!Intern(vtable, name)) return false;
+    builder_.AddVtable({where, name, count});
   }
   return true;
 }
@@ -267,7 +238,10 @@ bool LineParser::ParseInlinee(LineLocation where, std::string_view text) {
   if (contexts_ != nullptr && text.starts_with('[') && text.ends_with(']')) {
     text = text.substr(1, text.size() - 2);
   }
-  builder_.Open(where, Defer(text)).total = total;
+  NameId name = kNoName;
+  if (!Intern(text, name)) return false;
+  builder_.Open(where, name);
+  builder_.node().total = total;
   metadata_depth_ = 0;
   return true;
 }
@@ -293,11 +267,6 @@ bool LineParser::EndFunction() {
   if (builder_.depth() == 0) return true;
   builder_.Finish();
   line_ = header_;
-  if (tree_.EntryCount() > kMaxTreeEntries) {
-    return Fail(absl::StrCat("the function has more than ", kMaxTreeEntries, " entries"));
-  }
-  if (!InternDeferred()) return false;
-  line_ = header_;
   findings_.has_checksum |= tree_.root().checksum != 0;
   if (!has_checksum_line_ && findings_.unprobed_header.empty()) {
     findings_.unprobed_header = header_;
@@ -305,6 +274,10 @@ bool LineParser::EndFunction() {
   if (flat_ && skip_flat_) {
     findings_.skipped_flat = true;
     return true;
+  }
+  if (tree_.EntryCount() > kMaxTreeEntries) {
+    return Fail(absl::StrCat("the function has more than ", kMaxTreeEntries,
+                             " entries"));
   }
   const MergeProblem problem = Canonicalize(tree_, *names_, Collision::kRepeat);
   if (problem != MergeProblem::kNone) {

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "io/input.h"
+#include "io/text/body_packer.h"
 #include "slimprof/read.h"
 #include "storage/name_pool.h"
 #include "storage/tree_builder.h"
@@ -39,13 +40,12 @@ class LineParser {
 
   LineParser(const Input& input, const ReadOptions& options, bool contexts);
 
-  // Takes lines off `text` for as long as they are plain: see plain_line.h.
-  // `text` is empty or ends with a line feed.
-  void PlainLines(std::string_view& text);
   // NAME:TOTAL:HEAD.
   bool Header(std::string_view line);
   bool StartFunction(std::string_view line, std::string_view key,
                      uint64_t total, uint64_t head);
+  // After a header, takes the whole body off `text` if BodyPacker can.
+  bool TryBody(std::string_view& text);
   // A record, an inlinee, vtable counts or metadata, after `depth` spaces.
   bool Indented(std::string_view line, size_t depth);
   // A record of the function itself, without indentation.
@@ -61,10 +61,8 @@ class LineParser {
   bool Expected(std::string_view form);
   bool Check(const absl::Status& status);
   bool Intern(std::string_view text, NameId& name);
-  NameId Defer(std::string_view name);
-  bool InternDeferred();
   bool CheckLine(LineLocation where);
-  bool ParseContext(std::string_view& key);
+  bool ParseContext(std::string_view text, NameId& function);
   bool ParseLocation(std::string_view& text, LineLocation& where);
   bool ParseRecord(LineLocation where, std::string_view text);
   bool ParseVtables(LineLocation where, std::string_view text);
@@ -78,6 +76,7 @@ class LineParser {
   std::shared_ptr<NamePool> names_;
   std::shared_ptr<ContextTrie> contexts_;
   std::shared_ptr<TreeList> list_;
+  BodyPacker body_packer_;
   Findings findings_;
   absl::Status status_;
 
@@ -91,9 +90,6 @@ class LineParser {
   bool has_checksum_line_ = false;
   bool flat_ = false;
   std::vector<ContextFrame> frames_;
-  // Until the function ends, its tree has positions in this list for ids.
-  std::vector<std::string_view> deferred_names_;
-  std::vector<NameId> deferred_ids_;
 };
 
 }  // namespace slimprof::internal

@@ -49,11 +49,7 @@ std::vector<std::string_view> CutIntoPieces(std::string_view text,
 }
 
 absl::Status ParsePiece(std::string_view text, LineParser& parser) {
-  const char* const whole_lines_end = text.data() + (text.rfind('\n') + 1);
   while (!text.empty()) {
-    std::string_view plain(text.data(), whole_lines_end);
-    parser.PlainLines(plain);
-    text.remove_prefix(plain.data() - text.data());
     std::string_view line = ConsumeLine(text);
     // Files that were joined together have more than one.
     if (line.starts_with(kByteOrderMark))
@@ -62,7 +58,7 @@ absl::Status ParsePiece(std::string_view text, LineParser& parser) {
     if (content.empty() || (!IsDigit(content.front()) && IsIgnorable(content)))
       continue;
     const size_t depth = line.size() - content.size();
-    if (!(depth == 0 ? parser.Header(line) : parser.Indented(line, depth))) {
+    if (!(depth == 0 ? parser.Header(line) && parser.TryBody(text) : parser.Indented(line, depth))) {
       return parser.status();
     }
   }

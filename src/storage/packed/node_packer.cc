@@ -12,6 +12,14 @@ constexpr size_t kFirstSlots = 256;
 constexpr size_t kMaxSlots = size_t{1} << 16U;
 constexpr size_t kMaxBlockBytes = 0xffffff00;
 
+inline uint32_t Hash(const NodeParts& node) {
+  uint64_t hash = MixHash(uint64_t{Index(node.name)} << 32U | node.attributes, node.total);
+  for (const Record& record : node.records) hash = MixHash(hash + record.count, Ordinal(record.where));
+  for (const PlacedInlinee& inlinee : node.inlinees) hash = MixHash(hash + inlinee.offset, Ordinal(inlinee.where));
+  for (const NamedCount& target : node.targets) hash = MixHash(hash + target.count, Index(target.name));
+  return std::max(static_cast<uint32_t>(hash), 1U);
+}
+
 }  // namespace
 
 NodePacker::NodePacker(unsigned name_bytes) : name_bytes_(name_bytes), seen_(kFirstSlots) {}
@@ -26,17 +34,18 @@ inline void NodePacker::Remember(Seen seen) {
   seen_[seen.hash & (seen_.size() - 1)] = seen;
 }
 
-[[gnu::always_inline]] inline size_t NodePacker::Place(const NodeParts& node, uint32_t hash) {
+uint32_t NodePacker::PlaceNode(const NodeParts& node) {
+  const uint32_t hash = Hash(node);
   uint8_t* const out = Reserve(node);
   const Seen seen = seen_[hash & (seen_.size() - 1)];
-  const size_t offset = block_.size();
+  const auto offset = static_cast<uint32_t>(block_.size());
   // The first turn tries the match. Choosing `at` without a branch lets the
   // writing begin while the slot is still on its way from memory.
-  for (size_t at = seen.hash == hash ? seen.offset : offset;; at = offset) {
+  for (uint32_t at = seen.hash == hash ? seen.offset : offset;; at = offset) {
     const WrittenNode written = WriteNode(node, at, name_bytes_, out);
     if (at == offset) {
       Commit(written);
-      Remember({hash, static_cast<uint32_t>(offset)});
+      Remember({hash, offset});
       return offset;
     }
     const auto* match = reinterpret_cast<const uint8_t*>(block_.data()) + at;
@@ -51,16 +60,11 @@ absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree, ContextId con
   // Backwards, so that a node finds its inlinees on top of the stack, in order.
   for (size_t i = tree.nodes.size(); i-- > 0;) {
     const Node& node = tree.nodes[i];
-    uint64_t hash = MixHash(uint64_t{Index(node.name)} << 32U, node.total);
-    for (const Record& record : tree.RecordsOf(node)) hash = MixHash(hash + record.count, Ordinal(record.where));
-    size_t inlinees = 0;
-    for (const Node& inlinee : Inlinees(node)) hash = MixHash(hash + top[inlinees++].offset, Ordinal(inlinee.call_site));
-    hash += node.attributes + (node.targets.empty() ? 0 : MixHash(0, tree.targets[node.targets.begin].count));
-    const size_t offset = Place({node.name, node.total, {top, inlinees}, tree.RecordsOf(node), tree.TargetsOf(node),
-                                 tree.VtablesOf(node), node.checksum, node.attributes},
-                                std::max(static_cast<uint32_t>(hash), 1U));
+    const size_t inlinees = Inlinees(node).Count();
+    const uint32_t offset = PlaceNode({node.name, node.total, {top, inlinees}, tree.RecordsOf(node), tree.TargetsOf(node),
+                                 tree.VtablesOf(node), node.checksum, node.attributes});
     top += inlinees;
-    *--top = {node.call_site, static_cast<uint32_t>(offset)};
+    *--top = {node.call_site, offset};
   }
   return AppendFunction(tree.head, context, top->offset);
 }

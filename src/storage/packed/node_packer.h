@@ -39,13 +39,25 @@ class NodePacker {
       if (count > items.size() - size) [[unlikely]] items.resize(2 * (size + count));
       return items.data() + std::exchange(size, size + count);
     }
-    std::span<const T> From(size_t first) const { return {items.data() + first, size - first}; }
+    std::span<const T> Pop(size_t first) { return {items.data() + first, std::exchange(size, first) - first}; }
 
     std::vector<T> items;
     size_t size = 0;
   };
   // Scratch for the entries of nodes that are not yet appended.
   struct OpenNodes {
+    struct Marks {
+      size_t records;
+      size_t targets;
+      size_t inlinees;
+    };
+
+    Marks Mark() const { return {records.size, targets.size, inlinees.size}; }
+    // What was pushed since `marks`, valid until the next push.
+    NodeParts Take(Marks marks, NameId name, uint64_t total) {
+      return {name, total, inlinees.Pop(marks.inlinees), records.Pop(marks.records), targets.Pop(marks.targets)};
+    }
+
     Stack<Record> records;
     Stack<NamedCount> targets;
     Stack<PlacedInlinee> inlinees;
@@ -56,12 +68,14 @@ class NodePacker {
   // Returns the function's offset in the open block.
   absl::StatusOr<uint32_t> Add(const FunctionTree& tree, ContextId context);
 
-  // For a reader that packs without a tree. It appends nodes, inlinees first,
-  // then their function, and finds repeats itself, through origins().
+  // For a reader that packs without a tree: it adds nodes, inlinees first, then
+  // their function. PlaceNode() returns an equal node if it finds one, while the
+  // caller of AppendNode() finds repeats itself, through origins().
   OpenNodes& StartNodes() {
     open_.records.size = open_.targets.size = open_.inlinees.size = 0;
     return open_;
   }
+  uint32_t PlaceNode(const NodeParts& node);
   [[gnu::always_inline]] uint32_t AppendNode(const NodeParts& node) {
     const size_t offset = block_.size();
     Commit(WriteNode(node, offset, name_bytes_, Reserve(node)));
@@ -89,8 +103,6 @@ class NodePacker {
     block_.Commit(node.end);
     record_bytes_ += node.end - node.records;
   }
-  // Returns the offset of the node, or of an equal one.
-  size_t Place(const NodeParts& node, uint32_t hash);
   void Remember(Seen seen);
 
   unsigned name_bytes_;

@@ -17,15 +17,14 @@ constexpr size_t kBlockBytes = size_t{3} << 20U;
 absl::Status PackedFunctions::Writer::Add(size_t function,
                                           const FunctionTree& tree,
                                           ContextId context) {
-  if (function % kFunctionsPerRun == 0) StartRun(function / kFunctionsPerRun);
-  ASSIGN_OR_RETURN(functions_->offsets_[function], packer_.Add(tree, context));
+  ASSIGN_OR_RETURN(functions_->offsets_[function], Start(function).Add(tree, context));
   return absl::OkStatus();
 }
 
 absl::Status PackedFunctions::Writer::AddRun(const FunctionSource& source, size_t begin, size_t end,
                         std::span<const NameId> name_map, std::span<const ContextId> context_map) {
   source_ = &source;
-  StartRun(begin / kFunctionsPerRun);
+  Start(begin);
   for (size_t function = begin; function < end; ++function) {
     std::optional<uint32_t> offset = source.Pack(function, name_map, packer_);
     if (!offset) {
@@ -39,12 +38,18 @@ absl::Status PackedFunctions::Writer::AddRun(const FunctionSource& source, size_
   return absl::OkStatus();
 }
 
-void PackedFunctions::Writer::StartRun(size_t run) {
-  if (packer_.open_bytes() >= kBlockBytes) Seal();
-  open_runs_.push_back(run);
+NodePacker& PackedFunctions::Writer::Start(size_t function) {
+  const size_t run = function / kFunctionsPerRun;
+  if (open_runs_.empty() || open_runs_.back() != run) {
+    if (packer_.open_bytes() >= kBlockBytes) Seal();
+    open_runs_.push_back(run);
+  }
+  return packer_;
 }
 
 void PackedFunctions::Writer::Seal() {
+  // A run may have been started for a function that never came.
+  if (!open_runs_.empty() && open_runs_.back() == functions_->runs_.size()) open_runs_.pop_back();
   if (open_runs_.empty()) return;
   const char* block = blocks_.emplace_back(packer_.Seal()).data();
   for (const size_t run : open_runs_) {

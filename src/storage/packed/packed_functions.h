@@ -27,6 +27,9 @@ class PackedFunctions {
 
     absl::Status Add(size_t function, const FunctionTree& tree,
                      ContextId context);
+    // For a caller that packs the function itself: it gives the offset to Set().
+    NodePacker& Start(size_t function);
+    void Set(size_t function, uint32_t offset) { functions_->offsets_[function] = offset; }
     // Adds the functions [begin, end) of `source`, a whole run, and releases them
     // when they can no longer be repeated. An empty map changes no id.
     absl::Status AddRun(const FunctionSource& source, size_t begin, size_t end,
@@ -35,7 +38,7 @@ class PackedFunctions {
     void Finish();
 
    private:
-    void StartRun(size_t run);
+    
     void Seal();
 
     PackedFunctions* functions_;
