@@ -8,6 +8,8 @@
 #include <memory>
 #include <string_view>
 
+#include "base/prefault.h"
+
 namespace slimprof::internal {
 
 // Bytes that an encoder writes through a bare pointer, after one check for a
@@ -38,7 +40,8 @@ class ByteBuffer {
   // The contents in a buffer of just their size and `padding` zeros.
   ByteBuffer TightCopy(size_t padding = 0) const {
     ByteBuffer copy;
-    std::fill_n(copy.Reserve(size_ + padding) + size_, padding, '\0');
+    Prefault(copy.Reserve(size_ + padding), size_);
+    std::fill_n(copy.data() + size_, padding, '\0');
     copy.Append(view());
     return copy;
   }

@@ -51,15 +51,19 @@ inline uint64_t GetUleb(const uint8_t*& in) {
 
 inline constexpr uint64_t kUlebFlags = 0x8080808080808080;
 
+// Joins the low 7 bits of each byte.
+constexpr uint64_t PackUlebBits(uint64_t bits) {
+  bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1U;
+  bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2U;
+  return (bits & 0x0fffffff) | (bits & 0x0fffffff00000000) >> 4U;
+}
+
 // The number that `word`, loaded from `in`, begins with, without a branch.
 // Advances `in`, by 8 bytes at most.
 inline uint64_t TakeWordUleb(uint64_t word, const uint8_t*& in) {
   const uint64_t stops = (~word & kUlebFlags) | uint64_t{1} << 63U;
   in += (std::countr_zero(stops) + 1) / 8;
-  uint64_t bits = word & (stops ^ (stops - 1));
-  bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1U;
-  bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2U;
-  return (bits & 0x0fffffff) | (bits & 0x0fffffff00000000) >> 4U;
+  return PackUlebBits(word & (stops ^ (stops - 1)));
 }
 
 // As GetUleb() and PutUleb(), for counts, whose length is hard to predict. They
@@ -94,10 +98,10 @@ void AppendFixed(std::string& out, T value) {
 
 // For a scan through `rest`: the processor does not fetch across pages by itself.
 [[gnu::always_inline]] inline void PrefetchAhead(std::string_view rest) {
-  constexpr size_t kAhead = 2048;
+  constexpr size_t kAhead = 4096;
   if (rest.size() < 2 * kAhead) return;
-  __builtin_prefetch(rest.data() + kAhead);
-  __builtin_prefetch(rest.data() + kAhead + 64);
+  __builtin_prefetch(rest.data() + kAhead, 0, 2);
+  __builtin_prefetch(rest.data() + kAhead + 64, 0, 2);
 }
 
 // The bytes that `value` needs: none for 0.

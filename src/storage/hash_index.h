@@ -1,6 +1,9 @@
 #ifndef SLIMPROF_STORAGE_HASH_INDEX_H_
 #define SLIMPROF_STORAGE_HASH_INDEX_H_
 
+#include <array>
+#include <span>
+#include <utility>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +11,7 @@
 #include <vector>
 
 #include "base/allocator_rounding.h"
+#include "base/prefault.h"
 
 namespace slimprof::internal {
 
@@ -18,9 +22,10 @@ class HashIndex {
  public:
   // Has room for the positions below `capacity`.
   explicit HashIndex(size_t capacity = 0)
-      : slots_(capacity + (capacity / 3) + 1),
-        capacity_(capacity),
+      : capacity_(capacity),
         position_mask_(static_cast<uint32_t>(std::bit_ceil(capacity + 1) - 1)) {
+    ReserveToFill(slots_, capacity + (capacity / 3) + 1);
+    slots_.resize(capacity + (capacity / 3) + 1);
   }
 
   size_t capacity() const { return capacity_; }
@@ -43,18 +48,35 @@ class HashIndex {
     slots_[i] = Tag(hash) | static_cast<uint32_t>(position + 1);
   }
 
-  // Inserts unless Find() would succeed, and tells whether it did.
-  template <typename Matches>
-  bool InsertNew(uint64_t hash, size_t position, Matches matches) {
-    size_t i = Home(hash);
-    for (; slots_[i] != 0; i = Next(i)) {
-      if ((slots_[i] & ~position_mask_) == Tag(hash) &&
-          matches((slots_[i] & position_mask_) - 1)) {
-        return false;
+  // Inserts `hashes[i]` at `first + i`, unless `same(held, new)` says that its
+  // key is there already, and tells whether all were new. Each round tries one
+  // slot for every key that is left, which takes no branch on the outcome.
+  template <size_t kBatch, typename Same>
+  bool InsertNew(const std::array<uint64_t, kBatch>& hashes, size_t count, size_t first, Same same) {
+    struct Probe {
+      size_t slot;
+      uint32_t value;
+    };
+    std::array<Probe, kBatch> probes;
+    for (size_t i = 0; i < count; ++i) {
+      probes[i] = {Home(hashes[i]), Tag(hashes[i]) | static_cast<uint32_t>(first + i + 1)};
+      Prefetch(hashes[i]);
+    }
+    const uint32_t mask = position_mask_;
+    bool all_new = true;
+    while (count > 0) {
+      for (const Probe probe : std::span(probes).first(std::exchange(count, 0))) {
+        const uint32_t held = slots_[probe.slot];
+        if (((held ^ probe.value) & ~mask) == 0 && held != 0 && same((held & mask) - 1, (probe.value & mask) - 1)) {
+          all_new = false;
+          continue;
+        }
+        slots_[probe.slot] = held | (probe.value & -static_cast<uint32_t>(held == 0));
+        probes[count] = {Next(probe.slot), probe.value};
+        count += held != 0 ? 1 : 0;
       }
     }
-    slots_[i] = Tag(hash) | static_cast<uint32_t>(position + 1);
-    return true;
+    return all_new;
   }
 
   void Prefetch(uint64_t hash) const {

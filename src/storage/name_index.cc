@@ -34,7 +34,7 @@ HashIndex BuildIndex(const NameTable& names, size_t size, NameIndex::IdAt id_at,
 
 uint64_t HashSpelling(NameRef name) {
   if (name.has_text()) return absl::HashOf(ToAbsl(name.text()));
-  return MixHash(0, static_cast<uint64_t>(name.guid()));
+  return HashSpelling(name.guid());
 }
 
 std::optional<uint32_t> NameIndex::Find(const NameTable& names, size_t size,

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "absl/functional/function_ref.h"
+#include "base/bytes.h"
 #include "base/once.h"
 #include "slimprof/name.h"
 #include "storage/hash_index.h"
@@ -14,6 +15,7 @@ namespace slimprof::internal {
 
 // Hashes the text if there is any, so a name and its GUID hash differently.
 uint64_t HashSpelling(NameRef name);
+inline uint64_t HashSpelling(Guid guid) { return MixHash(0, static_cast<uint64_t>(guid)); }
 
 // Finds a name in a fixed list of ids. Built on first need, from any thread.
 // No MD5 is computed unless a string has to be matched with a GUID.

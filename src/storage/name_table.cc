@@ -78,6 +78,11 @@ std::strong_ordering NameTable::Compare(NameId a, NameId b) const {
   return CompareNames(Get(a, first), Get(b, second));
 }
 
+void NameTable::HashSpellings(std::span<const uint32_t> ids, uint64_t* hashes) const {
+  std::string scratch;
+  for (const uint32_t id : ids) *hashes++ = HashSpelling(Get(ToNameId(id), scratch));
+}
+
 void NameTable::AppendTo(NameId id, std::string& out) const {
   std::string scratch;
   const NameRef name = Get(id, scratch);

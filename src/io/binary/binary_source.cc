@@ -13,6 +13,7 @@
 #include "storage/tree_merge.h"
 
 #include "base/allocator_rounding.h"
+#include "base/prefault.h"
 
 namespace slimprof::internal {
 
@@ -49,14 +50,37 @@ absl::Status BinarySource::Scan(const Region& region) {
   return absl::OkStatus();
 }
 
+// Every compile waits for this, so the usual entry is read with one load.
+size_t BinarySource::TakeOffsets(std::string_view table, size_t count, uint64_t base, uint64_t limit) {
+  const auto* const begin = reinterpret_cast<const uint8_t*>(table.data());
+  const size_t name_count = names().size();
+  size_t taken = 0;
+  for (; count > 0 && taken + sizeof(uint64_t) <= table.size(); --count) {
+    const auto word = Load<uint64_t>(begin + taken);
+    const uint64_t stops = ~word & kUlebFlags;
+    const uint64_t later_stops = stops & (stops - 1);
+    if (later_stops == 0) break;
+    const uint64_t both = PackUlebBits(word & (later_stops ^ (later_stops - 1)));
+    const unsigned key_bits = 7 * ((std::countr_zero(stops) + 1) / 8);
+    const uint64_t key = both & ((uint64_t{1} << key_bits) - 1);
+    const uint64_t offset = (both >> key_bits) - base;
+    if (key >= name_count || offset >= limit) break;
+    keys_.push_back(static_cast<uint32_t>(key));
+    offsets_.push_back(offset);
+    taken += (std::countr_zero(later_stops) + 1) / 8;
+  }
+  return taken;
+}
+
 absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
                                      uint64_t base) {
   const size_t first = size();
   const size_t count = table.UlebCount("the number of function offsets", 2);
   if (first + count > kMaxIds) return OutOfIds("functions");
-  keys_.reserve(first + count);
-  offsets_.reserve(first + count);
-  for (size_t i = 0; i < count && table.ok(); ++i) {
+  ReserveToFill(keys_, first + count);
+  ReserveToFill(offsets_, first + count);
+  if (contexts() == nullptr) table.Take(TakeOffsets(table.rest(), count, base, region.bytes.size()), "the offsets");
+  while (size() < first + count && table.ok()) {
     keys_.push_back(ReadKey(table));
     const size_t start = table.position();
     const uint64_t offset = table.Uleb("a function offset");
@@ -68,12 +92,13 @@ absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
     offsets_.push_back(offset - base);
   }
   table.ExpectEnd("the offset table");
-  SortByOffset(first);
   const std::span<const uint64_t> added = std::span(offsets_).subspan(first);
+  const bool ascending = std::ranges::adjacent_find(added, std::greater_equal()) == added.end();
+  if (!ascending) SortByOffset(first);
   if (added.empty() ? !region.bytes.empty() : added[0] != 0) {
     table.Fail(0, "the offset table leaves out the first function");
   }
-  if (std::ranges::adjacent_find(added) != added.end()) {
+  if (!ascending && std::ranges::adjacent_find(added) != added.end()) {
     table.Fail(0, "the offset table gives two functions one offset");
   }
   sections_.push_back({region, size()});
@@ -84,7 +109,7 @@ absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
 // times faster than comparisons would.
 void BinarySource::SortByOffset(size_t first) {
   std::span<uint64_t> offsets = std::span(offsets_).subspan(first);
-  if (std::ranges::is_sorted(offsets)) return;
+  
   constexpr unsigned kBits = 11;
   std::span<uint32_t> keys = std::span(keys_).subspan(first);
   std::vector<uint64_t> spare_offsets(offsets.size());
@@ -143,30 +168,21 @@ bool BinarySource::HasRepeats() const {
   return false;
 }
 
-// Only in an ordered table is an id as good as its name.
-uint64_t BinarySource::HashKey(NameId name) const {
-  if (names().ordered()) return MixHash(0, Index(name));
-  std::string scratch;
-  return HashSpelling(names().Get(name, scratch));
-}
-
 const BinarySource::KeyIndex& BinarySource::ByKey() const {
   return by_key_.Get([this] {
     KeyIndex index{HashIndex(size())};
-    std::array<uint64_t, 64> hashes;  // A batch, so that cache misses overlap.
+    std::array<uint64_t, 256> hashes;  // A batch, so that cache misses overlap.
     for (size_t begin = 0; begin < size(); begin += hashes.size()) {
       const size_t count = std::min(hashes.size(), size() - begin);
-      for (size_t i = 0; i < count; ++i) {
-        hashes[i] = HashKey(ToNameId(keys_[begin + i]));
-        index.functions.Prefetch(hashes[i]);
+      // Only in an ordered table is an id as good as its name.
+      if (names().ordered()) {
+        for (size_t i = 0; i < count; ++i) hashes[i] = MixHash(0, keys_[begin + i]);
+      } else {
+        names().HashSpellings({&keys_[begin], count}, hashes.data());
       }
-      for (size_t i = 0; i < count; ++i) {
-        index.repeats |= !index.functions.InsertNew(
-            hashes[i], begin + i, [&](uint32_t other) {
-              return names().Compare(ToNameId(keys_[other]),
-                                     ToNameId(keys_[begin + i])) == 0;
-            });
-      }
+      index.repeats |= !index.functions.InsertNew(hashes, count, begin, [this](uint32_t a, uint32_t b) {
+        return names().Compare(ToNameId(keys_[a]), ToNameId(keys_[b])) == 0;
+      });
     }
     return index;
   });
@@ -191,7 +207,7 @@ std::optional<size_t> BinarySource::FindName(NameRef name) const {
   ++searches_;
   const std::optional<NameId> id = names().Find(name);
   if (!id) return std::nullopt;
-  return ByKey().functions.Find(HashKey(*id), [&](uint32_t function) {
+  return ByKey().functions.Find(MixHash(0, Index(*id)), [&](uint32_t function) {
     return ToNameId(keys_[function]) == *id;
   });
 }

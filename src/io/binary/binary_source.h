@@ -74,10 +74,12 @@ class BinarySource final : public FunctionSource {
   Cursor CursorOn(size_t function) const;
   absl::Status StatusIn(const Cursor& cursor, size_t function) const;
   absl::Status ApplyMetadata(size_t function, FunctionTree& tree) const;
+  // Adds entries of an offset table for as long as they are short and valid, and returns their bytes.
+  size_t TakeOffsets(std::string_view table, size_t count, uint64_t base, uint64_t limit);
   void SortByOffset(size_t first);
   // Without contexts only.
   const KeyIndex& ByKey() const;
-  uint64_t HashKey(NameId name) const;
+  
 
   InputPtr input_;
   std::vector<InputPtr> inflated_;

@@ -8,6 +8,8 @@
 #include "base/bytes.h"
 
 #include "base/allocator_rounding.h"
+#include "base/prefault.h"
+#include "io/binary/string_scan.h"
 
 namespace slimprof::internal {
 namespace {
@@ -17,11 +19,12 @@ class StringTable final : public NameTable {
   // Reads `count` strings, or as many as there are if `to_end`.
   StringTable(Cursor& cursor, InputPtr owner, uint64_t count, bool to_end)
       : owner_(std::move(owner)), bytes_(cursor.rest()) {
-    if (!to_end) marks_.reserve((count / kStride) + 1);
+    if (!to_end) ReserveToFill(marks_, (count / kStride) + 1);
     std::string_view previous;
-    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end());
-         ++size_) {
-      PrefetchAhead(cursor.rest());
+#ifdef SLIMPROF_AVX2
+    if (CanScanStrings()) cursor.Take(TakeChunks(count, previous), "the names");
+#endif
+    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end()); ++size_) {
       const std::string_view text = cursor.String("a name");
       if (size_ % kStride == 0) marks_.push_back(text.data());
       ordered_ = ordered_ && (size_ == 0 || previous < text);
@@ -68,6 +71,32 @@ class StringTable final : public NameTable {
   // A pointer for every name would be most of the heap of a selective load.
   static constexpr size_t kStride = 8;
 
+#ifdef SLIMPROF_AVX2
+  // Adds the names up to a fault or the last few, and returns their bytes.
+  [[SLIMPROF_AVX2, gnu::flatten]] size_t TakeChunks(uint64_t count, std::string_view& previous) {
+    const char* next = bytes_.data();
+    std::string_view last;
+    size_t size = 0;
+    bool ordered = true;
+    for (std::string_view rest = bytes_; rest.size() > ChunkEnds::kChunkBytes + ChunkEnds::kAhead && size < count &&
+                                         rest.data() - next <= static_cast<ptrdiff_t>(kMaxNameBytes - ChunkEnds::kChunkBytes);
+         rest.remove_prefix(ChunkEnds::kChunkBytes)) {
+      for (const unsigned end : ChunkEnds(rest.data())) {
+        if (size == count) break;
+        const std::string_view text(next, rest.data() + end);
+        ordered &= size == 0 || ComesBefore(last.data(), text.data(), text.size());
+        if (size++ % kStride == 0) marks_.push_back(text.data());
+        last = text;
+        next += text.size() + 1;
+      }
+    }
+    size_ = size;
+    ordered_ = ordered;
+    previous = last;
+    return next - bytes_.data();
+  }
+#endif
+
   std::string_view TextAt(size_t index) const {
     const char* text = marks_[index / kStride];
     for (size_t i = index % kStride; i > 0; --i) text += std::strlen(text) + 1;
@@ -97,6 +126,9 @@ class GuidTable final : public NameTable {
   bool HasText(NameId /*id*/) const override { return false; }
   NameRef Get(NameId id, std::string& /*scratch*/) const override {
     return At(Index(id));
+  }
+  void HashSpellings(std::span<const uint32_t> ids, uint64_t* hashes) const override {
+    for (const uint32_t id : ids) *hashes++ = HashSpelling(At(id));
   }
   uint64_t HeapBytes() const override {
     return NameTable::HeapBytes() + (owner_is_private_ ? bytes_.size() : 0);

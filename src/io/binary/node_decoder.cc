@@ -156,6 +156,42 @@ void SkipNode(Cursor& cursor, bool has_vtables, size_t depth) {
   if (has_vtables) SkipCountedGroups(cursor, 2);
 }
 
+// The size of a valid tree without vtable counts, or 0 to leave it to SkipNode().
+// Only the lengths of lists are decoded, and inlinees need no stack.
+size_t QuickTreeSize(std::string_view bytes) {
+  constexpr size_t kReadAhead = 8 * sizeof(uint64_t);
+  if (bytes.size() < kReadAhead) return 0;
+  const auto* const begin = reinterpret_cast<const uint8_t*>(bytes.data());
+  const uint8_t* const limit = begin + bytes.size() - kReadAhead;
+  const uint8_t* at = begin;
+  bool too_long = false;
+  const auto number = [&] {
+    const auto word = Load<uint64_t>(at);
+    too_long |= (~word & kUlebFlags) == 0;
+    return (word & 0x80U) == 0 ? *at++ : TakeWordUleb(word, at);
+  };
+  const auto skip_three = [&] {
+    uint64_t stops = ~Load<uint64_t>(at) & kUlebFlags;
+    stops &= stops - 1;
+    stops &= stops - 1;
+    at += (std::countr_zero(stops) + 1) / 8 * (stops != 0 ? 1 : 0);
+    for (int i = 0; i < 3 && stops == 0; ++i) number();
+  };
+  for (uint64_t nodes = 1; at < limit && nodes < bytes.size() && !too_long; skip_three()) {
+    const auto total = Load<uint64_t>(at);
+    too_long |= (~total & kUlebFlags) == 0;
+    TakeWordUleb(total, at);
+    for (uint64_t records = number(); records > 0 && at < limit; --records) {
+      skip_three();
+      for (uint64_t fields = 2 * number(); fields > 0 && at < limit; --fields) number();
+    }
+    if (at >= limit) break;
+    nodes += number() - 1;
+    if (nodes == 0) return too_long ? 0 : at - begin;
+  }
+  return 0;
+}
+
 class MetadataReader {
  public:
   MetadataReader(Cursor& cursor, const NameTable& names, MetadataLayout layout)
@@ -258,7 +294,9 @@ bool DecodeNodes(Cursor& cursor, const NameTable& names, bool has_vtables,
 }
 
 void SkipNodes(Cursor& cursor, bool has_vtables) {
-  SkipNode(cursor, has_vtables, 0);
+  const size_t size = has_vtables ? 0 : QuickTreeSize(cursor.rest());
+  if (size == 0) return SkipNode(cursor, has_vtables, 0);
+  cursor.Take(size, "a function");
 }
 
 void ReadMetadata(Cursor& cursor, const NameTable& names, MetadataLayout layout,

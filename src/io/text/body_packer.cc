@@ -55,7 +55,7 @@ constexpr uint64_t kEachByte = 0x0101010101010101;
 }  // namespace
 
 BodyPacker::BodyPacker(NamePool& names, size_t input_bytes)
-    : names_(names), known_(std::clamp<size_t>(std::bit_ceil(input_bytes / 1024), 16, 16384)) {}
+    : names_(names), known_(std::clamp<size_t>(std::bit_ceil(input_bytes / 1024), 16, 8192)) {}
 
 [[gnu::always_inline]] inline BodyPacker::Line BodyPacker::LineAt(const char* at) const {
   for (const char* block = at; block < limit_; block += 16) {

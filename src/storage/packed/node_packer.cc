@@ -9,7 +9,7 @@ namespace slimprof::internal {
 namespace {
 
 constexpr size_t kFirstSlots = 256;
-constexpr size_t kMaxSlots = size_t{1} << 16U;
+constexpr size_t kMaxSlots = size_t{1} << 14U;
 constexpr size_t kMaxBlockBytes = 0xffffff00;
 
 inline uint32_t Hash(const NodeParts& node) {
@@ -80,7 +80,7 @@ absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head, ContextId con
 }
 
 std::span<NodePacker::Origin> NodePacker::origins(size_t file_bytes) {
-  if (origins_.empty()) origins_.resize(std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots / 4));
+  if (origins_.empty()) origins_.resize(std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots));
   return origins_;
 }
 
