@@ -59,7 +59,8 @@ absl::StatusOr<Trial> Try(const Case& test, const SubjectKind& kind) {
   return trial;
 }
 
-absl::Status Time(benchmark::State& state, const Case& test, const SubjectKind& kind) {
+absl::Status Time(benchmark::State& state, const Case& test,
+                  const SubjectKind& kind) {
   std::unique_ptr<Subject> subject;
   while (state.KeepRunning()) {
     if (subject == nullptr || !test.work || test.edits) {
@@ -78,7 +79,8 @@ absl::Status Time(benchmark::State& state, const Case& test, const SubjectKind& 
 class Suite {
  public:
   absl::Status Run(const std::vector<std::string>& paths) {
-    if (paths.empty()) return absl::InvalidArgumentError("no profile given; see --help");
+    if (paths.empty())
+      return absl::InvalidArgumentError("no profile given; see --help");
     RETURN_IF_ERROR(AddCases(paths));
     kinds_ = BackendSubjects();
 #ifdef SLIMPROF_BENCH_LLVM
@@ -101,11 +103,14 @@ class Suite {
       if (!status.ok()) state.SkipWithError(status.ToString().c_str());
       status_.Update(status);
     };
-    benchmark::RegisterBenchmark(absl::StrCat(test.name, "/", kind.name).c_str(), run)
-        ->Unit(benchmark::kMillisecond)->UseRealTime();
+    benchmark::RegisterBenchmark(
+        absl::StrCat(test.name, "/", kind.name).c_str(), run)
+        ->Unit(benchmark::kMillisecond)
+        ->UseRealTime();
   }
 
-  absl::Status Measure(benchmark::State& state, Case& test, const SubjectKind& kind, std::optional<Trial>& trial) {
+  absl::Status Measure(benchmark::State& state, Case& test,
+                       const SubjectKind& kind, std::optional<Trial>& trial) {
     if (!test.expected) {
       ASSIGN_OR_RETURN(const Trial reference, Try(test, kinds_.front()));
       test.expected = reference.answer;
@@ -114,11 +119,13 @@ class Suite {
       ASSIGN_OR_RETURN(trial, Try(test, kind));
     }
     if (trial->answer != test.expected) {
-      return absl::InternalError(absl::StrCat(test.name, ": ", kind.name, " disagrees with ", kinds_.front().name));
+      return absl::InternalError(absl::StrCat(
+          test.name, ": ", kind.name, " disagrees with ", kinds_.front().name));
     }
     state.counters["heap"] = static_cast<double>(trial->heap.bytes);
     state.counters["peak_heap"] = static_cast<double>(trial->heap.peak_bytes);
-    state.counters["allocations"] = static_cast<double>(trial->heap.allocations);
+    state.counters["allocations"] =
+        static_cast<double>(trial->heap.allocations);
     state.counters["mapped"] = static_cast<double>(trial->mapped_bytes);
     return Time(state, test, kind);
   }
@@ -127,16 +134,26 @@ class Suite {
     const Workload whole{{paths[0]}};
     cases_.push_back({"load", whole});
     ASSIGN_OR_RETURN(auto names, SomeNames(whole));
-    if (!names.empty()) cases_.push_back({"select", {whole.paths, std::move(names)}});
-    for (const auto& [name, mix] : {std::pair("lookup_hits", LookupMix::kHits), {"lookup_misses", LookupMix::kMisses},
-                                    {"lookup_descents", LookupMix::kDescents}, {"lookup_mix", LookupMix::kCompiler}}) {
-      ASSIGN_OR_RETURN(plans_.emplace_back(), LookupPlan::Make(whole, mix, kMaxPlannedLookups));
+    if (!names.empty())
+      cases_.push_back({"select", {whole.paths, std::move(names)}});
+    for (const auto& [name, mix] : {std::pair("lookup_hits", LookupMix::kHits),
+                                    {"lookup_misses", LookupMix::kMisses},
+                                    {"lookup_descents", LookupMix::kDescents},
+                                    {"lookup_mix", LookupMix::kCompiler}}) {
+      ASSIGN_OR_RETURN(plans_.emplace_back(),
+                       LookupPlan::Make(whole, mix, kMaxPlannedLookups));
       AddLookups(name, whole, LookupPlan(plans_.back()));
     }
-    cases_.push_back({"iterate", whole, [](Subject& subject) { return subject.Walk(WalkKind::kVisit).status(); }});
+    cases_.push_back({"iterate", whole, [](Subject& subject) {
+                        return subject.Walk(WalkKind::kVisit).status();
+                      }});
     const LookupPlan plan(plans_.back());
-    cases_.push_back({.name = "edit", .workload = whole, .work = [plan](Subject& subject) { return subject.Edit(plan); },
-                      .edits = true, .items = static_cast<int64_t>(plan.size())});
+    cases_.push_back(
+        {.name = "edit",
+         .workload = whole,
+         .work = [plan](Subject& subject) { return subject.Edit(plan); },
+         .edits = true,
+         .items = static_cast<int64_t>(plan.size())});
     if (paths.size() == 1) paths.push_back(paths[0]);
     cases_.push_back({"merge", {paths}});
     AddWriting("write_text", whole, Format::kText);
@@ -145,39 +162,55 @@ class Suite {
   }
 
   // Up to 200, spread over the profile. None if it has only GUIDs.
-  static absl::StatusOr<std::vector<std::string>> SomeNames(const Workload& workload) {
-    ASSIGN_OR_RETURN(const Profile profile, LoadWorkload(workload, ArenaBackend()));
+  static absl::StatusOr<std::vector<std::string>> SomeNames(
+      const Workload& workload) {
+    ASSIGN_OR_RETURN(const Profile profile,
+                     LoadWorkload(workload, ArenaBackend()));
     std::vector<std::string> names;
     size_t seen = 0;
     RETURN_IF_ERROR(profile.ForEachFunction([&](FunctionSamples function) {
-      if (seen++ % (1 + (profile.size() / 200)) == 0 && function.name().has_text()) names.push_back(function.name().ToString());
+      if (seen++ % (1 + (profile.size() / 200)) == 0 &&
+          function.name().has_text())
+        names.push_back(function.name().ToString());
     }));
     std::ranges::sort(names);
     names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;
   }
 
-  void AddLookups(const char* name, const Workload& workload, const LookupPlan& plan) {
-    cases_.push_back({.name = name, .workload = workload,
-                      .work = [plan](Subject& subject) { return subject.Lookup(plan, plan.size()).status(); },
+  void AddLookups(const char* name, const Workload& workload,
+                  const LookupPlan& plan) {
+    cases_.push_back({.name = name,
+                      .workload = workload,
+                      .work =
+                          [plan](Subject& subject) {
+                            return subject.Lookup(plan, plan.size()).status();
+                          },
                       .answer = [plan](const Subject& subject) -> Digest {
-                        ASSIGN_OR_RETURN(const Answers answers, subject.Lookup(plan, plan.size()));
+                        ASSIGN_OR_RETURN(const Answers answers,
+                                         subject.Lookup(plan, plan.size()));
                         return Mix(answers.hits, answers.digest);
                       },
                       .items = static_cast<int64_t>(plan.size())});
   }
 
-  // The answer is the output as text, since LLVM's metadata is in no fixed order.
+  // The answer is the output as text, since LLVM's metadata is in no fixed
+  // order.
   void AddWriting(const char* name, const Workload& workload, Format format) {
-    cases_.push_back({name, workload, [format](Subject& subject) { return subject.Write(format).status(); },
-                      [format](const Subject& subject) -> Digest {
-                        ASSIGN_OR_RETURN(std::string bytes, subject.Write(format));
-                        if (format != Format::kText) {
-                          ASSIGN_OR_RETURN(const Profile profile, ParseProfile(std::move(bytes), "output", ArenaBackend()));
-                          ASSIGN_OR_RETURN(bytes, SerializeProfile(profile, {.format = Format::kText}));
-                        }
-                        return static_cast<uint64_t>(GuidOf(bytes));
-                      }});
+    cases_.push_back(
+        {name, workload,
+         [format](Subject& subject) { return subject.Write(format).status(); },
+         [format](const Subject& subject) -> Digest {
+           ASSIGN_OR_RETURN(std::string bytes, subject.Write(format));
+           if (format != Format::kText) {
+             ASSIGN_OR_RETURN(
+                 const Profile profile,
+                 ParseProfile(std::move(bytes), "output", ArenaBackend()));
+             ASSIGN_OR_RETURN(
+                 bytes, SerializeProfile(profile, {.format = Format::kText}));
+           }
+           return static_cast<uint64_t>(GuidOf(bytes));
+         }});
   }
 
   // The first is the judge of the others' answers.
@@ -194,10 +227,12 @@ int main(int argc, char** argv) {
   namespace bench = slimprof::bench;
   static constexpr const char* kUsage =
       "Usage: bench_suite [--benchmark_filter=REGEX ...] PROFILE [OTHER]...\n"
-      "Times each operation on PROFILE. It is merged with the others, or with itself.";
+      "Times each operation on PROFILE. It is merged with the others, or with "
+      "itself.";
   benchmark::Initialize(&argc, argv, [] {
     std::puts(kUsage);
     benchmark::PrintDefaultHelp();
   });
-  return bench::ExitCode(bench::Suite().Run(bench::ParseCommandLine(argc, argv, kUsage, {})));
+  return bench::ExitCode(
+      bench::Suite().Run(bench::ParseCommandLine(argc, argv, kUsage, {})));
 }

@@ -28,29 +28,42 @@ struct Flags {
 };
 
 absl::StatusOr<Format> FormatByName(const std::string& name) {
-  for (const auto& [spelling, format] : {std::pair("text", Format::kText), {"binary", Format::kRawBinary},
+  for (const auto& [spelling, format] : {std::pair("text", Format::kText),
+                                         {"binary", Format::kRawBinary},
                                          {"compbinary", Format::kCompactBinary},
-                                         {"extbinary", Format::kExtendedBinary}, {"gcc", Format::kGcov}}) {
+                                         {"extbinary", Format::kExtendedBinary},
+                                         {"gcc", Format::kGcov}}) {
     if (name == spelling) return format;
   }
-  return absl::InvalidArgumentError("unknown format " + internal::Quote(name) + "; see --help");
+  return absl::InvalidArgumentError("unknown format " + internal::Quote(name) +
+                                    "; see --help");
 }
 
 absl::Status Run(const Flags& flags, const std::vector<std::string>& operands) {
   const auto invalid = absl::InvalidArgumentError;
   if (operands.size() != 1) return invalid("give one output; see --help");
   const auto found = std::ranges::find(Presets(), flags.preset, &Preset::name);
-  if (found == Presets().end()) return invalid("unknown preset " + internal::Quote(flags.preset) + "; see --help");
+  if (found == Presets().end())
+    return invalid("unknown preset " + internal::Quote(flags.preset) +
+                   "; see --help");
   Preset preset = *found;
   if (flags.functions != kUnset) preset.functions = flags.functions;
   if (flags.inputs != kUnset) preset.inputs = flags.inputs;
-  if (preset.functions < 1 || preset.functions > kMaxFunctions) return invalid("--functions must be from 1 to 50000000");
-  const uint64_t coverage = flags.coverage != kUnset ? flags.coverage : preset.inputs != 0 ? 60 : 100;
-  if (coverage < 1 || coverage > 100) return invalid("--coverage must be from 1 to 100");
+  if (preset.functions < 1 || preset.functions > kMaxFunctions)
+    return invalid("--functions must be from 1 to 50000000");
+  const uint64_t coverage = flags.coverage != kUnset ? flags.coverage
+                            : preset.inputs != 0     ? 60
+                                                     : 100;
+  if (coverage < 1 || coverage > 100)
+    return invalid("--coverage must be from 1 to 100");
 
-  WriteOptions options{.use_md5 = preset.md5 || flags.md5, .compress = flags.compress,
-                       .threads = static_cast<int>(std::thread::hardware_concurrency()),
-                       .warn = [](std::string_view message) { absl::FPrintF(stderr, "warning: %s\n", internal::ToAbsl(message)); }};
+  WriteOptions options{
+      .use_md5 = preset.md5 || flags.md5,
+      .compress = flags.compress,
+      .threads = static_cast<int>(std::thread::hardware_concurrency()),
+      .warn = [](std::string_view message) {
+        absl::FPrintF(stderr, "warning: %s\n", internal::ToAbsl(message));
+      }};
   ASSIGN_OR_RETURN(options.format, FormatByName(flags.format));
   if (preset.inputs != 0) {
     std::error_code error;
@@ -58,8 +71,13 @@ absl::Status Run(const Flags& flags, const std::vector<std::string>& operands) {
     if (error) return internal::FileError(operands[0], error.value());
   }
   for (uint64_t run = 0; run < std::max<uint64_t>(preset.inputs, 1); ++run) {
-    ASSIGN_OR_RETURN(const Profile profile, Generate(preset, flags.seed, run, coverage));
-    RETURN_IF_ERROR(WriteProfile(profile, preset.inputs == 0 ? operands[0] : absl::StrFormat("%s/%04d.prof", operands[0], run), options));
+    ASSIGN_OR_RETURN(const Profile profile,
+                     Generate(preset, flags.seed, run, coverage));
+    RETURN_IF_ERROR(WriteProfile(
+        profile,
+        preset.inputs == 0 ? operands[0]
+                           : absl::StrFormat("%s/%04d.prof", operands[0], run),
+        options));
   }
   return absl::OkStatus();
 }
@@ -71,17 +89,24 @@ int main(int argc, char** argv) {
   namespace bench = slimprof::bench;
   bench::Flags flags;
   const std::array<bench::Option, 8> options = {{
-      {"preset", "NAME", "cpp, kernel, rust, tiny, contexts or fleet (cpp)", &flags.preset},
+      {"preset", "NAME", "cpp, kernel, rust, tiny, contexts or fleet (cpp)",
+       &flags.preset},
       {"functions", "N", "how many functions or contexts", &flags.functions},
       {"seed", "N", "another seed gives another program (1)", &flags.seed},
-      {"format", "NAME", "extbinary, text, binary, compbinary or gcc (extbinary)", &flags.format},
+      {"format", "NAME",
+       "extbinary, text, binary, compbinary or gcc (extbinary)", &flags.format},
       {"md5", "", "write GUIDs in place of names, as tiny does", &flags.md5},
       {"compress", "", "compress the sections", &flags.compress},
-      {"inputs", "N", "write N runs of the program into the directory OUTPUT (fleet: 40)", &flags.inputs},
-      {"coverage", "PERCENT", "functions that a run samples (60 with --inputs)", &flags.coverage},
+      {"inputs", "N",
+       "write N runs of the program into the directory OUTPUT (fleet: 40)",
+       &flags.inputs},
+      {"coverage", "PERCENT", "functions that a run samples (60 with --inputs)",
+       &flags.coverage},
   }};
   return bench::ExitCode(bench::Run(
-      flags, bench::ParseCommandLine(argc, argv,
-                                     "Usage: gen_profile [OPTION]... OUTPUT\n"
-                                     "Writes a synthetic profile: the same bytes on every machine.", options)));
+      flags, bench::ParseCommandLine(
+                 argc, argv,
+                 "Usage: gen_profile [OPTION]... OUTPUT\n"
+                 "Writes a synthetic profile: the same bytes on every machine.",
+                 options)));
 }

@@ -42,7 +42,10 @@ class Shape {
   }
 
   nlohmann::ordered_json Report() const {
-    const auto per = [](uint64_t a, uint64_t b) { return static_cast<double>(a) / static_cast<double>(std::max<uint64_t>(b, 1)); };
+    const auto per = [](uint64_t a, uint64_t b) {
+      return static_cast<double>(a) /
+             static_cast<double>(std::max<uint64_t>(b, 1));
+    };
     return {{"functions", functions_},
             {"records_per_node", per(records_, nodes_)},
             {"inlinees_per_function", per(nodes_ - functions_, functions_)},
@@ -66,8 +69,11 @@ class Shape {
       hash = Mix(hash, Ordinal(record.where), record.count);
       zeros_ += record.count == 0 ? 1 : 0;
     }
-    for (const NamedCount& target : tree.TargetsOf(node)) hash = Mix(hash, Index(target.name), target.count);
-    for (const Node& inlinee : Inlinees(node)) hash = Mix(hash, Ordinal(inlinee.call_site), AddNode(tree, inlinee, depth + 1));
+    for (const NamedCount& target : tree.TargetsOf(node))
+      hash = Mix(hash, Index(target.name), target.count);
+    for (const Node& inlinee : Inlinees(node))
+      hash = Mix(hash, Ordinal(inlinee.call_site),
+                 AddNode(tree, inlinee, depth + 1));
     ++nodes_;
     inner_nodes_ += node.size > 1 ? 1 : 0;
     records_ += node.records.size();
@@ -87,7 +93,8 @@ class Shape {
 };
 
 absl::Status Run(const std::vector<std::string>& paths) {
-  if (paths.empty()) return absl::InvalidArgumentError("no profile given; see --help");
+  if (paths.empty())
+    return absl::InvalidArgumentError("no profile given; see --help");
   Shape shape;
   for (const std::string& path : paths) {
     ASSIGN_OR_RETURN(const Profile profile, ReadProfile(path, ArenaBackend()));
@@ -103,5 +110,7 @@ absl::Status Run(const std::vector<std::string>& paths) {
 int main(int argc, char** argv) {
   namespace bench = slimprof::bench;
   return bench::ExitCode(bench::Run(bench::ParseCommandLine(
-      argc, argv, "Usage: profile_shape PROFILE...\nPrints their average shape as JSON.", {})));
+      argc, argv,
+      "Usage: profile_shape PROFILE...\nPrints their average shape as JSON.",
+      {})));
 }

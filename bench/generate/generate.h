@@ -9,9 +9,11 @@
 
 namespace slimprof::bench {
 
-// One run of the program that `seed` gives, on the `lazy` backend: a function is
-// made each time that it is read. The run samples `coverage` percent of them.
-absl::StatusOr<Profile> Generate(const Preset& preset, uint64_t seed, uint64_t run, uint64_t coverage);
+// One run of the program that `seed` gives, on the `lazy` backend: a function
+// is made each time that it is read. The run samples `coverage` percent of
+// them.
+absl::StatusOr<Profile> Generate(const Preset& preset, uint64_t seed,
+                                 uint64_t run, uint64_t coverage);
 
 }  // namespace slimprof::bench
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "generate/synthetic_names.h"
 #include "storage/ids.h"
 
@@ -32,7 +31,8 @@ Program::Program(const Preset& preset, uint64_t seed)
     : preset_(preset),
       seed_(seed),
       pool_(1 + (preset.functions * preset.inline_pool / 100)),
-      names_(std::make_shared<SyntheticNames>(preset.names, pool_ + preset.functions, seed)) {}
+      names_(std::make_shared<SyntheticNames>(
+          preset.names, pool_ + preset.functions, seed)) {}
 
 internal::NameId Program::NameOf(uint64_t routine) const {
   constexpr uint64_t kPrime = 2654435761;  // Above any size, so it permutes.
@@ -41,20 +41,27 @@ internal::NameId Program::NameOf(uint64_t routine) const {
 
 uint64_t Program::PickCallee(Random& random, uint64_t caller) const {
   if (random.Chance(preset_.private_percent)) {
-    return caller >= pool_ ? random.Below(pool_) : caller - 1 - random.Below(std::min<uint64_t>(caller, 64));
+    return caller >= pool_
+               ? random.Below(pool_)
+               : caller - 1 - random.Below(std::min<uint64_t>(caller, 64));
   }
   const uint64_t popular = std::min(caller, 1 + (pool_ / 40));
   const uint64_t first = random.Below(popular);
   return std::max(first, random.Below(popular));
 }
 
-LineLocation Program::NextLocation(Random& random, LineLocation previous) const {
+LineLocation Program::NextLocation(Random& random,
+                                   LineLocation previous) const {
   if (preset_.contexts) return {previous.line + 1};
   if (random.Chance(12)) {
-    const uint32_t shift = preset_.flow_sensitive ? std::array{0U, 8U, 14U, 20U}[random.Below(4)] : 0;
+    const uint32_t shift = preset_.flow_sensitive
+                               ? std::array{0U, 8U, 14U, 20U}[random.Below(4)]
+                               : 0;
     return {previous.line, previous.discriminator + (1U << shift)};
   }
-  return {std::min<uint32_t>(previous.line + 1 + static_cast<uint32_t>(Geometric(random, 120)), kMaxLineOffset)};
+  return {std::min<uint32_t>(
+      previous.line + 1 + static_cast<uint32_t>(Geometric(random, 120)),
+      kMaxLineOffset)};
 }
 
 Program::Routine Program::Describe(uint64_t routine) const {
@@ -66,9 +73,12 @@ Program::Routine Program::Describe(uint64_t routine) const {
     lines = 1 + Geometric(random, (preset_.top_records - 100) * factor / 100);
     calls = Geometric(random, preset_.top_inlinees * factor / 100);
   } else {
-    if (routine != 0 && random.Chance(preset_.inner_percent)) calls = 1 + Geometric(random, preset_.extra_inlinees);
+    if (routine != 0 && random.Chance(preset_.inner_percent))
+      calls = 1 + Geometric(random, preset_.extra_inlinees);
     // A leaf exists only by its lines; others often have none.
-    lines = (calls == 0 ? 1 : 0) + Geometric(random, preset_.inlinee_records - (100 - preset_.inner_percent));
+    lines = (calls == 0 ? 1 : 0) +
+            Geometric(random,
+                      preset_.inlinee_records - (100 - preset_.inner_percent));
   }
   Routine result;
   LineLocation where;
@@ -84,8 +94,10 @@ Program::Routine Program::Describe(uint64_t routine) const {
     }
   }
   // Code from a macro or a header lies above its function: the offset wraps.
-  if (!preset_.contexts && !result.lines.empty() && random.Chance(6) && where.line < 60000) {
-    result.lines.back() = {kMaxLineOffset - static_cast<uint32_t>(random.Below(3000))};
+  if (!preset_.contexts && !result.lines.empty() && random.Chance(6) &&
+      where.line < 60000) {
+    result.lines.back() = {kMaxLineOffset -
+                           static_cast<uint32_t>(random.Below(3000))};
   }
   return result;
 }

@@ -11,9 +11,10 @@
 
 namespace slimprof::bench {
 
-// The code of an imaginary program, worked out on demand. A routine has the same
-// lines and callees wherever it is inlined, which is why real subtrees repeat.
-// It inlines only routines of a lower number, and the lowest are the most used.
+// The code of an imaginary program, worked out on demand. A routine has the
+// same lines and callees wherever it is inlined, which is why real subtrees
+// repeat. It inlines only routines of a lower number, and the lowest are the
+// most used.
 class Program {
  public:
   struct Call {
@@ -29,7 +30,9 @@ class Program {
   Program(const Preset& preset, uint64_t seed);
 
   const Preset& preset() const { return preset_; }
-  const std::shared_ptr<const internal::NameTable>& names() const { return names_; }
+  const std::shared_ptr<const internal::NameTable>& names() const {
+    return names_;
+  }
   uint64_t TopLevelRoutine(uint64_t function) const { return pool_ + function; }
   internal::NameId NameOf(uint64_t routine) const;
   Routine Describe(uint64_t routine) const;

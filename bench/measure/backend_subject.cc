@@ -126,7 +126,7 @@ class BackendSubject final : public Subject {
       return absl::OkStatus();
     }
     ASSIGN_OR_RETURN(profile_, ReadProfile(workload_.paths.front(), backend_,
-                                           {.threads = workload_.threads}));
+                                           workload_.read_options()));
     return ForEachFunction([](FunctionSamples /*function*/) {});
   }
 

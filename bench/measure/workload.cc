@@ -23,7 +23,7 @@ absl::StatusOr<Profile> LoadWorkload(const Workload& workload,
     return MergeProfiles(inputs, backend, {.threads = workload.threads});
   }
   const std::string& path = workload.paths.front();
-  const ReadOptions options = {.threads = workload.threads};
+  const ReadOptions options = workload.read_options();
   if (!workload.functions) return ReadProfile(path, backend, options);
   ASSIGN_OR_RETURN(const Profile file,
                    ReadProfile(path, LazyBackend(), options));

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "slimprof/backend.h"
 #include "slimprof/profile.h"
+#include "slimprof/read.h"
 
 namespace slimprof::bench {
 
@@ -18,6 +19,13 @@ struct Workload {
   // If set, only these distinct functions are wanted.
   std::optional<std::vector<std::string>> functions = {};
   int threads = 1;
+
+  // LLVM's reader too is told beforehand which functions are wanted.
+  ReadOptions read_options() const {
+    return {.threads = threads,
+            .needed_functions = functions ? std::span(*functions)
+                                          : std::span<const std::string>()};
+  }
 };
 
 // Reads, merges or selects into `backend`.

@@ -28,7 +28,8 @@ struct MergeInput {
 };
 
 struct MergeOptions {
-  // How inputs are read. Its threads, handlers and file_info are not used.
+  // How inputs are read. Its threads, handlers, needed_functions and file_info
+  // are not used.
   ReadOptions read = {};
   // An input that cannot be read adds nothing and causes a warning, not an
   // error. It is still an error if no input can be read.

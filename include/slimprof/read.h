@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -35,6 +36,9 @@ struct ReadOptions {
   DiscriminatorPass discriminator_pass = DiscriminatorPass::kLast;
   // Leaves out sections flagged flat and text functions marked `!Flat`.
   bool skip_flat = false;
+  // If not empty, promises that no other function will be asked for, and lets
+  // the reader leave others out. A large extended binary then opens faster.
+  std::span<const std::string> needed_functions = {};
   // Reads only this many names of the symbol list.
   uint64_t max_symbols = std::numeric_limits<uint64_t>::max();
   WarningHandler warn = {};

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <vector>
 
-
 namespace slimprof::internal {
 
 // What an allocation really takes, with whichever allocator the program links.

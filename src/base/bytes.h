@@ -70,14 +70,17 @@ inline uint64_t TakeWordUleb(uint64_t word, const uint8_t*& in) {
 // touch 8 bytes, however few the number has.
 inline uint64_t GetWordUleb(const uint8_t*& in) {
   const auto word = Load<uint64_t>(in);
-  if ((~word & kUlebFlags) == 0) [[unlikely]] return GetUleb(in);
+  if ((~word & kUlebFlags) == 0) [[unlikely]]
+    return GetUleb(in);
   return TakeWordUleb(word, in);
 }
 
 template <typename Byte>
 [[gnu::always_inline]] inline Byte* PutWordUleb(Byte* out, uint64_t value) {
-  if (value >> 56U != 0) [[unlikely]] return PutUleb(out, value);
-  const unsigned more = (63U - static_cast<unsigned>(std::countl_zero(value | 1U))) / 7;
+  if (value >> 56U != 0) [[unlikely]]
+    return PutUleb(out, value);
+  const unsigned more =
+      (63U - static_cast<unsigned>(std::countl_zero(value | 1U))) / 7;
   uint64_t bits = (value & 0x0fffffff) | (value << 4U & 0x0fffffff00000000);
   bits = (bits & 0x00003fff00003fff) | (bits << 2U & 0x3fff00003fff0000);
   bits = (bits & 0x007f007f007f007f) | (bits << 1U & 0x7f007f007f007f00);
@@ -96,7 +99,8 @@ void AppendFixed(std::string& out, T value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
-// For a scan through `rest`: the processor does not fetch across pages by itself.
+// For a scan through `rest`: the processor does not fetch across pages by
+// itself.
 [[gnu::always_inline]] inline void PrefetchAhead(std::string_view rest) {
   constexpr size_t kAhead = 4096;
   if (rest.size() < 2 * kAhead) return;
@@ -107,7 +111,8 @@ void AppendFixed(std::string& out, T value) {
 // The bytes that `value` needs: none for 0.
 constexpr unsigned ByteWidth(uint64_t value) {
   // Without the test for 0 that std::bit_width() needs on x86-64.
-  return ((71U - static_cast<unsigned>(std::countl_zero(value | 1U))) / 8) - (value == 0 ? 1 : 0);
+  return ((71U - static_cast<unsigned>(std::countl_zero(value | 1U))) / 8) -
+         (value == 0 ? 1 : 0);
 }
 
 // One step of a hash over words. Unlike absl::Hash it is the same in every

@@ -10,13 +10,16 @@ absl::Status ModuleProfile::Remapper::Read(const std::string& path) {
   if (!file) return internal::FileError(path, file.getError().value());
   llvm::StringRef text = *texts_.emplace((*file)->getBuffer()).first;
   text.consume_front("\xef\xbb\xbf");
-  llvm::Error error = reader_.read(*llvm::MemoryBuffer::getMemBuffer(text, path));
+  llvm::Error error =
+      reader_.read(*llvm::MemoryBuffer::getMemBuffer(text, path));
   if (!error) return absl::OkStatus();
-  return absl::InvalidArgumentError(internal::PrintablePath(llvm::toString(std::move(error))));
+  return absl::InvalidArgumentError(
+      internal::PrintablePath(llvm::toString(std::move(error))));
 }
 
 void ModuleProfile::Remapper::Want(std::string_view module_name) {
-  if (const Key key = reader_.insert(*texts_.emplace(module_name).first)) wanted_.insert(key);
+  if (const Key key = reader_.insert(*texts_.emplace(module_name).first))
+    wanted_.insert(key);
 }
 
 bool ModuleProfile::Remapper::IsWanted(std::string_view profile_name) {
@@ -26,7 +29,8 @@ bool ModuleProfile::Remapper::IsWanted(std::string_view profile_name) {
 void ModuleProfile::Remapper::AddLoaded(const Name& profile_name) {
   if (!profile_name.has_text()) return;
   std::string text = profile_name.ToString();
-  if (const Key key = reader_.lookup(text)) loaded_.try_emplace(key, std::move(text));
+  if (const Key key = reader_.lookup(text))
+    loaded_.try_emplace(key, std::move(text));
 }
 
 std::string ModuleProfile::Remapper::LoadedName(std::string_view name) {
@@ -35,7 +39,8 @@ std::string ModuleProfile::Remapper::LoadedName(std::string_view name) {
   return loaded == loaded_.end() ? std::string(name) : loaded->second;
 }
 
-bool ModuleProfile::Remapper::Equivalent(std::string_view module_name, const Name& profile_name) {
+bool ModuleProfile::Remapper::Equivalent(std::string_view module_name,
+                                         const Name& profile_name) {
   if (!profile_name.has_text()) return false;
   const std::scoped_lock lock(mutex_);
   const Key key = reader_.insert(*texts_.emplace(module_name).first);

@@ -31,7 +31,8 @@ class ModuleProfile::Remapper {
   using Key = llvm::SymbolRemappingReader::Key;  // 0 if not a mangling.
 
   std::mutex mutex_;  // Even a lookup changes the reader.
-  std::unordered_set<std::string> texts_;  // The reader points into what it was given.
+  std::unordered_set<std::string>
+      texts_;  // The reader points into what it was given.
   llvm::SymbolRemappingReader reader_;
   std::unordered_set<Key> wanted_;
   std::unordered_map<Key, std::string> loaded_;

@@ -90,6 +90,7 @@ class Merger {
     };
     read.progress = nullptr;
     read.file_info = nullptr;
+    read.needed_functions = {};
     open.profile = open.input->open
                        ? open.input->open(read)
                        : ReadProfile(open.input->name, LazyBackend(), read);

@@ -4,11 +4,10 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "base/allocator_rounding.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-
-#include "base/allocator_rounding.h"
 
 namespace slimprof::internal {
 namespace {

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/allocator_rounding.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
-
-#include "base/allocator_rounding.h"
 
 namespace slimprof::internal {
 namespace {
@@ -115,26 +114,31 @@ absl::Status ScanFunctions(
                                    FunctionTree& tree)>
         visit) {
   PerWorker<FunctionTree> trees(ScanWorkers(source, options.threads));
-  return ScanRuns(source, options, [&](size_t worker, size_t begin, size_t end) {
-    for (size_t function = begin; function < end; ++function) {
-      RETURN_IF_ERROR(source.Decode(function, trees[worker]));
-      RETURN_IF_ERROR(visit(worker, function, trees[worker]));
-    }
-    source.Release(begin, end);
-    return absl::OkStatus();
-  });
+  return ScanRuns(source, options,
+                  [&](size_t worker, size_t begin, size_t end) {
+                    for (size_t function = begin; function < end; ++function) {
+                      RETURN_IF_ERROR(source.Decode(function, trees[worker]));
+                      RETURN_IF_ERROR(visit(worker, function, trees[worker]));
+                    }
+                    source.Release(begin, end);
+                    return absl::OkStatus();
+                  });
 }
 
-absl::Status ScanRuns(const FunctionSource& source, const BuildOptions& options,
-                      absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)> visit) {
+absl::Status ScanRuns(
+    const FunctionSource& source, const BuildOptions& options,
+    absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
+        visit) {
   Progress progress(options.progress, options.stage, source.size());
-  return ParallelFor(RunCount(source.size()), options.threads, [&](size_t worker, size_t task) {
-    const size_t begin = task * kFunctionsPerRun;
-    const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
-    RETURN_IF_ERROR(visit(worker, begin, end));
-    progress.Advance(end - begin);
-    return absl::OkStatus();
-  });
+  return ParallelFor(RunCount(source.size()), options.threads,
+                     [&](size_t worker, size_t task) {
+                       const size_t begin = task * kFunctionsPerRun;
+                       const size_t end =
+                           std::min(source.size(), begin + kFunctionsPerRun);
+                       RETURN_IF_ERROR(visit(worker, begin, end));
+                       progress.Advance(end - begin);
+                       return absl::OkStatus();
+                     });
 }
 
 }  // namespace slimprof::internal

@@ -53,12 +53,17 @@ class FunctionSource {
   // Replaces `tree` with a canonical one. An error names the file and place.
   virtual absl::Status Decode(size_t function, FunctionTree& tree) const = 0;
   // Shortcuts for `arena`. The first adds a function to `packer` without a tree
-  // and returns its offset, or else declines. `name_map` leads to an ordered table.
-  virtual std::optional<uint32_t> Pack(size_t /*function*/, std::span<const NameId> /*name_map*/, NodePacker& /*packer*/) const {
+  // and returns its offset, or else declines. `name_map` leads to an ordered
+  // table.
+  virtual std::optional<uint32_t> Pack(size_t /*function*/,
+                                       std::span<const NameId> /*name_map*/,
+                                       NodePacker& /*packer*/) const {
     return std::nullopt;
   }
   // Null unless all the functions are packed already, and never change.
-  virtual std::shared_ptr<const PackedFunctions> packed() const { return nullptr; }
+  virtual std::shared_ptr<const PackedFunctions> packed() const {
+    return nullptr;
+  }
 
   // The root's total, cheaply where the source can.
   virtual absl::StatusOr<uint64_t> Total(size_t function) const;
@@ -122,8 +127,10 @@ absl::Status ScanFunctions(
                                    FunctionTree& tree)>
         visit);
 // The same, for a caller that decodes and releases the functions itself.
-absl::Status ScanRuns(const FunctionSource& source, const BuildOptions& options,
-                      absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)> visit);
+absl::Status ScanRuns(
+    const FunctionSource& source, const BuildOptions& options,
+    absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
+        visit);
 size_t ScanWorkers(const FunctionSource& source, int threads);
 
 }  // namespace slimprof::internal

@@ -2,12 +2,12 @@
 #define SLIMPROF_STORAGE_HASH_INDEX_H_
 
 #include <array>
-#include <span>
-#include <utility>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/allocator_rounding.h"
@@ -52,26 +52,31 @@ class HashIndex {
   // key is there already, and tells whether all were new. Each round tries one
   // slot for every key that is left, which takes no branch on the outcome.
   template <size_t kBatch, typename Same>
-  bool InsertNew(const std::array<uint64_t, kBatch>& hashes, size_t count, size_t first, Same same) {
+  bool InsertNew(const std::array<uint64_t, kBatch>& hashes, size_t count,
+                 size_t first, Same same) {
     struct Probe {
       size_t slot;
       uint32_t value;
     };
     std::array<Probe, kBatch> probes;
     for (size_t i = 0; i < count; ++i) {
-      probes[i] = {Home(hashes[i]), Tag(hashes[i]) | static_cast<uint32_t>(first + i + 1)};
+      probes[i] = {Home(hashes[i]),
+                   Tag(hashes[i]) | static_cast<uint32_t>(first + i + 1)};
       Prefetch(hashes[i]);
     }
     const uint32_t mask = position_mask_;
     bool all_new = true;
     while (count > 0) {
-      for (const Probe probe : std::span(probes).first(std::exchange(count, 0))) {
+      for (const Probe probe :
+           std::span(probes).first(std::exchange(count, 0))) {
         const uint32_t held = slots_[probe.slot];
-        if (((held ^ probe.value) & ~mask) == 0 && held != 0 && same((held & mask) - 1, (probe.value & mask) - 1)) {
+        if (((held ^ probe.value) & ~mask) == 0 && held != 0 &&
+            same((held & mask) - 1, (probe.value & mask) - 1)) {
           all_new = false;
           continue;
         }
-        slots_[probe.slot] = held | (probe.value & -static_cast<uint32_t>(held == 0));
+        slots_[probe.slot] =
+            held | (probe.value & -static_cast<uint32_t>(held == 0));
         probes[count] = {Next(probe.slot), probe.value};
         count += held != 0 ? 1 : 0;
       }

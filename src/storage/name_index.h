@@ -15,7 +15,9 @@ namespace slimprof::internal {
 
 // Hashes the text if there is any, so a name and its GUID hash differently.
 uint64_t HashSpelling(NameRef name);
-inline uint64_t HashSpelling(Guid guid) { return MixHash(0, static_cast<uint64_t>(guid)); }
+inline uint64_t HashSpelling(Guid guid) {
+  return MixHash(0, static_cast<uint64_t>(guid));
+}
 
 // Finds a name in a fixed list of ids. Built on first need, from any thread.
 // No MD5 is computed unless a string has to be matched with a GUID.

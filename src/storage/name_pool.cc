@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "base/strings.h"
-
 #include "base/allocator_rounding.h"
+#include "base/strings.h"
 
 namespace slimprof::internal {
 
@@ -100,11 +99,10 @@ NamePool::Entry NamePool::Store(NameRef name) {
 void NamePool::ShrinkToFit() { entries_.shrink_to_fit(); }
 
 uint64_t NamePool::HeapBytes() const {
-  uint64_t bytes = AllocatedBytes(entries_) + block_bytes_ +
-                   by_spelling_.HeapBytes();
+  uint64_t bytes =
+      AllocatedBytes(entries_) + block_bytes_ + by_spelling_.HeapBytes();
   if (const Guids* guids = guids_.Peek()) {
-    bytes +=
-        AllocatedBytes(guids->values) + guids->index.HeapBytes();
+    bytes += AllocatedBytes(guids->values) + guids->index.HeapBytes();
   }
   return bytes;
 }

@@ -19,24 +19,32 @@ struct SortedText {
 // comparing whole strings would fetch again and again.
 void SortTexts(std::span<SortedText> all) {
   constexpr size_t kFew = 12;
-  const auto key_of = [](const SortedText& text) { return std::pair(text.key, text.key_bytes); };
+  const auto key_of = [](const SortedText& text) {
+    return std::pair(text.key, text.key_bytes);
+  };
   for (std::vector<std::span<SortedText>> groups = {all}; !groups.empty();) {
     const std::span<SortedText> texts = groups.back();
     groups.pop_back();
     if (texts.size() <= kFew) {
-      std::ranges::sort(texts, {}, [](const SortedText& text) { return std::pair(text.rest, text.id); });
+      std::ranges::sort(texts, {}, [](const SortedText& text) {
+        return std::pair(text.rest, text.id);
+      });
       continue;
     }
     for (SortedText& text : texts) {
       uint64_t bytes = 0;
-      text.key_bytes = static_cast<uint32_t>(text.rest.copy(reinterpret_cast<char*>(&bytes), sizeof(bytes)));
+      text.key_bytes = static_cast<uint32_t>(
+          text.rest.copy(reinterpret_cast<char*>(&bytes), sizeof(bytes)));
       text.key = __builtin_bswap64(bytes);
       text.rest.remove_prefix(text.key_bytes);
     }
-    if (!std::ranges::is_sorted(texts, {}, key_of)) std::ranges::sort(texts, {}, key_of);
+    if (!std::ranges::is_sorted(texts, {}, key_of))
+      std::ranges::sort(texts, {}, key_of);
     for (size_t begin = 0, end = 0; begin < texts.size(); begin = end) {
-      while (end < texts.size() && key_of(texts[end]) == key_of(texts[begin])) ++end;
-      if (end - begin > 1 && texts[begin].key_bytes == sizeof(uint64_t)) groups.push_back(texts.subspan(begin, end - begin));
+      while (end < texts.size() && key_of(texts[end]) == key_of(texts[begin]))
+        ++end;
+      if (end - begin > 1 && texts[begin].key_bytes == sizeof(uint64_t))
+        groups.push_back(texts.subspan(begin, end - begin));
     }
   }
 }
@@ -78,9 +86,11 @@ std::strong_ordering NameTable::Compare(NameId a, NameId b) const {
   return CompareNames(Get(a, first), Get(b, second));
 }
 
-void NameTable::HashSpellings(std::span<const uint32_t> ids, uint64_t* hashes) const {
+void NameTable::HashSpellings(std::span<const uint32_t> ids,
+                              uint64_t* hashes) const {
   std::string scratch;
-  for (const uint32_t id : ids) *hashes++ = HashSpelling(Get(ToNameId(id), scratch));
+  for (const uint32_t id : ids)
+    *hashes++ = HashSpelling(Get(ToNameId(id), scratch));
 }
 
 void NameTable::AppendTo(NameId id, std::string& out) const {

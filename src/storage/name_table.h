@@ -52,7 +52,8 @@ class NameTable {
   virtual bool Equals(NameId id, NameRef name) const;
   virtual std::optional<NameId> Find(NameRef name) const;
   // HashSpelling() of each. An override lets the cache misses overlap.
-  virtual void HashSpellings(std::span<const uint32_t> ids, uint64_t* hashes) const;
+  virtual void HashSpellings(std::span<const uint32_t> ids,
+                             uint64_t* hashes) const;
   virtual uint64_t HeapBytes() const;
   // A hint that the names will not be read again soon.
   virtual void Release() const {}

@@ -6,9 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "base/bytes.h"
-
 #include "base/allocator_rounding.h"
+#include "base/bytes.h"
 
 namespace slimprof::internal {
 namespace {
@@ -99,9 +98,10 @@ bool PackedNames::Equals(NameId id, NameRef name) const {
 }
 
 uint64_t PackedNames::HeapBytes() const {
-  uint64_t bytes = NameTable::HeapBytes() + AllocatedBytes(guids_) +
-                   AllocatedBytes(blocks_);
-  for (const ByteBuffer& page : pages_) bytes += AllocatedBytes(page.capacity());
+  uint64_t bytes =
+      NameTable::HeapBytes() + AllocatedBytes(guids_) + AllocatedBytes(blocks_);
+  for (const ByteBuffer& page : pages_)
+    bytes += AllocatedBytes(page.capacity());
   return bytes;
 }
 

@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/allocator_rounding.h"
 #include "base/status_macros.h"
 #include "storage/name_pool.h"
 #include "storage/tree_list.h"
-
-#include "base/allocator_rounding.h"
 
 namespace slimprof::internal {
 namespace {

@@ -19,7 +19,8 @@ class TreeBuilder {
   // Opens an inlinee of the innermost open node. The caller keeps depth() at
   // most kMaxInlineDepth + 1.
   void Open(LineLocation call_site, NameId name) {
-    open_.push_back({tree_->nodes.size(), records_.size(), targets_.size(), vtables_.size()});
+    open_.push_back({tree_->nodes.size(), records_.size(), targets_.size(),
+                     vtables_.size()});
     Node& opened = tree_->nodes.emplace_back();
     opened.call_site = call_site;
     opened.name = name;
@@ -59,7 +60,10 @@ class TreeBuilder {
 
   // Moves the entries from `first` on to the end of `array`.
   template <typename T>
-  [[gnu::always_inline]] static void MoveTail(std::vector<T>& stack, size_t first, std::vector<T>& array, Range& range) {
+  [[gnu::always_inline]] static void MoveTail(std::vector<T>& stack,
+                                              size_t first,
+                                              std::vector<T>& array,
+                                              Range& range) {
     if (first == stack.size()) return;
     const size_t begin = array.size();
     for (size_t i = first; i < stack.size(); ++i) array.push_back(stack[i]);

@@ -1,9 +1,9 @@
 #include "storage/tree_list.h"
 
+#include <utility>
+
 #include "base/status_macros.h"
 #include "storage/name_merge.h"
-
-#include <utility>
 
 namespace slimprof::internal {
 
@@ -19,9 +19,11 @@ absl::Status TreeList::Add(const FunctionTree& tree, ContextId context) {
   return writer_->Add(size() - 1, tree, context);
 }
 
-absl::Status TreeList::AddPacked(uint64_t head, ContextId context, uint32_t root) {
+absl::Status TreeList::AddPacked(uint64_t head, ContextId context,
+                                 uint32_t root) {
   if (size() == kMaxIds) return OutOfIds("functions");
-  ASSIGN_OR_RETURN(const uint32_t offset, packer().AppendFunction(head, context, root));
+  ASSIGN_OR_RETURN(const uint32_t offset,
+                   packer().AppendFunction(head, context, root));
   functions_->Resize(size() + 1);
   writer_->Set(size() - 1, offset);
   return absl::OkStatus();

@@ -39,7 +39,9 @@ class TreeList final : public FunctionSource {
   absl::Status Decode(size_t function, FunctionTree& tree) const override;
   absl::StatusOr<uint64_t> Total(size_t function) const override;
   bool frozen() const override { return frozen_; }
-  std::shared_ptr<const PackedFunctions> packed() const override { return frozen_ ? functions_ : nullptr; }
+  std::shared_ptr<const PackedFunctions> packed() const override {
+    return frozen_ ? functions_ : nullptr;
+  }
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
  private:

@@ -4,12 +4,11 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
+#include "base/allocator_rounding.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "storage/name_pool.h"
-
-#include "base/allocator_rounding.h"
 
 namespace slimprof::internal {
 namespace {

@@ -26,11 +26,15 @@ class Bench : public testing::Test {
     words.insert(words.end(), {"--json", "--lookups=2000"});
     std::vector<Json> rows;
     const std::string lines = Output(program, words);
-    for (const absl::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty())) rows.push_back(Json::parse(line));
+    for (const absl::string_view line :
+         absl::StrSplit(lines, '\n', absl::SkipEmpty()))
+      rows.push_back(Json::parse(line));
     return rows;
   }
-  std::string Generate(const std::string& preset, const std::string& functions = "1500") const {
-    Output("gen_profile", {"--preset=" + preset, "--functions=" + functions, dir_.Path(preset)});
+  std::string Generate(const std::string& preset,
+                       const std::string& functions = "1500") const {
+    Output("gen_profile", {"--preset=" + preset, "--functions=" + functions,
+                           dir_.Path(preset)});
     return dir_.Path(preset);
   }
 
@@ -38,21 +42,35 @@ class Bench : public testing::Test {
 };
 
 TEST_F(Bench, CountsAKnownProfileAndNoticesAChange) {
-  const auto row = [&](const char* text) { return Rows("bench_read", {dir_.Write("in", text)}).at(0); };
+  const auto row = [&](const char* text) {
+    return Rows("bench_read", {dir_.Write("in", text)}).at(0);
+  };
   Json first = row("f:30:1\n 1: 10 g:7 h:1\n 2: i:20\n  1: 20\n");
-  for (const auto& [key, count] : {std::pair("functions", 1), {"inlinees", 1}, {"records", 2}, {"call_targets", 2}}) {
+  for (const auto& [key, count] : {std::pair("functions", 1),
+                                   {"inlinees", 1},
+                                   {"records", 2},
+                                   {"call_targets", 2}}) {
     EXPECT_EQ(first[key], count);
   }
-  EXPECT_NE(row("f:30:1\n 1: 10 g:1 h:7\n 2: i:20\n  1: 20\n")["digest"], first["digest"]);
+  EXPECT_NE(row("f:30:1\n 1: 10 g:1 h:7\n 2: i:20\n  1: 20\n")["digest"],
+            first["digest"]);
 }
 
 TEST_F(Bench, BreakdownAddsUpToTheAllocatorsFigure) {
   for (const char* preset : {"cpp", "kernel", "rust", "tiny", "contexts"}) {
-    const std::string functions = preset == std::string("tiny") || preset == std::string("contexts") ? "15000" : "1500";
-    for (const Json& row : Rows("bench_read", {"--backend=all", "--measure=heap", Generate(preset, functions)})) {
+    const std::string functions =
+        preset == std::string("tiny") || preset == std::string("contexts")
+            ? "15000"
+            : "1500";
+    for (const Json& row :
+         Rows("bench_read", {"--backend=all", "--measure=heap",
+                             Generate(preset, functions)})) {
       double sum = 0;
-      for (const char* part : {"names", "contexts", "nodes", "records", "index", "slack"}) sum += row[part + std::string("_bytes")].get<double>();
-      EXPECT_NEAR(sum / row["heap_bytes"].get<double>(), 1, 0.02) << preset << " " << row["backend"];
+      for (const char* part :
+           {"names", "contexts", "nodes", "records", "index", "slack"})
+        sum += row[part + std::string("_bytes")].get<double>();
+      EXPECT_NEAR(sum / row["heap_bytes"].get<double>(), 1, 0.02)
+          << preset << " " << row["backend"];
     }
   }
 }
@@ -62,36 +80,51 @@ TEST_F(Bench, AnswersAsLlvmDoes) {
   for (const char* preset : {"cpp", "kernel", "tiny", "contexts"}) {
     const std::string path = Generate(preset, "300");
     Json llvm = Rows("bench_read_llvm", {path}).at(0);
-    for (Json row : Rows("bench_read", {"--backend=all", "--measure=time", path})) {
-      for (const char* key : {"digest", "lookup_digest", "records"}) EXPECT_EQ(row[key], llvm[key]) << preset << key;
+    for (Json row :
+         Rows("bench_read", {"--backend=all", "--measure=time", path})) {
+      for (const char* key : {"digest", "lookup_digest", "records"})
+        EXPECT_EQ(row[key], llvm[key]) << preset << key;
     }
   }
 }
 
 TEST_F(Bench, SuitesCheckTheirAnswersAndRun) {
   for (const char* preset : {"kernel", "contexts"}) {
-    const Json report = Json::parse(Output("bench_suite", {"--benchmark_min_time=0", "--benchmark_format=json", Generate(preset, "100")}));
+    const Json report = Json::parse(Output(
+        "bench_suite", {"--benchmark_min_time=0", "--benchmark_format=json",
+                        Generate(preset, "100")}));
     EXPECT_GE(report["benchmarks"].size(), (10U * 5) + 3);
-    for (const Json& row : report["benchmarks"]) EXPECT_TRUE(row.contains("peak_heap")) << row;
+    for (const Json& row : report["benchmarks"])
+      EXPECT_TRUE(row.contains("peak_heap")) << row;
   }
 }
 
 TEST_F(Bench, GeneratesWhatLlvmWouldWrite) {
   REQUIRE_PROGRAM("llvm-profdata-22");
-  for (const std::string preset : {"cpp", "kernel", "rust", "tiny", "contexts"}) {
-    const std::string text = Output("gen_profile", {"--preset=" + preset, "--functions=200", "--format=text", "-"});
-    EXPECT_TRUE(SameBytes(text, LlvmMerge({"--text", dir_.Write("in", text)}))) << preset;
-    EXPECT_NE(text, Output("gen_profile", {"--preset=" + preset, "--functions=200", "--format=text", "--seed=2", "-"}));
+  for (const std::string preset :
+       {"cpp", "kernel", "rust", "tiny", "contexts"}) {
+    const std::string text =
+        Output("gen_profile",
+               {"--preset=" + preset, "--functions=200", "--format=text", "-"});
+    EXPECT_TRUE(SameBytes(text, LlvmMerge({"--text", dir_.Write("in", text)})))
+        << preset;
+    EXPECT_NE(text,
+              Output("gen_profile", {"--preset=" + preset, "--functions=200",
+                                     "--format=text", "--seed=2", "-"}));
   }
 }
 
 TEST_F(Bench, HeapGateFailsOnARegressionAndNamesItsSite) {
-  const Words gate = {SourcePath("scripts/check_heap.sh"), "--only=^cpp/arena", "--bin=" + BuiltProgram("")};
+  const Words gate = {SourcePath("scripts/check_heap.sh"), "--only=^cpp/arena",
+                      "--bin=" + BuiltProgram("")};
   Words regressed = gate;
-  regressed.push_back("--bench=" + BuiltProgram("../test/bench_read_regressed"));
+  regressed.push_back("--bench=" +
+                      BuiltProgram("../test/bench_read_regressed"));
   const ProgramResult result = RunProgram(regressed);
   EXPECT_EQ(result.status, 1);
-  EXPECT_NE(result.out.find("cpp/arena: retained_bytes grew"), std::string::npos) << result.out << result.err;
+  EXPECT_NE(result.out.find("cpp/arena: retained_bytes grew"),
+            std::string::npos)
+      << result.out << result.err;
   EXPECT_NE(result.out.find("CacheNames"), std::string::npos) << result.out;
   EXPECT_EQ(RunProgram(gate).status, 0);
 }
@@ -103,20 +136,31 @@ TEST_F(CorpusBench, ArenaHoldsEachLargeProfileInLessThanItsFile) {
   for (const char* directory : {"profiles/android", "profiles/kernel"}) {
     for (const std::string& path : CorpusFiles(directory)) {
       if (std::filesystem::file_size(path) < 1000000) continue;
-      const Json row = Rows("bench_read", {"--backend=arena", "--measure=heap", path}).at(0);
-      EXPECT_LE(row["heap_bytes"].get<uint64_t>() + row["mapped_bytes"].get<uint64_t>(), row["file_bytes"].get<uint64_t>()) << path;
+      const Json row =
+          Rows("bench_read", {"--backend=arena", "--measure=heap", path}).at(0);
+      EXPECT_LE(row["heap_bytes"].get<uint64_t>() +
+                    row["mapped_bytes"].get<uint64_t>(),
+                row["file_bytes"].get<uint64_t>())
+          << path;
     }
   }
 }
 
 TEST_F(CorpusBench, PresetsCostWhatRealProfilesDo) {
   REQUIRE_CORPUS();
-  std::map<std::string, Words> real = {{"kernel", CorpusFiles("profiles/kernel")}};
+  std::map<std::string, Words> real = {
+      {"kernel", CorpusFiles("profiles/kernel")}};
   for (const std::string& path : CorpusFiles("profiles/android")) {
-    real[path.find("keystore2") == std::string::npos ? "cpp" : "rust"].push_back(path);
+    real[path.find("keystore2") == std::string::npos ? "cpp" : "rust"]
+        .push_back(path);
   }
-  const auto cost = [](const Words& paths) { return Json::parse(Output("profile_shape", paths))["arena_bytes_per_record"].get<double>(); };
-  for (const auto& [preset, paths] : real) EXPECT_NEAR(cost({Generate(preset, "8000")}) / cost(paths), 1, 0.25) << preset;
+  const auto cost = [](const Words& paths) {
+    return Json::parse(Output("profile_shape", paths))["arena_bytes_per_record"]
+        .get<double>();
+  };
+  for (const auto& [preset, paths] : real)
+    EXPECT_NEAR(cost({Generate(preset, "8000")}) / cost(paths), 1, 0.25)
+        << preset;
 }
 
 }  // namespace

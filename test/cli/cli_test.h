@@ -20,14 +20,17 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
-inline testing::AssertionResult Holds(const std::string& text, const std::string& part) {
+inline testing::AssertionResult Holds(const std::string& text,
+                                      const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
 }
 
 inline constexpr const char* kPlain = "f:10:1\n 1: 10\n";
-inline constexpr const char* kNested = "f:30:1\n 1: 10 g:7\n 2: i:20\n  1: 20\n";
-inline constexpr const char* kContexts = "[m]:20:2\n 1: 20 f:3\n[m:1 @ f]:10:1\n 1: 10\n";
+inline constexpr const char* kNested =
+    "f:30:1\n 1: 10 g:7\n 2: i:20\n  1: 20\n";
+inline constexpr const char* kContexts =
+    "[m]:20:2\n 1: 20 f:3\n[m:1 @ f]:10:1\n 1: 10\n";
 
 // Runs in a directory of its own.
 class CliTest : public testing::Test {
@@ -40,7 +43,8 @@ class CliTest : public testing::Test {
     return name;
   }
 
-  static ProgramResult Slimprof(const Words& words, std::string_view input = {}) {
+  static ProgramResult Slimprof(const Words& words,
+                                std::string_view input = {}) {
     return RunProgram(Words{BuiltProgram("slimprof")} + words, input);
   }
   // `script` has the program as $0.
@@ -54,7 +58,9 @@ class CliTest : public testing::Test {
     EXPECT_EQ(result.status, 0) << result.err;
     return result.out;
   }
-  static std::string Text(const Words& words) { return Out(Words{"merge", "--text"} + words); }
+  static std::string Text(const Words& words) {
+    return Out(Words{"merge", "--text"} + words);
+  }
   // Standard error of a run that must succeed.
   static std::string Warnings(const Words& words) {
     const ProgramResult result = Slimprof(words);
@@ -62,10 +68,13 @@ class CliTest : public testing::Test {
     return result.err;
   }
 
-  static testing::AssertionResult Fails(const Words& words, const std::string& cause) {
+  static testing::AssertionResult Fails(const Words& words,
+                                        const std::string& cause) {
     const ProgramResult result = Slimprof(words);
-    if (result.status == 1 && result.out.empty()) return Holds(result.err, cause);
-    return testing::AssertionFailure() << "status " << result.status << "\n" << result.out << result.err;
+    if (result.status == 1 && result.out.empty())
+      return Holds(result.err, cause);
+    return testing::AssertionFailure() << "status " << result.status << "\n"
+                                       << result.out << result.err;
   }
 
  private:

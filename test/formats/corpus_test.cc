@@ -14,39 +14,53 @@
 namespace slimprof::test {
 namespace {
 
-std::string BaseName(const std::string& path) { return std::filesystem::path(path).filename(); }
+std::string BaseName(const std::string& path) {
+  return std::filesystem::path(path).filename();
+}
 
 // LLVM's sum wraps, and all of its summary follows from that. Ours saturates.
-void ExpectOnlyTheSummaryDiffers(const std::string& ours, const std::string& llvms) {
+void ExpectOnlyTheSummaryDiffers(const std::string& ours,
+                                 const std::string& llvms) {
   const TempDir dir;
   EXPECT_EQ(Value(Parse(ours).GetSummary()).total_count, UINT64_MAX);
   EXPECT_LT(Value(Parse(llvms).GetSummary()).total_count, UINT64_MAX);
-  EXPECT_TRUE(SameBytes(LlvmMerge({dir.Write("ours", ours)}), LlvmMerge({dir.Write("llvms", llvms)})));
+  EXPECT_TRUE(SameBytes(LlvmMerge({dir.Write("ours", ours)}),
+                        LlvmMerge({dir.Write("llvms", llvms)})));
 }
 
 void ExpectLlvmsBytes(const std::string& path) {
   SCOPED_TRACE(path);
-  const std::set<std::string> overflowing = {"overflow-sample.proftext", "pseudo-probe-profile.proftext"};
+  const std::set<std::string> overflowing = {"overflow-sample.proftext",
+                                             "pseudo-probe-profile.proftext"};
   const TempDir dir;
   std::vector<absl::StatusOr<Profile>> profiles;
-  for (const Backend backend : AllBackends()) profiles.push_back(ReadProfile(path, backend));
-  for (const auto& [format, flag] : {std::pair(Format::kText, "--text"), {Format::kRawBinary, "--binary"},
-                                     {Format::kExtendedBinary, "--extbinary"}}) {
-    std::vector<std::string> command = {"llvm-profdata-22", "merge", "--sample", flag, path, "-o", dir.Path("out")};
+  for (const Backend backend : AllBackends())
+    profiles.push_back(ReadProfile(path, backend));
+  for (const auto& [format, flag] :
+       {std::pair(Format::kText, "--text"),
+        {Format::kRawBinary, "--binary"},
+        {Format::kExtendedBinary, "--extbinary"}}) {
+    std::vector<std::string> command = {
+        "llvm-profdata-22", "merge", "--sample", flag, path, "-o",
+        dir.Path("out")};
     // By default LLVM drops vtable counts, and we do not.
-    if (format == Format::kExtendedBinary && ReadFile(path).find(": vtables ") != std::string::npos) {
+    if (format == Format::kExtendedBinary &&
+        ReadFile(path).find(": vtables ") != std::string::npos) {
       command.emplace_back("--extbinary-write-vtable-type-prof");
     }
     const bool accepted = RunProgram(command).status == 0;
     for (const absl::StatusOr<Profile>& profile : profiles) {
       SCOPED_TRACE(flag);
-      const absl::StatusOr<std::string> ours = profile.ok() ? SerializeProfile(*profile, {.format = format}) : profile.status();
+      const absl::StatusOr<std::string> ours =
+          profile.ok() ? SerializeProfile(*profile, {.format = format})
+                       : profile.status();
       ASSERT_EQ(ours.ok(), accepted) << ours.status();
       if (!accepted) continue;
       if (format != Format::kText && overflowing.contains(BaseName(path))) {
         ExpectOnlyTheSummaryDiffers(*ours, ReadFile(dir.Path("out")));
       } else {
-        EXPECT_TRUE(SameProfileFile(*ours, ReadFile(dir.Path("out")))) << profile->backend().name();
+        EXPECT_TRUE(SameProfileFile(*ours, ReadFile(dir.Path("out"))))
+            << profile->backend().name();
       }
     }
   }
@@ -63,7 +77,8 @@ TEST_P(CorpusDirectory, GivesLlvmsBytesOnEveryBackend) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, CorpusDirectory,
-                         testing::Values("profiles/android", "profiles/kernel", "profiles/autofdo", "llvm-tests"));
+                         testing::Values("profiles/android", "profiles/kernel",
+                                         "profiles/autofdo", "llvm-tests"));
 
 class CorpusCase : public testing::Test {
  protected:
@@ -71,32 +86,44 @@ class CorpusCase : public testing::Test {
     REQUIRE_CORPUS();
     REQUIRE_PROGRAM("llvm-profdata-22");
   }
-  static absl::StatusOr<Profile> Read(const std::string& name) { return ReadProfile(CorpusPath("cases/" + name), ArenaBackend()); }
-  static std::string Text(const std::string& name) { return ToText(Value(Read(name))); }
-  static std::string LlvmText(const std::string& relative) { return LlvmMerge({"--text", CorpusPath(relative)}); }
+  static absl::StatusOr<Profile> Read(const std::string& name) {
+    return ReadProfile(CorpusPath("cases/" + name), ArenaBackend());
+  }
+  static std::string Text(const std::string& name) {
+    return ToText(Value(Read(name)));
+  }
+  static std::string LlvmText(const std::string& relative) {
+    return LlvmMerge({"--text", CorpusPath(relative)});
+  }
 };
 
 TEST_F(CorpusCase, ReadsWhatLlvmNoLongerDoes) {
   EXPECT_EQ(Text("version-104.ext"), LlvmText("cases/base.ext"));
   EXPECT_EQ(Text("base.compact"), LlvmText("cases/base.md5.ext"));
   EXPECT_TRUE(Text("year-2013.txt").starts_with("brew:407:10\n"));
-  EXPECT_NE(Text("year-2013.txt").find(" 130: 7 baz:7 foo:3 bar:2\n"), std::string::npos);
+  EXPECT_NE(Text("year-2013.txt").find(" 130: 7 baz:7 foo:3 bar:2\n"),
+            std::string::npos);
   EXPECT_TRUE(Text("brew.gcov2").starts_with("brew:400:10\n"));
   EXPECT_EQ(Text("brew.gcov3"), Text("brew.gcov2"));
-  const std::string again = Value(SerializeProfile(Value(Read("brew.gcov3")), {.format = Format::kGcov, .gcov_version = 3}));
+  const std::string again = Value(SerializeProfile(
+      Value(Read("brew.gcov3")), {.format = Format::kGcov, .gcov_version = 3}));
   EXPECT_NE(again.find("kettle.c"), std::string::npos);
 }
 
 TEST_F(CorpusCase, ReadsGcovAsLlvmDoes) {
   const std::string expected = LlvmText("profiles/gcov/gzip.legacy.afdo");
   for (const std::string& path : CorpusFiles("profiles/gcov")) {
-    for (const Backend backend : AllBackends()) EXPECT_TRUE(SameBytes(ToText(Value(ReadProfile(path, backend))), expected));
+    for (const Backend backend : AllBackends())
+      EXPECT_TRUE(
+          SameBytes(ToText(Value(ReadProfile(path, backend))), expected));
   }
 }
 
 TEST_F(CorpusCase, NamesWhatItCannotRead) {
-  EXPECT_ERROR(Read("unknown-section.ext"), "offset table", "no profile section");
-  EXPECT_ERROR(Read("md5-symbol-list.ext"), "md5-symbol-list.ext", "MD5", "symbol list");
+  EXPECT_ERROR(Read("unknown-section.ext"), "offset table",
+               "no profile section");
+  EXPECT_ERROR(Read("md5-symbol-list.ext"), "md5-symbol-list.ext", "MD5",
+               "symbol list");
   EXPECT_ERROR(Read("webpage.prof"), "not a sample profile");
   EXPECT_EQ(Value(Read("no-functions.ext")).symbol_count(), 2U);
 }

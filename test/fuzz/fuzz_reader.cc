@@ -7,7 +7,8 @@
 #include "fuzz/round_trip.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const slimprof::test::Trial trial = slimprof::test::TryBytes({reinterpret_cast<const char*>(data), size});
+  const slimprof::test::Trial trial =
+      slimprof::test::TryBytes({reinterpret_cast<const char*>(data), size});
   if (!trial.fault.empty()) {
     std::fwrite(trial.fault.data(), 1, trial.fault.size(), stderr);
     std::abort();

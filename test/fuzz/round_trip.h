@@ -18,7 +18,8 @@ struct Trial {
 };
 
 // Either every backend refuses `bytes` and names the file, or all hold the same
-// data, which reads back equal from each format that takes it without a warning.
+// data, which reads back equal from each format that takes it without a
+// warning.
 Trial TryBytes(std::string_view bytes);
 
 // `text`, and the same profile in every encoding that can hold it.

@@ -12,8 +12,10 @@ int main(int argc, char** argv) {
   int count = 0;
   for (const char* path : std::span(argv + 2, argv + argc)) {
     std::ifstream in(path);
-    for (const std::string& bytes : slimprof::test::AllEncodings({std::istreambuf_iterator(in), {}})) {
-      std::ofstream out(std::string(argv[1]) + "/seed" + std::to_string(count++));
+    for (const std::string& bytes :
+         slimprof::test::AllEncodings({std::istreambuf_iterator(in), {}})) {
+      std::ofstream out(std::string(argv[1]) + "/seed" +
+                        std::to_string(count++));
       if (!(out << bytes).flush()) return 1;
     }
   }

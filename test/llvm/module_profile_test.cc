@@ -37,56 +37,77 @@ class ModuleProfileTest : public testing::Test {
 
   // After inlining, so that instructions have inline stacks.
   std::unique_ptr<llvm::Module> Compile() {
-    const ProgramResult clang = RunProgram({"clang++-22", "-O2", "-fno-unroll-loops", "-g", "-fdebug-info-for-profiling",
-                                            "-S", "-emit-llvm", "-xc++", "-", "-o", dir_.Path("in.ll")}, kSource);
+    const ProgramResult clang =
+        RunProgram({"clang++-22", "-O2", "-fno-unroll-loops", "-g",
+                    "-fdebug-info-for-profiling", "-S", "-emit-llvm", "-xc++",
+                    "-", "-o", dir_.Path("in.ll")},
+                   kSource);
     EXPECT_EQ(clang.status, 0) << clang.err;
     llvm::SMDiagnostic error;
     return llvm::parseIRFile(dir_.Path("in.ll"), error, context_);
   }
 
   // Loads `text`, as extended binary, on both sides.
-  ModuleProfile Load(const std::string& text, const llvm::Module& module, bool md5, const std::string& remapping = {}) {
-    const std::string path = dir_.Write("in.prof", LlvmMerge({dir_.Write("in.txt", text), md5 ? "--use-md5" : "--extbinary"}));
+  ModuleProfile Load(const std::string& text, const llvm::Module& module,
+                     bool md5, const std::string& remapping = {}) {
+    const std::string path =
+        dir_.Write("in.prof", LlvmMerge({dir_.Write("in.txt", text),
+                                         md5 ? "--use-md5" : "--extbinary"}));
     // LLVM keeps these for the process.
-    sp::FunctionSamples::ProfileIsCS = sp::FunctionSamples::HasUniqSuffix = sp::FunctionSamples::UseMD5 = false;
-    reader_ = std::move(*sp::SampleProfileReader::create(path, context_, *llvm::vfs::getRealFileSystem(),
-                                                         sp::FSDiscriminatorPass::Base, remapping));
+    sp::FunctionSamples::ProfileIsCS = sp::FunctionSamples::HasUniqSuffix =
+        sp::FunctionSamples::UseMD5 = false;
+    reader_ = std::move(*sp::SampleProfileReader::create(
+        path, context_, *llvm::vfs::getRealFileSystem(),
+        sp::FSDiscriminatorPass::Base, remapping));
     reader_->setModule(&module);
     EXPECT_FALSE(reader_->read());
-    return Value(ModuleProfile::Load(Value(ReadProfile(path, LazyBackend())), module, ArenaBackend(), remapping));
+    return Value(ModuleProfile::Load(Value(ReadProfile(path, LazyBackend())),
+                                     module, ArenaBackend(), remapping));
   }
 
   void ExpectSameFunctions(const ModuleProfile& ours) {
     std::map<std::string, uint64_t> found;
     std::map<std::string, uint64_t> expected;
     EXPECT_OK(ours.profile().ForEachFunction([&](FunctionSamples function) {
-      found[function.context() ? function.context()->ToString() : function.name().ToString()] = function.total();
+      found[function.context() ? function.context()->ToString()
+                               : function.name().ToString()] = function.total();
     }));
-    for (const auto& [hash, function] : reader_->getProfiles()) expected[function.getContext().toString()] = function.getTotalSamples();
+    for (const auto& [hash, function] : reader_->getProfiles())
+      expected[function.getContext().toString()] = function.getTotalSamples();
     EXPECT_EQ(found, expected);
-    EXPECT_EQ(Value(ours.profile().GetSummary()).total_count, reader_->getSummary().getTotalCount());
+    EXPECT_EQ(Value(ours.profile().GetSummary()).total_count,
+              reader_->getSummary().getTotalCount());
   }
 
   // Returns how many instructions have samples through an inline stack.
   int ExpectSameAnswers(const ModuleProfile& ours, const llvm::Module& module) {
     std::optional<llvm::SampleContextTracker> contexts;
-    if (reader_->profileIsCS()) contexts.emplace(reader_->getProfiles(), nullptr);
+    if (reader_->profileIsCS())
+      contexts.emplace(reader_->getProfiles(), nullptr);
     int inlined = 0;
     for (const llvm::Function& function : module) {
       const sp::FunctionSamples* top = reader_->getSamplesFor(function);
       if (!contexts) {
- EXPECT_EQ(Value(ours.Find(function)).has_value(), top != nullptr);
-}
-      for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+        EXPECT_EQ(Value(ours.Find(function)).has_value(), top != nullptr);
+      }
+      for (const llvm::Instruction& instruction :
+           llvm::instructions(function)) {
         const llvm::DILocation* location = instruction.getDebugLoc();
         if (location == nullptr) continue;
-        const sp::FunctionSamples* expected = top == nullptr ? nullptr : top->findFunctionSamples(location, reader_->getRemapper());
+        const sp::FunctionSamples* expected =
+            top == nullptr
+                ? nullptr
+                : top->findFunctionSamples(location, reader_->getRemapper());
         if (contexts) expected = contexts->getContextSamplesFor(location);
-        const std::optional<FunctionSamples> found = Value(ours.Find(instruction));
+        const std::optional<FunctionSamples> found =
+            Value(ours.Find(instruction));
         EXPECT_EQ(found.has_value(), expected != nullptr);
         if (!found || expected == nullptr) continue;
-        const auto count = expected->findSamplesAt(sp::FunctionSamples::getOffset(location), location->getBaseDiscriminator());
-        EXPECT_EQ(found->SamplesAt(ours.LocationOf(*location)), count ? std::optional(*count) : std::nullopt);
+        const auto count =
+            expected->findSamplesAt(sp::FunctionSamples::getOffset(location),
+                                    location->getBaseDiscriminator());
+        EXPECT_EQ(found->SamplesAt(ours.LocationOf(*location)),
+                  count ? std::optional(*count) : std::nullopt);
         EXPECT_EQ(found->total(), expected->getTotalSamples());
         EXPECT_EQ(found->EntryEstimate(), expected->getHeadSamplesEstimate());
         inlined += count && location->getInlinedAt() != nullptr ? 1 : 0;
@@ -113,12 +134,17 @@ TEST_F(ModuleProfileTest, AnswersAsLlvmForRealIr) {
 
 TEST_F(ModuleProfileTest, MatchesRenamedSymbols) {
   const auto module = Compile();
-  const std::string renamed = absl::StrReplaceAll(kNestedProfile, {{"3geo", "6shapes"}});
+  const std::string renamed =
+      absl::StrReplaceAll(kNestedProfile, {{"3geo", "6shapes"}});
   EXPECT_EQ(ExpectSameAnswers(Load(renamed, *module, false), *module), 0);
-  const ModuleProfile ours = Load(renamed, *module, false, dir_.Write("map", "# moved\nname 3geo 6shapes\n"));
+  const ModuleProfile ours =
+      Load(renamed, *module, false,
+           dir_.Write("map", "# moved\nname 3geo 6shapes\n"));
   ExpectSameFunctions(ours);
   EXPECT_GT(ExpectSameAnswers(ours, *module), 0);
-  EXPECT_ERROR(ModuleProfile::Load(Parse(renamed), *module, ArenaBackend(), dir_.Write("bad", "\nname 3geo\n")), "bad:2");
+  EXPECT_ERROR(ModuleProfile::Load(Parse(renamed), *module, ArenaBackend(),
+                                   dir_.Write("bad", "\nname 3geo\n")),
+               "bad:2");
 }
 
 TEST_F(ModuleProfileTest, LoadsAsLlvmForRandomNames) {
@@ -127,12 +153,17 @@ TEST_F(ModuleProfileTest, LoadsAsLlvmForRandomNames) {
     Dice dice(seed);
     llvm::Module module("random", context_);
     for (int i = 0; i < 12; ++i) {
-      const std::string name = RandomName(dice.Below(50)) + dice.Pick<std::string>({"", "", ".llvm.123", ".cold.1", ".__uniq.5"});
-      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context_), false),
-                             llvm::Function::ExternalLinkage, name, module)
-          ->addFnAttr("sample-profile-suffix-elision-policy", dice.Pick<std::string>({"", "all", "selected", "none"}));
+      const std::string name =
+          RandomName(dice.Below(50)) +
+          dice.Pick<std::string>({"", "", ".llvm.123", ".cold.1", ".__uniq.5"});
+      llvm::Function::Create(
+          llvm::FunctionType::get(llvm::Type::getVoidTy(context_), false),
+          llvm::Function::ExternalLinkage, name, module)
+          ->addFnAttr("sample-profile-suffix-elision-policy",
+                      dice.Pick<std::string>({"", "all", "selected", "none"}));
     }
-    const TextShape shape{.contexts = seed % 2 == 1, .functions = 60, .names = 40};
+    const TextShape shape{
+        .contexts = seed % 2 == 1, .functions = 60, .names = 40};
     ExpectSameFunctions(Load(RandomText(dice, shape), module, seed % 3 == 0));
   }
 }

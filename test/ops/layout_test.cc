@@ -19,42 +19,62 @@ class LayoutTest : public testing::TestWithParam<Backend> {
 };
 
 TEST_P(LayoutTest, FlattensInlineesAndKeepsAllVtables) {
-  EXPECT_EQ(Text(Flatten(Load("f:30:1\n 1: 10\n 2: i:20\n  1: 5\n  2: 15\n  2: vtables V:1\ni:4:0\n 2: 4\n 2: vtables V:2\n"))),
-            "i:24:5\n 1: 5\n 2: 19\n 2: vtables V:3 \nf:15:10\n 1: 10\n 2: 5 i:5\n");
+  EXPECT_EQ(
+      Text(Flatten(Load("f:30:1\n 1: 10\n 2: i:20\n  1: 5\n  2: 15\n  2: "
+                        "vtables V:1\ni:4:0\n 2: 4\n 2: vtables V:2\n"))),
+      "i:24:5\n 1: 5\n 2: 19\n 2: vtables V:3 \nf:15:10\n 1: 10\n 2: 5 i:5\n");
 }
 
 TEST_P(LayoutTest, FlattensContextsAndWarnsOfAConflict) {
   std::vector<std::string> warnings;
-  const Profile profile = Load("[m:1 @ f]:4:1\n !CFGChecksum: 7\n[m:2 @ f]:3:1\n !CFGChecksum: 8\n[n:1 @ f]:2:1\n !CFGChecksum: 7\n");
-  EXPECT_EQ(Text(Flatten(profile, {.warn = CollectInto(warnings)})), "f:6:2\n !CFGChecksum: 7\n");
+  const Profile profile = Load(
+      "[m:1 @ f]:4:1\n !CFGChecksum: 7\n[m:2 @ f]:3:1\n !CFGChecksum: 8\n[n:1 "
+      "@ f]:2:1\n !CFGChecksum: 7\n");
+  EXPECT_EQ(Text(Flatten(profile, {.warn = CollectInto(warnings)})),
+            "f:6:2\n !CFGChecksum: 7\n");
   EXPECT_EQ(warnings.size(), 1U);
 }
 
 TEST_P(LayoutTest, NestsWithoutLosingOtherTargets) {
-  EXPECT_EQ(Text(Nest(Load("[m]:3:1\n 1: 3 f:3 g:9\n[m:1 @ f]:10:3\n 1: 10\n"), false)),
+  EXPECT_EQ(Text(Nest(Load("[m]:3:1\n 1: 3 f:3 g:9\n[m:1 @ f]:10:3\n 1: 10\n"),
+                      false)),
             "m:10:1\n 1: 0 g:9\n 1: f:10\n  1: 10\n");
 }
 
 TEST_P(LayoutTest, TrimsAndMergesColdContexts) {
-  const Profile profile = Load("[a:1 @ f]:10:0\n[b:1 @ f]:6:0\n[c:1 @ f]:5:0\n[c:1 @ g]:1:0\n");
-  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .trim = true})), "[a:1 @ f]:10:0\n");
-  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .merge = true})), "[f]:11:0\n[a:1 @ f]:10:0\n[g]:1:0\n");
-  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .trim = true, .merge = true})), "[f]:11:0\n[a:1 @ f]:10:0\n");
+  const Profile profile =
+      Load("[a:1 @ f]:10:0\n[b:1 @ f]:6:0\n[c:1 @ f]:5:0\n[c:1 @ g]:1:0\n");
+  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .trim = true})),
+            "[a:1 @ f]:10:0\n");
+  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .merge = true})),
+            "[f]:11:0\n[a:1 @ f]:10:0\n[g]:1:0\n");
+  EXPECT_EQ(Text(ReduceColdContexts(
+                profile, {.threshold = 10, .trim = true, .merge = true})),
+            "[f]:11:0\n[a:1 @ f]:10:0\n");
 }
 
 TEST_P(LayoutTest, LimitsDepth) {
-  const Profile profile = Load("[a:1 @ b:2 @ c]:4:1\n 1: 4\n[x:1 @ b:2 @ c]:3:1\n 1: 3\n[b:3 @ c]:1:0\n");
-  EXPECT_EQ(Text(LimitContextDepth(profile, 2)), "[b:2 @ c]:7:2\n 1: 7\n[b:3 @ c]:1:0\n");
+  const Profile profile = Load(
+      "[a:1 @ b:2 @ c]:4:1\n 1: 4\n[x:1 @ b:2 @ c]:3:1\n 1: 3\n[b:3 @ "
+      "c]:1:0\n");
+  EXPECT_EQ(Text(LimitContextDepth(profile, 2)),
+            "[b:2 @ c]:7:2\n 1: 7\n[b:3 @ c]:1:0\n");
   EXPECT_ERROR(LimitContextDepth(profile, 0), "frame");
 }
 
 TEST_P(LayoutTest, CollapsesCyclesUpToALength) {
-  const Profile profile = Load("[a:1 @ b:2 @ a:1 @ b:2 @ c]:4:0\n[a:1 @ b:2 @ b:2 @ b:2 @ c]:2:0\n[b:1 @ b:2 @ c]:1:0\n");
-  EXPECT_EQ(Text(CollapseRecursion(profile, 1)), "[a:1 @ b:2 @ a:1 @ b:2 @ c]:4:0\n[a:1 @ b:2 @ c]:2:0\n[b:1 @ b:2 @ c]:1:0\n");
-  EXPECT_EQ(Text(CollapseRecursion(profile, 2)), "[a:1 @ b:2 @ c]:6:0\n[b:1 @ b:2 @ c]:1:0\n");
+  const Profile profile = Load(
+      "[a:1 @ b:2 @ a:1 @ b:2 @ c]:4:0\n[a:1 @ b:2 @ b:2 @ b:2 @ c]:2:0\n[b:1 "
+      "@ b:2 @ c]:1:0\n");
+  EXPECT_EQ(Text(CollapseRecursion(profile, 1)),
+            "[a:1 @ b:2 @ a:1 @ b:2 @ c]:4:0\n[a:1 @ b:2 @ c]:2:0\n[b:1 @ b:2 "
+            "@ c]:1:0\n");
+  EXPECT_EQ(Text(CollapseRecursion(profile, 2)),
+            "[a:1 @ b:2 @ c]:6:0\n[b:1 @ b:2 @ c]:1:0\n");
 }
 
-INSTANTIATE_TEST_SUITE_P(All, LayoutTest, testing::ValuesIn(Backends()), BackendName);
+INSTANTIATE_TEST_SUITE_P(All, LayoutTest, testing::ValuesIn(Backends()),
+                         BackendName);
 
 }  // namespace
 }  // namespace slimprof::test

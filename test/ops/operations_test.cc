@@ -1,5 +1,6 @@
 // Selection, and the calls behind the commands, on every backend.
 
+#include "absl/strings/str_cat.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/bisect.h"
 #include "slimprof/compare.h"
@@ -14,28 +15,43 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr const char* kText = "f:30:1\n 1: 10 g:7\n 2: i:20\n  1: 20\ng:7:7\n 0: 7\ni:3:0\n 1: 3\n";
+constexpr const char* kText =
+    "f:30:1\n 1: 10 g:7\n 2: i:20\n  1: 20\ng:7:7\n 0: 7\ni:3:0\n 1: 3\n";
 
 TEST(CanonicalName, FollowsThePolicy) {
   const char* name = "f.__uniq.1.part.2.llvm.3";
   EXPECT_EQ(CanonicalName(name, SuffixPolicy::kNone, {}), name);
   EXPECT_EQ(CanonicalName(name, SuffixPolicy::kAll, {}), "f");
   EXPECT_EQ(CanonicalName(name, SuffixPolicy::kSelected, {}), "f");
-  EXPECT_EQ(CanonicalName(name, SuffixPolicy::kSelected, {.unique_suffixes = true}), "f.__uniq.1");
-  EXPECT_EQ(CanonicalName("f.llvm.3.cold.1", SuffixPolicy::kSelected, {}), "f.llvm.3.cold.1");
+  EXPECT_EQ(
+      CanonicalName(name, SuffixPolicy::kSelected, {.unique_suffixes = true}),
+      "f.__uniq.1");
+  EXPECT_EQ(CanonicalName("f.llvm.3.cold.1", SuffixPolicy::kSelected, {}),
+            "f.llvm.3.cold.1");
 }
 
 class OperationTest : public testing::TestWithParam<Backend> {};
 
 TEST_P(OperationTest, SelectsFromEveryFormatAndAsksForMore) {
-  for (const WriteOptions& options : std::vector<WriteOptions>{
-           {}, {.use_md5 = true}, {.compress = true}, {.split_layout = true}, {.format = Format::kText},
-           {.format = Format::kRawBinary}, {.format = Format::kCompactBinary}, {.format = Format::kGcov}}) {
-    const Profile file = Parse(Value(SerializeProfile(Parse(kText), options)), LazyBackend());
+  for (const WriteOptions& options :
+       std::vector<WriteOptions>{{},
+                                 {.use_md5 = true},
+                                 {.compress = true},
+                                 {.split_layout = true},
+                                 {.format = Format::kText},
+                                 {.format = Format::kRawBinary},
+                                 {.format = Format::kCompactBinary},
+                                 {.format = Format::kGcov}}) {
+    const Profile file =
+        Parse(Value(SerializeProfile(Parse(kText), options)), LazyBackend());
     const Names first = {"f.llvm.9", "absent"};
-    Profile part = Value(SelectFunctions(file, {.functions = first, .policy = SuffixPolicy::kSelected}, GetParam()));
+    Profile part = Value(SelectFunctions(
+        file, {.functions = first, .policy = SuffixPolicy::kSelected},
+        GetParam()));
     EXPECT_EQ(part.size(), 1U);
-    EXPECT_EQ(Value(part.Find("f")).value().FindInlinee({2}, "i").value().total(), 20U);
+    EXPECT_EQ(
+        Value(part.Find("f")).value().FindInlinee({2}, "i").value().total(),
+        20U);
     const Names more = {"f", "g"};
     ASSERT_OK(SelectMoreFunctions(file, {.functions = more}, part));
     EXPECT_EQ(part.size(), 2U);
@@ -45,25 +61,65 @@ TEST_P(OperationTest, SelectsFromEveryFormatAndAsksForMore) {
   }
 }
 
+TEST_P(OperationTest, ReadsAtLeastTheNeededFunctions) {
+  std::string text;
+  for (int i = 0; i < 2000; ++i) {
+    absl::StrAppend(&text, "function_", i, ":", i, ":1\n 1: ", i,
+                    i % 2 == 0 ? "\n" : "\n 2: inner:1\n",
+                    " !CFGChecksum: ", i + 1, "\n");
+  }
+  const Profile whole = Parse(text);
+  const Names needed = {"function_0",    "function_1999", "function_1743",
+                        "function_1744", "inner",         "absent"};
+  const std::string hashed = Value(SerializeProfile(whole, {.use_md5 = true}));
+  for (const std::string& bytes :
+       {Value(SerializeProfile(whole)), hashed,
+        Value(SerializeProfile(Parse(hashed))),
+        Value(SerializeProfile(whole,
+                               {.compress = true, .split_layout = true}))}) {
+    const Profile part = Value(
+        ParseProfile(bytes, "in", GetParam(), {.needed_functions = needed}));
+    EXPECT_LT(part.size(), 100U);
+    EXPECT_EQ(Value(part.GetSummary()), Value(whole.GetSummary()));
+    const Profile chosen =
+        Value(SelectFunctions(part, {.functions = needed}, GetParam()));
+    EXPECT_EQ(chosen.size(), 4U);
+    EXPECT_EQ(ToText(chosen),
+              ToText(Value(SelectFunctions(Parse(bytes), {.functions = needed},
+                                           GetParam()))));
+  }
+}
+
 TEST_P(OperationTest, SelectsContextsThatEndInOrExtendAFunction) {
   const Names names = {"f"};
-  const Profile file = Parse("[m]:9:0\n[m:1 @ f]:8:0\n[m:1 @ f:2 @ g]:7:0\n[f:3 @ k]:6:0\n", GetParam());
-  EXPECT_EQ(ToText(Value(SelectFunctions(file, {.functions = names}, GetParam()))), "[m:1 @ f]:8:0\n[m:1 @ f:2 @ g]:7:0\n");
+  const Profile file =
+      Parse("[m]:9:0\n[m:1 @ f]:8:0\n[m:1 @ f:2 @ g]:7:0\n[f:3 @ k]:6:0\n",
+            GetParam());
+  EXPECT_EQ(
+      ToText(Value(SelectFunctions(file, {.functions = names}, GetParam()))),
+      "[m:1 @ f]:8:0\n[m:1 @ f:2 @ g]:7:0\n");
 }
 
 TEST_P(OperationTest, ConcurrentMergeTakesInputsOfAnyBackend) {
   std::vector<MergeInput> inputs;
   for (uint64_t i = 0; i < 200; ++i) {
-    inputs.push_back({"in", 1 + (i % 2), [i](const ReadOptions&) { return Parse(kText, Backends()[i % Backends().size()]); }});
+    inputs.push_back({"in", 1 + (i % 2), [i](const ReadOptions&) {
+                        return Parse(kText, Backends()[i % Backends().size()]);
+                      }});
   }
   EXPECT_EQ(ToText(Value(MergeProfiles(inputs, GetParam(), {.threads = 4}))),
-            "f:9000:300\n 1: 3000 g:2100\n 2: i:6000\n  1: 6000\ng:2100:2100\n 0: 2100\ni:900:0\n 1: 900\n");
+            "f:9000:300\n 1: 3000 g:2100\n 2: i:6000\n  1: 6000\ng:2100:2100\n "
+            "0: 2100\ni:900:0\n 1: 900\n");
 }
 
 TEST_P(OperationTest, InspectsComparesAndTrims) {
   const Profile profile = Parse(kText, GetParam());
   EXPECT_EQ(Value(CheckProfile(profile, std::nullopt)).census.samples, 40U);
-  EXPECT_EQ(Value(RankFunctions(profile, {.own_samples = true, .count_inlined = true})).rows[0].samples, 23U);
+  EXPECT_EQ(Value(RankFunctions(profile,
+                                {.own_samples = true, .count_inlined = true}))
+                .rows[0]
+                .samples,
+            23U);
   Names streamed;
   EXPECT_OK(StreamFunctions(profile, [&](FunctionSamples function) {
     streamed.push_back(function.name().ToString());
@@ -71,20 +127,24 @@ TEST_P(OperationTest, InspectsComparesAndTrims) {
   }));
   EXPECT_EQ(streamed, (Names{"f", "g", "i"}));
 
-  const Trimmed trimmed = Value(TrimProfile(profile, {.max_inline_depth = 0, .top = 2}));
+  const Trimmed trimmed =
+      Value(TrimProfile(profile, {.max_inline_depth = 0, .top = 2}));
   EXPECT_EQ(ToText(trimmed.profile), "f:10:1\n 1: 10 g:7\ng:7:7\n 0: 7\n");
-  const SampleOverlap overlap = Value(CompareProfiles(profile, trimmed.profile)).samples;
+  const SampleOverlap overlap =
+      Value(CompareProfiles(profile, trimmed.profile)).samples;
   EXPECT_EQ(overlap.both, 17U);
   EXPECT_EQ(overlap.base_only, 23U);
 
-  const Bisection found = Value(Bisect(profile, trimmed.profile, [](const Profile& candidate, size_t) {
-    return Value(candidate.Find("i")) ? Verdict::kGood : Verdict::kBad;
-  }));
+  const Bisection found = Value(
+      Bisect(profile, trimmed.profile, [](const Profile& candidate, size_t) {
+        return Value(candidate.Find("i")) ? Verdict::kGood : Verdict::kBad;
+      }));
   ASSERT_EQ(found.causes.size(), 1U);
   EXPECT_EQ(found.causes[0].functions, Names{"i"});
 }
 
-INSTANTIATE_TEST_SUITE_P(All, OperationTest, testing::ValuesIn(Backends()), BackendName);
+INSTANTIATE_TEST_SUITE_P(All, OperationTest, testing::ValuesIn(Backends()),
+                         BackendName);
 
 }  // namespace
 }  // namespace slimprof::test

@@ -12,7 +12,8 @@ namespace {
 class Damage : public testing::TestWithParam<const char*> {
  protected:
   static std::vector<std::string> Files() {
-    return AllEncodings(ReadFile(SourcePath(std::string("test/fuzz/seeds/") + GetParam())));
+    return AllEncodings(
+        ReadFile(SourcePath(std::string("test/fuzz/seeds/") + GetParam())));
   }
 };
 
@@ -24,13 +25,17 @@ TEST_P(Damage, ACutIsAnErrorOrAValidProfile) {
     for (size_t size = 0; size < file.size(); ++size) {
       const std::string cut = file.substr(0, size);
       const Trial trial = TryBytes(cut);
-      ASSERT_EQ(trial.fault, "") << FormatName(whole.format) << " cut to " << size;
+      ASSERT_EQ(trial.fault, "")
+          << FormatName(whole.format) << " cut to " << size;
       if (!trial.accepted || whole.format == Format::kText) continue;
       // A binary file that is still accepted has lost nothing, or says so.
       std::vector<std::string> warnings;
-      const Profile profile = Value(ParseProfile(cut, "cut", ArenaBackend(), {.warn = CollectInto(warnings)}));
-      EXPECT_TRUE(whole.format == Format::kRawBinary ? !warnings.empty()
-                                                     : whole.format == Format::kGcov && ToText(profile) == ToText(Parse(file)))
+      const Profile profile = Value(ParseProfile(
+          cut, "cut", ArenaBackend(), {.warn = CollectInto(warnings)}));
+      EXPECT_TRUE(whole.format == Format::kRawBinary
+                      ? !warnings.empty()
+                      : whole.format == Format::kGcov &&
+                            ToText(profile) == ToText(Parse(file)))
           << FormatName(whole.format) << " cut to " << size;
     }
   }
@@ -38,21 +43,28 @@ TEST_P(Damage, ACutIsAnErrorOrAValidProfile) {
 
 TEST_P(Damage, AChangedByteIsAnErrorOrAValidProfile) {
   for (std::string file : Files()) {
-    // The end of a gcov file is 1.5 KB of working set, which no reader looks at.
+    // The end of a gcov file is 1.5 KB of working set, which no reader looks
+    // at.
     constexpr size_t kWorkingSetBytes = 1500;
     const Format format = TryBytes(file).format;
-    for (size_t at = 0; at < file.size() - (format == Format::kGcov ? kWorkingSetBytes : 0); ++at) {
+    for (size_t at = 0;
+         at < file.size() - (format == Format::kGcov ? kWorkingSetBytes : 0);
+         ++at) {
       const char original = file[at];
-      for (const int changed : {original ^ 1, original ^ 0x80, original == 0 ? 0x7f : 0}) {
+      for (const int changed :
+           {original ^ 1, original ^ 0x80, original == 0 ? 0x7f : 0}) {
         file[at] = static_cast<char>(changed);
-        ASSERT_EQ(TryBytes(file).fault, "") << FormatName(format) << " byte " << at << " = " << changed;
+        ASSERT_EQ(TryBytes(file).fault, "")
+            << FormatName(format) << " byte " << at << " = " << changed;
       }
       file[at] = original;
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, Damage, testing::Values("nested.txt", "contexts.txt", "vtables.txt", "preamble.txt"));
+INSTANTIATE_TEST_SUITE_P(Seeds, Damage,
+                         testing::Values("nested.txt", "contexts.txt",
+                                         "vtables.txt", "preamble.txt"));
 
 }  // namespace
 }  // namespace slimprof::test

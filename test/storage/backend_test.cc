@@ -40,7 +40,9 @@ class BackendTest : public testing::TestWithParam<Backend> {
   static Profile Load(std::string_view text, const WriteOptions& options = {}) {
     return Parse(Value(SerializeProfile(Parse(text), options)), GetParam());
   }
-  static FunctionSamples Get(Profile::Found found) { return Value(std::move(found)).value(); }
+  static FunctionSamples Get(Profile::Found found) {
+    return Value(std::move(found)).value();
+  }
 };
 
 TEST_P(BackendTest, FindsFunctionsByNameAndGuid) {
@@ -51,9 +53,14 @@ TEST_P(BackendTest, FindsFunctionsByNameAndGuid) {
     // The first 8 bytes of MD5("main"), which is fad58de7366495db...
     EXPECT_EQ(Get(profile.Find(Guid{0xdb956436e78dd5fa})).head(), 7U);
     EXPECT_EQ(Get(profile.Find("main")).name().has_text(), !md5);
-    for (const char* absent : {"leaf", "mai", "main ", ""}) EXPECT_FALSE(Value(profile.Find(absent))) << absent;
+    for (const char* absent : {"leaf", "mai", "main ", ""})
+      EXPECT_FALSE(Value(profile.Find(absent))) << absent;
     EXPECT_FALSE(Value(profile.Find(Guid{1})));
-    EXPECT_EQ(Get(profile.Find("main")).FindInlinee({3}, "beta").value().SamplesAt({1}), 2U);
+    EXPECT_EQ(Get(profile.Find("main"))
+                  .FindInlinee({3}, "beta")
+                  .value()
+                  .SamplesAt({1}),
+              2U);
   }
 }
 
@@ -63,7 +70,8 @@ TEST_P(BackendTest, KeepsWideValuesAndTellsZeroFromAbsent) {
   EXPECT_EQ(main.SamplesAt({0}), 0U);
   EXPECT_EQ(main.SamplesAt({2, UINT32_MAX}), uint64_t{1} << 32);
   EXPECT_EQ(main.SamplesAt({65535}), UINT64_MAX);
-  for (const LineLocation absent : {LineLocation{1}, {2}, {3}, {65536}, {0, 1}, {UINT32_MAX, UINT32_MAX}}) {
+  for (const LineLocation absent :
+       {LineLocation{1}, {2}, {3}, {65536}, {0, 1}, {UINT32_MAX, UINT32_MAX}}) {
     EXPECT_EQ(main.SamplesAt(absent), std::nullopt);
   }
 }
@@ -85,20 +93,29 @@ TEST_P(BackendTest, ListsTargetsAndVtablesByName) {
 TEST_P(BackendTest, DescendsIntoInlinees) {
   const Profile profile = Load(kText);
   const FunctionSamples main = Get(profile.Find("main"));
-  EXPECT_EQ(main.FindInlinee({3}, "alpha").value().FindInlinee({2}, GuidOf("leaf")).value().SamplesAt({9}), 6U);
+  EXPECT_EQ(main.FindInlinee({3}, "alpha")
+                .value()
+                .FindInlinee({2}, GuidOf("leaf"))
+                .value()
+                .SamplesAt({9}),
+            6U);
   EXPECT_FALSE(main.FindInlinee({3}, "leaf"));
   EXPECT_FALSE(main.FindInlinee({3, 1}, "alpha"));
   EXPECT_EQ(main.HottestInlineeAt({3}).value().name().ToString(), "beta");
   EXPECT_FALSE(main.HottestInlineeAt({4}));
   std::string names;
-  main.ForEachInlineeAt({3}, [&](LineLocation, FunctionSamples inlinee) { names += inlinee.name().ToString(); });
+  main.ForEachInlineeAt({3}, [&](LineLocation, FunctionSamples inlinee) {
+    names += inlinee.name().ToString();
+  });
   EXPECT_EQ(names, "alphabetagamma");
 }
 
 TEST_P(BackendTest, EstimatesEntryCounts) {
   const Profile profile = Load(kText);
-  EXPECT_EQ(Get(profile.Find("alpha")).EntryEstimate(), 3U + 5U);  // Inlinees win the tie.
-  EXPECT_EQ(Get(profile.Find("main")).EntryEstimate(), 1U);        // 0, but it has samples.
+  EXPECT_EQ(Get(profile.Find("alpha")).EntryEstimate(),
+            3U + 5U);  // Inlinees win the tie.
+  EXPECT_EQ(Get(profile.Find("main")).EntryEstimate(),
+            1U);  // 0, but it has samples.
   EXPECT_EQ(Get(profile.Find("empty")).EntryEstimate(), 1U);
 }
 
@@ -107,7 +124,9 @@ TEST_P(BackendTest, IteratesInNameOrderAndSurvivesAMove) {
   const FunctionSamples alpha = Get(first.Find("alpha"));
   const Profile profile = std::move(first);
   std::string names;
-  EXPECT_OK(profile.ForEachFunction([&](FunctionSamples function) { names += function.name().ToString() + " "; }));
+  EXPECT_OK(profile.ForEachFunction([&](FunctionSamples function) {
+    names += function.name().ToString() + " ";
+  }));
   EXPECT_EQ(names, "alpha empty main ");
   EXPECT_EQ(alpha.SamplesAt({5}), 100U);
 }
@@ -115,7 +134,8 @@ TEST_P(BackendTest, IteratesInNameOrderAndSurvivesAMove) {
 TEST_P(BackendTest, WalksTheCallingTree) {
   const Profile profile = Load(
       "[m:1 @ f:2.3 @ g]:7:2\n 1: 7\n !CFGChecksum: 77\n !Attributes: 1\n"
-      "[m:4 @ g]:5:0\n 1: 5\n !CFGChecksum: 77\n[g]:1:0\n 1: 1\n !CFGChecksum: 77\n");
+      "[m:4 @ g]:5:0\n 1: 5\n !CFGChecksum: 77\n[g]:1:0\n 1: 1\n !CFGChecksum: "
+      "77\n");
   const std::vector<Frame> frames = {{"m", {1}}, {"f", {2, 3}}, {"g"}};
   const FunctionSamples deep = Get(profile.Find(frames));
   EXPECT_EQ(deep.checksum(), 77U);
@@ -131,8 +151,10 @@ TEST_P(BackendTest, WalksTheCallingTree) {
   EXPECT_FALSE(Value(profile.Find(caller)));
   EXPECT_EQ(caller.FindCallee({2, 3}, "g"), context);
   std::string seen;
-  caller.caller().value().ForEachCallee([&](Context callee) { seen += callee.ToString() + ";"; });
-  EXPECT_OK(profile.ForEachContextOf("g", [&](FunctionSamples g) { absl::StrAppend(&seen, g.total()); }));
+  caller.caller().value().ForEachCallee(
+      [&](Context callee) { seen += callee.ToString() + ";"; });
+  EXPECT_OK(profile.ForEachContextOf(
+      "g", [&](FunctionSamples g) { absl::StrAppend(&seen, g.total()); }));
   EXPECT_EQ(seen, "m:1 @ f;m:4 @ g;175");
 }
 
@@ -160,10 +182,15 @@ TEST_P(BackendTest, EditsOnlyIfEditable) {
 TEST_P(BackendTest, ConvertsToEveryOtherWithoutLoss) {
   Dice dice(1);
   for (const bool contexts : {false, true}) {
-    const std::string text = RandomText(dice, {.contexts = contexts, .probes = true, .vtables = true, .functions = 300, .names = 400});
+    const std::string text = RandomText(dice, {.contexts = contexts,
+                                               .probes = true,
+                                               .vtables = true,
+                                               .functions = 300,
+                                               .names = 400});
     const Profile profile = Load(text);
     for (const Backend backend : AllBackends()) {
-      EXPECT_TRUE(SameBytes(ToText(Value(profile.ConvertTo(backend, 2))), ToText(Parse(text))));
+      EXPECT_TRUE(SameBytes(ToText(Value(profile.ConvertTo(backend, 2))),
+                            ToText(Parse(text))));
     }
   }
 }
@@ -171,7 +198,9 @@ TEST_P(BackendTest, ConvertsToEveryOtherWithoutLoss) {
 TEST_P(BackendTest, AnswersConcurrentLookups) {
   constexpr uint64_t kFunctions = 500;
   std::string text;
-  for (uint64_t i = 0; i < kFunctions; ++i) absl::StrAppend(&text, "f", i, ":", i, ":0\n 1: g", i, ":1\n  2: ", i, "\n");
+  for (uint64_t i = 0; i < kFunctions; ++i)
+    absl::StrAppend(&text, "f", i, ":", i, ":0\n 1: g", i, ":1\n  2: ", i,
+                    "\n");
   const Profile profile = Load(text);
   std::atomic<uint64_t> sum = 0;
   {
@@ -180,8 +209,12 @@ TEST_P(BackendTest, AnswersConcurrentLookups) {
       thread = std::jthread([&] {
         for (uint64_t i = 0; i < kFunctions; ++i) {
           const std::string name = absl::StrCat("f", i);
-          const FunctionSamples function = Get(i % 2 == 0 ? profile.Find(name) : profile.Find(GuidOf(name)));
-          sum += function.FindInlinee({1}, absl::StrCat("g", i)).value().SamplesAt({2}).value();
+          const FunctionSamples function =
+              Get(i % 2 == 0 ? profile.Find(name) : profile.Find(GuidOf(name)));
+          sum += function.FindInlinee({1}, absl::StrCat("g", i))
+                     .value()
+                     .SamplesAt({2})
+                     .value();
         }
         sum += Value(profile.GetSummary()).total_count;
       });
@@ -190,7 +223,8 @@ TEST_P(BackendTest, AnswersConcurrentLookups) {
   EXPECT_EQ(sum, 4 * kFunctions * (kFunctions - 1));
 }
 
-INSTANTIATE_TEST_SUITE_P(All, BackendTest, testing::ValuesIn(Backends()), BackendName);
+INSTANTIATE_TEST_SUITE_P(All, BackendTest, testing::ValuesIn(Backends()),
+                         BackendName);
 
 TEST(Backends, AreFoundByName) {
   EXPECT_EQ(Value(BackendByName("sortedvec")).name(), "sortedvec");

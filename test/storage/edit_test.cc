@@ -19,7 +19,9 @@ using Place = std::pair<LineLocation, std::string>;
 
 void AddTo(uint64_t& sum, uint64_t count, uint64_t weight = 1) {
   uint64_t product = 0;
-  if (__builtin_mul_overflow(count, weight, &product) || __builtin_add_overflow(sum, product, &sum)) sum = UINT64_MAX;
+  if (__builtin_mul_overflow(count, weight, &product) ||
+      __builtin_add_overflow(sum, product, &sum))
+    sum = UINT64_MAX;
 }
 
 struct Model {
@@ -33,10 +35,14 @@ struct Model {
   void Add(const Model& other, uint64_t weight) {
     AddTo(total, other.total, weight);
     AddTo(head, other.head, weight);
-    for (const auto& [key, count] : other.records) AddTo(records[key], count, weight);
-    for (const auto& [key, count] : other.targets) AddTo(targets[key], count, weight);
-    for (const auto& [key, count] : other.vtables) AddTo(vtables[key], count, weight);
-    for (const auto& [key, inlinee] : other.inlinees) inlinees[key].Add(inlinee, weight);
+    for (const auto& [key, count] : other.records)
+      AddTo(records[key], count, weight);
+    for (const auto& [key, count] : other.targets)
+      AddTo(targets[key], count, weight);
+    for (const auto& [key, count] : other.vtables)
+      AddTo(vtables[key], count, weight);
+    for (const auto& [key, inlinee] : other.inlinees)
+      inlinees[key].Add(inlinee, weight);
   }
   bool operator==(const Model&) const = default;
 };
@@ -52,24 +58,35 @@ Model Observe(FunctionSamples node) {
     EXPECT_EQ(node.SamplesAt(where), count);
     append(model.records, where, count);
   });
-  node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) { append(model.targets, Place(where, name.ToString()), count); });
-  node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) { append(model.vtables, Place(where, name.ToString()), count); });
+  node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) {
+    append(model.targets, Place(where, name.ToString()), count);
+  });
+  node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) {
+    append(model.vtables, Place(where, name.ToString()), count);
+  });
   node.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
-    EXPECT_EQ(node.FindInlinee(where, inlinee.name().ToString()).value().total(), inlinee.total());
-    append(model.inlinees, Place(where, inlinee.name().ToString()), Observe(inlinee));
+    EXPECT_EQ(
+        node.FindInlinee(where, inlinee.name().ToString()).value().total(),
+        inlinee.total());
+    append(model.inlinees, Place(where, inlinee.name().ToString()),
+           Observe(inlinee));
   });
   return model;
 }
 
 std::map<std::string, Model> Observe(const Profile& profile) {
   std::map<std::string, Model> functions;
-  EXPECT_OK(profile.ForEachFunction([&](FunctionSamples function) { functions[function.name().ToString()] = Observe(function); }));
+  EXPECT_OK(profile.ForEachFunction([&](FunctionSamples function) {
+    functions[function.name().ToString()] = Observe(function);
+  }));
   return functions;
 }
 
 Place RandomPlace(Dice& dice) {
-  return {{static_cast<uint32_t>(dice.Below(4)), dice.OneIn(4) ? UINT32_MAX - static_cast<uint32_t>(dice.Below(2)) : 0},
-          RandomName(dice.Below(4))};
+  return {
+      {static_cast<uint32_t>(dice.Below(4)),
+       dice.OneIn(4) ? UINT32_MAX - static_cast<uint32_t>(dice.Below(2)) : 0},
+      RandomName(dice.Below(4))};
 }
 
 void EditNode(Dice& dice, FunctionEditor editor, Model& model) {
@@ -77,23 +94,47 @@ void EditNode(Dice& dice, FunctionEditor editor, Model& model) {
   const auto& [where, name] = place;
   const uint64_t count = dice.OneIn(30) ? UINT64_MAX - 5 : dice.Below(1000);
   switch (dice.Below(13)) {
-    case 0: editor.AddTotal(count); AddTo(model.total, count); break;
-    case 1: editor.AddSamples(where, count); AddTo(model.records[where], count); break;
-    case 2: editor.MaxSamples(where, count); model.records[where] = std::max(model.records[where], count); break;
+    case 0:
+      editor.AddTotal(count);
+      AddTo(model.total, count);
+      break;
+    case 1:
+      editor.AddSamples(where, count);
+      AddTo(model.records[where], count);
+      break;
+    case 2:
+      editor.MaxSamples(where, count);
+      model.records[where] = std::max(model.records[where], count);
+      break;
     case 3:
       ASSERT_OK(editor.AddCallTarget(where, name, count));
       model.records.try_emplace(where);
       AddTo(model.targets[place], count);
       break;
-    case 4: ASSERT_OK(editor.AddVtable(where, name, count)); AddTo(model.vtables[place], count); break;
+    case 4:
+      ASSERT_OK(editor.AddVtable(where, name, count));
+      AddTo(model.vtables[place], count);
+      break;
     case 5:
       EXPECT_EQ(editor.EraseRecord(where), model.records.erase(where) != 0);
-      std::erase_if(model.targets, [&](const auto& target) { return target.first.first == place.first; });
+      std::erase_if(model.targets, [&](const auto& target) {
+        return target.first.first == place.first;
+      });
       break;
-    case 6: EXPECT_EQ(editor.EraseCallTarget(where, name), model.targets.erase(place) != 0); break;
-    case 7: EXPECT_EQ(editor.EraseVtable(where, name), model.vtables.erase(place) != 0); break;
-    case 8: EXPECT_EQ(editor.EraseInlinee(where, name), model.inlinees.erase(place) != 0); break;
-    default: EditNode(dice, Value(editor.Inlinee(where, name)), model.inlinees[place]);
+    case 6:
+      EXPECT_EQ(editor.EraseCallTarget(where, name),
+                model.targets.erase(place) != 0);
+      break;
+    case 7:
+      EXPECT_EQ(editor.EraseVtable(where, name),
+                model.vtables.erase(place) != 0);
+      break;
+    case 8:
+      EXPECT_EQ(editor.EraseInlinee(where, name),
+                model.inlinees.erase(place) != 0);
+      break;
+    default:
+      EditNode(dice, Value(editor.Inlinee(where, name)), model.inlinees[place]);
   }
 }
 
@@ -113,7 +154,8 @@ TEST_P(EditTest, FollowsTheModel) {
       FunctionEditor editor = Value(profile.Edit(name));
       Model& function = model[name];
       if (dice.OneIn(40)) {
-        const auto [other, copy] = *model.begin();  // Perhaps the function itself.
+        const auto [other, copy] =
+            *model.begin();  // Perhaps the function itself.
         ASSERT_OK(editor.Merge(Value(profile.Find(other)).value(), 3));
         function.Add(copy, 3);
       } else if (dice.OneIn(20)) {
@@ -126,13 +168,15 @@ TEST_P(EditTest, FollowsTheModel) {
     ASSERT_TRUE(Observe(profile) == model) << "seed " << seed;
     const std::string bytes = Value(SerializeProfile(profile));
     for (const Backend backend : AllBackends()) {
-      EXPECT_TRUE(Observe(Parse(bytes, backend)) == model) << "seed " << seed << " on " << backend.name();
+      EXPECT_TRUE(Observe(Parse(bytes, backend)) == model)
+          << "seed " << seed << " on " << backend.name();
     }
   }
 }
 
 TEST_P(EditTest, CreatesAndErasesContexts) {
-  Profile profile = Value(Profile::Create(GetParam(), {.context_sensitive = true}));
+  Profile profile =
+      Value(Profile::Create(GetParam(), {.context_sensitive = true}));
   const std::vector<Frame> frames = {{"m", {1, 2}}, {"f"}};
   Value(profile.Edit(frames)).AddSamples({1}, 4);
   Value(profile.Edit(frames)).AddTotal(9);
@@ -166,12 +210,17 @@ TEST_P(EditTest, LeavesOutAConflictingChecksum) {
   Profile profile = Parse("f:1:0\n 1: 1\n !CFGChecksum: 7\n", GetParam());
   const Profile other = Parse("f:5:0\n 1: 5\n !CFGChecksum: 8\n");
   std::vector<std::string> warnings;
-  ASSERT_OK(Value(profile.Edit("f")).Merge(Value(other.Find("f")).value(), 1, CollectInto(warnings)));
+  ASSERT_OK(
+      Value(profile.Edit("f"))
+          .Merge(Value(other.Find("f")).value(), 1, CollectInto(warnings)));
   EXPECT_EQ(ToText(profile), "f:1:0\n 1: 1\n !CFGChecksum: 7\n");
   EXPECT_EQ(warnings.size(), 1U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Editable, EditTest, testing::Values(DenseMapBackend(), FlatMapBackend(), SortedVecBackend()), BackendName);
+INSTANTIATE_TEST_SUITE_P(Editable, EditTest,
+                         testing::Values(DenseMapBackend(), FlatMapBackend(),
+                                         SortedVecBackend()),
+                         BackendName);
 
 }  // namespace
 }  // namespace slimprof::test

@@ -5,7 +5,8 @@
 
 namespace slimprof::test {
 
-inline constexpr const char* kSource = R"(namespace geo { struct Box { int side; }; }
+inline constexpr const char* kSource =
+    R"(namespace geo { struct Box { int side; }; }
 int outside(int);
 static inline int leaf(int x) {
   if (x & 1) return outside(x) * 3;
@@ -28,7 +29,8 @@ int seen_only_inlined(int x) { return outside(x) + 1; }
 int never_seen(int x) { return outside(x) + 2; }
 )";
 
-inline constexpr const char* kNestedProfile = R"(_Z5totalPN3geo3BoxEi:900000:1000
+inline constexpr const char* kNestedProfile =
+    R"(_Z5totalPN3geo3BoxEi:900000:1000
  1: 1000
  2: 20000
  2.1: 20000
@@ -50,7 +52,8 @@ elsewhere:90000000:5
   0: 500000
 )";
 
-inline constexpr const char* kContextProfile = R"([_Z5totalPN3geo3BoxEi]:43003:1000
+inline constexpr const char* kContextProfile =
+    R"([_Z5totalPN3geo3BoxEi]:43003:1000
  1: 1000
  2: 20000
  2.1: 20000

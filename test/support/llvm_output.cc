@@ -16,7 +16,8 @@ namespace {
 // metadata can be compared only by its meaning.
 std::string Sections(const std::string& bytes) {
   FileInfo file;
-  if (!ParseProfile(bytes, "output", ArenaBackend(), {.file_info = &file}).ok()) return bytes;
+  if (!ParseProfile(bytes, "output", ArenaBackend(), {.file_info = &file}).ok())
+    return bytes;
   std::string sections;
   for (const SectionInfo& section : file.sections) {
     std::string content = bytes.substr(section.offset, section.size);
@@ -33,13 +34,15 @@ std::string Sections(const std::string& bytes) {
 
 }  // namespace
 
-testing::AssertionResult SameProfileFile(const std::string& ours, const std::string& llvms) {
+testing::AssertionResult SameProfileFile(const std::string& ours,
+                                         const std::string& llvms) {
   if (ours == llvms) return testing::AssertionSuccess();
   if (Sections(ours) != Sections(llvms)) {
     return SameBytes(ours, llvms);
   }
   const TempDir dir;
-  return SameBytes(LlvmMerge({"--text", dir.Write("ours", ours)}), LlvmMerge({"--text", dir.Write("llvms", llvms)}));
+  return SameBytes(LlvmMerge({"--text", dir.Write("ours", ours)}),
+                   LlvmMerge({"--text", dir.Write("llvms", llvms)}));
 }
 
 std::vector<std::string> SortedLines(const std::string& text) {

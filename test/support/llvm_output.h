@@ -1,4 +1,5 @@
-// Compares outputs with llvm-profdata's where its order is that of a hash table.
+// Compares outputs with llvm-profdata's where its order is that of a hash
+// table.
 
 #ifndef SLIMPROF_TEST_SUPPORT_LLVM_OUTPUT_H_
 #define SLIMPROF_TEST_SUPPORT_LLVM_OUTPUT_H_
@@ -11,7 +12,8 @@
 namespace slimprof::test {
 
 // Equal bytes, but for the order within an extended binary's metadata section.
-testing::AssertionResult SameProfileFile(const std::string& ours, const std::string& llvms);
+testing::AssertionResult SameProfileFile(const std::string& ours,
+                                         const std::string& llvms);
 
 std::vector<std::string> SortedLines(const std::string& text);
 

@@ -29,19 +29,28 @@ class Writer {
   }
 
  private:
-  uint64_t Count() { return dice_.OneIn(5) ? 0 : dice_.Below(uint64_t{2} << dice_.Below(dice_.OneIn(20) ? 36 : 14)); }
+  uint64_t Count() {
+    return dice_.OneIn(5)
+               ? 0
+               : dice_.Below(uint64_t{2}
+                             << dice_.Below(dice_.OneIn(20) ? 36 : 14));
+  }
 
   std::string Location() {
-    const uint64_t line = dice_.OneIn(40) ? 65535 - dice_.Below(3) : dice_.Below(6);
+    const uint64_t line =
+        dice_.OneIn(40) ? 65535 - dice_.Below(3) : dice_.Below(6);
     if (shape_.probes || !dice_.OneIn(4)) return absl::StrCat(line);
-    return absl::StrCat(line, ".", 1 + dice_.Below(dice_.OneIn(3) ? 0xfffffffe : 3));
+    return absl::StrCat(line, ".",
+                        1 + dice_.Below(dice_.OneIn(3) ? 0xfffffffe : 3));
   }
 
   std::string NamedCounts(const char* prefix) {
     std::set<uint64_t> names;
-    for (uint64_t i = dice_.Below(3); i < 3; ++i) names.insert(dice_.Below(shape_.names));
+    for (uint64_t i = dice_.Below(3); i < 3; ++i)
+      names.insert(dice_.Below(shape_.names));
     std::string text;
-    for (const uint64_t name : names) absl::StrAppend(&text, " ", prefix, RandomName(name), ":", 1 + Count());
+    for (const uint64_t name : names)
+      absl::StrAppend(&text, " ", prefix, RandomName(name), ":", 1 + Count());
     return text;
   }
 
@@ -51,17 +60,24 @@ class Writer {
       const std::string start = absl::StrCat(indent, Location(), ": ");
       absl::StrAppend(&text_, start, Count());
       absl::StrAppend(&text_, dice_.OneIn(3) ? NamedCounts("") : "", "\n");
-      if (shape_.vtables && dice_.OneIn(3)) absl::StrAppend(&text_, start, "vtables", NamedCounts("_ZTV"), "\n");
+      if (shape_.vtables && dice_.OneIn(3))
+        absl::StrAppend(&text_, start, "vtables", NamedCounts("_ZTV"), "\n");
     }
-    for (uint64_t i = shape_.contexts || depth > 3 ? 0 : dice_.Below(3); i > 0; --i) {
+    for (uint64_t i = shape_.contexts || depth > 3 ? 0 : dice_.Below(3); i > 0;
+         --i) {
       const uint64_t callee = dice_.Below(shape_.names);
       // Vtables stay off the lines of inlinees, where LLVM prints them twice.
-      const std::string where = shape_.vtables ? absl::StrCat(7 + dice_.Below(2)) : Location();
-      absl::StrAppend(&text_, indent, where, ": ", RandomName(callee), ":", Count(), "\n");
+      const std::string where =
+          shape_.vtables ? absl::StrCat(7 + dice_.Below(2)) : Location();
+      absl::StrAppend(&text_, indent, where, ": ", RandomName(callee), ":",
+                      Count(), "\n");
       Body(callee, depth + 1);
     }
-    if (shape_.probes) absl::StrAppend(&text_, indent, "!CFGChecksum: ", 1000003 * (name + 1), "\n");
-    if (shape_.attributes && name % 3 != 0) absl::StrAppend(&text_, indent, "!Attributes: 1\n");
+    if (shape_.probes)
+      absl::StrAppend(&text_, indent, "!CFGChecksum: ", 1000003 * (name + 1),
+                      "\n");
+    if (shape_.attributes && name % 3 != 0)
+      absl::StrAppend(&text_, indent, "!Attributes: 1\n");
   }
 
   Dice& dice_;
@@ -74,13 +90,19 @@ class Writer {
 
 std::string RandomName(uint64_t number) {
   switch (number % 4) {
-    case 0: return absl::StrCat("f", number);
-    case 1: return absl::StrCat("_ZN5shape6Circle4drawILi", number, "EEEvv");
-    case 2: return absl::StrCat("_ZL4stepi.__uniq.", 7919 * number);
-    default: return absl::StrCat("Grind_", number, ".part.0");
+    case 0:
+      return absl::StrCat("f", number);
+    case 1:
+      return absl::StrCat("_ZN5shape6Circle4drawILi", number, "EEEvv");
+    case 2:
+      return absl::StrCat("_ZL4stepi.__uniq.", 7919 * number);
+    default:
+      return absl::StrCat("Grind_", number, ".part.0");
   }
 }
 
-std::string RandomText(Dice& dice, const TextShape& shape) { return Writer(dice, shape).Write(); }
+std::string RandomText(Dice& dice, const TextShape& shape) {
+  return Writer(dice, shape).Write();
+}
 
 }  // namespace slimprof::test

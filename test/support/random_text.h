@@ -17,7 +17,9 @@ class Dice {
   uint64_t Below(uint64_t limit) { return engine_() % limit; }
   bool OneIn(uint64_t chances) { return Below(chances) == 0; }
   template <typename T>
-  T Pick(const std::vector<T>& choices) { return choices[Below(choices.size())]; }
+  T Pick(const std::vector<T>& choices) {
+    return choices[Below(choices.size())];
+  }
 
  private:
   std::mt19937_64 engine_;

@@ -29,8 +29,9 @@ class ModuleProfile {
   // included. `remapping_file`, if not empty, is an Itanium remapping file, as
   // for clang's -fprofile-remapping-file; GUIDs cannot be remapped. Keeps no
   // reference to its arguments.
-  static absl::StatusOr<ModuleProfile> Load(const Profile& whole, const llvm::Module& module, Backend backend,
-                                            const std::string& remapping_file = {});
+  static absl::StatusOr<ModuleProfile> Load(
+      const Profile& whole, const llvm::Module& module, Backend backend,
+      const std::string& remapping_file = {});
 
   ModuleProfile(ModuleProfile&&) noexcept;
   ModuleProfile& operator=(ModuleProfile&&) noexcept;
@@ -43,7 +44,8 @@ class ModuleProfile {
   // The inlinee, or the context, that the instruction's inline stack leads to.
   Profile::Found Find(const llvm::Instruction& instruction) const;
 
-  // Where `location` lies within those samples. In a probe-based profile, only calls have one.
+  // Where `location` lies within those samples. In a probe-based profile, only
+  // calls have one.
   LineLocation LocationOf(const llvm::DILocation& location) const;
 
  private:
@@ -52,8 +54,11 @@ class ModuleProfile {
   ModuleProfile(Profile profile, std::unique_ptr<Remapper> remapper);
 
   std::string ProfileName(const llvm::Function& function) const;
-  std::optional<FunctionSamples> FindInlinee(FunctionSamples caller, LineLocation where, std::string_view callee) const;
-  std::optional<Context> FindCallee(Context caller, LineLocation where, std::string_view callee) const;
+  std::optional<FunctionSamples> FindInlinee(FunctionSamples caller,
+                                             LineLocation where,
+                                             std::string_view callee) const;
+  std::optional<Context> FindCallee(Context caller, LineLocation where,
+                                    std::string_view callee) const;
 
   Profile profile_;
   std::unique_ptr<Remapper> remapper_;  // Null without a remapping file.

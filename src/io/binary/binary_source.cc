@@ -6,14 +6,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/allocator_rounding.h"
 #include "base/status_macros.h"
-#include "io/binary/transcoder.h"
 #include "base/strings.h"
+#include "io/binary/transcoder.h"
 #include "io/readers.h"
 #include "storage/tree_merge.h"
-
-#include "base/allocator_rounding.h"
-#include "base/prefault.h"
 
 namespace slimprof::internal {
 
@@ -33,110 +31,6 @@ uint32_t BinarySource::ReadKey(Cursor& cursor) const {
 
 size_t BinarySource::KeyLimit() const {
   return contexts() == nullptr ? names().size() : contexts()->size();
-}
-
-absl::Status BinarySource::Scan(const Region& region) {
-  Cursor cursor(region);
-  while (!cursor.at_end()) {
-    if (size() == kMaxIds) return OutOfIds("functions");
-    offsets_.push_back(cursor.position());
-    cursor.Uleb("a head count");
-    keys_.push_back(ReadKey(cursor));
-    RETURN_IF_ERROR(cursor.status());
-    SkipNodes(cursor, encoding_.has_vtables);
-    RETURN_IF_ERROR(StatusIn(cursor, size() - 1));
-  }
-  sections_.push_back({region, size()});
-  return absl::OkStatus();
-}
-
-// Every compile waits for this, so the usual entry is read with one load.
-size_t BinarySource::TakeOffsets(std::string_view table, size_t count, uint64_t base, uint64_t limit) {
-  const auto* const begin = reinterpret_cast<const uint8_t*>(table.data());
-  const size_t name_count = names().size();
-  size_t taken = 0;
-  for (; count > 0 && taken + sizeof(uint64_t) <= table.size(); --count) {
-    const auto word = Load<uint64_t>(begin + taken);
-    const uint64_t stops = ~word & kUlebFlags;
-    const uint64_t later_stops = stops & (stops - 1);
-    if (later_stops == 0) break;
-    const uint64_t both = PackUlebBits(word & (later_stops ^ (later_stops - 1)));
-    const unsigned key_bits = 7 * ((std::countr_zero(stops) + 1) / 8);
-    const uint64_t key = both & ((uint64_t{1} << key_bits) - 1);
-    const uint64_t offset = (both >> key_bits) - base;
-    if (key >= name_count || offset >= limit) break;
-    keys_.push_back(static_cast<uint32_t>(key));
-    offsets_.push_back(offset);
-    taken += (std::countr_zero(later_stops) + 1) / 8;
-  }
-  return taken;
-}
-
-absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
-                                     uint64_t base) {
-  const size_t first = size();
-  const size_t count = table.UlebCount("the number of function offsets", 2);
-  if (first + count > kMaxIds) return OutOfIds("functions");
-  ReserveToFill(keys_, first + count);
-  ReserveToFill(offsets_, first + count);
-  if (contexts() == nullptr) table.Take(TakeOffsets(table.rest(), count, base, region.bytes.size()), "the offsets");
-  while (size() < first + count && table.ok()) {
-    keys_.push_back(ReadKey(table));
-    const size_t start = table.position();
-    const uint64_t offset = table.Uleb("a function offset");
-    if (offset - base >= region.bytes.size()) {
-      table.Fail(start, absl::StrCat("the function offset ", offset,
-                                     " is outside the ", region.bytes.size(),
-                                     " bytes of functions"));
-    }
-    offsets_.push_back(offset - base);
-  }
-  table.ExpectEnd("the offset table");
-  const std::span<const uint64_t> added = std::span(offsets_).subspan(first);
-  const bool ascending = std::ranges::adjacent_find(added, std::greater_equal()) == added.end();
-  if (!ascending) SortByOffset(first);
-  if (added.empty() ? !region.bytes.empty() : added[0] != 0) {
-    table.Fail(0, "the offset table leaves out the first function");
-  }
-  if (!ascending && std::ranges::adjacent_find(added) != added.end()) {
-    table.Fail(0, "the offset table gives two functions one offset");
-  }
-  sections_.push_back({region, size()});
-  return table.status();
-}
-
-// A table of contexts comes in context order. Radix passes sort it several
-// times faster than comparisons would.
-void BinarySource::SortByOffset(size_t first) {
-  std::span<uint64_t> offsets = std::span(offsets_).subspan(first);
-  
-  constexpr unsigned kBits = 11;
-  std::span<uint32_t> keys = std::span(keys_).subspan(first);
-  std::vector<uint64_t> spare_offsets(offsets.size());
-  std::vector<uint32_t> spare_keys(keys.size());
-  std::span<uint64_t> to_offsets = spare_offsets;
-  std::span<uint32_t> to_keys = spare_keys;
-  const auto width =
-      static_cast<unsigned>(std::bit_width(std::ranges::max(offsets)));
-  for (unsigned shift = 0; shift < width; shift += kBits) {
-    const auto digit = [shift](uint64_t offset) {
-      return (offset >> shift) % (1U << kBits);
-    };
-    std::array<uint32_t, 1U << kBits> next = {};
-    for (const uint64_t offset : offsets) ++next[digit(offset)];
-    uint32_t sum = 0;
-    for (uint32_t& slot : next) sum += std::exchange(slot, sum);
-    for (size_t i = 0; i < offsets.size(); ++i) {
-      const uint32_t to = next[digit(offsets[i])]++;
-      to_offsets[to] = offsets[i];
-      to_keys[to] = keys[i];
-    }
-    std::swap(offsets, to_offsets);
-    std::swap(keys, to_keys);
-  }
-  if (offsets.data() != spare_offsets.data()) return;
-  std::ranges::copy(offsets, to_offsets.begin());
-  std::ranges::copy(keys, to_keys.begin());
 }
 
 absl::StatusOr<size_t> BinarySource::AddMetadata(const Region& region,
@@ -168,21 +62,24 @@ bool BinarySource::HasRepeats() const {
   return false;
 }
 
+// Only in an ordered table is an id as good as its name.
+void BinarySource::HashKeys(std::span<const uint32_t> keys,
+                            uint64_t* hashes) const {
+  if (!names().ordered()) return names().HashSpellings(keys, hashes);
+  for (const uint32_t key : keys) *hashes++ = MixHash(0, key);
+}
+
 const BinarySource::KeyIndex& BinarySource::ByKey() const {
   return by_key_.Get([this] {
     KeyIndex index{HashIndex(size())};
     std::array<uint64_t, 256> hashes;  // A batch, so that cache misses overlap.
     for (size_t begin = 0; begin < size(); begin += hashes.size()) {
       const size_t count = std::min(hashes.size(), size() - begin);
-      // Only in an ordered table is an id as good as its name.
-      if (names().ordered()) {
-        for (size_t i = 0; i < count; ++i) hashes[i] = MixHash(0, keys_[begin + i]);
-      } else {
-        names().HashSpellings({&keys_[begin], count}, hashes.data());
-      }
-      index.repeats |= !index.functions.InsertNew(hashes, count, begin, [this](uint32_t a, uint32_t b) {
-        return names().Compare(ToNameId(keys_[a]), ToNameId(keys_[b])) == 0;
-      });
+      HashKeys({&keys_[begin], count}, hashes.data());
+      index.repeats |= !index.functions.InsertNew(
+          hashes, count, begin, [this](uint32_t a, uint32_t b) {
+            return names().Compare(ToNameId(keys_[a]), ToNameId(keys_[b])) == 0;
+          });
     }
     return index;
   });
@@ -258,18 +155,24 @@ absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
   return absl::OkStatus();
 }
 
-std::optional<uint32_t> BinarySource::Pack(size_t function, std::span<const NameId> name_map, NodePacker& packer) const {
-  if (contexts() != nullptr || encoding_.has_vtables || encoding_.discriminator_mask != UINT32_MAX ||
-      (function < metadata_entries_.size() && metadata_entries_[function] != nullptr)) {
+std::optional<uint32_t> BinarySource::Pack(size_t function,
+                                           std::span<const NameId> name_map,
+                                           NodePacker& packer) const {
+  if (contexts() != nullptr || encoding_.has_vtables ||
+      encoding_.discriminator_mask != UINT32_MAX ||
+      (function < metadata_entries_.size() &&
+       metadata_entries_[function] != nullptr)) {
     return std::nullopt;
   }
   Cursor cursor = CursorOn(function);
   const uint64_t head = cursor.Uleb("a head count");
-  const TranscoderInput input{SectionOf(function).region.bytes, cursor.rest(), names().size(), name_map};
+  const TranscoderInput input{SectionOf(function).region.bytes, cursor.rest(),
+                              names().size(), name_map};
   if (ReadKey(cursor) != keys_[function] || !cursor.ok()) return std::nullopt;
   const std::optional<uint32_t> root = Transcode(input, packer);
   if (!root) return std::nullopt;
-  const absl::StatusOr<uint32_t> offset = packer.AppendFunction(head, kNoContext, *root);
+  const absl::StatusOr<uint32_t> offset =
+      packer.AppendFunction(head, kNoContext, *root);
   return offset.ok() ? std::optional(*offset) : std::nullopt;
 }
 
@@ -313,9 +216,8 @@ void BinarySource::AddMemoryUsage(MemoryUsage& usage) const {
   input_->AddMemoryUsage(usage);
   for (const InputPtr& section : inflated_) section->AddMemoryUsage(usage);
   usage.contexts += AllocatedBytes(encoding_.context_ids);
-  usage.index += AllocatedBytes(keys_) +
-                 AllocatedBytes(offsets_) +
-                 AllocatedBytes(metadata_entries_);
+  usage.index += AllocatedBytes(sections_) + AllocatedBytes(keys_) +
+                 AllocatedBytes(offsets_) + AllocatedBytes(metadata_entries_);
   if (const KeyIndex* index = by_key_.Peek()) {
     usage.index += index->functions.HeapBytes();
   }

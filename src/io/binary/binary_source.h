@@ -37,6 +37,11 @@ class BinarySource final : public FunctionSource {
   absl::Status Scan(const Region& region);
   // Takes them from `table`, whose offsets give `base` for the region's start.
   absl::Status ScanTable(const Region& region, Cursor table, uint64_t base);
+  // The same for `needed` and a few other functions. It declines, and changes
+  // nothing, unless the keys are names and the table is valid and in file
+  // order.
+  bool ScanTableFor(std::span<const std::string> needed, const Region& region,
+                    Cursor table);
   // Returns how many entries belong to no function added so far.
   absl::StatusOr<size_t> AddMetadata(const Region& region,
                                      MetadataLayout layout);
@@ -47,7 +52,9 @@ class BinarySource final : public FunctionSource {
   FunctionKey key(size_t function) const override;
   absl::Status Decode(size_t function, FunctionTree& tree) const override;
   absl::StatusOr<uint64_t> Total(size_t function) const override;
-  std::optional<uint32_t> Pack(size_t function, std::span<const NameId> name_map, NodePacker& packer) const override;
+  std::optional<uint32_t> Pack(size_t function,
+                               std::span<const NameId> name_map,
+                               NodePacker& packer) const override;
   std::optional<size_t> FindName(NameRef name) const override;
   bool frozen() const override { return true; }
   void Release(size_t begin, size_t end) const override;
@@ -74,12 +81,11 @@ class BinarySource final : public FunctionSource {
   Cursor CursorOn(size_t function) const;
   absl::Status StatusIn(const Cursor& cursor, size_t function) const;
   absl::Status ApplyMetadata(size_t function, FunctionTree& tree) const;
-  // Adds entries of an offset table for as long as they are short and valid, and returns their bytes.
-  size_t TakeOffsets(std::string_view table, size_t count, uint64_t base, uint64_t limit);
+  // Equal names get equal hashes.
+  void HashKeys(std::span<const uint32_t> keys, uint64_t* hashes) const;
   void SortByOffset(size_t first);
   // Without contexts only.
   const KeyIndex& ByKey() const;
-  
 
   InputPtr input_;
   std::vector<InputPtr> inflated_;

@@ -167,6 +167,12 @@ class ExtendedReader {
   absl::Status ReadFunctions(const Region& region) {
     const std::optional<SectionBytes> table = std::exchange(offset_table_, {});
     if (!table) return Source().Scan(region);
+    // Without a stored summary, one has to be computed from all the functions.
+    if (!options_.needed_functions.empty() && properties_.summary &&
+        Source().ScanTableFor(options_.needed_functions, region,
+                              Cursor(table->region))) {
+      return absl::OkStatus();
+    }
     return Source().ScanTable(region, Cursor(table->region), 0);
   }
 
@@ -177,7 +183,8 @@ class ExtendedReader {
         .inlinees = !properties_.flags.context_sensitive};
     properties_.flags.probe_based |= layout.checksums;
     ASSIGN_OR_RETURN(const size_t strays, Source().AddMetadata(region, layout));
-    if (strays > 0 && !options_.skip_flat) {
+    if (strays > 0 && !options_.skip_flat &&
+        options_.needed_functions.empty()) {
       Warn(options_.warn,
            absl::StrCat(input_->name(), ": byte ", region.offset,
                         ": skipped the metadata of ", strays,

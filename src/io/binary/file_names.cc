@@ -5,9 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/bytes.h"
-
 #include "base/allocator_rounding.h"
+#include "base/bytes.h"
 #include "base/prefault.h"
 #include "io/binary/string_scan.h"
 
@@ -24,7 +23,8 @@ class StringTable final : public NameTable {
 #ifdef SLIMPROF_AVX2
     if (CanScanStrings()) cursor.Take(TakeChunks(count, previous), "the names");
 #endif
-    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end()); ++size_) {
+    for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end());
+         ++size_) {
       const std::string_view text = cursor.String("a name");
       if (size_ % kStride == 0) marks_.push_back(text.data());
       ordered_ = ordered_ && (size_ == 0 || previous < text);
@@ -73,18 +73,23 @@ class StringTable final : public NameTable {
 
 #ifdef SLIMPROF_AVX2
   // Adds the names up to a fault or the last few, and returns their bytes.
-  [[SLIMPROF_AVX2, gnu::flatten]] size_t TakeChunks(uint64_t count, std::string_view& previous) {
+  [[SLIMPROF_AVX2, gnu::flatten]] size_t TakeChunks(
+      uint64_t count, std::string_view& previous) {
     const char* next = bytes_.data();
     std::string_view last;
     size_t size = 0;
     bool ordered = true;
-    for (std::string_view rest = bytes_; rest.size() > ChunkEnds::kChunkBytes + ChunkEnds::kAhead && size < count &&
-                                         rest.data() - next <= static_cast<ptrdiff_t>(kMaxNameBytes - ChunkEnds::kChunkBytes);
+    for (std::string_view rest = bytes_;
+         rest.size() > ChunkEnds::kChunkBytes + ChunkEnds::kAhead &&
+         size < count &&
+         rest.data() - next <=
+             static_cast<ptrdiff_t>(kMaxNameBytes - ChunkEnds::kChunkBytes);
          rest.remove_prefix(ChunkEnds::kChunkBytes)) {
       for (const unsigned end : ChunkEnds(rest.data())) {
         if (size == count) break;
         const std::string_view text(next, rest.data() + end);
-        ordered &= size == 0 || ComesBefore(last.data(), text.data(), text.size());
+        ordered &=
+            size == 0 || ComesBefore(last.data(), text.data(), text.size());
         if (size++ % kStride == 0) marks_.push_back(text.data());
         last = text;
         next += text.size() + 1;
@@ -127,7 +132,19 @@ class GuidTable final : public NameTable {
   NameRef Get(NameId id, std::string& /*scratch*/) const override {
     return At(Index(id));
   }
-  void HashSpellings(std::span<const uint32_t> ids, uint64_t* hashes) const override {
+  std::optional<NameId> Find(NameRef name) const override {
+    if (!ordered_) return NameTable::Find(name);
+    const Guid guid = name.guid();
+    size_t low = 0;
+    for (size_t high = size(); low < high;) {
+      const size_t middle = (low + high) / 2;
+      At(middle) < guid ? low = middle + 1 : high = middle;
+    }
+    return low < size() && At(low) == guid ? std::optional(ToNameId(low))
+                                           : std::nullopt;
+  }
+  void HashSpellings(std::span<const uint32_t> ids,
+                     uint64_t* hashes) const override {
     for (const uint32_t id : ids) *hashes++ = HashSpelling(At(id));
   }
   uint64_t HeapBytes() const override {

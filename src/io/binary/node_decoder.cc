@@ -156,8 +156,9 @@ void SkipNode(Cursor& cursor, bool has_vtables, size_t depth) {
   if (has_vtables) SkipCountedGroups(cursor, 2);
 }
 
-// The size of a valid tree without vtable counts, or 0 to leave it to SkipNode().
-// Only the lengths of lists are decoded, and inlinees need no stack.
+// The size of a valid tree without vtable counts, or 0 to leave it to
+// SkipNode(). Only the lengths of lists are decoded, and inlinees need no
+// stack.
 size_t QuickTreeSize(std::string_view bytes) {
   constexpr size_t kReadAhead = 8 * sizeof(uint64_t);
   if (bytes.size() < kReadAhead) return 0;
@@ -177,13 +178,15 @@ size_t QuickTreeSize(std::string_view bytes) {
     at += (std::countr_zero(stops) + 1) / 8 * (stops != 0 ? 1 : 0);
     for (int i = 0; i < 3 && stops == 0; ++i) number();
   };
-  for (uint64_t nodes = 1; at < limit && nodes < bytes.size() && !too_long; skip_three()) {
+  for (uint64_t nodes = 1; at < limit && nodes < bytes.size() && !too_long;
+       skip_three()) {
     const auto total = Load<uint64_t>(at);
     too_long |= (~total & kUlebFlags) == 0;
     TakeWordUleb(total, at);
     for (uint64_t records = number(); records > 0 && at < limit; --records) {
       skip_three();
-      for (uint64_t fields = 2 * number(); fields > 0 && at < limit; --fields) number();
+      for (uint64_t fields = 2 * number(); fields > 0 && at < limit; --fields)
+        number();
     }
     if (at >= limit) break;
     nodes += number() - 1;

@@ -18,11 +18,14 @@
 
 namespace slimprof::internal {
 
-inline bool CanScanStrings() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"); }
+inline bool CanScanStrings() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+}
 
 [[SLIMPROF_AVX2]] inline uint64_t EqualHalf(const char* a, const char* b) {
-  return static_cast<uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(a)),
-                                                                      _mm256_loadu_si256(reinterpret_cast<const __m256i*>(b)))));
+  return static_cast<uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(
+      _mm256_loadu_si256(reinterpret_cast<const __m256i*>(a)),
+      _mm256_loadu_si256(reinterpret_cast<const __m256i*>(b)))));
 }
 
 // A bit for each of 64 bytes that is equal in `a` and `b`.
@@ -47,7 +50,8 @@ class ChunkEnds {
       size += std::popcount(bits);
       do {  // Three at a time, since a block seldom has more.
 #pragma GCC unroll 3
-        for (int i = 0; i < 3; ++i, bits &= bits - 1) *out++ = at + static_cast<unsigned>(_tzcnt_u64(bits));
+        for (int i = 0; i < 3; ++i, bits &= bits - 1)
+          *out++ = at + static_cast<unsigned>(_tzcnt_u64(bits));
       } while (bits != 0);
     }
     size_ = size;
@@ -62,14 +66,17 @@ class ChunkEnds {
 };
 
 // Whether `a` comes before `b`, which has `b_size` bytes. May read 128 more.
-[[SLIMPROF_AVX2]] inline bool ComesBefore(const char* a, const char* b, size_t b_size) {
+[[SLIMPROF_AVX2]] inline bool ComesBefore(const char* a, const char* b,
+                                          size_t b_size) {
   size_t shared = 0;
   for (size_t more = 128; more == 128 && shared < b_size; shared += more) {
     const uint64_t low = _tzcnt_u64(~EqualBytes(a + shared, b + shared));
-    const uint64_t high = _tzcnt_u64(~EqualBytes(a + shared + 64, b + shared + 64));
+    const uint64_t high =
+        _tzcnt_u64(~EqualBytes(a + shared + 64, b + shared + 64));
     more = low + (high & -(low / 64));
   }
-  return shared < b_size && static_cast<uint8_t>(a[shared]) < static_cast<uint8_t>(b[shared]);
+  return shared < b_size &&
+         static_cast<uint8_t>(a[shared]) < static_cast<uint8_t>(b[shared]);
 }
 
 }  // namespace slimprof::internal

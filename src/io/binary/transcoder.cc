@@ -26,16 +26,20 @@ class Transcoder {
       : input_(input),
         packer_(packer),
         origins_(packer.origins(input.section.size())),
-        end_(reinterpret_cast<Position>(input.function.data() + input.function.size())), stacks_(packer.StartNodes()) {}
+        end_(reinterpret_cast<Position>(input.function.data() +
+                                        input.function.size())),
+        stacks_(packer.StartNodes()) {}
 
-  [[gnu::always_inline]] Position Subtree(Position at, size_t depth, Placed& placed) {
+  [[gnu::always_inline]] Position Subtree(Position at, size_t depth,
+                                          Placed& placed) {
     if (at > end_) return nullptr;
     const Position start = at;
     const uint64_t name = Number(at);
     if (name >= input_.name_count) return nullptr;
     placed.name = MapName(name);
     // The encoding ends by itself, so equal bytes are an equal subtree.
-    NodePacker::Origin& origin = origins_[MixHash(0, Load<uint64_t>(start)) & (origins_.size() - 1)];
+    NodePacker::Origin& origin =
+        origins_[MixHash(0, Load<uint64_t>(start)) & (origins_.size() - 1)];
     if (Matches(origin, start)) {
       placed.offset = origin.offset;
       placed.height = origin.height;
@@ -43,7 +47,9 @@ class Transcoder {
     }
     at = NewNode(at, depth, placed);
     if (at != nullptr && at - start <= UINT16_MAX) {
-      origin = {Load<decltype(origin.first)>(start), start, placed.offset, static_cast<uint16_t>(at - start), static_cast<uint16_t>(placed.height)};
+      origin = {Load<decltype(origin.first)>(start), start, placed.offset,
+                static_cast<uint16_t>(at - start),
+                static_cast<uint16_t>(placed.height)};
     }
     return at;
   }
@@ -51,15 +57,20 @@ class Transcoder {
   Position end() const { return end_; }
 
  private:
-  [[gnu::always_inline]] bool Matches(const NodePacker::Origin& origin, Position start) const {
+  [[gnu::always_inline]] bool Matches(const NodePacker::Origin& origin,
+                                      Position start) const {
     const size_t known = std::min<size_t>(origin.size, origin.first.size());
-    return SameFewBytes(origin.first.data(), start, known) && known != 0 && origin.size <= end_ - start &&
-           (origin.size == known || std::memcmp(origin.bytes + known, start + known, origin.size - known) == 0);
+    return SameFewBytes(origin.first.data(), start, known) && known != 0 &&
+           origin.size <= end_ - start &&
+           (origin.size == known ||
+            std::memcmp(origin.bytes + known, start + known,
+                        origin.size - known) == 0);
   }
 
   // A number of more than 8 bytes spoils the function.
   [[gnu::always_inline]] uint64_t Number(Position& at) {
-    if (*at < 0x80) [[likely]] return *at++;
+    if (*at < 0x80) [[likely]]
+      return *at++;
     return LongNumber(at);
   }
   [[gnu::always_inline]] uint64_t LongNumber(Position& at) {
@@ -75,9 +86,12 @@ class Transcoder {
     return {static_cast<uint32_t>(line), static_cast<uint32_t>(discriminator)};
   }
 
-  NameId MapName(uint64_t name) const { return input_.name_map.empty() ? ToNameId(name) : input_.name_map[name]; }
+  NameId MapName(uint64_t name) const {
+    return input_.name_map.empty() ? ToNameId(name) : input_.name_map[name];
+  }
   bool Fits(Position at, uint64_t count, uint64_t least_bytes) const {
-    return at <= end_ && count * least_bytes <= static_cast<uint64_t>(end_ - at);
+    return at <= end_ &&
+           count * least_bytes <= static_cast<uint64_t>(end_ - at);
   }
 
   Position Targets(Position at, LineLocation where, uint64_t count) {
@@ -90,7 +104,10 @@ class Transcoder {
       if (at > end_) return nullptr;
     }
     std::ranges::sort(targets, {}, &NamedCount::name);
-    return std::ranges::adjacent_find(targets, {}, &NamedCount::name) == targets.end() ? at : nullptr;
+    return std::ranges::adjacent_find(targets, {}, &NamedCount::name) ==
+                   targets.end()
+               ? at
+               : nullptr;
   }
 
   [[gnu::always_inline]] Position Records(Position at) {
@@ -123,12 +140,15 @@ class Transcoder {
       const LineLocation where = Location(at);
       Placed inlinee;
       at = Subtree(at, depth + 1, inlinee);
-      if (at == nullptr || std::pair<uint64_t, size_t>(Ordinal(where), Index(inlinee.name)) < least) return nullptr;
+      if (at == nullptr || std::pair<uint64_t, size_t>(
+                               Ordinal(where), Index(inlinee.name)) < least)
+        return nullptr;
       least = {Ordinal(where), size_t{Index(inlinee.name)} + 1};
       placed.height = std::max(placed.height, inlinee.height + 1);
       *stacks_.inlinees.Push(1) = {where, inlinee.offset};
     }
-    if (spoiled_ || at > end_ || depth + placed.height > kMaxInlineDepth) return nullptr;
+    if (spoiled_ || at > end_ || depth + placed.height > kMaxInlineDepth)
+      return nullptr;
     placed.offset = packer_.AppendNode(stacks_.Take(marks, placed.name, total));
     return at;
   }
@@ -143,12 +163,16 @@ class Transcoder {
 
 }  // namespace
 
-std::optional<uint32_t> Transcode(const TranscoderInput& input, NodePacker& packer) {
-  const size_t after = input.section.data() + input.section.size() - (input.function.data() + input.function.size());
-  if (after < kReadAhead || input.function.size() > kMaxTreeEntries) return std::nullopt;
+std::optional<uint32_t> Transcode(const TranscoderInput& input,
+                                  NodePacker& packer) {
+  const size_t after = input.section.data() + input.section.size() -
+                       (input.function.data() + input.function.size());
+  if (after < kReadAhead || input.function.size() > kMaxTreeEntries)
+    return std::nullopt;
   Transcoder transcoder(input, packer);
   Transcoder::Placed root = {};
-  const uint8_t* end = transcoder.Subtree(reinterpret_cast<const uint8_t*>(input.function.data()), 0, root);
+  const uint8_t* end = transcoder.Subtree(
+      reinterpret_cast<const uint8_t*>(input.function.data()), 0, root);
   return end == transcoder.end() ? std::optional(root.offset) : std::nullopt;
 }
 

@@ -27,7 +27,8 @@ struct TranscoderInput {
 };
 
 // Returns the offset of the root node.
-std::optional<uint32_t> Transcode(const TranscoderInput& input, NodePacker& packer);
+std::optional<uint32_t> Transcode(const TranscoderInput& input,
+                                  NodePacker& packer);
 
 }  // namespace slimprof::internal
 

@@ -25,7 +25,8 @@ class BodyPacker {
 
   // Takes the body off the front of `text`, and returns the offset of the root
   // node. If it declines, `text` is unchanged.
-  std::optional<uint32_t> Pack(std::string_view& text, NameId name, uint64_t total, NodePacker& packer);
+  std::optional<uint32_t> Pack(std::string_view& text, NameId name,
+                               uint64_t total, NodePacker& packer);
 
  private:
   struct KnownName {
@@ -41,7 +42,8 @@ class BodyPacker {
 
   Line LineAt(const char* at) const;
   // These return the line after what they took.
-  Line PackNode(Line line, size_t depth, NameId name, uint64_t total, uint32_t& offset);
+  Line PackNode(Line line, size_t depth, NameId name, uint64_t total,
+                uint32_t& offset);
   Line AddTargets(const char* at, LineLocation where);
   // kNoName for a name that LineParser would refuse.
   NameId Intern(std::string_view text);

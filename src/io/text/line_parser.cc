@@ -51,7 +51,8 @@ LineParser::LineParser(const Input& input, const ReadOptions& options,
                                             options.discriminator_pass)),
       names_(std::make_shared<NamePool>()),
       contexts_(contexts ? std::make_shared<ContextTrie>() : nullptr),
-      list_(std::make_shared<TreeList>(Tables{names_, contexts_})), body_packer_(*names_, input.bytes().size()) {}
+      list_(std::make_shared<TreeList>(Tables{names_, contexts_})),
+      body_packer_(*names_, input.bytes().size()) {}
 
 bool LineParser::Fail(std::string_view cause) {
   status_ = TextError(input_, line_, cause);
@@ -119,10 +120,14 @@ bool LineParser::StartFunction(std::string_view line, std::string_view key,
 }
 
 bool LineParser::TryBody(std::string_view& text) {
-  // A context's inlinees may be in brackets, and a probe-based body has metadata.
-  if (contexts_ != nullptr || findings_.has_checksum || discriminator_mask_ != UINT32_MAX) return true;
+  // A context's inlinees may be in brackets, and a probe-based body has
+  // metadata.
+  if (contexts_ != nullptr || findings_.has_checksum ||
+      discriminator_mask_ != UINT32_MAX)
+    return true;
   const Node& root = builder_.node();
-  const std::optional<uint32_t> packed = body_packer_.Pack(text, root.name, root.total, list_->packer());
+  const std::optional<uint32_t> packed =
+      body_packer_.Pack(text, root.name, root.total, list_->packer());
   if (!packed) return true;
   builder_.Finish();
   if (findings_.unprobed_header.empty()) findings_.unprobed_header = header_;

@@ -14,7 +14,8 @@
 
 namespace slimprof::internal {
 
-// Appends the pieces of a line to a buffer that outlives it, with one check for room.
+// Appends the pieces of a line to a buffer that outlives it, with one check for
+// room.
 class TextBuffer {
  public:
   struct Indent {
@@ -38,9 +39,13 @@ class TextBuffer {
   static char* Write(char* to, char c) { return std::fill_n(to, 1, c); }
 
   static size_t Room(std::string_view text) { return text.size(); }
-  static char* Write(char* to, std::string_view text) { return std::copy(text.begin(), text.end(), to); }
+  static char* Write(char* to, std::string_view text) {
+    return std::copy(text.begin(), text.end(), to);
+  }
   static size_t Room(const char* text) { return Room(std::string_view(text)); }
-  static char* Write(char* to, const char* text) { return Write(to, std::string_view(text)); }
+  static char* Write(char* to, const char* text) {
+    return Write(to, std::string_view(text));
+  }
 
   static size_t Room(Indent indent) { return indent.spaces + kUsualIndent; }
   static char* Write(char* to, Indent indent) {
@@ -58,12 +63,15 @@ class TextBuffer {
   static size_t Room(LineLocation /*where*/) { return (2 * kMaxDigits) + 1; }
   static char* Write(char* to, LineLocation where) {
     to = Write(to, uint64_t{where.line});
-    return where.discriminator == 0 ? to : Write(Write(to, '.'), uint64_t{where.discriminator});
+    return where.discriminator == 0
+               ? to
+               : Write(Write(to, '.'), uint64_t{where.discriminator});
   }
 
   static size_t Room(NameRef name) { return name.text().size() + kMaxDigits; }
   static char* Write(char* to, NameRef name) {
-    return name.has_text() ? Write(to, name.text()) : Write(to, static_cast<uint64_t>(name.guid()));
+    return name.has_text() ? Write(to, name.text())
+                           : Write(to, static_cast<uint64_t>(name.guid()));
   }
 
   ByteBuffer& out_;

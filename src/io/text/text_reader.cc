@@ -9,10 +9,10 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/readers.h"
-#include "storage/summary_builder.h"
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
 #include "io/text/old_text.h"
+#include "storage/summary_builder.h"
 
 namespace slimprof::internal {
 namespace {
@@ -58,7 +58,8 @@ absl::Status ParsePiece(std::string_view text, LineParser& parser) {
     if (content.empty() || (!IsDigit(content.front()) && IsIgnorable(content)))
       continue;
     const size_t depth = line.size() - content.size();
-    if (!(depth == 0 ? parser.Header(line) && parser.TryBody(text) : parser.Indented(line, depth))) {
+    if (!(depth == 0 ? parser.Header(line) && parser.TryBody(text)
+                     : parser.Indented(line, depth))) {
       return parser.status();
     }
   }
@@ -138,7 +139,8 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
   }
   parsers.clear();
   if (functions == nullptr) {
-    ASSIGN_OR_RETURN(functions, AddUpRepeats(std::move(parts), *input, options.warn));
+    ASSIGN_OR_RETURN(functions,
+                     AddUpRepeats(std::move(parts), *input, options.warn));
   }
   ProfileData data{std::move(functions), {flags}};
   if (skipped_flat) {  // The summary is still that of the whole file.
@@ -146,7 +148,9 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
     all.skip_flat = false;
     all.warn = nullptr;
     ASSIGN_OR_RETURN(const ProfileData whole, ReadText(input, all, info));
-    ASSIGN_OR_RETURN(data.properties.summary, ComputeSummary(whole.functions, {.threads = options.threads}));
+    ASSIGN_OR_RETURN(
+        data.properties.summary,
+        ComputeSummary(whole.functions, {.threads = options.threads}));
   }
   return data;
 }

@@ -1,5 +1,5 @@
-#include <memory_resource>
 #include <algorithm>
+#include <memory_resource>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -30,17 +30,19 @@ class Spellings {
       if (!name.has_text()) continue;
       if (!IsWritableAsText(name.text(), roles[i])) {
         return absl::InvalidArgumentError(absl::StrCat(
-          "text cannot hold the name ", Quote(name.text()),
-          ", which would read back as something else; use a binary format"));
+            "text cannot hold the name ", Quote(name.text()),
+            ", which would read back as something else; use a binary format"));
       }
-      auto* copy = static_cast<char*>(bytes_.allocate(name.text().size() + 1, 1));
+      auto* copy =
+          static_cast<char*>(bytes_.allocate(name.text().size() + 1, 1));
       texts_[i] = {copy, std::ranges::copy(name.text(), copy).out};
     }
     return absl::OkStatus();
   }
 
   NameRef operator[](NameId id) const {
-    if (texts_.empty() || texts_[Index(id)].data() == nullptr) return names_.GuidAt(id);
+    if (texts_.empty() || texts_[Index(id)].data() == nullptr)
+      return names_.GuidAt(id);
     return texts_[Index(id)];
   }
 
@@ -52,7 +54,8 @@ class Spellings {
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(const WriteJob& job, const Spellings& names, const FunctionTree& tree, ByteBuffer& out)
+  FunctionPrinter(const WriteJob& job, const Spellings& names,
+                  const FunctionTree& tree, ByteBuffer& out)
       : job_(job), names_(names), tree_(tree), text_(out) {}
 
   void Print(FunctionKey key) {
@@ -109,13 +112,15 @@ class FunctionPrinter {
     vtables = later;
 
     std::vector<NamedCount> last;
-    
+
     for (const Node& inlinee : Inlinees(node)) {
       const NameRef name = names_[inlinee.name];
       if (job_.flags().context_sensitive) {
-        text_.Put(indent, inlinee.call_site, ": [", name, "]:", inlinee.total, '\n');
+        text_.Put(indent, inlinee.call_site, ": [", name, "]:", inlinee.total,
+                  '\n');
       } else {
-        text_.Put(indent, inlinee.call_site, ": ", name, ':', inlinee.total, '\n');
+        text_.Put(indent, inlinee.call_site, ": ", name, ':', inlinee.total,
+                  '\n');
       }
       PrintBody(inlinee, Indent{indent.spaces + 1});
       const Node* next = &inlinee + inlinee.size;
@@ -166,7 +171,8 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
       job.order,
       [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
         tree.SortTargetsForOutput();
-        FunctionPrinter(job, names, tree, out).Print(job.source().key(function));
+        FunctionPrinter(job, names, tree, out)
+            .Print(job.source().key(function));
       },
       [&](const ByteBuffer& bytes) { return output.Append(bytes.view()); });
 }

@@ -65,8 +65,12 @@ class EditableStorage : public Storage {
   std::optional<size_t> FindName(NameRef name) const final;
   std::optional<size_t> FindContext(ContextId context) const final;
   absl::StatusOr<FunctionSamples> Open(size_t function) const final;
-  NameId NameOf(const void* node) const final { return static_cast<const NodeInfo*>(node)->name; }
-  uint64_t TotalOf(const void* node) const final { return static_cast<const NodeInfo*>(node)->total; }
+  NameId NameOf(const void* node) const final {
+    return static_cast<const NodeInfo*>(node)->name;
+  }
+  uint64_t TotalOf(const void* node) const final {
+    return static_cast<const NodeInfo*>(node)->total;
+  }
   NodeMetadata MetadataOf(const void* node) const final {
     const auto* info = static_cast<const NodeInfo*>(node);
     return {info->checksum, info->attributes};

@@ -18,9 +18,12 @@ namespace {
 class ArenaStorage final : public PackedStorage {
  public:
   ArenaStorage(Tables tables, std::shared_ptr<const PackedFunctions> functions)
-      : PackedStorage(std::move(tables), functions->name_bytes()), functions_(std::move(functions)) {}
+      : PackedStorage(std::move(tables), functions->name_bytes()),
+        functions_(std::move(functions)) {}
 
-  std::shared_ptr<const PackedFunctions> packed() const override { return functions_; }
+  std::shared_ptr<const PackedFunctions> packed() const override {
+    return functions_;
+  }
   size_t size() const override { return functions_->size(); }
   FunctionKey key(size_t function) const override {
     return functions_->key(function);
@@ -63,15 +66,20 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
                      contexts->InternAll(*tables.contexts, name_map.ids));
     tables.contexts = std::move(contexts);
   }
-  auto functions = std::make_shared<PackedFunctions>(NameBytes(tables.names->size()));
+  auto functions =
+      std::make_shared<PackedFunctions>(NameBytes(tables.names->size()));
   functions->Resize(source->size());
-  PerWorker<std::optional<PackedFunctions::Writer>> writers(ScanWorkers(*source, options.threads));
+  PerWorker<std::optional<PackedFunctions::Writer>> writers(
+      ScanWorkers(*source, options.threads));
   for (size_t i = 0; i < writers.size(); ++i) writers[i].emplace(*functions);
-  RETURN_IF_ERROR(ScanRuns(*source, options, [&](size_t worker, size_t begin, size_t end) {
-    return writers[worker]->AddRun(*source, begin, end, name_map.ids, context_map);
-  }));
+  RETURN_IF_ERROR(
+      ScanRuns(*source, options, [&](size_t worker, size_t begin, size_t end) {
+        return writers[worker]->AddRun(*source, begin, end, name_map.ids,
+                                       context_map);
+      }));
   for (size_t i = 0; i < writers.size(); ++i) writers[i]->Finish();
-  return std::make_shared<ArenaStorage>(std::move(tables), std::move(functions));
+  return std::make_shared<ArenaStorage>(std::move(tables),
+                                        std::move(functions));
 }
 
 }  // namespace internal

@@ -37,7 +37,9 @@ class LazyStorage final : public PackedStorage {
   absl::StatusOr<uint64_t> Total(size_t function) const override {
     return source_->Total(function);
   }
-  std::optional<uint32_t> Pack(size_t function, std::span<const NameId> name_map, NodePacker& packer) const override {
+  std::optional<uint32_t> Pack(size_t function,
+                               std::span<const NameId> name_map,
+                               NodePacker& packer) const override {
     return source_->Pack(function, name_map, packer);
   }
   std::optional<size_t> FindName(NameRef name) const override {

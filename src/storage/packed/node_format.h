@@ -89,7 +89,8 @@ inline uint64_t LoadBytes(const uint8_t* from, unsigned bytes) {
 inline bool SameFewBytes(const uint8_t* a, const uint8_t* b, size_t size) {
   const size_t first = std::min<size_t>(size, 8);
   return (((Load<uint64_t>(a) ^ Load<uint64_t>(b)) & kByteMasks[first]) |
-          ((Load<uint64_t>(a + 8) ^ Load<uint64_t>(b + 8)) & kByteMasks[size - first])) == 0;
+          ((Load<uint64_t>(a + 8) ^ Load<uint64_t>(b + 8)) &
+           kByteMasks[size - first])) == 0;
 }
 
 constexpr size_t GroupCount(size_t entries) {

@@ -13,20 +13,27 @@ constexpr size_t kMaxSlots = size_t{1} << 14U;
 constexpr size_t kMaxBlockBytes = 0xffffff00;
 
 inline uint32_t Hash(const NodeParts& node) {
-  uint64_t hash = MixHash(uint64_t{Index(node.name)} << 32U | node.attributes, node.total);
-  for (const Record& record : node.records) hash = MixHash(hash + record.count, Ordinal(record.where));
-  for (const PlacedInlinee& inlinee : node.inlinees) hash = MixHash(hash + inlinee.offset, Ordinal(inlinee.where));
-  for (const NamedCount& target : node.targets) hash = MixHash(hash + target.count, Index(target.name));
+  uint64_t hash =
+      MixHash(uint64_t{Index(node.name)} << 32U | node.attributes, node.total);
+  for (const Record& record : node.records)
+    hash = MixHash(hash + record.count, Ordinal(record.where));
+  for (const PlacedInlinee& inlinee : node.inlinees)
+    hash = MixHash(hash + inlinee.offset, Ordinal(inlinee.where));
+  for (const NamedCount& target : node.targets)
+    hash = MixHash(hash + target.count, Index(target.name));
   return std::max(static_cast<uint32_t>(hash), 1U);
 }
 
 }  // namespace
 
-NodePacker::NodePacker(unsigned name_bytes) : name_bytes_(name_bytes), seen_(kFirstSlots) {}
+NodePacker::NodePacker(unsigned name_bytes)
+    : name_bytes_(name_bytes), seen_(kFirstSlots) {}
 
 inline void NodePacker::Remember(Seen seen) {
-  if (++remembered_ > seen_.size() / 2 && seen_.size() < kMaxSlots) [[unlikely]] {
-    const std::vector<Seen> old = std::exchange(seen_, std::vector<Seen>(4 * seen_.size()));
+  if (++remembered_ > seen_.size() / 2 && seen_.size() < kMaxSlots)
+      [[unlikely]] {
+    const std::vector<Seen> old =
+        std::exchange(seen_, std::vector<Seen>(4 * seen_.size()));
     for (const Seen& entry : old) {
       if (entry.hash != 0) seen_[entry.hash & (seen_.size() - 1)] = entry;
     }
@@ -50,29 +57,42 @@ uint32_t NodePacker::PlaceNode(const NodeParts& node) {
     }
     const auto* match = reinterpret_cast<const uint8_t*>(block_.data()) + at;
     const size_t size = written.end - out;
-    if (size <= 16 ? SameFewBytes(match, out, size) : std::memcmp(match, out, size) == 0) return at;
+    if (size <= 16 ? SameFewBytes(match, out, size)
+                   : std::memcmp(match, out, size) == 0)
+      return at;
   }
 }
 
-absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree, ContextId context) {
+absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree,
+                                         ContextId context) {
   // The placed nodes whose caller is not. It grows downward.
-  PlacedInlinee* top = StartNodes().inlinees.Push(tree.nodes.size()) + tree.nodes.size();
+  PlacedInlinee* top =
+      StartNodes().inlinees.Push(tree.nodes.size()) + tree.nodes.size();
   // Backwards, so that a node finds its inlinees on top of the stack, in order.
   for (size_t i = tree.nodes.size(); i-- > 0;) {
     const Node& node = tree.nodes[i];
     const size_t inlinees = Inlinees(node).Count();
-    const uint32_t offset = PlaceNode({node.name, node.total, {top, inlinees}, tree.RecordsOf(node), tree.TargetsOf(node),
-                                 tree.VtablesOf(node), node.checksum, node.attributes});
+    const uint32_t offset = PlaceNode({node.name,
+                                       node.total,
+                                       {top, inlinees},
+                                       tree.RecordsOf(node),
+                                       tree.TargetsOf(node),
+                                       tree.VtablesOf(node),
+                                       node.checksum,
+                                       node.attributes});
     top += inlinees;
     *--top = {node.call_site, offset};
   }
   return AppendFunction(tree.head, context, top->offset);
 }
 
-absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head, ContextId context, uint32_t root) {
+absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head,
+                                                    ContextId context,
+                                                    uint32_t root) {
   const size_t offset = block_.size();
   if (offset > kMaxBlockBytes) {
-    return absl::ResourceExhaustedError("neighbouring functions take more than 4 GiB even when packed");
+    return absl::ResourceExhaustedError(
+        "neighbouring functions take more than 4 GiB even when packed");
   }
   char* out = PutUleb(block_.Reserve(3 * kMaxUlebBytes), head);
   block_.Commit(PutUleb(PutUleb(out, Index(context)), offset - root));
@@ -80,7 +100,9 @@ absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head, ContextId con
 }
 
 std::span<NodePacker::Origin> NodePacker::origins(size_t file_bytes) {
-  if (origins_.empty()) origins_.resize(std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots));
+  if (origins_.empty())
+    origins_.resize(
+        std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots));
   return origins_;
 }
 

@@ -36,10 +36,13 @@ class NodePacker {
   template <typename T>
   struct Stack {
     T* Push(size_t count) {
-      if (count > items.size() - size) [[unlikely]] items.resize(2 * (size + count));
+      if (count > items.size() - size) [[unlikely]]
+        items.resize(2 * (size + count));
       return items.data() + std::exchange(size, size + count);
     }
-    std::span<const T> Pop(size_t first) { return {items.data() + first, std::exchange(size, first) - first}; }
+    std::span<const T> Pop(size_t first) {
+      return {items.data() + first, std::exchange(size, first) - first};
+    }
 
     std::vector<T> items;
     size_t size = 0;
@@ -55,7 +58,8 @@ class NodePacker {
     Marks Mark() const { return {records.size, targets.size, inlinees.size}; }
     // What was pushed since `marks`, valid until the next push.
     NodeParts Take(Marks marks, NameId name, uint64_t total) {
-      return {name, total, inlinees.Pop(marks.inlinees), records.Pop(marks.records), targets.Pop(marks.targets)};
+      return {name, total, inlinees.Pop(marks.inlinees),
+              records.Pop(marks.records), targets.Pop(marks.targets)};
     }
 
     Stack<Record> records;
@@ -69,8 +73,8 @@ class NodePacker {
   absl::StatusOr<uint32_t> Add(const FunctionTree& tree, ContextId context);
 
   // For a reader that packs without a tree: it adds nodes, inlinees first, then
-  // their function. PlaceNode() returns an equal node if it finds one, while the
-  // caller of AppendNode() finds repeats itself, through origins().
+  // their function. PlaceNode() returns an equal node if it finds one, while
+  // the caller of AppendNode() finds repeats itself, through origins().
   OpenNodes& StartNodes() {
     open_.records.size = open_.targets.size = open_.inlinees.size = 0;
     return open_;
@@ -81,8 +85,10 @@ class NodePacker {
     Commit(WriteNode(node, offset, name_bytes_, Reserve(node)));
     return static_cast<uint32_t>(offset);
   }
-  absl::StatusOr<uint32_t> AppendFunction(uint64_t head, ContextId context, uint32_t root);
-  // A table whose size is a power of two, and that Seal() empties. `file_bytes` sizes it at first use.
+  absl::StatusOr<uint32_t> AppendFunction(uint64_t head, ContextId context,
+                                          uint32_t root);
+  // A table whose size is a power of two, and that Seal() empties. `file_bytes`
+  // sizes it at first use.
   std::span<Origin> origins(size_t file_bytes);
 
   size_t open_bytes() const { return block_.size(); }
@@ -98,7 +104,9 @@ class NodePacker {
     uint32_t offset = 0;
   };
 
-  uint8_t* Reserve(const NodeParts& node) { return reinterpret_cast<uint8_t*>(block_.Reserve(node.MaxBytes())); }
+  uint8_t* Reserve(const NodeParts& node) {
+    return reinterpret_cast<uint8_t*>(block_.Reserve(node.MaxBytes()));
+  }
   void Commit(WrittenNode node) {
     block_.Commit(node.end);
     record_bytes_ += node.end - node.records;

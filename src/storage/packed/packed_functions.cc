@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "base/status_macros.h"
-
 #include "base/allocator_rounding.h"
+#include "base/status_macros.h"
 
 namespace slimprof::internal {
 namespace {
@@ -17,12 +16,14 @@ constexpr size_t kBlockBytes = size_t{3} << 20U;
 absl::Status PackedFunctions::Writer::Add(size_t function,
                                           const FunctionTree& tree,
                                           ContextId context) {
-  ASSIGN_OR_RETURN(functions_->offsets_[function], Start(function).Add(tree, context));
+  ASSIGN_OR_RETURN(functions_->offsets_[function],
+                   Start(function).Add(tree, context));
   return absl::OkStatus();
 }
 
-absl::Status PackedFunctions::Writer::AddRun(const FunctionSource& source, size_t begin, size_t end,
-                        std::span<const NameId> name_map, std::span<const ContextId> context_map) {
+absl::Status PackedFunctions::Writer::AddRun(
+    const FunctionSource& source, size_t begin, size_t end,
+    std::span<const NameId> name_map, std::span<const ContextId> context_map) {
   source_ = &source;
   Start(begin);
   for (size_t function = begin; function < end; ++function) {
@@ -30,8 +31,13 @@ absl::Status PackedFunctions::Writer::AddRun(const FunctionSource& source, size_
     if (!offset) {
       RETURN_IF_ERROR(source.Decode(function, tree_));
       tree_.MapNames(name_map);
-      const ContextId context = source.contexts() == nullptr ? kNoContext : source.key(function).context;
-      ASSIGN_OR_RETURN(offset, packer_.Add(tree_, context_map.empty() ? context : context_map[Index(context)]));
+      const ContextId context = source.contexts() == nullptr
+                                    ? kNoContext
+                                    : source.key(function).context;
+      ASSIGN_OR_RETURN(offset,
+                       packer_.Add(tree_, context_map.empty()
+                                              ? context
+                                              : context_map[Index(context)]));
     }
     functions_->offsets_[function] = *offset;
   }
@@ -49,13 +55,15 @@ NodePacker& PackedFunctions::Writer::Start(size_t function) {
 
 void PackedFunctions::Writer::Seal() {
   // A run may have been started for a function that never came.
-  if (!open_runs_.empty() && open_runs_.back() == functions_->runs_.size()) open_runs_.pop_back();
+  if (!open_runs_.empty() && open_runs_.back() == functions_->runs_.size())
+    open_runs_.pop_back();
   if (open_runs_.empty()) return;
   const char* block = blocks_.emplace_back(packer_.Seal()).data();
   for (const size_t run : open_runs_) {
     functions_->runs_[run] = reinterpret_cast<const uint8_t*>(block);
     if (source_ == nullptr) continue;
-    source_->Release(run * kFunctionsPerRun, std::min(source_->size(), (run + 1) * kFunctionsPerRun));
+    source_->Release(run * kFunctionsPerRun,
+                     std::min(source_->size(), (run + 1) * kFunctionsPerRun));
   }
   open_runs_.clear();
 }
@@ -77,12 +85,14 @@ void PackedFunctions::Resize(size_t functions) {
 // A block is a sequence of nodes, with a header after those of each function.
 void PackedFunctions::MapNames(std::span<const NameId> name_map) {
   const auto rename = [&](const uint8_t* field) {
-    std::memcpy(const_cast<uint8_t*>(field), &name_map[LoadBytes(field, name_bytes_)], name_bytes_);
+    std::memcpy(const_cast<uint8_t*>(field),
+                &name_map[LoadBytes(field, name_bytes_)], name_bytes_);
   };
   const uint8_t* block = nullptr;
   const uint8_t* next = nullptr;
   for (size_t function = 0; function < size(); ++function) {
-    if (block != runs_[function / kFunctionsPerRun]) next = block = runs_[function / kFunctionsPerRun];
+    if (block != runs_[function / kFunctionsPerRun])
+      next = block = runs_[function / kFunctionsPerRun];
     while (next != block + offsets_[function]) {
       const PackedNode node(next, name_bytes_);
       rename(next + 1);
@@ -106,8 +116,7 @@ void PackedFunctions::AddMemoryUsage(MemoryUsage& usage) const {
   }
   usage.nodes += bytes - record_bytes_;
   usage.records += record_bytes_;
-  usage.index += AllocatedBytes(offsets_) +
-                 AllocatedBytes(runs_);
+  usage.index += AllocatedBytes(offsets_) + AllocatedBytes(runs_);
 }
 
 }  // namespace slimprof::internal

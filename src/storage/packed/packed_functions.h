@@ -11,7 +11,6 @@
 #include "storage/function_source.h"
 #include "storage/packed/node_format.h"
 #include "storage/packed/node_packer.h"
-#include "storage/function_source.h"
 
 namespace slimprof::internal {
 
@@ -27,18 +26,21 @@ class PackedFunctions {
 
     absl::Status Add(size_t function, const FunctionTree& tree,
                      ContextId context);
-    // For a caller that packs the function itself: it gives the offset to Set().
+    // For a caller that packs the function itself: it gives the offset to
+    // Set().
     NodePacker& Start(size_t function);
-    void Set(size_t function, uint32_t offset) { functions_->offsets_[function] = offset; }
-    // Adds the functions [begin, end) of `source`, a whole run, and releases them
-    // when they can no longer be repeated. An empty map changes no id.
+    void Set(size_t function, uint32_t offset) {
+      functions_->offsets_[function] = offset;
+    }
+    // Adds the functions [begin, end) of `source`, a whole run, and releases
+    // them when they can no longer be repeated. An empty map changes no id.
     absl::Status AddRun(const FunctionSource& source, size_t begin, size_t end,
-                        std::span<const NameId> name_map, std::span<const ContextId> context_map);
+                        std::span<const NameId> name_map,
+                        std::span<const ContextId> context_map);
     // Hands over the blocks. No other writer may be at work.
     void Finish();
 
    private:
-    
     void Seal();
 
     PackedFunctions* functions_;

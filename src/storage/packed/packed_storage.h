@@ -15,13 +15,14 @@ class PackedStorage : public Storage {
   explicit PackedStorage(Tables tables)
       : Storage(std::move(tables)), name_bytes_(NameBytes(names().size())) {}
 
-  PackedStorage(Tables tables, unsigned name_bytes) : Storage(std::move(tables)), name_bytes_(name_bytes) {}
+  PackedStorage(Tables tables, unsigned name_bytes)
+      : Storage(std::move(tables)), name_bytes_(name_bytes) {}
 
   bool frozen() const final { return true; }
 
   NameId NameOf(const void* node) const final;
- uint64_t TotalOf(const void* node) const final;
- NodeMetadata MetadataOf(const void* node) const final;
+  uint64_t TotalOf(const void* node) const final;
+  NodeMetadata MetadataOf(const void* node) const final;
   std::optional<uint64_t> SamplesAt(const void* node,
                                     LineLocation where) const final;
   const void* FindInlinee(const void* node, LineLocation where,

@@ -1,4 +1,5 @@
-// A plausible mistake: `arena` also keeps the name of each function as a string.
+// A plausible mistake: `arena` also keeps the name of each function as a
+// string.
 
 #include <string>
 #include <vector>
@@ -11,7 +12,8 @@ namespace {
 
 void CacheNames(const internal::FunctionSource& source) {
   static std::vector<std::string> cache;
-  for (size_t i = 0; i < source.size(); ++i) cache.push_back(source.KeyToString(source.key(i)));
+  for (size_t i = 0; i < source.size(); ++i)
+    cache.push_back(source.KeyToString(source.key(i)));
 }
 
 }  // namespace
@@ -20,7 +22,9 @@ void CacheNames(const internal::FunctionSource& source) {
 Backend WastefulArena() asm("__wrap__ZN8slimprof12ArenaBackendEv");
 
 Backend WastefulArena() {
-  return {"arena", false, [](const internal::SourcePtr& source, const internal::BuildOptions& options) {
+  return {"arena", false,
+          [](const internal::SourcePtr& source,
+             const internal::BuildOptions& options) {
             CacheNames(*source);
             return internal::BuildArena(source, options);
           }};
