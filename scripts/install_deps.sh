@@ -9,7 +9,7 @@ declare -A groups=(
            zlib1g-dev libarchive-dev nlohmann-json3-dev"
   [bench]="libbenchmark-dev libgoogle-perftools-dev google-perftools jq"
   [results]="python3 time"
-  [test]="libgtest-dev libgmock-dev bzip2 xz-utils zstd"
+  [test]="libgtest-dev libgmock-dev bzip2 xz-utils zstd bsdutils"
   [llvm]="llvm-16 llvm-22 llvm-22-dev clang-22"
   [sanitize]="clang-22 libclang-rt-22-dev lld-22 llvm-22"
   [lint]="clang-22 clang-format-22 clang-tidy-22 shellcheck git flake8 mypy"

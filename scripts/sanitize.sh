@@ -10,14 +10,12 @@ case ${1:-} in
   address)
     build=build/asan
     flags="-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
-    targets=(all)
     # These cap the address space, which the sanitizer needs, or are slow.
     selection=(--exclude-regex 'Unsanitized|Corpus')
     ;;
   thread)
     build=build/tsan
     flags="-O0 -fsanitize=thread"
-    targets=(all)
     selection=(--tests-regex Concurrent)
     ;;
   *)
@@ -29,8 +27,8 @@ esac
 scripts/install_deps.sh build test sanitize
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Sanitized \
   -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="$flags -gline-tables-only" \
-  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DCMAKE_UNITY_BUILD=OFF -DSLIMPROF_WERROR=ON \
+  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DSLIMPROF_WERROR=ON \
   -DSLIMPROF_BUILD_BENCH=OFF -DSLIMPROF_WITH_LLVM=OFF >/dev/null
-cmake --build "$build" --parallel "$(nproc)" --target "${2:-${targets[@]}}" -- --quiet
+cmake --build "$build" --parallel "$(nproc)" --target "${2:-all}" -- --quiet
 (($# > 1)) ||
   ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${selection[@]}"

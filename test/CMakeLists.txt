@@ -23,6 +23,7 @@ function(slimprof_add_test name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX "/test/install/[^/]*$")
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH directory)
   add_subdirectory(${directory})

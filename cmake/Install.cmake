@@ -1,0 +1,40 @@
+# What `cmake --install` and CPack deliver.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/slimprof)
+
+install(TARGETS slimprof EXPORT slimprof-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT slimprof-targets NAMESPACE slimprof:: DESTINATION ${package_dir})
+install(DIRECTORY include/slimprof TYPE INCLUDE PATTERN llvm EXCLUDE)
+if(TARGET slimprof_llvm)
+  install(TARGETS slimprof_llvm EXPORT slimprof-llvm-targets)
+  install(EXPORT slimprof-llvm-targets NAMESPACE slimprof:: DESTINATION ${package_dir})
+  install(DIRECTORY include/slimprof/llvm DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/slimprof)
+endif()
+# The benchmarks that link LLVM stay behind, so that the package does not need it.
+foreach(program slimprof_cli bench_read gen_profile)
+  if(TARGET ${program})
+    install(TARGETS ${program})
+  endif()
+endforeach()
+install(FILES LICENSE README.md RESULTS.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+write_basic_package_version_file(slimprof-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/slimprof-config.cmake ${PROJECT_BINARY_DIR}/slimprof-config-version.cmake
+  DESTINATION ${package_dir})
+
+# Relative, so that the installed tree can move.
+file(RELATIVE_PATH include_from_pkgconfig
+  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/slimprof.pc.in slimprof.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/slimprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The slimprof project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The library is static, so a program that links it needs these.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libdeflate-dev, libmd-dev, zlib1g-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "google-perftools, llvm-22-dev")
+include(CPack)

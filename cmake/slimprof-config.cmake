@@ -1,0 +1,21 @@
+# Gives slimprof::slimprof and, with COMPONENTS llvm, slimprof::llvm.
+include(CMakeFindDependencyMacro)
+find_dependency(absl)
+find_dependency(Threads)
+find_dependency(ZLIB)
+find_dependency(PkgConfig)
+pkg_check_modules(libdeflate REQUIRED QUIET IMPORTED_TARGET libdeflate)
+pkg_check_modules(libmd REQUIRED QUIET IMPORTED_TARGET libmd)
+include(${CMAKE_CURRENT_LIST_DIR}/slimprof-targets.cmake)
+
+foreach(slimprof_component IN LISTS slimprof_FIND_COMPONENTS)
+  if(slimprof_component STREQUAL "llvm" AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/slimprof-llvm-targets.cmake)
+    enable_language(C)  # LLVM's package runs checks written in C.
+    find_dependency(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22)
+    include(${CMAKE_CURRENT_LIST_DIR}/slimprof-llvm-targets.cmake)
+    set(slimprof_llvm_FOUND TRUE)
+  elseif(slimprof_FIND_REQUIRED_${slimprof_component})
+    set(slimprof_FOUND FALSE)
+    set(slimprof_NOT_FOUND_MESSAGE "this installation has no component ${slimprof_component}")
+  endif()
+endforeach()
