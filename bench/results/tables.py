@@ -1,0 +1,159 @@
+"""The tables of RESULTS.md, each from one section of the figures."""
+
+from collections.abc import Iterable, Sequence
+
+from plots import number
+from runs import Row
+
+MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack"]
+LOAD_COLUMNS = {
+    "load_seconds": "Load", "lookup_seconds": "Lookups",
+    "walk_seconds": "Walk", "retained_bytes": "Retained",
+    "peak_rss_bytes": "Peak RSS",
+}
+COMMANDS = {
+    "merge": "Merge the fleet's inputs", "to_text": "The fleet to text",
+    "from_text": "Text to extended binary",
+    "overlap": "`overlap` of two fleets", "show": "`show` the fleet",
+}
+SELECTIONS = {"big": "Big profile", "md5": "Big profile, MD5",
+              "raw": "Kernel, raw binary"}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+
+
+def amount(row: Row, key: str) -> str:
+    if key not in row:
+        return ""
+    if key.endswith("seconds"):
+        return f"{number(row[key] * 1e3)} ms"
+    return f"{number(row[key] / 1e6)} MB"
+
+
+def beside(row: Row, llvm: Row, key: str) -> str:
+    """The amount, and LLVM's divided by it."""
+    if row is llvm or key not in row:
+        return amount(row, key)
+    return f"{amount(row, key)} ({number(llvm[key] / row[key])}×)"
+
+
+def fleet(rows: Row) -> str:
+    return table(["", *LOAD_COLUMNS.values()], (
+        [f"`{name}`", *(beside(row, rows["llvm"], k) for k in LOAD_COLUMNS)]
+        for name, row in rows.items()))
+
+
+def breakdown(rows: Row) -> str:
+    def cells(row: Row) -> list[str]:
+        parts = [row[f"{part}_bytes"] for part in MEMORY_PARTS]
+        return [*(number(part / 1e6) for part in [*parts, row["heap_bytes"]]),
+                f"{sum(parts) / row['heap_bytes']:.1%}"]
+
+    return table(["MB", *MEMORY_PARTS, "Allocator", "Explained"], (
+        [f"`{name}`", *cells(row)] for name, row in rows.items()
+        if "names_bytes" in row))
+
+
+def loads(cases: Row) -> str:
+    return table(["Profile", "File", "Load", "Retained", "Of the file"], (
+        [name, amount(rows["arena"], "file_bytes"),
+         *(beside(rows["arena"], rows["llvm"], key)
+           for key in ("load_seconds", "retained_bytes")),
+         f"{rows['arena']['retained_bytes'] / rows['llvm']['file_bytes']:.2f}"]
+        for name, rows in cases.items()))
+
+
+def selective(cases: Row) -> str:
+    keys = ["load_seconds", "heap_bytes", "retained_bytes", "peak_rss_bytes"]
+    return table(["", "Open and fetch", "Heap", "Retained", "Peak RSS"], (
+        [f"{SELECTIONS[case]}, `{name}`",
+         *(beside(row, rows["llvm"], key) for key in keys)]
+        for case, rows in cases.items() for name, row in rows.items()))
+
+
+def commands(cases: Row) -> str:
+    return table(["", "LLVM", "slimprof", "With `-j 1`", "LLVM's peak RSS",
+                  "slimprof's"], (
+        [COMMANDS[case],
+         *(beside(row, rows["llvm"], "seconds") for row in rows.values()),
+         *(beside(rows[name], rows["llvm"], "peak_rss_bytes")
+           for name in ("llvm", "slimprof"))]
+        for case, rows in cases.items()))
+
+
+def tools(rows: Row) -> str:
+    return table(["", "Time", "Peak RSS"], (
+        ["`llvm-profdata merge`" if name == "llvm" else f"`{name}`",
+         *(beside(row, rows["llvm"], key) for key in row)]
+        for name, row in rows.items()))
+
+
+def many_inputs(rows: Row) -> str:
+    return table(["Inputs", "Time", "For each", "Peak RSS"], (
+        [count, amount(row, "seconds"),
+         f"{number(row['seconds'] * 1e3 / int(count))} ms",
+         amount(row, "peak_rss_bytes")] for count, row in rows.items()))
+
+
+def scale(cases: Row) -> str:
+    return table(["Functions", "File", "Load", "Peak RSS", "Bytes a record",
+                  "ns a record"], (
+        [f"{row['functions']:,}, `{name}`",
+         *(amount(row, key)
+           for key in ("file_bytes", "load_seconds", "peak_rss_bytes")),
+         number(row["retained_bytes"] / row["records"]),
+         number(row["load_seconds"] * 1e9 / row["records"])]
+        for rows in cases.values() for name, row in rows.items()))
+
+
+def suite(cases: Row) -> str:
+    names = ["densemap", "flatmap", "sortedvec", "arena", "lazy"]
+    return table(["", "LLVM", *(f"`{name}`" for name in names)], (
+        [case, f"{number(times['llvm'] * 1e3)} ms",
+         *(f"{number(times['llvm'] / times[name])}×" if name in times else ""
+           for name in names)] for case, times in sorted(cases.items())))
+
+
+def shapes(columns: Row) -> str:
+    return table(["", *columns], (
+        [key.replace("_", " "), *(number(c[key]) for c in columns.values())]
+        for key in next(iter(columns.values())) if key != "functions"))
+
+
+def heap_sites(profile: Row) -> str:
+    sites = [line.split(maxsplit=5) for line in profile["lines"]]
+    own = sorted(sites, key=lambda site: -float(site[0]))[:4]
+    return table(["Allocated in", "MiB", "Share"],
+                 ([f"`{site[5]}`", site[0], site[1]] for site in own))
+
+
+def losses(figures: Row) -> str:
+    """Every measured case in which LLVM needs less than a backend."""
+    found: dict[str, list[str]] = {}
+
+    def note(backend: str, what: str, ours: float, llvms: float) -> None:
+        if ours > llvms:
+            found.setdefault(backend.partition(" ")[0], []).append(
+                f"{what} ({ours / llvms:.2f}×)")
+
+    groups = {
+        "fleet": figures["fleet"], **figures["loads"],
+        **{f"selection from {SELECTIONS[case].lower()}": rows
+           for case, rows in figures["selective"].items()},
+        **{COMMANDS[case]: rows for case, rows in figures["commands"].items()},
+        "a million tiny functions": figures["scale"]["small"],
+    }
+    for case, rows in groups.items():
+        for backend, row in rows.items():
+            for key, title in {**LOAD_COLUMNS, "seconds": "Time"}.items():
+                if key in row:
+                    note(backend, f"{case}, {title.lower()}", row[key],
+                         rows["llvm"][key])
+    for case, times in sorted(figures["suite"].items()):
+        for backend, seconds in times.items():
+            note(backend, f"suite, {case}", seconds, times["llvm"])
+    return "\n".join(f"- `{backend}`: {'; '.join(cases)}."
+                     for backend, cases in sorted(found.items()))
