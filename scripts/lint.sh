@@ -12,11 +12,12 @@ flake8 bench
 mypy --strict --cache-dir=build/mypy bench/results
 
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
-  -DSLIMPROF_WERROR=ON >/dev/null
+  -DSLIMPROF_WERROR=ON -DSLIMPROF_PRECOMPILE=ON >/dev/null
+ninja -C build/lint -t targets all | grep -o '^[^:]*\.pch' | xargs ninja --quiet -C build/lint
 # Five targets share one source, which is enough to check once.
-jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique.json
-mv build/lint/unique.json build/lint/compile_commands.json
+mkdir -p build/lint/unique
+jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique/compile_commands.json
 files '*.cc' ':!examples' ':!test/install' |
-  xargs -n 4 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint
+  xargs -n 4 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint/unique
 files 'examples/*.cc' 'test/install/*.cc' |
   xargs -I{} clang-tidy-22 --quiet {} -- -std=c++20 -Iinclude -isystem "$(llvm-config-22 --includedir)"

@@ -22,7 +22,7 @@ inline void Prefault(void* memory, size_t bytes) {
 template <typename T>
 void ReserveToFill(std::vector<T>& vector, size_t size) {
   vector.reserve(size);
-  Prefault(vector.data(), size * sizeof(T));
+  Prefault(static_cast<void*>(vector.data()), size * sizeof(T));
 }
 
 }  // namespace slimprof::internal

@@ -68,7 +68,7 @@ class Flags {
   // `spec` lists the choices, as in "mode=warn|any", and `values` is in its
   // order.
   template <typename T>
-  void AddChoice(std::string_view spec, T* target, std::vector<T> values,
+  void AddChoice(std::string_view spec, T* target, const std::vector<T>& values,
                  std::string_view help = {}) {
     AddChoice(
         spec, [target, values](size_t index) { *target = values[index]; },

@@ -72,7 +72,7 @@ class Show final : public Command {
   // The table can be shown even if what it points to is damaged.
   absl::Status ShowSections(Printer& out) {
     FileInfo file;
-    const absl::Status status = Open(path_, &file).status();
+    absl::Status status = Open(path_, &file).status();
     if (file.sections.empty() || file.format != Format::kExtendedBinary) {
       if (status.ok())
         console().Warn(

@@ -1,6 +1,7 @@
 #include "slimprof/trim.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
@@ -52,7 +53,8 @@ class Trim final : public WritingCommand {
     absl::string_view number = internal::ToAbsl(text);
     const double whole = absl::ConsumeSuffix(&number, "%") ? 100 : 1;
     double share = 0;
-    if (!absl::SimpleAtod(number, &share) || !(share >= 0 && share <= whole)) {
+    if (!absl::SimpleAtod(number, &share) || std::isnan(share) || share < 0 ||
+        share > whole) {
       return absl::InvalidArgumentError(
           internal::Quote(text) + " is not a share, such as 99.5% or 0.995");
     }

@@ -45,20 +45,6 @@ constexpr std::array<std::pair<std::string_view, const char*>, 19> kOtherFiles =
         {"<html>", "a web page"},
     }};
 
-Format Recognise(const Input& input) {
-  const std::string_view bytes = input.bytes();
-  for (const auto& [magic, format] :
-       {std::pair(kExtendedMagic, Format::kExtendedBinary),
-        std::pair(kRawMagic, Format::kRawBinary),
-        std::pair(kCompactMagic, Format::kCompactBinary)}) {
-    // A file that ends inside the magic number is reported as truncated.
-    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
-      return format;
-  }
-  if (IsGcov(bytes)) return Format::kGcov;
-  return Format::kText;
-}
-
 // Only a file that fails is compared with the others, since a function may have
 // any name.
 absl::Status Explain(const Input& input, const absl::Status& failure) {
@@ -75,7 +61,7 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
                              const ReadOptions& options) {
   FileInfo unused;
   FileInfo& info = options.file_info != nullptr ? *options.file_info : unused;
-  const Format format = Recognise(*input);
+  const Format format = Recognise(input->bytes());
   info = {.format = format, .size = input->bytes().size()};
   const auto reader = format == Format::kText             ? ReadText
                       : format == Format::kGcov           ? ReadGcov
@@ -89,6 +75,19 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
 }
 
 }  // namespace
+
+Format Recognise(std::string_view bytes) {
+  for (const auto& [magic, format] :
+       {std::pair(kExtendedMagic, Format::kExtendedBinary),
+        std::pair(kRawMagic, Format::kRawBinary),
+        std::pair(kCompactMagic, Format::kCompactBinary)}) {
+    // A file that ends inside the magic number is reported as truncated.
+    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
+      return format;
+  }
+  if (IsGcov(bytes)) return Format::kGcov;
+  return Format::kText;
+}
 
 // Running out of memory or ids is reported from far below any file name.
 absl::StatusOr<Profile> OpenAndRead(

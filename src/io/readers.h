@@ -50,6 +50,9 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                                        const Input& input,
                                        const WarningHandler& warn);
 
+// By the first bytes. Whatever has no magic number is text.
+Format Recognise(std::string_view bytes);
+
 // ReadProfile() for the bytes that `open` gives.
 absl::StatusOr<Profile> OpenAndRead(
     const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,

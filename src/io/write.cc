@@ -73,7 +73,7 @@ std::vector<const char*> Losses(const WriteJob& job) {
   lose(gcov && job.Has(kWideDiscriminators),
        "discriminator bits above the 16th, so some records are added together");
   lose(properties.gcov_details != nullptr &&
-           !(gcov && job.options.gcov_version == 3),
+           (!gcov || job.options.gcov_version != 3),
        "the source files and timestamps of gcov version 3");
   return losses;
 }

@@ -157,7 +157,8 @@ absl::StatusOr<SourcePtr> KeepHottest(const SourcePtr& source,
 
 absl::StatusOr<Trimmed> Trim(const Profile& profile,
                              const TrimOptions& options) {
-  if (options.share && !(*options.share >= 0 && *options.share <= 1)) {
+  if (options.share && (std::isnan(*options.share) || *options.share < 0 ||
+                        *options.share > 1)) {
     return absl::InvalidArgumentError(
         "the share of samples to keep must be from 0 to 1");
   }

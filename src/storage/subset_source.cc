@@ -77,7 +77,7 @@ absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
   const auto names = std::make_shared<NamePool>();
   const auto contexts =
       source.contexts() == nullptr ? nullptr : std::make_shared<ContextTrie>();
-  const auto list = std::make_shared<TreeList>(Tables{names, contexts});
+  auto list = std::make_shared<TreeList>(Tables{names, contexts});
   NameCopier copier(source.names(), *names);
   FunctionTree tree;
   std::vector<ContextFrame> frames;

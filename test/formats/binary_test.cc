@@ -63,18 +63,22 @@ TEST(ExtendedBinary, ReportsLateDamageAsAnError) {
 
 // Large enough for the scan by chunks, with names that share over 128 bytes.
 TEST(Binary, NoticesOneNameOutOfOrderInALargeTable) {
-  const auto name = [](int i) { return absl::StrCat(std::string(i / 4, 'a'), "b", 1000 + i); };
+  const auto name = [](int i) {
+    return absl::StrCat(std::string(i / 4, 'a'), "b", 1000 + i);
+  };
   std::string text;
   for (int i = 0; i < 800; ++i) absl::StrAppend(&text, name(i), ":", i, ":0\n");
   const std::string sorted = Value(SerializeProfile(Parse(text)));
   for (int i = 1; i < 800; i += 36) {
     for (const bool repeat : {false, true}) {
       std::string bytes = sorted;
-      const std::string renamed = repeat ? name(i + 1) : std::string(i / 4, 'a') + "b9999";
+      const std::string renamed =
+          repeat ? name(i + 1) : std::string(i / 4, 'a') + "b9999";
       bytes.replace(bytes.find(name(i) + '\0'), renamed.size(), renamed);
       const Profile profile = Parse(bytes, LazyBackend());
       EXPECT_EQ(profile.size(), repeat ? 799U : 800U);
-      EXPECT_EQ(Value(profile.Find(renamed)).value().total(), static_cast<uint64_t>(repeat ? (2 * i) + 1 : i));
+      EXPECT_EQ(Value(profile.Find(renamed)).value().total(),
+                static_cast<uint64_t>(repeat ? (2 * i) + 1 : i));
     }
   }
 }

@@ -89,9 +89,12 @@ Trial TryBytes(std::string_view bytes) {
   if (!expected.ok() && expected.status().message().find("input:") != 0)
     trial.fault = expected.status().ToString();
   // Blank lines keep a body from the text reader's fast way.
-  if (expected.ok() && file.format == Format::kText && bytes.find("symbol table") == std::string_view::npos) {
-    const std::string spaced = absl::StrReplaceAll(std::string(bytes), {{"\n", "\n\n"}});
-    if (Describe(ParseProfile(spaced, "input", ArenaBackend())) != expected) trial.fault = "blank lines change the result";
+  if (expected.ok() && file.format == Format::kText &&
+      bytes.find("symbol table") == std::string_view::npos) {
+    const std::string spaced =
+        absl::StrReplaceAll(std::string(bytes), {{"\n", "\n\n"}});
+    if (Describe(ParseProfile(spaced, "input", ArenaBackend())) != expected)
+      trial.fault = "blank lines change the result";
   }
   for (const Backend backend : AllBackends()) {
     if (!trial.fault.empty()) break;

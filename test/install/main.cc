@@ -7,5 +7,7 @@ int main() {
   llvm::LLVMContext context;
   const llvm::Module module("empty", context);
   const auto whole = slimprof::Profile::Create(slimprof::ArenaBackend());
-  return slimprof::ModuleProfile::Load(*whole, module, whole->backend()).ok() ? 0 : 1;
+  return slimprof::ModuleProfile::Load(*whole, module, whole->backend()).ok()
+             ? 0
+             : 1;
 }

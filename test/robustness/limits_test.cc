@@ -101,19 +101,25 @@ INSTANTIATE_TEST_SUITE_P(All, AtTheLimit, testing::ValuesIn(Backends()),
                          BackendName);
 
 TEST(PastTheLimit, ARepeatedSubtreeCountsAtItsNewDepth) {
-  const std::string raw = Value(SerializeProfile(Parse("f:1:1\ng:1:1\nh:1:1\n"), {.format = Format::kRawBinary}));
+  const std::string raw = Value(SerializeProfile(
+      Parse("f:1:1\ng:1:1\nh:1:1\n"), {.format = Format::kRawBinary}));
   const auto function = [](char name, size_t depth) {
     std::string bytes = {1, name, 1, 0};
     for (size_t i = 0; i < depth; ++i) bytes.append("\1\1\0\0\1\0", 6);
     return bytes + '\0';
   };
   const std::string header = raw.substr(0, raw.size() - 15);
-  EXPECT_OK(Read(header + function(0, 1500) + function(1, kMaxInlineDepth) + function(2, 20)));
-  EXPECT_ERROR(Read(header + function(0, 1500) + function(1, kMaxInlineDepth + 1) + function(2, 20)), "2000");
+  EXPECT_OK(Read(header + function(0, 1500) + function(1, kMaxInlineDepth) +
+                 function(2, 20)));
+  EXPECT_ERROR(Read(header + function(0, 1500) +
+                    function(1, kMaxInlineDepth + 1) + function(2, 20)),
+               "2000");
 }
 
 TEST(PastTheLimit, TextIsRefused) {
-  EXPECT_ERROR(Read(Inlined(kMaxInlineDepth + 1) + std::string(200, 'n') + ":1:1\n"), "in:2002", "2000");
+  EXPECT_ERROR(
+      Read(Inlined(kMaxInlineDepth + 1) + std::string(200, 'n') + ":1:1\n"),
+      "in:2002", "2000");
   EXPECT_ERROR(Read(Called(kMaxContextFrames + 1)), "in:1", "2000");
   EXPECT_ERROR(Read(std::string(kMaxNameBytes + 1, 'n') + ":1:1\n"), "in:1",
                "1048576");

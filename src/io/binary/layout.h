@@ -34,7 +34,7 @@ enum class SectionType : uint64_t {
 };
 
 struct SectionHeader {
-  SectionType type = {};
+  SectionType type = SectionType::kSummary;
   uint64_t flags = 0;
   uint64_t offset = 0;
   uint64_t size = 0;

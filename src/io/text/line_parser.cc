@@ -204,7 +204,7 @@ bool LineParser::FlatRecord(std::string_view line) {
 
 bool LineParser::ParseRecord(LineLocation where, std::string_view text) {
   uint64_t count = 0;
-  if (!ConsumeNumber(text, count) || !(text.empty() || text.front() == ' ')) {
+  if (!ConsumeNumber(text, count) || (!text.empty() && text.front() != ' ')) {
     return Expected(kRecordForm);
   }
   builder_.Add({where, count});

@@ -75,8 +75,9 @@ absl::Status CheckFirstLine(const Input& input, std::string_view text) {
   }
   const std::string_view line = ConsumeLine(text);
   std::string_view key = line;
-  uint64_t field = 0;
-  if (ConsumeLastField(key, field) && ConsumeLastField(key, field))
+  uint64_t head = 0;
+  uint64_t total = 0;
+  if (ConsumeLastField(key, head) && ConsumeLastField(key, total))
     return absl::OkStatus();
   const std::string cause =
       "not a sample profile: Expected 'mangled_name:NUM:NUM', found " +

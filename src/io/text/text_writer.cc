@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/text_buffer.h"
 #include "io/write_job.h"
@@ -167,6 +168,7 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
          "the profile has no functions, so its text is empty and cannot be "
          "read back");
   }
+  bool at_start = true;
   return job.Encode(
       job.order,
       [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
@@ -174,7 +176,13 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
         FunctionPrinter(job, names, tree, out)
             .Print(job.source().key(function));
       },
-      [&](const ByteBuffer& bytes) { return output.Append(bytes.view()); });
+      [&](const ByteBuffer& bytes) {
+        // The first name may begin like a binary file.
+        if (std::exchange(at_start, false) &&
+            Recognise(bytes.view()) != Format::kText)
+          RETURN_IF_ERROR(output.Append("\n"));
+        return output.Append(bytes.view());
+      });
 }
 
 }  // namespace slimprof::internal

@@ -1,0 +1,22 @@
+# Precompiles the headers from outside that most sources read. It halves the
+# time of Clang's builds in CI, but hides a missing include, so GCC's goes without.
+function(slimprof_precompile owner)
+  set(users ${ARGN})
+  list(FILTER users EXCLUDE REGEX "^<")
+  list(FILTER ARGN INCLUDE REGEX "^<")
+  target_precompile_headers(${owner} PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
+    <mutex> <optional> <span> <string> <vector> <absl/container/flat_hash_map.h>
+    <absl/functional/function_ref.h> <absl/status/statusor.h> <absl/strings/str_cat.h>
+    <absl/strings/str_format.h> <absl/strings/str_split.h> ${ARGN})
+  foreach(user IN LISTS users)
+    if(TARGET ${user})
+      target_precompile_headers(${user} REUSE_FROM ${owner})
+    endif()
+  endforeach()
+endfunction()
+
+slimprof_precompile(slimprof)
+slimprof_precompile(slimprof_cli <nlohmann/json.hpp>
+  bench_common bench_measure bench_read bench_suite gen_profile profile_shape)
+slimprof_precompile(test_support <gtest/gtest.h> <nlohmann/json.hpp>
+  bench_test cli_test formats_test ops_test robustness_test storage_test)
