@@ -113,10 +113,17 @@ class TreeMerger {
   void MergeContents(size_t begin, size_t end, Node node) {
     node.records =
         MergeList(begin, end, &Node::records, &FunctionTree::records, records_);
-    node.targets =
-        MergeList(begin, end, &Node::targets, &FunctionTree::targets, counts_);
-    node.vtables =
-        MergeList(begin, end, &Node::vtables, &FunctionTree::vtables, counts_);
+    size_t named = 0;
+    for (size_t i = begin; i < end; ++i)
+      named +=
+          nodes_[i].entry->targets.size() + nodes_[i].entry->vtables.size();
+    node.targets = node.vtables = {};
+    if (named != 0) {
+      node.targets = MergeList(begin, end, &Node::targets,
+                               &FunctionTree::targets, counts_);
+      node.vtables = MergeList(begin, end, &Node::vtables,
+                               &FunctionTree::vtables, counts_);
+    }
     const size_t index = sum_.nodes.size();
     sum_.nodes.push_back(node);
     if (node.size > 1 || end - begin > 1) MergeInlinees(begin, end);
@@ -153,6 +160,8 @@ class TreeMerger {
   Range MergeList(size_t begin, size_t end, Range Node::* range,
                   std::vector<T> FunctionTree::* array,
                   std::vector<Share<T>>& shares) {
+    if (canonical_parts_ && SameKeys(begin, end, range, array))
+      return AddColumns(begin, end, range, array);
     shares.clear();
     for (size_t i = begin; i < end; ++i) {
       const auto [node, part] = nodes_[i];
@@ -174,6 +183,44 @@ class TreeMerger {
         out.back().count = 0;
       }
       Add(out.back().count, entry.count, *part);
+    }
+    return RangeFrom(first, out);
+  }
+
+  // Runs of one program mostly have the same lines, which then need no sorting.
+  template <typename T>
+  bool SameKeys(size_t begin, size_t end, Range Node::* range,
+                std::vector<T> FunctionTree::* array) const {
+    const auto list = [&](size_t i) {
+      return std::span(nodes_[i].part->tree->*array)
+          .subspan((nodes_[i].entry->*range).begin,
+                   (nodes_[i].entry->*range).size());
+    };
+    for (size_t i = begin + 1; i < end; ++i) {
+      if (!std::ranges::equal(list(begin), list(i),
+                              [this](const T& a, const T& b) {
+                                return order_.Compare(a, b) == 0;
+                              }))
+        return false;
+    }
+    return true;
+  }
+
+  template <typename T>
+  Range AddColumns(size_t begin, size_t end, Range Node::* range,
+                   std::vector<T> FunctionTree::* array) {
+    std::vector<T>& out = sum_.*array;
+    const size_t first = out.size();
+    for (size_t e = 0; e < (nodes_[begin].entry->*range).size(); ++e) {
+      const auto entry_of = [&](size_t i) {
+        return (
+            nodes_[i].part->tree->*array)[(nodes_[i].entry->*range).begin + e];
+      };
+      T sum = entry_of(begin);
+      sum.count = 0;
+      for (size_t i = begin; i < end; ++i)
+        Add(sum.count, entry_of(i).count, *nodes_[i].part);
+      out.push_back(sum);
     }
     return RangeFrom(first, out);
   }

@@ -182,6 +182,16 @@ absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
   return absl::OkStatus();
 }
 
+std::optional<uint32_t> UnionSource::Pack(size_t function,
+                                          std::span<const NameId> name_map,
+                                          NodePacker& packer) const {
+  const std::span<const Part> parts = PartsOf(function);
+  const Input& input = inputs_[parts[0].input];
+  if (parts.size() > 1 || input.weight != 1 || !name_map.empty())
+    return std::nullopt;
+  return input.source->Pack(parts[0].function, input.names.ids, packer);
+}
+
 absl::StatusOr<uint64_t> UnionSource::Total(size_t function) const {
   const std::span<const Part> parts = PartsOf(function);
   if (parts.size() > 1 || inputs_[parts[0].input].weight != 1) {

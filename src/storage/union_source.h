@@ -60,6 +60,9 @@ class UnionSource final : public FunctionSource {
   FunctionKey key(size_t function) const override;
   absl::Status Decode(size_t function, FunctionTree& tree) const override;
   absl::StatusOr<uint64_t> Total(size_t function) const override;
+  std::optional<uint32_t> Pack(size_t function,
+                               std::span<const NameId> name_map,
+                               NodePacker& packer) const override;
   bool frozen() const override;
   void AddMemoryUsage(MemoryUsage& usage) const override;
 

@@ -39,17 +39,18 @@ char* PutVtables(char* out, std::span<const NamedCount> vtables,
 
 char* PutNode(char* out, const FunctionTree& tree, const Node& node,
               const NameNumbering& names, bool with_vtables) {
-  out = Put(out, node.total, node.records.size());
+  out = Put(PutWordUleb(out, node.total), node.records.size());
   std::span<const NamedCount> targets = tree.TargetsOf(node);
   for (const auto& [where, count] : tree.RecordsOf(node)) {
-    out = Put(out, where.line, where.discriminator, count);
+    out = PutWordUleb(Put(out, where.line, where.discriminator), count);
     out = targets.empty() ? Put(out, 0U)
                           : PutCounts(out, TakeAt(targets, where), names);
   }
   out = Put(out, Inlinees(node).Count());
   for (const Node& inlinee : Inlinees(node)) {
-    out = Put(out, inlinee.call_site.line, inlinee.call_site.discriminator,
-              names[inlinee.name]);
+    out = PutWordUleb(
+        Put(out, inlinee.call_site.line, inlinee.call_site.discriminator),
+        names[inlinee.name]);
     out = PutNode(out, tree, inlinee, names, with_vtables);
   }
   return with_vtables ? PutVtables(out, tree.VtablesOf(node), names) : out;

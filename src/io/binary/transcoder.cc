@@ -60,11 +60,18 @@ class Transcoder {
   [[gnu::always_inline]] bool Matches(const NodePacker::Origin& origin,
                                       Position start) const {
     const size_t known = std::min<size_t>(origin.size, origin.first.size());
-    return SameFewBytes(origin.first.data(), start, known) && known != 0 &&
-           origin.size <= end_ - start &&
+    return SameFewBytes(origin.first.data(), start, known) &&
+           IsOurs(origin.bytes) && origin.size <= end_ - start &&
            (origin.size == known ||
             std::memcmp(origin.bytes + known, start + known,
                         origin.size - known) == 0);
+  }
+
+  // In another file, the same bytes stand for other names.
+  bool IsOurs(Position bytes) const {
+    return reinterpret_cast<uintptr_t>(bytes) -
+               reinterpret_cast<uintptr_t>(input_.section.data()) <
+           input_.section.size();
   }
 
   // A number of more than 8 bytes spoils the function.

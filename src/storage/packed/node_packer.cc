@@ -100,9 +100,9 @@ absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head,
 }
 
 std::span<NodePacker::Origin> NodePacker::origins(size_t file_bytes) {
-  if (origins_.empty())
-    origins_.resize(
-        std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots));
+  const size_t slots =
+      std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots);
+  if (origins_.size() < slots) origins_.assign(slots, {});
   return origins_;
 }
 
