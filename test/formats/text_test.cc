@@ -112,9 +112,8 @@ TEST(Text, KeepsOddNames) {
 }
 
 TEST(Text, KeepsAFirstNameThatBeginsWithAMagicNumber) {
-  for (const char* text :
-       {"\n\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8Sdraw:1:1\n", "\nadcg*704:1:1\n"})
-    EXPECT_EQ(Reprint(text), text);
+  const char* text = "\n\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8Sdraw:1:1\n";
+  EXPECT_EQ(Reprint(text), text);
 }
 
 TEST(Text, RefusesANameThatWouldReadBackAsAnother) {

@@ -87,8 +87,8 @@ class NodePacker {
   }
   absl::StatusOr<uint32_t> AppendFunction(uint64_t head, ContextId context,
                                           uint32_t root);
-  // A table whose size is a power of two, and that Seal() empties. `file_bytes`
-  // sizes it at first use.
+  // A table whose size is a power of two, and that Seal() empties. It grows to
+  // suit `file_bytes`.
   std::span<Origin> origins(size_t file_bytes);
 
   size_t open_bytes() const { return block_.size(); }
