@@ -127,7 +127,8 @@ def heap_sites(profile: Row) -> str:
     sites = [line.split(maxsplit=5) for line in profile["lines"]]
     own = sorted(sites, key=lambda site: -float(site[0]))[:4]
     return table(["Allocated in", "MiB", "Share"],
-                 ([f"`{site[5]}`", site[0], site[1]] for site in own))
+                 ([f"`{site[5].replace('::::', '::')}`", site[0], site[1]]
+                  for site in own))
 
 
 def losses(figures: Row) -> str:

@@ -50,6 +50,7 @@ class ByteBuffer {
   void Reallocate(size_t capacity) {
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): uninitialised bytes.
     auto larger = std::make_unique_for_overwrite<char[]>(capacity);
+    Prefault(larger.get(), std::min(capacity, size_ + (size_ / 2)));
     std::copy_n(bytes_.get(), size_, larger.get());
     bytes_ = std::move(larger);
     capacity_ = capacity;

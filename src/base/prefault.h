@@ -13,7 +13,7 @@ namespace slimprof::internal {
 // filled. That costs a fraction of a fault for each. Only a hint.
 inline void Prefault(void* memory, size_t bytes) {
   constexpr uintptr_t kPage = 4096;
-  if (bytes < 16 * kPage) return;
+  if (bytes < 8 * kPage) return;
   const size_t skipped = -reinterpret_cast<uintptr_t>(memory) % kPage;
   madvise(static_cast<char*>(memory) + skipped,
           (bytes - skipped) / kPage * kPage, MADV_POPULATE_WRITE);

@@ -14,8 +14,7 @@ void NamePool::Guids::Append(Guid guid) {
                [this](size_t i) { return HashSpelling(values[i]); });
 }
 
-absl::StatusOr<NameId> NamePool::Intern(NameRef name) {
-  const uint64_t hash = HashSpelling(name);
+absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
   if (const auto id = FindSpelling(name, hash)) return *id;
   if (name.text().size() > kMaxNameBytes) {
     return absl::InvalidArgumentError(
@@ -87,6 +86,7 @@ NamePool::Entry NamePool::Store(NameRef name) {
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): uninitialised bytes.
     blocks_.push_back(std::make_unique_for_overwrite<char[]>(bytes));
     free_ = blocks_.back().get();
+    Prefault(free_, bytes);
     free_bytes_ = bytes;
     block_bytes_ += bytes;
   }

@@ -1,6 +1,7 @@
 #ifndef SLIMPROF_STORAGE_NAME_POOL_H_
 #define SLIMPROF_STORAGE_NAME_POOL_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -25,7 +26,16 @@ namespace slimprof::internal {
 class NamePool final : public NameTable {
  public:
   // Fails if ids run out or the text is longer than kMaxNameBytes.
-  absl::StatusOr<NameId> Intern(NameRef name);
+  absl::StatusOr<NameId> Intern(NameRef name) {
+    return Intern(name, HashSpelling(name));
+  }
+  // For a caller that has the name's HashSpelling().
+  absl::StatusOr<NameId> Intern(NameRef name, uint64_t hash);
+  std::optional<NameId> FindSpelling(NameRef name, uint64_t hash) const;
+  // For an empty pool.
+  void Reserve(size_t names) {
+    by_spelling_ = HashIndex(std::min(names, kMaxIds));
+  }
 
   // Gives back spare capacity.
   void ShrinkToFit();
@@ -61,7 +71,6 @@ class NamePool final : public NameTable {
     void Append(Guid guid);
   };
 
-  std::optional<NameId> FindSpelling(NameRef name, uint64_t hash) const;
   std::optional<NameId> FindOtherSpelling(NameRef name) const;
   Entry Store(NameRef name);
 

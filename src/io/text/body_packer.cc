@@ -64,7 +64,10 @@ constexpr uint64_t kEachByte = 0x0101010101010101;
 
 BodyPacker::BodyPacker(NamePool& names, size_t input_bytes)
     : names_(names),
-      known_(std::clamp<size_t>(std::bit_ceil(input_bytes / 1024), 16, 8192)) {}
+      known_(std::clamp<size_t>(std::bit_ceil(input_bytes / 1024), 16, 8192)) {
+  // Real files have a new name in about every kilobyte.
+  names.Reserve(std::min<size_t>(input_bytes / 512, 1U << 18U));
+}
 
 [[gnu::always_inline]] inline BodyPacker::Line BodyPacker::LineAt(
     const char* at) const {
@@ -93,10 +96,12 @@ BodyPacker::BodyPacker(NamePool& names, size_t input_bytes)
                                           at(last / 4));
   KnownName& known = known_[hash & (known_.size() - 1)];
   if (std::string_view(known.text, known.size) == text) return known.id;
-  if (text.find('\r') != std::string_view::npos ||
-      text.find('\0') != std::string_view::npos)
-    return kNoName;
-  const NameId id = names_.Intern(text).value_or(kNoName);
+  const uint64_t full_hash = HashSpelling(text);
+  NameId id = names_.FindSpelling(text, full_hash).value_or(kNoName);
+  if (id == kNoName && text.find('\r') == std::string_view::npos &&
+      text.find('\0') == std::string_view::npos) {
+    id = names_.Intern(text, full_hash).value_or(kNoName);
+  }
   if (id != kNoName)
     known = {names_.Get(id).text().data(), static_cast<uint32_t>(text.size()),
              id};
@@ -128,6 +133,7 @@ BodyPacker::Line BodyPacker::PackNode(Line line, size_t depth, NameId name,
                                       uint64_t total, uint32_t& offset) {
   NodePacker::OpenNodes& open = *open_;
   const NodePacker::OpenNodes::Marks marks = open.Mark();
+  NodeHash hash(name, total);
   uint64_t least_record = 0;
   std::pair<uint64_t, std::string_view> last_inlinee;
   while (line.depth == depth) {
@@ -141,6 +147,7 @@ BodyPacker::Line BodyPacker::PackNode(Line line, size_t depth, NameId name,
           Ordinal(where) < std::exchange(least_record, Ordinal(where) + 1))
         return {};
       *open.records.Push(1) = {where, count};
+      hash.Add(where, count);
       if (*at == '\r' && at[1] == '\n') ++at;
       line = *at == '\n'  ? LineAt(at + 1)
              : *at == ' ' ? AddTargets(at, where)
@@ -161,9 +168,10 @@ BodyPacker::Line BodyPacker::PackNode(Line line, size_t depth, NameId name,
     uint32_t placed = 0;
     line = PackNode(LineAt(feed + 1), depth + 1, callee, count, placed);
     *open.inlinees.Push(1) = {where, placed};
+    hash.Add(where, placed);
   }
   if (line.content == nullptr || line.depth > depth) return {};
-  offset = packer_->PlaceNode(open.Take(marks, name, total));
+  offset = packer_->PlaceNode(open.Take(marks, name, total), hash);
   return line;
 }
 

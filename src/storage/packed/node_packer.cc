@@ -12,18 +12,6 @@ constexpr size_t kFirstSlots = 256;
 constexpr size_t kMaxSlots = size_t{1} << 14U;
 constexpr size_t kMaxBlockBytes = 0xffffff00;
 
-inline uint32_t Hash(const NodeParts& node) {
-  uint64_t hash =
-      MixHash(uint64_t{Index(node.name)} << 32U | node.attributes, node.total);
-  for (const Record& record : node.records)
-    hash = MixHash(hash + record.count, Ordinal(record.where));
-  for (const PlacedInlinee& inlinee : node.inlinees)
-    hash = MixHash(hash + inlinee.offset, Ordinal(inlinee.where));
-  for (const NamedCount& target : node.targets)
-    hash = MixHash(hash + target.count, Index(target.name));
-  return std::max(static_cast<uint32_t>(hash), 1U);
-}
-
 }  // namespace
 
 NodePacker::NodePacker(unsigned name_bytes)
@@ -41,8 +29,8 @@ inline void NodePacker::Remember(Seen seen) {
   seen_[seen.hash & (seen_.size() - 1)] = seen;
 }
 
-uint32_t NodePacker::PlaceNode(const NodeParts& node) {
-  const uint32_t hash = Hash(node);
+uint32_t NodePacker::PlaceNode(const NodeParts& node, NodeHash node_hash) {
+  const uint32_t hash = node_hash.nonzero();
   uint8_t* const out = Reserve(node);
   const Seen seen = seen_[hash & (seen_.size() - 1)];
   const auto offset = static_cast<uint32_t>(block_.size());
@@ -71,7 +59,12 @@ absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree,
   // Backwards, so that a node finds its inlinees on top of the stack, in order.
   for (size_t i = tree.nodes.size(); i-- > 0;) {
     const Node& node = tree.nodes[i];
-    const size_t inlinees = Inlinees(node).Count();
+    NodeHash hash(node.name, node.total + node.attributes);
+    for (const Record& record : tree.RecordsOf(node))
+      hash.Add(record.where, record.count);
+    size_t inlinees = 0;
+    for (const Node& inlinee : Inlinees(node))
+      hash.Add(inlinee.call_site, top[inlinees++].offset);
     const uint32_t offset = PlaceNode({node.name,
                                        node.total,
                                        {top, inlinees},
@@ -79,7 +72,8 @@ absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree,
                                        tree.TargetsOf(node),
                                        tree.VtablesOf(node),
                                        node.checksum,
-                                       node.attributes});
+                                       node.attributes},
+                                      hash);
     top += inlinees;
     *--top = {node.call_site, offset};
   }

@@ -14,6 +14,24 @@
 
 namespace slimprof::internal {
 
+// Follows the contents of a node, in the order that a reader meets them.
+class NodeHash {
+ public:
+  NodeHash(NameId name, uint64_t total)
+      : hash_(MixHash(uint64_t{Index(name)} << 32U, total)) {}
+
+  // A count, or an inlinee's offset.
+  void Add(LineLocation where, uint64_t value) {
+    hash_ = MixHash(hash_ + value, Ordinal(where));
+  }
+  uint32_t nonzero() const {
+    return std::max(static_cast<uint32_t>(hash_), 1U);
+  }
+
+ private:
+  uint64_t hash_;
+};
+
 // Packs functions into one block at a time, as node_format.h describes, and
 // stores a subtree that recurs in the block once. For one thread.
 //
@@ -79,7 +97,7 @@ class NodePacker {
     open_.records.size = open_.targets.size = open_.inlinees.size = 0;
     return open_;
   }
-  uint32_t PlaceNode(const NodeParts& node);
+  uint32_t PlaceNode(const NodeParts& node, NodeHash node_hash);
   [[gnu::always_inline]] uint32_t AppendNode(const NodeParts& node) {
     const size_t offset = block_.size();
     Commit(WriteNode(node, offset, name_bytes_, Reserve(node)));
