@@ -57,7 +57,7 @@ check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" --no-warn-unused-c
 echo "Debian package"
 cpack --config build/CPackConfig.cmake -B "$work/deb" >/dev/null
 depends=$(dpkg-deb --field "$work"/deb/*.deb Depends)
-for package in libabsl-dev libarchive libdeflate libtcmalloc; do
+for package in libabsl-dev libarchive libdeflate libgoogle-perftools; do
   [[ $depends == *$package* ]] || fail "the package does not depend on $package: $depends"
 done
 [[ $depends != *llvm* ]] || fail "the package depends on LLVM"
