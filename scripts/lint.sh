@@ -13,7 +13,7 @@ mypy --strict --cache-dir=build/mypy bench/results
 
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
   -DSLIMPROF_WERROR=ON -DSLIMPROF_PRECOMPILE=ON >/dev/null
-ninja -C build/lint -t targets all | grep -o '^[^:]*\.pch' | xargs ninja --quiet -C build/lint
+ninja -C build/lint -t targets all | grep -o '^[^:]*cmake_pch\.hxx\.[gp]ch' | xargs -r ninja --quiet -C build/lint
 # Five targets share one source, which is enough to check once.
 mkdir -p build/lint/unique
 jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique/compile_commands.json

@@ -43,16 +43,15 @@ void Describe(FunctionSamples node, std::string& out) {
 absl::StatusOr<std::string> Describe(const absl::StatusOr<Profile>& profile) {
   if (!profile.ok()) return profile.status();
   std::string out;
-  const absl::Status status =
-      profile->ForEachFunction([&](FunctionSamples function) {
-        if (const auto context = function.context()) {
-          context->ForEachFrame([&](Name name, LineLocation where) {
-            Describe(name, out);
-            absl::StrAppend(&out, "@", where.line, ".", where.discriminator);
-          });
-        }
-        Describe(function, out);
+  absl::Status status = profile->ForEachFunction([&](FunctionSamples function) {
+    if (const auto context = function.context()) {
+      context->ForEachFrame([&](Name name, LineLocation where) {
+        Describe(name, out);
+        absl::StrAppend(&out, "@", where.line, ".", where.discriminator);
       });
+    }
+    Describe(function, out);
+  });
   if (!status.ok()) return status;
   profile->ForEachSymbol(
       [&](std::string_view symbol) { out.append("\n").append(symbol); });

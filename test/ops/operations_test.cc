@@ -102,6 +102,7 @@ TEST_P(OperationTest, SelectsContextsThatEndInOrExtendAFunction) {
 
 TEST_P(OperationTest, ConcurrentMergeTakesInputsOfAnyBackend) {
   std::vector<MergeInput> inputs;
+  inputs.reserve(200);
   for (uint64_t i = 0; i < 200; ++i) {
     inputs.push_back({"in", 1 + (i % 2), [i](const ReadOptions&) {
                         return Parse(kText, Backends()[i % Backends().size()]);

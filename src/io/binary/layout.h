@@ -23,6 +23,7 @@ inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
 
 // NOLINTNEXTLINE(performance-enum-size): as wide as the field in the file.
 enum class SectionType : uint64_t {
+  kInvalid = 0,
   kSummary = 1,
   kNameTable = 2,
   kSymbolList = 3,
@@ -34,7 +35,7 @@ enum class SectionType : uint64_t {
 };
 
 struct SectionHeader {
-  SectionType type = SectionType::kSummary;
+  SectionType type = SectionType::kInvalid;
   uint64_t flags = 0;
   uint64_t offset = 0;
   uint64_t size = 0;

@@ -12,6 +12,7 @@ namespace {
 
 void CacheNames(const internal::FunctionSource& source) {
   static std::vector<std::string> cache;
+  cache.reserve(source.size());
   for (size_t i = 0; i < source.size(); ++i)
     cache.push_back(source.KeyToString(source.key(i)));
 }
