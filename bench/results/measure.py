@@ -19,8 +19,14 @@ def fleet(files: Workloads) -> Row:
                 [files / "fleet.ext"])
 
 
+def text(files: Workloads) -> Row:
+    """More rounds, since this time varies the most."""
+    return load(["llvm", "arena"], ["--lookups=50000", files / "fleet.txt"],
+                rounds=21)
+
+
 def loads(files: Workloads) -> Row:
-    cases = {"text": files / "fleet.txt", "contexts": files / "contexts.ext"}
+    cases = {"contexts": files / "contexts.ext"}
     cases.update({path.name: path for path in files.inputs
                   if path.stat().st_size >= 1_000_000})
     return {name: load(["llvm", "arena"], ["--lookups=200000", path])
@@ -156,6 +162,6 @@ def heap_sites(files: Workloads) -> Row:
 
 SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     section.__name__: section
-    for section in (fleet, loads, selective, commands, tools, many_inputs,
-                    sizes, scale, suite, shapes, heap_sites)
+    for section in (fleet, text, loads, selective, commands, tools,
+                    many_inputs, sizes, scale, suite, shapes, heap_sites)
 }

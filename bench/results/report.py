@@ -62,6 +62,7 @@ def write(figures: Row, real: bool) -> None:
     directory.mkdir(exist_ok=True)
     for name, picture in draw(figures).items():
         (directory / f"{name}.svg").write_text(picture)
+    figures["loads"] = {"text": figures["text"], **figures["loads"]}
     fleet = figures["fleet"]
     nodes = fleet["llvm"]["functions"] + fleet["llvm"]["inlinees"]
     template = Template((Path(__file__).parent / "template.md").read_text())

@@ -27,10 +27,11 @@ def run(command: Command) -> str:
     return result.stdout
 
 
-def medians(contenders: Mapping[str, Callable[[], Row]]) -> dict[str, Row]:
+def medians(contenders: Mapping[str, Callable[[], Row]],
+            count: int = ROUNDS) -> dict[str, Row]:
     """Gives each contender a turn in every round."""
     rounds = [{name: turn() for name, turn in contenders.items()}
-              for _ in range(ROUNDS)]
+              for _ in range(count)]
     return {
         name: {key: statistics.median_low(r[name][key] for r in rounds)
                for key in rounds[0][name]}
@@ -46,12 +47,13 @@ def bench_read(backend: str, arguments: Command) -> Row:
     return row
 
 
-def load(backends: Sequence[str], arguments: Command) -> dict[str, Row]:
+def load(backends: Sequence[str], arguments: Command,
+         rounds: int = ROUNDS) -> dict[str, Row]:
     """Times and heap figures. A backend may be "arena -j2"."""
     def timed(backend: str) -> Callable[[], Row]:
         return lambda: bench_read(backend, ["--measure=time", *arguments])
 
-    rows = medians({backend: timed(backend) for backend in backends})
+    rows = medians({backend: timed(backend) for backend in backends}, rounds)
     for key in ("digest", "lookup_digest"):
         if len({row[key] for row in rows.values() if key in row}) > 1:
             sys.exit(f"error: the backends disagree on {arguments}: {rows}")
