@@ -13,7 +13,7 @@ if (($# > 1)) || [[ $# == 1 && ! -f $1 ]]; then
 fi
 "$root/scripts/build.sh" >&2
 profile=${1:-$root/build/demo.prof}
-(($# == 1)) || "$bin/gen_profile" --preset=cpp --functions=18000 "$profile"
+(($# == 1)) || "$bin/gen_profile" --preset=cpp --functions=19700 "$profile"
 
 "$bin/bench_read" --backend=all -- "$profile"
 if [[ ! -x $bin/bench_read_llvm ]]; then
