@@ -25,6 +25,13 @@ class Output {
 // A regular file is written beside `path` and takes its place at Commit(); if
 // the output is destroyed or the process dies first, `path` is untouched.
 // Pipes, devices and "-", standard output, are written directly.
+//
+// A replaced file's permissions are kept, and its owner where that is allowed.
+// If it can be written but not renamed over, as when it is bind-mounted or its
+// folder is read-only, Commit() reserves the space and copies the bytes into
+// it, which is not atomic.
+//
+// A path that ends in .gz, .bz2, .xz or .zst is compressed in that format.
 absl::StatusOr<std::unique_ptr<Output>> OpenOutput(const std::string& path);
 
 class StringOutput final : public Output {

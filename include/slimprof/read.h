@@ -49,7 +49,8 @@ struct ReadOptions {
 };
 
 // Maps a regular file, and reads anything else, such as a pipe, to its end.
-// "-" is standard input.
+// "-" is standard input. What is compressed with gzip, bzip2, xz or zstd is
+// unpacked into memory.
 absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
                                     const ReadOptions& options = {});
 

@@ -33,7 +33,8 @@ class PerWorker {
 // `worker`, below WorkerCount(), selects per-thread scratch. The caller is
 // worker 0. After a failure no further task starts, and the error is that of
 // the lowest failed task, as with one thread. Running out of memory is such an
-// error.
+// error. Any other exception is a failure too, and is thrown again on the
+// caller's thread once every worker has stopped.
 absl::Status ParallelFor(
     size_t tasks, int threads,
     absl::FunctionRef<absl::Status(size_t worker, size_t task)> run);

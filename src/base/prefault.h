@@ -1,22 +1,18 @@
 #ifndef SLIMPROF_BASE_PREFAULT_H_
 #define SLIMPROF_BASE_PREFAULT_H_
 
-#include <sys/mman.h>
-
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 namespace slimprof::internal {
 
+void PrefaultPages(void* memory, size_t bytes);
+
 // Has the kernel provide, in one call, the pages of memory that is about to be
 // filled. That costs a fraction of a fault for each. Only a hint.
 inline void Prefault(void* memory, size_t bytes) {
-  constexpr uintptr_t kPage = 4096;
-  if (bytes < 8 * kPage) return;
-  const size_t skipped = -reinterpret_cast<uintptr_t>(memory) % kPage;
-  madvise(static_cast<char*>(memory) + skipped,
-          (bytes - skipped) / kPage * kPage, MADV_POPULATE_WRITE);
+  constexpr size_t kWorthACall = size_t{32} << 10U;
+  if (bytes >= kWorthACall) PrefaultPages(memory, bytes);
 }
 
 template <typename T>

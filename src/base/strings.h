@@ -25,7 +25,8 @@ std::string Printable(std::string_view text);
 
 bool IsUtf8(std::string_view text);
 
-// A path as messages show it. Unlike a name, it keeps its UTF-8.
+// A path as messages show it. Unlike a name, it keeps its UTF-8, unless
+// that is invalid or holds a control character.
 std::string PrintablePath(std::string_view path);
 
 // "PATH: what `error_number` means".

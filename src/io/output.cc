@@ -20,6 +20,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/strings.h"
+#include "io/file_output.h"
 
 namespace slimprof {
 namespace {
@@ -142,6 +143,11 @@ int OpenUnnamed(const fs::path& folder) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Output>> OpenOutput(const std::string& path) {
+  return internal::OpenFileOutput(path, {});
+}
+
+absl::StatusOr<std::unique_ptr<Output>> internal::OpenFileOutput(
+    const std::string& path, const FileOutputOptions& /*options*/) {
   if (path == "-") {
     const int file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (file < 0) return FileError("standard output", errno);

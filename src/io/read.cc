@@ -10,7 +10,9 @@
 #include "base/strings.h"
 #include "io/binary/layout.h"
 #include "io/gcov/layout.h"
+#include "io/packing/codec.h"
 #include "io/readers.h"
+#include "io/recognise.h"
 
 namespace slimprof {
 namespace internal {
@@ -87,6 +89,10 @@ Format Recognise(std::string_view bytes) {
   }
   if (IsGcov(bytes)) return Format::kGcov;
   return Format::kText;
+}
+
+bool StartsLikeText(std::string_view bytes) {
+  return Recognise(bytes) == Format::kText && !CodecOfContent(bytes);
 }
 
 // Running out of memory or ids is reported from far below any file name.

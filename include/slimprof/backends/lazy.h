@@ -6,8 +6,10 @@
 namespace slimprof {
 
 // Keeps the file open and decodes a function when it is first asked for, so
-// damage to a function is an error of the call that meets it. The file must not
-// be changed in place while the profile lives.
+// damage to a function is an error of the call that meets it. The file may be
+// deleted or replaced by renaming while the profile lives, but not changed in
+// place: calls that decode it then return an error. Names point into the file,
+// so reading one that a truncation has cut off raises SIGBUS.
 Backend LazyBackend();
 
 }  // namespace slimprof
