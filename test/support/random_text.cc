@@ -30,15 +30,15 @@ class Writer {
 
  private:
   uint64_t Count() {
-    return dice_.OneIn(5)
-               ? 0
-               : dice_.Below(uint64_t{2}
-                             << dice_.Below(dice_.OneIn(20) ? 36 : 14));
+    if (dice_.OneIn(5)) return 0;
+    const uint64_t bits = dice_.OneIn(20) && !shape_.plausible ? 36 : 14;
+    return dice_.Below(uint64_t{2} << dice_.Below(bits));
   }
 
   std::string Location() {
-    const uint64_t line =
-        dice_.OneIn(40) ? 65535 - dice_.Below(3) : dice_.Below(6);
+    const uint64_t line = dice_.OneIn(40) && !shape_.plausible
+                              ? 65535 - dice_.Below(3)
+                              : dice_.Below(6);
     if (shape_.probes || !dice_.OneIn(4)) return absl::StrCat(line);
     return absl::StrCat(line, ".",
                         1 + dice_.Below(dice_.OneIn(3) ? 0xfffffffe : 3));

@@ -33,6 +33,8 @@ struct TextShape {
   bool vtables = false;
   int functions = 12;
   int names = 16;
+  // No line offset looks wrapped, and counts are far below 2^32.
+  bool plausible = false;
 };
 
 // The name with this number: a mix of C, mangled and suffixed ones.
