@@ -1,0 +1,120 @@
+// Which functions a pattern selects, by name and by GUID.
+
+#include "absl/strings/str_cat.h"
+#include "cli/cli_test.h"
+#include "slimprof/name.h"
+
+namespace slimprof::test {
+namespace {
+
+constexpr const char* kLlvm = "llvm-profdata-22";
+
+std::string Digits(std::string_view name) {
+  return absl::StrCat(static_cast<uint64_t>(GuidOf(name)));
+}
+
+class Patterns : public CliTest {
+ protected:
+  Patterns() {
+    std::string text;
+    for (const char* name :
+         {"ore",          "ore7",      "orew",       "ore.cold", "oore",
+          "operator<",    "operator>", "operator()", "x{y",      "x{,2}",
+          "xx",           "x)y",       "x}",         "x]",       "x|y",
+          "x\\y",         "x'",        "`x",         "$s3ore",   "?ore@@YAXXZ",
+          "a?ore@@YAXXZ", "-[Ore x:]"}) {
+      absl::StrAppend(&text, name, ":1:0\n 1: 1\n");
+    }
+    Write("names", text);
+    Out({"merge", "--use-md5", "-o", "contexts.md5",
+         Write("contexts",
+               "[mine:1 @ ore]:60:1\n 1: 60\n[mine:2 @ ore:3.1 @ cart]:50:1\n "
+               "1: 50\n[ore]:40:1\n 1: 40\n[pit:1 @ ore]:30:1\n 1: 30\n"
+               "[mine]:20:1\n 1: 20\n[lamp.cold]:10:1\n 1: 10\n")});
+  }
+
+  static ProgramResult Llvm(const std::string& pattern) {
+    return RunProgram({kLlvm, "merge", "--sample", "--text", "names",
+                       "--function=" + pattern});
+  }
+  // The totals tell the functions apart, whatever their names have become.
+  static std::string Totals(const Words& words) {
+    const std::string text = Text(words);
+    std::string totals;
+    for (size_t i = 0; (i = text.find("]:", i)) != std::string::npos; i += 2)
+      totals += text.substr(i + 2, 2) + " ";
+    return totals;
+  }
+};
+
+TEST_F(Patterns, MatchWhatLlvmMatches) {
+  REQUIRE_PROGRAM(kLlvm);
+  for (const std::string pattern :
+       {"ore",         "^ore$",       "^ore",    "ore$",   "ore.cold",
+        "ore\\.cold",  "operator\\<", "r\\>",    "x\\'",   "\\`x",
+        "x{y",         "x{,2}",       "{y",      "x{2}",   "o{1,}re",
+        "o{0,1}re",    "x}",          "x]",      "r()",    "r\\(\\)",
+        "x\\|y",       "x\\\\y",      "[\\w]",   "[]7]",   "[^]a-z]",
+        "[7-]",        "[-7]",        "[+--]",   "\\$s",   "$s3ore",
+        "[[:digit:]]", "^(ore|xx)$",  "^ore|y$", "^x\\$",  "^$",
+        "(^o)+re",     "?ore@@YAXXZ", "x^",      "[[]Ore", "^x\\)y$"}) {
+    const ProgramResult expected = Llvm(pattern);
+    ASSERT_EQ(expected.status, 0) << pattern;
+    EXPECT_EQ(Text({"names", "--function=" + pattern}), expected.out)
+        << pattern;
+  }
+}
+
+TEST_F(Patterns, RefuseWhatLlvmRefuses) {
+  REQUIRE_PROGRAM(kLlvm);
+  for (const std::string pattern :
+       {"ore|",  "|ore",   "ore||xx", "(|x)",     "(x|)",   "x)y",   "(x",
+        "x**",   "x+?",    "x{1}{2}", "^*",       "*x",     "(+x)",  "x|*",
+        "{1}",   "x{1",    "x{1,y}",  "x{256}",   "x{2,1}", "x{0}",  "x{0,0}",
+        "x\\",   "\\1",    "[x",      "[]",       "[z-a]",  "[--x]", "[]-x]",
+        "[[:x]", "x{1,,}", "[a-c-e]", "[[:ore:]]"}) {
+    EXPECT_NE(Llvm(pattern).status, 0) << pattern;
+    EXPECT_TRUE(Fails({"merge", "names", "--no-function=" + pattern},
+                      "invalid pattern"))
+        << pattern;
+  }
+  EXPECT_TRUE(Fails({"trim", "names", "--remove=ore|"}, "is empty"));
+}
+
+TEST_F(Patterns, RefuseWhatOtherDialectsReadDifferently) {
+  for (const std::string pattern :
+       {"ore\\w", "ore\\d", "\\bore", "(o)\\1", "[[:<:]]ore", "[[.hyphen.]]"}) {
+    EXPECT_TRUE(
+        Fails({"merge", "names", "--function=" + pattern}, "invalid pattern"))
+        << pattern;
+  }
+}
+
+TEST_F(Patterns, WholeNamesFindTheirGuids) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"ore", "60 50 40 30 "},
+      {"^ore$", "40 "},
+      {"cart", "50 "},
+      {"^cart$", ""},
+      {"mine:1 @ ore", "60 "},
+      {"mine:2 @ ore", "50 "},
+      {"^mine:2 @ ore$", ""},
+      {"ore:3\\.1 @ cart", "50 "},
+      {"^mine:2 @ ore:3.1 @ cart$", "50 "},
+      {"lamp.cold", "10 "},
+      {"^lamp\\.cold$", "10 "},
+      {"absent", ""},
+      {Digits("pit"), "30 "},
+      {"^" + Digits("mine") + ":1 @ ore$", "60 "},
+      {Digits("ore").substr(0, 5), ""}};
+  for (const auto& [pattern, totals] : cases) {
+    for (const char* file : {"contexts", "contexts.md5"}) {
+      EXPECT_EQ(Totals({file, "--function=" + pattern}), totals)
+          << file << " " << pattern;
+    }
+  }
+  EXPECT_EQ(Totals({"contexts.md5", "--no-function=ore"}), "20 10 ");
+}
+
+}  // namespace
+}  // namespace slimprof::test
