@@ -2,22 +2,34 @@
 # Checks the format of all code, tests included, and runs the linters.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/install_deps.sh build bench test llvm lint
+scripts/install_deps.sh build bench lint
+clang=$(scripts/install_deps.sh --clang-version)
 
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
-files '*.cc' '*.h' | xargs clang-format-22 --dry-run -Werror
+files '*.cc' '*.h' | xargs "clang-format-$clang" --dry-run -Werror
 files '*.sh' .ci/run | xargs shellcheck
 flake8 bench
 mypy --strict --cache-dir=build/mypy bench/results
 
-cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
+cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER="clang++-$clang" \
   -DSLIMPROF_WERROR=ON -DSLIMPROF_PRECOMPILE=ON >/dev/null
 ninja -C build/lint -t targets all | grep -o '^[^:]*cmake_pch\.hxx\.[gp]ch' | xargs -r ninja --quiet -C build/lint
 # Five targets share one source, which is enough to check once.
 mkdir -p build/lint/unique
 jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique/compile_commands.json
-files '*.cc' ':!examples' ':!test/install' |
-  xargs -n 4 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint/unique
-files 'examples/*.cc' 'test/install/*.cc' |
-  xargs -I{} clang-tidy-22 --quiet {} -- -std=c++20 -Iinclude -isystem "$(llvm-config-22 --includedir)"
+sources=('*.cc' ':!examples' ':!test/install')
+projects=('examples/*.cc')
+includes=(-Iinclude)
+if grep -q 'src/llvm/' build/lint/compile_commands.json; then
+  projects+=('test/install/*.cc')
+  includes+=(-isystem "$(llvm-config-22 --includedir)")
+else
+  sources+=(':!*/llvm/*' ':!bench/*llvm*')
+  echo "Skipped: clang-tidy on the sources that need llvm-22-dev:"
+  files '*/llvm/*.cc' 'bench/*llvm*.cc' 'test/install/*.cc'
+fi
+# Clang's own warnings count too: no other step gives it the benchmarks and the bridge.
+files "${sources[@]}" |
+  xargs -n 4 -P "$(nproc)" "clang-tidy-$clang" --quiet --checks='clang-diagnostic-*' -p build/lint/unique
+files "${projects[@]}" | xargs -I{} "clang-tidy-$clang" --quiet {} -- -std=c++20 "${includes[@]}"

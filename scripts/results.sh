@@ -4,6 +4,6 @@
 set -euo pipefail
 root=$(dirname "$0")/..
 
-"$root/scripts/install_deps.sh" results llvm
+"$root/scripts/install_deps.sh" results
 "$root/scripts/build.sh"
 exec python3 -B "$root/bench/results/main.py" "$@"

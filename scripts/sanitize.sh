@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds with Clang and a sanitizer, and runs the tests that suit it. With a
-# TARGET, only builds that.
+# Builds with Clang and a sanitizer, runs the tests that suit it, and lists the
+# others. With a TARGET, only builds that.
 #
 #   scripts/sanitize.sh address|thread [TARGET]
 set -euo pipefail
@@ -9,16 +9,14 @@ cd "$(dirname "$0")/.."
 case ${1:-} in
   address)
     build=build/asan
-    extras=OFF # The benchmarks bring their own allocator.
-    flags="-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
-    # These cap the address space, which the sanitizer needs, or are slow.
-    selection=(--exclude-regex 'Unsanitized|Corpus')
+    flags="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+    selection=(--without Unsanitized "they cap the address space, which the sanitizer needs, or are slow"
+      --without Corpus "real profiles take too long under the sanitizer")
     ;;
   thread)
     build=build/tsan
-    extras=ON # They are not run, but Clang's warnings should see them.
-    flags="-O0 -fsanitize=thread"
-    selection=(--tests-regex Concurrent)
+    flags=-fsanitize=thread
+    selection=(--only Concurrent "only the tests named Concurrent are written to load several threads")
     ;;
   *)
     echo "usage: $0 address|thread [TARGET]" >&2
@@ -26,11 +24,20 @@ case ${1:-} in
     ;;
 esac
 
-scripts/install_deps.sh build bench test sanitize
+scripts/install_deps.sh build test sanitize
+clang=$(scripts/install_deps.sh --clang-version)
+# A later Clang has warnings that nobody has seen yet.
+werror=$((clang == 22))
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Sanitized \
-  -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="$flags -gline-tables-only" \
-  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DSLIMPROF_WERROR=ON \
-  -DSLIMPROF_PRECOMPILE=ON -DSLIMPROF_BUILD_BENCH=$extras -DSLIMPROF_WITH_LLVM=$extras >/dev/null
+  -DCMAKE_CXX_COMPILER="clang++-$clang" -DCMAKE_CXX_FLAGS="-O1 $flags -gline-tables-only" \
+  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DSLIMPROF_WERROR=$werror \
+  -DSLIMPROF_PRECOMPILE=ON -DSLIMPROF_BUILD_BENCH=OFF -DSLIMPROF_WITH_LLVM=OFF >/dev/null
 cmake --build "$build" --parallel "$(nproc)" --target "${2:-all}" -- --quiet
-(($# > 1)) ||
-  ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${selection[@]}"
+(($# == 1)) || exit 0
+
+# By default a report ends a program with 1, which a test would take for a refusal.
+for options in ASAN_OPTIONS UBSAN_OPTIONS TSAN_OPTIONS; do
+  export "$options=exitcode=66:${!options:-}"
+done
+echo "Not built: bench.*, since the benchmarks bring their own allocator, and llvm.*, since LLVM is not instrumented."
+scripts/run_tests.sh "$build" "${selection[@]}"
