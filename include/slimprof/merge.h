@@ -35,17 +35,21 @@ struct MergeOptions {
   // error. It is still an error if no input can be read.
   bool skip_bad_inputs = false;
   // If set, gives the new spelling of a name that has text, or none to keep it.
-  // Entries that then collide add up. The text must outlive the merge.
+  // Entries that then collide add up, and the symbol list is renamed too. The
+  // text must outlive the merge. A GUID follows its text if an input has that.
   std::function<std::optional<NameRef>(std::string_view name)> rename = {};
   int threads = 1;
   // Hears of saturated counts, conflicting checksums and mixed flags.
   WarningHandler warn = {};
   ProgressHandler progress = {};
+  // As `rename`, for the names that an input has only as a GUID.
+  std::function<std::optional<NameRef>(Guid guid)> rename_guid = {};
 };
 
 // Order matters: the first input to have a node gives it its attributes, and
 // the first non-zero checksum wins. Symbol lists are united. The inputs must
-// agree on being context-sensitive and on being probe-based.
+// agree on being context-sensitive and on being probe-based. A lone input
+// that is a part of a larger profile keeps the summary of that.
 absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs,
                                       Backend backend,
                                       const MergeOptions& options = {});

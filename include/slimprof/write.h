@@ -33,21 +33,28 @@ struct WriteOptions {
   // Binary formats: names for the name table, though no function uses them.
   std::span<const std::string> extra_names = {};
 
-  // For a selection: writes the summary and the unique_suffixes flag of the
-  // whole profile, and not those that follow from what is written.
+  // Writes the summary and the unique_suffixes flag that the profile came with,
+  // and not those that follow from what is written. A part of a larger profile
+  // does so unasked. Raw binary cannot, since it would look truncated.
   bool keep_summary = false;
   // Whether the summary first merges the contexts of each function.
   bool contextless_summary = true;
 
-  // 1 (for LLVM), 2 (GCC 12) or 3 (GCC 16).
-  uint32_t gcov_version = 2;
-  // If not 0, the coldest functions are dropped until the output fits.
+  // 1 (for LLVM), 2 (GCC 12) or 3 (GCC 16). Unset, it is the version that the
+  // profile was read from, or else 2.
+  std::optional<uint32_t> gcov_version = {};
+  // If not 0, the coldest functions are dropped, as by llvm-profdata, until the
+  // output fits. What is written is then a part of the profile.
   uint64_t size_limit = 0;
 
   int threads = 1;
   // Hears of what the format cannot hold, before any byte is written.
   WarningHandler warn = {};
   ProgressHandler progress = {};
+
+  // Extended binary: a discriminator of over 12 bits proves that a profile is
+  // flow-sensitive, so the flag is set even if the profile has lost it.
+  bool infer_flow_sensitive = true;
 };
 
 // Appends the profile to `output`, and leaves it to the caller to commit.

@@ -57,8 +57,8 @@ absl::Status Command::Main(std::string_view name,
   flags.Add("j|num-threads=N", &threads_,
             "Threads to use (default: all cores)");
   flags.Add("strict", &strict, "Fail, with no output, on any warning");
-  flags.Add("profile-isfs", &read_.assume_flow_sensitive,
-            "Take text and raw binary as flow-sensitive");
+  flags.Add("profile-isfs", &flow_sensitive_,
+            "Whether text and raw binary are flow-sensitive");
   using enum DiscriminatorPass;
   flags.AddChoice("fs-discriminator-pass=Base|Pass1|Pass2|Pass3|PassLast",
                   &read_.discriminator_pass,
@@ -108,6 +108,7 @@ absl::Status Command::ExpectOperands(const Words& operands,
 
 ReadOptions Command::read_options() {
   ReadOptions options = read_;
+  options.assume_flow_sensitive = flow_sensitive_ == true;
   options.threads = threads_;
   options.warn = console_->warn();
   options.progress = console_->progress();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -45,12 +46,15 @@ class Command {
   bool result_is_terminal() const;
 
   const std::string& output_path() const { return output_path_; }
+  // --profile-isfs, if it was given.
+  std::optional<bool> flow_sensitive_flag() const { return flow_sensitive_; }
   int threads() const { return threads_; }
   Console& console() { return *console_; }
 
  private:
   std::string output_path_ = "-";
   int threads_ = 0;
+  std::optional<bool> flow_sensitive_;
   ReadOptions read_;
   std::unique_ptr<Console> console_;
 };

@@ -1,5 +1,7 @@
 #include "cli/writing_command.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
@@ -9,17 +11,18 @@
 namespace slimprof::cli {
 
 void WritingCommand::DefineFormatFlags(Flags& flags) {
-  flags.AddSwitch("extbinary", &write_.format, Format::kExtendedBinary,
-                  "Write extended binary (the default)");
-  flags.AddSwitch("text", &write_.format, Format::kText, "Write text");
-  flags.AddSwitch("binary", &write_.format, Format::kRawBinary,
+  flags.AddSwitch("extbinary", &format_, std::optional(Format::kExtendedBinary),
+                  "Write extended binary");
+  flags.AddSwitch("text", &format_, std::optional(Format::kText), "Write text");
+  flags.AddSwitch("binary", &format_, std::optional(Format::kRawBinary),
                   "Write raw binary");
-  flags.AddSwitch("compbinary", &write_.format, Format::kCompactBinary,
+  flags.AddSwitch("compbinary", &format_, std::optional(Format::kCompactBinary),
                   "Write compact binary, for LLVM 16 and older");
-  flags.AddSwitch("gcc", &write_.format, Format::kGcov, "Write GCC's format");
-  flags.AddChoice("gcov-version=1|2|3", &write_.gcov_version, {1, 2, 3},
-                  "1 for LLVM, 2 for GCC 12 (default), 3 for GCC 16");
-  flags.Add("split-layout", &write_.split_layout,
+  flags.AddSwitch("gcc", &format_, std::optional(Format::kGcov),
+                  "Write GCC's format");
+  flags.AddChoice("gcov-version=1|2|3", &write_.gcov_version, {1U, 2U, 3U},
+                  "1 for LLVM, 2 for GCC 12, 3 for GCC 16 (the input's, or 2)");
+  flags.Add("split-layout", &split_layout_,
             "Keep functions without inlinees apart");
   flags.Add("output-size-limit=BYTES", &write_.size_limit,
             "Drop the coldest functions until it fits");
@@ -27,7 +30,7 @@ void WritingCommand::DefineFormatFlags(Flags& flags) {
 }
 
 void WritingCommand::DefineEncodingFlags(Flags& flags) {
-  flags.Add("compress-all-sections", &write_.compress, "Compress with zlib");
+  flags.Add("compress-all-sections", &compress_, "Compress with zlib");
   flags.Add("use-md5", &write_.use_md5, "Write GUIDs in place of names");
   flags.Add("extbinary-write-vtable-type-prof", &write_.vtables,
             "Keep vtable counts (default: if there are any)");
@@ -39,7 +42,24 @@ bool WritingCommand::NeedsExtended(const char* flag) {
   return false;
 }
 
+void WritingCommand::KeepFormatOf(const FileInfo& input) {
+  format_ = format_.value_or(input.format);
+  if (format_ != Format::kExtendedBinary) return;
+  const auto has = [&input](const char* flag) {
+    return std::ranges::any_of(
+        input.sections, [flag](const SectionInfo& section) {
+          return std::ranges::count(section.flags, flag) != 0;
+        });
+  };
+  compress_ = compress_.value_or(has("compressed"));
+  split_layout_ = split_layout_.value_or(has("flat"));
+}
+
 void WritingCommand::CheckFormatFlags() {
+  write_.format = format_.value_or(Format::kExtendedBinary);
+  write_.compress = compress_.value_or(false);
+  write_.split_layout = split_layout_.value_or(false);
+  write_.infer_flow_sensitive = flow_sensitive_flag() != false;
   write_.threads = threads();
   write_.warn = console().warn();
   write_.progress = console().progress();

@@ -12,6 +12,9 @@ class WritingCommand : public Command {
   void DefineFormatFlags(Flags& flags);
   void DefineEncodingFlags(Flags& flags);
 
+  // Takes the format and encodings that no flag gave from `input`. Call it
+  // before the two that follow.
+  void KeepFormatOf(const FileInfo& input);
   // Completes write_options(), and warns of flags that the format ignores.
   void CheckFormatFlags();
   // The same, and refuses binary to a terminal. Call it before the work, so
@@ -26,6 +29,10 @@ class WritingCommand : public Command {
 
  private:
   WriteOptions write_;
+  // What the flags said, if anything.
+  std::optional<Format> format_;
+  std::optional<bool> compress_;
+  std::optional<bool> split_layout_;
 };
 
 }  // namespace slimprof::cli

@@ -33,10 +33,7 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                    UnionSource::Create(std::move(inputs),
                                        {.collision = Collision::kRepeat}));
   RETURN_IF_ERROR(sum->DecodeSums());
-  for (const UnionSource::Notice& notice : sum->Notices()) {
-    Warn(warn, ProblemMessage(input.name(), *sum, sum->key(notice.function),
-                              notice.problem));
-  }
+  sum->WarnOfProblems(input.name(), warn);
   return sum;
 }
 

@@ -14,6 +14,7 @@
 #include "io/text/grammar.h"
 #include "storage/name_pool.h"
 #include "storage/summary_builder.h"
+#include "storage/symbol_list.h"
 #include "storage/tree_list.h"
 #include "storage/union_source.h"
 
@@ -50,7 +51,7 @@ absl::Status LineOutOfRange(const FunctionSource& source, FunctionKey key) {
 
 // Marks the names that `tree` uses, and returns its features.
 absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree,
-                                 WriteJob& job) {
+                                 WriteJob& job, uint64_t& largest_count) {
   unsigned features = tree.vtables.empty() ? 0 : kVtableCounts;
   uint64_t locations = 0;  // All of them, or-ed together.
   for (const Node& node : tree.nodes) {
@@ -64,9 +65,16 @@ absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree,
   }
   Mark(job.roles, tree.root().name,
        job.source().contexts() == nullptr ? kFunctionRole : kLastFrameRole);
-  for (const Record& record : tree.records) locations |= Ordinal(record.where);
-  for (const NamedCount& target : tree.targets)
+  uint64_t largest = largest_count;
+  for (const Record& record : tree.records) {
+    locations |= Ordinal(record.where);
+    largest = std::max(largest, record.count);
+  }
+  for (const NamedCount& target : tree.targets) {
     Mark(job.roles, target.name, kTargetRole);
+    largest = std::max(largest, target.count);
+  }
+  largest_count = largest;
   for (const NamedCount& vtable : tree.vtables) {
     Mark(job.roles, vtable.name, kVtableRole);
     locations |= Ordinal(vtable.where);
@@ -76,6 +84,10 @@ absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree,
   }
   if (LocationOf(locations).discriminator > kGcovMaxDiscriminator)
     features |= kWideDiscriminators;
+  if (LocationOf(locations).discriminator > kLargestBaseDiscriminator &&
+      !job.flags().probe_based && job.data.properties.gcov_version == 0) {
+    features |= kFlowDiscriminators;
+  }
   if (job.options.format == Format::kGcov && HasStoredTotals(tree))
     features |= kStoredTotals;
   job.shapes[function] = {
@@ -105,22 +117,27 @@ absl::Status Survey(WriteJob& job) {
   const WriteOptions& options = job.options;
   const bool contextless =
       job.source().contexts() != nullptr && options.contextless_summary;
-  const bool stored = options.keep_summary && job.data.properties.summary;
+  const bool stored = job.writes_given_summary();
   const bool needs_summary = options.format != Format::kText && !stored;
   job.roles.resize(job.names().size());
   job.shapes.resize(job.source().size());
   std::atomic<unsigned> features = 0;
   PerWorker<SummaryBuilder> builders(
       ScanWorkers(job.source(), options.threads));
+  PerWorker<uint64_t> largest(builders.size());
   RETURN_IF_ERROR(ScanFunctions(
       job.source(), {options.threads, options.progress, "checking"},
       [&](size_t worker, size_t function, FunctionTree& tree) {
-        ASSIGN_OR_RETURN(const unsigned found, Inspect(function, tree, job));
+        ASSIGN_OR_RETURN(const unsigned found,
+                         Inspect(function, tree, job, largest[worker]));
         if ((found & ~features) != 0) features |= found;
         if (needs_summary && !contextless) builders[worker].Add(tree);
         return absl::OkStatus();
       }));
   job.features = features;
+  for (size_t i = 0; i < largest.size(); ++i) {
+    job.largest_count = std::max(job.largest_count, largest[i]);
+  }
   if (job.source().contexts() != nullptr) RETURN_IF_ERROR(InspectContexts(job));
 
   const SummaryOptions summary_options{.threads = options.threads,
@@ -167,6 +184,19 @@ absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data,
     job.features |= kGuidNames;
     break;
   }
+  if (job.Has(kGuidNames) && (options.format == Format::kRawBinary ||
+                              options.format == Format::kGcov)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        ToAbsl(FormatName(options.format)),
+        " cannot hold MD5 names; use extended binary, compact binary or text"));
+  }
+  ProfileProperties& properties = job.data.properties;
+  properties.flags.flow_sensitive |=
+      options.format == Format::kExtendedBinary &&
+      options.infer_flow_sensitive && job.Has(kFlowDiscriminators);
+  properties.symbols = WithoutUnusedNames(
+      properties.symbols, job.names(),
+      [&](NameId name) { return job.roles[Index(name)] != 0; });
   ASSIGN_OR_RETURN(job.order, OutputOrder(job.source()));
   return job;
 }
@@ -181,6 +211,58 @@ bool WriteJob::writes_vtables() const {
   return options.format == Format::kText ||
          (options.format == Format::kExtendedBinary &&
           options.vtables.value_or(Has(kVtableCounts)));
+}
+
+bool WriteJob::writes_given_summary() const {
+  return data.properties.summary &&
+         (options.format == Format::kExtendedBinary ||
+          options.format == Format::kCompactBinary ||
+          (options.format == Format::kGcov && gcov_version() == 3));
+}
+
+uint32_t WriteJob::gcov_version() const {
+  const uint32_t read = data.properties.gcov_version;
+  return options.gcov_version.value_or(read != 0 ? read : kDefaultGcovVersion);
+}
+
+std::vector<Loss> WriteJob::Losses() const {
+  const ProfileProperties& properties = data.properties;
+  const bool text = options.format == Format::kText;
+  const bool extended = options.format == Format::kExtendedBinary;
+  const bool gcov = options.format == Format::kGcov;
+  std::vector<Loss> losses;
+  const auto lose = [&](bool condition, const char* what,
+                        bool recoverable = false) {
+    if (condition) losses.push_back({what, recoverable});
+  };
+  lose(!extended && properties.symbols != nullptr, "the symbol list");
+  lose(properties.summary && !writes_given_summary(),
+       "the summary of the whole profile, so the compiler's hot threshold "
+       "moves");
+  lose(!extended && flags().partial, "the partial flag");
+  lose(!extended && flags().flow_sensitive,
+       "the flow-sensitive (fs-discriminator) flag",
+       !gcov && Has(kFlowDiscriminators));
+  lose(!extended && !text && flags().preinlined, "the preinlined flag");
+  lose(!extended && !text && Has(kVtableCounts), "vtable counts");
+  lose(!extended && !text && Has(kAttributes), "attributes");
+  lose(extended && Has(kAttributes) && !flags().context_sensitive &&
+           !flags().preinlined,
+       "attributes in a profile that is neither context-sensitive nor "
+       "preinlined");
+  lose(!text && Has(kChecksums) && !flags().probe_based,
+       "checksums in a profile that is not probe-based");
+  lose(extended && flags().context_sensitive && Has(kInlineeMetadata),
+       "checksums and attributes of the inlinees of a context");
+  lose(!writes_guids() && Has(kGuidNames),
+       "MD5 names in a form that a compiler finds", /*recoverable=*/true);
+  lose(gcov && Has(kStoredTotals),
+       "totals that differ from the sum of the counts");
+  lose(gcov && Has(kWideDiscriminators),
+       "discriminator bits above the 16th, so some records are added together");
+  lose(properties.gcov_details != nullptr && (!gcov || gcov_version() != 3),
+       "the source files and timestamps of gcov version 3");
+  return losses;
 }
 
 std::vector<NameId> WriteJob::UsedNames() const {

@@ -24,10 +24,18 @@ enum Feature : uint8_t {
   kVtableCounts = 1,
   kAttributes = 2,
   kChecksums = 4,
-  kInlineeMetadata = 8,      // Attributes or a checksum below the top level.
-  kWideDiscriminators = 16,  // Too wide for gcov.
-  kStoredTotals = 32,        // Not the sum of the counts; gcov only.
-  kGuidNames = 64,           // A name in use is only a GUID.
+  kInlineeMetadata = 8,       // Attributes or a checksum below the top level.
+  kWideDiscriminators = 16,   // Too wide for gcov.
+  kStoredTotals = 32,         // Not the sum of the counts; gcov only.
+  kGuidNames = 64,            // A name in use is only a GUID.
+  kFlowDiscriminators = 128,  // So wide that they must be flow-sensitive.
+};
+
+// Something that the profile has and the output will not.
+struct Loss {
+  std::string_view what;
+  // Whether only compilers miss it, and reading the output brings it back.
+  bool recoverable = false;
 };
 
 struct WriteJob {
@@ -36,7 +44,8 @@ struct WriteJob {
     uint32_t has_inlinees : 1;
   };
 
-  // `options` must outlive the job.
+  // `options` must outlive the job. `data` has a summary only if that is to be
+  // written in place of one that follows from the functions.
   static absl::StatusOr<WriteJob> Prepare(ProfileData data,
                                           const WriteOptions& options);
 
@@ -46,6 +55,9 @@ struct WriteJob {
   bool Has(Feature feature) const { return (features & feature) != 0; }
   bool writes_guids() const;
   bool writes_vtables() const;
+  bool writes_given_summary() const;
+  uint32_t gcov_version() const;
+  std::vector<Loss> Losses() const;
 
   // The ids of the names that are written, in name order. A name may have two.
   std::vector<NameId> UsedNames() const;
@@ -64,8 +76,17 @@ struct WriteJob {
   std::vector<Function> shapes = {};  // By function.
   std::vector<uint8_t> roles = {};    // NameRole bits, by name id.
   unsigned features = 0;
-  Summary summary = {};  // Unless the format has none.
+  uint64_t largest_count = 0;  // On a line or of a call target.
+  Summary summary = {};        // Unless the format has none.
 };
+
+// The data of `profile` as WriteJob::Prepare() wants it. Fails if the format
+// cannot hold its kind.
+absl::StatusOr<ProfileData> DataToWrite(const Profile& profile,
+                                        const WriteOptions& options);
+// Writes all of `data`, whatever the size limit.
+absl::Status WriteWhole(ProfileData data, Output& output,
+                        const WriteOptions& options);
 
 // One for each family of formats.
 absl::Status WriteText(const WriteJob& job, Output& output);

@@ -20,15 +20,14 @@ absl::StatusOr<SumPtr> SumByContext(
     rewrite(frames);
     ASSIGN_OR_RETURN(keys.emplace_back(), trie->Intern(frames));
   }
-  return UnionSource::Create({{ViewRekeyed(
-      ViewSubset(source, std::move(functions)), trie, std::move(keys))}});
+  return UnionSource::Create(
+      {{ViewRekeyed(ViewSubset(source, std::move(functions)), trie,
+                    std::move(keys))}},
+      {.collision = Collision::kHottest});
 }
 
 void WarnOfProblems(const UnionSource& sum, const WarningHandler& warn) {
-  for (const UnionSource::Notice& notice : sum.Notices()) {
-    Warn(warn,
-         ProblemMessage("", sum, sum.key(notice.function), notice.problem));
-  }
+  sum.WarnOfProblems("", warn);
 }
 
 absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,

@@ -1,10 +1,13 @@
 #include "ops/derive.h"
 
+#include <atomic>
 #include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "storage/profile_state.h"
+#include "storage/symbol_list.h"
 #include "storage/union_source.h"
 
 namespace slimprof::internal {
@@ -36,6 +39,29 @@ class DerivedView final : public FunctionSource {
   std::vector<ContextId> keys_;
 };
 
+absl::Status DropUnusedSymbols(const FunctionSource& source, int threads,
+                               SymbolList& symbols) {
+  if (symbols == nullptr) return absl::OkStatus();
+  std::vector<std::atomic<bool>> used(source.names().size());
+  const auto use = [&](NameId name) {
+    if (!used[Index(name)].load(std::memory_order_relaxed))
+      used[Index(name)] = true;
+  };
+  RETURN_IF_ERROR(ScanFunctions(
+      source, {threads}, [&](size_t, size_t function, FunctionTree& tree) {
+        tree.ForEachName(use);
+        for (ContextId id = source.key(function).context; id != kNoContext;
+             id = source.contexts()->caller(id)) {
+          use(source.contexts()->function(id));
+        }
+        return absl::OkStatus();
+      }));
+  symbols = WithoutUnusedNames(symbols, source.names(), [&](NameId name) {
+    return used[Index(name)].load();
+  });
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 SourcePtr ViewEdited(SourcePtr source, TreeEdit edit) {
@@ -54,13 +80,32 @@ SourcePtr ViewRekeyed(SourcePtr source,
 }
 
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
-                               int threads) {
-  ProfileData data = DataOf(original);
-  data.properties.summary.reset();
-  data.properties.flags.context_sensitive = functions->contexts() != nullptr;
-  data.functions = std::move(functions);
-  return MakeProfile(std::move(data), original.backend(),
-                     {.threads = threads, .eager = true});
+                               int threads, Summarise summarise) {
+  const ProfileData old = DataOf(original);
+  ProfileData data{std::move(functions), old.properties};
+  data.properties.known_part = false;
+  if (summarise == Summarise::kAnew) {
+    data.properties.summary.reset();
+  } else if (summarise == Summarise::kWhole &&
+             data.functions->size() < original.size()) {
+    ASSIGN_OR_RETURN(data.properties,
+                     PropertiesOfPart(old, {.threads = threads}));
+  } else {
+    ASSIGN_OR_RETURN(data.properties.summary, SummaryOfWhole(old, threads));
+  }
+  data.properties.flags.context_sensitive =
+      data.functions->contexts() != nullptr;
+  ASSIGN_OR_RETURN(Profile result,
+                   MakeProfile(std::move(data), original.backend(),
+                               {.threads = threads, .eager = true}));
+  ProfileAccess::State& state = ProfileAccess::StateOf(result);
+  // Flattening adds records, so a large part may outgrow its whole.
+  ASSIGN_OR_RETURN(state.properties.summary,
+                   SummaryOfWhole(DataOf(result), threads));
+  state.properties.known_part = state.properties.summary.has_value();
+  RETURN_IF_ERROR(
+      DropUnusedSymbols(*state.storage, threads, state.properties.symbols));
+  return result;
 }
 
 absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first,
@@ -68,8 +113,11 @@ absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first,
   if (first.size() != 0 && second.size() != 0) {
     RETURN_IF_ERROR(CheckSameKind(first.flags(), second.flags(), "compare"));
   }
-  return UnionSource::Create(
-      {{DataOf(first).functions}, {DataOf(second).functions}});
+  const auto side = [](const Profile& profile) {
+    return profile.size() == 0 ? EmptySource(/*with_contexts=*/false)
+                               : DataOf(profile).functions;
+  };
+  return UnionSource::Create({{side(first)}, {side(second)}});
 }
 
 absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b,

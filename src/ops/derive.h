@@ -24,13 +24,25 @@ SourcePtr ViewRekeyed(SourcePtr source,
                       std::shared_ptr<const ContextTrie> contexts,
                       std::vector<ContextId> keys);
 
+// What the summary of a derived profile describes.
+enum class Summarise : uint8_t {
+  // The functions, or the same whole as the original if that is a part.
+  kAsOriginal,
+  // The functions: those that went did not belong.
+  kAnew,
+  // The original, from which the functions were cut for their size.
+  kWhole,
+};
+
 // A new profile with the backend, flags and symbols of `original`, which keeps
-// nothing of `functions`.
+// nothing of `functions`. Names that it no longer uses leave the symbol list.
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
-                               int threads);
+                               int threads,
+                               Summarise summarise = Summarise::kAsOriginal);
 
 class UnionSource;
 // Two profiles of one kind under common names, for UnionSource::DecodeInput().
+// One without functions fits any kind.
 absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first,
                                                         const Profile& second);
 

@@ -92,7 +92,8 @@ absl::StatusOr<Profile> Flatten(const Profile& profile,
         const internal::SumPtr sum,
         UnionSource::Create(
             {{WithoutAttributes(ViewSubset(source, KeyOrder(*source)))}},
-            {.drop_contexts = true}));
+            {.collision = internal::Collision::kHottest,
+             .drop_contexts = true}));
     return DeriveSum(profile, sum, options);
   });
 }

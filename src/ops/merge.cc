@@ -14,7 +14,10 @@
 #include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "io/gcov/layout.h"
 #include "ops/derive.h"
+#include "ops/rename.h"
+#include "ops/scale.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/name_merge.h"
@@ -47,12 +50,13 @@ struct OpenInput {
 class Merger {
  public:
   Merger(std::span<const MergeInput> inputs, const MergeOptions& options)
-      : inputs_(inputs), options_(options) {}
+      : inputs_(inputs), options_(options), renamer_(options) {}
 
   absl::StatusOr<Profile> Run(Backend backend) {
-    while (next_ < inputs_.size()) {
+    while (taken_ < inputs_.size()) {
       RETURN_IF_ERROR(OpenGroup());
-      const Backend target = next_ == inputs_.size() ? backend : ArenaBackend();
+      const Backend target =
+          taken_ == inputs_.size() ? backend : ArenaBackend();
       absl::Status status = AddGroup(target);
       if (!status.ok() && options_.skip_bad_inputs && DropDamaged())
         status = AddGroup(target);
@@ -96,89 +100,125 @@ class Merger {
                        : ReadProfile(open.input->name, LazyBackend(), read);
   }
 
+  // Inputs are opened ahead, but a group ends at the same input whatever the
+  // number of threads.
   absl::Status OpenGroup() {
     const uint64_t result_bytes = result_ ? BytesOf(*result_) : 0;
     for (uint64_t bytes = 0;
-         next_ < inputs_.size() && group_.size() < kMostGroupInputs &&
+         taken_ < inputs_.size() && group_.size() < kMostGroupInputs &&
          (bytes < result_bytes ||
-          (group_.size() < kGroupInputs && bytes < kGroupBytes));) {
-      const size_t first = group_.size();
-      const size_t count =
-          std::min<size_t>(inputs_.size() - next_,
-                           2 * WorkerCount(kGroupInputs, options_.threads));
-      for (size_t i = 0; i < count; ++i) group_.push_back({&inputs_[next_++]});
-      RETURN_IF_ERROR(
-          ParallelFor(count, options_.threads, [&](size_t, size_t i) {
-            Open(group_[first + i]);
-            return absl::OkStatus();
-          }));
-      for (size_t i = first; i < group_.size(); ++i) {
-        const absl::StatusOr<Profile>& profile = group_[i].profile;
-        if (profile.ok()) {
-          bytes += BytesOf(*profile);
-        } else if (!options_.skip_bad_inputs ||
-                   absl::IsResourceExhausted(profile.status())) {
-          return profile.status();
-        }
+          (group_.size() < kGroupInputs && bytes < kGroupBytes));
+         ++taken_) {
+      if (ahead_.empty()) RETURN_IF_ERROR(OpenAhead());
+      const absl::StatusOr<Profile>& profile =
+          group_.emplace_back(std::move(ahead_.front())).profile;
+      ahead_.pop_front();
+      if (profile.ok()) {
+        bytes += BytesOf(*profile);
+      } else if (!options_.skip_bad_inputs ||
+                 absl::IsResourceExhausted(profile.status())) {
+        return profile.status();
       }
     }
     return absl::OkStatus();
+  }
+
+  absl::Status OpenAhead() {
+    const size_t count =
+        std::min<size_t>(inputs_.size() - taken_,
+                         2 * WorkerCount(kGroupInputs, options_.threads));
+    for (size_t i = 0; i < count; ++i) ahead_.push_back({&inputs_[taken_ + i]});
+    return ParallelFor(count, options_.threads, [&](size_t, size_t i) {
+      Open(ahead_[i]);
+      return absl::OkStatus();
+    });
   }
 
   // Changes nothing but warnings unless the whole group decodes.
   absl::Status AddGroup(Backend backend) {
     std::vector<OpenInput*> members;  // Null for the result so far.
     std::vector<ProfileData> parts;
-    std::vector<UnionInput> sources;
     if (result_) {
       members.push_back(nullptr);
       parts.push_back(DataOf(*result_));
-      sources.push_back({parts.back().functions, 1, /*renamed=*/false});
     }
     for (OpenInput& open : group_) {
       if (!open.profile.ok()) continue;
       members.push_back(&open);
       parts.push_back(DataOf(*open.profile));
-      sources.push_back({parts.back().functions, open.input->weight});
+      renamer_.Learn(parts.back().functions->names());
     }
     if (members.empty() || members.back() == nullptr) return absl::OkStatus();
 
+    std::optional<Summary> whole;
+    if (parts.size() == 1) {
+      ASSIGN_OR_RETURN(whole, SummaryOfWhole(parts[0], options_.threads));
+    }
+    std::vector<std::shared_ptr<UnionSource>> renamed(parts.size());
+    for (size_t i = 0; i < parts.size(); ++i) {
+      ASSIGN_OR_RETURN(renamed[i], members[i] != nullptr
+                                       ? renamer_.Apply(parts[i])
+                                       : renamer_.ApplyToSum(parts[i]));
+    }
     ASSIGN_OR_RETURN(ProfileProperties properties,
                      UniteProperties(members, parts));
-    for (UnionInput& input : sources) {
-      if (input.source->size() == 0)
-        input.source = EmptySource(properties.flags.context_sensitive);
+    if (whole) {
+      properties.summary = Factor{members[0]->input->weight}.Times(*whole);
+      properties.known_part = true;
+    }
+    std::vector<UnionInput> sources;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      sources.push_back(
+          {parts[i].functions->size() == 0
+               ? EmptySource(properties.flags.context_sensitive)
+               : parts[i].functions,
+           members[i] != nullptr ? members[i]->input->weight : 1});
     }
     std::shared_ptr<UnionSource> sum;
     SourcePtr functions = sources[0].source;
-    if (sources.size() > 1 || sources[0].weight != 1 || options_.rename) {
-      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources),
-                                                {.rename = options_.rename}));
+    if (sources.size() > 1 || sources[0].weight != 1) {
+      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources)));
       functions = sum;
     }
     const std::string stage = inputs_.size() == 1
                                   ? "reading"
-                                  : absl::StrCat("merging ", next_, " of ",
+                                  : absl::StrCat("merging ", taken_, " of ",
                                                  inputs_.size(), " inputs");
     ASSIGN_OR_RETURN(
         result_,
         MakeProfile(
             {std::move(functions), std::move(properties)}, backend,
             {options_.threads, options_.progress, stage, /*eager=*/true}));
-    for (const auto& notice :
-         sum ? sum->Notices() : std::vector<UnionSource::Notice>()) {
-      OpenInput& open =
-          *(members[notice.input] ? members[notice.input] : members.back());
-      open.warnings.push_back(ProblemMessage(PrintablePath(open.input->name),
-                                             *sum, sum->key(notice.function),
-                                             notice.problem));
-    }
+    CollectWarnings(members, renamed, sum.get());
     for (const OpenInput* open : members) {
       if (open == nullptr) continue;
       ++good_inputs_;
       if (open->profile->flags().flow_sensitive) ++flow_sensitive_inputs_;
     }
     return absl::OkStatus();
+  }
+
+  static void CollectWarnings(
+      const std::vector<OpenInput*>& members,
+      const std::vector<std::shared_ptr<UnionSource>>& renamed,
+      const UnionSource* sum) {
+    const auto member = [&](size_t i) -> OpenInput& {
+      return *(members[i] != nullptr ? members[i] : members.back());
+    };
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (renamed[i] == nullptr) continue;
+      renamed[i]->WarnOfProblems(PrintablePath(member(i).input->name),
+                                 [&](std::string_view message) {
+                                   member(i).warnings.emplace_back(message);
+                                 });
+    }
+    if (sum == nullptr) return;
+    for (const UnionSource::Notice& notice : sum->Notices()) {
+      OpenInput& open = member(notice.input);
+      open.warnings.push_back(ProblemMessage(
+          PrintablePath(open.input->name), *sum, sum->key(notice.function),
+          notice.problem, notice.samples_left_out));
+    }
   }
 
   static absl::StatusOr<ProfileProperties> UniteProperties(
@@ -192,6 +232,7 @@ class Merger {
         (first == parts.end() ? parts[0] : *first).properties.flags};
     std::vector<std::shared_ptr<const NameTable>> symbols;
     GcovDetails details;
+    all.gcov_version = parts[0].properties.gcov_version;
     for (size_t i = 0; i < parts.size(); ++i) {
       const ProfileProperties& part = parts[i].properties;
       if (members[i] != nullptr && parts[i].functions->size() > 0) {
@@ -205,6 +246,8 @@ class Merger {
       all.flags.unique_suffixes |= part.flags.unique_suffixes;
       all.flags.partial &= part.flags.partial;
       all.hashed_unique_suffixes |= part.hashed_unique_suffixes;
+      if (all.gcov_version != part.gcov_version)
+        all.gcov_version = kDefaultGcovVersion;
       if (part.symbols != nullptr) symbols.push_back(part.symbols);
       if (part.gcov_details != nullptr) {
         details.insert(part.gcov_details->begin(), part.gcov_details->end());
@@ -236,8 +279,10 @@ class Merger {
 
   std::span<const MergeInput> inputs_;
   const MergeOptions& options_;
-  size_t next_ = 0;
+  Renamer renamer_;
+  size_t taken_ = 0;  // Into this group and earlier ones.
   std::deque<OpenInput> group_;
+  std::deque<OpenInput> ahead_;  // Open, and not yet taken.
   std::optional<Profile> result_;
   size_t good_inputs_ = 0;
   size_t flow_sensitive_inputs_ = 0;

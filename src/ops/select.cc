@@ -7,7 +7,6 @@
 
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
-#include "io/binary/layout.h"
 #include "ops/derive.h"
 #include "storage/profile_data.h"
 #include "storage/profile_state.h"

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "slimprof/backend.h"
@@ -20,6 +21,12 @@
 
 namespace slimprof::internal {
 
+// Marks the name of a function with internal linkage that clang made unique.
+inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
+
+// Without flow sensitivity, LLVM's profiles hold only base discriminators.
+inline constexpr uint32_t kLargestBaseDiscriminator = 0xfff;
+
 // What only version 3 of GCC's format says about a name.
 struct GcovDetail {
   std::optional<std::string> source_file;
@@ -31,9 +38,16 @@ struct ProfileProperties {
   ProfileFlags flags = {};
   // Whether a GUID-only name is known to stand for one with ".__uniq.".
   bool hashed_unique_suffixes = false;
+  // Whether the file spelled GUIDs as decimal strings.
+  bool guids_were_decimal = false;
+  // 0 unless the functions came from GCC's format. Then it is the version that
+  // all inputs shared, or else the default one.
+  uint32_t gcov_version = 0;
   // The summary that a file stored, or that of the whole that these functions
-  // were selected from. An operation that changes counts drops it.
+  // are a part of. See SummaryOfWhole().
   std::optional<Summary> summary = {};
+  // Whether `summary` is known to be that of a larger whole.
+  bool known_part = false;
   // The symbol list: strings, ordered(). Null if it is empty.
   std::shared_ptr<const NameTable> symbols = nullptr;
   // Null if there are none.
@@ -47,6 +61,17 @@ struct ProfileData {
 
 // Shares the profile's storage, so it shows later edits.
 ProfileData DataOf(const Profile& profile);
+
+// A part is a profile that was cut out of a larger one for its size. It keeps
+// the summary of the whole, since a compiler tells hot from cold by it. This
+// returns that summary, or none if `data` is no part. No format has a flag for
+// it, so a file is a part if its summary counts more than its functions hold.
+absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
+                                                      int threads = 1);
+
+// The properties for a part of `whole`.
+absl::StatusOr<ProfileProperties> PropertiesOfPart(
+    const ProfileData& whole, const SummaryOptions& options);
 
 // No functions, and empty tables.
 SourcePtr EmptySource(bool with_contexts);

@@ -122,10 +122,11 @@ absl::StatusOr<Summary> ComputeSummary(const SourcePtr& source,
   }
   SourcePtr functions = source;
   if (source->contexts() != nullptr && options.contextless) {
-    // In a fixed order, since the first of two conflicting checksums wins.
+    // In a fixed order, since the first of two equally hot checksums wins.
     ASSIGN_OR_RETURN(functions, UnionSource::Create(
                                     {{ViewSubset(source, KeyOrder(*source))}},
-                                    {.drop_contexts = true}));
+                                    {.collision = Collision::kHottest,
+                                     .drop_contexts = true}));
   }
   PerWorker<SummaryBuilder> builders(ScanWorkers(*functions, options.threads));
   RETURN_IF_ERROR(ScanFunctions(*functions, {options.threads},

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/saturating.h"
 
 namespace slimprof::internal {
@@ -87,26 +88,72 @@ class TreeMerger {
       Note(part, MergeProblem::kSaturated);
   }
 
+  static uint64_t SamplesOf(const Node& top, const MergePart& part) {
+    uint64_t samples = 0;
+    for (const Node& node : std::span(&top, top.size)) {
+      for (const Record& record : part.tree->RecordsOf(node)) {
+        samples = SaturatingAdd(samples, record.count);
+      }
+    }
+    bool saturated = false;
+    return SaturatingMultiply(samples, part.weight, saturated);
+  }
+
+  // Of nodes_[begin, end). The first wins a tie.
+  uint64_t HottestChecksum(size_t begin, size_t end) const {
+    const auto group = std::span(nodes_).subspan(begin, end - begin);
+    uint64_t hottest = group[0].entry->checksum;
+    if (std::ranges::all_of(group, [&](const auto& node) {
+          return node.entry->checksum == hottest;
+        })) {
+      return hottest;
+    }
+    absl::flat_hash_map<uint64_t, uint64_t> samples;
+    for (const auto& [node, part] : group) {
+      uint64_t& sum = samples[node->checksum];
+      sum = SaturatingAdd(sum, SamplesOf(*node, *part));
+    }
+    for (const auto& [node, part] : group) {
+      if (node->checksum != 0 &&
+          (hottest == 0 || samples.at(node->checksum) > samples.at(hottest))) {
+        hottest = node->checksum;
+      }
+    }
+    return hottest;
+  }
+
   // Fills in `node` from nodes_[begin, end). Drops those whose checksum
   // conflicts, and returns the new end.
   size_t MergeMetadata(size_t begin, size_t end, Node& node) {
-    node = *nodes_[begin].entry;
-    node.total = 0;
+    const bool by_samples =
+        collision_ == Collision::kHottest || collision_ == Collision::kFold;
+    uint64_t checksum = by_samples ? HottestChecksum(begin, end) : 0;
     size_t kept = begin;
     for (size_t i = begin; i < end; ++i) {
       const auto [other, part] = nodes_[i];
       if (collision_ == Collision::kRepeat) {
-        if (other->attributes != 0) node.attributes = other->attributes;
-        if (other->checksum != 0) node.checksum = other->checksum;
-      } else if (node.checksum == 0) {
-        node.checksum = other->checksum;
-      } else if (node.checksum != other->checksum) {
+        if (other->checksum != 0) checksum = other->checksum;
+      } else if (checksum == 0) {
+        checksum = other->checksum;
+      } else if (checksum != other->checksum &&
+                 (other->checksum != 0 || !by_samples)) {
         Note(*part, MergeProblem::kChecksumMismatch);
-        if (collision_ == Collision::kMerge) continue;
+        if (collision_ != Collision::kFold) {
+          part->samples_left_out =
+              SaturatingAdd(part->samples_left_out, SamplesOf(*other, *part));
+          continue;
+        }
+      }
+      if (kept == begin) {
+        node = *other;
+        node.total = 0;
+      } else if (collision_ == Collision::kRepeat && other->attributes != 0) {
+        node.attributes = other->attributes;
       }
       Add(node.total, other->total, *part);
       nodes_[kept++] = {other, part};
     }
+    node.checksum = checksum;
     return kept;
   }
 

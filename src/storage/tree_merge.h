@@ -20,7 +20,10 @@ enum class Collision : uint8_t {
   // As within a file: all counts add, and the last non-zero value of each
   // stays.
   kRepeat,
-  // As kMerge, but a node with another checksum is added all the same.
+  // As within a profile, where no order says which build is current: as kMerge,
+  // but the checksum with the most samples stays, and nodes without one add.
+  kHottest,
+  // As kHottest, but a node with another checksum is added all the same.
   kFold,
 };
 
@@ -33,7 +36,9 @@ std::string_view Describe(MergeProblem problem);
 struct MergePart {
   const FunctionTree* tree = nullptr;
   uint64_t weight = 1;
-  MergeProblem problem = MergeProblem::kNone;  // Set by MergeTrees.
+  // These two are set by MergeTrees.
+  MergeProblem problem = MergeProblem::kNone;
+  uint64_t samples_left_out = 0;
 };
 
 // Replaces `sum`, which is none of the parts. The parts are canonical, use

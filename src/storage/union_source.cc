@@ -21,11 +21,8 @@ constexpr size_t kBatchEntries = size_t{1} << 16U;
 absl::StatusOr<NameMap> Rename(const UnionOptions& options,
                                std::shared_ptr<const NameTable>& names) {
   NameReader reader(*names);
-  const auto new_spelling = [&](NameRef name) {
-    return name.has_text() ? options.rename(name.text()) : std::nullopt;
-  };
   size_t kept = 0;
-  while (kept < names->size() && !new_spelling(reader.Get(ToNameId(kept))))
+  while (kept < names->size() && !options.rename(reader.Get(ToNameId(kept))))
     ++kept;
   if (kept == names->size()) return NameMap{};
 
@@ -34,7 +31,7 @@ absl::StatusOr<NameMap> Rename(const UnionOptions& options,
   for (size_t i = 0; i < names->size(); ++i) {
     const NameRef name = reader.Get(ToNameId(i));
     ASSIGN_OR_RETURN(map.ids.emplace_back(),
-                     renamed->Intern(new_spelling(name).value_or(name)));
+                     renamed->Intern(options.rename(name).value_or(name)));
   }
   names = std::move(renamed);
   return map;
@@ -46,7 +43,7 @@ absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
   std::vector<NameMap> renames(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     tables.push_back(inputs[i].source->tables().names);
-    if (options.rename && inputs[i].renamed) {
+    if (options.rename) {
       ASSIGN_OR_RETURN(renames[i], Rename(options, tables.back()));
     }
   }
@@ -59,13 +56,22 @@ absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
   return merged;
 }
 
+void Add(UnionSource::Notice& notice, MergeProblem problem, uint64_t samples) {
+  if (notice.problem == MergeProblem::kNone) notice.problem = problem;
+  notice.samples_left_out = SaturatingAdd(notice.samples_left_out, samples);
+}
+
 }  // namespace
 
 std::string ProblemMessage(std::string_view input, const FunctionSource& source,
-                           FunctionKey key, MergeProblem problem) {
-  return absl::StrCat(ToAbsl(input), input.empty() ? "" : ": ",
-                      Printable(source.KeyToString(key)), ": ",
-                      ToAbsl(Describe(problem)));
+                           FunctionKey key, MergeProblem problem,
+                           uint64_t samples_left_out) {
+  return absl::StrCat(
+      ToAbsl(input), input.empty() ? "" : ": ",
+      Printable(source.KeyToString(key)), ": ", ToAbsl(Describe(problem)),
+      samples_left_out == 0 ? ""
+                            : absl::StrCat("; left out ", samples_left_out,
+                                           " samples with another checksum"));
 }
 
 UnionSource::UnionSource(Tables tables, Collision collision)
@@ -134,21 +140,36 @@ FunctionKey UnionSource::key(size_t function) const {
   return contexts()->Key(ToContextId(keys_[function]));
 }
 
-absl::Status UnionSource::DecodePart(size_t function, Part part,
-                                     FunctionTree& tree) const {
+absl::Status UnionSource::DecodePart(Part part, FunctionTree& tree,
+                                     Problems& problems) const {
   const Input& input = inputs_[part.input];
   RETURN_IF_ERROR(input.source->Decode(part.function, tree));
   tree.MapNames(input.names.ids);
-  if (!input.names.keeps_order) {
-    Note(part.input, function, Canonicalize(tree, names(), collision_));
-  }
+  if (input.names.keeps_order) return absl::OkStatus();
+  const MergeProblem problem = Canonicalize(tree, names(), collision_);
+  if (problem != MergeProblem::kNone) Add(problems[part.input], problem, 0);
   return absl::OkStatus();
 }
 
 absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
-  const std::span<const Part> parts = PartsOf(function);
+  Problems problems;
+  RETURN_IF_ERROR(AddParts(PartsOf(function), kBatchEntries, tree, problems));
+  // Only a batch of all the parts can tell which checksum is the hottest.
+  if (!problems.empty() &&
+      (collision_ == Collision::kHottest || collision_ == Collision::kFold)) {
+    problems.clear();
+    RETURN_IF_ERROR(
+        AddParts(PartsOf(function), kMaxTreeEntries, tree, problems));
+  }
+  Note(function, problems);
+  return absl::OkStatus();
+}
+
+absl::Status UnionSource::AddParts(std::span<const Part> parts,
+                                   size_t batch_entries, FunctionTree& tree,
+                                   Problems& problems) const {
   if (parts.size() == 1 && inputs_[parts[0].input].weight == 1) {
-    return DecodePart(function, parts[0], tree);
+    return DecodePart(parts[0], tree, problems);
   }
   std::deque<FunctionTree> trees;
   std::vector<MergePart> batch;
@@ -162,11 +183,11 @@ absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
     }
     const size_t carried = batch.size();
     const size_t first = next;
-    const size_t limit = entries + std::max(kBatchEntries, entries / 2);
+    const size_t limit = entries + std::max(batch_entries, entries / 2);
     for (; next < parts.size() && entries < limit; ++next) {
       if (trees.size() == batch.size()) trees.emplace_back();
       FunctionTree& part = trees[batch.size()];
-      RETURN_IF_ERROR(DecodePart(function, parts[next], part));
+      RETURN_IF_ERROR(DecodePart(parts[next], part, problems));
       batch.push_back({&part, inputs_[parts[next].input].weight});
       entries += part.EntryCount();
     }
@@ -175,8 +196,14 @@ absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
       return absl::ResourceExhaustedError(absl::StrCat(
           "a function has more than ", kMaxTreeEntries, " entries"));
     }
+    // The sum so far lost to a hotter checksum, so Decode() will start again.
+    if (carried > 0 && batch[0].problem != MergeProblem::kNone) {
+      Add(problems[parts[0].input], batch[0].problem, 0);
+    }
     for (size_t i = first; i < next; ++i) {
-      Note(parts[i].input, function, batch[carried + i - first].problem);
+      const MergePart& added = batch[carried + i - first];
+      if (added.problem == MergeProblem::kNone) continue;
+      Add(problems[parts[i].input], added.problem, added.samples_left_out);
     }
   }
   return absl::OkStatus();
@@ -220,7 +247,9 @@ absl::StatusOr<bool> UnionSource::DecodeInput(size_t function, size_t input,
                                               FunctionTree& tree) const {
   for (const Part part : PartsOf(function)) {
     if (part.input != input) continue;
-    RETURN_IF_ERROR(DecodePart(function, part, tree));
+    Problems problems;
+    RETURN_IF_ERROR(DecodePart(part, tree, problems));
+    Note(function, problems);
     return true;
   }
   return false;
@@ -234,21 +263,45 @@ absl::Status UnionSource::DecodeSums() const {
   return absl::OkStatus();
 }
 
-void UnionSource::Note(size_t input, size_t function,
-                       MergeProblem problem) const {
-  if (problem == MergeProblem::kNone) return;
-  const std::scoped_lock lock(notices_mutex_);
-  notices_.try_emplace({input, function}, problem);
+void UnionSource::Note(size_t function, const Problems& problems) const {
+  for (const auto& [input, notice] : problems) {
+    const std::scoped_lock lock(notices_mutex_);
+    notices_[{input, function}] = {input, function, notice.problem,
+                                   notice.samples_left_out};
+  }
 }
 
 std::vector<UnionSource::Notice> UnionSource::Notices() const {
   const std::scoped_lock lock(notices_mutex_);
   std::vector<Notice> notices;
   notices.reserve(notices_.size());
-  for (const auto& [place, problem] : notices_) {
-    notices.push_back({place.first, place.second, problem});
+  for (const auto& [place, notice] : notices_) notices.push_back(notice);
+  if (notices.empty() || contexts() == nullptr) return notices;
+  std::vector<size_t> rank(size());
+  for (size_t next = 0; const uint32_t function : KeyOrder(*this)) {
+    rank[function] = next++;
   }
+  std::ranges::sort(notices, {}, [&](const Notice& notice) {
+    return std::pair(notice.input, rank[notice.function]);
+  });
   return notices;
+}
+
+// Not by input, since the pieces of a file follow the number of threads.
+void UnionSource::WarnOfProblems(std::string_view input,
+                                 const WarningHandler& warn) const {
+  std::map<size_t, Notice> by_function;
+  for (const Notice& notice : Notices()) {
+    Add(by_function[notice.function], notice.problem, notice.samples_left_out);
+  }
+  if (by_function.empty()) return;
+  for (const uint32_t function : KeyOrder(*this)) {
+    const auto found = by_function.find(function);
+    if (found == by_function.end()) continue;
+    Warn(warn,
+         ProblemMessage(input, *this, key(function), found->second.problem,
+                        found->second.samples_left_out));
+  }
 }
 
 }  // namespace slimprof::internal

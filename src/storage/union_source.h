@@ -25,21 +25,20 @@ namespace slimprof::internal {
 struct UnionInput {
   SourcePtr source;  // Its keys may repeat.
   uint64_t weight = 1;
-  // Whether UnionOptions::rename applies.
-  bool renamed = true;
 };
 
 struct UnionOptions {
   Collision collision = Collision::kMerge;
   // Keys the result by each context's last function.
   bool drop_contexts = false;
-  // As MergeOptions::rename.
-  std::function<std::optional<NameRef>(std::string_view)> rename = {};
+  // If set, gives the new spelling of a name, or none to keep it.
+  std::function<std::optional<NameRef>(NameRef)> rename = {};
 };
 
 // "INPUT: FUNCTION: PROBLEM", as LLVM words it. `input` may be empty.
 std::string ProblemMessage(std::string_view input, const FunctionSource& source,
-                           FunctionKey key, MergeProblem problem);
+                           FunctionKey key, MergeProblem problem,
+                           uint64_t samples_left_out = 0);
 
 // The weighted sum of other sources, as a view: a function is added up when it
 // is decoded, by input and then by number. Its names are ordered(), and without
@@ -50,6 +49,7 @@ class UnionSource final : public FunctionSource {
     size_t input;
     size_t function;  // Of the union.
     MergeProblem problem;
+    uint64_t samples_left_out;
   };
 
   // Either all inputs that have functions have contexts, or none does.
@@ -73,8 +73,11 @@ class UnionSource final : public FunctionSource {
   // Decodes the functions that are a sum of several, to learn their notices.
   absl::Status DecodeSums() const;
   // The first problem of each input in each function decoded so far, by input
-  // and then by function.
+  // and then in key order.
   std::vector<Notice> Notices() const;
+  // Hands `warn` one message for each function that had a problem, in key
+  // order. Each begins with `input`, which may be empty.
+  void WarnOfProblems(std::string_view input, const WarningHandler& warn) const;
 
  private:
   struct Input {
@@ -94,8 +97,13 @@ class UnionSource final : public FunctionSource {
     return {parts_.data() + first_part_[function],
             parts_.data() + first_part_[function + 1]};
   }
-  absl::Status DecodePart(size_t function, Part part, FunctionTree& tree) const;
-  void Note(size_t input, size_t function, MergeProblem problem) const;
+  // The problems of one function, by input.
+  using Problems = std::map<size_t, Notice>;
+  absl::Status DecodePart(Part part, FunctionTree& tree,
+                          Problems& problems) const;
+  absl::Status AddParts(std::span<const Part> parts, size_t batch_entries,
+                        FunctionTree& tree, Problems& problems) const;
+  void Note(size_t function, const Problems& problems) const;
 
   Collision collision_;
   std::vector<Input> inputs_;
@@ -106,7 +114,7 @@ class UnionSource final : public FunctionSource {
   std::vector<Part> parts_;
 
   mutable std::mutex notices_mutex_;
-  mutable std::map<std::pair<size_t, size_t>, MergeProblem> notices_;
+  mutable std::map<std::pair<size_t, size_t>, Notice> notices_;
 };
 
 }  // namespace slimprof::internal

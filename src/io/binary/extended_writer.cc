@@ -121,7 +121,7 @@ class ExtendedWriter {
         Add(kNameTable, If(job_.writes_guids(), kFlagMd5 | kFlagFixedMd5));
     bool unique =
         (job_.data.properties.hashed_unique_suffixes && job_.Has(kGuidNames)) ||
-        (job_.options.keep_summary && job_.flags().unique_suffixes);
+        (job_.writes_given_summary() && job_.flags().unique_suffixes);
     const auto note = [&](std::string_view name) {
       unique = unique || name.find(kUniqueSuffix) != std::string_view::npos;
     };

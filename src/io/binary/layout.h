@@ -19,8 +19,6 @@ inline constexpr std::string_view kExtendedMagic =
 inline constexpr uint64_t kBinaryVersion = 103;
 inline constexpr uint64_t kLastBinaryVersion = 104;
 
-inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
-
 // NOLINTNEXTLINE(performance-enum-size): as wide as the field in the file.
 enum class SectionType : uint64_t {
   kInvalid = 0,

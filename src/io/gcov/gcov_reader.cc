@@ -34,6 +34,7 @@ class GcovReader {
     ProfileData data;
     data.properties.flags = {.flow_sensitive = options_.assume_flow_sensitive,
                              .unique_suffixes = true};
+    data.properties.gcov_version = version_;
     if (version_ == 3) {
       // Without rows it tells a compiler nothing, and is computed afresh.
       Summary summary = ReadSummary();

@@ -29,7 +29,7 @@ class GcovWriter {
  public:
   // Index 0 is the empty string, which no function may have.
   explicit GcovWriter(const WriteJob& job)
-      : job_(job), version_(job.options.gcov_version), names_(job, 1) {}
+      : job_(job), version_(job.gcov_version()), names_(job, 1) {}
 
   absl::Status Write(Output& output) {
     Rope head;

@@ -11,6 +11,7 @@ namespace slimprof::internal {
 inline constexpr std::string_view kGcovMagic = "adcg";
 // The word for version 1 that LLVM insists on.
 inline constexpr uint32_t kGcovLegacyVersion = 0x3430372a;
+inline constexpr uint32_t kDefaultGcovVersion = 2;
 inline constexpr uint32_t kLastGcovVersion = 3;
 
 inline constexpr uint32_t kGcovSummaryTag = 0xa8000000;

@@ -26,7 +26,9 @@ absl::StatusOr<EditableStorage*> BeginEdit(const Profile& profile,
     return absl::FailedPreconditionError(
         "the profile is not context-sensitive");
   }
-  state.properties.summary.reset();
+  ASSIGN_OR_RETURN(state.properties.summary,
+                   internal::SummaryOfWhole(internal::DataOf(profile)));
+  state.properties.known_part = state.properties.summary.has_value();
   return storage;
 }
 

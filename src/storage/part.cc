@@ -1,0 +1,61 @@
+#include <tuple>
+
+#include "base/status_macros.h"
+#include "storage/profile_data.h"
+#include "storage/summary_builder.h"
+
+namespace slimprof::internal {
+namespace {
+
+auto Extent(const Summary& summary) {
+  return std::tuple(summary.total_count, summary.num_functions,
+                    summary.num_counts, summary.max_function_count);
+}
+
+bool HasUniqueSuffix(const NameTable& names) {
+  NameReader reader(names);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (reader.Get(ToNameId(i)).text().find(kUniqueSuffix) !=
+        std::string_view::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
+                                                      int threads) {
+  const std::optional<Summary>& stored = data.properties.summary;
+  if (!stored || data.properties.known_part) return stored;
+  const bool by_context = data.functions->contexts() != nullptr;
+  if (!by_context && stored->num_functions == data.functions->size()) {
+    return std::nullopt;
+  }
+  ASSIGN_OR_RETURN(Summary held,
+                   ComputeSummary(data.functions, {.threads = threads}));
+  if (Extent(*stored) <= Extent(held)) return std::nullopt;
+  if (by_context) {  // A file does not say whether its contexts were added up.
+    ASSIGN_OR_RETURN(
+        held, ComputeSummary(data.functions,
+                             {.contextless = false, .threads = threads}));
+    if (Extent(*stored) == Extent(held)) return std::nullopt;
+  }
+  return stored->max_count >= held.max_count ? stored : std::nullopt;
+}
+
+absl::StatusOr<ProfileProperties> PropertiesOfPart(
+    const ProfileData& whole, const SummaryOptions& options) {
+  ProfileProperties part = whole.properties;
+  part.known_part = true;
+  ASSIGN_OR_RETURN(part.summary, SummaryOfWhole(whole, options.threads));
+  if (part.summary) return part;
+  ASSIGN_OR_RETURN(part.summary, ComputeSummary(whole.functions, options));
+  // A part's flag is written as it is, and most formats only assume it.
+  part.flags.unique_suffixes =
+      part.hashed_unique_suffixes || HasUniqueSuffix(whole.functions->names());
+  return part;
+}
+
+}  // namespace slimprof::internal
