@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -35,21 +34,53 @@ size_t BinarySource::KeyLimit() const {
 
 absl::StatusOr<size_t> BinarySource::AddMetadata(const Region& region,
                                                  MetadataLayout layout) {
-  std::vector<const char*> by_key(KeyLimit());
-  Cursor cursor(region);
+  metadata_.push_back({region, layout, size()});
+  return metadata_.size() == 1 ? AddFirstMetadata() : AddLaterMetadata();
+}
+
+absl::StatusOr<size_t> BinarySource::AddFirstMetadata() {
+  std::vector<size_t> by_key(KeyLimit());
+  Cursor cursor(metadata_.back().region);
   while (!cursor.at_end()) {
     const uint32_t key = ReadKey(cursor);
-    if (cursor.ok()) by_key[key] = cursor.rest().data();
-    ReadMetadata(cursor, names(), layout, nullptr);
+    if (cursor.ok()) by_key[key] = cursor.position();
+    ReadMetadata(cursor, names(), metadata_.back().layout, nullptr);
   }
   RETURN_IF_ERROR(cursor.status("the function metadata"));
-  metadata_.push_back({region, layout});
-  metadata_entries_.resize(size());
-  for (size_t i = 0; i < size(); ++i) {
-    if (by_key[keys_[i]] != nullptr) metadata_entries_[i] = by_key[keys_[i]];
+  first_metadata_.resize(size());
+  for (size_t i = 0; i < size(); ++i) first_metadata_[i] = by_key[keys_[i]];
+  for (const uint32_t key : keys_) by_key[key] = 0;
+  return by_key.size() - std::ranges::count(by_key, size_t{0});
+}
+
+absl::StatusOr<size_t> BinarySource::AddLaterMetadata() {
+  const size_t section = metadata_.size() - 1;
+  key_has_function_.resize(KeyLimit());
+  const size_t marked = section == 1 ? 0 : metadata_[section - 1].functions;
+  for (size_t i = marked; i < size(); ++i) key_has_function_[keys_[i]] = true;
+  size_t strays = 0;
+  Cursor cursor(metadata_.back().region);
+  while (!cursor.at_end()) {
+    const uint32_t key = ReadKey(cursor);
+    if (!cursor.ok()) break;
+    MetadataEntry& entry = later_metadata_[key];
+    if (!key_has_function_[key] && entry.section != section) ++strays;
+    entry = {section, cursor.position()};
+    ReadMetadata(cursor, names(), metadata_.back().layout, nullptr);
   }
-  for (const uint32_t key : keys_) by_key[key] = nullptr;
-  return by_key.size() - std::ranges::count(by_key, nullptr);
+  RETURN_IF_ERROR(cursor.status("the function metadata"));
+  return strays;
+}
+
+BinarySource::MetadataEntry BinarySource::MetadataOf(size_t function) const {
+  if (!later_metadata_.empty()) [[unlikely]] {
+    const auto later = later_metadata_.find(keys_[function]);
+    if (later != later_metadata_.end() &&
+        function < metadata_[later->second.section].functions) {
+      return later->second;
+    }
+  }
+  return {0, function < first_metadata_.size() ? first_metadata_[function] : 0};
 }
 
 bool BinarySource::HasRepeats() const {
@@ -147,12 +178,26 @@ absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
                                      key(function).name, tree);
   cursor.ExpectEnd("its end, where the offset table has no function");
   RETURN_IF_ERROR(StatusIn(cursor, function));
-  if (!canonical) Canonicalize(tree, names(), Collision::kRepeat);
+  if (!canonical) RETURN_IF_ERROR(AddUp(function, tree));
   RETURN_IF_ERROR(ApplyMetadata(function, tree));
   if (MaskDiscriminators(encoding_.discriminator_mask, tree)) {
-    Canonicalize(tree, names(), Collision::kRepeat);
+    return AddUp(function, tree);
   }
   return absl::OkStatus();
+}
+
+// A warning would have nobody to hear it: a function is decoded on any thread,
+// any number of times, and perhaps long after the file was opened.
+absl::Status BinarySource::AddUp(size_t function, FunctionTree& tree) const {
+  if (Canonicalize(tree, names(), Collision::kRepeat) == MergeProblem::kNone) {
+    return absl::OkStatus();
+  }
+  Cursor cursor = CursorOn(function);
+  cursor.Fail(cursor.position(),
+              absl::StrCat(ToAbsl(Describe(MergeProblem::kSaturated)),
+                           ": the counts of one location add up to more than "
+                           "2^64-1"));
+  return StatusIn(cursor, function);
 }
 
 std::optional<uint32_t> BinarySource::Pack(size_t function,
@@ -160,8 +205,7 @@ std::optional<uint32_t> BinarySource::Pack(size_t function,
                                            NodePacker& packer) const {
   if (contexts() != nullptr || encoding_.has_vtables ||
       encoding_.discriminator_mask != UINT32_MAX ||
-      (function < metadata_entries_.size() &&
-       metadata_entries_[function] != nullptr)) {
+      MetadataOf(function).position != 0) {
     return std::nullopt;
   }
   Cursor cursor = CursorOn(function);
@@ -178,19 +222,12 @@ std::optional<uint32_t> BinarySource::Pack(size_t function,
 
 absl::Status BinarySource::ApplyMetadata(size_t function,
                                          FunctionTree& tree) const {
-  if (function >= metadata_entries_.size()) return absl::OkStatus();
-  const char* entry = metadata_entries_[function];
-  for (const auto& [region, layout] : metadata_) {
-    const char* begin = region.bytes.data();
-    if (std::less()(entry, begin) ||
-        std::less()(begin + region.bytes.size(), entry)) {
-      continue;
-    }
-    Cursor cursor(region, entry - begin, region.bytes.size());
-    ReadMetadata(cursor, names(), layout, &tree);
-    return StatusIn(cursor, function);
-  }
-  return absl::OkStatus();
+  const MetadataEntry entry = MetadataOf(function);
+  if (entry.position == 0) return absl::OkStatus();
+  const Metadata& metadata = metadata_[entry.section];
+  Cursor cursor(metadata.region, entry.position, metadata.region.bytes.size());
+  ReadMetadata(cursor, names(), metadata.layout, &tree);
+  return StatusIn(cursor, function);
 }
 
 absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
@@ -216,8 +253,11 @@ void BinarySource::AddMemoryUsage(MemoryUsage& usage) const {
   input_->AddMemoryUsage(usage);
   for (const InputPtr& section : inflated_) section->AddMemoryUsage(usage);
   usage.contexts += AllocatedBytes(encoding_.context_ids);
-  usage.index += AllocatedBytes(sections_) + AllocatedBytes(keys_) +
-                 AllocatedBytes(offsets_) + AllocatedBytes(metadata_entries_);
+  usage.index +=
+      AllocatedBytes(sections_) + AllocatedBytes(keys_) +
+      AllocatedBytes(offsets_) + AllocatedBytes(first_metadata_) +
+      (later_metadata_.capacity() * (sizeof(*later_metadata_.begin()) + 1)) +
+      (key_has_function_.capacity() / 8);
   if (const KeyIndex* index = by_key_.Peek()) {
     usage.index += index->functions.HeapBytes();
   }

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "io/binary/node_decoder.h"
 #include "io/cursor.h"
 #include "io/input.h"
@@ -68,6 +69,11 @@ class BinarySource final : public FunctionSource {
   struct Metadata {
     Region region;
     MetadataLayout layout;
+    size_t functions;  // It describes only these first ones.
+  };
+  struct MetadataEntry {
+    size_t section = 0;
+    size_t position = 0;  // Past the key, so 0 means that there is none.
   };
   struct KeyIndex {
     HashIndex functions;
@@ -80,6 +86,11 @@ class BinarySource final : public FunctionSource {
   const Section& SectionOf(size_t function) const;
   Cursor CursorOn(size_t function) const;
   absl::Status StatusIn(const Cursor& cursor, size_t function) const;
+  absl::StatusOr<size_t> AddFirstMetadata();
+  absl::StatusOr<size_t> AddLaterMetadata();
+  MetadataEntry MetadataOf(size_t function) const;
+  // Adds up the entries that repeat, and refuses a sum that does not fit.
+  absl::Status AddUp(size_t function, FunctionTree& tree) const;
   absl::Status ApplyMetadata(size_t function, FunctionTree& tree) const;
   // Equal names get equal hashes.
   void HashKeys(std::span<const uint32_t> keys, uint64_t* hashes) const;
@@ -95,8 +106,12 @@ class BinarySource final : public FunctionSource {
   std::vector<uint32_t> keys_;
   std::vector<uint64_t> offsets_;
   std::vector<Metadata> metadata_;
-  // Empty, or for each function its entry or null.
-  std::vector<const char*> metadata_entries_;
+  // By function, the position of its entry in the first section.
+  std::vector<size_t> first_metadata_;
+  // Few files have more sections. Their entries are kept by key, so that a
+  // section costs its own size and not a pass over all functions.
+  absl::flat_hash_map<uint32_t, MetadataEntry> later_metadata_;
+  std::vector<bool> key_has_function_;
   Once<KeyIndex> by_key_;
   mutable std::atomic<size_t> searches_ = 0;
 };

@@ -125,8 +125,12 @@ absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
   const size_t first = size();
   const size_t count = table.UlebCount("the number of function offsets", 2);
   if (first + count > kMaxIds) return OutOfIds("functions");
-  ReserveToFill(keys_, first + count);
-  ReserveToFill(offsets_, first + count);
+  if (first + count > keys_.capacity()) {
+    // An exact fit for each of many sections would copy all that came before.
+    const size_t capacity = first + std::max(count, first / 8);
+    ReserveToFill(keys_, capacity);
+    ReserveToFill(offsets_, capacity);
+  }
 
   while (size() < first + count && table.ok()) {
     keys_.push_back(ReadKey(table));

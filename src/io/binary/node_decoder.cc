@@ -16,6 +16,9 @@ constexpr size_t kInlineeBytes = 6;
 constexpr size_t kCountBytes = 2;
 constexpr size_t kSiteBytes = 3;
 
+// Every entry takes at least two bytes.
+constexpr size_t kMaxFunctionBytes = 2 * kMaxTreeEntries;
+
 [[gnu::always_inline]] inline LineLocation ReadLocation(Cursor& cursor) {
   const auto line =
       static_cast<uint32_t>(cursor.Uleb("a line offset", kMaxLineOffset));
@@ -26,6 +29,10 @@ void FailTooDeep(Cursor& cursor) {
   cursor.Fail(
       cursor.position(),
       absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
+}
+
+void FailTooLarge(Cursor& cursor, size_t start) {
+  cursor.Fail(start, "the function is larger than the limit of 2 GiB");
 }
 
 class NodeDecoder {
@@ -132,32 +139,53 @@ class NodeDecoder {
   bool canonical_ = true;
 };
 
-// Skips a list of groups: `fields` numbers, then names with counts.
-void SkipCountedGroups(Cursor& cursor, size_t fields) {
-  for (size_t left = cursor.UlebCount("the number of records", fields + 1);
-       left > 0 && cursor.ok(); --left) {
-    for (size_t i = 0; i < fields; ++i) cursor.Uleb("a record");
-    const size_t counts =
-        cursor.UlebCount("the number of targets", kCountBytes);
-    for (size_t i = 0; i < 2 * counts && cursor.ok(); ++i)
-      cursor.Uleb("a target");
-  }
-}
+// Finds the end of one function. It stops at the first list whose length shows
+// that the function is too large.
+class NodeSkipper {
+ public:
+  NodeSkipper(Cursor& cursor, bool has_vtables)
+      : cursor_(cursor), start_(cursor.position()), has_vtables_(has_vtables) {}
 
-void SkipNode(Cursor& cursor, bool has_vtables, size_t depth) {
-  cursor.Uleb("a total");
-  SkipCountedGroups(cursor, 3);
-  size_t left = cursor.UlebCount("the number of inlinees", kInlineeBytes);
-  if (left > 0 && depth == kMaxInlineDepth) FailTooDeep(cursor);
-  for (; left > 0 && cursor.ok(); --left) {
-    for (size_t i = 0; i < 3; ++i) cursor.Uleb("an inlinee");
-    SkipNode(cursor, has_vtables, depth + 1);
+  void Skip(size_t depth) {
+    cursor_.Uleb("a total");
+    SkipCountedGroups(3);
+    size_t left = Count("the number of inlinees", kInlineeBytes);
+    if (left > 0 && depth == kMaxInlineDepth) FailTooDeep(cursor_);
+    for (; left > 0 && cursor_.ok(); --left) {
+      for (size_t i = 0; i < 3; ++i) cursor_.Uleb("an inlinee");
+      Skip(depth + 1);
+    }
+    if (has_vtables_) SkipCountedGroups(2);
   }
-  if (has_vtables) SkipCountedGroups(cursor, 2);
-}
+
+ private:
+  size_t Count(const char* what, size_t min_bytes) {
+    const size_t count = cursor_.UlebCount(what, min_bytes);
+    if (cursor_.position() - start_ + (count * min_bytes) > kMaxFunctionBytes) {
+      FailTooLarge(cursor_, start_);
+    }
+    return count;
+  }
+
+  // Skips a list of groups: `fields` numbers, then names with counts.
+  void SkipCountedGroups(size_t fields) {
+    for (size_t left = Count("the number of records", fields + 1);
+         left > 0 && cursor_.ok(); --left) {
+      for (size_t i = 0; i < fields; ++i) cursor_.Uleb("a record");
+      const size_t counts = Count("the number of targets", kCountBytes);
+      for (size_t i = 0; i < 2 * counts && cursor_.ok(); ++i) {
+        cursor_.Uleb("a target");
+      }
+    }
+  }
+
+  Cursor& cursor_;
+  size_t start_;
+  bool has_vtables_;
+};
 
 // The size of a valid tree without vtable counts, or 0 to leave it to
-// SkipNode(). Only the lengths of lists are decoded, and inlinees need no
+// NodeSkipper. Only the lengths of lists are decoded, and inlinees need no
 // stack.
 size_t QuickTreeSize(std::string_view bytes) {
   constexpr size_t kReadAhead = 8 * sizeof(uint64_t);
@@ -286,19 +314,19 @@ Summary ReadSummary(Cursor& cursor) {
 
 bool DecodeNodes(Cursor& cursor, const NameTable& names, bool has_vtables,
                  NameId root_name, FunctionTree& tree) {
-  // Every entry takes at least two bytes.
-  if (cursor.left() / 2 > kMaxTreeEntries) {
-    cursor.Fail(cursor.position(),
-                "the function is larger than the limit of 2 GiB");
-  }
+  if (cursor.left() > kMaxFunctionBytes)
+    FailTooLarge(cursor, cursor.position());
   NodeDecoder decoder(cursor, names, has_vtables, tree);
   decoder.Decode({}, root_name, 0);
   return decoder.canonical();
 }
 
 void SkipNodes(Cursor& cursor, bool has_vtables) {
-  const size_t size = has_vtables ? 0 : QuickTreeSize(cursor.rest());
-  if (size == 0) return SkipNode(cursor, has_vtables, 0);
+  // The quick way knows no limit, so it is shown only the first bytes.
+  constexpr size_t kQuickBytes = size_t{16} << 20U;
+  const size_t size =
+      has_vtables ? 0 : QuickTreeSize(cursor.rest().substr(0, kQuickBytes));
+  if (size == 0) return NodeSkipper(cursor, has_vtables).Skip(0);
   cursor.Take(size, "a function");
 }
 
