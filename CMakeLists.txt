@@ -31,9 +31,12 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 find_package(absl REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(BZip2 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(liblzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(libmd REQUIRED IMPORTED_TARGET libmd)
+pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Static, so that a program links only the backends that it names.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
@@ -50,8 +53,8 @@ target_include_directories(slimprof
 target_link_libraries(slimprof
   PUBLIC absl::function_ref absl::status absl::statusor
   PRIVATE absl::cleanup absl::inlined_vector absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
-          absl::str_format PkgConfig::libdeflate PkgConfig::libmd ZLIB::ZLIB
-          Threads::Threads)
+          absl::str_format PkgConfig::libdeflate PkgConfig::liblzma PkgConfig::libmd
+          PkgConfig::libzstd BZip2::BZip2 ZLIB::ZLIB Threads::Threads)
 
 # The library with its inner headers, for the project's own programs.
 add_library(slimprof_internal INTERFACE)
@@ -63,6 +66,10 @@ if(SLIMPROF_WITH_LLVM)
   # LLVM's package runs checks written in C.
   enable_language(C)
   find_package(LLVM 22.1 CONFIG QUIET HINTS /usr/lib/llvm-22)
+  # The bridge uses LLVM's C++ interface, which changes with every release.
+  if(NOT LLVM_FOUND)
+    message(STATUS "No LLVM 22: building without the LLVM bridge and its benchmarks")
+  endif()
 endif()
 
 if(LLVM_FOUND)

@@ -35,6 +35,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The library is static, so a program that links it needs these.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libdeflate-dev, libmd-dev, zlib1g-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libabsl-dev, libbz2-dev, libdeflate-dev, liblzma-dev, libmd-dev, libzstd-dev, zlib1g-dev, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "google-perftools, llvm-22-dev")
 include(CPack)

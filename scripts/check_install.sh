@@ -52,12 +52,12 @@ git clone --quiet . "$work/origin"
 git -C "$work/origin" checkout --quiet -B fetched
 check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" --no-warn-unused-cli \
   -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,nlohmann_json,LLVM}=ON
-! grep -qE 'tcmalloc|libarchive' "$work/fetched/CMakeCache.txt" || fail "FetchContent looks for more than it needs"
+! grep -q tcmalloc "$work/fetched/CMakeCache.txt" || fail "FetchContent looks for more than it needs"
 
 echo "Debian package"
 cpack --config build/CPackConfig.cmake -B "$work/deb" >/dev/null
 depends=$(dpkg-deb --field "$work"/deb/*.deb Depends)
-for package in libabsl-dev libarchive libdeflate libgoogle-perftools; do
+for package in libabsl-dev libbz2-dev libdeflate liblzma-dev libzstd-dev libgoogle-perftools; do
   [[ $depends == *$package* ]] || fail "the package does not depend on $package: $depends"
 done
 [[ $depends != *llvm* ]] || fail "the package depends on LLVM"

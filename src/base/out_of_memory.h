@@ -7,14 +7,16 @@
 
 namespace slimprof::internal {
 
-// Runs `work`, and turns a failed allocation into its error. Unwinding frees
-// enough memory for the message.
+// It allocates nothing: other threads may hold all the memory that there is.
+absl::Status OutOfMemoryError();
+
+// Runs `work`, and turns a failed allocation into its error.
 template <typename Work>
 auto CatchOutOfMemory(Work work) -> decltype(work()) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
+    return OutOfMemoryError();
   }
 }
 

@@ -4,12 +4,15 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <list>
 #include <mutex>
-#include <thread>
+#include <new>
 #include <utility>
-#include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "base/out_of_memory.h"
+#include "base/status_macros.h"
+#include "base/thread.h"
 
 namespace slimprof::internal {
 
@@ -24,28 +27,39 @@ absl::Status ParallelFor(
   std::mutex mutex;
   size_t failed_task = tasks;
   absl::Status failure;
+  std::exception_ptr exception;
   const auto work = [&](size_t worker) {
     for (size_t task = next_task++; task < tasks; task = next_task++) {
-      absl::Status status = CatchOutOfMemory([&] { return run(worker, task); });
-      if (status.ok()) continue;
+      absl::Status status;
+      std::exception_ptr thrown;
+      try {
+        status = CatchOutOfMemory([&] { return run(worker, task); });
+      } catch (...) {
+        thrown = std::current_exception();
+      }
+      if (status.ok() && !thrown) continue;
       next_task = tasks;
       const std::scoped_lock lock(mutex);
       if (task < failed_task) {
         failed_task = task;
         failure = std::move(status);
+        exception = std::move(thrown);
       }
     }
   };
-  std::vector<std::jthread> helpers;
+  std::list<Thread> helpers;
+  // Fewer threads give the same result.
   for (size_t worker = 1; worker < WorkerCount(tasks, threads); ++worker) {
     try {
-      helpers.emplace_back(work, worker);
-    } catch (const std::exception&) {
-      break;  // Fewer threads give the same result.
+      if (!helpers.emplace_back([&work, worker] { work(worker); }).started())
+        break;
+    } catch (const std::bad_alloc&) {
+      break;
     }
   }
   work(0);
   helpers.clear();
+  if (exception) std::rethrow_exception(exception);
   return failure;
 }
 
@@ -58,16 +72,24 @@ absl::Status OrderedParallelFor(
   size_t turn = 0;
   bool failed = false;
   return ParallelFor(tasks, threads, [&](size_t worker, size_t task) {
-    absl::Status status = CatchOutOfMemory([&] { return run(worker, task); });
-    std::unique_lock lock(mutex);
-    turn_changed.wait(lock, [&] { return turn == task; });
-    if (status.ok() && !failed) {
-      status = CatchOutOfMemory([&] { return finish(worker, task); });
-    }
-    failed = failed || !status.ok();
-    ++turn;
-    turn_changed.notify_all();
-    return status;
+    std::unique_lock lock(mutex, std::defer_lock);
+    const auto await_turn = [&] {
+      if (!lock.owns_lock()) lock.lock();
+      turn_changed.wait(lock, [&] { return turn == task; });
+    };
+    bool succeeded = false;
+    // Later tasks wait for this, however the task ends.
+    const absl::Cleanup pass_turn = [&] {
+      await_turn();
+      failed = failed || !succeeded;
+      ++turn;
+      turn_changed.notify_all();
+    };
+    RETURN_IF_ERROR(run(worker, task));
+    await_turn();
+    if (!failed) RETURN_IF_ERROR(finish(worker, task));
+    succeeded = true;
+    return absl::OkStatus();
   });
 }
 

@@ -1,37 +1,66 @@
 #include "base/strings.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
 namespace slimprof::internal {
+namespace {
+
+// The length of the character that `text` begins with, or 0 if that is not
+// UTF-8. The ranges are those of RFC 3629, section 4.
+size_t CharacterBytes(std::string_view text) {
+  const auto byte = [&](size_t i) { return static_cast<uint8_t>(text[i]); };
+  const uint8_t lead = byte(0);
+  if (lead < 0x80) return 1;
+  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  const int lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  const int highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  if (byte(1) < lowest || byte(1) > highest) return 0;
+  for (size_t i = 2; i < length; ++i) {
+    if (byte(i) < 0x80 || byte(i) > 0xbf) return 0;
+  }
+  return length;
+}
+
+bool IsControl(std::string_view character) {
+  return absl::ascii_iscntrl(character[0]) ||
+         (character >= "\xc2\x80" && character <= "\xc2\x9f");
+}
+
+}  // namespace
 
 std::string Printable(std::string_view text) {
   return absl::CHexEscape(ToAbsl(text));
 }
 
 bool IsUtf8(std::string_view text) {
-  if (std::ranges::all_of(text, absl::ascii_isascii)) return true;
-  iconv_t converter = iconv_open("UTF-16LE", "UTF-8");
-  std::string from(text);
-  std::string to(2 * text.size(), '\0');
-  char* in = from.data();
-  char* out = to.data();
-  size_t in_left = from.size();
-  size_t out_left = to.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  return in_left == 0;
+  while (!text.empty()) {
+    const size_t length = CharacterBytes(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
 }
 
 std::string PrintablePath(std::string_view path) {
-  if (std::ranges::none_of(path, absl::ascii_iscntrl)) return std::string(path);
-  return absl::Utf8SafeCHexEscape(ToAbsl(path));
+  std::string shown;
+  while (!path.empty()) {
+    const size_t length = CharacterBytes(path);
+    const std::string_view next = path.substr(0, std::max<size_t>(length, 1));
+    if (length == 0 || IsControl(next)) {
+      shown += Printable(next);
+    } else {
+      shown += next;
+    }
+    path.remove_prefix(next.size());
+  }
+  return shown;
 }
 
 absl::Status FileError(std::string_view path, int error_number) {

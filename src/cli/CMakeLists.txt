@@ -1,9 +1,7 @@
 find_package(nlohmann_json 3 REQUIRED)
-pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(slimprof_cli ${sources})
 set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
 target_compile_definitions(slimprof_cli PRIVATE SLIMPROF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(slimprof_cli PRIVATE slimprof_internal nlohmann_json::nlohmann_json
-  PkgConfig::libarchive ZLIB::ZLIB)
+target_link_libraries(slimprof_cli PRIVATE slimprof_internal nlohmann_json::nlohmann_json)

@@ -3,15 +3,22 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "base/strings.h"
+#include "io/descriptor.h"
 
 namespace slimprof::cli {
+namespace {
 
 using internal::ToAbsl;
+
+// Unlike stdio, it waits for a pipe that is set not to block.
+void Print(std::string_view text) { internal::WriteAll(STDERR_FILENO, text); }
+
+}  // namespace
 
 Console::Console(bool strict)
     : strict_(strict), next_draw_(Clock::now() + std::chrono::seconds(1)) {}
@@ -25,7 +32,7 @@ void Console::Warn(std::string_view message) {
 void Console::Note(std::string_view line) {
   const std::scoped_lock lock(mutex_);
   Erase();
-  absl::FPrintF(stderr, "%s\n", ToAbsl(line));
+  Print(std::string(line) + "\n");
 }
 
 void Console::HideProgress() {
@@ -56,14 +63,14 @@ void Console::Draw(std::string_view stage, uint64_t done, uint64_t total) {
   if (total == 0 || Clock::now() < next_draw_) return;
   next_draw_ = Clock::now() + std::chrono::milliseconds(100);
   const uint64_t percent = std::min(done, total) * 100 / total;
-  absl::FPrintF(stderr, "\r%-10s [%-*s] %3d%%\x1b[K", ToAbsl(stage),
-                static_cast<int>(kWidth),
-                std::string(percent * kWidth / 100, '#'), percent);
+  Print(absl::StrFormat("\r%-10s [%-*s] %3d%%\x1b[K", ToAbsl(stage),
+                        static_cast<int>(kWidth),
+                        std::string(percent * kWidth / 100, '#'), percent));
   bar_shown_ = true;
 }
 
 void Console::Erase() {
-  if (std::exchange(bar_shown_, false)) absl::FPrintF(stderr, "\r\x1b[K");
+  if (std::exchange(bar_shown_, false)) Print("\r\x1b[K");
 }
 
 }  // namespace slimprof::cli

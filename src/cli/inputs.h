@@ -15,7 +15,7 @@ namespace slimprof::cli {
 absl::StatusOr<Profile> OpenProfile(const std::string& path,
                                     const ReadOptions& options);
 
-// Without its byte-order mark. Refuses what is not 8-bit text.
+// Unpacked, and without its byte-order mark. Refuses what is not 8-bit text.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
 struct ListLine {

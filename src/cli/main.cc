@@ -1,12 +1,12 @@
 #include <array>
-#include <csignal>
-#include <cstdio>
 
 #include "absl/strings/str_format.h"
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "base/thread.h"
 #include "cli/command.h"
+#include "cli/process.h"
 
 namespace slimprof::cli {
 namespace {
@@ -56,12 +56,14 @@ absl::Status Main(const Words& arguments) {
 }  // namespace slimprof::cli
 
 int main(int argc, char** argv) {
-  // A write then fails with a cause. A child does not inherit a handler, as it
-  // would SIG_IGN.
-  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
-  const absl::Status status = slimprof::internal::CatchOutOfMemory(
-      [&] { return slimprof::cli::Main({argv + 1, argv + argc}); });
-  if (status.ok()) return 0;
-  absl::FPrintF(stderr, "error: %s\n", status.message());
-  return 1;
+  slimprof::cli::PrepareProcess();
+  int exit_status = 0;
+  slimprof::internal::RunOnFullStack([&] {
+    exit_status =
+        slimprof::cli::Conclude(slimprof::internal::CatchOutOfMemory([&] {
+          RETURN_IF_ERROR(slimprof::cli::Main({argv + 1, argv + argc}));
+          return slimprof::cli::CheckInputsUnchanged();
+        }));
+  });
+  return exit_status;
 }

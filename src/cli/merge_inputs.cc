@@ -1,10 +1,19 @@
 #include "cli/merge_inputs.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
@@ -15,6 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using internal::FileError;
+using internal::PrintablePath;
 using internal::Quote;
 
 absl::StatusOr<MergeInput> ParseWeighted(const std::string& text) {
@@ -30,6 +40,20 @@ absl::StatusOr<MergeInput> ParseWeighted(const std::string& text) {
   return input;
 }
 
+// A line of a list. A comma after anything but a number may be part of a path.
+absl::StatusOr<MergeInput> ParseListed(const std::string& text) {
+  const size_t comma = text.find(',');
+  if (comma == std::string::npos) return MergeInput{text};
+  const bool weighted =
+      comma > 0 && text.find_first_not_of("0123456789") == comma;
+  std::error_code error;
+  if (!weighted && fs::exists(text, error)) return MergeInput{text};
+  absl::StatusOr<MergeInput> input = ParseWeighted(text);
+  if (input.ok() || weighted) return input;
+  return absl::InvalidArgumentError(
+      absl::StrCat(input.status().message(), ", and no file has that name"));
+}
+
 absl::StatusOr<std::vector<MergeInput>> ListNamed(const InputFlags& flags) {
   std::vector<MergeInput> named;
   for (const std::string& path : flags.operands) named.push_back({path});
@@ -40,8 +64,7 @@ absl::StatusOr<std::vector<MergeInput>> ListNamed(const InputFlags& flags) {
   ASSIGN_OR_RETURN(const auto lines,
                    ReadList(flags.list_file, Comments::kSkip));
   for (const auto& [text, number] : lines) {
-    auto input = text.find(',') == std::string::npos ? MergeInput{text}
-                                                     : ParseWeighted(text);
+    auto input = ParseListed(text);
     if (!input.ok())
       return ListError(flags.list_file, number,
                        std::string(input.status().message()));
@@ -50,27 +73,91 @@ absl::StatusOr<std::vector<MergeInput>> ListNamed(const InputFlags& flags) {
   return named;
 }
 
-absl::Status AddDirectory(const MergeInput& directory,
-                          const std::string& output, const WarningHandler& warn,
-                          std::vector<MergeInput>& inputs) {
-  std::error_code error;
-  for (fs::directory_iterator entry(directory.name, error), end;
-       !error && entry != end; entry.increment(error)) {
-    const MergeInput input{entry->path(), directory.weight};
-    std::error_code unreadable;
-    if (entry->is_directory(unreadable) && !entry->is_symlink(unreadable)) {
-      RETURN_IF_ERROR(AddDirectory(input, output, warn, inputs));
-    } else if (SameFile(input.name, output)) {
-      warn(internal::PrintablePath(input.name) +
-           ": left out, because it is the output");
-    } else if (entry->is_regular_file(unreadable)) {
-      inputs.push_back(input);
-    } else {
-      warn(internal::PrintablePath(input.name) +
-           ": left out, because it is not a regular file");
+using FileId = std::pair<dev_t, ino_t>;
+
+// What editors, `cp --backup` and `patch` leave beside a file.
+bool IsBackup(std::string_view name) {
+  return name.ends_with('~') || name.ends_with(".bak") ||
+         name.ends_with(".orig") ||
+         (name.starts_with('#') && name.ends_with('#'));
+}
+
+// Adds each file below one directory once, however many links lead to it.
+class DirectoryWalk {
+ public:
+  DirectoryWalk(const std::string& output, const WarningHandler& warn,
+                std::vector<MergeInput>& inputs)
+      : warn_(warn), inputs_(inputs) {
+    struct stat info = {};
+    if ((output == "-" ? fstat(STDOUT_FILENO, &info)
+                       : stat(output.c_str(), &info)) == 0) {
+      output_ = {info.st_dev, info.st_ino};
     }
   }
-  return error ? FileError(directory.name, error.value()) : absl::OkStatus();
+
+  absl::Status Add(const MergeInput& input) {
+    struct stat info = {};
+    if (stat(input.name.c_str(), &info) != 0) {
+      if (errno != ENOENT && errno != ELOOP)
+        return FileError(input.name, errno);
+      return LeaveOut(input.name, "not a regular file");
+    }
+    const FileId id = {info.st_dev, info.st_ino};
+    if (id == output_) return LeaveOut(input.name, "the output");
+    if (!seen_.insert(id).second) return absl::OkStatus();
+    if (S_ISDIR(info.st_mode)) return AddEntries(input);
+    if (!S_ISREG(info.st_mode))
+      return LeaveOut(input.name, "not a regular file");
+    inputs_.push_back(input);
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status AddEntries(const MergeInput& directory) {
+    // Listed first, so that only one directory is open at a time.
+    std::vector<fs::path> paths;
+    std::error_code error;
+    for (fs::directory_iterator entry(directory.name, error), end;
+         !error && entry != end; entry.increment(error)) {
+      paths.push_back(entry->path());
+    }
+    if (error) return FileError(directory.name, error.value());
+    for (const fs::path& path : paths) {
+      const std::string name = path.filename();
+      RETURN_IF_ERROR(name.starts_with('.') ? LeaveOut(path, "hidden")
+                      : IsBackup(name)      ? LeaveOut(path, "a backup")
+                                            : Add({path, directory.weight}));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status LeaveOut(const std::string& path, const char* what) const {
+    warn_(PrintablePath(path) + ": left out, because it is " + what);
+    return absl::OkStatus();
+  }
+
+  const WarningHandler& warn_;
+  std::vector<MergeInput>& inputs_;
+  std::optional<FileId> output_;
+  std::set<FileId> seen_;
+};
+
+// All that was named, if anything, is directories.
+absl::Status NoInputsError(const InputFlags& flags,
+                           const std::vector<MergeInput>& named) {
+  std::string message = "no input files specified";
+  const char* separator = ": ";
+  for (const MergeInput& directory : named) {
+    absl::StrAppend(&message, std::exchange(separator, "; "), "the directory ",
+                    PrintablePath(directory.name), " has no file to merge");
+  }
+  if (named.empty()) {
+    message +=
+        flags.list_file.empty()
+            ? "; see slimprof merge --help"
+            : ": the list " + PrintablePath(flags.list_file) + " is empty";
+  }
+  return absl::InvalidArgumentError(message);
 }
 
 }  // namespace
@@ -88,16 +175,14 @@ absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags,
   for (const MergeInput& input : named) {
     std::error_code error;
     if (input.name != "-" && fs::is_directory(input.name, error)) {
-      RETURN_IF_ERROR(AddDirectory(input, output, warn, inputs));
+      RETURN_IF_ERROR(DirectoryWalk(output, warn, inputs).Add(input));
     } else if (error) {
       return FileError(input.name, error.value());
     } else {
       inputs.push_back(input);
     }
   }
-  if (inputs.empty())
-    return absl::InvalidArgumentError(
-        "no input files; see slimprof merge --help");
+  if (inputs.empty()) return NoInputsError(flags, named);
   return inputs;
 }
 

@@ -19,8 +19,8 @@ struct InputFlags {
   std::string list_file;  // Lines of "FILE" or "WEIGHT,FILE".
 };
 
-// In LLVM's order, with directories expanded, where `output` is left out. The
-// inputs have no `open`.
+// In LLVM's order, with directories expanded: each gives a file once, and
+// leaves out `output`, hidden files and backups. The inputs have no `open`.
 absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags,
                                                    const std::string& output,
                                                    const WarningHandler& warn);

@@ -1,5 +1,6 @@
 #include "slimprof/read.h"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
@@ -18,10 +19,8 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-using std::string_view_literals::operator""sv;
-
 // What people mistake for a sample profile, by its first bytes.
-constexpr std::array<std::pair<std::string_view, const char*>, 19> kOtherFiles =
+constexpr std::array<std::pair<std::string_view, const char*>, 15> kOtherFiles =
     {{
         {"\xfflprofi\x81", "an indexed instrumentation profile"},
         {"\x81rforpl\xff", "a raw instrumentation profile"},
@@ -36,27 +35,31 @@ constexpr std::array<std::pair<std::string_view, const char*>, 19> kOtherFiles =
         {"version https://git-lfs", "a Git LFS pointer in place of the file"},
         {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
         {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
-        {"\x1f\x8b", "compressed with gzip"},
-        {"BZh91AY&SY", "compressed with bzip2"},
-        {"\xfd"
-         "7zXZ\0"sv,
-         "compressed with xz"},
-        {"\x28\xb5\x2f\xfd", "compressed with zstd"},
         {"PK\3\4", "a zip archive"},
         {"<!DOCTYPE", "a web page"},
         {"<html>", "a web page"},
     }};
 
+// Null if it is nothing that we know.
+const char* DescribeOtherFile(std::string_view bytes) {
+  for (const auto& [magic, what] : kOtherFiles) {
+    if (bytes.starts_with(magic)) return what;
+  }
+  constexpr size_t kTarMagicOffset = 257;
+  const std::string_view tar =
+      bytes.substr(std::min(kTarMagicOffset, bytes.size()), 8);
+  if (tar.starts_with("ustar") && tar.find('\0') != std::string_view::npos)
+    return "a tar archive; extract its files first";
+  return nullptr;
+}
+
 // Only a file that fails is compared with the others, since a function may have
 // any name.
 absl::Status Explain(const Input& input, const absl::Status& failure) {
-  for (const auto& [magic, what] : kOtherFiles) {
-    if (input.bytes().starts_with(magic)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(input.name(), ": not a sample profile: it is ", what));
-    }
-  }
-  return failure;
+  const char* what = DescribeOtherFile(input.bytes());
+  if (what == nullptr) return failure;
+  return absl::InvalidArgumentError(
+      absl::StrCat(input.name(), ": not a sample profile: it is ", what));
 }
 
 absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
@@ -70,10 +73,14 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
                       : format == Format::kExtendedBinary ? ReadExtendedBinary
                                                           : ReadPlainBinary;
   absl::StatusOr<ProfileData> data = reader(input, options, info);
+  RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
   if (!data.ok()) return Explain(*input, data.status());
-  input = nullptr;
-  return MakeProfile(*std::move(data), backend,
-                     {options.threads, options.progress});
+  // Unless the source needs the bytes, they make room for the backend.
+  if (input.use_count() == 1) input = nullptr;
+  absl::StatusOr<Profile> profile = MakeProfile(
+      *std::move(data), backend, {options.threads, options.progress});
+  if (input != nullptr) RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
+  return profile;
 }
 
 }  // namespace
@@ -132,17 +139,15 @@ std::string_view FormatName(Format format) {
 absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
                                     const ReadOptions& options) {
   return internal::OpenAndRead(
-      path, [&] { return internal::Input::Open(path); }, backend, options);
+      path, [&] { return internal::Input::OpenUnpacked(path); }, backend,
+      options);
 }
 
 absl::StatusOr<Profile> ParseProfile(std::string bytes, const std::string& name,
                                      Backend backend,
                                      const ReadOptions& options) {
   return internal::OpenAndRead(
-      name,
-      [&]() -> absl::StatusOr<internal::InputPtr> {
-        return internal::Input::FromBytes(std::move(bytes), name);
-      },
+      name, [&] { return internal::Input::Unpack(std::move(bytes), name); },
       backend, options);
 }
 

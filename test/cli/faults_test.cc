@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <csignal>
+#include <string>
+
 #include "absl/strings/str_cat.h"
 #include "cli/cli_test.h"
 #include "support/random_text.h"
@@ -45,16 +48,94 @@ TEST_F(Faults, AnUnwritableFolder) {
   // Root writes anywhere until it gives up that right.
   const std::string user =
       geteuid() == 0 ? "setpriv --bounding-set=-dac_override " : "";
-  ExpectReported(
-      "chmod a-w release; " + user +
-          R"("$0" merge in -o release/out; status=$?; chmod u+w release; exit $status)",
-      "release/out: Permission denied");
+  const auto merge = [&](const std::string& words) {
+    return "chmod a-w release; " + user + R"("$0" merge --text )" + words +
+           "; status=$?; chmod u+w release; exit $status";
+  };
+  ExpectReported(merge("in -o release/new"), "release/new: Permission denied");
+  ExpectReported(merge("in release/out -o release/out"), "it is an input");
   ExpectReported(R"("$0" merge in -o release/missing/out)", "No such file");
+  EXPECT_EQ(Shell(merge("in -o release/out")).status, 0);
+  EXPECT_TRUE(SameBytes(ReadFile("release/out"), Text({"in"})));
 }
 
-TEST_F(Faults, AClosedPipe) {
-  ExpectReported(R"("$0" merge --text in | true; exit "${PIPESTATUS[0]}")",
-                 "Broken pipe");
+TEST_F(Faults, AReaderThatLeavesEndsTheProgramQuietly) {
+  for (const char* command : {"merge --text", "show"}) {
+    const ProgramResult result = Shell(absl::StrCat(
+        R"("$0" )", command, R"( in | head -1; exit "${PIPESTATUS[0]}")"));
+    EXPECT_EQ(result.status, 128 + SIGPIPE);
+    EXPECT_EQ(result.err, "");
+  }
+}
+
+TEST_F(Faults, ClosedStandardDescriptors) {
+  // Text cannot hold the flag, so this warns.
+  Out({"merge", "--gen-partial-profile", Write("a", kNested), "-o", "a"});
+  ASSERT_NE(Warnings({"merge", "--text", "a"}), "");
+  for (const char* closed : {"2>&-", ">&- 2>&-", "<&- >&- 2>&-"}) {
+    EXPECT_EQ(
+        Shell(absl::StrCat(R"("$0" merge --text a -o b )", closed)).status, 0);
+    EXPECT_EQ(ReadFile("b"), kNested);
+  }
+  ExpectReported(R"("$0" merge in >&-)", "standard output: Bad file");
+  ExpectReported(R"("$0" merge in -o /dev/stdout >&-)", "/dev/stdout: ");
+  ExpectReported(R"("$0" merge in - -o release/out <&-)", "-: Bad file");
+}
+
+// Opening the pipe waits until the program has mapped its first input.
+TEST_F(Faults, AnInputThatChangesMeanwhile) {
+  Out({"merge", "in", "-o", "whole"});
+  Write("small", kPlain);
+  ASSERT_EQ(Shell("mkfifo pipe").status, 0);
+  const auto script = [](const char* command, const char* change) {
+    return absl::StrCat(R"(cp whole mapped; "$0" )", command,
+                        " -j 1 mapped pipe & exec 3>pipe; ", change,
+                        "; cat small >&3; exec 3>&-; wait $!");
+  };
+  for (const char* command : {"merge -o release/out", "diff -o release/out"}) {
+    for (const char* change :
+         {"cp small mapped", ": >mapped",
+          R"(tr '\0-\377' x <whole | dd of=mapped conv=notrunc status=none)"}) {
+      ExpectReported(script(command, change), "mapped: the file has changed");
+    }
+  }
+  for (const char* change : {"rm mapped", "cp small new; mv new mapped"}) {
+    EXPECT_TRUE(SameBytes(Shell(script("merge --text", change)).out,
+                          Text({"whole", "small"})));
+  }
+}
+
+TEST_F(Faults, AnInputThatIsRenamedAndThenCutOff) {
+  Out({"merge", "in", "-o", "mapped"});
+  ExpectReported(
+      R"(mkfifo pipe; "$0" merge -j 1 mapped pipe -o release/out &
+         exec 3>pipe; mv mapped moved; : >moved; echo f:1:1 >&3; exec 3>&-; wait $!)",
+      "mapped: the file has changed");
+}
+
+TEST_F(Faults, TheGreatestDepthOnASmallStack) {
+  std::string deep = "f:1:1\n";
+  for (size_t i = 1; i <= 2000; ++i) deep += std::string(i, ' ') + "1: g:1\n";
+  Out({"merge", Write("deep.txt", deep), "-o", "deep"});
+  for (const char* command :
+       {"show deep", "show --json deep", "merge --text deep deep.txt in",
+        "merge --gcc deep", "diff deep deep.txt", "overlap deep deep",
+        "check deep"}) {
+    EXPECT_EQ(Shell(absl::StrCat(R"(ulimit -s 512; "$0" )", command,
+                                 " -j 3 >/dev/null"))
+                  .status,
+              0)
+        << command;
+  }
+}
+
+TEST_F(Faults, BisectPassesOnASignalOnASmallStack) {
+  Write("good", kPlain);
+  Write("bad", kNested);
+  const ProgramResult result = Shell(
+      R"(ulimit -s 512; "$0" bisect good bad -- sh -c 'kill $PPID; exec sleep 20')");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(Holds(result.err, "interrupted"));
 }
 
 TEST_F(Faults, NoMemoryUnsanitized) {

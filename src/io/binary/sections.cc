@@ -10,6 +10,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/heap_block.h"
+#include "base/out_of_memory.h"
+#include "base/saturating.h"
 #include "base/status_macros.h"
 #include "io/binary/node_decoder.h"
 
@@ -126,6 +129,32 @@ std::string Objection(const SectionHeader& header, const SectionInfo& info,
                       info.name);
 }
 
+// What the section claims to inflate to. OpenSection() reports a bad claim.
+uint64_t InflatedSize(const Input& input, const SectionHeader& header) {
+  if (header.size == 0 || (header.flags & kFlagCompressed) == 0 ||
+      !IsKnown(header.type)) {
+    return 0;
+  }
+  Cursor cursor({input.bytes().substr(header.offset, header.size), ""});
+  return cursor.Uleb("a section's inflated size");
+}
+
+// The ratios of a compressed file and of its sections must not multiply.
+absl::Status CheckInflatedTotal(const Input& input,
+                                const std::vector<SectionHeader>& headers) {
+  if (input.stored_size() >= input.bytes().size()) return absl::OkStatus();
+  uint64_t total = 0;
+  for (const SectionHeader& header : headers)
+    total = SaturatingAdd(total, InflatedSize(input, header));
+  const uint64_t limit =
+      std::max(kUnpackAllowance, input.stored_size() * kMaxDeflateRatio);
+  if (total <= limit) return absl::OkStatus();
+  return absl::OutOfRangeError(absl::StrCat(
+      input.name(), ": the sections in a compressed file of ",
+      input.stored_size(), " bytes claim to hold ", total, "; the limit is ",
+      limit, ", so unpack it first if you trust it"));
+}
+
 }  // namespace
 
 bool IsKnown(SectionType type) { return NameOf(type) != nullptr; }
@@ -158,6 +187,7 @@ absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(
     }
   }
   RETURN_IF_ERROR(cursor.status());
+  RETURN_IF_ERROR(CheckInflatedTotal(input, headers));
   return headers;
 }
 
@@ -184,11 +214,13 @@ absl::StatusOr<SectionBytes> OpenSection(const InputPtr& input,
   }
   RETURN_IF_ERROR(cursor.status());
 
-  std::string bytes(size, '\0');
+  // The size is only a claim, so no memory is touched before data fills it.
+  HeapBlock bytes;
+  bytes.Resize(size);
   const std::unique_ptr<libdeflate_decompressor,
                         void (*)(libdeflate_decompressor*)>
       inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (inflater == nullptr) return absl::ResourceExhaustedError("out of memory");
+  if (inflater == nullptr) return OutOfMemoryError();
   if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(),
                                  bytes.data(), size,
                                  nullptr) != LIBDEFLATE_SUCCESS) {
@@ -198,7 +230,7 @@ absl::StatusOr<SectionBytes> OpenSection(const InputPtr& input,
     return cursor.status();
   }
   input->Release(stored.bytes);
-  InputPtr owner = Input::FromBytes(std::move(bytes), "");
+  InputPtr owner = Input::FromBlock(std::move(bytes), "");
   const Region inflated{owner->bytes(), input->name(), header.offset, true};
   return SectionBytes{std::move(owner), inflated};
 }

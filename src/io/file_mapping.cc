@@ -1,0 +1,185 @@
+#include "io/file_mapping.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <ctime>
+#include <filesystem>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include "base/out_of_memory.h"
+#include "base/strings.h"
+
+namespace slimprof::internal {
+namespace {
+
+// So many checks of a file are exact, whatever their freshness.
+constexpr int kExactChecks = 64;
+// In nanoseconds, between the later ones.
+constexpr int64_t kShortestPause = 100'000;
+constexpr int64_t kLongestPause = 10'000'000;
+
+int64_t Nanoseconds(const timespec& time) {
+  constexpr uint64_t kPerSecond = 1'000'000'000;
+  // A file may claim any time, so this wraps.
+  return static_cast<int64_t>(
+      (static_cast<uint64_t>(time.tv_sec) * kPerSecond) + time.tv_nsec);
+}
+
+int64_t Now(clockid_t clock) {
+  timespec time = {};
+  clock_gettime(clock, &time);
+  return Nanoseconds(time);
+}
+
+// Writes within one tick of the kernel's clock may get the same time, so a file
+// is not read until the tick of its last write is over.
+void AwaitNextTick(const struct stat& info) {
+  constexpr int kMostNaps = 80;  // The clock may be a faked one that stands.
+  for (int naps = 0; naps < kMostNaps &&
+                     Now(CLOCK_REALTIME_COARSE) == Nanoseconds(info.st_mtim);
+       ++naps) {
+    std::this_thread::sleep_for(std::chrono::microseconds(250));
+  }
+}
+
+}  // namespace
+
+bool WasModified(const struct stat& before, const struct stat& now) {
+  return IsSameFile(before, now) &&
+         (before.st_size != now.st_size ||
+          Nanoseconds(before.st_mtim) != Nanoseconds(now.st_mtim));
+}
+
+absl::Status FileChangedError(std::string_view path) {
+  return absl::DataLossError(PrintablePath(path) +
+                             ": the file has changed since it was opened");
+}
+
+struct FileMapping::Registry {
+  // Recursive, because a signal may arrive on the thread that holds it.
+  std::recursive_mutex mutex;
+  std::list<const FileMapping*> live;
+  std::atomic<bool> remember_changes = false;
+  absl::Status past_change;
+};
+
+// Never destroyed, since a profile may be a static object too.
+FileMapping::Registry& FileMapping::registry() {
+  static auto* const kRegistry = new Registry;
+  return *kRegistry;
+}
+
+FileMapping::FileMapping(const std::string& path, const struct stat& info)
+    : info_(info),
+      changed_error_(FileChangedError(path)),
+      unreadable_error_(absl::DataLossError(
+          PrintablePath(path) +
+          ": the file has changed or become unreadable since it was opened")) {
+  // Past any links, which may come to lead elsewhere.
+  std::error_code error;
+  path_ = std::filesystem::canonical(path, error);
+  if (error) path_ = path;
+}
+
+absl::StatusOr<std::unique_ptr<FileMapping>> FileMapping::Create(
+    const Descriptor& file, const struct stat& info) {
+  std::unique_ptr<FileMapping> mapping(new FileMapping(file.name(), info));
+  std::list<const FileMapping*> entry = {mapping.get()};
+  Registry& all = registry();
+  AwaitNextTick(info);
+  const auto size = static_cast<size_t>(info.st_size);
+  const void* start =
+      mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+  if (start == MAP_FAILED) {
+    if (errno == ENOMEM) return OutOfMemoryError();
+    return file.LastError();
+  }
+  mapping->bytes_ = {static_cast<const char*>(start), size};
+  mapping->entry_ = entry.begin();
+  const std::scoped_lock lock(all.mutex);
+  all.live.splice(all.live.end(), entry);
+  return mapping;
+}
+
+FileMapping::~FileMapping() {
+  if (bytes_.empty()) return;
+  Registry& all = registry();
+  const bool changed = all.remember_changes && HasChanged();
+  {
+    const std::scoped_lock lock(all.mutex);
+    if (changed) all.past_change.Update(changed_error_);
+    all.live.erase(entry_);
+  }
+  munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+bool FileMapping::HasChanged() const {
+  struct stat now = {};
+  if (stat(path_.c_str(), &now) == 0 && WasModified(info_, now))
+    changed_ = true;
+  return changed_;
+}
+
+absl::Status FileMapping::CheckUnchanged(Freshness freshness) const {
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  if (changed_.load(kRelaxed)) return changed_error_;
+  if (checks_.load(kRelaxed) < kExactChecks) {
+    ++checks_;
+  } else if (freshness != Freshness::kNow &&
+             Now(freshness == Freshness::kDecode
+                     ? CLOCK_MONOTONIC
+                     : CLOCK_MONOTONIC_COARSE) < next_check_.load(kRelaxed)) {
+    return absl::OkStatus();
+  }
+  const int64_t start = Now(CLOCK_MONOTONIC);
+  if (HasChanged()) return changed_error_;
+  // Where asking is slow, as over a network, it still takes a small share.
+  constexpr int64_t kWorkPerCheck = 50;
+  const int64_t end = Now(CLOCK_MONOTONIC);
+  next_check_.store(end + std::clamp((end - start) * kWorkPerCheck,
+                                     kShortestPause, kLongestPause),
+                    kRelaxed);
+  return absl::OkStatus();
+}
+
+bool FileMapping::IsMapped(const struct stat& file) {
+  const std::scoped_lock lock(registry().mutex);
+  return std::ranges::any_of(registry().live, [&](const FileMapping* mapping) {
+    return IsSameFile(mapping->info_, file);
+  });
+}
+
+void FileMapping::RememberChanges() { registry().remember_changes = true; }
+
+absl::Status FileMapping::CheckAll() {
+  const std::scoped_lock lock(registry().mutex);
+  for (const FileMapping* mapping : registry().live) {
+    if (mapping->HasChanged()) return mapping->changed_error_;
+  }
+  return registry().past_change;
+}
+
+std::string_view FileMapping::ExplainCrash(const void* fault) {
+  // The lock is kept, so that no other thread frees the message.
+  std::unique_lock lock(registry().mutex);
+  std::string_view message = ToStd(registry().past_change.message());
+  for (const FileMapping* mapping : registry().live) {
+    const uintptr_t offset =
+        reinterpret_cast<uintptr_t>(fault) -
+        reinterpret_cast<uintptr_t>(mapping->bytes_.data());
+    if (mapping->HasChanged()) {
+      message = ToStd(mapping->changed_error_.message());
+    } else if (message.empty() && offset < mapping->bytes_.size()) {
+      message = ToStd(mapping->unreadable_error_.message());
+    }
+  }
+  if (!message.empty()) lock.release();
+  return message;
+}
+
+}  // namespace slimprof::internal
