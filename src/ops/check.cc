@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/out_of_memory.h"
 #include "base/parallel.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "io/large_counts.h"
 #include "slimprof/inspect.h"
 #include "storage/profile_data.h"
 
@@ -12,105 +15,190 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-// Offsets are kept modulo 2^16, and no function has this many lines.
-constexpr uint32_t kFirstWrappedLine = 32768;
-// Without flow sensitivity, a profile holds only base discriminators.
-constexpr uint32_t kMaxBaseDiscriminator = 0xfff;
+void AddToCensus(const FunctionTree& tree, Census& census) {
+  ++census.functions;
+  census.inlinees += tree.nodes.size() - 1;
+  census.records += tree.records.size();
+  census.call_targets += tree.targets.size();
+  census.vtable_counts += tree.vtables.size();
+  census.max_inline_depth =
+      std::max<uint64_t>(census.max_inline_depth, tree.Depth());
+  for (const Node& node : tree.nodes) {
+    for (const Record& record : tree.RecordsOf(node)) {
+      census.zero_records += record.count == 0 ? 1 : 0;
+      census.samples = SaturatingAdd(census.samples, record.count);
+    }
+  }
+}
 
-// How often something occurs, and where first.
+void AddToCensus(const Census& more, Census& census) {
+  for (uint64_t Census::* field :
+       {&Census::functions, &Census::inlinees, &Census::records,
+        &Census::zero_records, &Census::call_targets, &Census::vtable_counts,
+        &Census::samples}) {
+    census.*field = SaturatingAdd(census.*field, more.*field);
+  }
+  census.max_inline_depth =
+      std::max(census.max_inline_depth, more.max_inline_depth);
+}
+
+absl::StatusOr<Census> Count(const FunctionSource& source, int threads) {
+  PerWorker<Census> parts(ScanWorkers(source, threads));
+  RETURN_IF_ERROR(
+      ScanFunctions(source, {.threads = threads},
+                    [&](size_t worker, size_t, const FunctionTree& tree) {
+                      AddToCensus(tree, parts[worker]);
+                      return absl::OkStatus();
+                    }));
+  for (size_t worker = 1; worker < parts.size(); ++worker)
+    AddToCensus(parts[worker], parts[0]);
+  return parts[0];
+}
+
+// How often something occurs, and where first in each function.
 struct Sightings {
   uint64_t count = 0;
-  size_t function = std::numeric_limits<size_t>::max();
-  LineLocation where = {};
+  std::vector<std::pair<size_t, LineLocation>> firsts;
+
+  void Add(size_t function, LineLocation where) {
+    ++count;
+    if (firsts.empty() || firsts.back().first != function)
+      firsts.emplace_back(function, where);
+  }
 
   void Add(const Sightings& more) {
     count += more.count;
-    if (more.function >= function) return;
-    function = more.function;
-    where = more.where;
+    firsts.insert(firsts.end(), more.firsts.begin(), more.firsts.end());
+  }
+
+  // The example is the first in key order, because the numbers of a text
+  // file's functions depend on the threads that read it.
+  std::string Describe(const FunctionSource& source, const char* what) const {
+    const std::vector<uint32_t> order = KeyOrder(source);
+    std::vector<size_t> rank(source.size());
+    for (size_t i = 0; i < order.size(); ++i) rank[order[i]] = i;
+    const auto [function, where] = std::ranges::min(
+        firsts, {}, [&rank](const auto& first) { return rank[first.first]; });
+    std::string text = absl::StrCat(what, ": ", count, ", such as ");
+    if (where != LineLocation{}) {
+      AppendLocation(where, text);
+      text += ' ';
+    }
+    return absl::StrCat(text, "in ",
+                        Quote(source.KeyToString(source.key(function))));
   }
 };
 
+// Which ids have the empty name or its GUID; empty if none does. A table may
+// hold it without harm, as GCC's do, so only its uses count.
+std::vector<bool> FindEmptyNames(const NameTable& names) {
+  const Guid empty_guid = GuidOf("");
+  std::vector<bool> is_empty;
+  NameReader reader(names);
+  for (size_t id = 0; id < names.size(); ++id) {
+    const NameRef name = reader.Get(ToNameId(id));
+    if (name.has_text() ? name.text().empty() : name.guid() == empty_guid) {
+      is_empty.resize(names.size());
+      is_empty[id] = true;
+    }
+  }
+  return is_empty;
+}
+
 struct Survey {
   Census census;
-  Sightings wrapped_lines;
+  uint64_t totals = 0;         // Of the top-level functions. Saturates.
+  uint64_t largest_count = 0;  // On a line, or of a call target.
+  Sightings unreachable_lines;
   Sightings wide_discriminators;
+  Sightings empty_names;
+  std::vector<ContextFrame> frames;
 
-  void Add(size_t function, LineLocation where) {
-    if (where.line >= kFirstWrappedLine)
-      wrapped_lines.Add({1, function, where});
-    if (where.discriminator > kMaxBaseDiscriminator)
-      wide_discriminators.Add({1, function, where});
+  // A line above its function's start has a negative offset, which profilers
+  // and compilers wrap to 16 bits alike. Only one that is not wrapped is lost.
+  void AddLocation(size_t function, LineLocation where) {
+    if (where.line > kMaxLineOffset) unreachable_lines.Add(function, where);
+    if (where.discriminator > kLargestBaseDiscriminator)
+      wide_discriminators.Add(function, where);
   }
 
-  void Add(size_t function, const FunctionTree& tree) {
-    ++census.functions;
-    census.inlinees += tree.nodes.size() - 1;
-    census.records += tree.records.size();
-    census.call_targets += tree.targets.size();
-    census.vtable_counts += tree.vtables.size();
-    census.max_inline_depth =
-        std::max<uint64_t>(census.max_inline_depth, tree.Depth());
-    for (const Node& node : tree.nodes) {
-      Add(function, node.call_site);
-      for (const Record& record : tree.RecordsOf(node)) {
-        census.zero_records += record.count == 0 ? 1 : 0;
-        census.samples = SaturatingAdd(census.samples, record.count);
-        Add(function, record.where);
+  void Add(const FunctionSource& source, const std::vector<bool>& is_empty,
+           size_t function, const FunctionTree& tree) {
+    const auto add_name = [&](NameId name, LineLocation where) {
+      if (!is_empty.empty() && is_empty[Index(name)])
+        empty_names.Add(function, where);
+    };
+    AddToCensus(tree, census);
+    totals = SaturatingAdd(totals, tree.root().total);
+    if (source.contexts() != nullptr) {
+      source.contexts()->GetFrames(source.key(function).context, frames);
+      frames.pop_back();  // That one is the root node.
+      for (const ContextFrame& frame : frames) {
+        add_name(frame.name, {});
+        AddLocation(function, frame.location);
       }
+    }
+    for (const Node& node : tree.nodes) {
+      add_name(node.name, node.call_site);
+      AddLocation(function, node.call_site);
+      for (const Record& record : tree.RecordsOf(node)) {
+        largest_count = std::max(largest_count, record.count);
+        AddLocation(function, record.where);
+      }
+      for (const NamedCount& target : tree.TargetsOf(node)) {
+        largest_count = std::max(largest_count, target.count);
+        add_name(target.name, target.where);
+      }
+      for (const NamedCount& vtable : tree.VtablesOf(node))
+        add_name(vtable.name, vtable.where);
     }
   }
 
   void Add(const Survey& other) {
-    for (uint64_t Census::* field :
-         {&Census::functions, &Census::inlinees, &Census::records,
-          &Census::zero_records, &Census::call_targets, &Census::vtable_counts,
-          &Census::samples}) {
-      census.*field = SaturatingAdd(census.*field, other.census.*field);
-    }
-    census.max_inline_depth =
-        std::max(census.max_inline_depth, other.census.max_inline_depth);
-    wrapped_lines.Add(other.wrapped_lines);
+    AddToCensus(other.census, census);
+    totals = SaturatingAdd(totals, other.totals);
+    largest_count = std::max(largest_count, other.largest_count);
+    unreachable_lines.Add(other.unreachable_lines);
     wide_discriminators.Add(other.wide_discriminators);
+    empty_names.Add(other.empty_names);
   }
 };
 
 absl::StatusOr<Survey> TakeSurvey(const FunctionSource& source, int threads) {
+  const std::vector<bool> is_empty = FindEmptyNames(source.names());
   PerWorker<Survey> surveys(ScanWorkers(source, threads));
   RETURN_IF_ERROR(ScanFunctions(
       source, {.threads = threads},
       [&](size_t worker, size_t function, const FunctionTree& tree) {
-        surveys[worker].Add(function, tree);
+        surveys[worker].Add(source, is_empty, function, tree);
         return absl::OkStatus();
       }));
   for (size_t worker = 1; worker < surveys.size(); ++worker)
     surveys[0].Add(surveys[worker]);
-  return surveys[0];
+  return std::move(surveys[0]);
 }
 
-std::string Describe(const Sightings& seen, const FunctionSource& source,
-                     const char* what) {
-  std::string text = absl::StrCat(what, ": ", seen.count, ", such as ");
-  AppendLocation(seen.where, text);
-  return absl::StrCat(text, " in ",
-                      Quote(source.KeyToString(source.key(seen.function))));
-}
-
-// Empty if they agree.
-std::string Disagreement(const Summary& stored, const Summary& found) {
+// Empty if they agree. The summary of a whole may count more than was `found`,
+// and its rows say nothing of a part.
+std::string Disagreement(const Summary& stored, const Summary& found,
+                         bool of_whole) {
   for (const auto& [what, field] :
        {std::pair{"number of functions", &Summary::num_functions},
         {"total count", &Summary::total_count},
         {"number of blocks", &Summary::num_counts},
         {"largest count", &Summary::max_count},
         {"largest head count", &Summary::max_function_count}}) {
-    if (stored.*field != found.*field) {
+    if (of_whole ? stored.*field < found.*field
+                 : stored.*field != found.*field) {
       return absl::StrCat("its ", what, " is ", stored.*field,
                           ", but the functions give ", found.*field);
     }
   }
+  if (of_whole) return "";
   for (const Summary::Row& row : stored.rows) {
-    if (std::ranges::find(found.rows, row) == found.rows.end()) {
+    const auto match = std::ranges::lower_bound(found.rows, row.cutoff, {},
+                                                &Summary::Row::cutoff);
+    if (match == found.rows.end() || *match != row) {
       return absl::StrCat("its row for cutoff ", row.cutoff,
                           " does not follow from the counts");
     }
@@ -119,37 +207,64 @@ std::string Disagreement(const Summary& stored, const Summary& found) {
 }
 
 absl::StatusOr<std::string> CheckSummary(const Profile& profile, int threads) {
-  const std::optional<Summary> stored = DataOf(profile).properties.summary;
+  const ProfileData data = DataOf(profile);
+  const std::optional<Summary>& stored = data.properties.summary;
   if (!stored) return "";
   std::vector<uint32_t> cutoffs;
   for (const Summary::Row& row : stored->rows) {
     if (row.cutoff <= 1000000) cutoffs.push_back(row.cutoff);
   }
   SummaryOptions options{.cutoffs = cutoffs, .threads = threads};
-  ASSIGN_OR_RETURN(Summary found, profile.ComputeSummary(options));
-  std::string problem = Disagreement(*stored, found);
-  if (problem.empty() || !profile.flags().context_sensitive) return problem;
-  options.contextless = false;  // A file does not say which kind it has.
-  ASSIGN_OR_RETURN(found, profile.ComputeSummary(options));
-  return Disagreement(*stored, found).empty() ? "" : problem;
+  std::vector<Summary> found(1);
+  ASSIGN_OR_RETURN(found[0], profile.ComputeSummary(options));
+  const auto any_agrees = [&](bool of_whole) {
+    return std::ranges::any_of(found, [&](const Summary& summary) {
+      return Disagreement(*stored, summary, of_whole).empty();
+    });
+  };
+  if (!any_agrees(false) && profile.flags().context_sensitive) {
+    options.contextless = false;  // A file does not say which kind it has.
+    ASSIGN_OR_RETURN(found.emplace_back(), profile.ComputeSummary(options));
+  }
+  if (any_agrees(false)) return "";
+  ASSIGN_OR_RETURN(const std::optional<Summary> whole,
+                   SummaryOfWhole(data, threads));
+  if (whole && any_agrees(true)) return "";
+  return Disagreement(*stored, found[0], whole.has_value());
 }
 
-std::string CheckNames(const ProfileData& data) {
-  uint64_t count = 0;
-  std::string example;
+std::string CheckEncoding(const ProfileData& data) {
+  std::set<std::string> broken;  // In name order, and each name once.
   for (const NameTable* names :
        {&data.functions->names(), data.properties.symbols.get()}) {
     if (names == nullptr) continue;
     NameReader reader(*names);
     for (size_t id = 0; id < names->size(); ++id) {
       const std::string_view text = reader.Get(ToNameId(id)).text();
-      if (IsUtf8(text)) continue;
-      if (count++ == 0) example = Quote(text);
+      if (!IsUtf8(text)) broken.emplace(text);
     }
   }
-  return count == 0 ? ""
-                    : absl::StrCat("names that are not UTF-8: ", count,
-                                   ", such as ", example);
+  if (broken.empty()) return "";
+  return absl::StrCat("names that are not UTF-8: ", broken.size(), ", such as ",
+                      Quote(*broken.begin()));
+}
+
+void CheckFormat(const ProfileProperties& properties,
+                 std::optional<Format> format, CheckReport& report) {
+  const std::string decimal =
+      "GUIDs are spelled as decimal names, in which no compiler finds a "
+      "function; `slimprof merge` to extended binary makes them MD5 names";
+  if (format == Format::kText || format == Format::kRawBinary) {
+    report.suspicions.push_back(
+        {"whole-file-load",
+         absl::StrCat(
+             "the format, ", ToAbsl(FormatName(*format)),
+             ", makes each compile load the whole file; extended "
+             "binary does not",
+             properties.guids_were_decimal ? ". Also, " + decimal : "")});
+  } else if (properties.guids_were_decimal) {
+    report.suspicions.push_back({"decimal-guids", decimal});
+  }
 }
 
 absl::StatusOr<CheckReport> Check(const Profile& profile,
@@ -172,28 +287,39 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
   } else if (survey.census.samples == 0) {
     suspect("all-zero", "all counts are zero");
   }
-  const ProfileFlags& flags = profile.flags();
-  if (survey.wrapped_lines.count != 0 && !flags.probe_based) {
-    suspect("wrapped-lines",
-            Describe(survey.wrapped_lines, source,
-                     "line offsets that look like wrapped negative numbers"));
+  if (std::max(survey.census.samples, survey.totals) == kMaxCount) {
+    suspect("saturated",
+            "the counts or the totals add up to 2^64-1 or more, where sums "
+            "are saturated");
   }
-  if (std::string message = CheckNames(data); !message.empty()) {
+  // GCC has 64-bit counts, and discriminators of its own.
+  const bool for_clang =
+      format ? *format != Format::kGcov : data.properties.gcov_version == 0;
+  if (for_clang && survey.largest_count >= kLargeCount)
+    suspect("large-counts", LargeCountAdvice(survey.largest_count));
+  if (survey.unreachable_lines.count != 0) {
+    suspect("wrapped-lines",
+            survey.unreachable_lines.Describe(
+                source,
+                "line offsets that no compiler looks for, since they are not "
+                "wrapped to 16 bits"));
+  }
+  if (survey.empty_names.count != 0)
+    suspect("empty-name", survey.empty_names.Describe(source, "empty names"));
+  if (std::string message = CheckEncoding(data); !message.empty()) {
     suspect("not-utf8", std::move(message));
   }
-  if (survey.wide_discriminators.count != 0 && !flags.flow_sensitive &&
-      !flags.probe_based) {
+  const ProfileFlags& flags = profile.flags();
+  if (for_clang && survey.wide_discriminators.count != 0 &&
+      !flags.flow_sensitive && !flags.probe_based) {
     suspect("unflagged-discriminators",
-            Describe(survey.wide_discriminators, source,
-                     "discriminators that look flow-sensitive, though the "
-                     "profile lacks that flag"));
+            survey.wide_discriminators.Describe(
+                source,
+                "flow-sensitive discriminators in a profile without that "
+                "flag") +
+                "; `slimprof merge` to extended binary sets the flag");
   }
-  if (format == Format::kText || format == Format::kRawBinary) {
-    suspect("whole-file-load",
-            absl::StrCat("the format, ", ToAbsl(FormatName(*format)),
-                         ", makes each compile load the whole file; extended "
-                         "binary does not"));
-  }
+  CheckFormat(data.properties, format, report);
   return report;
 }
 
@@ -201,16 +327,16 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
 }  // namespace internal
 
 absl::StatusOr<Census> TakeCensus(const Profile& profile, int threads) {
-  ASSIGN_OR_RETURN(
-      const internal::Survey survey,
-      internal::TakeSurvey(*internal::DataOf(profile).functions, threads));
-  return survey.census;
+  return internal::CatchOutOfMemory([&] {
+    return internal::Count(*internal::DataOf(profile).functions, threads);
+  });
 }
 
 absl::StatusOr<CheckReport> CheckProfile(const Profile& profile,
                                          std::optional<Format> format,
                                          int threads) {
-  return internal::Check(profile, format, threads);
+  return internal::CatchOutOfMemory(
+      [&] { return internal::Check(profile, format, threads); });
 }
 
 }  // namespace slimprof

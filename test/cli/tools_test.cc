@@ -5,6 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/cli_test.h"
+#include "slimprof/backends/sortedvec.h"
+#include "slimprof/inspect.h"
+#include "support/profiles.h"
 
 namespace slimprof::test {
 namespace {
@@ -151,14 +154,14 @@ TEST_F(Tools, CheckWarnsOfEachSuspicion) {
   EXPECT_EQ(Codes(extended(kApp, {"--binary"})), "whole-file-load ");
   EXPECT_EQ(Codes(extended(kApp, {"--function=none"})), "no-functions ");
   EXPECT_EQ(Codes(extended("f:9:9\n 1: 0\n")), "all-zero ");
-  EXPECT_EQ(Codes(extended("f:1:1\n 65533: i:1\n  1: 1\n")), "wrapped-lines ");
+  EXPECT_EQ(Codes(extended("f:1:1\n 65533: i:1\n  1: 1\n")), "");
   EXPECT_EQ(Codes(extended("caf\xc3\xa9:1:1\n 1: 1\n")), "");
   for (const char* name :
        {"caf\xe9", "\xed\xa0\x80", "\xc0\x80", "cut\xe2\x82"}) {
     EXPECT_EQ(Codes(extended(absl::StrCat("f:1:1\n 1: 1 ", name, ":1\n"))),
               "not-utf8 ");
   }
-  EXPECT_EQ(Codes(extended("f:1:1\n 1.1048577: 1\n")),
+  EXPECT_EQ(Codes(extended("f:1:1\n 1.1048577: 1\n", {"--profile-isfs=false"})),
             "unflagged-discriminators ");
   EXPECT_EQ(Codes(extended("f:1:1\n 1.1048577: 1\n", {"--profile-isfs"})), "");
   EXPECT_EQ(Codes(extended("[a:1 @ f]:4:0\n 1: 4\n[b:1 @ f]:4:0\n 1: 4\n",
@@ -167,6 +170,88 @@ TEST_F(Tools, CheckWarnsOfEachSuspicion) {
   std::string stale = ReadFile("app");
   ++stale[JsonOf({"info", "app"})["sections"][0]["offset"].get<size_t>()];
   EXPECT_EQ(Codes(stale), "summary-mismatch ");
+}
+
+TEST_F(Tools, CheckTellsClangsLimitsFromGccs) {
+  const auto codes = [&](const char* text, const char* format) {
+    return Codes(Out({"merge", Write("in", text), format}));
+  };
+  EXPECT_EQ(codes("f:1:1\n 1: 4294967295 g:4294967295\n", "--extbinary"), "");
+  for (const char* text :
+       {"f:1:1\n 1: 4294967296\n", "f:1:1\n 1: i:1\n  1: 1 g:4294967296\n"}) {
+    EXPECT_EQ(codes(text, "--extbinary"), "large-counts ");
+    EXPECT_EQ(codes(text, "--gcc"), "");
+  }
+  const char* wide = "f:1:1\n 1.8193: 1\n";
+  EXPECT_EQ(codes(wide, "--gcc"), "");
+  EXPECT_EQ(Codes(wide), "unflagged-discriminators whole-file-load ");
+  EXPECT_EQ(codes(wide, "--extbinary"), "");  // The cure that check gives.
+}
+
+TEST_F(Tools, CheckFindsAnEmptyNameAnywhere) {
+  EXPECT_EQ(Codes("[m:1 @ :2 @ f]:1:1\n 1: 1\n"),
+            "empty-name whole-file-load ");
+  for (const char* text :
+       {"@:1:1\n 1: 1\n", "f:1:1\n 1: 1 @:1\n", "f:1:1\n 1: @:1\n  1: 1\n"}) {
+    std::string bytes = Out({"merge", "--binary", Write("in", text)});
+    bytes.erase(bytes.find(std::string("@\0", 2)), 1);
+    EXPECT_EQ(Codes(bytes), "empty-name whole-file-load ") << text;
+  }
+}
+
+TEST_F(Tools, CheckFindsLinesThatNoCompilerLooksFor) {
+  Profile profile = Parse("f:1:1\n 65535: 1\n", SortedVecBackend());
+  EXPECT_TRUE(Value(CheckProfile(profile, std::nullopt)).suspicions.empty());
+  Value(profile.Edit("f")).AddSamples({.line = 65536}, 1);
+  const CheckReport report = Value(CheckProfile(profile, std::nullopt));
+  ASSERT_EQ(report.suspicions.size(), 1U);
+  EXPECT_EQ(report.suspicions[0].code, "wrapped-lines");
+}
+
+TEST_F(Tools, CheckAdvisesOnDecimalGuids) {
+  Out({"merge", "app", "--use-md5", "-o", "md5"});
+  const std::string text = Text({"md5"});
+  EXPECT_EQ(Codes(text), "whole-file-load ");
+  EXPECT_TRUE(Holds(Warnings({"check", Write("text", text)}), "decimal"));
+  EXPECT_FALSE(Holds(Warnings({"check", "app.txt"}), "decimal"));
+  EXPECT_EQ(Codes(Out({"merge", "text"})), "");
+  REQUIRE_PROGRAM("llvm-profdata-22");
+  Write("flat", "15822663052811949562:1:1\n 1: 1\n");
+  EXPECT_EQ(Codes(LlvmMerge({"--extbinary", "flat"})), "decimal-guids ");
+}
+
+TEST_F(Tools, CheckAcceptsOnlyASummaryThatFitsAWhole) {
+  const std::string whole = "f:50:9\n 1: 50\ng:40:8\n 1: 40\nh:5:1\n 1: 5\n";
+  Out({"trim", Write("in", whole), "--top=2", "-o", "part"});
+  EXPECT_EQ(JsonOf({"info", "part"})["hot_threshold"], 5);
+  EXPECT_EQ(Codes(ReadFile("part")), "");
+  // The summary begins with five numbers, here of a byte each: the total, the
+  // largest count and head count, and the numbers of blocks and of functions.
+  const size_t start = JsonOf({"info", "part"})["sections"][0]["offset"];
+  for (size_t field = 0; field < 5; ++field) {
+    std::string bytes = ReadFile("part");
+    bytes[start + field] = 1;
+    EXPECT_EQ(Codes(bytes), "summary-mismatch ") << field;
+  }
+}
+
+TEST_F(Tools, CheckGivesTheFirstExampleByName) {
+  Write("in",
+        "z\xff:1:1\n 1.9000: 1\nb\xff:1:1\n 2.9000: 1\n 3.9000: 1\n"
+        "m\xff:1:1\n 4.9000: 1\n");
+  const std::string warnings = Warnings({"check", "in"});
+  EXPECT_TRUE(Holds(warnings, ": 4, such as 2.9000 in \"b"));
+  EXPECT_TRUE(Holds(warnings, "UTF-8: 3, such as \"b"));
+}
+
+TEST_F(Tools, CheckPassesTheAndroidCorpus) {
+  REQUIRE_CORPUS();
+  const std::vector<std::string> paths = CorpusFiles("profiles/android");
+  ASSERT_FALSE(paths.empty());
+  for (const std::string& path : paths) {
+    if (std::filesystem::file_size(path) > 200000) continue;  // For speed.
+    EXPECT_EQ(Slimprof({"check", "--strict", path}).err, "");
+  }
 }
 
 TEST_F(Tools, CheckIsAGate) {
