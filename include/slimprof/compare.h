@@ -16,6 +16,7 @@
 namespace slimprof {
 
 // How the samples of two functions, or of two profiles, cover each other.
+// The sums saturate at 2^64-1. The fractions come from the exact sums.
 struct SampleOverlap {
   uint64_t base = 0;
   uint64_t test = 0;
@@ -23,7 +24,10 @@ struct SampleOverlap {
   uint64_t either = 0;     // The sum of the larger.
   uint64_t base_only = 0;  // At locations that the other side lacks.
   uint64_t test_only = 0;
-  double similarity = 0;  // From 0 to 1, as llvm-profdata computes it.
+  double similarity = 0;       // From 0 to 1, as llvm-profdata computes it.
+  double both_share = 0;       // Of `either`.
+  double base_only_share = 0;  // Of `base`.
+  double test_only_share = 0;  // Of `test`.
 };
 
 struct FunctionOverlap {

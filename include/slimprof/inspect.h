@@ -60,11 +60,12 @@ struct RankOptions {
 struct Ranking {
   struct Row {
     Name name;
-    uint64_t samples;
+    uint64_t samples;  // Saturates.
+    double share = 0;  // From 0 to 1, also if sums saturate.
   };
   // Hottest first, then by name. The contexts of a function are added up.
   std::vector<Row> rows;
-  // What a row is a share of: all top-level totals, or all lines.
+  // What a row is a share of: all top-level totals, or all lines. Saturates.
   uint64_t samples = 0;
 };
 

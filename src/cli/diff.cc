@@ -45,6 +45,10 @@ class Diff final : public Command {
     ASSIGN_OR_RETURN(const Profile after, Open(operands.words[1]));
     ASSIGN_OR_RETURN(const ProfileDiff diff,
                      DiffProfiles(before, after, threads()));
+    WarnIfSaturated(console().warn(), operands.words[0],
+                    diff.overlap.samples.base);
+    WarnIfSaturated(console().warn(), operands.words[1],
+                    diff.overlap.samples.test);
     ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
     Printer out(std::move(output), true);
     if (result_is_terminal()) names_.FitTerminal();

@@ -111,9 +111,8 @@ class Info final : public Command {
     facts.flags = FlagNames(profile.flags());
     facts.symbols = profile.symbol_count();
     ASSIGN_OR_RETURN(facts.census, TakeCensus(profile, threads()));
-    ASSIGN_OR_RETURN(
-        facts.summary,
-        profile.GetSummary({.threads = threads(), .warn = console().warn()}));
+    WarnIfSaturated(console().warn(), facts.path, facts.census.samples);
+    ASSIGN_OR_RETURN(facts.summary, profile.GetSummary({.threads = threads()}));
     ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
     Printer out(std::move(output), true);
     json_ ? out.Put(Dump(ToJson(facts)), "\n") : PrintTable(out, facts);

@@ -3,6 +3,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/command.h"
+#include "cli/pattern.h"
 #include "cli/printer.h"
 #include "cli/thresholds.h"
 #include "slimprof/compare.h"
@@ -30,12 +31,12 @@ void PrintProgram(Printer& out, const Words& paths, const Overlap& overlap) {
       " and test_profile: ", PrintablePath(paths[1]), "\nProgram level:\n");
   out.Put("  Whole program profile similarity: ",
           Percent(samples.similarity, 3), "\n");
-  out.Put("  Whole program sample overlap: ",
-          Percent(Share(samples.both, samples.either), 3), "\n");
+  out.Put("  Whole program sample overlap: ", Percent(samples.both_share, 3),
+          "\n");
   out.Put("    percentage of samples unique in base profile: ",
-          Percent(Share(samples.base_only, samples.base), 3), "\n");
+          Percent(samples.base_only_share, 3), "\n");
   out.Put("    percentage of samples unique in test profile: ",
-          Percent(Share(samples.test_only, samples.test), 3), "\n");
+          Percent(samples.test_only_share, 3), "\n");
   out.Put("    total samples in base profile: ", samples.base, "\n");
   out.Put("    total samples in test profile: ", samples.test, "\n");
   PrintSet(out, "Function", "functions", overlap.functions);
@@ -61,9 +62,9 @@ void PrintDetails(Printer& out, std::vector<FunctionOverlap> rows) {
     out.PutRow({{0, Percent(row.base_share)},
                 {15, Percent(row.test_share)},
                 {30, Percent(samples.similarity)},
-                {43, Percent(Share(samples.both, samples.either))},
-                {53, Percent(Share(samples.base_only, samples.base))},
-                {67, Percent(Share(samples.test_only, samples.test))},
+                {43, Percent(samples.both_share)},
+                {53, Percent(samples.base_only_share)},
+                {67, Percent(samples.test_only_share)},
                 {81, absl::StrCat(samples.base)},
                 {96, absl::StrCat(samples.test)},
                 {111, out.Shown(row.name)}});
@@ -89,14 +90,13 @@ class OverlapCommand final : public Command {
     flags.Ignore({"cs"});
   }
 
-  bool IsListed(const FunctionOverlap& function) const {
+  bool IsListed(const FunctionOverlap& function, const Pattern& named) const {
     if (!function.in_test) return false;
     if (function.test_max_count >= value_cutoff_) return true;
     return function.in_base &&
            (function.samples.similarity <
                 static_cast<double>(similarity_cutoff_) / 1e6 ||
-            (!function_.empty() &&
-             function.name.find(function_) != std::string::npos));
+            (!function_.empty() && named.Matches(function.name)));
   }
 
   absl::Status Run(const Operands& operands) override {
@@ -104,19 +104,28 @@ class OverlapCommand final : public Command {
     RETURN_IF_ERROR(ExpectOperands(paths, 2));
     ASSIGN_OR_RETURN(const Profile base, Open(paths[0]));
     ASSIGN_OR_RETURN(const Profile test, Open(paths[1]));
+    const Pattern named = Pattern::Containing(function_);
     std::vector<FunctionOverlap> rows;
     const CompareOptions options{.hot_cutoff = thresholds_.hot_cutoff,
                                  .hot_count = thresholds_.hot_count,
                                  .contextless_summary = thresholds_.contextless,
                                  .visit =
                                      [&](const FunctionOverlap& function) {
-                                       if (IsListed(function))
+                                       if (IsListed(function, named))
                                          rows.push_back(function);
                                      },
                                  .threads = threads(),
                                  .progress = console().progress()};
     ASSIGN_OR_RETURN(const Overlap overlap,
                      CompareProfiles(base, test, options));
+    WarnIfSaturated(console().warn(), paths[0], overlap.samples.base);
+    WarnIfSaturated(console().warn(), paths[1], overlap.samples.test);
+    if (!function_.empty() && rows.empty() && HasGuidNames(base) &&
+        HasGuidNames(test)) {
+      console().Warn(
+          "--function finds no common function; with MD5 names it takes a "
+          "whole name");
+    }
     ASSIGN_OR_RETURN(auto output, OpenReport(paths));
     Printer out(std::move(output), result_is_terminal());
     for (const auto& [path, samples] :

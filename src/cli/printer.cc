@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "base/saturating.h"
 #include "base/strings.h"
 
 namespace slimprof::cli {
@@ -26,6 +27,14 @@ double Share(uint64_t part, uint64_t whole) {
 
 std::string Percent(double share, int decimals) {
   return absl::StrFormat("%.*f%%", decimals, share * 100);
+}
+
+void WarnIfSaturated(const WarningHandler& warn, std::string_view path,
+                     uint64_t sum) {
+  if (sum != internal::kMaxCount) return;
+  warn(
+      internal::PrintablePath(path) +
+      ": the counts add up to 2^64-1 or more, so the sums shown are saturated");
 }
 
 void Printer::PutLocation(LineLocation where) {

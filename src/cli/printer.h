@@ -22,6 +22,10 @@ double Share(uint64_t part, uint64_t whole);
 // "12.50%".
 std::string Percent(double share, int decimals = 2);
 
+// Warns if `sum`, of counts from the file `path`, has stopped at its limit.
+void WarnIfSaturated(const WarningHandler& warn, std::string_view path,
+                     uint64_t sum);
+
 // Buffers a report. The first failed write is kept, and ends all others.
 class Printer {
  public:

@@ -1,14 +1,30 @@
+#include <algorithm>
+
 #include "absl/strings/str_split.h"
+#include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/command.h"
 #include "cli/function_printers.h"
+#include "cli/pattern.h"
 #include "cli/summary_printers.h"
 #include "cli/thresholds.h"
 #include "slimprof/inspect.h"
+#include "storage/profile_data.h"
 
 namespace slimprof::cli {
 namespace {
+
+// Saturates.
+absl::StatusOr<uint64_t> SumOfTotals(const Profile& profile) {
+  const internal::SourcePtr source = internal::DataOf(profile).functions;
+  uint64_t sum = 0;
+  for (size_t function = 0; function < source->size(); ++function) {
+    ASSIGN_OR_RETURN(const uint64_t total, source->Total(function));
+    sum = internal::SaturatingAdd(sum, total);
+  }
+  return sum;
+}
 
 class Show final : public Command {
   CommandHelp Help() const override {
@@ -92,15 +108,26 @@ class Show final : public Command {
           "info --json and top --json");
     }
     ASSIGN_OR_RETURN(const Profile profile, Open(path_));
+    // Whatever can fail or warn comes before the first byte of output.
     std::optional<Summary> summary;
     std::optional<HotList> hot_list;
     if (summary_ || hot_list_) {
-      ASSIGN_OR_RETURN(
-          summary, thresholds_.SummaryOf(profile, threads(), console().warn()));
+      ASSIGN_OR_RETURN(summary,
+                       thresholds_.SummaryOf(profile, threads(), nullptr));
     }
+    uint64_t totals = 0;
     if (hot_list_) {
       ASSIGN_OR_RETURN(const uint64_t threshold, thresholds_.Hot(*summary));
       hot_list.emplace(threshold, hot_rows_);
+      ASSIGN_OR_RETURN(totals, SumOfTotals(profile));
+    }
+    if (summary_ && !cutoffs_.empty()) {
+      ASSIGN_OR_RETURN(summary, profile.ComputeSummary({thresholds_.contextless,
+                                                        cutoffs_, threads()}));
+    }
+    if (summary) {
+      WarnIfSaturated(console().warn(), path_,
+                      std::max(totals, summary->total_count));
     }
     RETURN_IF_ERROR(ShowFunctions(out, profile, hot_list));
     if (symbols_) {
@@ -109,29 +136,38 @@ class Show final : public Command {
         out.Put(out.Shown(std::string(symbol)), "\n");
       });
     }
-    if (summary_ && !cutoffs_.empty()) {
-      ASSIGN_OR_RETURN(summary, profile.ComputeSummary({thresholds_.contextless,
-                                                        cutoffs_, threads()}));
-    }
     if (summary_) PrintSummary(out, *summary);
     if (hot_list) hot_list->Print(out);
     return absl::OkStatus();
   }
 
-  bool IsShown(FunctionSamples function) const {
+  // What --function may mean: a context comes with or without its brackets.
+  std::vector<Pattern> WantedKeys() const {
+    std::vector<Pattern> keys = {Pattern::Exactly(function_)};
+    if (function_.starts_with('[') && function_.ends_with(']'))
+      keys.push_back(
+          Pattern::Exactly(function_.substr(1, function_.size() - 2)));
+    return keys;
+  }
+
+  bool IsShown(FunctionSamples function,
+               const std::vector<Pattern>& keys) const {
     if (function_.empty()) return all_functions_ != false;
-    return function.name() == NameRef(function_) ||
-           function.name().ToString() == function_ ||
-           (function.context() && (KeyOf(function) == function_ ||
-                                   "[" + KeyOf(function) + "]" == function_));
+    return keys.front().Matches(function.name().ToString()) ||
+           (function.context() &&
+            std::ranges::any_of(keys,
+                                [key = KeyOf(function)](const Pattern& wanted) {
+                                  return wanted.Matches(key);
+                                }));
   }
 
   absl::Status ShowFunctions(Printer& out, const Profile& profile,
                              std::optional<HotList>& hot_list) {
+    const std::vector<Pattern> keys = WantedKeys();
     size_t shown = 0;
     const auto visit = [&](FunctionSamples function) {
       if (hot_list) hot_list->Add(function);
-      if (!IsShown(function)) return absl::OkStatus();
+      if (!IsShown(function, keys)) return absl::OkStatus();
       if (json_) out.Put(shown == 0 ? "[\n  " : ",\n  ");
       (json_ ? PrintFunctionJson : PrintFunction)(out, function);
       ++shown;

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "base/saturating.h"
 #include "cli/function_printers.h"
 
 namespace slimprof::cli {
@@ -55,11 +54,11 @@ void PrintSections(Printer& out, const FileInfo& file) {
 
 void HotList::Add(FunctionSamples function) {
   ++functions_;
-  total_ = internal::SaturatingAdd(total_, function.total());
+  total_ += function.total();
   const uint64_t max_count = MaxCount(function);
   if (max_count < threshold_) return;
   ++hot_functions_;
-  hot_total_ = internal::SaturatingAdd(hot_total_, function.total());
+  hot_total_ += function.total();
   if (max_rows_ == 0 || rows_.size() < max_rows_) {
     rows_.push_back({KeyOf(function), function.total(), max_count,
                      function.EntryEstimate()});
@@ -70,8 +69,10 @@ void HotList::Print(Printer& out) const {
   out.Put(hot_functions_, " out of ", functions_, " functions with profile (",
           Percent(Share(hot_functions_, functions_)),
           ") are considered hot functions (max sample >= ", threshold_, ").\n");
-  out.Put(hot_total_, " out of ", total_, " profile counts (",
-          Percent(Share(hot_total_, total_)), ") are from hot functions.\n");
+  out.Put(internal::Saturate(hot_total_), " out of ",
+          internal::Saturate(total_), " profile counts (",
+          Percent(internal::Share(hot_total_, total_)),
+          ") are from hot functions.\n");
   out.PutRow({{1, "Total sample (%)"},
               {24, "Max sample"},
               {42, "Entry sample"},

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/printer.h"
+#include "ops/wide_sum.h"
 #include "slimprof/format.h"
 #include "slimprof/function_samples.h"
 #include "slimprof/summary.h"
@@ -40,8 +41,8 @@ class HotList {
   size_t max_rows_;
   uint64_t functions_ = 0;
   uint64_t hot_functions_ = 0;
-  uint64_t total_ = 0;
-  uint64_t hot_total_ = 0;
+  internal::WideSum total_ = 0;
+  internal::WideSum hot_total_ = 0;
   std::vector<Row> rows_;
 };
 

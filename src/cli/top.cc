@@ -38,12 +38,16 @@ class Top final : public Command {
     ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
     Printer out(std::move(output), true);
     if (folded_) {
-      RETURN_IF_ERROR(PrintStacks(out, profile));
+      RETURN_IF_ERROR(PrintStacks(out, operands.words[0], profile));
       return out.Commit();
     }
     if (rows_ != 0) rank_.limit = rows_;
     rank_.threads = threads();
     ASSIGN_OR_RETURN(const Ranking ranking, RankFunctions(profile, rank_));
+    WarnIfSaturated(
+        console().warn(), operands.words[0],
+        std::max(ranking.samples,
+                 ranking.rows.empty() ? 0 : ranking.rows[0].samples));
     if (result_is_terminal()) names_.FitTerminal();
     json_ ? PrintJson(out, ranking) : PrintTable(out, ranking);
     return out.Commit();
@@ -55,21 +59,20 @@ class Top final : public Command {
     const int width = static_cast<int>(std::max<size_t>(digits, 7));
     out.Put(absl::StrFormat("%*s %7s  Function\n", width,
                             rank_.own_samples ? "Own" : "Total", "Share"));
-    for (const auto& [name, samples] : ranking.rows) {
+    for (const auto& [name, samples, share] : ranking.rows) {
       const std::string numbers =
-          absl::StrFormat("%*d %7s  ", width, samples,
-                          Percent(Share(samples, ranking.samples)));
+          absl::StrFormat("%*d %7s  ", width, samples, Percent(share));
       out.Put(numbers, names_.Cell(name.ToString(), numbers.size()), "\n");
     }
   }
 
   void PrintJson(Printer& out, const Ranking& ranking) const {
     Json functions = Json::array();
-    for (const auto& [name, samples] : ranking.rows) {
+    for (const auto& [name, samples, share] : ranking.rows) {
       functions.push_back({{"name", name.ToString()},
                            {"demangled", Demangle(name.ToString())},
                            {"samples", samples},
-                           {"share", Share(samples, ranking.samples)}});
+                           {"share", share}});
     }
     out.Put(Dump({{"by", rank_.own_samples ? "own" : "total"},
                   {"inlined", rank_.count_inlined},
@@ -78,9 +81,11 @@ class Top final : public Command {
             "\n");
   }
 
-  absl::Status PrintStacks(Printer& out, const Profile& profile) const {
-    RETURN_IF_ERROR(
-        TakeCensus(profile, threads()).status());  // Damage, before any output.
+  absl::Status PrintStacks(Printer& out, const std::string& path,
+                           const Profile& profile) {
+    // Damage and saturation are found before any output.
+    ASSIGN_OR_RETURN(const Census census, TakeCensus(profile, threads()));
+    WarnIfSaturated(console().warn(), path, census.samples);
     std::string line;
     return ForEachStack(
         profile,

@@ -5,11 +5,12 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "base/out_of_memory.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "base/saturating.h"
 #include "base/status_macros.h"
 #include "ops/derive.h"
+#include "ops/wide_sum.h"
 #include "storage/profile_data.h"
 #include "storage/union_source.h"
 
@@ -22,14 +23,30 @@ constexpr double kEpsilon = 5e-6;
 
 using Thresholds = std::array<uint64_t, 2>;  // Base, then test.
 
-double Share(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0
-                    : static_cast<double>(part) / static_cast<double>(whole);
-}
+// The exact sums behind a SampleOverlap.
+struct Sums {
+  WideSum base = 0;
+  WideSum test = 0;
+  WideSum both = 0;
+  WideSum base_only = 0;
+  WideSum test_only = 0;
 
-void Accumulate(uint64_t& sum, uint64_t more) {
-  sum = SaturatingAdd(sum, more);
-}
+  SampleOverlap ToOverlap(double similarity) const {
+    const WideSum either = base + test - both;
+    return {.base = Saturate(base),
+            .test = Saturate(test),
+            .both = Saturate(both),
+            .either = Saturate(either),
+            .base_only = Saturate(base_only),
+            .test_only = Saturate(test_only),
+            .similarity = similarity,
+            .both_share = Share(both, either),
+            .base_only_share = Share(base_only, base),
+            .test_only_share = Share(test_only, test)};
+  }
+};
+constexpr std::array kSumFields = {&Sums::base, &Sums::test, &Sums::both,
+                                   &Sums::base_only, &Sums::test_only};
 
 void Count(SetOverlap& set, bool in_base, bool in_test, uint64_t count = 1) {
   set.base += in_base ? count : 0;
@@ -39,7 +56,7 @@ void Count(SetOverlap& set, bool in_base, bool in_test, uint64_t count = 1) {
 }
 
 struct Blocks {
-  uint64_t sum = 0;
+  WideSum sum = 0;
   uint64_t max = 0;
   uint64_t hot = 0;
 };
@@ -48,7 +65,7 @@ Blocks BlocksOf(const FunctionTree& tree, const Node& top, uint64_t threshold) {
   Blocks blocks;
   for (const Node& node : std::span(&top, top.size)) {
     for (const Record& record : tree.RecordsOf(node)) {
-      Accumulate(blocks.sum, record.count);
+      blocks.sum += record.count;
       blocks.max = std::max(blocks.max, record.count);
       blocks.hot += record.count >= threshold ? 1 : 0;
     }
@@ -58,10 +75,20 @@ Blocks BlocksOf(const FunctionTree& tree, const Node& top, uint64_t threshold) {
 
 // What is kept of a function until the sums of both profiles are known.
 struct Compared {
-  SampleOverlap samples;  // Its similarity ignores the function's weight.
+  double similarity = 0;  // It ignores the function's weight.
   uint64_t test_max_count = 0;
+  std::array<StoredSum, kSumFields.size()> stored_sums;
   std::array<bool, 2> present = {};
   std::array<bool, 2> hot = {};
+
+  void Store(const Sums& sums) {
+    for (size_t i = 0; i < kSumFields.size(); ++i)
+      stored_sums[i] = StoredSum(sums.*kSumFields[i]);
+  }
+  void AddTo(Sums& sums) const {
+    for (size_t i = 0; i < kSumFields.size(); ++i)
+      sums.*kSumFields[i] += stored_sums[i].value();
+  }
 };
 
 // Compares one function after another, on one thread.
@@ -80,16 +107,18 @@ class Comparer {
       blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
       result.hot[side] = blocks[side].max >= thresholds[side];
     }
-    samples_ = {.base = blocks[0].sum, .test = blocks[1].sum};
+    sums_ = {.base = blocks[0].sum, .test = blocks[1].sum};
+    for (size_t side = 0; side < 2; ++side)
+      divisors_[side] = std::max(static_cast<double>(blocks[side].sum), 1.0);
     if (result.present[0] && result.present[1]) {
       const double similarity =
           Walk(both.names(), trees_[0].root(), trees_[1].root());
-      samples_.similarity = std::abs(similarity) < kEpsilon ? 0 : similarity;
+      result.similarity = similarity < kEpsilon ? 0 : similarity;
     } else {
       const size_t side = result.present[0] ? 0 : 1;
       AddOneSided(side, blocks[side].sum, blocks[side].hot);
     }
-    result.samples = samples_;
+    result.Store(sums_);
     result.test_max_count = blocks[1].max;
     return result;
   }
@@ -98,17 +127,20 @@ class Comparer {
 
  private:
   // These return how far apart the two shares of the function are.
-  double Add(uint64_t base, uint64_t test, uint64_t blocks) {
-    Accumulate(samples_.both, std::min(base, test));
-    Accumulate(samples_.either, std::max(base, test));
+  // A lone count is not widened, since a WideSum is slow to make a double of.
+  template <typename Number>
+  double Add(Number base, Number test, uint64_t blocks) {
+    sums_.both += std::min(base, test);
     Count(hot_blocks_, base >= thresholds_[0], test >= thresholds_[1], blocks);
     // Subtracting twice rounds as llvm-profdata does.
-    return 1 - (1 - std::abs(Share(base, samples_.base) -
-                             Share(test, samples_.test)));
+    return 1 - (1 - std::abs((static_cast<double>(base) / divisors_[0]) -
+                             (static_cast<double>(test) / divisors_[1])));
   }
-  double AddOneSided(size_t side, uint64_t count, uint64_t blocks) {
-    Accumulate(side == 0 ? samples_.base_only : samples_.test_only, count);
-    return side == 0 ? Add(count, 0, blocks) : Add(0, count, blocks);
+  template <typename Number>
+  double AddOneSided(size_t side, Number count, uint64_t blocks) {
+    (side == 0 ? sums_.base_only : sums_.test_only) += count;
+    return side == 0 ? Add<Number>(count, 0, blocks)
+                     : Add<Number>(0, count, blocks);
   }
   double AddInlinee(size_t side, const Node& node) {
     const Blocks blocks = BlocksOf(trees_[side], node, thresholds_[side]);
@@ -161,7 +193,8 @@ class Comparer {
 
   std::array<FunctionTree, 2> trees_;
   Thresholds thresholds_ = {};
-  SampleOverlap samples_;
+  Sums sums_;
+  std::array<double, 2> divisors_ = {};
   SetOverlap hot_blocks_;
 };
 
@@ -181,33 +214,31 @@ absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
 // Weighs the functions, in an order that does not depend on threads.
 void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
            const CompareOptions& options, Overlap& overlap) {
-  SampleOverlap& sum = overlap.samples;
+  Sums all;
   for (const Compared& function : functions) {
-    for (uint64_t SampleOverlap::* field :
-         {&SampleOverlap::base, &SampleOverlap::test, &SampleOverlap::both,
-          &SampleOverlap::either, &SampleOverlap::base_only,
-          &SampleOverlap::test_only}) {
-      Accumulate(sum.*field, function.samples.*field);
-    }
+    function.AddTo(all);
     Count(overlap.functions, function.present[0], function.present[1]);
     Count(overlap.hot_functions, function.hot[0], function.hot[1]);
   }
+  double similarity = 0;
   for (const uint32_t number : KeyOrder(both)) {
     const Compared& function = functions[number];
+    Sums sums;
+    function.AddTo(sums);
     FunctionOverlap row{.in_base = function.present[0],
                         .in_test = function.present[1],
                         .test_max_count = function.test_max_count,
-                        .samples = function.samples,
-                        .base_share = Share(function.samples.base, sum.base),
-                        .test_share = Share(function.samples.test, sum.test)};
+                        .samples = sums.ToOverlap(function.similarity),
+                        .base_share = Share(sums.base, all.base),
+                        .test_share = Share(sums.test, all.test)};
     row.samples.similarity *= 1 - std::abs(row.base_share - row.test_share);
-    sum.similarity +=
+    similarity +=
         row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
     if (!options.visit) continue;
     row.name = both.KeyToString(both.key(number));
     options.visit(row);
   }
-  if (std::abs(sum.similarity - 1) < kEpsilon) sum.similarity = 1;
+  overlap.samples = all.ToOverlap(1 - similarity < kEpsilon ? 1 : similarity);
 }
 
 absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
@@ -245,17 +276,8 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
   return overlap;
 }
 
-}  // namespace
-}  // namespace internal
-
-absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
-                                        const Profile& test,
-                                        const CompareOptions& options) {
-  return internal::Compare(base, test, options);
-}
-
-absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
-                                         const Profile& after, int threads) {
+absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
+                                 int threads) {
   ProfileDiff diff;
   const auto classify = [&diff](const FunctionOverlap& function) {
     if (!function.in_base) {
@@ -269,7 +291,7 @@ absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
   };
   ASSIGN_OR_RETURN(
       diff.overlap,
-      CompareProfiles(before, after, {.visit = classify, .threads = threads}));
+      Compare(before, after, {.visit = classify, .threads = threads}));
   for (auto* list :
        {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished}) {
     std::ranges::stable_sort(
@@ -278,6 +300,22 @@ absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
         });
   }
   return diff;
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
+                                        const Profile& test,
+                                        const CompareOptions& options) {
+  return internal::CatchOutOfMemory(
+      [&] { return internal::Compare(base, test, options); });
+}
+
+absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
+                                         const Profile& after, int threads) {
+  return internal::CatchOutOfMemory(
+      [&] { return internal::Diff(before, after, threads); });
 }
 
 }  // namespace slimprof

@@ -3,21 +3,36 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/out_of_memory.h"
 #include "base/parallel.h"
-#include "base/saturating.h"
 #include "base/status_macros.h"
+#include "ops/wide_sum.h"
 #include "slimprof/inspect.h"
+#include "storage/name_merge.h"
 #include "storage/profile_data.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
 
-uint64_t OwnSamples(const FunctionTree& tree, const Node& node) {
-  uint64_t sum = 0;
-  for (const Record& record : tree.RecordsOf(node))
-    sum = SaturatingAdd(sum, record.count);
+WideSum OwnSamples(const FunctionTree& tree, const Node& node) {
+  WideSum sum = 0;
+  for (const Record& record : tree.RecordsOf(node)) sum += record.count;
   return sum;
+}
+
+// Takes all the ids of a name to one of them, since a file's table may repeat a
+// name. Keys and contexts are free of such repeats, but inlinees are not.
+NameMap UniteIds(const NameTable& names) {
+  NameMap united;
+  if (names.ordered()) return united;
+  united.ids.reserve(names.size());
+  NameReader reader(names);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const NameId id = ToNameId(i);
+    united.ids.push_back(names.Find(reader.Get(id)).value_or(id));
+  }
+  return united;
 }
 
 // Its samples are in the top-level function of its name as well.
@@ -26,62 +41,63 @@ bool IsDuplicate(const Node& inlinee) {
 }
 
 struct Tally {
-  absl::flat_hash_map<NameId, uint64_t> by_name;
-  uint64_t whole = 0;
-  std::vector<NameId> enclosing;
+  absl::flat_hash_map<NameId, StoredSum> by_name;
+  WideSum whole = 0;
+  // By name. The total of a recursive copy is already in that of the outer one.
+  std::vector<bool> enclosing;
 
-  void Add(NameId name, uint64_t samples) {
-    uint64_t& sum = by_name[name];
-    sum = SaturatingAdd(sum, samples);
-  }
-
-  void Add(const FunctionTree& tree, const Node& node,
+  void Add(const FunctionTree& tree, const Node& node, const NameMap& united,
            const RankOptions& options) {
-    const bool top_level = enclosing.empty();
-    const uint64_t samples =
+    const bool top_level = &node == &tree.root();
+    const NameId name = united(node.name);
+    const WideSum samples =
         options.own_samples ? OwnSamples(tree, node) : node.total;
-    if (top_level || options.own_samples) whole = SaturatingAdd(whole, samples);
-    // The total of a recursive copy is already in that of the outer one.
-    if (top_level || (options.count_inlined &&
-                      (options.own_samples ||
-                       std::ranges::count(enclosing, node.name) == 0))) {
-      Add(node.name, samples);
+    if (top_level || options.own_samples) whole += samples;
+    const bool recursive = enclosing[Index(name)];
+    if (top_level ||
+        (options.count_inlined && (options.own_samples || !recursive))) {
+      by_name[name].Add(samples);
     }
-    enclosing.push_back(node.name);
+    enclosing[Index(name)] = true;
     for (const Node& inlinee : Inlinees(node)) {
-      if (!IsDuplicate(inlinee)) Add(tree, inlinee, options);
+      if (!IsDuplicate(inlinee)) Add(tree, inlinee, united, options);
     }
-    enclosing.pop_back();
+    enclosing[Index(name)] = recursive;
   }
 };
 
 absl::StatusOr<Ranking> Rank(const FunctionSource& source,
                              const RankOptions& options) {
+  const NameTable& names = source.names();
+  const NameMap united = options.count_inlined ? UniteIds(names) : NameMap();
   PerWorker<Tally> tallies(ScanWorkers(source, options.threads));
   RETURN_IF_ERROR(
       ScanFunctions(source, {.threads = options.threads},
                     [&](size_t worker, size_t, const FunctionTree& tree) {
-                      tallies[worker].Add(tree, tree.root(), options);
+                      tallies[worker].enclosing.resize(names.size());
+                      tallies[worker].Add(tree, tree.root(), united, options);
                       return absl::OkStatus();
                     }));
   Tally& sum = tallies[0];
   for (size_t worker = 1; worker < tallies.size(); ++worker) {
     for (const auto& [name, samples] : tallies[worker].by_name)
-      sum.Add(name, samples);
-    sum.whole = SaturatingAdd(sum.whole, tallies[worker].whole);
+      sum.by_name[name].Add(samples.value());
+    sum.whole += tallies[worker].whole;
   }
-  std::vector<std::pair<NameId, uint64_t>> rows(sum.by_name.begin(),
-                                                sum.by_name.end());
+  std::vector<std::pair<NameId, StoredSum>> rows(sum.by_name.begin(),
+                                                 sum.by_name.end());
   const size_t count = std::min(options.limit, rows.size());
   std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(count),
-                    rows.end(), [&source](const auto& a, const auto& b) {
-                      return a.second != b.second
-                                 ? a.second > b.second
-                                 : source.names().Compare(a.first, b.first) < 0;
+                    rows.end(), [&names](const auto& a, const auto& b) {
+                      return a.second.value() != b.second.value()
+                                 ? a.second.value() > b.second.value()
+                                 : names.Compare(a.first, b.first) < 0;
                     });
-  Ranking ranking{.samples = sum.whole};
+  Ranking ranking{.samples = Saturate(sum.whole)};
   for (const auto& [name, samples] : std::span(rows).first(count)) {
-    ranking.rows.push_back({Name(&source.names(), name), samples});
+    // Inlinees' totals can add up to more than a total that has saturated.
+    ranking.rows.push_back({Name(&names, name), Saturate(samples.value()),
+                            std::min(Share(samples.value(), sum.whole), 1.0)});
   }
   return ranking;
 }
@@ -93,7 +109,10 @@ class StackTree {
  public:
   static constexpr size_t kRoot = 0;
 
+  explicit StackTree(const NameTable& names) : united_(UniteIds(names)) {}
+
   size_t Callee(size_t caller, NameId name) {
+    name = united_(name);
     const auto [entry, added] =
         index_.try_emplace({caller, name}, stacks_.size());
     if (added) stacks_.push_back({caller, name});
@@ -102,7 +121,7 @@ class StackTree {
 
   void Add(size_t stack, const FunctionTree& tree, const Node& node) {
     stacks_[stack].samples =
-        SaturatingAdd(stacks_[stack].samples, OwnSamples(tree, node));
+        Saturate(stacks_[stack].samples + OwnSamples(tree, node));
     for (const Node& inlinee : Inlinees(node)) {
       if (!IsDuplicate(inlinee))
         Add(Callee(stack, inlinee.name), tree, inlinee);
@@ -131,6 +150,7 @@ class StackTree {
     uint64_t samples = 0;
   };
 
+  NameMap united_;
   std::vector<Stack> stacks_{1};
   absl::flat_hash_map<std::pair<size_t, NameId>, size_t> index_;
 };
@@ -144,7 +164,7 @@ absl::Status VisitStacks(const FunctionSource& source,
     if (!text) text = make_label(Name(&source.names(), name));
     return *text;
   };
-  StackTree stacks;
+  StackTree stacks(source.names());
   FunctionTree tree;
   std::vector<ContextFrame> frames;
   NameId outermost = kNoName;
@@ -171,14 +191,18 @@ absl::Status VisitStacks(const FunctionSource& source,
 
 absl::StatusOr<Ranking> RankFunctions(const Profile& profile,
                                       const RankOptions& options) {
-  return internal::Rank(*internal::DataOf(profile).functions, options);
+  return internal::CatchOutOfMemory([&] {
+    return internal::Rank(*internal::DataOf(profile).functions, options);
+  });
 }
 
 absl::Status ForEachStack(const Profile& profile,
                           absl::FunctionRef<std::string(const Name&)> label,
                           StackVisitor visit) {
-  return internal::VisitStacks(*internal::DataOf(profile).functions, label,
-                               visit);
+  return internal::CatchOutOfMemory([&] {
+    return internal::VisitStacks(*internal::DataOf(profile).functions, label,
+                                 visit);
+  });
 }
 
 }  // namespace slimprof

@@ -1,3 +1,4 @@
+#include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "slimprof/inspect.h"
 #include "storage/packed/node_packer.h"
@@ -39,21 +40,28 @@ class Window final : public PackedStorage {
   mutable ByteBuffer block_;
 };
 
+absl::Status Stream(const Profile& profile,
+                    absl::FunctionRef<absl::Status(FunctionSamples)> visit,
+                    int threads) {
+  const SourcePtr source = DataOf(profile).functions;
+  const Window window(source);
+  RETURN_IF_ERROR(TakeCensus(profile, threads).status());
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OutputOrder(*source));
+  for (const uint32_t function : order) {
+    ASSIGN_OR_RETURN(const FunctionSamples samples, window.Open(function));
+    RETURN_IF_ERROR(visit(samples));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 }  // namespace internal
 
 absl::Status StreamFunctions(
     const Profile& profile,
     absl::FunctionRef<absl::Status(FunctionSamples)> visit, int threads) {
-  const internal::Window window(internal::DataOf(profile).functions);
-  RETURN_IF_ERROR(TakeCensus(profile, threads).status());
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> order,
-                   internal::OutputOrder(*internal::DataOf(profile).functions));
-  for (const uint32_t function : order) {
-    ASSIGN_OR_RETURN(const FunctionSamples samples, window.Open(function));
-    RETURN_IF_ERROR(visit(samples));
-  }
-  return absl::OkStatus();
+  return internal::CatchOutOfMemory(
+      [&] { return internal::Stream(profile, visit, threads); });
 }
 
 }  // namespace slimprof
