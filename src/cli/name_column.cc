@@ -1,29 +1,13 @@
 #include "cli/name_column.h"
 
-#include <cxxabi.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 #include "cli/printer.h"
 
 namespace slimprof::cli {
-
-std::string Demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;  // Else "f" would be "float".
-  const size_t suffix = std::min(name.find('.'), name.size());
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(name.substr(0, suffix).c_str(), nullptr, nullptr,
-                          nullptr),
-      std::free);
-  if (text == nullptr) return name;
-  return suffix == name.size()
-             ? text.get()
-             : text.get() + (" [" + name.substr(suffix) + "]");
-}
 
 void NameColumn::Define(Flags& flags) {
   flags.Add("demangle", &demangle_,

@@ -2,14 +2,14 @@
 #define SLIMPROF_CLI_NAME_COLUMN_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 
+#include "cli/demangle.h"
 #include "cli/flags.h"
 
 namespace slimprof::cli {
-
-// The C++ name that `name` encodes, or else `name`.
-std::string Demangle(const std::string& name);
 
 // The last column of a table of functions.
 class NameColumn {
