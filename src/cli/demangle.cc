@@ -9,7 +9,8 @@
 
 #include "cli/demangle.h"
 
-#include <sys/time.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -17,6 +18,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstring>
+#include <ctime>
 #include <optional>
 
 // In libsupc++, and in no header. Returns 0 on success.
@@ -28,7 +30,7 @@ namespace slimprof::cli {
 namespace {
 
 constexpr size_t kMaxBytes = size_t{64} << 10U;
-constexpr suseconds_t kMaxMicroseconds = 50000;
+constexpr timespec kMaxCpuTime = {0, 50'000'000};
 // Fewer references cannot multiply the work enough to be worth a timer.
 constexpr ptrdiff_t kManyReferences = 20;
 
@@ -56,30 +58,42 @@ void Append(const char* piece, size_t size, void* /*state*/) {
   attempt.size += size;
 }
 
-// While it lives, GiveUp() is called when the CPU time has run out.
+// While it lives, GiveUp() is called when this thread's CPU time has run out.
+// The signal must reach no other thread, which could not make the jump.
 class Deadline {
  public:
   Deadline() {
     struct sigaction action = {};
     action.sa_handler = GiveUp;
-    action.sa_flags = SA_NODEFER;  // The jump restores no signal mask.
-    sigaction(SIGVTALRM, &action, &previous_);
-    SetTimer(kMaxMicroseconds);
+    sigaction(SIGVTALRM, &action, &previous_action_);
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGVTALRM);
+    pthread_sigmask(SIG_UNBLOCK, &alarm, &previous_mask_);
+    sigevent event = {};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = SIGVTALRM;
+    event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
+    created_ = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
+    const itimerspec limit = {{}, kMaxCpuTime};
+    armed_ = created_ && timer_settime(timer_, 0, &limit, nullptr) == 0;
   }
   Deadline(const Deadline&) = delete;
   Deadline& operator=(const Deadline&) = delete;
   ~Deadline() {
-    SetTimer(0);
-    sigaction(SIGVTALRM, &previous_, nullptr);
+    if (created_) timer_delete(timer_);
+    sigaction(SIGVTALRM, &previous_action_, nullptr);
+    pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr);
   }
+
+  bool armed() const { return armed_; }
 
  private:
-  static void SetTimer(suseconds_t microseconds) {
-    const itimerval timer = {{}, {0, microseconds}};
-    setitimer(ITIMER_VIRTUAL, &timer, nullptr);
-  }
-
-  struct sigaction previous_ = {};
+  struct sigaction previous_action_ = {};
+  sigset_t previous_mask_ = {};
+  timer_t timer_ = {};
+  bool created_ = false;
+  bool armed_ = false;
 };
 
 // No frame that the jump leaves has anything to destroy.
@@ -105,7 +119,7 @@ std::string Demangle(const std::string& name) {
   std::optional<Deadline> deadline;
   if (std::ranges::count(mangled, 'S') + std::ranges::count(mangled, 'T') >=
       kManyReferences) {
-    deadline.emplace();
+    if (!deadline.emplace().armed()) return name;
   }
   if (!TryToDemangle(mangled.c_str())) return name;
   std::string text(attempt.text.data(), attempt.size);

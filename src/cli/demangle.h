@@ -6,7 +6,7 @@
 namespace slimprof::cli {
 
 // The C++ name that `name` encodes, or else `name`: also if that would be over
-// 64 KiB, or take over 50 ms of CPU time. No other thread may be running.
+// 64 KiB, or take over 50 ms of CPU time. For one thread at a time.
 std::string Demangle(const std::string& name);
 
 }  // namespace slimprof::cli

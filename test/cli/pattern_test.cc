@@ -116,5 +116,16 @@ TEST_F(Patterns, WholeNamesFindTheirGuids) {
   EXPECT_EQ(Totals({"contexts.md5", "--no-function=ore"}), "20 10 ");
 }
 
+TEST_F(Patterns, ExpressionsAreRefusedOnGuids) {
+  for (const std::string pattern : {"[0-9]$", "^ore", "ore|cart", "o.e", "."}) {
+    for (const Words& words : {Words{"merge", "--function=" + pattern},
+                               {"merge", "--no-function=" + pattern},
+                               {"trim", "--remove=" + pattern}}) {
+      EXPECT_TRUE(Fails(words + Words{"contexts.md5"}, "give a whole name"))
+          << words[1];
+    }
+  }
+}
+
 }  // namespace
 }  // namespace slimprof::test

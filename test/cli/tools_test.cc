@@ -222,7 +222,8 @@ TEST_F(Tools, CheckAdvisesOnDecimalGuids) {
 
 TEST_F(Tools, CheckAcceptsOnlyASummaryThatFitsAWhole) {
   const std::string whole = "f:50:9\n 1: 50\ng:40:8\n 1: 40\nh:5:1\n 1: 5\n";
-  Out({"trim", Write("in", whole), "--top=2", "-o", "part"});
+  Write("list", "f\ng\n");
+  Out({"extract", Write("in", whole), "--functions-from=list", "-o", "part"});
   EXPECT_EQ(JsonOf({"info", "part"})["hot_threshold"], 5);
   EXPECT_EQ(Codes(ReadFile("part")), "");
   // The summary begins with five numbers, here of a byte each: the total, the
