@@ -70,7 +70,8 @@ class Profile {
 
   // The summary of the whole file that the profile came from. If the file held
   // none, the profile has been edited or `options` asks for other cutoffs, it
-  // is computed from the counts.
+  // is computed from the counts. A part of a larger profile, such as a
+  // selection, keeps the summary of the whole even through edits.
   absl::StatusOr<Summary> GetSummary(const SummaryOptions& options = {}) const;
   // A summary of the counts that the profile holds now.
   absl::StatusOr<Summary> ComputeSummary(

@@ -1,4 +1,7 @@
 // Makes a smaller profile from a larger one, in the same backend.
+//
+// A name that the result does not mention leaves its symbol list, or a compiler
+// would take that function for never run.
 
 #ifndef SLIMPROF_TRIM_H_
 #define SLIMPROF_TRIM_H_
@@ -20,7 +23,8 @@
 namespace slimprof {
 
 // Keeps the top-level functions whose name, or context without brackets,
-// `keep` accepts. A GUID is given in decimal.
+// `keep` accepts. A GUID is given in decimal. If any goes, the summary is
+// computed anew.
 absl::StatusOr<Profile> FilterFunctions(
     const Profile& profile,
     absl::FunctionRef<bool(const std::string& key)> keep, int threads = 1);
@@ -30,8 +34,9 @@ struct TrimOptions {
   // If not 0, drops each group of at least this many functions whose bodies are
   // equal and not empty. Their names, totals and head counts may differ.
   size_t identical_bodies = 0;
-  // Names to remove as functions, context frames, inlinees and call targets. A
-  // GUID is given in decimal. Called on the caller's thread.
+  // Names to remove as functions, context frames, inlinees, call targets,
+  // vtables and symbols. A GUID is given in decimal. Called on the caller's
+  // thread.
   std::function<bool(const std::string& name)> remove = {};
   // Inlinees below this depth go; 0 leaves none.
   std::optional<size_t> max_inline_depth = {};
@@ -56,14 +61,15 @@ struct Trimmed {
 };
 
 // The total of an inlinee that goes comes off the totals that held it. A line
-// keeps its count when it loses call targets.
+// keeps its count when it loses call targets. What `share` and `top` leave is a
+// part, which keeps the summary of the profile as the earlier steps left it.
 absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
                                     const TrimOptions& options);
 
 // Appends an extended binary that a compiler reads as it would read `whole`,
-// for a module that defines or calls only `functions`. Returns how many
-// functions or contexts it holds. Sets the format, extra_names and keep_summary
-// of `options`.
+// for a module that defines or calls only `functions`. It also holds all that
+// those call or inline, directly or not. Returns how many functions or contexts
+// that makes. Sets the format, extra_names and keep_summary of `options`.
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
                                       std::span<const std::string> functions,
                                       Output& output,

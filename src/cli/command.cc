@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
@@ -121,21 +122,36 @@ absl::StatusOr<Profile> Command::Open(const std::string& path, FileInfo* info) {
   return OpenProfile(path, options);
 }
 
-absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult() {
-  ASSIGN_OR_RETURN(std::unique_ptr<Output> output, OpenOutput(output_path_));
+bool Command::IsOutput(const std::string& input) const {
+  std::error_code error;
+  return SameFile(input == "-" ? "/dev/stdin" : input, output_path_) &&
+         std::filesystem::is_regular_file(output_path_, error);
+}
+
+absl::Status Command::ProtectFrom(const char* result,
+                                  const Words& inputs) const {
+  for (const std::string& input : inputs) {
+    if (IsOutput(input)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(internal::PrintablePath(output_path_), ": the ", result,
+                       " would replace its input"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult(
+    const internal::FileOutputOptions& options) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
+                   internal::OpenFileOutput(output_path_, options));
   return std::make_unique<GuardedOutput>(std::move(output), *console_,
                                          result_is_terminal());
 }
 
 absl::StatusOr<std::unique_ptr<Output>> Command::OpenReport(
     const Words& inputs) {
-  for (const std::string& input : inputs) {
-    if (SameFile(input, output_path_)) {
-      return absl::InvalidArgumentError(internal::PrintablePath(output_path_) +
-                                        ": the report would replace its input");
-    }
-  }
-  return OpenResult();
+  RETURN_IF_ERROR(ProtectFrom("report", inputs));
+  return OpenResult({.durable = false});
 }
 
 bool Command::result_is_terminal() const {

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "cli/console.h"
 #include "cli/flags.h"
+#include "io/file_output.h"
 #include "slimprof/output.h"
 #include "slimprof/read.h"
 
@@ -39,8 +40,13 @@ class Command {
   absl::StatusOr<Profile> Open(const std::string& path,
                                FileInfo* info = nullptr);
 
+  // Whether -o is the file that `input` names.
+  bool IsOutput(const std::string& input) const;
+  // Refuses an -o that is one of `inputs`, which `result` cannot stand in for.
+  absl::Status ProtectFrom(const char* result, const Words& inputs) const;
   // The target of -o. Under --strict it takes nothing after a warning.
-  absl::StatusOr<std::unique_ptr<Output>> OpenResult();
+  absl::StatusOr<std::unique_ptr<Output>> OpenResult(
+      const internal::FileOutputOptions& options);
   // The same for a report, which must not replace the profiles it describes.
   absl::StatusOr<std::unique_ptr<Output>> OpenReport(const Words& inputs);
   bool result_is_terminal() const;

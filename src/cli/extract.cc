@@ -1,7 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "cli/inputs.h"
+#include "cli/nm_list.h"
 #include "cli/writing_command.h"
 #include "slimprof/trim.h"
 
@@ -10,15 +10,17 @@ namespace {
 
 class Extract final : public WritingCommand {
   CommandHelp Help() const override {
-    return {"FILE", "Cut out the part of a profile that one compile needs",
-            "  nm --format=just-symbols parser-O0.o > parser.functions\n"
-            "  slimprof extract --functions-from=parser.functions app.prof -o "
-            "parser.prof\n"};
+    return {
+        "FILE", "Cut out the part of a profile that one compile needs",
+        "  clang++ -O2 -Xclang -disable-llvm-passes -emit-llvm -c parser.cc\n"
+        "  llvm-nm parser.bc > parser.functions\n"
+        "  slimprof extract --functions-from=parser.functions app.prof -o "
+        "parser.prof\n"};
   }
 
   void Define(Flags& flags) override {
     flags.Add("functions-from=FILE", &list_,
-              "What the module defines or calls, a name a line");
+              "What the module defines or calls, as nm lists it");
     DefineEncodingFlags(flags);
   }
 
@@ -27,18 +29,22 @@ class Extract final : public WritingCommand {
     if (list_.empty())
       return absl::InvalidArgumentError("--functions-from=FILE is needed");
     RETURN_IF_ERROR(ExpectOperands({list_, operands.words[0]}, 2));
+    RETURN_IF_ERROR(ProtectFrom("profile", {list_}));
     RETURN_IF_ERROR(CheckWriteFlags());
-    ASSIGN_OR_RETURN(const auto lines, ReadList(list_, Comments::kSkip));
-    if (lines.empty())
-      console().Warn(internal::PrintablePath(list_) +
-                     ": the list has no names");
-    Words functions;
-    for (const ListLine& line : lines) functions.push_back(line.text);
+    ASSIGN_OR_RETURN(const Words functions, ReadNmList(list_));
     ASSIGN_OR_RETURN(const Profile whole, Open(operands.words[0]));
-    ASSIGN_OR_RETURN(const auto output, OpenResult());
-    ASSIGN_OR_RETURN(
-        const size_t kept,
-        ExtractProfile(whole, functions, *output, write_options()));
+    StringOutput part;
+    ASSIGN_OR_RETURN(const size_t kept,
+                     ExtractProfile(whole, functions, part, write_options()));
+    if (kept == 0) {
+      RETURN_IF_ERROR(ProtectFrom("empty profile", operands.words));
+      console().Warn(internal::PrintablePath(list_) +
+                     (functions.empty()
+                          ? ": the list has no names"
+                          : ": the profile has none of these functions"));
+    }
+    ASSIGN_OR_RETURN(const auto output, OpenResultFor(whole, operands.words));
+    RETURN_IF_ERROR(output->Append(part.bytes()));
     RETURN_IF_ERROR(output->Commit());
     console().Note(absl::StrCat(
         "Kept ", kept, " of ", whole.size(),

@@ -1,6 +1,5 @@
 #include "slimprof/merge.h"
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
@@ -10,6 +9,8 @@
 #include "cli/printer.h"
 #include "cli/thresholds.h"
 #include "cli/writing_command.h"
+#include "io/decimal_guids.h"
+#include "ops/scale.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/layout.h"
 #include "slimprof/trim.h"
@@ -18,14 +19,6 @@ namespace slimprof::cli {
 namespace {
 
 using internal::ToAbsl;
-
-// Text formats spell a GUID in decimal.
-std::optional<NameRef> AsGuid(std::string_view name) {
-  uint64_t guid = 0;
-  if (!absl::SimpleAtoi(ToAbsl(name), &guid) || absl::StrCat(guid) != name)
-    return std::nullopt;
-  return Guid{guid};
-}
 
 class Merge final : public WritingCommand {
   enum class Layout : uint8_t { kKeep, kNest, kFlat };
@@ -63,7 +56,8 @@ class Merge final : public WritingCommand {
               "Drop the inputs' symbol lists");
     flags.Add("gen-partial-profile", &partial_,
               "Mark as partial (default: if all inputs are)");
-    flags.Add("sample-trim-cold-context", &cold_.trim, "Drop cold contexts");
+    flags.Add("sample-trim-cold-context", &cold_.trim,
+              "Drop cold contexts or functions");
     flags.Add("sample-merge-cold-context", &cold_.merge,
               "Shorten cold contexts and add them up");
     flags.Add("sample-frame-depth-for-cold-context=N", &cold_.frames,
@@ -73,6 +67,13 @@ class Merge final : public WritingCommand {
                     "Turn contexts into inlinees, or flatten");
     flags.Add("generate-merged-base-profiles", &duplicate_into_base_,
               "With nest, add inlinees to their functions too");
+    flags.Add(
+        "scale=FACTOR",
+        [this](std::string_view text) {
+          ASSIGN_OR_RETURN(scale_, internal::Factor::Parse(text));
+          return absl::OkStatus();
+        },
+        "Multiply every count, as by 0.05; none becomes 0");
     DefineFormatFlags(flags);
     thresholds_.Define(flags);
     flags.Add("supplement-instr-with-sample=FILE", [](std::string_view) {
@@ -96,13 +97,21 @@ class Merge final : public WritingCommand {
     ASSIGN_OR_RETURN(std::vector<MergeInput> inputs,
                      ListInputs(inputs_, output_path(), console().warn()));
     if (list_only_) return PrintInputs(inputs);
+    RETURN_IF_ERROR(ProtectFrom(
+        "profile", {inputs_.list_file, renames_file_, symbols_file_}));
     RETURN_IF_ERROR(CheckWriteFlags());
     write_options().contextless_summary = thresholds_.contextless;
-    ASSIGN_OR_RETURN(Profile profile, AddUp(std::move(inputs)));
+    ASSIGN_OR_RETURN(Profile profile, AddUp(inputs));
     RETURN_IF_ERROR(Reshape(profile));
     RETURN_IF_ERROR(Filter(profile));
     RETURN_IF_ERROR(SetProperties(profile));
-    return Write(profile);
+    if (scale_) {
+      ASSIGN_OR_RETURN(profile,
+                       Scale(profile, *scale_, {threads(), console().warn()}));
+    }
+    Words paths;
+    for (const MergeInput& input : inputs) paths.push_back(input.name);
+    return Write(profile, paths);
   }
 
   static absl::Status PrintInputs(const std::vector<MergeInput>& inputs) {
@@ -114,12 +123,7 @@ class Merge final : public WritingCommand {
     return PrintText(text);
   }
 
-  absl::StatusOr<Profile> AddUp(std::vector<MergeInput> inputs) {
-    for (MergeInput& input : inputs) {
-      input.open = [path = input.name](const ReadOptions& options) {
-        return OpenProfile(path, options);
-      };
-    }
+  absl::StatusOr<Profile> AddUp(const std::vector<MergeInput>& inputs) {
     MergeOptions options{.read = read_options(),
                          .skip_bad_inputs = skip_bad_inputs_,
                          .threads = threads(),
@@ -130,24 +134,44 @@ class Merge final : public WritingCommand {
     }
     const bool hashed = write_options().use_md5 == true ||
                         write_options().format == Format::kCompactBinary;
+    const auto spelling = [hashed](std::string_view name) -> NameRef {
+      const std::optional<Guid> guid = internal::ParseGuid(name);
+      return guid && hashed ? NameRef(*guid) : NameRef(name);
+    };
     if (hashed || !renames_.empty()) {
-      options.rename =
-          [this, hashed](std::string_view name) -> std::optional<NameRef> {
+      options.rename = [&](std::string_view name) -> std::optional<NameRef> {
         const auto rule = renames_.find(ToAbsl(name));
-        if (rule == renames_.end()) return hashed ? AsGuid(name) : std::nullopt;
-        return hashed ? AsGuid(rule->second).value_or(rule->second)
-                      : rule->second;
+        if (rule != renames_.end()) return spelling(rule->second);
+        return spelling(name).has_text() ? std::nullopt
+                                         : std::optional(spelling(name));
       };
     }
+    // A rule finds a GUID by the name that it stands for, or by its digits.
+    absl::flat_hash_map<Guid, NameRef> by_guid;
+    for (const auto& [from, to] : renames_) {
+      const std::optional<Guid> digits = internal::ParseGuid(from);
+      const std::optional<Guid> new_digits = internal::ParseGuid(to);
+      const NameRef name = new_digits ? NameRef(*new_digits) : NameRef(to);
+      if (digits) {
+        by_guid.insert_or_assign(*digits, name);
+      } else {
+        by_guid.try_emplace(GuidOf(from), name);
+      }
+    }
+    options.rename_guid = [&](Guid guid) {
+      const auto rule = by_guid.find(guid);
+      return rule == by_guid.end() ? std::nullopt : std::optional(rule->second);
+    };
+    if (!options.rename) options.rename_guid = nullptr;
     return MergeProfiles(inputs, LazyBackend(), options);
   }
 
   absl::Status Reshape(Profile& profile) {
     const LayoutOptions options{.threads = threads(), .warn = console().warn()};
-    if (profile.flags().context_sensitive && (cold_.trim || cold_.merge)) {
+    if (cold_.trim || (cold_.merge && profile.flags().context_sensitive)) {
       ASSIGN_OR_RETURN(
           const Summary summary,
-          profile.ComputeSummary(
+          profile.GetSummary(
               {.contextless = thresholds_.contextless, .threads = threads()}));
       ASSIGN_OR_RETURN(cold_.threshold, thresholds_.Cold(summary));
       ASSIGN_OR_RETURN(profile, ReduceColdContexts(profile, cold_, options));
@@ -164,9 +188,12 @@ class Merge final : public WritingCommand {
     if (keep_.empty() && drop_.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Pattern keep, Pattern::Compile(keep_));
     ASSIGN_OR_RETURN(const Pattern drop, Pattern::Compile(drop_));
+    RETURN_IF_ERROR(keep.CheckFits(profile));
+    RETURN_IF_ERROR(drop.CheckFits(profile));
     const size_t before = profile.size();
     const auto wanted = [&](const std::string& key) {
-      return keep.Matches(key) && (drop_.empty() || !drop.Matches(key));
+      return (keep_.empty() || keep.Matches(key)) &&
+             (drop_.empty() || !drop.Matches(key));
     };
     ASSIGN_OR_RETURN(profile, FilterFunctions(profile, wanted, threads()));
     console().Note(
@@ -186,7 +213,10 @@ class Merge final : public WritingCommand {
                      ReadList(symbols_file_, Comments::kNone));
     std::vector<std::string_view> symbols;
     symbols.reserve(lines.size());
-    for (const ListLine& line : lines) symbols.emplace_back(line.text);
+    for (const ListLine& line : lines) {
+      const auto rule = renames_.find(line.text);
+      symbols.emplace_back(rule == renames_.end() ? line.text : rule->second);
+    }
     return profile.AddSymbols(symbols);
   }
 
@@ -200,6 +230,7 @@ class Merge final : public WritingCommand {
   std::string symbols_file_;
   bool drop_symbols_ = false;
   std::optional<bool> partial_;
+  std::optional<internal::Factor> scale_;
   ColdContextRule cold_;
   Layout layout_ = Layout::kKeep;
   bool duplicate_into_base_ = false;

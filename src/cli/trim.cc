@@ -1,6 +1,5 @@
 #include "slimprof/trim.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/numbers.h"
@@ -11,7 +10,11 @@
 #include "cli/pattern.h"
 #include "cli/printer.h"
 #include "cli/writing_command.h"
+#include "io/size_limit.h"
+#include "io/write_job.h"
+#include "ops/derive.h"
 #include "slimprof/layout.h"
+#include "storage/subset_source.h"
 
 namespace slimprof::cli {
 namespace {
@@ -66,26 +69,39 @@ class Trim final : public WritingCommand {
     if (text.empty())
       return absl::InvalidArgumentError(
           "an empty pattern would remove everything");
-    ASSIGN_OR_RETURN(patterns_.emplace_back(),
-                     Pattern::Compile(std::string(text)));
+    ASSIGN_OR_RETURN(Pattern pattern, Pattern::Compile(std::string(text)));
+    removals_.push_back({std::string(text), std::move(pattern)});
     trim_.remove = [this](const std::string& name) {
-      return std::ranges::any_of(patterns_, [&](const Pattern& pattern) {
-        return pattern.Matches(name);
-      });
+      bool removed = false;
+      for (Removal& removal : removals_) {
+        if (removal.pattern.Matches(name)) removed = removal.matched = true;
+      }
+      return removed;
     };
     return absl::OkStatus();
   }
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
+    FileInfo file;
+    ASSIGN_OR_RETURN(Profile profile, Open(operands.words[0], &file));
+    KeepFormatOf(file);
     RETURN_IF_ERROR(CheckWriteFlags());
-    ASSIGN_OR_RETURN(Profile profile, Open(operands.words[0]));
+    for (const Removal& removal : removals_) {
+      RETURN_IF_ERROR(removal.pattern.CheckFits(profile));
+    }
     const size_t contexts = profile.size();
     RETURN_IF_ERROR(ShortenContexts(profile));
     if (drop_targets_) trim_.max_call_targets = 0;
     trim_.threads = threads();
-    ASSIGN_OR_RETURN(const Trimmed trimmed, TrimProfile(profile, trim_));
-    RETURN_IF_ERROR(Write(trimmed.profile));
+    ASSIGN_OR_RETURN(Trimmed trimmed, TrimProfile(profile, trim_));
+    for (const Removal& removal : removals_) {
+      if (removal.matched) continue;
+      console().Warn("--remove: no name matches " +
+                     internal::Quote(removal.text));
+    }
+    if (write_options().size_limit != 0) RETURN_IF_ERROR(Fit(trimmed));
+    RETURN_IF_ERROR(Write(trimmed.profile, operands.words));
     if (profile.size() != contexts) {
       console().Note(absl::StrCat("Shortening joined ", contexts,
                                   " contexts into ", profile.size(), "."));
@@ -112,6 +128,20 @@ class Trim final : public WritingCommand {
     return absl::OkStatus();
   }
 
+  absl::Status Fit(Trimmed& trimmed) {
+    Profile& profile = trimmed.profile;
+    ASSIGN_OR_RETURN(const internal::ProfileData data,
+                     internal::DataToWrite(profile, write_options()));
+    ASSIGN_OR_RETURN(std::vector<uint32_t> kept,
+                     MostThatFit(data, write_options()));
+    trimmed.cold_functions += profile.size() - kept.size();
+    ASSIGN_OR_RETURN(
+        profile, Derive(profile, ViewSubset(data.functions, std::move(kept)),
+                        threads(), internal::Summarise::kWhole));
+    ASSIGN_OR_RETURN(trimmed.after, TakeCensus(profile, threads()));
+    return absl::OkStatus();
+  }
+
   void Report(const Trimmed& trimmed) {
     console().Note(absl::StrFormat("%-13s %14s %14s %14s", "", "Before",
                                    "After", "Removed"));
@@ -132,9 +162,15 @@ class Trim final : public WritingCommand {
                      trimmed.cold_functions, " cold."));
   }
 
+  struct Removal {
+    std::string text;
+    Pattern pattern;
+    bool matched = false;
+  };
+
   TrimOptions trim_;
   bool drop_targets_ = false;
-  std::vector<Pattern> patterns_;
+  std::vector<Removal> removals_;
   std::optional<uint64_t> max_cycle_;
   std::optional<uint64_t> max_frames_;
 };

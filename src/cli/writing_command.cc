@@ -7,6 +7,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/printer.h"
+#include "cli/replaced_input.h"
 
 namespace slimprof::cli {
 
@@ -82,13 +83,25 @@ absl::Status WritingCommand::CheckWriteFlags() {
       "a binary profile would go to the terminal; use -o FILE");
 }
 
-absl::Status WritingCommand::Write(const Profile& profile) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Output> output, OpenResult());
+absl::StatusOr<std::unique_ptr<Output>> WritingCommand::OpenResultFor(
+    const Profile& result, const Words& inputs) {
+  const bool replaces_input = std::ranges::any_of(
+      inputs, [this](const std::string& input) { return IsOutput(input); });
+  if (replaces_input) {
+    RETURN_IF_ERROR(
+        CheckReplacement(output_path(), read_options(), result, write_));
+  }
+  return OpenResult({.may_copy_in_place = !replaces_input});
+}
+
+absl::Status WritingCommand::Write(const Profile& result, const Words& inputs) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
+                   OpenResultFor(result, inputs));
   if (!result_is_terminal()) {
-    RETURN_IF_ERROR(WriteProfile(profile, *output, write_));
+    RETURN_IF_ERROR(WriteProfile(result, *output, write_));
     return output->Commit();
   }
-  ASSIGN_OR_RETURN(const std::string text, SerializeProfile(profile, write_));
+  ASSIGN_OR_RETURN(const std::string text, SerializeProfile(result, write_));
   Printer printer(std::move(output), true);
   for (const absl::string_view line :
        absl::StrSplit(text, '\n', absl::SkipEmpty())) {

@@ -23,7 +23,10 @@ class WritingCommand : public Command {
   // Whether the format is extended binary. If not, warns that `flag` is
   // ignored.
   bool NeedsExtended(const char* flag);
-  absl::Status Write(const Profile& profile);
+  // The target of -o for `result`, which was made from the profiles `inputs`.
+  absl::StatusOr<std::unique_ptr<Output>> OpenResultFor(const Profile& result,
+                                                        const Words& inputs);
+  absl::Status Write(const Profile& result, const Words& inputs);
 
   WriteOptions& write_options() { return write_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/PseudoProbe.h"
 #include "remapper.h"
 #include "slimprof/select.h"
+#include "storage/profile_data.h"
 
 namespace slimprof {
 namespace {
@@ -25,6 +27,27 @@ std::string_view CanonicalNameOf(const llvm::Function& function,
                        : policy == "selected" ? SuffixPolicy::kSelected
                                               : SuffixPolicy::kAll,
                        flags);
+}
+
+// Text and raw binary have no flag for it, but the discriminators tell.
+absl::Status InferFlowSensitivity(Profile& profile) {
+  const internal::ProfileData data = internal::DataOf(profile);
+  ProfileFlags flags = profile.flags();
+  if (flags.flow_sensitive || flags.probe_based ||
+      data.properties.gcov_version != 0) {
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(internal::ScanFunctions(
+      *data.functions, {}, [&](size_t, size_t, internal::FunctionTree& tree) {
+        uint32_t bits = 0;
+        for (const auto& node : tree.nodes)
+          bits |= node.call_site.discriminator;
+        for (const auto& record : tree.records)
+          bits |= record.where.discriminator;
+        flags.flow_sensitive |= bits > internal::kLargestBaseDiscriminator;
+        return absl::OkStatus();
+      }));
+  return profile.SetFlags(flags);
 }
 
 struct Call {
@@ -58,26 +81,30 @@ ModuleProfile::~ModuleProfile() = default;
 absl::StatusOr<ModuleProfile> ModuleProfile::Load(
     const Profile& whole, const llvm::Module& module, Backend backend,
     const std::string& remapping_file) {
-  std::vector<std::string> names;
-  for (const llvm::Function& function : module)
-    names.emplace_back(CanonicalNameOf(function, whole.flags()));
-  Selection selection{.functions = names};
-  std::unique_ptr<Remapper> remapper;
-  if (!remapping_file.empty()) {
-    remapper = std::make_unique<Remapper>();
-    RETURN_IF_ERROR(remapper->Read(remapping_file));
-    for (const std::string& name : names) remapper->Want(name);
-    selection.is_equivalent = [&remapper](std::string_view name) {
-      return remapper->IsWanted(name);
-    };
-  }
-  ASSIGN_OR_RETURN(Profile profile, SelectFunctions(whole, selection, backend));
-  if (remapper != nullptr) {
-    RETURN_IF_ERROR(profile.ForEachFunction([&](FunctionSamples function) {
-      remapper->AddLoaded(function.name());
-    }));
-  }
-  return ModuleProfile(std::move(profile), std::move(remapper));
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<ModuleProfile> {
+    std::vector<std::string> names;
+    for (const llvm::Function& function : module)
+      names.emplace_back(CanonicalNameOf(function, whole.flags()));
+    Selection selection{.functions = names};
+    std::unique_ptr<Remapper> remapper;
+    if (!remapping_file.empty()) {
+      remapper = std::make_unique<Remapper>();
+      RETURN_IF_ERROR(remapper->Read(remapping_file));
+      for (const std::string& name : names) remapper->Want(name);
+      selection.is_equivalent = [&remapper](std::string_view name) {
+        return remapper->IsWanted(name);
+      };
+    }
+    ASSIGN_OR_RETURN(Profile profile,
+                     SelectFunctions(whole, selection, backend));
+    RETURN_IF_ERROR(InferFlowSensitivity(profile));
+    if (remapper != nullptr) {
+      RETURN_IF_ERROR(profile.ForEachFunction([&](FunctionSamples function) {
+        remapper->AddLoaded(function.name());
+      }));
+    }
+    return ModuleProfile(std::move(profile), std::move(remapper));
+  });
 }
 
 LineLocation ModuleProfile::LocationOf(const llvm::DILocation& location) const {

@@ -1,41 +1,148 @@
 #include <algorithm>
+#include <vector>
 
+#include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"
 #include "storage/profile_data.h"
+#include "storage/subset_source.h"
+#include "storage/symbol_list.h"
 
 namespace slimprof {
+namespace internal {
+namespace {
 
-absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
-                                      std::span<const std::string> functions,
-                                      Output& output, WriteOptions options) {
-  // The policy is an attribute of each function, which the list does not give.
+// The functions that some names lead to through calls and inlinees. An object
+// file does not list a helper that was inlined away, and the compiler finds a
+// renamed function by the old name at its call site.
+class Reach {
+ public:
+  explicit Reach(const FunctionSource& source)
+      : source_(source),
+        taken_(source.size()),
+        seen_(source.names().size()),
+        entered_(source.contexts() == nullptr ? 0 : source.contexts()->size()) {
+  }
+
+  void Add(NameId name) {
+    if (seen_[Index(name)]) return;
+    seen_[Index(name)] = true;
+    pending_.push_back(name);
+  }
+
+  absl::StatusOr<std::vector<uint32_t>> Functions() {
+    std::string scratch;
+    while (!pending_.empty()) {
+      const NameRef name = source_.names().Get(pending_.back(), scratch);
+      pending_.pop_back();
+      RETURN_IF_ERROR(source_.contexts() == nullptr
+                          ? Take(source_.FindName(name))
+                          : TakeContexts(name));
+    }
+    std::vector<uint32_t> functions;
+    for (uint32_t i = 0; i < taken_.size(); ++i) {
+      if (taken_[i]) functions.push_back(i);
+    }
+    return functions;
+  }
+
+ private:
+  absl::Status Take(std::optional<size_t> function) {
+    if (!function || taken_[*function]) return absl::OkStatus();
+    taken_[*function] = true;
+    RETURN_IF_ERROR(source_.Decode(*function, tree_));
+    for (const Node& node : tree_.nodes) Add(node.name);
+    for (const NamedCount& target : tree_.targets) Add(target.name);
+    return absl::OkStatus();
+  }
+
+  // As a compiler loads them: those that end in `name`, and all below those.
+  absl::Status TakeContexts(NameRef name) {
+    const ContextTrie& trie = *source_.contexts();
+    const NameTable& names = source_.names();
+    std::vector<ContextId> below;
+    for (const ContextId id : trie.EndingIn(*names.Find(name), names)) {
+      if (source_.FindContext(id)) below.push_back(trie.Plain(id));
+    }
+    while (!below.empty()) {
+      const ContextId id = below.back();
+      below.pop_back();
+      if (entered_[Index(id)]) continue;
+      entered_[Index(id)] = true;
+      RETURN_IF_ERROR(Take(source_.FindContext(id)));
+      for (const ContextId callee : trie.Children(id, names))
+        below.push_back(callee);
+    }
+    return absl::OkStatus();
+  }
+
+  const FunctionSource& source_;
+  std::vector<bool> taken_;    // By function.
+  std::vector<bool> seen_;     // By name.
+  std::vector<bool> entered_;  // By context.
+  std::vector<NameId> pending_;
+  FunctionTree tree_;
+};
+
+// The policy is an attribute of each function, which the list does not give.
+std::vector<std::string> Spellings(std::span<const std::string> functions,
+                                   const ProfileFlags& flags) {
   std::vector<std::string> spellings;
   for (const std::string& function : functions) {
     for (const auto policy :
          {SuffixPolicy::kNone, SuffixPolicy::kSelected, SuffixPolicy::kAll}) {
-      spellings.emplace_back(CanonicalName(function, policy, whole.flags()));
+      spellings.emplace_back(CanonicalName(function, policy, flags));
     }
   }
   std::ranges::sort(spellings);
-  spellings.erase(std::unique(spellings.begin(), spellings.end()),
-                  spellings.end());
-  ASSIGN_OR_RETURN(
-      const Profile part,
-      SelectFunctions(whole, {.functions = spellings}, ArenaBackend()));
+  spellings.erase(std::ranges::unique(spellings).begin(), spellings.end());
+  return spellings;
+}
 
+absl::StatusOr<size_t> Extract(const Profile& whole,
+                               std::span<const std::string> functions,
+                               Output& output, WriteOptions options) {
+  ProfileData data = DataOf(whole);
+  const SourcePtr source = data.functions;
+  Reach reach(*source);
   // Clang takes a symbol for cold unless the name table has it.
-  const internal::SourcePtr source = internal::DataOf(whole).functions;
-  std::erase_if(spellings, [&](const std::string& name) {
-    return !source->names().Find(name);
-  });
+  std::vector<std::string> mentioned;
+  for (std::string& name : Spellings(functions, whole.flags())) {
+    if (const auto id = source->names().Find(name)) {
+      reach.Add(*id);
+      mentioned.push_back(std::move(name));
+    }
+  }
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> reached, reach.Functions());
+  ASSIGN_OR_RETURN(data.functions, CopySubset(*source, reached));
+  ASSIGN_OR_RETURN(data.properties.summary,
+                   whole.GetSummary({.threads = options.threads}));
+  data.properties.symbols =
+      FilterSymbols(data.properties.symbols, [&](std::string_view symbol) {
+        return !source->names().Find(symbol) ||
+               data.functions->names().Find(symbol) ||
+               std::ranges::binary_search(mentioned, symbol);
+      });
+  ASSIGN_OR_RETURN(const Profile part,
+                   MakeProfile(std::move(data), ArenaBackend()));
   options.format = Format::kExtendedBinary;
-  options.extra_names = spellings;
+  options.extra_names = mentioned;
   options.keep_summary = true;
   RETURN_IF_ERROR(WriteProfile(part, output, options));
   return part.size();
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
+                                      std::span<const std::string> functions,
+                                      Output& output, WriteOptions options) {
+  return internal::CatchOutOfMemory([&] {
+    return internal::Extract(whole, functions, output, std::move(options));
+  });
 }
 
 }  // namespace slimprof

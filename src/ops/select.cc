@@ -5,12 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "ops/derive.h"
 #include "storage/profile_data.h"
 #include "storage/profile_state.h"
 #include "storage/subset_source.h"
+#include "storage/symbol_list.h"
 #include "storage/union_source.h"
 
 namespace slimprof {
@@ -131,8 +133,31 @@ absl::StatusOr<Profile> Copy(const Profile& from,
                              Backend backend) {
   ProfileData data = DataOf(from);
   ASSIGN_OR_RETURN(data.properties.summary, from.GetSummary());
+  data.properties.known_part |= functions.size() < from.size();
   ASSIGN_OR_RETURN(data.functions, CopySubset(*data.functions, functions));
   return MakeProfile(std::move(data), backend, {.eager = true});
+}
+
+// A wanted function that ran only inside functions that were not selected must
+// not look as if it never ran.
+void DropLostSymbols(const Profile& from, const Selection& selection,
+                     Profile& into) {
+  if (into.symbol_count() == 0) return;
+  ProfileAccess::State& state = ProfileAccess::StateOf(into);
+  const SourcePtr source = DataOf(from).functions;
+  absl::flat_hash_set<std::string_view> lost;
+  for (const std::string& function : selection.functions) {
+    const std::string_view name =
+        CanonicalName(function, selection.policy, from.flags());
+    if (into.HasSymbol(name) && !state.storage->names().Find(name) &&
+        source->names().Find(name)) {
+      lost.insert(name);
+    }
+  }
+  if (lost.empty()) return;
+  state.properties.symbols = FilterSymbols(
+      state.properties.symbols,
+      [&](std::string_view symbol) { return !lost.contains(symbol); });
 }
 
 absl::Status SelectMore(const Profile& from, const Selection& selection,
@@ -148,8 +173,10 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   ASSIGN_OR_RETURN(const Profile added, Copy(from, chosen, into.backend()));
   const auto& storage = ProfileAccess::StateOf(added).storage;
   ProfileData data = DataOf(into);
-  if (!data.properties.summary)
+  if (!data.properties.summary) {
     data.properties.summary = DataOf(added).properties.summary;
+    data.properties.known_part = DataOf(added).properties.known_part;
+  }
   if (!into.backend().editable()) {
     ASSIGN_OR_RETURN(data.functions,
                      UnionSource::Create({{data.functions}, {storage}}));
@@ -163,7 +190,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
                      KeySpelling(*storage, storage->key(i)).EditIn(into));
     RETURN_IF_ERROR(editor.Merge(samples));
   }
-  ProfileAccess::StateOf(into).properties.summary = data.properties.summary;
+  ProfileAccess::StateOf(into).properties = std::move(data.properties);
   return absl::OkStatus();
 }
 
@@ -191,14 +218,20 @@ absl::StatusOr<Profile> SelectFunctions(const Profile& from,
                                         const Selection& selection,
                                         Backend backend) {
   return internal::CatchOutOfMemory([&] {
-    return internal::Copy(from, internal::Choose(from, selection), backend);
+    auto part =
+        internal::Copy(from, internal::Choose(from, selection), backend);
+    if (part.ok()) internal::DropLostSymbols(from, selection, *part);
+    return part;
   });
 }
 
 absl::Status SelectMoreFunctions(const Profile& from,
                                  const Selection& selection, Profile& into) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::SelectMore(from, selection, into); });
+  return internal::CatchOutOfMemory([&] {
+    RETURN_IF_ERROR(internal::SelectMore(from, selection, into));
+    internal::DropLostSymbols(from, selection, into);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace slimprof

@@ -6,12 +6,15 @@
 
 #include "absl/hash/hash.h"
 #include "absl/numeric/int128.h"
+#include "base/out_of_memory.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "ops/derive.h"
 #include "ops/fingerprint.h"
 #include "storage/profile_data.h"
+#include "storage/profile_state.h"
 #include "storage/subset_source.h"
+#include "storage/symbol_list.h"
 #include "storage/tree_builder.h"
 
 namespace slimprof {
@@ -81,8 +84,9 @@ struct Pruning {
   uint64_t Copy(const FunctionTree& tree, const Node& node,
                 TreeBuilder& builder) const {
     for (const Record& record : tree.RecordsOf(node)) builder.Add(record);
-    for (const NamedCount& vtable : tree.VtablesOf(node))
-      builder.AddVtable(vtable);
+    for (const NamedCount& vtable : tree.VtablesOf(node)) {
+      if (!Removes(vtable.name)) builder.AddVtable(vtable);
+    }
     for (std::span<const NamedCount> rest = tree.TargetsOf(node);
          !rest.empty();) {
       CopyTargets(TakeAt(rest, rest.front().where), builder);
@@ -186,18 +190,31 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
   }
   const size_t unnamed = source->size();
 
-  const bool prunes =
-      options.remove || options.max_inline_depth || options.max_call_targets;
-  if (prunes) source = ViewEdited(source, std::move(pruning));
-  if (options.share || options.top) {
-    if (prunes) {  // Each total would cost a decoding.
-      ASSIGN_OR_RETURN(const Profile pruned,
-                       Derive(profile, source, options.threads));
-      source = DataOf(pruned).functions;
-    }
-    ASSIGN_OR_RETURN(source, KeepHottest(source, options));
+  const bool removes = std::ranges::count(pruning.removed_names, true) != 0;
+  const bool foreign = removes || distinct < profile.size();
+  if (removes || options.max_inline_depth || options.max_call_targets) {
+    source = ViewEdited(source, std::move(pruning));
   }
-  ASSIGN_OR_RETURN(Profile result, Derive(profile, source, options.threads));
+  const bool cuts = options.share || options.top;
+  std::optional<Profile> pruned;
+  if (!cuts || source != DataOf(profile).functions) {
+    ASSIGN_OR_RETURN(
+        pruned, Derive(profile, source, options.threads,
+                       foreign ? Summarise::kAnew : Summarise::kAsOriginal));
+    source = DataOf(*pruned).functions;
+  }
+  if (cuts) {
+    ASSIGN_OR_RETURN(source, KeepHottest(source, options));
+    ASSIGN_OR_RETURN(pruned, Derive(pruned ? *pruned : profile, source,
+                                    options.threads, Summarise::kWhole));
+  }
+  Profile& result = *pruned;
+  if (options.remove) {
+    SymbolList& symbols = ProfileAccess::StateOf(result).properties.symbols;
+    symbols = FilterSymbols(symbols, [&](std::string_view symbol) {
+      return !options.remove(std::string(symbol));
+    });
+  }
   ASSIGN_OR_RETURN(const Census after, TakeCensus(result, options.threads));
   return Trimmed{.profile = std::move(result),
                  .before = before,
@@ -213,19 +230,23 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
 absl::StatusOr<Profile> FilterFunctions(
     const Profile& profile,
     absl::FunctionRef<bool(const std::string& key)> keep, int threads) {
-  const internal::SourcePtr source = internal::DataOf(profile).functions;
-  return internal::Derive(
-      profile,
-      internal::Keep(source,
-                     [&](size_t function) {
-                       return keep(source->KeyToString(source->key(function)));
-                     }),
-      threads);
+  return internal::CatchOutOfMemory([&] {
+    const internal::SourcePtr source = internal::DataOf(profile).functions;
+    const internal::SourcePtr kept =
+        internal::Keep(source, [&](size_t function) {
+          return keep(source->KeyToString(source->key(function)));
+        });
+    return internal::Derive(profile, kept, threads,
+                            kept->size() < source->size()
+                                ? internal::Summarise::kAnew
+                                : internal::Summarise::kAsOriginal);
+  });
 }
 
 absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
                                     const TrimOptions& options) {
-  return internal::Trim(profile, options);
+  return internal::CatchOutOfMemory(
+      [&] { return internal::Trim(profile, options); });
 }
 
 }  // namespace slimprof

@@ -63,8 +63,10 @@ Profile& Profile::operator=(Profile&&) noexcept = default;
 Profile::~Profile() = default;
 
 absl::StatusOr<Profile> Profile::Create(Backend backend, ProfileFlags flags) {
-  return internal::MakeProfile(
-      {internal::EmptySource(flags.context_sensitive), {flags}}, backend);
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
+    return internal::MakeProfile(
+        {internal::EmptySource(flags.context_sensitive), {flags}}, backend);
+  });
 }
 
 absl::StatusOr<Profile> Profile::ConvertTo(Backend backend, int threads) const {
@@ -92,11 +94,15 @@ size_t Profile::size() const { return state_->storage->size(); }
 
 absl::StatusOr<Summary> Profile::GetSummary(
     const SummaryOptions& options) const {
-  if (!options.cutoffs.empty()) return ComputeSummary(options);
-  if (state_->properties.summary) return *state_->properties.summary;
-  if (!state_->storage->frozen() || !options.contextless)
-    return ComputeSummary(options);
-  return state_->computed_summary.Get([&] { return ComputeSummary(options); });
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Summary> {
+    if (!options.cutoffs.empty()) return ComputeSummary(options);
+    if (state_->properties.summary) return *state_->properties.summary;
+    if (!state_->storage->frozen() || !options.contextless)
+      return ComputeSummary(options);
+    if (const Summary* known = state_->computed_summary.Peek()) return *known;
+    ASSIGN_OR_RETURN(const Summary summary, ComputeSummary(options));
+    return state_->computed_summary.Get([&] { return summary; });
+  });
 }
 
 absl::StatusOr<Summary> Profile::ComputeSummary(
@@ -112,9 +118,11 @@ Profile::Found Profile::Find(NameRef function) const {
 }
 
 Profile::Found Profile::Find(std::span<const Frame> context) const {
-  const std::optional<Context> vertex = FindContext(context);
-  if (!vertex) return std::optional<FunctionSamples>();
-  return Find(*vertex);
+  return internal::CatchOutOfMemory([&]() -> Profile::Found {
+    const std::optional<Context> vertex = FindContext(context);
+    if (!vertex) return std::optional<FunctionSamples>();
+    return Find(*vertex);
+  });
 }
 
 Profile::Found Profile::Find(Context context) const {
@@ -159,15 +167,17 @@ absl::Status Profile::ForEachFunction(FunctionVisitor visit) const {
 
 absl::Status Profile::ForEachContextOf(NameRef function,
                                        FunctionVisitor visit) const {
-  const internal::Storage& storage = *state_->storage;
-  if (storage.contexts() == nullptr) return absl::OkStatus();
-  const auto name = storage.names().Find(function);
-  if (!name) return absl::OkStatus();
-  for (const auto id : storage.contexts()->EndingIn(*name, storage.names())) {
-    ASSIGN_OR_RETURN(const auto samples, Find(Context(&storage, id)));
-    if (samples) visit(*samples);
-  }
-  return absl::OkStatus();
+  return internal::CatchOutOfMemory([&]() -> absl::Status {
+    const internal::Storage& storage = *state_->storage;
+    if (storage.contexts() == nullptr) return absl::OkStatus();
+    const auto name = storage.names().Find(function);
+    if (!name) return absl::OkStatus();
+    for (const auto id : storage.contexts()->EndingIn(*name, storage.names())) {
+      ASSIGN_OR_RETURN(const auto samples, Find(Context(&storage, id)));
+      if (samples) visit(*samples);
+    }
+    return absl::OkStatus();
+  });
 }
 
 size_t Profile::symbol_count() const {
@@ -189,16 +199,18 @@ void Profile::ForEachSymbol(
 }
 
 absl::Status Profile::AddSymbols(std::span<const std::string_view> symbols) {
-  if (symbols.empty()) return absl::OkStatus();
-  const auto added = std::make_shared<internal::NamePool>();
-  for (const std::string_view symbol : symbols) {
-    RETURN_IF_ERROR(added->Intern(symbol).status());
-  }
-  std::vector<std::shared_ptr<const internal::NameTable>> lists = {added};
-  if (symbol_count() > 0) lists.push_back(state_->properties.symbols);
-  ASSIGN_OR_RETURN(auto merged, internal::MergeNameTables(lists));
-  state_->properties.symbols = std::move(merged.names);
-  return absl::OkStatus();
+  return internal::CatchOutOfMemory([&]() -> absl::Status {
+    if (symbols.empty()) return absl::OkStatus();
+    const auto added = std::make_shared<internal::NamePool>();
+    for (const std::string_view symbol : symbols) {
+      RETURN_IF_ERROR(added->Intern(symbol).status());
+    }
+    std::vector<std::shared_ptr<const internal::NameTable>> lists = {added};
+    if (symbol_count() > 0) lists.push_back(state_->properties.symbols);
+    ASSIGN_OR_RETURN(auto merged, internal::MergeNameTables(lists));
+    state_->properties.symbols = std::move(merged.names);
+    return absl::OkStatus();
+  });
 }
 
 void Profile::ClearSymbols() { state_->properties.symbols = nullptr; }

@@ -20,7 +20,7 @@ struct Profile::State {
   std::shared_ptr<internal::Storage> storage;
   internal::ProfileProperties properties;
   // Used only while the storage is frozen.
-  internal::Once<absl::StatusOr<Summary>> computed_summary = {};
+  internal::Once<Summary> computed_summary = {};
 };
 
 class ProfileAccess {

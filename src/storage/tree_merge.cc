@@ -147,7 +147,9 @@ class TreeMerger {
       if (kept == begin) {
         node = *other;
         node.total = 0;
-      } else if (collision_ == Collision::kRepeat && other->attributes != 0) {
+      } else if (collision_ == Collision::kRepeat
+                     ? other->attributes != 0
+                     : collision_ == Collision::kFold && node.attributes == 0) {
         node.attributes = other->attributes;
       }
       Add(node.total, other->total, *part);

@@ -23,7 +23,8 @@ enum class Collision : uint8_t {
   // As within a profile, where no order says which build is current: as kMerge,
   // but the checksum with the most samples stays, and nodes without one add.
   kHottest,
-  // As kHottest, but a node with another checksum is added all the same.
+  // As kHottest, but a node with another checksum is added all the same, and
+  // the first attributes that are not 0 stay.
   kFold,
 };
 

@@ -10,6 +10,7 @@
 #include "io/binary/binary_source.h"
 #include "io/binary/file_names.h"
 #include "io/binary/sections.h"
+#include "io/decimal_guids.h"
 #include "io/readers.h"
 #include "storage/name_merge.h"
 #include "storage/name_pool.h"
@@ -93,6 +94,7 @@ class ExtendedReader {
     }
     RETURN_IF_ERROR(UniteSymbolLists());
     data.properties = std::move(properties_);
+    RETURN_IF_ERROR(ResolveDecimalGuids(data));
     return data;
   }
 
@@ -169,6 +171,7 @@ class ExtendedReader {
     if (!table) return Source().Scan(region);
     // Without a stored summary, one has to be computed from all the functions.
     if (!options_.needed_functions.empty() && properties_.summary &&
+        !HasDecimalGuids(*names_) &&
         Source().ScanTableFor(options_.needed_functions, region,
                               Cursor(table->region))) {
       return absl::OkStatus();

@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "base/strings.h"
 #include "io/binary/binary_source.h"
 #include "io/binary/file_names.h"
+#include "io/decimal_guids.h"
 #include "io/readers.h"
 
 namespace slimprof::internal {
@@ -57,17 +57,17 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
       compact ? IndexCompact(*input, cursor, *source)
               : source->Scan(Slice(*input, cursor.position(), info.size)));
   if (!compact && source->size() < summary.num_functions) {
-    Warn(options.warn,
-         absl::StrCat(input->name(),
-                      ": the summary disagrees with the contents: it counts ",
-                      summary.num_functions, " functions, but there are ",
-                      source->size(), "; the file may be truncated"));
+    return absl::DataLossError(
+        absl::StrCat(input->name(), ": byte ", info.size,
+                     ": truncated: the summary counts ", summary.num_functions,
+                     " functions, but the file ends after ", source->size()));
   }
   data.functions = source;
   if (source->HasRepeats()) {
     ASSIGN_OR_RETURN(data.functions,
                      AddUpRepeats({source}, *input, options.warn));
   }
+  RETURN_IF_ERROR(ResolveDecimalGuids(data));
   return data;
 }
 

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "io/decimal_guids.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
@@ -144,6 +145,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
                      AddUpRepeats(std::move(parts), *input, options.warn));
   }
   ProfileData data{std::move(functions), {flags}};
+  RETURN_IF_ERROR(ResolveDecimalGuids(data));
   if (skipped_flat) {  // The summary is still that of the whole file.
     ReadOptions all = options;
     all.skip_flat = false;

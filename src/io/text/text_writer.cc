@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "io/readers.h"
+#include "io/recognise.h"
 #include "io/text/grammar.h"
 #include "io/text/text_buffer.h"
 #include "io/write_job.h"
@@ -178,8 +178,7 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
       },
       [&](const ByteBuffer& bytes) {
         // The first name may begin like a binary file.
-        if (std::exchange(at_start, false) &&
-            Recognise(bytes.view()) != Format::kText)
+        if (std::exchange(at_start, false) && !StartsLikeText(bytes.view()))
           RETURN_IF_ERROR(output.Append("\n"));
         return output.Append(bytes.view());
       });

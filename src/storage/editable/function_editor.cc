@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/out_of_memory.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
@@ -164,44 +165,53 @@ void FunctionEditor::MaxSamples(LineLocation where, uint64_t count) {
 
 absl::Status FunctionEditor::AddCallTarget(LineLocation where, NameRef callee,
                                            uint64_t count) {
-  ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
-  AddSamples(where, 0);
-  Increase(
-      storage_->CountAt(InfoOf(node_), CountKind::kCallTarget, where, name),
-      count);
-  return absl::OkStatus();
+  return internal::CatchOutOfMemory([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
+    AddSamples(where, 0);
+    Increase(
+        storage_->CountAt(InfoOf(node_), CountKind::kCallTarget, where, name),
+        count);
+    return absl::OkStatus();
+  });
 }
 
 absl::Status FunctionEditor::AddVtable(LineLocation where, NameRef vtable,
                                        uint64_t count) {
-  ASSIGN_OR_RETURN(const NameId name, storage_->Intern(vtable));
-  Increase(storage_->CountAt(InfoOf(node_), CountKind::kVtable, where, name),
-           count);
-  return absl::OkStatus();
+  return internal::CatchOutOfMemory([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const NameId name, storage_->Intern(vtable));
+    Increase(storage_->CountAt(InfoOf(node_), CountKind::kVtable, where, name),
+             count);
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<FunctionEditor> FunctionEditor::Inlinee(LineLocation where,
                                                        NameRef callee) {
-  if (depth_ == kMaxInlineDepth) return internal::TooDeep();
-  ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
-  return FunctionEditor(storage_,
-                        &storage_->InlineeAt(InfoOf(node_), where, name),
-                        nullptr, depth_ + 1);
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<FunctionEditor> {
+    if (depth_ == kMaxInlineDepth) return internal::TooDeep();
+    ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
+    return FunctionEditor(storage_,
+                          &storage_->InlineeAt(InfoOf(node_), where, name),
+                          nullptr, depth_ + 1);
+  });
 }
 
 absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
                                    const WarningHandler& warn) {
-  internal::ViewMerger merger(*storage_, weight);
-  RETURN_IF_ERROR(merger.Copy(other, kMaxInlineDepth - depth_));
-  if (merger.AddTo(InfoOf(node_)) && function_ != nullptr) {
-    merger.Add(function_->head, other.head());
-  }
-  if (merger.problem() != internal::MergeProblem::kNone) {
-    internal::Warn(
-        warn, absl::StrCat(internal::Printable(samples().name().ToString()),
-                           ": ", internal::ToAbsl(Describe(merger.problem()))));
-  }
-  return absl::OkStatus();
+  return internal::CatchOutOfMemory([&]() -> absl::Status {
+    internal::ViewMerger merger(*storage_, weight);
+    RETURN_IF_ERROR(merger.Copy(other, kMaxInlineDepth - depth_));
+    if (merger.AddTo(InfoOf(node_)) && function_ != nullptr) {
+      merger.Add(function_->head, other.head());
+    }
+    if (merger.problem() != internal::MergeProblem::kNone) {
+      internal::Warn(
+          warn,
+          absl::StrCat(internal::Printable(samples().name().ToString()), ": ",
+                       internal::ToAbsl(Describe(merger.problem()))));
+    }
+    return absl::OkStatus();
+  });
 }
 
 bool FunctionEditor::EraseRecord(LineLocation where) {

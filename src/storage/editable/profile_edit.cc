@@ -2,6 +2,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "slimprof/profile.h"
@@ -47,24 +48,32 @@ bool EraseIfFound(EditableStorage& storage, std::optional<size_t> function) {
 }  // namespace
 
 absl::StatusOr<FunctionEditor> Profile::Edit(NameRef function) {
-  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, false));
-  return EditFunction(*storage, std::array{Frame{function}});
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<FunctionEditor> {
+    ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, false));
+    return EditFunction(*storage, std::array{Frame{function}});
+  });
 }
 
 absl::StatusOr<FunctionEditor> Profile::Edit(std::span<const Frame> context) {
-  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
-  return EditFunction(*storage, context);
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<FunctionEditor> {
+    ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
+    return EditFunction(*storage, context);
+  });
 }
 
 absl::StatusOr<bool> Profile::Erase(NameRef function) {
-  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, false));
-  return EraseIfFound(*storage, storage->FindName(function));
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<bool> {
+    ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, false));
+    return EraseIfFound(*storage, storage->FindName(function));
+  });
 }
 
 absl::StatusOr<bool> Profile::Erase(std::span<const Frame> context) {
-  ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
-  const std::optional<Context> vertex = FindContext(context);
-  return vertex && EraseIfFound(*storage, storage->FindContext(vertex->id_));
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<bool> {
+    ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
+    const std::optional<Context> vertex = FindContext(context);
+    return vertex && EraseIfFound(*storage, storage->FindContext(vertex->id_));
+  });
 }
 
 }  // namespace slimprof
