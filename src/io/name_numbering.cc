@@ -24,12 +24,12 @@ void NameNumbering::ForEachName(absl::FunctionRef<void(NameRef)> visit) const {
 }
 
 absl::Status NameNumbering::ForEachString(
-    absl::FunctionRef<void(std::string_view)> visit) const {
+    absl::FunctionRef<void(std::string_view)> visit, bool spellings) const {
   absl::Status status;
   ForEachName([&](NameRef name) {
     if (!name.has_text())
       return visit(std::to_string(static_cast<uint64_t>(name.guid())));
-    status.Update(CheckNoNul(name.text()));
+    if (!spellings) status.Update(CheckNoNul(name.text()));
     visit(name.text());
   });
   return status;

@@ -21,9 +21,10 @@ class NameNumbering {
   uint32_t operator[](NameId name) const { return numbers_[Index(name)]; }
 
   // Gives each name as a string, a GUID in decimal. Refuses a NUL byte, at
-  // which every reader would end the name.
-  absl::Status ForEachString(
-      absl::FunctionRef<void(std::string_view)> visit) const;
+  // which every reader would end the name, unless the names are the `spellings`
+  // of io/gcov/source_files.h.
+  absl::Status ForEachString(absl::FunctionRef<void(std::string_view)> visit,
+                             bool spellings = false) const;
   void ForEachName(absl::FunctionRef<void(NameRef)> visit) const;
 
  private:

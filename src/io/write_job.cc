@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/gcov/layout.h"
+#include "io/gcov/source_files.h"
 #include "io/text/grammar.h"
 #include "storage/name_pool.h"
 #include "storage/summary_builder.h"
@@ -154,6 +155,14 @@ absl::Status Survey(WriteJob& job) {
   return absl::OkStatus();
 }
 
+bool UsesNamesakes(const WriteJob& job) {
+  const GcovDetails& details = *job.data.properties.gcov_details;
+  return details.apart != nullptr &&
+         std::ranges::any_of(job.UsedNames(), [&](NameId name) {
+           return details.HasSeveralFiles(job.names().ToString(name));
+         });
+}
+
 // The same functions, with `extra` in their table of names.
 absl::StatusOr<SourcePtr> WithNames(const SourcePtr& source,
                                     std::span<const std::string> extra) {
@@ -260,8 +269,11 @@ std::vector<Loss> WriteJob::Losses() const {
        "totals that differ from the sum of the counts");
   lose(gcov && Has(kWideDiscriminators),
        "discriminator bits above the 16th, so some records are added together");
-  lose(properties.gcov_details != nullptr && (!gcov || gcov_version() != 3),
-       "the source files and timestamps of gcov version 3");
+  if (properties.gcov_details != nullptr && (!gcov || gcov_version() != 3)) {
+    losses.push_back({"the source files and timestamps of gcov version 3"});
+    lose(UsesNamesakes(*this),
+         "functions of one name in several source files, so they are added up");
+  }
   return losses;
 }
 

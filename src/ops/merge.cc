@@ -15,6 +15,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/gcov/layout.h"
+#include "io/gcov/source_files.h"
 #include "ops/derive.h"
 #include "ops/rename.h"
 #include "ops/scale.h"
@@ -155,24 +156,32 @@ class Merger {
       ASSIGN_OR_RETURN(whole, SummaryOfWhole(parts[0], options_.threads));
     }
     std::vector<std::shared_ptr<UnionSource>> renamed(parts.size());
+    std::vector<uint64_t> weights;
     for (size_t i = 0; i < parts.size(); ++i) {
+      weights.push_back(members[i] != nullptr ? members[i]->input->weight : 1);
+      if (members[i] != nullptr && options_.rename) {
+        ASSIGN_OR_RETURN(
+            parts[i].properties.gcov_details,
+            RenameGcovDetails(parts[i], options_.rename, options_.warn));
+      }
       ASSIGN_OR_RETURN(renamed[i], members[i] != nullptr
                                        ? renamer_.Apply(parts[i])
                                        : renamer_.ApplyToSum(parts[i]));
     }
     ASSIGN_OR_RETURN(ProfileProperties properties,
                      UniteProperties(members, parts));
+    ASSIGN_OR_RETURN(properties.gcov_details,
+                     UniteGcovDetails(parts, weights, options_.warn));
     if (whole) {
       properties.summary = Factor{members[0]->input->weight}.Times(*whole);
       properties.known_part = true;
     }
     std::vector<UnionInput> sources;
     for (size_t i = 0; i < parts.size(); ++i) {
-      sources.push_back(
-          {parts[i].functions->size() == 0
-               ? EmptySource(properties.flags.context_sensitive)
-               : parts[i].functions,
-           members[i] != nullptr ? members[i]->input->weight : 1});
+      sources.push_back({parts[i].functions->size() == 0
+                             ? EmptySource(properties.flags.context_sensitive)
+                             : parts[i].functions,
+                         weights[i]});
     }
     std::shared_ptr<UnionSource> sum;
     SourcePtr functions = sources[0].source;
@@ -231,7 +240,6 @@ class Merger {
     ProfileProperties all{
         (first == parts.end() ? parts[0] : *first).properties.flags};
     std::vector<std::shared_ptr<const NameTable>> symbols;
-    GcovDetails details;
     all.gcov_version = parts[0].properties.gcov_version;
     for (size_t i = 0; i < parts.size(); ++i) {
       const ProfileProperties& part = parts[i].properties;
@@ -249,16 +257,11 @@ class Merger {
       if (all.gcov_version != part.gcov_version)
         all.gcov_version = kDefaultGcovVersion;
       if (part.symbols != nullptr) symbols.push_back(part.symbols);
-      if (part.gcov_details != nullptr) {
-        details.insert(part.gcov_details->begin(), part.gcov_details->end());
-      }
     }
     if (!symbols.empty()) {
       ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(symbols));
       all.symbols = std::move(merged.names);
     }
-    if (!details.empty())
-      all.gcov_details = std::make_shared<GcovDetails>(std::move(details));
     return all;
   }
 

@@ -27,12 +27,7 @@ inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
 // Without flow sensitivity, LLVM's profiles hold only base discriminators.
 inline constexpr uint32_t kLargestBaseDiscriminator = 0xfff;
 
-// What only version 3 of GCC's format says about a name.
-struct GcovDetail {
-  std::optional<std::string> source_file;
-  uint64_t timestamp = 0;
-};
-using GcovDetails = std::map<std::string, GcovDetail, std::less<>>;
+struct GcovDetails;  // io/gcov/source_files.h
 
 struct ProfileProperties {
   ProfileFlags flags = {};
@@ -50,7 +45,7 @@ struct ProfileProperties {
   bool known_part = false;
   // The symbol list: strings, ordered(). Null if it is empty.
   std::shared_ptr<const NameTable> symbols = nullptr;
-  // Null if there are none.
+  // Source files and timestamps. Null if there are none.
   std::shared_ptr<const GcovDetails> gcov_details = nullptr;
 };
 

@@ -1,17 +1,25 @@
+#include <map>
 #include <memory>
+#include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/bytes.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/cursor.h"
 #include "io/gcov/layout.h"
+#include "io/gcov/source_files.h"
 #include "io/readers.h"
+#include "ops/fingerprint.h"
 #include "storage/name_pool.h"
+#include "storage/subset_source.h"
+#include "storage/summary_builder.h"
 #include "storage/tree_builder.h"
 #include "storage/tree_list.h"
 #include "storage/tree_merge.h"
@@ -22,9 +30,11 @@ namespace {
 
 class GcovReader {
  public:
-  GcovReader(const Input& input, const ReadOptions& options)
+  // Version 3 gained timestamps without a new number.
+  GcovReader(const Input& input, const ReadOptions& options, bool timestamps)
       : input_(input),
         options_(options),
+        timestamps_(timestamps),
         cursor_({input.bytes(), input.name()}),
         list_(std::make_shared<TreeList>(Tables{pool_})) {}
 
@@ -48,26 +58,22 @@ class GcovReader {
     }
     ReadTrailer();
     RETURN_IF_ERROR(cursor_.status());
-    if (aliases_ > 0) {
-      Warning(absl::StrCat(
-          aliases_,
-          " functions repeat an earlier name; as in LLVM they "
-          "are taken for aliases, and only their head counts add"));
-    }
     list_->Finish(/*tables_frozen=*/true);
-    if (!details_.empty()) {
+    ASSIGN_OR_RETURN(data.functions, WithoutAliases());
+    ASSIGN_OR_RETURN(data.functions, AddUp(std::move(data.functions)));
+    if (has_namesakes_) return JoinNamesakes(std::move(data));
+    if (!details_.timestamps.empty()) {
       data.properties.gcov_details =
           std::make_shared<GcovDetails>(std::move(details_));
     }
-    ASSIGN_OR_RETURN(data.functions,
-                     AddUpRepeats({list_}, input_, options_.warn));
     return data;
   }
 
  private:
   struct FileName {
-    NameId id;
-    uint32_t file;
+    NameId id = kNoName;
+    std::string_view text = {};
+    std::optional<std::string_view> file = {};
   };
 
   void Warning(const std::string& text) const {
@@ -77,16 +83,28 @@ class GcovReader {
   void ReadHeader() {
     cursor_.Take(kGcovMagic.size(), "the magic number");
     version_ = cursor_.U32("the version");
-    if (version_ == kGcovLegacyVersion) version_ = 1;
-    if (version_ == 0 || version_ > kLastGcovVersion) {
+    cursor_.U32("the header");
+    // Writers have put a release of GCC here, as .gcda files do. Only the first
+    // section then tells the layout.
+    const bool is_release = version_ > 0xffffff;
+    if (is_release && NextIs(kGcovSummaryTag)) {
+      version_ = 3;
+    } else if (version_ == kGcovLegacyVersion ||
+               (is_release && NextIs(kGcovNamesTag))) {
+      version_ = 1;
+    } else if (version_ == 0 || version_ > kLastGcovVersion) {
       cursor_.Fail(
           kGcovMagic.size(),
-          version_ > 0xffffff
+          is_release
               ? "not a sample profile: it is GCC's instrumentation data (.gcda)"
               : absl::StrCat("unsupported gcov version ", version_,
                              "; versions 1 to 3 can be read"));
     }
-    cursor_.U32("the header");
+  }
+
+  bool NextIs(uint32_t word) const {
+    return cursor_.left() >= sizeof(word) &&
+           Load<uint32_t>(cursor_.rest().data()) == word;
   }
 
   void ReadTag(uint32_t tag, const char* what) {
@@ -97,10 +115,10 @@ class GcovReader {
                                         tag, what, found));
   }
 
-  // Writers disagree about the length, and no reader uses it.
-  void ReadSectionStart(uint32_t tag, const char* what) {
+  // Returns the length, on whose unit and extent writers disagree.
+  uint32_t ReadSectionStart(uint32_t tag, const char* what) {
     ReadTag(tag, what);
-    cursor_.U32(what);
+    return cursor_.U32(what);
   }
 
   size_t ReadCount(const char* what, size_t min_bytes) {
@@ -144,34 +162,36 @@ class GcovReader {
         version_ == 3 ? ReadCount("the number of files", 4) : 0);
     for (std::string_view& file : files) file = ReadString();
     names_.resize(ReadCount("the number of names", 4));
-    size_t clashes = 0;
     for (FileName& name : names_) {
-      const std::string_view text = ReadString();
-      ASSIGN_OR_RETURN(name.id, pool_->Intern(text));
+      name.text = ReadString();
       const size_t start = cursor_.position();
-      name.file = version_ == 3 ? cursor_.U32("a name's file") : kGcovNoFile;
-      if (name.file == kGcovNoFile) continue;
-      cursor_.CheckIndex(start, "a name's file", name.file, files.size());
+      const uint32_t file =
+          version_ == 3 ? cursor_.U32("a name's file") : kGcovNoFile;
+      if (file == kGcovNoFile) continue;
+      cursor_.CheckIndex(start, "a name's file", file, files.size());
       RETURN_IF_ERROR(cursor_.status());
-      std::optional<std::string>& file =
-          details_[std::string(text)].source_file;
-      if (!file) file = files[name.file];
-      if (file != files[name.file]) ++clashes;
+      name.file = files[file];
+      details_.Add(Spell(name.text, name.file), 0);
     }
-    if (clashes > 0) {
-      Warning(absl::StrCat(clashes,
-                           " names occur in more than one source file; their "
-                           "samples are added together under the first"));
+    for (const FileName& name : names_) {
+      if (!name.file && !files.empty()) details_.AddFileless(name.text);
+    }
+    has_namesakes_ = details_.HasNamesakes();
+    for (FileName& name : names_) {
+      ASSIGN_OR_RETURN(name.id, has_namesakes_
+                                    ? pool_->Intern(Spell(name.text, name.file))
+                                    : pool_->Intern(name.text));
     }
     return cursor_.status();
   }
 
   // Valid only if the cursor is still ok.
-  FileName LookUp(size_t start, uint64_t index) {
+  const FileName& LookUp(size_t start, uint64_t index) {
+    static constexpr FileName kNone = {};
     cursor_.CheckIndex(start, "a name", index, names_.size());
-    return cursor_.ok() ? names_[index] : FileName{};
+    return cursor_.ok() ? names_[index] : kNone;
   }
-  FileName ReadName() {
+  const FileName& ReadName() {
     const size_t start = cursor_.position();
     return LookUp(start, cursor_.U32("a name's index"));
   }
@@ -182,27 +202,25 @@ class GcovReader {
 
   absl::Status ReadFunction() {
     const uint64_t head = cursor_.U64("a head count");
-    const uint64_t timestamp = version_ == 3 ? cursor_.U64("a timestamp") : 0;
-    const FileName name = ReadName();
+    const uint64_t timestamp =
+        version_ == 3 && timestamps_ ? cursor_.U64("a timestamp") : 0;
+    const FileName& name = ReadName();
     RETURN_IF_ERROR(cursor_.status());
-    const std::string_view text = pool_->Get(name.id).text();
-    if (timestamp != 0) details_[std::string(text)].timestamp = timestamp;
-    is_alias_ = counted_.contains({name.id, name.file});
-    aliases_ += is_alias_ ? 1 : 0;
+    if (timestamp != 0) details_.Add(Spell(name.text, name.file), timestamp);
     saturated_ = false;
     builder_.Start(tree_, name.id);
     tree_.head = head;
-    if (ReadNode() != 0) counted_.insert({name.id, name.file});
+    ReadNode();
     builder_.Finish();
-    if (!cursor_.ok()) return cursor_.status("function " + Quote(text));
+    if (!cursor_.ok()) return cursor_.status("function " + Quote(name.text));
     MaskDiscriminators(DiscriminatorMask(options_.assume_flow_sensitive,
                                          options_.discriminator_pass),
                        tree_);
     if (Canonicalize(tree_, *pool_, Collision::kRepeat) !=
             MergeProblem::kNone ||
         saturated_) {
-      Warn(options_.warn, ProblemMessage(input_.name(), *list_, {name.id},
-                                         MergeProblem::kSaturated));
+      Warning(absl::StrCat(Printable(name.text), ": ",
+                           ToAbsl(Describe(MergeProblem::kSaturated))));
     }
     return list_->Add(tree_);
   }
@@ -239,16 +257,16 @@ class GcovReader {
       const NamedCount target{where,
                               LookUp(start, cursor_.U64("a call target")).id,
                               cursor_.U64("a call target")};
-      if (!is_alias_) builder_.AddTarget(target);
+      builder_.AddTarget(target);
     }
-    if (is_alias_) return 0;
     builder_.Add({where, count});
     return count;
   }
 
   // Both sections are optional, and hold no samples.
   void ReadTrailer() {
-    if (cursor_.at_end()) return;
+    // A file with timestamps that is cut short must not pass for one without.
+    if (cursor_.at_end() && timestamps_) return;
     ReadSectionStart(kGcovModulesTag, "the module groups");
     if (cursor_.U32("the module groups") != 0) {
       Warning(
@@ -257,26 +275,76 @@ class GcovReader {
       return;
     }
     if (cursor_.at_end()) return;
-    ReadSectionStart(kGcovWorkingSetTag, "the working set");
-    cursor_.Take(kGcovWorkingSets * 12, "the working set");
+    // An empty one may be a single word.
+    const bool is_short =
+        ReadSectionStart(kGcovWorkingSetTag, "the working set") <= 4 &&
+        cursor_.left() == 4;
+    cursor_.Take(is_short ? 4 : kGcovWorkingSets * 12, "the working set");
     cursor_.ExpectEnd("the working set");
+  }
+
+  // Writers repeat a function for each of its aliases. Those count once.
+  absl::StatusOr<SourcePtr> WithoutAliases() const {
+    std::vector<uint32_t> uses(pool_->size());
+    for (size_t i = 0; i < list_->size(); ++i)
+      ++uses[Index(list_->key(i).name)];
+    std::map<NameId, std::set<std::vector<uint64_t>>> bodies;
+    std::vector<uint32_t> kept;
+    FunctionTree tree;
+    for (uint32_t i = 0; i < list_->size(); ++i) {
+      if (const NameId name = list_->key(i).name; uses[Index(name)] > 1) {
+        RETURN_IF_ERROR(list_->Decode(i, tree));
+        std::vector<uint64_t> words = BodyWords(tree);
+        words.push_back(tree.head);
+        if (!bodies[name].insert(std::move(words)).second) continue;
+      }
+      kept.push_back(i);
+    }
+    std::erase_if(bodies, [](const auto& of) { return of.second.size() == 1; });
+    if (!bodies.empty()) {
+      Warning(absl::StrCat(
+          "added up the different bodies of functions that are repeated (",
+          bodies.size(), ", such as ",
+          Quote(NameIn(pool_->Get(bodies.begin()->first).text())),
+          "); a compiler would not"));
+    }
+    if (kept.size() == list_->size()) return list_;
+    return ViewSubset(list_, std::move(kept));
+  }
+
+  // AddUpRepeats(), whose warnings would show spellings.
+  absl::StatusOr<SourcePtr> AddUp(SourcePtr functions) const {
+    if (!has_namesakes_)
+      return AddUpRepeats({std::move(functions)}, input_, options_.warn);
+    return AddUpRepeats({std::move(functions)}, input_, [&](std::string_view) {
+      Warning(std::string(Describe(MergeProblem::kSaturated)));
+    });
+  }
+
+  absl::StatusOr<ProfileData> JoinNamesakes(ProfileData data) {
+    // A summary that is true of the file would be false of the sums.
+    if (std::optional<Summary>& stored = data.properties.summary) {
+      ASSIGN_OR_RETURN(const Summary actual,
+                       ComputeSummary(data.functions, {}));
+      if (*stored == actual) stored.reset();
+    }
+    return Join(data.functions, std::move(details_),
+                std::move(data.properties));
   }
 
   const Input& input_;
   const ReadOptions& options_;
+  bool timestamps_;
   Cursor cursor_;
   uint32_t version_ = 0;
   std::shared_ptr<NamePool> pool_ = std::make_shared<NamePool>();
   std::shared_ptr<TreeList> list_;
   std::vector<FileName> names_;
   GcovDetails details_;
-  // The functions whose total is not 0.
-  absl::flat_hash_set<std::pair<NameId, uint32_t>> counted_;
-  size_t aliases_ = 0;
+  bool has_namesakes_ = false;  // If so, the pool holds spellings.
 
   FunctionTree tree_;
   TreeBuilder builder_;
-  bool is_alias_ = false;
   bool saturated_ = false;
 };
 
@@ -285,7 +353,21 @@ class GcovReader {
 absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input,
                                      const ReadOptions& options,
                                      FileInfo& info) {
-  return GcovReader(*input, options).Read(info);
+  std::vector<std::string> warnings;
+  ReadOptions held = options;
+  held.warn = [&](std::string_view text) { warnings.emplace_back(text); };
+  absl::StatusOr<ProfileData> data =
+      GcovReader(*input, held, /*timestamps=*/true).Read(info);
+  if (!data.ok() && !absl::IsResourceExhausted(data.status()) &&
+      info.version == 3) {
+    warnings.clear();
+    absl::StatusOr<ProfileData> older =
+        GcovReader(*input, held, /*timestamps=*/false).Read(info);
+    if (!older.ok()) return data;
+    data = std::move(older);
+  }
+  for (const std::string& text : warnings) Warn(options.warn, text);
+  return data;
 }
 
 }  // namespace slimprof::internal

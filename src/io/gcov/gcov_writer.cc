@@ -1,10 +1,16 @@
 #include <atomic>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "base/parallel.h"
 #include "base/status_macros.h"
+#include "base/strings.h"
+#include "io/gcov/gcc_names.h"
 #include "io/gcov/layout.h"
+#include "io/gcov/source_files.h"
 #include "io/name_numbering.h"
 #include "io/readers.h"
 #include "io/rope.h"
@@ -29,14 +35,22 @@ class GcovWriter {
  public:
   // Index 0 is the empty string, which no function may have.
   explicit GcovWriter(const WriteJob& job)
-      : job_(job), version_(job.gcov_version()), names_(job, 1) {}
+      : job_(job),
+        version_(job.gcov_version()),
+        details_(version_ == 3 ? job.data.properties.gcov_details.get()
+                               : nullptr),
+        names_(job, 1) {}
 
   absl::Status Write(Output& output) {
+    ASSIGN_OR_RETURN(const SummaryBuilder counts, CountWritten());
     Rope head;
     head.Append(kGcovMagic);
     head.AppendFixed(version_ == 1 ? kGcovLegacyVersion : version_);
     head.AppendFixed(uint32_t{0});
-    if (version_ == 3) AppendSummary(head);
+    if (version_ == 3) {
+      AppendSummary(
+          job_.writes_given_summary() ? job_.summary : counts.Finish({}), head);
+    }
     RETURN_IF_ERROR(AppendNames(head));
 
     Rope body;
@@ -56,22 +70,44 @@ class GcovWriter {
          {kGcovFunctionsTag, Word(length), Word(job_.order.size())}) {
       head.AppendFixed(word);
     }
-    RETURN_IF_ERROR(AppendTrailer(body));
+    AppendTrailer(counts, body);
     RETURN_IF_ERROR(head.WriteTo(output));
     return body.WriteTo(output);
   }
 
  private:
-  // Null unless the version holds it.
-  const GcovDetail* DetailOf(std::string_view name) const {
-    const GcovDetails* details = job_.data.properties.gcov_details.get();
-    if (version_ != 3 || details == nullptr) return nullptr;
-    const auto entry = details->find(name);
-    return entry == details->end() ? nullptr : &entry->second;
+  void Narrow(FunctionTree& tree) const {
+    if (MaskDiscriminators(kGcovMaxDiscriminator, tree))
+      Canonicalize(tree, job_.names(), Collision::kRepeat);
   }
 
-  void AppendSummary(Rope& out) const {
-    const Summary& summary = job_.summary;
+  absl::StatusOr<SummaryBuilder> CountWritten() const {
+    const int threads = job_.options.threads;
+    PerWorker<SummaryBuilder> builders(ScanWorkers(job_.source(), threads));
+    RETURN_IF_ERROR(
+        ScanFunctions(job_.source(), {threads},
+                      [&](size_t worker, size_t, FunctionTree& tree) {
+                        Narrow(tree);
+                        builders[worker].Add(tree);
+                        return absl::OkStatus();
+                      }));
+    for (size_t i = 1; i < builders.size(); ++i) builders[0].Add(builders[i]);
+    return std::move(builders[0]);
+  }
+
+  absl::Status ForEachName(
+      absl::FunctionRef<void(std::string_view name,
+                             std::optional<std::string_view> file)>
+          visit) const {
+    return names_.ForEachString(
+        [&](std::string_view name) {
+          if (details_ != nullptr) name = details_->Resolve(name);
+          visit(NameIn(name), FileIn(name));
+        },
+        /*spellings=*/details_ != nullptr && details_->apart != nullptr);
+  }
+
+  static void AppendSummary(const Summary& summary, Rope& out) {
     out.AppendFixed(kGcovSummaryTag);
     for (const uint64_t field :
          {summary.total_count, summary.max_count, summary.max_function_count,
@@ -95,15 +131,13 @@ class GcovWriter {
   }
 
   absl::Status AppendNames(Rope& out) const {
-    std::map<std::string_view, uint32_t> files;
+    std::map<std::string, uint32_t, std::less<>> files;
     size_t length = 3;
     bool has_empty = false;
-    RETURN_IF_ERROR(names_.ForEachString([&](std::string_view name) {
+    RETURN_IF_ERROR(ForEachName([&](std::string_view name, auto file) {
       has_empty = has_empty || name.empty();
       length += 2 + (name.size() / 4);
-      const GcovDetail* detail = DetailOf(name);
-      if (detail != nullptr && detail->source_file)
-        files.emplace(*detail->source_file, 0);
+      if (file) files.emplace(*file, 0);
     }));
     if (has_empty)
       return absl::InvalidArgumentError("gcov cannot hold an empty name");
@@ -114,30 +148,28 @@ class GcovWriter {
       number = next++;
       AppendString(file, out);
     }
-    const auto append = [&](std::string_view name) {
+    const auto append = [&](std::string_view name,
+                            std::optional<std::string_view> file) {
       AppendString(name, out);
-      if (version_ != 3) return;
-      const GcovDetail* detail = name.empty() ? nullptr : DetailOf(name);
-      out.AppendFixed(detail != nullptr && detail->source_file
-                          ? files[*detail->source_file]
-                          : kGcovNoFile);
+      if (version_ == 3)
+        out.AppendFixed(file ? files.find(*file)->second : kGcovNoFile);
     };
     out.AppendFixed(Word(names_.size() + 1));
-    append("");
-    return names_.ForEachString(append);
+    append("", std::nullopt);
+    return ForEachName(append);
+  }
+
+  uint64_t TimestampOf(NameId name) const {
+    if (details_ == nullptr) return 0;
+    return details_->TimestampOf(
+        details_->Resolve(job_.names().ToString(name)));
   }
 
   void EncodeFunction(FunctionTree& tree, ByteBuffer& out) const {
-    if (MaskDiscriminators(kGcovMaxDiscriminator, tree)) {
-      Canonicalize(tree, job_.names(), Collision::kRepeat);
-    }
+    Narrow(tree);
     tree.SortTargetsForOutput();
     Put(out, tree.head);
-    if (version_ == 3) {
-      const GcovDetail* detail =
-          DetailOf(job_.names().ToString(tree.root().name));
-      Put(out, detail == nullptr ? uint64_t{0} : detail->timestamp);
-    }
+    if (version_ == 3) Put(out, TimestampOf(tree.root().name));
     for (const Node& node : tree.nodes) {
       if (&node != &tree.root()) Put(out, Word(node.call_site));
       Put(out, names_[node.name], Word(node.records.size()),
@@ -155,15 +187,12 @@ class GcovWriter {
   }
 
   // GCC before version 9 takes its hot threshold from the working set.
-  absl::Status AppendTrailer(Rope& out) const {
+  static void AppendTrailer(const SummaryBuilder& counts, Rope& out) {
     std::vector<uint32_t> cutoffs;
     for (size_t i = 1; i <= kGcovWorkingSets; ++i) {
       cutoffs.push_back(Word(i * kColdCutoff / kGcovWorkingSets));
     }
-    ASSIGN_OR_RETURN(
-        const Summary sets,
-        ComputeSummary(job_.data.functions,
-                       {.cutoffs = cutoffs, .threads = job_.options.threads}));
+    const Summary sets = counts.Finish({.cutoffs = cutoffs});
     for (const uint32_t word : {kGcovModulesTag, 0U, 0U, kGcovWorkingSetTag,
                                 Word(3 * kGcovWorkingSets)}) {
       out.AppendFixed(word);
@@ -172,18 +201,46 @@ class GcovWriter {
       out.AppendFixed(Word(row.num_counts));
       out.AppendFixed(row.min_count);
     }
-    return absl::OkStatus();
   }
 
   const WriteJob& job_;
   uint32_t version_;
+  const GcovDetails* details_;  // Null unless the version holds them.
   NameNumbering names_;
 };
+
+// The functions under the names that the version's reader tells apart; null if
+// the job has them so.
+absl::StatusOr<SourcePtr> Respelled(const WriteJob& job) {
+  const uint32_t version = job.gcov_version();
+  const GcovDetails* details = job.data.properties.gcov_details.get();
+  if (version == 3 && details != nullptr && details->apart != nullptr)
+    return SeparateResolved(job.data, *details, job.options.warn);
+  if (version != 2) return nullptr;
+  const GccNameClashes clashes =
+      FindGccNameClashes(job.names(), job.UsedNames());
+  if (clashes.empty()) return nullptr;
+  Warn(job.options.warn,
+       "GCC 12 cuts names at the first dot, so those that collide are added "
+       "up: " +
+           ListClashes(clashes));
+  return ViewRespelled(job.data.functions, [&](std::string_view name) {
+    return std::string(clashes.contains(GccName(name)) ? GccName(name) : name);
+  });
+}
 
 }  // namespace
 
 absl::Status WriteGcov(const WriteJob& job, Output& output) {
-  return GcovWriter(job).Write(output);
+  ASSIGN_OR_RETURN(SourcePtr functions, Respelled(job));
+  if (functions == nullptr) return GcovWriter(job).Write(output);
+  WriteOptions quiet = job.options;
+  quiet.warn = nullptr;
+  quiet.extra_names = {};  // They could clash again.
+  ASSIGN_OR_RETURN(
+      const WriteJob respelled,
+      WriteJob::Prepare({std::move(functions), job.data.properties}, quiet));
+  return GcovWriter(respelled).Write(output);
 }
 
 }  // namespace slimprof::internal

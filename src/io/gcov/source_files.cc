@@ -1,0 +1,280 @@
+#include "io/gcov/source_files.h"
+
+#include <algorithm>
+#include <deque>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "io/gcov/split_sum.h"
+#include "io/name_numbering.h"
+#include "storage/subset_source.h"
+#include "storage/tree_list.h"
+#include "storage/union_source.h"
+
+namespace slimprof::internal {
+namespace {
+
+using Timestamps = decltype(GcovDetails::timestamps);
+
+// The entries of `name` that have a file.
+std::pair<Timestamps::const_iterator, Timestamps::const_iterator> FilesOf(
+    const Timestamps& timestamps, std::string_view name) {
+  return {timestamps.lower_bound(Spell(name, "")),
+          timestamps.lower_bound(std::string(name) + '\1')};
+}
+
+uint64_t Earliest(uint64_t a, uint64_t b) {
+  return a == 0 || b == 0 ? a | b : std::min(a, b);
+}
+
+void ForEachText(const NameTable& names,
+                 absl::FunctionRef<void(NameId, std::string_view)> visit) {
+  NameReader reader(names);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const NameRef name = reader.Get(ToNameId(i));
+    if (name.has_text()) visit(ToNameId(i), name.text());
+  }
+}
+
+// GcovDetails::apart for the functions of `separate`.
+absl::StatusOr<SourcePtr> CopyNamesakes(const FunctionSource& separate,
+                                        const GcovDetails& details) {
+  std::vector<bool> is_namesake(separate.names().size());
+  ForEachText(separate.names(), [&](NameId id, std::string_view spelling) {
+    is_namesake[Index(id)] = details.HasNamesakes(NameIn(spelling));
+  });
+  std::vector<uint32_t> functions;
+  FunctionTree tree;
+  for (uint32_t function = 0; function < separate.size(); ++function) {
+    RETURN_IF_ERROR(separate.Decode(function, tree));
+    bool found = false;
+    tree.ForEachName([&](NameId id) { found |= is_namesake[Index(id)]; });
+    if (found) functions.push_back(function);
+  }
+  return CopySubset(separate, functions);
+}
+
+// Takes the functions of `sums` apart as `apart` has them, and marks those.
+absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
+                                    const FunctionSource& apart,
+                                    std::vector<bool>& is_split,
+                                    const WarningHandler& warn) {
+  std::vector<NameId> sum_names(apart.names().size(), kNoName);
+  ForEachText(apart.names(), [&](NameId id, std::string_view spelling) {
+    sum_names[Index(id)] =
+        sums.names().Find(NameIn(spelling)).value_or(kNoName);
+  });
+  std::map<size_t, std::vector<uint32_t>> parts_of;
+  for (const uint32_t part : KeyOrder(apart)) {
+    const std::string spelling = apart.KeyToString(apart.key(part));
+    if (const auto function = sums.FindName(NameIn(spelling)))
+      parts_of[*function].push_back(part);
+  }
+  const auto list = std::make_shared<TreeList>(apart.tables());
+  FunctionTree sum;
+  std::vector<FunctionTree> parts;
+  for (const auto& [function, numbers] : parts_of) {
+    RETURN_IF_ERROR(sums.Decode(function, sum));
+    parts.resize(numbers.size());
+    for (size_t i = 0; i < parts.size(); ++i)
+      RETURN_IF_ERROR(apart.Decode(numbers[i], parts[i]));
+    is_split[function] = SplitSum(sum, sum_names, parts);
+    if (!is_split[function]) {
+      Warn(warn,
+           absl::StrCat("what function ",
+                        Quote(sums.KeyToString(sums.key(function))),
+                        " has under one name from several source files stays "
+                        "added up, since it has gained entries"));
+      continue;
+    }
+    for (const FunctionTree& part : parts) RETURN_IF_ERROR(list->Add(part));
+  }
+  list->Finish(/*tables_frozen=*/true);
+  return list;
+}
+
+absl::StatusOr<GcovDetailsPtr> Unite(std::span<const ProfileData> parts,
+                                     std::span<const uint64_t> weights,
+                                     const RenameFunction& rename,
+                                     const WarningHandler& warn) {
+  const auto renamed = [&](std::string_view spelling) {
+    const std::optional<NameRef> name =
+        rename ? rename(NameIn(spelling)) : std::nullopt;
+    if (!name || !name->has_text()) return std::string(spelling);
+    return Spell(name->text(), FileIn(spelling));
+  };
+  const auto all = std::make_shared<GcovDetails>();
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (const auto& details = parts[i].properties.gcov_details) {
+      for (const auto& [spelling, timestamp] : details->timestamps)
+        all->Add(renamed(spelling), timestamp);
+    }
+  }
+  if (all->timestamps.empty()) return nullptr;
+  // A later input may bring a second file, so a name without one stays apart.
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto& details = parts[i].properties.gcov_details;
+    ForEachText(parts[i].functions->names(), [&](NameId,
+                                                 std::string_view name) {
+      if (details == nullptr ||
+          (details->Resolve(name) == name && !details->HasSeveralFiles(name))) {
+        all->AddFileless(renamed(name));
+      }
+    });
+  }
+  if (!all->HasNamesakes()) return all;
+
+  std::vector<UnionInput> separate;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].functions->size() == 0) continue;
+    ASSIGN_OR_RETURN(SourcePtr part, Separate(parts[i], warn));
+    ASSIGN_OR_RETURN(part, ViewRespelled(std::move(part), renamed));
+    separate.push_back({std::move(part), weights[i]});
+  }
+  ASSIGN_OR_RETURN(const SourcePtr sum,
+                   UnionSource::Create(std::move(separate)));
+  ASSIGN_OR_RETURN(all->apart, CopyNamesakes(*sum, *all));
+  return all;
+}
+
+}  // namespace
+
+std::string Spell(std::string_view name, std::optional<std::string_view> file) {
+  std::string spelling(name);
+  if (file) spelling.append(1, '\0').append(*file);
+  return spelling;
+}
+
+std::string_view NameIn(std::string_view spelling) {
+  return spelling.substr(0, spelling.find('\0'));
+}
+
+std::optional<std::string_view> FileIn(std::string_view spelling) {
+  const size_t end = spelling.find('\0');
+  if (end == std::string_view::npos) return std::nullopt;
+  return spelling.substr(end + 1);
+}
+
+void GcovDetails::Add(std::string spelling, uint64_t timestamp) {
+  uint64_t& held = timestamps[std::move(spelling)];
+  held = Earliest(held, timestamp);
+}
+
+void GcovDetails::AddFileless(std::string_view name) {
+  const auto [first, last] = FilesOf(timestamps, name);
+  if (first != last) Add(std::string(name), 0);
+}
+
+bool GcovDetails::HasSeveralFiles(std::string_view name) const {
+  const auto [first, last] = FilesOf(timestamps, name);
+  return first != last && std::next(first) != last;
+}
+
+bool GcovDetails::HasNamesakes(std::string_view name) const {
+  const auto [first, last] = FilesOf(timestamps, name);
+  return first != last &&
+         (std::next(first) != last || timestamps.contains(name));
+}
+
+bool GcovDetails::HasNamesakes() const {
+  return std::ranges::adjacent_find(timestamps, {}, [](const auto& entry) {
+           return NameIn(entry.first);
+         }) != timestamps.end();
+}
+
+std::string_view GcovDetails::Resolve(std::string_view spelling) const {
+  if (FileIn(spelling)) return spelling;
+  const auto [first, last] = FilesOf(timestamps, spelling);
+  if (first == last || std::next(first) != last) return spelling;
+  return first->first;
+}
+
+uint64_t GcovDetails::TimestampOf(std::string_view resolved) const {
+  uint64_t timestamp = 0;
+  for (const std::string_view spelling : {resolved, NameIn(resolved)}) {
+    const auto entry = timestamps.find(spelling);
+    if (entry != timestamps.end() && Resolve(spelling) == resolved)
+      timestamp = Earliest(timestamp, entry->second);
+  }
+  return timestamp;
+}
+
+absl::StatusOr<SourcePtr> ViewRespelled(
+    SourcePtr source,
+    absl::FunctionRef<std::string(std::string_view)> respell) {
+  std::deque<std::string> texts;
+  const auto rename = [&](NameRef name) -> std::optional<NameRef> {
+    if (!name.has_text()) return std::nullopt;
+    std::string text = respell(name.text());
+    if (text == name.text()) return std::nullopt;
+    return NameRef(texts.emplace_back(std::move(text)));
+  };
+  return UnionSource::Create({{std::move(source)}}, {.rename = rename});
+}
+
+absl::StatusOr<SourcePtr> Separate(const ProfileData& data,
+                                   const WarningHandler& warn) {
+  const FunctionSource& sums = *data.functions;
+  absl::Status names;
+  ForEachText(sums.names(), [&](NameId, std::string_view name) {
+    names.Update(CheckNoNul(name));
+  });
+  RETURN_IF_ERROR(names);
+  const GcovDetails* details = data.properties.gcov_details.get();
+  if (details == nullptr) return data.functions;
+
+  std::vector<bool> is_split(sums.size());
+  SourcePtr split = EmptySource(/*with_contexts=*/false);
+  if (details->apart != nullptr) {
+    ASSIGN_OR_RETURN(split, SplitSums(sums, *details->apart, is_split, warn));
+  }
+  std::vector<uint32_t> others;
+  for (uint32_t function = 0; function < sums.size(); ++function) {
+    if (!is_split[function]) others.push_back(function);
+  }
+  ASSIGN_OR_RETURN(SourcePtr whole,
+                   ViewRespelled(ViewSubset(data.functions, std::move(others)),
+                                 [&](std::string_view name) {
+                                   return std::string(details->Resolve(name));
+                                 }));
+  return UnionSource::Create({{std::move(whole)}, {std::move(split)}});
+}
+
+absl::StatusOr<SourcePtr> SeparateResolved(const ProfileData& data,
+                                           const GcovDetails& details,
+                                           const WarningHandler& warn) {
+  ASSIGN_OR_RETURN(SourcePtr separate, Separate(data, warn));
+  return ViewRespelled(std::move(separate), [&](std::string_view spelling) {
+    return std::string(details.Resolve(spelling));
+  });
+}
+
+absl::StatusOr<ProfileData> Join(const SourcePtr& separate, GcovDetails details,
+                                 ProfileProperties properties) {
+  ASSIGN_OR_RETURN(details.apart, CopyNamesakes(*separate, details));
+  properties.gcov_details = std::make_shared<GcovDetails>(std::move(details));
+  ASSIGN_OR_RETURN(SourcePtr sums,
+                   ViewRespelled(separate, [](std::string_view spelling) {
+                     return std::string(NameIn(spelling));
+                   }));
+  return ProfileData{std::move(sums), std::move(properties)};
+}
+
+absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
+    std::span<const ProfileData> parts, std::span<const uint64_t> weights,
+    const WarningHandler& warn) {
+  return Unite(parts, weights, nullptr, warn);
+}
+
+absl::StatusOr<GcovDetailsPtr> RenameGcovDetails(const ProfileData& data,
+                                                 const RenameFunction& rename,
+                                                 const WarningHandler& warn) {
+  const uint64_t weight = 1;
+  return Unite({&data, 1}, {&weight, 1}, rename, warn);
+}
+
+}  // namespace slimprof::internal
