@@ -18,7 +18,9 @@ enum class Verdict : uint8_t { kGood, kBad, kSkip };
 
 // Functions that cause the failure when all of them come from the bad profile.
 struct Culprits {
-  std::vector<std::string> functions;  // In key order.
+  // In key order. A name that gcov 3 has in several source files is given as
+  // "NAME (FILE)".
+  std::vector<std::string> functions;
   // If false, skipped candidates left some here that may be innocent.
   bool minimal = true;
 };
@@ -38,7 +40,10 @@ using Judge = absl::FunctionRef<absl::StatusOr<Verdict>(
 
 // The same verdicts lead to the same candidates, so a caller resumes a search
 // by repeating its verdicts. Candidates have the good profile's flags and
-// symbols.
+// symbols, or the bad profile's kind if the good one has no functions.
+//
+// Each cause is confirmed by asking `judge` again. If the answers contradict
+// earlier ones, the search starts over once, and then fails.
 absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
                                  Judge judge);
 

@@ -1,12 +1,22 @@
+// Saved verdicts carry no record of their candidates, so the order in which
+// Test() is called is part of the format of a state file.
 #include "slimprof/bisect.h"
 
 #include <algorithm>
+#include <array>
+#include <memory>
 #include <optional>
 #include <span>
+#include <string>
+#include <utility>
+#include <vector>
 
+#include "base/out_of_memory.h"
 #include "base/status_macros.h"
+#include "io/gcov/source_files.h"
 #include "ops/derive.h"
 #include "ops/fingerprint.h"
+#include "ops/resumable_bisect.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile_data.h"
 #include "storage/union_source.h"
@@ -50,17 +60,35 @@ class Mixture final : public FunctionSource {
 class Search {
  public:
   Search(std::shared_ptr<const UnionSource> both, ProfileProperties properties,
-         Judge judge)
+         bool by_spelling, Judge judge, SaveVerdicts save)
       : both_(std::move(both)),
         properties_(std::move(properties)),
-        judge_(judge) {}
+        by_spelling_(by_spelling),
+        judge_(judge),
+        save_(save) {}
 
-  absl::StatusOr<Bisection> Run() {
-    ASSIGN_OR_RETURN(Functions suspects, FindDifferences());
+  absl::StatusOr<Bisection> Run(std::span<const Verdict> saved) {
+    ASSIGN_OR_RETURN(const Functions suspects, FindDifferences());
     if (suspects.empty()) {
       return absl::FailedPreconditionError(
           "the two profiles have the same functions and counts");
     }
+    verdicts_.assign(saved.begin(), saved.end());
+    absl::StatusOr<Bisection> result = FindCauses(suspects);
+    if (!contradicted_) return result;
+    // Nothing tells which of the verdicts were wrong.
+    verdicts_.clear();
+    step_ = 0;
+    RETURN_IF_ERROR(save_(verdicts_));
+    return FindCauses(suspects);
+  }
+
+ private:
+  using Functions = std::vector<uint32_t>;
+  using Span = std::span<const uint32_t>;
+
+  absl::StatusOr<Bisection> FindCauses(Functions suspects) {
+    const size_t saved = verdicts_.size();
     Bisection result{.differing_functions = suspects.size()};
     ASSIGN_OR_RETURN(Verdict verdict, Test({}, {}));
     if (verdict != Verdict::kGood) {
@@ -77,11 +105,11 @@ class Search {
       Culprits& culprits = result.causes.emplace_back();
       ASSIGN_OR_RETURN(const Functions found,
                        FindCause(suspects, culprits.minimal));
+      RETURN_IF_ERROR(Confirm(found, culprits.minimal));
       Functions innocent;
       for (const uint32_t function : suspects) {
         if (std::ranges::binary_search(found, function)) {
-          culprits.functions.push_back(
-              both_->KeyToString(both_->key(function)));
+          culprits.functions.push_back(NameOf(function));
         } else {
           innocent.push_back(function);
         }
@@ -90,13 +118,48 @@ class Search {
       if (suspects.empty()) return result;
       ASSIGN_OR_RETURN(verdict, Test({}, suspects));
     }
+    if (step_ <= saved) {
+      ASSIGN_OR_RETURN(verdict, Ask({}, suspects));
+      RETURN_IF_ERROR(Require(verdict != Verdict::kBad));
+    }
     result.complete = verdict == Verdict::kGood;
     return result;
   }
 
- private:
-  using Functions = std::vector<uint32_t>;
-  using Span = std::span<const uint32_t>;
+  std::string NameOf(uint32_t function) const {
+    std::string key = both_->KeyToString(both_->key(function));
+    if (!by_spelling_) return key;
+    std::string name(NameIn(key));
+    if (const auto file = FileIn(key);
+        file && properties_.gcov_details->HasSeveralFiles(name)) {
+      name.append(" (").append(*file).append(")");
+    }
+    return name;
+  }
+
+  // By fresh runs: the cause fails, and does not without any one function.
+  absl::Status Confirm(Span cause, bool minimal) {
+    ASSIGN_OR_RETURN(Verdict verdict, Ask(cause, {}));
+    RETURN_IF_ERROR(Require(verdict == Verdict::kBad));
+    if (!minimal || cause.size() == 1) {
+      ASSIGN_OR_RETURN(verdict, Ask({}, {}));
+      return Require(verdict == Verdict::kGood);
+    }
+    for (size_t i = 0; i < cause.size(); ++i) {
+      ASSIGN_OR_RETURN(verdict, Ask(cause.first(i), cause.subspan(i + 1)));
+      RETURN_IF_ERROR(Require(verdict != Verdict::kBad));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Require(bool consistent) {
+    if (consistent) return absl::OkStatus();
+    contradicted_ = true;
+    return absl::FailedPreconditionError(
+        "the verdicts contradict each other in a second search too: the test "
+        "is not repeatable, or taking more from the bad profile cures a "
+        "failure");
+  }
 
   absl::StatusOr<Functions> FindDifferences() {
     Functions differing;
@@ -116,7 +179,17 @@ class Search {
     return differing;
   }
 
+  // A step of the search, whose verdict may be a saved one.
   absl::StatusOr<Verdict> Test(Span needed, Span others) {
+    if (step_ == verdicts_.size()) {
+      ASSIGN_OR_RETURN(const Verdict verdict, Ask(needed, others));
+      verdicts_.push_back(verdict);
+      RETURN_IF_ERROR(save_(verdicts_));
+    }
+    return verdicts_[step_++];
+  }
+
+  absl::StatusOr<Verdict> Ask(Span needed, Span others) {
     std::vector<uint32_t> sides(both_->size(), kGood);
     for (const Span functions : {needed, others}) {
       for (const uint32_t function : functions) sides[function] = kBad;
@@ -126,11 +199,14 @@ class Search {
       if (present_[sides[function]][function])
         picks.push_back({function, sides[function]});
     }
-    ASSIGN_OR_RETURN(
-        const Profile candidate,
-        MakeProfile(
-            {std::make_shared<Mixture>(both_, std::move(picks)), properties_},
-            LazyBackend()));
+    ProfileData data{std::make_shared<Mixture>(both_, std::move(picks)),
+                     properties_};
+    if (by_spelling_) {
+      ASSIGN_OR_RETURN(
+          data, Join(data.functions, *properties_.gcov_details, properties_));
+    }
+    ASSIGN_OR_RETURN(const Profile candidate,
+                     MakeProfile(std::move(data), LazyBackend()));
     return judge_(candidate, needed.size() + others.size());
   }
 
@@ -148,6 +224,9 @@ class Search {
       ASSIGN_OR_RETURN(const Verdict alone, Test(needed, {}));
       if (alone == Verdict::kBad) break;
       minimal = minimal && alone == Verdict::kGood;
+      // After one false failure, every suspect in turn would seem needed.
+      ASSIGN_OR_RETURN(const Verdict with_rest, Ask(needed, suspects));
+      RETURN_IF_ERROR(Require(with_rest == Verdict::kBad));
     }
     std::ranges::sort(needed);
     return needed;
@@ -186,20 +265,74 @@ class Search {
 
   std::shared_ptr<const UnionSource> both_;
   ProfileProperties properties_;
+  bool by_spelling_;  // As in io/gcov/source_files.h.
   Judge judge_;
+  SaveVerdicts save_;
+  std::vector<Verdict> verdicts_;
+  size_t step_ = 0;
+  bool contradicted_ = false;
   std::array<std::vector<bool>, 2> present_;
 };
 
+// The two profiles' clocks differ, so the good one's timestamps come first.
+std::shared_ptr<const GcovDetails> DetailsOfBoth(const Profile& good,
+                                                 const Profile& bad) {
+  const auto both = std::make_shared<GcovDetails>();
+  for (const Profile* profile : {&good, &bad}) {
+    if (const auto details = DataOf(*profile).properties.gcov_details) {
+      both->timestamps.insert(details->timestamps.begin(),
+                              details->timestamps.end());
+    }
+  }
+  return both->timestamps.empty() ? nullptr : both;
+}
+
+ProfileProperties CandidateProperties(const Profile& good, const Profile& bad) {
+  ProfileProperties properties = DataOf(good).properties;
+  properties.summary.reset();
+  properties.known_part = false;
+  properties.gcov_details = DetailsOfBoth(good, bad);
+  if (good.size() == 0) {  // All that its candidates hold is of the other kind.
+    properties.flags = bad.flags();
+    properties.flags.partial = good.flags().partial;
+  }
+  properties.flags.md5_names = good.flags().md5_names || bad.flags().md5_names;
+  properties.hashed_unique_suffixes |=
+      DataOf(bad).properties.hashed_unique_suffixes;
+  return properties;
+}
+
 }  // namespace
+
+absl::StatusOr<Bisection> ResumeBisect(const Profile& good, const Profile& bad,
+                                       Judge judge,
+                                       std::span<const Verdict> saved,
+                                       SaveVerdicts save) {
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Bisection> {
+    ASSIGN_OR_RETURN(auto both, SideBySide(good, bad));
+    const ProfileProperties properties = CandidateProperties(good, bad);
+    const GcovDetails* details = properties.gcov_details.get();
+    const bool by_spelling = details != nullptr && details->HasNamesakes();
+    if (by_spelling) {
+      std::vector<UnionInput> sides;
+      for (const Profile* profile : {&good, &bad}) {
+        ASSIGN_OR_RETURN(sides.emplace_back().source,
+                         SeparateResolved(DataOf(*profile), *details, {}));
+      }
+      ASSIGN_OR_RETURN(both, UnionSource::Create(std::move(sides)));
+    }
+    return Search(std::move(both), properties, by_spelling, judge, save)
+        .Run(saved);
+  });
+}
+
 }  // namespace internal
 
 absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
                                  Judge judge) {
-  ASSIGN_OR_RETURN(auto both, internal::SideBySide(good, bad));
-  internal::ProfileProperties properties = internal::DataOf(good).properties;
-  properties.summary.reset();
-  properties.flags.md5_names |= bad.flags().md5_names;
-  return internal::Search(std::move(both), std::move(properties), judge).Run();
+  return internal::ResumeBisect(
+      good, bad, judge, {},
+      [](std::span<const Verdict>) { return absl::OkStatus(); });
 }
 
 }  // namespace slimprof
