@@ -1,8 +1,13 @@
 #include "storage/context_trie.h"
 
 #include <algorithm>
+#include <cassert>
+#include <mutex>
 #include <numeric>
+#include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "base/allocator_rounding.h"
 #include "base/bytes.h"
@@ -19,6 +24,73 @@ uint64_t HashVertex(const ContextTrie::Vertex& vertex) {
 }
 
 }  // namespace
+
+// Sorted lists of contexts, each under a key, for a trie that has changed since
+// its index was built. Building the index again would cost a pass over the trie
+// for each edit, so only the list that is asked for is brought up to date.
+class ContextTrie::Amendments {
+ public:
+  struct Rules {
+    absl::FunctionRef<uint32_t(ContextId)> key_of;
+    // What the index has under a key.
+    absl::FunctionRef<std::span<const ContextId>(uint32_t)> indexed;
+    absl::FunctionRef<bool(ContextId, ContextId)> before;
+  };
+
+  // The index covers the first `indexed_ids` ids.
+  explicit Amendments(size_t indexed_ids) : listed_ids_(indexed_ids) {}
+
+  std::span<const ContextId> Of(uint32_t key, const ContextTrie& trie,
+                                const Rules& rules) {
+    const std::scoped_lock lock(mutex_);
+    for (; listed_ids_ < trie.size(); ++listed_ids_) {
+      const ContextId id = ToContextId(listed_ids_);
+      ListOf(rules.key_of(id), rules).ids.push_back(id);
+    }
+    if (trie.reorderings_ == 0 && !lists_.contains(key))
+      return rules.indexed(key);
+    auto& [ids, sorted, reorderings] = ListOf(key, rules);
+    if (reorderings != trie.reorderings_) sorted = 0;
+    reorderings = trie.reorderings_;
+    if (const auto added = ids.begin() + sorted; added != ids.end()) {
+      std::sort(added, ids.end(), rules.before);
+      std::inplace_merge(
+          std::upper_bound(ids.begin(), added, *added, rules.before), added,
+          ids.end(), rules.before);
+      sorted = ids.size();
+    }
+    return ids;
+  }
+
+  uint64_t HeapBytes() {
+    const std::scoped_lock lock(mutex_);
+    uint64_t bytes = lists_.capacity() * (sizeof(*lists_.begin()) + 1);
+    for (const auto& [key, list] : lists_) bytes += AllocatedBytes(list.ids);
+    return bytes;
+  }
+
+ private:
+  struct List {
+    std::vector<ContextId> ids;
+    // How many of the first ids are in order, and the trie's count of
+    // reorderings when they were.
+    size_t sorted = 0;
+    uint64_t reorderings = 0;
+  };
+
+  List& ListOf(uint32_t key, const Rules& rules) {
+    const auto [entry, is_new] = lists_.try_emplace(key);
+    if (is_new) {
+      const std::span<const ContextId> ids = rules.indexed(key);
+      entry->second = {{ids.begin(), ids.end()}, ids.size()};
+    }
+    return entry->second;
+  }
+
+  std::mutex mutex_;
+  size_t listed_ids_;
+  absl::flat_hash_map<uint32_t, List> lists_;
+};
 
 size_t ContextTrie::Depth(ContextId id) const {
   size_t depth = 0;
@@ -59,6 +131,35 @@ std::optional<ContextId> ContextTrie::Find(const Vertex& vertex) const {
   return ToContextId(*position + 1);
 }
 
+inline bool ContextTrie::SiblingBefore(ContextId a, ContextId b,
+                                       const NameTable& names) const {
+  const Vertex& left = vertex(a);
+  const Vertex& right = vertex(b);
+  if (left.call_site != right.call_site)
+    return left.call_site < right.call_site;
+  // A tail is a prefix of the contexts that call from its location.
+  if (left.name == kNoName || right.name == kNoName)
+    return right.name != kNoName;
+  return names.Compare(left.name, right.name) < 0;
+}
+
+bool ContextTrie::ContextBefore(ContextId a, ContextId b,
+                                const NameTable& names) const {
+  // Climbs to where the two part. The greater id is never the other's caller.
+  ContextId below_a = kNoContext;
+  ContextId below_b = kNoContext;
+  while (a != b) {
+    if (a > b) {
+      below_a = std::exchange(a, vertex(a).parent);
+    } else {
+      below_b = std::exchange(b, vertex(b).parent);
+    }
+  }
+  if (below_a == kNoContext || below_b == kNoContext)
+    return below_b != kNoContext;
+  return SiblingBefore(below_a, below_b, names);
+}
+
 ContextTrie::ChildLists ContextTrie::ListChildren(
     const NameTable& names) const {
   ChildLists lists{std::vector<uint32_t>(size() + 1),
@@ -68,13 +169,8 @@ ContextTrie::ChildLists ContextTrie::ListChildren(
   for (size_t i = size() - 1; i > 0; --i) {
     lists.ids[--lists.begin[Index(vertices_[i].parent)]] = ToContextId(i);
   }
-  const auto before = [&](ContextId left, ContextId right) {
-    const Vertex& a = vertex(left);
-    const Vertex& b = vertex(right);
-    if (a.call_site != b.call_site) return a.call_site < b.call_site;
-    // A tail is a prefix of the contexts that call from its location.
-    if (a.name == kNoName || b.name == kNoName) return b.name != kNoName;
-    return names.Compare(a.name, b.name) < 0;
+  const auto before = [&](ContextId a, ContextId b) {
+    return SiblingBefore(a, b, names);
   };
   for (size_t i = 0; i < size(); ++i) {
     std::sort(lists.ids.begin() + lists.begin[i],
@@ -85,19 +181,44 @@ ContextTrie::ChildLists ContextTrie::ListChildren(
 
 std::span<const ContextId> ContextTrie::Children(ContextId id,
                                                  const NameTable& names) const {
-  return children_.Get([&] { return ListChildren(names); }).Of(id);
+  const ChildLists& lists = children_.Get([&] { return ListChildren(names); });
+  const size_t indexed_ids = lists.ids.size() + 1;
+  if (indexed_ids == size() && reorderings_ == 0) return lists.Of(id);
+  const auto key_of = [this](ContextId child) {
+    return Index(vertex(child).parent);
+  };
+  const auto indexed = [&](uint32_t key) {
+    return key < indexed_ids ? lists.Of(ToContextId(key))
+                             : std::span<const ContextId>();
+  };
+  const auto before = [&](ContextId a, ContextId b) {
+    return SiblingBefore(a, b, names);
+  };
+  return amended_children_
+      .Get([&] { return std::make_shared<Amendments>(indexed_ids); })
+      ->Of(Index(id), *this, {key_of, indexed, before});
 }
 
 std::span<const ContextId> ContextTrie::EndingIn(NameId name,
                                                  const NameTable& names) const {
-  const auto function_of = [this](ContextId id) { return function(id); };
+  const auto key_of = [this](ContextId id) { return Index(function(id)); };
   const std::vector<ContextId>& ids = by_function_.Get([&] {
     std::vector<ContextId> sorted = SortedIds(names);
-    std::ranges::stable_sort(sorted, {}, function_of);
+    std::ranges::stable_sort(sorted, {}, key_of);
     return sorted;
   });
-  const auto range = std::ranges::equal_range(ids, name, {}, function_of);
-  return {range.begin(), range.end()};
+  const auto indexed = [&](uint32_t key) {
+    const auto range = std::ranges::equal_range(ids, key, {}, key_of);
+    return std::span<const ContextId>(range.begin(), range.end());
+  };
+  const size_t indexed_ids = ids.size() + 1;
+  if (indexed_ids == size() && reorderings_ == 0) return indexed(Index(name));
+  const auto before = [&](ContextId a, ContextId b) {
+    return ContextBefore(a, b, names);
+  };
+  return amended_by_function_
+      .Get([&] { return std::make_shared<Amendments>(indexed_ids); })
+      ->Of(Index(name), *this, {key_of, indexed, before});
 }
 
 std::vector<ContextId> ContextTrie::SortedIds(const NameTable& names) const {
@@ -115,12 +236,12 @@ std::vector<ContextId> ContextTrie::SortedIds(const NameTable& names) const {
 }
 
 absl::StatusOr<ContextId> ContextTrie::Intern(const Vertex& vertex) {
+  assert(Index(vertex.parent) < size());
   if (const auto id = Find(vertex)) return *id;
   if (size() > kMaxIds) return OutOfIds("calling contexts");
   vertices_.push_back(vertex);
   index_.Append(HashVertex(vertex), size() - 2,
                 [this](size_t i) { return HashVertex(vertices_[i + 1]); });
-  ForgetOrder();
   return ToContextId(size() - 1);
 }
 
@@ -149,6 +270,7 @@ absl::StatusOr<std::vector<ContextId>> ContextTrie::InternAll(
     Vertex vertex = other.vertices_[i];
     vertex.parent = ids[Index(vertex.parent)];
     if (vertex.name != kNoName && !name_map.empty()) {
+      assert(Index(vertex.name) < name_map.size());
       vertex.name = name_map[Index(vertex.name)];
     }
     ASSIGN_OR_RETURN(ids[i], Intern(vertex));
@@ -182,6 +304,10 @@ uint64_t ContextTrie::HeapBytes() const {
   }
   if (const auto* ids = by_function_.Peek()) {
     bytes += AllocatedBytes(*ids);
+  }
+  for (const auto* lists :
+       {amended_children_.Peek(), amended_by_function_.Peek()}) {
+    if (lists != nullptr) bytes += (*lists)->HeapBytes();
   }
   return bytes;
 }

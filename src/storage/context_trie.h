@@ -8,8 +8,10 @@
 #ifndef SLIMPROF_STORAGE_CONTEXT_TRIE_H_
 #define SLIMPROF_STORAGE_CONTEXT_TRIE_H_
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,7 +48,10 @@ class ContextTrie {
 
   // The number of ids, the root's included.
   size_t size() const { return vertices_.size(); }
-  const Vertex& vertex(ContextId id) const { return vertices_[Index(id)]; }
+  const Vertex& vertex(ContextId id) const {
+    assert(Index(id) < size());
+    return vertices_[Index(id)];
+  }
 
   // Of the last frame.
   NameId function(ContextId id) const { return vertex(Plain(id)).name; }
@@ -67,7 +72,10 @@ class ContextTrie {
   void AppendTo(ContextId id, const NameTable& names, std::string& out) const;
 
   std::optional<ContextId> Find(const Vertex& vertex) const;
-  // By call site, then name; tails too. `names` must be the same in all calls.
+  // These two lists last until the trie changes. `names` must be the same in
+  // all calls.
+  //
+  // By call site, then name; tails too.
   std::span<const ContextId> Children(ContextId id,
                                       const NameTable& names) const;
   // The contexts whose last frame is `function`, in context order.
@@ -87,8 +95,8 @@ class ContextTrie {
 
   // Call when a name has moved in name order.
   void ForgetOrder() {
-    children_.Reset();
-    by_function_.Reset();
+    if (children_.Peek() != nullptr || by_function_.Peek() != nullptr)
+      ++reorderings_;
   }
   void Reserve(size_t contexts);
   void ShrinkToFit();
@@ -104,13 +112,22 @@ class ContextTrie {
     }
   };
 
+  class Amendments;
+
+  bool SiblingBefore(ContextId a, ContextId b, const NameTable& names) const;
+  bool ContextBefore(ContextId a, ContextId b, const NameTable& names) const;
   ChildLists ListChildren(const NameTable& names) const;
   void Reindex(size_t capacity);
 
   std::vector<Vertex> vertices_;
   HashIndex index_;
+  // These two are built once, and describe the trie as it was then.
   Once<ChildLists> children_;
   Once<std::vector<ContextId>> by_function_;
+  // What has changed since. A trie that is not edited never builds them.
+  Once<std::shared_ptr<Amendments>> amended_children_;
+  Once<std::shared_ptr<Amendments>> amended_by_function_;
+  uint64_t reorderings_ = 0;
 };
 
 }  // namespace slimprof::internal
