@@ -8,6 +8,7 @@
 #ifndef SLIMPROF_STORAGE_FUNCTION_TREE_H_
 #define SLIMPROF_STORAGE_FUNCTION_TREE_H_
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,6 +18,8 @@
 #include "storage/ids.h"
 
 namespace slimprof::internal {
+
+class NameTable;
 
 struct Record {
   LineLocation where;
@@ -135,7 +138,10 @@ struct FunctionTree {
   // distinct and in order. An empty map changes nothing.
   void MapNames(std::span<const NameId> name_map) {
     if (name_map.empty()) return;
-    ForEachName([name_map](NameId& name) { name = name_map[Index(name)]; });
+    ForEachName([name_map](NameId& name) {
+      assert(Index(name) < name_map.size());
+      name = name_map[Index(name)];
+    });
   }
 
   // Puts each record's call targets in the order of every output: by count
@@ -145,6 +151,10 @@ struct FunctionTree {
   // As FunctionSamples::EntryEstimate(), but blind to the head count.
   uint64_t EntryEstimate(const Node& node) const;
 };
+
+// For assertions. The first checks all that can be told without the names.
+bool IsCanonical(const FunctionTree& tree);
+bool IsCanonical(const FunctionTree& tree, const NameTable& names);
 
 // Takes the entries at `where` off the front of `counts`.
 inline std::span<const NamedCount> TakeAt(std::span<const NamedCount>& counts,

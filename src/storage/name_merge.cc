@@ -1,6 +1,7 @@
 #include "storage/name_merge.h"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <string_view>
 #include <utility>
@@ -60,6 +61,22 @@ void SiftDown(std::vector<TextCursor*>& heap) {
   }
 }
 
+// Whether `map` leads into a table of `size` names, and keeps order if it says
+// so.
+[[maybe_unused]] bool IsTrue(const NameMap& map, const NameTable& from,
+                             size_t size) {
+  NameId last = kNoName;
+  for (const NameId id : from.SortedIds()) {
+    if (Index(map(id)) >= size ||
+        (map.keeps_order && last != kNoName &&
+         from.Compare(last, id) != (map(last) <=> map(id)))) {
+      return false;
+    }
+    last = id;
+  }
+  return true;
+}
+
 struct GuidUse {
   Guid guid;
   uint32_t table;
@@ -82,7 +99,11 @@ class NameMerger {
     std::vector<Guid> guids = NumberGuids();
     if (guids.size() + builder_.text_count() > kMaxIds)
       return OutOfIds("names");
-    for (const auto& table : tables_) table->Release();
+    for (size_t t = 0; t < tables_.size(); ++t) {
+      assert(
+          IsTrue(maps_[t], *tables_[t], guids.size() + builder_.text_count()));
+      tables_[t]->Release();
+    }
     return MergedNames{builder_.Finish(std::move(guids)), std::move(maps_)};
   }
 

@@ -2,6 +2,7 @@
 #ifndef SLIMPROF_STORAGE_NAME_MERGE_H_
 #define SLIMPROF_STORAGE_NAME_MERGE_H_
 
+#include <cassert>
 #include <memory>
 #include <span>
 #include <vector>
@@ -18,6 +19,7 @@ struct NameMap {
   bool keeps_order = true;
 
   NameId operator()(NameId id) const {
+    assert(ids.empty() || Index(id) < ids.size());
     return ids.empty() ? id : ids[Index(id)];
   }
 };

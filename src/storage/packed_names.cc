@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "base/allocator_rounding.h"
@@ -62,6 +64,7 @@ struct PackedNames::Pieces {
 };
 
 inline PackedNames::Pieces PackedNames::Locate(NameId id) const {
+  assert(HasText(id) && Index(id) < size());
   const size_t position = Index(id) - guids_.size();
   const uint8_t* lengths = blocks_[position / kBlockNames];
   const size_t lengths_size = GetUleb(lengths);
@@ -106,6 +109,7 @@ uint64_t PackedNames::HeapBytes() const {
 }
 
 bool PackedNames::Builder::Add(std::string_view text) {
+  assert(previous_ <= text);
   const size_t common = SharedPrefix(previous_, text);
   if (text_count() > 0 && common == text.size()) return false;
   const size_t shared = text_count() % kBlockNames == 0 ? 0 : common;
@@ -141,6 +145,8 @@ void PackedNames::Builder::ClosePage() {
 
 std::shared_ptr<const PackedNames> PackedNames::Builder::Finish(
     std::vector<Guid> guids) {
+  assert(std::ranges::adjacent_find(guids, std::greater_equal()) ==
+         guids.end());
   CloseBlock();
   ClosePage();
   names_->blocks_.shrink_to_fit();

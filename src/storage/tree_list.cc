@@ -1,5 +1,6 @@
 #include "storage/tree_list.h"
 
+#include <cassert>
 #include <utility>
 
 #include "base/status_macros.h"
@@ -14,6 +15,8 @@ TreeList::TreeList(Tables tables)
       writer_(*functions_) {}
 
 absl::Status TreeList::Add(const FunctionTree& tree, ContextId context) {
+  assert(!finished() && IsCanonical(tree, names()));
+  assert(context == kNoContext || Index(context) < contexts()->size());
   if (size() == kMaxIds) return OutOfIds("functions");
   functions_->Resize(size() + 1);
   return writer_->Add(size() - 1, tree, context);
@@ -21,6 +24,7 @@ absl::Status TreeList::Add(const FunctionTree& tree, ContextId context) {
 
 absl::Status TreeList::AddPacked(uint64_t head, ContextId context,
                                  uint32_t root) {
+  assert(!finished());
   if (size() == kMaxIds) return OutOfIds("functions");
   ASSIGN_OR_RETURN(const uint32_t offset,
                    packer().AppendFunction(head, context, root));
@@ -30,12 +34,14 @@ absl::Status TreeList::AddPacked(uint64_t head, ContextId context,
 }
 
 void TreeList::Finish(bool tables_frozen) {
+  assert(!finished());
   writer_->Finish();
   writer_.reset();
   frozen_ = tables_frozen;
 }
 
 absl::StatusOr<SourcePtr> TreeList::WithPackedNames() {
+  assert(finished() && contexts() == nullptr);
   std::vector<bool> seen(names().size());
   for (size_t function = 0; function < size(); ++function) {
     const uint32_t name = Index(key(function).name);
@@ -51,15 +57,18 @@ absl::StatusOr<SourcePtr> TreeList::WithPackedNames() {
 }
 
 FunctionKey TreeList::key(size_t function) const {
+  assert(finished());
   return functions_->key(function);
 }
 
 absl::Status TreeList::Decode(size_t function, FunctionTree& tree) const {
+  assert(finished());
   (*functions_)[function].Unpack(functions_->name_bytes(), tree);
   return absl::OkStatus();
 }
 
 absl::StatusOr<uint64_t> TreeList::Total(size_t function) const {
+  assert(finished());
   return functions_->total(function);
 }
 

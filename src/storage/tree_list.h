@@ -45,6 +45,8 @@ class TreeList final : public FunctionSource {
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
  private:
+  bool finished() const { return !writer_.has_value(); }
+
   std::shared_ptr<PackedFunctions> functions_;
   std::optional<PackedFunctions::Writer> writer_;  // Until Finish().
   bool frozen_ = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstring>
 #include <utility>
 
@@ -16,6 +17,17 @@ constexpr size_t kMaxBlockBytes = 0xffffff00;
 
 NodePacker::NodePacker(unsigned name_bytes)
     : name_bytes_(name_bytes), seen_(kFirstSlots) {}
+
+bool NodePacker::CanHold(const NodeParts& node) const {
+  const auto fits = [this](const auto& entry) {
+    return entry.name != kNoName && ByteWidth(Index(entry.name)) <= name_bytes_;
+  };
+  return fits(node) && std::ranges::all_of(node.targets, fits) &&
+         std::ranges::all_of(node.vtables, fits) &&
+         std::ranges::all_of(node.inlinees, [this](PlacedInlinee inlinee) {
+           return inlinee.offset < block_.size();
+         });
+}
 
 inline void NodePacker::Remember(Seen seen) {
   if (++remembered_ > seen_.size() / 2 && seen_.size() < kMaxSlots)
@@ -53,6 +65,7 @@ uint32_t NodePacker::PlaceNode(const NodeParts& node, NodeHash node_hash) {
 
 absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree,
                                          ContextId context) {
+  assert(IsCanonical(tree));
   // The placed nodes whose caller is not. It grows downward.
   PlacedInlinee* top =
       StartNodes().inlinees.Push(tree.nodes.size()) + tree.nodes.size();
@@ -88,6 +101,7 @@ absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head,
     return absl::ResourceExhaustedError(
         "neighbouring functions take more than 4 GiB even when packed");
   }
+  assert(root < offset);
   char* out = PutUleb(block_.Reserve(3 * kMaxUlebBytes), head);
   block_.Commit(PutUleb(PutUleb(out, Index(context)), offset - root));
   return static_cast<uint32_t>(offset);

@@ -2,6 +2,7 @@
 #define SLIMPROF_STORAGE_PACKED_NODE_PACKER_H_
 
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -87,7 +88,7 @@ class NodePacker {
 
   explicit NodePacker(unsigned name_bytes);
 
-  // Returns the function's offset in the open block.
+  // `tree` is canonical. Returns the function's offset in the open block.
   absl::StatusOr<uint32_t> Add(const FunctionTree& tree, ContextId context);
 
   // For a reader that packs without a tree: it adds nodes, inlinees first, then
@@ -122,7 +123,10 @@ class NodePacker {
     uint32_t offset = 0;
   };
 
+  // Whether its ids fit their fields, and its inlinees lie in the open block.
+  bool CanHold(const NodeParts& node) const;
   uint8_t* Reserve(const NodeParts& node) {
+    assert(CanHold(node));
     return reinterpret_cast<uint8_t*>(block_.Reserve(node.MaxBytes()));
   }
   void Commit(WrittenNode node) {

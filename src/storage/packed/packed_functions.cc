@@ -1,5 +1,6 @@
 #include "storage/packed/packed_functions.h"
 
+#include <cassert>
 #include <utility>
 
 #include "base/allocator_rounding.h"
@@ -16,14 +17,16 @@ constexpr size_t kBlockBytes = size_t{3} << 20U;
 absl::Status PackedFunctions::Writer::Add(size_t function,
                                           const FunctionTree& tree,
                                           ContextId context) {
-  ASSIGN_OR_RETURN(functions_->offsets_[function],
-                   Start(function).Add(tree, context));
+  ASSIGN_OR_RETURN(const uint32_t offset, Start(function).Add(tree, context));
+  Set(function, offset);
   return absl::OkStatus();
 }
 
 absl::Status PackedFunctions::Writer::AddRun(
     const FunctionSource& source, size_t begin, size_t end,
     std::span<const NameId> name_map, std::span<const ContextId> context_map) {
+  assert(begin % kFunctionsPerRun == 0 && end - begin <= kFunctionsPerRun);
+  assert(name_map.empty() || name_map.size() == source.names().size());
   source_ = &source;
   Start(begin);
   for (size_t function = begin; function < end; ++function) {
@@ -39,7 +42,7 @@ absl::Status PackedFunctions::Writer::AddRun(
                                               ? context
                                               : context_map[Index(context)]));
     }
-    functions_->offsets_[function] = *offset;
+    Set(function, *offset);
   }
   return absl::OkStatus();
 }
@@ -85,8 +88,10 @@ void PackedFunctions::Resize(size_t functions) {
 // A block is a sequence of nodes, with a header after those of each function.
 void PackedFunctions::MapNames(std::span<const NameId> name_map) {
   const auto rename = [&](const uint8_t* field) {
-    std::memcpy(const_cast<uint8_t*>(field),
-                &name_map[LoadBytes(field, name_bytes_)], name_bytes_);
+    const size_t id = LoadBytes(field, name_bytes_);
+    assert(id < name_map.size() &&
+           ByteWidth(Index(name_map[id])) <= name_bytes_);
+    std::memcpy(const_cast<uint8_t*>(field), &name_map[id], name_bytes_);
   };
   const uint8_t* block = nullptr;
   const uint8_t* next = nullptr;
@@ -94,6 +99,7 @@ void PackedFunctions::MapNames(std::span<const NameId> name_map) {
     if (block != runs_[function / kFunctionsPerRun])
       next = block = runs_[function / kFunctionsPerRun];
     while (next != block + offsets_[function]) {
+      assert(next < block + offsets_[function]);
       const PackedNode node(next, name_bytes_);
       rename(next + 1);
       next = node.Records().End();

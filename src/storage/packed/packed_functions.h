@@ -1,6 +1,7 @@
 #ifndef SLIMPROF_STORAGE_PACKED_PACKED_FUNCTIONS_H_
 #define SLIMPROF_STORAGE_PACKED_PACKED_FUNCTIONS_H_
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -30,6 +31,7 @@ class PackedFunctions {
     // Set().
     NodePacker& Start(size_t function);
     void Set(size_t function, uint32_t offset) {
+      assert(function < functions_->size() && offset < packer_.open_bytes());
       functions_->offsets_[function] = offset;
     }
     // Adds the functions [begin, end) of `source`, a whole run, and releases
@@ -58,6 +60,7 @@ class PackedFunctions {
   size_t size() const { return offsets_.size(); }
   unsigned name_bytes() const { return name_bytes_; }
   PackedFunction operator[](size_t function) const {
+    assert(function < size() && runs_[function / kFunctionsPerRun] != nullptr);
     return PackedFunction(runs_[function / kFunctionsPerRun] +
                           offsets_[function]);
   }
