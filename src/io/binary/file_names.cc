@@ -1,5 +1,7 @@
 #include "io/binary/file_names.h"
 
+#include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <ranges>
 #include <utility>
@@ -16,17 +18,21 @@ namespace {
 class StringTable final : public NameTable {
  public:
   // Reads `count` strings, or as many as there are if `to_end`.
-  StringTable(Cursor& cursor, InputPtr owner, uint64_t count, bool to_end)
+  StringTable(Cursor& cursor, InputPtr owner, uint64_t count, bool to_end,
+              [[maybe_unused]] StringScan scan)
       : owner_(std::move(owner)), bytes_(cursor.rest()) {
     if (!to_end) ReserveToFill(marks_, (count / kStride) + 1);
     std::string_view previous;
 #ifdef SLIMPROF_AVX2
-    if (CanScanStrings()) cursor.Take(TakeChunks(count, previous), "the names");
+    if (scan == StringScan::kFastest && CanScanStrings()) {
+      cursor.Take(TakeChunks(count, previous), "the names");
+    }
 #endif
     for (; size_ < count && cursor.ok() && !(to_end && cursor.at_end());
          ++size_) {
       const std::string_view text = cursor.String("a name");
       if (size_ % kStride == 0) marks_.push_back(text.data());
+      NoteIfLong(text);
       ordered_ = ordered_ && (size_ == 0 || previous < text);
       previous = text;
     }
@@ -43,19 +49,19 @@ class StringTable final : public NameTable {
   }
   NameRef GetAfter(NameId /*id*/, std::string_view previous,
                    std::string& /*scratch*/) const override {
-    return previous.data() + previous.size() + 1;
+    return TextFrom(previous.data() + previous.size() + 1);
   }
 
   std::optional<NameId> Find(NameRef name) const override {
     if (!ordered_ || !name.has_text()) return NameTable::Find(name);
     const auto after = std::ranges::upper_bound(
         marks_, name.text(), {},
-        [](const char* mark) { return std::string_view(mark); });
+        [this](const char* mark) { return TextFrom(mark); });
     if (after == marks_.begin()) return std::nullopt;
     const char* next = after[-1];
     const size_t first = (after - marks_.begin() - 1) * kStride;
     for (size_t i = first; i < std::min(size_, first + kStride); ++i) {
-      const std::string_view text = next;
+      const std::string_view text = TextFrom(next);
       if (text == name.text()) return ToNameId(i);
       next += text.size() + 1;
     }
@@ -63,13 +69,23 @@ class StringTable final : public NameTable {
   }
 
   uint64_t HeapBytes() const override {
-    return NameTable::HeapBytes() + AllocatedBytes(marks_);
+    return NameTable::HeapBytes() + AllocatedBytes(marks_) +
+           AllocatedBytes(long_ends_);
   }
   void Release() const override { owner_->Release(bytes_); }
 
  private:
   // A pointer for every name would be most of the heap of a selective load.
   static constexpr size_t kStride = 8;
+  // Reaching a name passes over those before it in its stride. The ends of
+  // names this long are kept, so that passing one costs a bounded time.
+  static constexpr size_t kLongBytes = 4096;
+
+  void NoteIfLong(std::string_view text) {
+    if (text.size() >= kLongBytes) [[unlikely]] {
+      long_ends_.push_back(text.data() + text.size());
+    }
+  }
 
 #ifdef SLIMPROF_AVX2
   // Adds the names up to a fault or the last few, and returns their bytes.
@@ -91,6 +107,7 @@ class StringTable final : public NameTable {
         ordered &=
             size == 0 || ComesBefore(last.data(), text.data(), text.size());
         if (size++ % kStride == 0) marks_.push_back(text.data());
+        NoteIfLong(text);
         last = text;
         next += text.size() + 1;
       }
@@ -102,15 +119,26 @@ class StringTable final : public NameTable {
   }
 #endif
 
+  std::string_view TextFrom(const char* start) const {
+    if (long_ends_.empty()) [[likely]]
+      return start;
+    const size_t size = strnlen(start, kLongBytes);
+    if (size < kLongBytes) return {start, size};
+    return {start, *std::ranges::lower_bound(long_ends_, start)};
+  }
+
   std::string_view TextAt(size_t index) const {
+    assert(index < size_);
     const char* text = marks_[index / kStride];
-    for (size_t i = index % kStride; i > 0; --i) text += std::strlen(text) + 1;
-    return text;
+    for (size_t i = index % kStride; i > 0; --i)
+      text += TextFrom(text).size() + 1;
+    return TextFrom(text);
   }
 
   InputPtr owner_;
   std::string_view bytes_;
   std::vector<const char*> marks_;
+  std::vector<const char*> long_ends_;
   size_t size_ = 0;
   bool ordered_ = true;
 };
@@ -171,13 +199,16 @@ size_t ReadNameCount(Cursor& cursor, size_t min_bytes) {
 
 }  // namespace
 
-NameTablePtr ReadStringTable(Cursor& cursor, InputPtr owner) {
+NameTablePtr ReadStringTable(Cursor& cursor, InputPtr owner, StringScan scan) {
   const size_t count = ReadNameCount(cursor, 1);
-  return std::make_shared<StringTable>(cursor, std::move(owner), count, false);
+  return std::make_shared<StringTable>(cursor, std::move(owner), count, false,
+                                       scan);
 }
 
-NameTablePtr ReadSymbolList(Cursor& cursor, InputPtr owner, uint64_t limit) {
-  return std::make_shared<StringTable>(cursor, std::move(owner), limit, true);
+NameTablePtr ReadSymbolList(Cursor& cursor, InputPtr owner, uint64_t limit,
+                            StringScan scan) {
+  return std::make_shared<StringTable>(cursor, std::move(owner), limit, true,
+                                       scan);
 }
 
 NameTablePtr ReadFixedGuidTable(Cursor& cursor, InputPtr owner) {
