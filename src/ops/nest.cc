@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <memory>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -13,19 +15,38 @@
 #include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/tree_builder.h"
 #include "storage/tree_list.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
 
-struct Callee {
-  LineLocation call_site;
-  FunctionTree tree;
-};
+// Adds the entries of `from` to `array`, and returns where they lie.
+template <typename T>
+Range Append(std::span<const T> from, std::vector<T>& array) {
+  array.insert(array.end(), from.begin(), from.end());
+  return RangeFrom(array.size() - from.size(), array);
+}
 
-// Walks the calling tree bottom-up, and collects the top-level functions.
+// Returns `node` of `from` with its entries, which are copied, in `to`.
+Node CopyEntries(const FunctionTree& from, Node node, FunctionTree& to) {
+  node.records = Append(from.RecordsOf(node), to.records);
+  node.targets = Append(from.TargetsOf(node), to.targets);
+  node.vtables = Append(from.VtablesOf(node), to.vtables);
+  return node;
+}
+
+void CopyNodes(const FunctionTree& from, size_t first, FunctionTree& to) {
+  for (const Node& node : std::span(from.nodes).subspan(first)) {
+    to.nodes.push_back(CopyEntries(from, node, to));
+  }
+}
+
+// Walks the calling tree depth first, and collects the top-level functions.
+//
+// All open contexts share one tree, used as a stack, where a callee's nodes
+// come to lie in their place under the caller's. Handing each caller a finished
+// tree would copy a node once for each of its callers.
 class Nester {
  public:
   Nester(const FunctionSource& source, bool duplicate,
@@ -37,20 +58,43 @@ class Nester {
         top_(std::make_shared<TreeList>(Tables{source.tables().names})) {}
 
   absl::StatusOr<SourcePtr> Run() {
-    FunctionTree none;
-    RETURN_IF_ERROR(Visit(kNoContext, none));
+    for (steps_.push_back({}); !steps_.empty();) {
+      const Step step = steps_.back();
+      steps_.pop_back();
+      if (step.opened) {
+        RETURN_IF_ERROR(Close(step));
+      } else {
+        Open(step);
+      }
+    }
     top_->Finish(/*tables_frozen=*/false);
     return top_;
   }
 
  private:
-  // LLVM's order, which decides whose attributes and checksum a sum takes.
-  std::vector<std::pair<uint64_t, ContextId>> Callees(ContextId context) const {
+  // A context's function, and the sizes of the stack's arrays before it.
+  struct Opened {
+    size_t function;
+    size_t nodes;
+    size_t records;
+    size_t targets;
+    size_t vtables;
+  };
+  struct Step {
+    ContextId context = kNoContext;
+    bool inlined = false;  // Whether its caller has samples.
+    std::optional<Opened> opened = std::nullopt;
+  };
+
+  // LLVM's order, which decides whose attributes a sum takes.
+  std::vector<std::pair<uint64_t, ContextId>> Callees(ContextId context) {
     std::vector<std::pair<uint64_t, ContextId>> callees;
     for (const ContextId callee : trie_.Children(context, source_.names())) {
       const auto& [parent, name, where] = trie_.vertex(callee);
+      const auto [guid, is_new] = guids_.try_emplace(name);
+      if (is_new) guid->second = source_.names().GuidAt(name);
       callees.emplace_back(
-          static_cast<uint64_t>(source_.names().GuidAt(name)) +
+          static_cast<uint64_t>(guid->second) +
               (33 * (uint64_t{where.discriminator} << 32U | where.line)),
           callee);
     }
@@ -59,87 +103,113 @@ class Nester {
     return callees;
   }
 
-  // Leaves `tree` empty if the context has no samples.
-  absl::Status Visit(ContextId context, FunctionTree& tree) {
-    const std::optional<size_t> function = source_.FindContext(context);
-    std::vector<Callee> callees;
-    for (const auto& [order, id] : Callees(context)) {
-      Callee& callee =
-          callees.emplace_back(Callee{trie_.vertex(id).call_site, {}});
-      RETURN_IF_ERROR(Visit(id, callee.tree));
-      const bool has_samples = !callee.tree.nodes.empty();
-      if (has_samples && (!function || duplicate_))
-        RETURN_IF_ERROR(top_->Add(callee.tree));
-      if (!has_samples || !function) callees.pop_back();
+  void Open(Step step) {
+    if (const auto function = source_.FindContext(step.context)) {
+      step.opened = {*function, stack_.nodes.size(), stack_.records.size(),
+                     stack_.targets.size(), stack_.vtables.size()};
+      steps_.push_back(step);
+      stack_.nodes.emplace_back();
     }
-    if (!function) return absl::OkStatus();
-    RETURN_IF_ERROR(source_.Decode(*function, tree));
-    return callees.empty() ? absl::OkStatus() : Inline(callees, context, tree);
+    const auto callees = Callees(step.context);
+    for (size_t i = callees.size(); i-- > 0;) {
+      steps_.push_back({callees[i].second, step.opened.has_value()});
+    }
   }
 
-  // Not inlined, to keep the frames of Visit() small.
-  [[gnu::noinline]] absl::Status Inline(std::vector<Callee>& callees,
-                                        ContextId context, FunctionTree& tree) {
-    const FunctionTree caller = std::move(tree);
-    const Node& root = caller.root();
+  absl::Status Close(const Step& step) {
+    const Opened& opened = *step.opened;
+    RETURN_IF_ERROR(source_.Decode(opened.function, own_));
+    Node& node = stack_.nodes[opened.nodes];
+    node.size = static_cast<uint32_t>(stack_.nodes.size() - opened.nodes);
+    if (node.size > 1 && HandCallsOver(Inlinees(node))) {
+      Report(step.context, MergeProblem::kSaturated);
+    }
+    const uint32_t size = node.size + own_.root().size - 1;
+    node = CopyEntries(own_, own_.root(), stack_);
+    node.size = size;
+    node.call_site = trie_.call_site(step.context);
+    CopyNodes(own_, 1, stack_);
+    if (stack_.EntryCount() > kMaxTreeEntries) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("nesting would give a function more than ",
+                       kMaxTreeEntries, " entries"));
+    }
+
+    if (!step.inlined || duplicate_)
+      RETURN_IF_ERROR(AddToTop(step.context, opened.nodes));
+    if (!step.inlined) {
+      stack_.nodes.resize(opened.nodes);
+      stack_.records.resize(opened.records);
+      stack_.targets.resize(opened.targets);
+      stack_.vtables.resize(opened.vtables);
+    } else if (duplicate_) {
+      stack_.nodes[opened.nodes].attributes |= kDuplicatedIntoBase;
+    }
+    return absl::OkStatus();
+  }
+
+  // Changes the root of `own_` for becoming the caller of `callees`: the
+  // samples of a call are then those of the inlinee. Tells whether the total
+  // saturated.
+  bool HandCallsOver(Inlinees callees) {
+    Node& root = own_.nodes[0];
     absl::flat_hash_map<std::pair<uint64_t, NameId>, uint64_t> calls;
-    for (const auto& [where, name, count] : caller.TargetsOf(root)) {
+    for (const auto& [where, name, count] : own_.TargetsOf(root)) {
       calls[{Ordinal(where), name}] = count;
     }
     absl::flat_hash_map<uint64_t, uint64_t> counts;
-    for (const auto& [where, count] : caller.RecordsOf(root))
+    for (const auto& [where, count] : own_.RecordsOf(root)) {
       counts[Ordinal(where)] = count;
+    }
     absl::flat_hash_set<uint64_t> call_sites;
 
-    builder_.Start(tree, root.name);
-    tree.head = caller.head;
     bool saturated = false;
-    uint64_t total = root.total;
-    for (auto& [where, callee] : callees) {
-      if (duplicate_) callee.nodes[0].attributes |= kDuplicatedIntoBase;
-      builder_.AddInlinee(where, callee, callee.root());
-      total = SaturatingAdd(total, callee.root().total, saturated);
-      call_sites.insert(Ordinal(where));
-      // The samples of the call itself are now those of the inlinee.
-      if (const auto call =
-              calls.extract({Ordinal(where), callee.root().name})) {
-        const uint64_t moved = std::min(call.mapped(), counts[Ordinal(where)]);
-        counts[Ordinal(where)] -= moved;
-        total -= std::min(total, moved);
+    for (const Node& callee : callees) {
+      const uint64_t site = Ordinal(callee.call_site);
+      root.total = SaturatingAdd(root.total, callee.total, saturated);
+      call_sites.insert(site);
+      if (const auto call = calls.extract({site, callee.name})) {
+        const uint64_t moved = std::min(call.mapped(), counts[site]);
+        counts[site] -= moved;
+        root.total -= std::min(root.total, moved);
       }
     }
-    for (const NamedCount& target : caller.TargetsOf(root)) {
+    uint32_t end = root.targets.begin;
+    for (const NamedCount target : own_.TargetsOf(root)) {
       if (!calls.contains({Ordinal(target.where), target.name})) continue;
-      builder_.AddTarget(target);
+      own_.targets[end++] = target;
       call_sites.erase(Ordinal(target.where));  // The record must stay.
     }
-    for (const Record& record : caller.RecordsOf(root)) {
+    root.targets.end = end;
+    end = root.records.begin;
+    for (const Record record : own_.RecordsOf(root)) {
       const uint64_t count = counts[Ordinal(record.where)];
       if (count != 0 || !call_sites.contains(Ordinal(record.where))) {
-        builder_.Add({record.where, count});
+        own_.records[end++] = {record.where, count};
       }
     }
-    for (const NamedCount& vtable : caller.VtablesOf(root))
-      builder_.AddVtable(vtable);
-    for (const Node& inlinee : Inlinees(root))
-      builder_.AddInlinee(inlinee.call_site, caller, inlinee);
-    builder_.node().total = total;
-    builder_.node().checksum = root.checksum;
-    builder_.node().attributes = root.attributes;
-    builder_.Finish();
+    root.records.end = end;
+    return saturated;
+  }
 
-    if (tree.Depth() > kMaxInlineDepth) {
+  // Makes a function of the stack's nodes from `first` on.
+  absl::Status AddToTop(ContextId context, size_t first) {
+    function_.Clear();
+    function_.head = own_.head;
+    CopyNodes(stack_, first, function_);
+    function_.nodes[0].call_site = {};
+    if (function_.Depth() > kMaxInlineDepth) {
       return absl::InvalidArgumentError(absl::StrCat(
           "nesting would inline deeper than the limit of ", kMaxInlineDepth));
     }
-    const MergeProblem problem =
-        Canonicalize(tree, source_.names(), Collision::kMerge);
-    if (saturated || problem != MergeProblem::kNone) {
-      Warn(warn_,
-           ProblemMessage("", source_, trie_.Key(context),
-                          saturated ? MergeProblem::kSaturated : problem));
-    }
-    return absl::OkStatus();
+    Report(context,
+           Canonicalize(function_, source_.names(), Collision::kHottest));
+    return top_->Add(function_);
+  }
+
+  void Report(ContextId context, MergeProblem problem) const {
+    if (problem == MergeProblem::kNone) return;
+    Warn(warn_, ProblemMessage("", source_, trie_.Key(context), problem));
   }
 
   const FunctionSource& source_;
@@ -147,7 +217,12 @@ class Nester {
   bool duplicate_;
   const WarningHandler& warn_;
   std::shared_ptr<TreeList> top_;
-  TreeBuilder builder_;
+  // A name may be long, and the callee of many contexts.
+  absl::flat_hash_map<NameId, Guid> guids_;
+  std::vector<Step> steps_;
+  FunctionTree stack_;
+  FunctionTree own_;  // The samples of the context that is being closed.
+  FunctionTree function_;
 };
 
 absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
@@ -164,7 +239,9 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
   ASSIGN_OR_RETURN(SourcePtr top,
                    Nester(*contexts, duplicate, options.warn).Run());
   WarnOfProblems(*contexts, options.warn);
-  ASSIGN_OR_RETURN(const SumPtr sum, UnionSource::Create({{std::move(top)}}));
+  ASSIGN_OR_RETURN(const SumPtr sum,
+                   UnionSource::Create({{std::move(top)}},
+                                       {.collision = Collision::kHottest}));
   return DeriveSum(profile, sum, options);
 }
 

@@ -24,13 +24,27 @@ void KeepLast(size_t count, Frames& frames) {
   frames.erase(frames.begin(), frames.end() - std::min(count, frames.size()));
 }
 
+// Whether some `cycle` frames are followed by the same again. Each candidate is
+// compared from its end, so a difference there rules out `cycle` starts at
+// once.
+bool HasRepeat(size_t cycle, const Frames& frames) {
+  for (size_t begin = 0; begin + (2 * cycle) <= frames.size();) {
+    size_t end = begin + cycle;
+    while (end > begin && frames[end - 1] == frames[end - 1 + cycle]) --end;
+    if (end == begin) return true;
+    begin = end;
+  }
+  return false;
+}
+
 // Shorter cycles first, so that "a a b a a b" becomes "a b".
 void RemoveRepeats(size_t max_cycle, Frames& frames) {
   for (size_t cycle = 1; cycle <= max_cycle && 2 * cycle <= frames.size();
        ++cycle) {
+    if (!HasRepeat(cycle, frames)) continue;
     size_t kept = 0;
-    size_t matched =
-        0;  // How many of the last frames equal the one a cycle before.
+    // How many of the last frames equal the one a cycle before.
+    size_t matched = 0;
     for (const ContextFrame frame : frames) {
       matched =
           kept >= cycle && frames[kept - cycle] == frame ? matched + 1 : 0;
@@ -61,9 +75,8 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile,
                                    const ColdContextRule& rule,
                                    const LayoutOptions& options) {
   const SourcePtr source = DataOf(profile).functions;
-  if (source->contexts() == nullptr || !(rule.trim || rule.merge)) {
-    return Derive(profile, source, options.threads);
-  }
+  const bool merge = rule.merge && source->contexts() != nullptr;
+  if (!rule.trim && !merge) return Derive(profile, source, options.threads);
   std::vector<uint32_t> warm;
   std::vector<uint32_t> cold;
   for (const uint32_t function : KeyOrder(*source)) {
@@ -71,14 +84,17 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile,
     (total < rule.threshold ? cold : warm).push_back(function);
   }
   const SourcePtr survivors = ViewSubset(source, std::move(warm));
-  if (!rule.merge) return Derive(profile, survivors, options.threads);
+  const Summarise summarise =
+      rule.trim ? Summarise::kAnew : Summarise::kAsOriginal;
+  if (!merge) return Derive(profile, survivors, options.threads, summarise);
 
   ASSIGN_OR_RETURN(
       const SumPtr groups,
       SumByContext(WithoutAttributes(source), std::move(cold),
                    [&](Frames& frames) { KeepLast(rule.frames, frames); }));
   ASSIGN_OR_RETURN(const SumPtr sum,
-                   UnionSource::Create({{survivors}, {groups}}));
+                   UnionSource::Create({{survivors}, {groups}},
+                                       {.collision = Collision::kHottest}));
   // A sum that includes a survivor is never below the threshold.
   std::vector<uint32_t> kept;
   for (uint32_t function = 0; function < sum->size(); ++function) {
@@ -86,9 +102,9 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile,
                      rule.trim ? sum->Total(function) : rule.threshold);
     if (total >= rule.threshold) kept.push_back(function);
   }
-  ASSIGN_OR_RETURN(
-      Profile result,
-      Derive(profile, ViewSubset(sum, std::move(kept)), options.threads));
+  ASSIGN_OR_RETURN(Profile result,
+                   Derive(profile, ViewSubset(sum, std::move(kept)),
+                          options.threads, summarise));
   WarnOfProblems(*groups, options.warn);
   WarnOfProblems(*sum, options.warn);
   return result;

@@ -1,0 +1,131 @@
+// Shapes of profile, at sizes where quadratic time would not finish, and the
+// shortcuts that keep the time down.
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "slimprof/backends/lazy.h"
+#include "slimprof/backends/sortedvec.h"
+#include "slimprof/layout.h"
+#include "slimprof/write.h"
+#include "support/checks.h"
+#include "support/profiles.h"
+
+namespace slimprof::test {
+namespace {
+
+TEST(LongNames, AreFoundAndPassedAtEveryLength) {
+  std::vector<std::string> names;
+  std::string text;
+  for (size_t i = 0; i < 40; ++i) {
+    names.push_back(
+        absl::StrCat(100 + i, std::string(i % 3 == 0 ? 0 : 4080 + i, 'x')));
+    absl::StrAppend(&text, names.back(), ":", 100 - i, ":0\n");
+  }
+  const Profile profile =
+      Parse(Value(SerializeProfile(Parse(text))), LazyBackend());
+  for (size_t i = 0; i < names.size(); ++i) {
+    EXPECT_EQ(Value(profile.Find(names[i])).value().total(), 100 - i);
+  }
+  EXPECT_TRUE(SameBytes(ToText(profile), text));
+}
+
+TEST(LongNames, DoNotSlowTheirNeighbourUnsanitized) {
+  std::string text = "b:1:0\n";
+  for (int i = 0; i < 7; ++i) {
+    absl::StrAppend(&text, "a", i, std::string(kMaxNameBytes - 2, 'x'),
+                    ":1:0\n");
+  }
+  const std::string bytes = Value(SerializeProfile(Parse(text)));
+  for (const Backend backend : {LazyBackend(), ArenaBackend()}) {
+    const Profile profile = Parse(bytes, backend);
+    const FunctionSamples function = Value(profile.Find("b")).value();
+    for (int i = 0; i < 500000; ++i) ASSERT_EQ(function.name().ToString(), "b");
+  }
+}
+
+std::vector<std::string> ContextsOf(const Profile& profile, NameRef function) {
+  std::vector<std::string> contexts;
+  EXPECT_OK(
+      profile.ForEachContextOf(function, [&](const FunctionSamples& samples) {
+        contexts.push_back(samples.context().value().ToString());
+      }));
+  return contexts;
+}
+
+std::vector<std::string> CalleesOf(const Profile& profile,
+                                   std::span<const Frame> frames) {
+  std::vector<std::string> callees;
+  profile.FindContext(frames).value().ForEachCallee(
+      [&](Context callee) { callees.push_back(callee.ToString()); });
+  return callees;
+}
+
+TEST(EditedContexts, AreListedBetweenEditsUnsanitized) {
+  Profile profile = Parse("[main]:1:0\n", SortedVecBackend());
+  for (int i = 0; i < 50000; ++i) {
+    const std::string caller = absl::StrCat("f", i);
+    const std::string callee = absl::StrCat("g", i);
+    const std::vector<Frame> frames = {{caller, {1}}, {callee}};
+    ASSERT_OK(profile.Edit(frames));
+    const std::vector expected = {absl::StrCat(caller, ":1 @ ", callee)};
+    ASSERT_EQ(CalleesOf(profile, std::vector<Frame>{{caller}}), expected);
+    ASSERT_EQ(ContextsOf(profile, callee), expected);
+  }
+}
+
+// A name that is first only a GUID moves in name order when it gains its text.
+TEST(EditedContexts, AreInTheOrderOfAProfileThatWasNeverAsked) {
+  const std::vector<std::string> names = {"a", "b", "c", "d", "e"};
+  std::mt19937 random(std::size(names));
+  std::vector<std::vector<Frame>> edits;
+  Profile asked = Parse("[main]:1:0\n", SortedVecBackend());
+  for (int round = 0; round < 80; ++round) {
+    std::vector<Frame>& frames = edits.emplace_back();
+    for (size_t left = 1 + (random() % 3); left > 0; --left) {
+      const std::string& name = names[random() % names.size()];
+      frames.push_back({round < 40 ? NameRef(GuidOf(name)) : NameRef(name),
+                        {static_cast<uint32_t>(random() % 2)}});
+    }
+    ASSERT_OK(asked.Edit(frames));
+    Profile fresh = Parse("[main]:1:0\n", SortedVecBackend());
+    for (const auto& edit : edits) ASSERT_OK(fresh.Edit(edit));
+    const std::vector<Frame> base = {
+        {edits[random() % edits.size()][0].function}};
+    ASSERT_EQ(CalleesOf(asked, base), CalleesOf(fresh, base));
+    ASSERT_EQ(ContextsOf(asked, base[0].function),
+              ContextsOf(fresh, base[0].function));
+  }
+}
+
+// Every prefix of one long context has samples, and the last has many.
+TEST(DeepContexts, NestAndCollapseUnsanitized) {
+  constexpr size_t kLines = 500000;
+  Profile profile = Parse("[f0]:0:0\n", SortedVecBackend());
+  std::vector<std::string> names(kMaxContextFrames);
+  std::vector<Frame> frames;
+  for (std::string& name : names) {
+    name = absl::StrCat("f", frames.size());
+    if (!frames.empty()) frames.back().call_site = {1};
+    frames.push_back({name});
+    ASSERT_OK(profile.Edit(frames));
+  }
+  FunctionEditor last = Value(profile.Edit(frames));
+  for (uint32_t i = 0; i < kLines; ++i) last.AddSamples({i / 100, i % 100}, 1);
+
+  EXPECT_EQ(Value(CollapseRecursion(profile, kMaxContextFrames)).size(),
+            kMaxContextFrames);
+  const Profile nested = Value(Nest(profile, false));
+  ASSERT_EQ(nested.size(), 1U);
+  FunctionSamples node = Value(nested.Find("f0")).value();
+  for (size_t i = 1; i < names.size(); ++i)
+    node = node.FindInlinee({1}, names[i]).value();
+  size_t records = 0;
+  node.ForEachRecord([&](LineLocation, uint64_t) { ++records; });
+  EXPECT_EQ(records, kLines);
+}
+
+}  // namespace
+}  // namespace slimprof::test
