@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compares each backend's memory on generated profiles with bench/heap_baseline.tsv.
-# Growth of over 2% fails, and prints where the memory was allocated.
+# Growth of over 2% fails, and google-pprof, if installed, says where it arose.
 #
 #   scripts/check_heap.sh [--update] [--only=REGEX] [--bin=DIR] [--bench=PROGRAM]
 #
@@ -70,9 +70,23 @@ growth() {
     END { if (!found) print now[1] ": not in the baseline" }' "$baseline"
 }
 
+# Prints the row NAME for the bench_read arguments that follow. Fails without
+# exactly one report with all its figures, since no figure would look like no growth.
+measure() {
+  "$bench" "${@:2}" | jq -ers --arg name "$1" '
+    select(length == 1) | .[0]
+    | select(all(.heap_bytes, .peak_heap_bytes, .allocations; type == "number" and . > 0))
+    | select(.mapped_bytes | type == "number" and . >= 0)
+    | [$name, .heap_bytes + .mapped_bytes, .peak_heap_bytes, .allocations] | @tsv'
+}
+
 print_sites() {
+  if ! command -v google-pprof >/dev/null; then
+    echo "Skipped: the allocation sites, which need google-pprof."
+    return
+  fi
   local profile
-  profile=$("$bench" "$@" --heap-profile="$work/heap" 2>"$work/log" | jq -r .heap_profile)
+  profile=$("$bench" "$@" --heap-profile="$work/heap" 2>"$work/log" | jq -er .heap_profile)
   for view in --inuse_space --alloc_objects; do
     echo "Allocation sites ($view): own, then with callees"
     google-pprof --text --cum "$view" "$bench" "$profile" 2>"$work/log" |
@@ -87,8 +101,10 @@ for workload in cpp kernel rust tiny contexts select merge; do
   for backend in densemap flatmap sortedvec arena lazy; do
     [[ $workload/$backend =~ $only ]] || continue
     ((${#arguments[@]} > 0)) || prepare "$workload"
-    row=$("$bench" --backend="$backend" "${arguments[@]}" | jq -r --arg name "$workload/$backend" \
-      '[$name, .heap_bytes + .mapped_bytes, .peak_heap_bytes, .allocations] | @tsv')
+    if ! row=$(measure "$workload/$backend" --backend="$backend" "${arguments[@]}") || [[ -z $row ]]; then
+      echo "error: $workload/$backend: $bench failed, or did not give its figures" >&2
+      exit 1
+    fi
     echo "$row" | tee -a "$work/table"
     $update && continue
     grown=$(growth "$row")

@@ -1,5 +1,6 @@
 #include "measure/lookup_plan.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -39,20 +40,32 @@ class Planner {
   Planner(const FunctionSource& source, LookupMix mix, size_t lookups)
       : source_(source), mix_(mix), lookups_(lookups) {}
 
-  // Makes lookup number `index`, of the function that `tree` holds.
-  void Plan(size_t index, FunctionKey key, const FunctionTree& tree) {
+  absl::Status Open(size_t function) {
+    RETURN_IF_ERROR(source_.Decode(function, tree_));
+    key_ = source_.key(function);
+    callers_.resize(tree_.nodes.size());
+    for (const Node& node : tree_.nodes) {
+      for (const Node& inlinee : internal::Inlinees(node)) {
+        callers_[&inlinee - &tree_.root()] = &node;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // Makes lookup number `index`, of the open function.
+  void Plan(size_t index) {
     Random random(Mix(index, 1));
     const Miss miss = ChooseMiss(random);
     Lookup& lookup = lookups_[index];
     lookup.first_step = steps_.size();
-    AddKey(key, miss == Miss::kFunction);
+    AddKey(key_, miss == Miss::kFunction);
     lookup.frames = static_cast<uint32_t>(steps_.size() - lookup.first_step);
 
-    const Node* node = &tree.root();
+    const Node* node = &tree_.root();
     if (mix_ == LookupMix::kDescents || mix_ == LookupMix::kCompiler) {
-      node += random.Below(tree.nodes.size());
+      node += random.Below(tree_.nodes.size());
     }
-    AddPath(tree.root(), *node);
+    AddPath(*node);
     if (miss == Miss::kInlinee) {
       const Node& near = node->size > 1 ? node[1] : *node;
       AddStep(near.call_site, near.name, /*absent=*/true);
@@ -60,7 +73,7 @@ class Planner {
     lookup.inlinees = static_cast<uint32_t>(steps_.size() - lookup.first_step) -
                       lookup.frames;
 
-    if (const auto records = tree.RecordsOf(*node); !records.empty()) {
+    if (const auto records = tree_.RecordsOf(*node); !records.empty()) {
       lookup.where = records[random.Below(records.size())].where;
     }
     if (miss == Miss::kLocation) lookup.where.discriminator += 101;
@@ -100,10 +113,14 @@ class Planner {
     }
   }
 
-  void AddPath(const Node& root, const Node& target) {
-    for (const Node* node = &root; node != &target;) {
-      ++node;
-      while (node + node->size <= &target) node += node->size;
+  void AddPath(const Node& target) {
+    path_.clear();
+    for (const Node* node = &target; node != &tree_.root();
+         node = callers_[node - &tree_.root()]) {
+      path_.push_back(node);
+    }
+    std::ranges::reverse(path_);
+    for (const Node* node : path_) {
       AddStep(node->call_site, node->name, /*absent=*/false);
     }
   }
@@ -130,6 +147,10 @@ class Planner {
 
   const FunctionSource& source_;
   LookupMix mix_;
+  FunctionKey key_;
+  FunctionTree tree_;
+  std::vector<const Node*> callers_;  // Of each node of `tree_` but the root.
+  std::vector<const Node*> path_;
   std::vector<Lookup> lookups_;
   std::vector<Step> steps_;
   std::string text_;
@@ -158,13 +179,11 @@ absl::StatusOr<std::string> LookupPlan::Make(const Workload& workload,
   std::ranges::sort(draws);
 
   Planner planner(*source, mix, lookups);
-  FunctionTree tree;
   for (size_t i = 0; i < lookups; ++i) {
-    const size_t function = order[draws[i].first];
     if (i == 0 || draws[i].first != draws[i - 1].first) {
-      RETURN_IF_ERROR(source->Decode(function, tree));
+      RETURN_IF_ERROR(planner.Open(order[draws[i].first]));
     }
-    planner.Plan(draws[i].second, source->key(function), tree);
+    planner.Plan(draws[i].second);
   }
   return planner.Finish();
 }

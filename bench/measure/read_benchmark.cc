@@ -4,16 +4,18 @@
 #include "measure/read_benchmark.h"
 
 #include <gperftools/heap-profiler.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <system_error>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
@@ -58,6 +60,28 @@ void AddCounts(const Totals& totals, Report& report) {
   report["inlinees"] = totals.inlinees;
   report["records"] = totals.records;
   report["call_targets"] = totals.call_targets;
+}
+
+// Copies the last dump in `directory` to the first PREFIX.NNNN.heap that is
+// free, and returns that path.
+absl::StatusOr<std::string> KeepLastDump(const std::string& directory,
+                                         const std::string& prefix) {
+  std::error_code error;
+  std::filesystem::path last;
+  for (const auto& dump :
+       std::filesystem::directory_iterator(directory, error)) {
+    last = std::max(last, dump.path());
+  }
+  // The profiler reports no failure.
+  if (last.empty())
+    return absl::UnavailableError(prefix + ": cannot write a heap profile");
+  for (int number = 1;; ++number) {
+    std::string path = absl::StrFormat("%s.%04d.heap", prefix, number);
+    if (exists(std::filesystem::symlink_status(path, error))) continue;
+    if (std::filesystem::copy_file(last, path, error)) return path;
+    if (error != std::errc::file_exists)
+      return absl::ErrnoToStatus(error.value(), path);
+  }
 }
 
 // The passes over one subject. Each runs in a child, and adds to the report.
@@ -122,18 +146,23 @@ class Passes {
   absl::Status ProfileHeap(Report& report) const {
     Subject& subject = NewSubject();
     const std::string prefix = flags_.heap_profile + "." + kind_.name;
-    HeapProfilerStart(prefix.c_str());
+    // The profiler also dumps as the heap grows, and overwrites what it finds,
+    // so it gets a directory of its own.
+    std::string directory = prefix + ".XXXXXX";
+    if (mkdtemp(directory.data()) == nullptr) {
+      return absl::ErrnoToStatus(errno,
+                                 prefix + ": cannot write a heap profile");
+    }
+    const absl::Cleanup remove_directory = [&] {
+      std::error_code ignored;
+      std::filesystem::remove_all(directory, ignored);
+    };
+    HeapProfilerStart((directory + "/dump").c_str());
     RETURN_IF_ERROR(LoadAndLookUp(subject));
     HeapProfilerDump("after the lookups");
     HeapProfilerStop();
-    // The profiler also dumps as the heap grows, and reports no failure.
-    for (int dump = 1;; ++dump) {
-      const std::string path = absl::StrFormat("%s.%04d.heap", prefix, dump);
-      if (access(path.c_str(), R_OK) != 0) break;
-      report["heap_profile"] = path;
-    }
-    if (report.contains("heap_profile")) return absl::OkStatus();
-    return absl::UnavailableError(prefix + ": cannot write a heap profile");
+    ASSIGN_OR_RETURN(report["heap_profile"], KeepLastDump(directory, prefix));
+    return absl::OkStatus();
   }
 
  private:

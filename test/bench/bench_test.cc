@@ -114,19 +114,99 @@ TEST_F(Bench, GeneratesWhatLlvmWouldWrite) {
   }
 }
 
-TEST_F(Bench, HeapGateFailsOnARegressionAndNamesItsSite) {
-  const Words gate = {SourcePath("scripts/check_heap.sh"), "--only=^cpp/arena",
-                      "--bin=" + BuiltProgram("")};
-  Words regressed = gate;
-  regressed.push_back("--bench=" +
-                      BuiltProgram("../test/bench_read_regressed"));
-  const ProgramResult result = RunProgram(regressed);
+TEST_F(Bench, NamesItsOwnHeapDumpAndLeavesTheOthers) {
+  const std::vector<std::string> stale = {
+      dir_.Write("hp.arena.0001.heap", "1"),
+      dir_.Write("hp.arena.0002.heap", "2")};
+  const std::string dump =
+      Rows("bench_read",
+           {"--backend=arena", "--heap-profile=" + dir_.Path("hp"),
+            dir_.Write("in", "f:1:1\n 1: 1\n")})
+          .at(0)["heap_profile"];
+  EXPECT_EQ(dump, dir_.Path("hp.arena.0003.heap"));
+  EXPECT_TRUE(ReadFile(dump).starts_with("heap profile:"));
+  EXPECT_EQ(ReadFile(stale[0]), "1");
+  EXPECT_EQ(ReadFile(stale[1]), "2");
+  EXPECT_EQ(
+      std::ranges::distance(std::filesystem::directory_iterator(dir_.path())),
+      4);
+}
+
+class HeapGate : public Bench {
+ protected:
+  static Words Command(const std::string& bench) {
+    return {SourcePath("scripts/check_heap.sh"), "--only=^cpp/arena",
+            "--bin=" + BuiltProgram(""), "--bench=" + bench};
+  }
+  static std::string Regressed() {
+    return BuiltProgram("../test/bench_read_regressed");
+  }
+
+  // Runs the gate with a shell script in place of bench_read, and a PATH that
+  // has only what the gate cannot do without.
+  ProgramResult RunWith(const std::string& script) const {
+    for (const auto& [name, body] :
+         {std::pair("bench_read", script), {"gen_profile", ":"}}) {
+      std::filesystem::permissions(
+          dir_.Write(name, "#!/bin/sh\n" + body + "\n"),
+          std::filesystem::perms::owner_all);
+    }
+    return RunProgram(
+        {"bash", "-c",
+         R"(ln -sf $(type -P awk bash dirname jq mktemp realpath rm tee wc) "$1" &&
+            PATH=$1 "$0" --only=^cpp/arena --bin="$1")",
+         SourcePath("scripts/check_heap.sh"), dir_.path()});
+  }
+};
+
+TEST_F(HeapGate, PassesTheBaselineAndFailsOnARegression) {
+  EXPECT_EQ(RunProgram(Command(BuiltProgram("bench_read"))).status, 0);
+  const ProgramResult result = RunProgram(Command(Regressed()));
   EXPECT_EQ(result.status, 1);
   EXPECT_NE(result.out.find("cpp/arena: retained_bytes grew"),
             std::string::npos)
       << result.out << result.err;
+  REQUIRE_PROGRAM("google-pprof");
   EXPECT_NE(result.out.find("CacheNames"), std::string::npos) << result.out;
-  EXPECT_EQ(RunProgram(gate).status, 0);
+}
+
+TEST_F(HeapGate, NeedsEveryFigure) {
+  const Json good = {{"heap_bytes", 1},
+                     {"mapped_bytes", 0},
+                     {"peak_heap_bytes", 1},
+                     {"allocations", 1}};
+  const auto echo = [](const Json& row) { return "echo '" + row.dump() + "'"; };
+  EXPECT_EQ(RunWith(echo(good)).status, 0);
+  Words scripts = {":",
+                   "echo {}",
+                   "echo null",
+                   "echo 0",
+                   "echo oops",
+                   echo(good) + "; exit 1",
+                   echo(good) + ";" + echo(good)};
+  for (const auto& [key, value] : good.items()) {
+    Json row = good;
+    row[key] = value.get<int>() - 1;
+    scripts.push_back(echo(row));
+    row.erase(key);
+    scripts.push_back(echo(row));
+  }
+  for (const std::string& script : scripts) {
+    const ProgramResult result = RunWith(script);
+    EXPECT_EQ(result.status, 1) << script;
+    EXPECT_NE(result.err.find("did not give its figures"), std::string::npos)
+        << script;
+  }
+}
+
+TEST_F(HeapGate, FailsOnGrowthWithoutPprof) {
+  const ProgramResult result = RunWith(
+      R"(echo '{"heap_bytes": 1, "mapped_bytes": 0, "peak_heap_bytes": 1, "allocations": 999999}')");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_NE(result.out.find("allocations grew"), std::string::npos);
+  EXPECT_NE(result.out.find("Skipped: the allocation sites"),
+            std::string::npos);
+  EXPECT_EQ(result.err, "");
 }
 
 using CorpusBench = Bench;
