@@ -7,6 +7,7 @@
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "io/gcov/gcc_names.h"
 #include "io/large_counts.h"
 #include "slimprof/inspect.h"
 #include "storage/profile_data.h"
@@ -318,6 +319,10 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
                 "flow-sensitive discriminators in a profile without that "
                 "flag") +
                 "; `slimprof merge` to extended binary sets the flag");
+  }
+  if (!for_clang && data.properties.gcov_version == 2) {
+    if (auto message = DescribeGccNameClashes(source.names()))
+      suspect("gcc-name-clash", *std::move(message));
   }
   CheckFormat(data.properties, format, report);
   return report;

@@ -250,6 +250,17 @@ TEST(GccNames, Version2AddsUpWhatGcc12WouldConfuse) {
     EXPECT_EQ(ToText(Parse(ToGcov(Parse(text), version))), ToText(Parse(text)));
 }
 
+TEST(GccNames, CheckNamesTheClashesOfVersion2) {
+  const std::vector<GcovFunction> functions = {
+      {"f", 9}, {"f.cold", 1}, {"fine.cold", 1}};
+  const std::string file = MakeGcov(functions, {2});
+  const Strings messages = Suspicions(file);
+  ASSERT_TRUE(OneHolds(messages, "GCC 12"));
+  EXPECT_TRUE(messages[0].ends_with(R"(: "f", "f.cold")")) << messages[0];
+  EXPECT_EQ(Suspicions(ToGcov(Parse(file))), Strings());
+  EXPECT_EQ(Suspicions(MakeGcov(functions, {3})), Strings());
+}
+
 // GCC's dump of the counts that it took from the profile.
 std::string CompileWith(const std::string& profile) {
   const TempDir dir;
