@@ -13,13 +13,18 @@ set_source_files_properties(support/files.cc support/process.cc PROPERTIES
   COMPILE_DEFINITIONS
   "SLIMPROF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";SLIMPROF_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}/bin\"")
 
+# Links NAME_test, and makes its tests known to CTest.
+function(slimprof_register_test name)
+  target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. NO_PRETTY_VALUES
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
 # Makes NAME_test from the sources in the current directory.
 function(slimprof_add_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name}_test ${sources})
-  target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. NO_PRETTY_VALUES
-    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  slimprof_register_test(${name} ${ARGN})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,15 +1,34 @@
-add_library(round_trip STATIC round_trip.cc)
+add_library(round_trip STATIC describe.cc operations.cc round_trip.cc)
 target_include_directories(round_trip PUBLIC ..)
 target_link_libraries(round_trip PUBLIC slimprof_internal)
 
 add_executable(write_seeds write_seeds.cc)
 target_link_libraries(write_seeds PRIVATE round_trip)
 
+add_executable(fuzz_test operations_test.cc)
+slimprof_register_test(fuzz round_trip)
+
 # Only `--target fuzzers` links them, which takes Clang: see scripts/fuzz.sh.
 add_custom_target(fuzzers DEPENDS write_seeds)
-foreach(format Text RawBinary CompactBinary ExtendedBinary Gcov)
-  add_executable(fuzz_${format} EXCLUDE_FROM_ALL fuzz_reader.cc)
+function(slimprof_add_fuzzer name source)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(fuzz_${name} PRIVATE round_trip -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+set(formats ExtendedBinary Text Gcov RawBinary CompactBinary)
+foreach(format IN LISTS formats)
+  slimprof_add_fuzzer(${format} fuzz_reader.cc)
   target_compile_definitions(fuzz_${format} PRIVATE SLIMPROF_FUZZ_FORMAT=k${format})
-  target_link_libraries(fuzz_${format} PRIVATE round_trip -fsanitize=fuzzer)
-  add_dependencies(fuzzers fuzz_${format})
 endforeach()
+
+# Every other fuzz_NAME.cc is a fuzzer of its own.
+file(GLOB others CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz_*.cc)
+list(REMOVE_ITEM others fuzz_reader.cc)
+list(TRANSFORM others REPLACE "^fuzz_(.*)\\.cc$" "\\1")
+foreach(name IN LISTS others)
+  slimprof_add_fuzzer(${name} fuzz_${name}.cc)
+endforeach()
+
+string(JOIN "\n" names ${formats} ${others})
+file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fuzzers.txt "${names}\n")

@@ -1,84 +1,123 @@
 #include "fuzz/round_trip.h"
 
+#include <cstdint>
+#include <set>
+
+#include "absl/numeric/int128.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "fuzz/describe.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
+#include "storage/profile_data.h"
 
 namespace slimprof::test {
 namespace {
 
-void Describe(Name name, std::string& out) {
-  const std::string text = name.ToString();
-  absl::StrAppend(&out, name.has_text() ? "\"" : "#", text.size(), ":", text);
-}
+// How a profile's functions use names, and what their lines add up to.
+struct Survey {
+  std::set<Guid> used;
+  bool has_decimal_name = false;
+  bool has_suffix = false;
+  absl::uint128 samples = 0;
 
-void Describe(FunctionSamples node, std::string& out) {
-  const auto at = [&out](const char* kind, LineLocation where, uint64_t count) {
-    absl::StrAppend(&out, kind, where.line, ".", where.discriminator, "=",
-                    count);
-  };
-  Describe(node.name(), out);
-  absl::StrAppend(&out, "{", node.total(), " ", node.head(), " ",
-                  node.checksum(), " ", node.attributes());
-  node.ForEachRecord(
-      [&](LineLocation where, uint64_t count) { at(" r", where, count); });
-  node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) {
-    at(" t", where, count);
-    Describe(name, out);
-  });
-  node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) {
-    at(" v", where, count);
-    Describe(name, out);
-  });
-  node.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
-    at(" i", where, 0);
-    Describe(inlinee, out);
-  });
-  out += "}";
-}
+  explicit Survey(const Profile& profile) {
+    profile
+        .ForEachFunction([this](FunctionSamples function) {
+          if (const auto context = function.context()) {
+            context->ForEachFrame(
+                [this](Name name, LineLocation) { Add(name); });
+          }
+          Add(function);
+        })
+        .IgnoreError();
+  }
 
-// All the data, through the public interface.
-absl::StatusOr<std::string> Describe(const absl::StatusOr<Profile>& profile) {
-  if (!profile.ok()) return profile.status();
-  std::string out;
-  absl::Status status = profile->ForEachFunction([&](FunctionSamples function) {
-    if (const auto context = function.context()) {
-      context->ForEachFrame([&](Name name, LineLocation where) {
-        Describe(name, out);
-        absl::StrAppend(&out, "@", where.line, ".", where.discriminator);
-      });
+  void Add(Name name) {
+    used.insert(name.guid());
+    const std::string text = name.ToString();
+    has_decimal_name |=
+        text.find_first_not_of("0123456789") == std::string::npos;
+    has_suffix |= text.find('.') != std::string::npos;
+  }
+
+  void Add(FunctionSamples node) {
+    const auto add = [this](LineLocation, Name name, uint64_t) { Add(name); };
+    Add(node.name());
+    node.ForEachRecord(
+        [this](LineLocation, uint64_t count) { samples += count; });
+    node.ForEachCallTarget(add);
+    node.ForEachVtable(add);
+    node.ForEachInlinee(
+        [this](LineLocation, FunctionSamples inlinee) { Add(inlinee); });
+  }
+};
+
+// Only a symbol that was mentioned and is used no more may leave the list.
+std::string CompareSymbols(const Profile& before, const Profile& after) {
+  std::string fault;
+  after.ForEachSymbol([&](std::string_view symbol) {
+    if (!before.HasSymbol(symbol)) fault = "a symbol was added";
+  });
+  before.ForEachSymbol([&](std::string_view symbol) {
+    if (!after.HasSymbol(symbol) &&
+        (!internal::DataOf(before).functions->names().Find(symbol) ||
+         Survey(before).used.contains(GuidOf(symbol)))) {
+      fault = "a symbol was lost: " + std::string(symbol);
     }
-    Describe(function, out);
   });
-  if (!status.ok()) return status;
-  profile->ForEachSymbol(
-      [&](std::string_view symbol) { out.append("\n").append(symbol); });
-  return out;
+  return fault;
 }
 
-std::string RoundTrip(const Profile& profile, const std::string& data,
-                      Format format) {
-  bool warned = false;
-  const auto bytes = SerializeProfile(
-      profile, {.format = format,
-                .gcov_version = 3,
-                .warn = [&](std::string_view) { warned = true; }});
-  if (!bytes.ok())
-    return format == Format::kExtendedBinary ? bytes.status().ToString() : "";
-  if (bytes->empty()) return warned ? "" : "an empty file, without a warning";
-  const auto again =
-      Describe(ParseProfile(*bytes, "written", profile.backend()));
-  if (!again.ok()) return again.status().ToString();
-  const bool hashed =
-      format == Format::kCompactBinary && !profile.flags().md5_names;
-  return warned || hashed || *again == data
-             ? ""
-             : absl::StrCat("wrote\n", data, "\nbut read\n", *again);
+std::string Compare(const Profile& before, const Profile& after,
+                    const WriteOptions& options) {
+  const auto exact = DescribeFunctions(after, Names::kExact);
+  if (!exact.ok()) return exact.status().ToString();
+  const auto expected = DescribeFunctions(before, Names::kExact);
+  if (exact == expected) return "";
+  const Survey survey(before);
+  // Version 2 adds a function's clones to it.
+  if (options.format == Format::kGcov && options.gcov_version == 2 &&
+      survey.has_suffix &&
+      (survey.samples > UINT64_MAX ||
+       Survey(after).samples == survey.samples)) {
+    return "";
+  }
+  // These are the only ways for a name to become a GUID.
+  if ((options.format == Format::kCompactBinary || survey.has_decimal_name ||
+       before.flags().md5_names) &&
+      DescribeFunctions(before, Names::kAsGuids) ==
+          DescribeFunctions(after, Names::kAsGuids)) {
+    return "";
+  }
+  return absl::StrCat("wrote\n", *expected, "\nbut read\n", *exact);
 }
 
 }  // namespace
+
+std::string RoundTrip(const Profile& profile, WriteOptions options) {
+  bool warned = false;
+  options.warn = [&warned](std::string_view message) {
+    // Large counts trouble a compiler, but are written as they are.
+    warned |= message.find("2^32") == std::string_view::npos;
+  };
+  const Format format = options.format;
+  const auto bytes = SerializeProfile(profile, options);
+  if (!bytes.ok())
+    return format == Format::kExtendedBinary ? bytes.status().ToString() : "";
+  if (profile.flags().md5_names && profile.size() != 0 &&
+      (format == Format::kRawBinary || format == Format::kGcov)) {
+    return "GUIDs went into a format that has no place for them";
+  }
+  if (bytes->empty()) return warned ? "" : "an empty file, without a warning";
+  const auto again = ParseProfile(*bytes, "written", profile.backend());
+  if (warned || !again.ok()) {
+    const absl::Status status = Describe(again).status();
+    return status.ok() ? "" : status.ToString();
+  }
+  return Compare(profile, *again, options) + CompareSymbols(profile, *again);
+}
 
 Trial TryBytes(std::string_view bytes) {
   FileInfo file;
@@ -112,7 +151,10 @@ Trial TryBytes(std::string_view bytes) {
       if (backend.name() != "arena" && format != file.format &&
           format != Format::kExtendedBinary)
         continue;
-      trial.fault = RoundTrip(*profile, *data, format);
+      trial.fault = RoundTrip(*profile, {.format = format, .gcov_version = 3});
+      if (format == Format::kGcov && backend.name() == "arena")
+        trial.fault +=
+            RoundTrip(*profile, {.format = format, .gcov_version = 2});
       if (!trial.fault.empty())
         trial.fault.insert(0, std::string(FormatName(format)) + ": ");
     }

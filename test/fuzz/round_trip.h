@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "slimprof/format.h"
+#include "slimprof/profile.h"
+#include "slimprof/write.h"
 
 namespace slimprof::test {
 
@@ -16,6 +18,9 @@ struct Trial {
   bool accepted = false;
   std::string fault;  // Empty if all is well.
 };
+
+// Writes `profile` and reads it back. Returns what was lost without a warning.
+std::string RoundTrip(const Profile& profile, WriteOptions options);
 
 // Either every backend refuses `bytes` and names the file, or all hold the same
 // data, which reads back equal from each format that takes it without a
