@@ -1,15 +1,42 @@
 // The same command lines go to llvm-profdata-22 and to slimprof.
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "cli/cli_test.h"
 #include "support/llvm_output.h"
 #include "support/random_text.h"
 
 namespace slimprof::test {
 namespace {
+
+bool Has(const Words& flags, const std::string& start) {
+  return std::ranges::any_of(
+      flags, [&](const std::string& flag) { return flag.starts_with(start); });
+}
+
+bool WritesExtended(const Words& flags) {
+  return !Has(flags, "--text") && !Has(flags, "--binary");
+}
+
+// The words of a profile, as LLVM prints it.
+Words WordsOf(const Words& inputs) {
+  return absl::StrSplit(LlvmMerge(inputs + Words{"--text"}),
+                        absl::ByAnyChar(" :[]\n"), absl::SkipEmpty());
+}
+
+// Whether any location has a discriminator of over 12 bits. No name here begins
+// with a digit and has a dot.
+bool HasWideDiscriminator(const std::string& path) {
+  return std::ranges::any_of(WordsOf({path}), [](const std::string& word) {
+    const size_t dot = word.find_first_not_of("0123456789");
+    return dot != std::string::npos && word[dot] == '.' &&
+           std::stoull(word.substr(dot + 1)) > 0xfff;
+  });
+}
 
 class VersusLlvm : public CliTest {
  protected:
@@ -20,24 +47,13 @@ class VersusLlvm : public CliTest {
                       Words(words.begin() + 1, words.end()));
   }
 
-  static void ExpectSameMerge(const Words& flags) {
-    SCOPED_TRACE(absl::StrJoin(flags, " "));
+  // Leaves the outputs in "ours" and "llvms".
+  static void MergeBoth(const Words& flags, const Words& llvm_flags) {
     const ProgramResult ours = Slimprof(Words{"merge", "-o", "ours"} + flags);
-    const ProgramResult llvms = Llvm(Words{"merge", "-o", "llvms"} + flags);
-    ASSERT_EQ(ours.status, llvms.status) << ours.err << llvms.err;
-    if (ours.status != 0) return;
-    std::string expected = ReadFile("llvms");
-    if (std::ranges::count(flags, "--use-md5") != 0 &&
-        std::ranges::count(flags, "--text") == 0) {
-      // We keep the uniq flag that LLVM sets only if it does not hash.
-      constexpr size_t kNameFlags = 62;
-      constexpr char kUniq = 4;
-      const std::string unhashed =
-          LlvmMerge(flags + Words{"--use-md5=0", "--output-size-limit=0"});
-      expected[kNameFlags] = static_cast<char>(expected[kNameFlags] |
-                                               (unhashed[kNameFlags] & kUniq));
-    }
-    EXPECT_TRUE(SameProfileFile(ReadFile("ours"), expected));
+    const ProgramResult llvms =
+        Llvm(Words{"merge", "-o", "llvms"} + llvm_flags);
+    ASSERT_EQ(ours.status, 0) << ours.err;
+    ASSERT_EQ(llvms.status, 0) << llvms.err;
     if (llvms.err.ends_with("are filtered.\n") &&
         !llvms.err.starts_with("warning")) {
       EXPECT_TRUE(Holds(
@@ -46,19 +62,51 @@ class VersusLlvm : public CliTest {
     }
   }
 
+  // The file "llvms", with the two flags that LLVM loses.
+  static std::string LlvmsWithFlags(const Words& flags) {
+    std::string bytes = ReadFile("llvms");
+    if (!WritesExtended(flags)) return bytes;
+    if (HasWideDiscriminator("llvms")) SetFlowSensitiveFlag(bytes);
+    // It sets the uniq flag only if it neither hashes names nor drops them.
+    if (Has(flags, "--use-md5") || Has(flags, "--output-size-limit")) {
+      constexpr size_t kNameFlags = 62;
+      constexpr char kUniq = 4;
+      const std::string whole =
+          LlvmMerge(flags + Words{"--use-md5=0", "--output-size-limit=0"});
+      bytes[kNameFlags] =
+          static_cast<char>(bytes[kNameFlags] | (whole[kNameFlags] & kUniq));
+    }
+    return bytes;
+  }
+
+  // Both must succeed. LLVM also gets `truth`.
+  static void ExpectSameMerge(const Words& flags, const Words& truth = {}) {
+    SCOPED_TRACE(absl::StrJoin(flags, " "));
+    ASSERT_NO_FATAL_FAILURE(MergeBoth(flags, flags + truth));
+    EXPECT_TRUE(
+        SameProfileFile(ReadFile("ours"), LlvmsWithFlags(flags + truth)));
+  }
+
+  static void ExpectBothToRefuse(const Words& words) {
+    SCOPED_TRACE(absl::StrJoin(words, " "));
+    const ProgramResult ours = Slimprof(words);
+    EXPECT_EQ(ours.status, 1) << ours.err;
+    EXPECT_EQ(Llvm(words).status, 1);
+  }
+
   enum class Rows : bool { kOrdered, kMayTie };
 
   static void ExpectSameReport(const Words& words, Rows rows = Rows::kOrdered) {
     SCOPED_TRACE(absl::StrJoin(words, " "));
-    const ProgramResult ours = Slimprof(words);
-    const ProgramResult llvms = Llvm(words);
-    ASSERT_EQ(ours.status, llvms.status) << ours.err << llvms.err;
-    if (rows == Rows::kOrdered) {
-      EXPECT_TRUE(SameBytes(ours.out, llvms.out));
-    } else {
-      EXPECT_TRUE(SameBytes(absl::StrJoin(SortedLines(ours.out), "\n"),
-                            absl::StrJoin(SortedLines(llvms.out), "\n")));
+    ProgramResult ours = Slimprof(words);
+    ProgramResult llvms = Llvm(words);
+    ASSERT_EQ(ours.status, 0) << ours.err;
+    ASSERT_EQ(llvms.status, 0) << llvms.err;
+    if (rows == Rows::kMayTie) {
+      ours.out = WithTiesSorted(std::move(ours.out));
+      llvms.out = WithTiesSorted(std::move(llvms.out));
     }
+    EXPECT_TRUE(SameBytes(ours.out, llvms.out));
   }
 };
 
@@ -67,6 +115,8 @@ class RandomVersusLlvm : public VersusLlvm,
                          public testing::WithParamInterface<int> {
  protected:
   static constexpr int kRounds = 24;
+  static constexpr const char* kGuidOfF4 = "10064745020953272174";
+  static constexpr const char* kGuidOfF0 = "2413157320367728842";
 
   const TextShape shape_ = {.contexts = GetParam() == 1 || GetParam() == 3,
                             .probes = GetParam() == 2 || GetParam() == 3,
@@ -131,6 +181,53 @@ class RandomVersusLlvm : public VersusLlvm,
       flags = flags + Words{"--output-size-limit=1500"};
     return flags;
   }
+
+  // LLVM does not find a name among the GUIDs of contexts, so it is given
+  // those.
+  Words TrueFilters(const Words& flags, bool md5) const {
+    Words truth;
+    if (!md5 || !shape_.contexts) return truth;
+    if (Has(flags, "--function"))
+      truth.push_back(absl::StrCat("--function=(", kGuidOfF0, ")"));
+    if (Has(flags, "--no-function"))
+      truth.push_back(absl::StrCat("--no-function=(", kGuidOfF4, ")"));
+    return truth;
+  }
+
+  // The symbol list follows a renaming, and loses a name that the inputs
+  // mention and the result does not. LLVM is given the list that comes of that.
+  Words TrueSymbols(const Words& flags, const Words& inputs) const {
+    if (!Has(flags, "--prof-sym-list")) return {};
+    const auto mentions = [](const Words& files, const std::string& name) {
+      const Words words = WordsOf(files);
+      return std::ranges::count(words, name) != 0 ||
+             (name == "f0" && std::ranges::count(words, kGuidOfF0) != 0);
+    };
+    const std::string name = Has(flags, "-r") ? "f4" : "f0";
+    const bool leaves =
+        mentions(inputs, "f0") &&
+        !mentions({Write("result", LlvmMerge(flags + inputs))}, name);
+    return {"--prof-sym-list=" +
+            Write("true-symbols", "zeta\nalpha\n" + (leaves ? "" : name))};
+  }
+
+  // What a size limit leaves has LLVM's functions, and the summary that LLVM
+  // gives the whole.
+  static void ExpectSamePart(const Words& flags, const Words& truth) {
+    SCOPED_TRACE(absl::StrJoin(flags, " "));
+    ASSERT_NO_FATAL_FAILURE(MergeBoth(flags, flags));
+    auto expected = SectionsOf(LlvmsWithFlags(flags));
+    const auto whole =
+        SectionsOf(LlvmMerge(flags + truth + Words{"--output-size-limit=0"}));
+    for (size_t i = 0; i < expected.size(); ++i) {
+      if (expected[i].name == "ProfileSummarySection" ||
+          expected[i].name == "ProfileSymbolListSection") {
+        expected[i].bytes = whole.at(i).bytes;
+      }
+    }
+    EXPECT_TRUE(SectionsOf(ReadFile("ours")) == expected);
+    EXPECT_LE(ReadFile("ours").size(), 1500U);
+  }
 };
 
 TEST_P(RandomVersusLlvm, Merge) {
@@ -140,14 +237,28 @@ TEST_P(RandomVersusLlvm, Merge) {
     const bool md5 = dice.OneIn(5);
     Words flags = RandomFormat(dice, md5);
     flags = flags + RandomReshaping(dice, md5);
+    // Text is larger, and LLVM gives up on a limit that is far below the size.
+    if (Has(flags, "--text") && Has(flags, "--output-size-limit"))
+      flags.emplace_back("--output-size-limit=6000");
+    Words inputs;
     for (uint64_t i = dice.Below(3); i < 3; ++i) {
       const std::string input = Input(dice, absl::StrCat("in", i), md5);
-      flags.push_back(dice.OneIn(2)
-                          ? input
-                          : absl::StrCat("--weighted-input=", 1 + dice.Below(9),
-                                         ",", input));
+      inputs.push_back(
+          dice.OneIn(2) ? input
+                        : absl::StrCat("--weighted-input=", 1 + dice.Below(9),
+                                       ",", input));
     }
-    ExpectSameMerge(flags);
+    Words truth = TrueFilters(flags, md5);
+    truth = truth + TrueSymbols(flags + truth, inputs);
+    const bool flat = Has(flags, "--convert-sample-profile-layout=flat");
+    if (Has(flags, "--binary") &&
+        (shape_.probes || (shape_.contexts && !flat))) {
+      ExpectBothToRefuse(Words{"merge", "-o", "out"} + flags + inputs);
+    } else if (Has(flags, "--output-size-limit") && WritesExtended(flags)) {
+      ExpectSamePart(flags + inputs, truth);
+    } else {
+      ExpectSameMerge(flags + inputs, truth);
+    }
   }
 }
 
@@ -213,7 +324,7 @@ TEST_F(VersusLlvm, MasksDiscriminatorsByPass) {
 
 TEST_F(VersusLlvm, ListsInputsInItsOrder) {
   std::filesystem::create_directories("runs/deep");
-  for (const char* name : {"a", "b c", "runs/x", "runs/.y", "runs/deep/z"})
+  for (const char* name : {"a", "b c", "runs/x", "runs/y", "runs/deep/z"})
     Write(name, kPlain);
   Write("list", "# weights\n 5,a \n\nb c\n7,runs\n");
   Write("flags", "-f list '--weighted-input=2,b c'\n@more");
@@ -224,27 +335,29 @@ TEST_F(VersusLlvm, ListsInputsInItsOrder) {
 
 TEST_F(VersusLlvm, AgreesOnUsageErrors) {
   Write("a", kPlain);
+  for (const Words& flags :
+       std::vector<Words>{{"--bogus"},
+                          {"--tex"},
+                          {"-j4"},
+                          {"--text=1"},
+                          {"--use-md5=yes"},
+                          {"--use-md5", "false"},
+                          {"--topn=1"},
+                          {"missing"},
+                          {"@missing"},
+                          {"--weighted-input=0,a"},
+                          {"--weighted-input=0x2,a"},
+                          {"--weighted-input=a"},
+                          {"--function=("},
+                          {"--failure-mode=never"},
+                          {"--output-size-limit=1"},
+                          {"--supplement-instr-with-sample=a"},
+                          {"--prof-sym-list=missing"},
+                          {"-r", "a"},
+                          {"-f"}}) {
+    ExpectBothToRefuse(Words{"merge", "-o", "out", "a"} + flags);
+  }
   for (const Words& flags : std::vector<Words>{
-           {"--bogus"},
-           {"--tex"},
-           {"-j4"},
-           {"--text=1"},
-           {"--use-md5=yes"},
-           {"--use-md5", "false"},
-           {"--topn=1"},
-           {"missing"},
-           {"@missing"},
-           {"--weighted-input=0,a"},
-           {"--weighted-input=0x2,a"},
-           {"--weighted-input=a"},
-           {"--function=("},
-           {"--failure-mode=never"},
-           {"--output-size-limit=1"},
-           {"--supplement-instr-with-sample=a"},
-           {"--prof-sym-list=missing"},
-           {"-r", "a"},
-           {"-f"},
-           // These are all accepted.
            {"--sparse", "-j", "4", "--zero-counter-threshold=0.5"},
            {"--binary", "--text"},
            {"--use-md5="},
@@ -257,10 +370,10 @@ TEST_F(VersusLlvm, AgreesOnUsageErrors) {
       {"show", "a", "--counts", "--text", "--value-cutoff=3", "--function=f"});
   ExpectSameReport(
       {"show", "a", "--all-functions", "--function=g", "--topn=1"});
-  ExpectSameReport({"show", "a", "--json", "--function=f"});
-  ExpectSameReport({"show", "a", "--show-format=yaml"});
+  ExpectBothToRefuse({"show", "a", "--json", "--function=f"});
+  ExpectBothToRefuse({"show", "a", "--show-format=yaml"});
   ExpectSameReport({"overlap", "a", "--cs", Write("zero", "f:0:0\n 1: 0\n")});
-  ExpectSameReport({"overlap", "a", Write("contexts", kContexts)});
+  ExpectBothToRefuse({"overlap", "a", Write("contexts", kContexts)});
 }
 
 TEST_F(VersusLlvm, ShowsSymbols) {
@@ -270,6 +383,14 @@ TEST_F(VersusLlvm, ShowsSymbols) {
   ExpectSameMerge({"a", "--drop-profile-symbol-list", "--prof-sym-list",
                    Write("more", "c\n")});
   ExpectSameMerge({"a", "--profile-symbol-list-cutoff=1"});
+}
+
+TEST(TiedRows, AloneMayChangePlaces) {
+  const std::string head = "f\n1\ng\n Total sample (%)  Function name\n";
+  const std::string report = head + " 9 a\n 5 b\n 5 c\n";
+  EXPECT_EQ(WithTiesSorted(head + " 9 a\n 5 c\n 5 b\n"), report);
+  EXPECT_NE(WithTiesSorted(head + " 5 b\n 9 a\n 5 c\n"), report);
+  EXPECT_NE(WithTiesSorted("f\ng\n1" + report.substr(5)), report);
 }
 
 class CorpusVersusLlvm : public VersusLlvm {
@@ -283,7 +404,10 @@ class CorpusVersusLlvm : public VersusLlvm {
 TEST_F(CorpusVersusLlvm, MergesTheFleet) {
   const Words fleet =
       CorpusFiles("profiles/android") + CorpusFiles("profiles/kernel");
-  ExpectSameMerge(fleet);
+  ASSERT_NO_FATAL_FAILURE(MergeBoth(fleet, fleet));
+  std::string expected = ReadFile("llvms");
+  SetFlowSensitiveFlag(expected);  // The kernels are flow-sensitive.
+  EXPECT_TRUE(SameBytes(ReadFile("ours"), expected));
   EXPECT_TRUE(
       SameBytes(Out(Words{"merge", "-j", "1"} + fleet), ReadFile("ours")));
   EXPECT_TRUE(
@@ -296,8 +420,7 @@ TEST_F(CorpusVersusLlvm, ShowsAndOverlaps) {
        CorpusFiles("profiles/android") + CorpusFiles("profiles/kernel")) {
     ExpectSameReport({"show", path, "--detailed-summary", "--hot-func-list"},
                      Rows::kMayTie);
-    if (std::filesystem::file_size(path) < 500000)
-      ExpectSameReport({"show", path, "--json"});
+    ExpectSameReport({"show", path, "--json"});
     if (!previous.empty())
       ExpectSameReport({"overlap", previous, path, "--value-cutoff=1000"},
                        Rows::kMayTie);

@@ -32,6 +32,10 @@ void ExpectLlvmsBytes(const std::string& path) {
   SCOPED_TRACE(path);
   const std::set<std::string> overflowing = {"overflow-sample.proftext",
                                              "pseudo-probe-profile.proftext"};
+  // Their discriminators prove the flag that they lack.
+  const std::set<std::string> flow_sensitive = {
+      "cachymod.2025-12-02.afdo", "cachymod.2026-05-11.afdo", "fsafdo.prof",
+      "sample-fs.proftext", "FUnique.afdotext"};
   const TempDir dir;
   std::vector<absl::StatusOr<Profile>> profiles;
   for (const Backend backend : AllBackends())
@@ -49,6 +53,14 @@ void ExpectLlvmsBytes(const std::string& path) {
       command.emplace_back("--extbinary-write-vtable-type-prof");
     }
     const bool accepted = RunProgram(command).status == 0;
+    // Only LLVM's tests have files that are meant to be refused.
+    EXPECT_TRUE(accepted || format == Format::kRawBinary ||
+                path.find("/llvm-tests/") != std::string::npos);
+    std::string expected = accepted ? ReadFile(dir.Path("out")) : "";
+    if (format == Format::kExtendedBinary &&
+        flow_sensitive.contains(BaseName(path))) {
+      SetFlowSensitiveFlag(expected);
+    }
     for (const absl::StatusOr<Profile>& profile : profiles) {
       SCOPED_TRACE(flag);
       const absl::StatusOr<std::string> ours =
@@ -57,9 +69,9 @@ void ExpectLlvmsBytes(const std::string& path) {
       ASSERT_EQ(ours.ok(), accepted) << ours.status();
       if (!accepted) continue;
       if (format != Format::kText && overflowing.contains(BaseName(path))) {
-        ExpectOnlyTheSummaryDiffers(*ours, ReadFile(dir.Path("out")));
+        ExpectOnlyTheSummaryDiffers(*ours, expected);
       } else {
-        EXPECT_TRUE(SameProfileFile(*ours, ReadFile(dir.Path("out"))))
+        EXPECT_TRUE(SameProfileFile(*ours, expected))
             << profile->backend().name();
       }
     }
