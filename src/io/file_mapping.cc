@@ -17,11 +17,14 @@
 namespace slimprof::internal {
 namespace {
 
-// So many checks of a file are exact, whatever their freshness.
+// So many of the first checks outside a scan are exact.
 constexpr int kExactChecks = 64;
 // In nanoseconds, between the later ones.
 constexpr int64_t kShortestPause = 100'000;
 constexpr int64_t kLongestPause = 10'000'000;
+constexpr int64_t kScanPause = 1'000'000'000;
+
+constexpr auto kRelaxed = std::memory_order_relaxed;
 
 int64_t Nanoseconds(const timespec& time) {
   constexpr uint64_t kPerSecond = 1'000'000'000;
@@ -125,17 +128,24 @@ bool FileMapping::HasChanged() const {
   return changed_;
 }
 
-absl::Status FileMapping::CheckUnchanged(Freshness freshness) const {
-  constexpr auto kRelaxed = std::memory_order_relaxed;
-  if (changed_.load(kRelaxed)) return changed_error_;
-  if (checks_.load(kRelaxed) < kExactChecks) {
-    ++checks_;
-  } else if (freshness != Freshness::kNow &&
-             Now(freshness == Freshness::kDecode
-                     ? CLOCK_MONOTONIC
-                     : CLOCK_MONOTONIC_COARSE) < next_check_.load(kRelaxed)) {
-    return absl::OkStatus();
+bool FileMapping::IsCheckDue(Freshness freshness) const {
+  if (freshness == Freshness::kNow) return true;
+  const int64_t now = Now(
+      freshness == Freshness::kOpen ? CLOCK_MONOTONIC : CLOCK_MONOTONIC_COARSE);
+  if (freshness == Freshness::kScan) {
+    if (now < next_scan_check_.load(kRelaxed)) return false;
+    next_scan_check_.store(now + kScanPause, kRelaxed);
+    return true;
   }
+  if (checks_.load(kRelaxed) >= kExactChecks)
+    return now >= next_check_.load(kRelaxed);
+  ++checks_;
+  return true;
+}
+
+absl::Status FileMapping::CheckUnchanged(Freshness freshness) const {
+  if (changed_.load(kRelaxed)) return changed_error_;
+  if (!IsCheckDue(freshness)) return absl::OkStatus();
   const int64_t start = Now(CLOCK_MONOTONIC);
   if (HasChanged()) return changed_error_;
   // Where asking is slow, as over a network, it still takes a small share.

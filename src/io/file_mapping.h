@@ -16,6 +16,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "base/freshness.h"
 #include "io/descriptor.h"
 
 namespace slimprof::internal {
@@ -27,14 +28,6 @@ inline bool IsSameFile(const struct stat& a, const struct stat& b) {
 // Whether `now` describes the file of `before`, written to since.
 bool WasModified(const struct stat& before, const struct stat& now);
 absl::Status FileChangedError(std::string_view path);
-
-// How old an answer may be. A system call for each function would slow a scan,
-// and even reading the exact time would slow a lookup.
-enum class Freshness : uint8_t {
-  kNow,
-  kDecode,  // A tenth of a millisecond, on a local disk.
-  kLookup,  // A tick of the kernel's clock.
-};
 
 // A whole regular file, read-only. Safe from many threads.
 class FileMapping {
@@ -69,6 +62,7 @@ class FileMapping {
   FileMapping(const std::string& path, const struct stat& info);
   static Registry& registry();
   bool HasChanged() const;
+  bool IsCheckDue(Freshness freshness) const;
 
   std::string path_;  // Absolute, since the process may change its directory.
   struct stat info_;
@@ -79,7 +73,9 @@ class FileMapping {
   std::list<const FileMapping*>::iterator entry_;
   mutable std::atomic<bool> changed_ = false;
   mutable std::atomic<int> checks_ = 0;
-  mutable std::atomic<int64_t> next_check_ = 0;  // In nanoseconds.
+  // In nanoseconds.
+  mutable std::atomic<int64_t> next_check_ = 0;
+  mutable std::atomic<int64_t> next_scan_check_ = 0;
 };
 
 }  // namespace slimprof::internal

@@ -94,6 +94,7 @@ std::vector<uint32_t> KeyOrder(const FunctionSource& source) {
 
 absl::StatusOr<std::vector<uint32_t>> OutputOrder(
     const FunctionSource& source) {
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
   std::vector<uint64_t> totals(source.size());
   for (size_t i = 0; i < totals.size(); ++i) {
     ASSIGN_OR_RETURN(totals[i], source.Total(i));
@@ -130,15 +131,18 @@ absl::Status ScanRuns(
     absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
         visit) {
   Progress progress(options.progress, options.stage, source.size());
-  return ParallelFor(RunCount(source.size()), options.threads,
-                     [&](size_t worker, size_t task) {
-                       const size_t begin = task * kFunctionsPerRun;
-                       const size_t end =
-                           std::min(source.size(), begin + kFunctionsPerRun);
-                       RETURN_IF_ERROR(visit(worker, begin, end));
-                       progress.Advance(end - begin);
-                       return absl::OkStatus();
-                     });
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  absl::Status status = ParallelFor(
+      RunCount(source.size()), options.threads,
+      [&](size_t worker, size_t task) {
+        const size_t begin = task * kFunctionsPerRun;
+        const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
+        RETURN_IF_ERROR(visit(worker, begin, end));
+        progress.Advance(end - begin);
+        return absl::OkStatus();
+      });
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  return status;
 }
 
 }  // namespace slimprof::internal

@@ -16,6 +16,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "base/freshness.h"
 #include "base/once.h"
 #include "slimprof/profile.h"
 #include "storage/context_trie.h"
@@ -75,6 +76,10 @@ class FunctionSource {
   // Whether the functions and tables never change, so that others may keep a
   // reference in place of a copy.
   virtual bool frozen() const { return false; }
+  // An error if a mapped file that the source reads has been changed in place.
+  virtual absl::Status CheckUnchanged(Freshness /*freshness*/) const {
+    return absl::OkStatus();
+  }
   // A hint that the functions in [begin, end) will not be decoded again soon.
   virtual void Release(size_t /*begin*/, size_t /*end*/) const {}
   // Adds what the source holds. An override calls this for tables and indexes.

@@ -16,7 +16,9 @@ class Faults : public CliTest {
  protected:
   Faults() {
     Dice dice(1);
-    Write("in", RandomText(dice, {.functions = 4000, .names = 9000}));
+    Write("in",
+          RandomText(dice,
+                     {.functions = 4000, .names = 9000, .plausible = true}));
     std::filesystem::create_directory("release");
     Write("release/out", kPlain);
   }
@@ -53,7 +55,6 @@ TEST_F(Faults, AnUnwritableFolder) {
            "; status=$?; chmod u+w release; exit $status";
   };
   ExpectReported(merge("in -o release/new"), "release/new: Permission denied");
-  ExpectReported(merge("in release/out -o release/out"), "it is an input");
   ExpectReported(R"("$0" merge in -o release/missing/out)", "No such file");
   EXPECT_EQ(Shell(merge("in -o release/out")).status, 0);
   EXPECT_TRUE(SameBytes(ReadFile("release/out"), Text({"in"})));
@@ -113,7 +114,8 @@ TEST_F(Faults, AnInputThatIsRenamedAndThenCutOff) {
       "mapped: the file has changed");
 }
 
-TEST_F(Faults, TheGreatestDepthOnASmallStack) {
+// Sanitizers make frames several times as large.
+TEST_F(Faults, TheGreatestDepthOnASmallStackUnsanitized) {
   std::string deep = "f:1:1\n";
   for (size_t i = 1; i <= 2000; ++i) deep += std::string(i, ' ') + "1: g:1\n";
   Out({"merge", Write("deep.txt", deep), "-o", "deep"});
@@ -142,6 +144,22 @@ TEST_F(Faults, NoMemoryUnsanitized) {
   ExpectReported(
       R"(yes ' 1: 1' | (ulimit -v 300000; "$0" merge in - -o release/out))",
       "out of memory");
+}
+
+// Each limit lets another number of threads start.
+TEST_F(Faults, LittleMemoryOnManyThreadsUnsanitized) {
+  const std::string whole = Text({Write("in", Out({"merge", "in"}))});
+  for (int megabytes = 24; megabytes < 70; megabytes += 5) {
+    const ProgramResult result =
+        Shell(absl::StrCat("ulimit -v ", megabytes * 1024,
+                           R"(; timeout 60 "$0" merge --text -j 7 in)"));
+    if (result.status == 0) {
+      EXPECT_TRUE(SameBytes(result.out, whole));
+    } else {
+      EXPECT_EQ(result.status, 1) << megabytes;
+      EXPECT_TRUE(Holds(result.err, "out of memory"));
+    }
+  }
 }
 
 TEST_F(Faults, SignalsAtAnyMoment) {

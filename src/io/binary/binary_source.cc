@@ -164,6 +164,7 @@ absl::Status BinarySource::StatusIn(const Cursor& cursor,
 }
 
 absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
+  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
   tree.Clear();
   Cursor cursor = CursorOn(function);
   tree.head = cursor.Uleb("a head count");
@@ -231,6 +232,7 @@ absl::Status BinarySource::ApplyMetadata(size_t function,
 }
 
 absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
+  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
   Cursor cursor = CursorOn(function);
   cursor.Uleb("a head count");
   ReadKey(cursor);

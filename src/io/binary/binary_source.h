@@ -58,6 +58,9 @@ class BinarySource final : public FunctionSource {
                                NodePacker& packer) const override;
   std::optional<size_t> FindName(NameRef name) const override;
   bool frozen() const override { return true; }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    return input_->CheckUnchanged(freshness);
+  }
   void Release(size_t begin, size_t end) const override;
   void AddMemoryUsage(MemoryUsage& usage) const override;
 

@@ -43,10 +43,18 @@ class LazyStorage final : public PackedStorage {
     return source_->Pack(function, name_map, packer);
   }
   std::optional<size_t> FindName(NameRef name) const override {
+    // The names of a changed file may be gone, and "none" would be a wrong
+    // answer. Any function will do, since using it gives the error.
+    if (!CheckUnchanged(Freshness::kLookup).ok() && size() > 0) return 0;
     return source_->FindName(name);
   }
   std::optional<size_t> FindContext(ContextId context) const override {
     return source_->FindContext(context);
+  }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    absl::Status status = source_->CheckUnchanged(freshness);
+    if (!status.ok()) changed_ = true;
+    return status;
   }
   void Release(size_t begin, size_t end) const override {
     source_->Release(begin, end);
@@ -59,7 +67,8 @@ class LazyStorage final : public PackedStorage {
                                 ? nullptr
                                 : (*page)[function % kFunctionsPerRun].load(
                                       std::memory_order_acquire);
-    if (packed == nullptr) [[unlikely]] {
+    if (packed == nullptr || changed_.load(std::memory_order_relaxed))
+        [[unlikely]] {
       ASSIGN_OR_RETURN(packed, PackAlone(function));
     }
     return View(PackedFunction(packed));
@@ -84,6 +93,7 @@ class LazyStorage final : public PackedStorage {
   using Page = std::array<std::atomic<const uint8_t*>, kFunctionsPerRun>;
 
   absl::StatusOr<const uint8_t*> PackAlone(size_t function) const {
+    RETURN_IF_ERROR(CheckUnchanged(Freshness::kOpen));
     FunctionTree tree;
     RETURN_IF_ERROR(source_->Decode(function, tree));
     NodePacker packer(name_bytes());
@@ -106,6 +116,7 @@ class LazyStorage final : public PackedStorage {
   }
 
   SourcePtr source_;
+  mutable std::atomic<bool> changed_ = false;
   mutable std::vector<std::atomic<Page*>> pages_;
   mutable std::mutex mutex_;  // For stores into pages, and for what follows.
   mutable std::vector<std::unique_ptr<Page>> owned_pages_;

@@ -1,0 +1,108 @@
+// What the caller's thread sees of the library's workers, and needs for itself.
+
+#include <atomic>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "base/parallel.h"
+#include "base/thread.h"
+#include "gtest/gtest.h"
+#include "slimprof/output.h"
+#include "slimprof/read.h"
+#include "slimprof/write.h"
+#include "support/checks.h"
+#include "support/profiles.h"
+#include "support/random_text.h"
+
+namespace slimprof::test {
+namespace {
+
+using internal::OrderedParallelFor;
+using internal::ParallelFor;
+
+TEST(Workers, AnExceptionOfAnotherThreadReachesTheCaller) {
+  std::atomic<bool> thrown = false;
+  const auto run = [&](size_t worker, size_t /*task*/) {
+    if (worker != 0) {
+      thrown = true;
+      throw std::domain_error("a worker");
+    }
+    while (!thrown) std::this_thread::yield();
+    return absl::OkStatus();
+  };
+  EXPECT_THROW(ParallelFor(8, 4, run).IgnoreError(), std::domain_error);
+}
+
+TEST(Workers, NoTaskFinishesAfterOneThatThrew) {
+  for (const bool while_running : {true, false}) {
+    size_t finished = 0;
+    const auto run = [&](size_t /*worker*/, size_t task) {
+      if (while_running && task == 5) throw std::bad_alloc();
+      return absl::OkStatus();
+    };
+    const auto finish = [&](size_t /*worker*/, size_t task) {
+      if (task == 5) throw std::bad_alloc();
+      ++finished;
+      return absl::OkStatus();
+    };
+    EXPECT_ERROR(OrderedParallelFor(50, 4, run, finish), "out of memory");
+    EXPECT_EQ(finished, 5);
+  }
+}
+
+class ThrowingOutput final : public Output {
+ public:
+  absl::Status Append(std::string_view /*bytes*/) override {
+    throw std::domain_error("an output");
+  }
+  absl::Status Commit() override { return absl::OkStatus(); }
+};
+
+TEST(Workers, AnOutputOrAHandlerMayThrow) {
+  Dice dice(1);
+  const std::string text = RandomText(dice, {.functions = 1000, .names = 2000});
+  const Profile profile = Parse(text);
+  ThrowingOutput output;
+  for (const Format format : {Format::kText, Format::kExtendedBinary}) {
+    EXPECT_THROW(WriteProfile(profile, output, {.format = format, .threads = 4})
+                     .IgnoreError(),
+                 std::domain_error);
+  }
+  const ReadOptions options = {
+      .threads = 4, .progress = [](std::string_view, uint64_t, uint64_t) {
+        throw std::domain_error("a handler");
+      }};
+  EXPECT_THROW(ParseProfile(Value(SerializeProfile(profile)), "a",
+                            ArenaBackend(), options)
+                   .IgnoreError(),
+               std::domain_error);
+}
+
+// The manual states this need, for a library with and without optimisation.
+TEST(Stack, TheGreatestDepthFitsUnsanitized) {
+#ifdef NDEBUG
+  constexpr size_t kStatedBytes = size_t{2} << 20U;
+#else
+  constexpr size_t kStatedBytes = size_t{6} << 20U;
+#endif
+  std::string text = "f:1:1\n";
+  for (size_t i = 1; i <= 2000; ++i) text += std::string(i, ' ') + "1: g:1\n";
+  const auto convert = [&] {
+    for (const Backend backend : Backends()) {
+      const Profile profile = Parse(text, backend);
+      EXPECT_TRUE(SameBytes(ToText(profile), text));
+      for (const Format format : {Format::kExtendedBinary, Format::kGcov}) {
+        const std::string bytes =
+            Value(SerializeProfile(profile, {.format = format}));
+        EXPECT_OK(Parse(bytes, backend).ComputeSummary());
+      }
+    }
+  };
+  EXPECT_TRUE(internal::Thread(convert, kStatedBytes).started());
+}
+
+}  // namespace
+}  // namespace slimprof::test
