@@ -43,7 +43,7 @@ BisectJournal::~BisectJournal() {
 }
 
 absl::Status BisectJournal::Open() {
-  const absl::Status created = Lock(O_CREAT | O_EXCL);
+  absl::Status created = Lock(O_CREAT | O_EXCL);
   claimed_ = created.ok();
   if (!absl::IsAlreadyExists(created)) return created;
   std::error_code error;

@@ -74,7 +74,7 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
     if (const auto function = sums.FindName(NameIn(spelling)))
       parts_of[*function].push_back(part);
   }
-  const auto list = std::make_shared<TreeList>(apart.tables());
+  auto list = std::make_shared<TreeList>(apart.tables());
   FunctionTree sum;
   std::vector<FunctionTree> parts;
   for (const auto& [function, numbers] : parts_of) {
@@ -107,19 +107,18 @@ absl::StatusOr<GcovDetailsPtr> Unite(std::span<const ProfileData> parts,
     if (!name || !name->has_text()) return std::string(spelling);
     return Spell(name->text(), FileIn(spelling));
   };
-  const auto all = std::make_shared<GcovDetails>();
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (const auto& details = parts[i].properties.gcov_details) {
+  auto all = std::make_shared<GcovDetails>();
+  for (const ProfileData& part : parts) {
+    if (const auto& details = part.properties.gcov_details) {
       for (const auto& [spelling, timestamp] : details->timestamps)
         all->Add(renamed(spelling), timestamp);
     }
   }
   if (all->timestamps.empty()) return nullptr;
   // A later input may bring a second file, so a name without one stays apart.
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const auto& details = parts[i].properties.gcov_details;
-    ForEachText(parts[i].functions->names(), [&](NameId,
-                                                 std::string_view name) {
+  for (const ProfileData& part : parts) {
+    const auto& details = part.properties.gcov_details;
+    ForEachText(part.functions->names(), [&](NameId, std::string_view name) {
       if (details == nullptr ||
           (details->Resolve(name) == name && !details->HasSeveralFiles(name))) {
         all->AddFileless(renamed(name));
