@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -66,7 +67,7 @@ class Translator {
       ASSIGN_OR_RETURN(const size_t length, Take(rest));
       rest.remove_prefix(length);
     }
-    if (depth_ != 0) return Unbalanced();
+    if (!open_groups_.empty()) return Unbalanced();
     if (last_ == Token::kBar) return EmptyAlternative();
     regex_.anchored = text.starts_with('^') && last_ == Token::kEnd;
     if (regex_.anchored)
@@ -76,7 +77,15 @@ class Translator {
   }
 
  private:
-  enum class Token : uint8_t { kOpen, kBar, kStart, kEnd, kAtom, kRepetition };
+  enum class Token : uint8_t {
+    kOpen,
+    kBar,
+    kStart,
+    kEnd,
+    kAtom,
+    kAnchoredGroup,
+    kRepetition
+  };
 
   static absl::Status Unbalanced() {
     return InvalidArgumentError("parentheses are not balanced");
@@ -96,16 +105,17 @@ class Translator {
           return EmptyAlternative();
         return AddOperator(first, Token::kBar);
       case '(':
-        ++depth_;
+        open_groups_.push_back(anchors_);
         return AddOperator(first, Token::kOpen);
       case ')':
-        if (depth_ == 0) return Unbalanced();
+        if (open_groups_.empty()) return Unbalanced();
         if (last_ == Token::kBar) return EmptyAlternative();
-        --depth_;
-        return AddOperator(first, Token::kAtom);
+        return CloseGroup(first);
       case '^':
+        ++anchors_;
         return AddOperator(first, Token::kStart);
       case '$':
+        ++anchors_;
         return AddOperator(first, Token::kEnd);
       case '.':
         return AddOperator(first, Token::kAtom);
@@ -140,8 +150,17 @@ class Translator {
     return 2;
   }
 
+  size_t CloseGroup(std::string_view text) {
+    const bool anchored = open_groups_.back() != anchors_;
+    open_groups_.pop_back();
+    return AddOperator(text, anchored ? Token::kAnchoredGroup : Token::kAtom);
+  }
+
   absl::StatusOr<size_t> AddRepetition(std::string_view text) {
-    if (last_ != Token::kAtom)
+    // glibc forgets the anchor in the second round: "(^a)+b" matches "aab".
+    if (last_ == Token::kAnchoredGroup && text != "?")
+      return InvalidArgumentError("a group with ^ or $ cannot be repeated");
+    if (last_ != Token::kAtom && last_ != Token::kAnchoredGroup)
       return InvalidArgumentError("a repetition has nothing to repeat");
     return AddOperator(text, Token::kRepetition);
   }
@@ -163,7 +182,8 @@ class Translator {
 
   PosixRegex regex_;
   Token last_ = Token::kOpen;
-  size_t depth_ = 0;
+  size_t anchors_ = 0;
+  std::vector<size_t> open_groups_;  // `anchors_` at the start of each.
   size_t operators_ = 0;
 };
 

@@ -22,8 +22,8 @@ struct PosixRegex {
   bool has_operators = false;
 };
 
-// Refuses what LLVM refuses, and also back-references, escapes such as "\w"
-// and collating elements.
+// Refuses what LLVM refuses, and also back-references, escapes such as "\w",
+// collating elements and repeated anchors.
 absl::StatusOr<PosixRegex> TranslateLlvmRegex(std::string_view text);
 
 }  // namespace slimprof::cli

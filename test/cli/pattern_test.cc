@@ -57,7 +57,7 @@ TEST_F(Patterns, MatchWhatLlvmMatches) {
         "x\\|y",       "x\\\\y",      "[\\w]",   "[]7]",   "[^]a-z]",
         "[7-]",        "[-7]",        "[+--]",   "\\$s",   "$s3ore",
         "[[:digit:]]", "^(ore|xx)$",  "^ore|y$", "^x\\$",  "^$",
-        "(^o)+re",     "?ore@@YAXXZ", "x^",      "[[]Ore", "^x\\)y$"}) {
+        "(^o)?re",     "?ore@@YAXXZ", "x^",      "[[]Ore", "^x\\)y$"}) {
     const ProgramResult expected = Llvm(pattern);
     ASSERT_EQ(expected.status, 0) << pattern;
     EXPECT_EQ(Text({"names", "--function=" + pattern}), expected.out)
@@ -82,8 +82,8 @@ TEST_F(Patterns, RefuseWhatLlvmRefuses) {
 }
 
 TEST_F(Patterns, RefuseWhatOtherDialectsReadDifferently) {
-  for (const std::string pattern :
-       {"ore\\w", "ore\\d", "\\bore", "(o)\\1", "[[:<:]]ore", "[[.hyphen.]]"}) {
+  for (const std::string pattern : {"ore\\w", "ore\\d", "\\bore", "(o)\\1",
+                                    "[[:<:]]ore", "[[.hyphen.]]", "(^o)+re"}) {
     EXPECT_TRUE(
         Fails({"merge", "names", "--function=" + pattern}, "invalid pattern"))
         << pattern;
