@@ -2,11 +2,13 @@
 // llvm-profdata drive it. Where LLVM has two ways to ask, this takes the
 // faster: it looks inlinees up in their map, without canonicalising the name
 // again.
+#include <fstream>
 #include <span>
 #include <system_error>
 #include <utility>
 
 #include "base/status_macros.h"
+#include "io/packing/codec.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
@@ -27,6 +29,17 @@ using Steps = std::span<const LookupPlan::Step>;
 absl::Status ToStatus(const std::string& what, std::error_code error) {
   if (!error) return absl::OkStatus();
   return absl::InvalidArgumentError(what + ": " + error.message());
+}
+
+// LLVM calls a compressed file an unknown format.
+absl::Status CannotOpen(const std::string& path, std::error_code error) {
+  std::string start(internal::kCodecMagicBytes, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  const auto codec = internal::CodecOfContent(start);
+  if (!codec) return ToStatus(path, error);
+  return absl::InvalidArgumentError(
+      path + ": LLVM reads no file compressed with " +
+      internal::CodecName(*codec) + "; unpack it first");
 }
 
 sp::LineLocation ToLlvm(LineLocation where) {
@@ -112,7 +125,7 @@ class ReaderSubject final : public Subject {
     for (const std::string& path : workload_.paths) {
       auto reader = sp::SampleProfileReader::create(
           path, context_, *files_, sp::FSDiscriminatorPass::PassLast);
-      RETURN_IF_ERROR(ToStatus(path, reader.getError()));
+      if (!reader) return CannotOpen(path, reader.getError());
       // A merged profile's names point into the readers, so all are kept.
       sp::SampleProfileReader& input =
           *readers_.emplace_back(std::move(*reader));

@@ -114,6 +114,23 @@ TEST_F(Bench, GeneratesWhatLlvmWouldWrite) {
   }
 }
 
+TEST_F(Bench, ReadsACompressedFileAsItsContent) {
+  REQUIRE_PROGRAM("gzip");
+  const std::string plain = Generate("kernel", "50");
+  const std::string bytes = RunProgram({"gzip", "-c", plain}).out;
+  const std::string packed = dir_.Write("in.gz", bytes);
+  Json row = Rows("bench_read", {packed}).at(0);
+  EXPECT_EQ(row["digest"], Rows("bench_read", {plain}).at(0)["digest"]);
+  EXPECT_EQ(row["file_bytes"], bytes.size());
+
+  REQUIRE_THAT(HasProgram(BuiltProgram("bench_read_llvm")), "llvm-22-dev");
+  const ProgramResult llvm =
+      RunProgram({BuiltProgram("bench_read_llvm"), "--lookups=1", packed});
+  EXPECT_EQ(llvm.status, 1);
+  EXPECT_NE(llvm.err.find("compressed with gzip; unpack"), std::string::npos)
+      << llvm.err;
+}
+
 TEST_F(Bench, NamesItsOwnHeapDumpAndLeavesTheOthers) {
   const std::vector<std::string> stale = {
       dir_.Write("hp.arena.0001.heap", "1"),
