@@ -70,7 +70,8 @@ bool IsInOrder(const FunctionTree& tree, NameOrder before) {
       return false;
     }
   }
-  return tree.Depth() <= kMaxInlineDepth;
+  return tree.nodes.size() <= kMaxInlineDepth ||
+         tree.Depth() <= kMaxInlineDepth;
 }
 
 }  // namespace

@@ -65,8 +65,11 @@ void SiftDown(std::vector<TextCursor*>& heap) {
 // so.
 [[maybe_unused]] bool IsTrue(const NameMap& map, const NameTable& from,
                              size_t size) {
+  // An ordered table needs no list, which the heap's figures would show.
+  const auto sorted = from.ordered() ? std::vector<NameId>() : from.SortedIds();
   NameId last = kNoName;
-  for (const NameId id : from.SortedIds()) {
+  for (size_t i = 0; i < from.size(); ++i) {
+    const NameId id = sorted.empty() ? ToNameId(i) : sorted[i];
     if (Index(map(id)) >= size ||
         (map.keeps_order && last != kNoName &&
          from.Compare(last, id) != (map(last) <=> map(id)))) {
