@@ -44,7 +44,12 @@ bool WritingCommand::NeedsExtended(const char* flag) {
 }
 
 void WritingCommand::KeepFormatOf(const FileInfo& input) {
-  format_ = format_.value_or(input.format);
+  // To ask for one of its encodings is to ask for extended binary.
+  const bool needs_extended =
+      compress_ == true ||
+      (write_.use_md5 == true && input.format != Format::kCompactBinary) ||
+      (split_layout_ == true && input.format != Format::kText);
+  format_ = format_.value_or(needs_extended ? Format::kExtendedBinary : input.format);
   if (format_ != Format::kExtendedBinary) return;
   const auto has = [&input](const char* flag) {
     return std::ranges::any_of(

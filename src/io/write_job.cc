@@ -50,6 +50,11 @@ absl::Status LineOutOfRange(const FunctionSource& source, FunctionKey key) {
                    ", which no format holds"));
 }
 
+bool ProvesFlowSensitivity(const WriteJob& job, LineLocation where) {
+  return where.discriminator > kLargestBaseDiscriminator &&
+         !job.flags().probe_based && job.data.properties.gcov_version == 0;
+}
+
 // Marks the names that `tree` uses, and returns its features.
 absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree,
                                  WriteJob& job, uint64_t& largest_count) {
@@ -85,10 +90,8 @@ absl::StatusOr<unsigned> Inspect(size_t function, const FunctionTree& tree,
   }
   if (LocationOf(locations).discriminator > kGcovMaxDiscriminator)
     features |= kWideDiscriminators;
-  if (LocationOf(locations).discriminator > kLargestBaseDiscriminator &&
-      !job.flags().probe_based && job.data.properties.gcov_version == 0) {
+  if (ProvesFlowSensitivity(job, LocationOf(locations)))
     features |= kFlowDiscriminators;
-  }
   if (job.options.format == Format::kGcov && HasStoredTotals(tree))
     features |= kStoredTotals;
   job.shapes[function] = {
@@ -109,6 +112,8 @@ absl::Status InspectContexts(WriteJob& job) {
       if (vertex.name != kNoName) Mark(job.roles, vertex.name, kFrameRole);
       if (vertex.call_site.line > kMaxLineOffset)
         return LineOutOfRange(job.source(), key);
+      if (ProvesFlowSensitivity(job, vertex.call_site))
+        job.features |= kFlowDiscriminators;
     }
   }
   return absl::OkStatus();

@@ -99,10 +99,9 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
                    MakeProfile(std::move(data), original.backend(),
                                {.threads = threads, .eager = true}));
   ProfileAccess::State& state = ProfileAccess::StateOf(result);
-  // Flattening adds records, so a large part may outgrow its whole.
-  ASSIGN_OR_RETURN(state.properties.summary,
-                   SummaryOfWhole(DataOf(result), threads));
-  state.properties.known_part = state.properties.summary.has_value();
+  if (state.properties.summary) {
+    RETURN_IF_ERROR(MarkAsPart(result, *state.properties.summary, threads));
+  }
   RETURN_IF_ERROR(
       DropUnusedSymbols(*state.storage, threads, state.properties.symbols));
   return result;

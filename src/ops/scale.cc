@@ -10,7 +10,6 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "ops/derive.h"
-#include "storage/profile_state.h"
 
 namespace slimprof::internal {
 
@@ -75,9 +74,7 @@ absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
                    Derive(profile, ViewEdited(data.functions, scale),
                           options.threads, Summarise::kAnew));
   if (whole) {
-    ProfileProperties& properties = ProfileAccess::StateOf(result).properties;
-    properties.summary = factor.Times(*whole);
-    properties.known_part = true;
+    RETURN_IF_ERROR(MarkAsPart(result, factor.Times(*whole), options.threads));
   }
   if (any_saturated)
     Warn(options.warn, "scaled counts are saturated at 2^64-1");

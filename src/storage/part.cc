@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <tuple>
 
 #include "base/status_macros.h"
 #include "storage/profile_data.h"
+#include "storage/profile_state.h"
 #include "storage/summary_builder.h"
 
 namespace slimprof::internal {
@@ -43,6 +45,24 @@ absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
     if (Extent(*stored) == Extent(held)) return std::nullopt;
   }
   return stored->max_count >= held.max_count ? stored : std::nullopt;
+}
+
+absl::Status MarkAsPart(Profile& part, Summary whole, int threads) {
+  ASSIGN_OR_RETURN(Summary held, part.ComputeSummary({.threads = threads}));
+  // Without contexts, that is how a reader tells a part.
+  if (!part.flags().context_sensitive) ++held.num_functions;
+  for (uint64_t Summary::* field :
+       {&Summary::total_count, &Summary::max_count,
+        &Summary::max_function_count, &Summary::num_counts,
+        &Summary::num_functions}) {
+    whole.*field = std::max(whole.*field, held.*field);
+  }
+  ProfileProperties& properties = ProfileAccess::StateOf(part).properties;
+  properties.known_part =
+      Extent(whole) > Extent(held) || !part.flags().context_sensitive;
+  properties.summary =
+      properties.known_part ? std::optional(std::move(whole)) : std::nullopt;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ProfileProperties> PropertiesOfPart(

@@ -68,6 +68,11 @@ absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
 absl::StatusOr<ProfileProperties> PropertiesOfPart(
     const ProfileData& whole, const SummaryOptions& options);
 
+// Makes `part`, which an operation has changed, a part of the whole that has
+// the summary `whole`. The thresholds stay. Flattening and rounding may make a
+// part outgrow the other figures, which are then raised to cover it.
+absl::Status MarkAsPart(Profile& part, Summary whole, int threads);
+
 // No functions, and empty tables.
 SourcePtr EmptySource(bool with_contexts);
 

@@ -1,6 +1,7 @@
 #include "storage/tree_merge.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 #include <vector>
 
@@ -313,6 +314,9 @@ std::string_view Describe(MergeProblem problem) {
 
 void MergeTrees(std::span<MergePart> parts, const NameTable& names,
                 Collision collision, FunctionTree& sum) {
+  assert(std::ranges::all_of(parts, [&](const MergePart& part) {
+    return IsCanonical(*part.tree, names);
+  }));
   TreeMerger(names, collision, /*canonical_parts=*/true, sum).Run(parts);
 }
 

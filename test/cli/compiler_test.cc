@@ -61,10 +61,11 @@ TEST_P(Compiler, MakesTheSameObjectFromAnExtract) {
   }
 }
 
-// A plain filter loses the summary and the names, so the test above can fail.
+// Text loses the summary and the other names, so the test above can fail.
 TEST_P(Compiler, MakesAnotherObjectFromAFilteredProfile) {
   Out({"merge", "in.txt", "--prof-sym-list=symbols", "-o", "whole"});
-  Out({"merge", "whole", "--function=total|outside", "-o", "part"});
+  Write("filtered", Text({"whole", "--function=total|outside"}));
+  Out({"merge", "filtered", "--prof-sym-list=symbols", "-o", "part"});
   EXPECT_NE(CompileWith("part"), CompileWith("whole"));
 }
 

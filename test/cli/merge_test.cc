@@ -236,7 +236,9 @@ TEST_F(Merge, ConcurrentRunsGiveTheSameBytesAndWarnings) {
   EXPECT_EQ(threaded.status, 0);
   EXPECT_TRUE(SameBytes(threaded.out, alone.out));
   EXPECT_EQ(threaded.err, alone.err);
-  EXPECT_EQ(std::ranges::count(alone.err, '\n'), 100);
+  // Two inputs in three clash, and the last line is about large counts.
+  EXPECT_EQ(std::ranges::count(alone.err, '\n'), 101);
+  EXPECT_TRUE(Holds(alone.err, "--scale"));
 }
 
 using Show = CliTest;

@@ -95,18 +95,13 @@ TEST(Binary, RefusesWhatTheFormatCannotKey) {
                "probe");
 }
 
-TEST(RawBinary, WarnsIfCutBetweenFunctions) {
+TEST(RawBinary, IsRefusedIfCutBetweenFunctions) {
   std::string bytes =
       Value(SerializeProfile(Parse(kText), {.format = Format::kRawBinary}));
   bytes.resize(bytes.size() -
                9);  // g: head, name, total, 1, a record of 4 bytes, 0.
-  std::vector<std::string> warnings;
-  EXPECT_EQ(Value(ParseProfile(bytes, "in", ArenaBackend(),
-                               {.warn = CollectInto(warnings)}))
-                .size(),
-            1U);
-  ASSERT_EQ(warnings.size(), 1U);
-  EXPECT_NE(warnings[0].find("summary"), std::string::npos);
+  EXPECT_ERROR(ParseProfile(bytes, "in", ArenaBackend()), "in: byte ",
+               "truncated");
 }
 
 TEST(CompactBinary, HasTheBytesOfLlvm16) {
