@@ -32,7 +32,8 @@ absl::StatusOr<Profile> LoadWorkload(const Workload& workload,
 
 absl::StatusOr<std::vector<std::string>> ReadFunctionList(
     const std::string& path) {
-  ASSIGN_OR_RETURN(const internal::InputPtr input, internal::Input::Open(path));
+  ASSIGN_OR_RETURN(const internal::InputPtr input,
+                   internal::Input::OpenUnpacked(path));
   const absl::string_view text =
       absl::StripPrefix(internal::ToAbsl(input->bytes()), "\xef\xbb\xbf");
   std::vector<std::string> names;

@@ -61,12 +61,13 @@ struct Ranking {
   struct Row {
     Name name;
     uint64_t samples;  // Saturates.
-    double share = 0;  // From 0 to 1, also if sums saturate.
   };
   // Hottest first, then by name. The contexts of a function are added up.
   std::vector<Row> rows;
   // What a row is a share of: all top-level totals, or all lines. Saturates.
   uint64_t samples = 0;
+  // For each row, from 0 to 1. They are right even if sums saturate.
+  std::vector<double> shares = {};
 };
 
 absl::StatusOr<Ranking> RankFunctions(const Profile& profile,

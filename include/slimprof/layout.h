@@ -2,7 +2,9 @@
 // a profile: by context, nested and flat.
 //
 // Each works on any backend and returns a new profile in the same one. Only
-// Flatten changes a profile that is not context-sensitive.
+// Flatten and cold trimming change a profile that is not context-sensitive.
+// Where contexts with different checksums come together, the checksum with the
+// most samples wins.
 #ifndef SLIMPROF_LAYOUT_H_
 #define SLIMPROF_LAYOUT_H_
 

@@ -10,6 +10,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/inputs.h"
+#include "cli/process.h"
 
 namespace slimprof::cli {
 namespace {
@@ -28,6 +29,7 @@ class GuardedOutput final : public Output {
   }
   absl::Status Commit() override {
     RETURN_IF_ERROR(console_.CheckStrict());
+    RETURN_IF_ERROR(CheckInputsUnchanged());
     return output_->Commit();
   }
 
@@ -46,7 +48,8 @@ int UsableCores() {
 }  // namespace
 
 absl::Status Command::Main(std::string_view name,
-                           std::span<const std::string> words) {
+                           std::span<const std::string> words,
+                           const Words& response_files) {
   bool strict = false;
   bool sample = true;
   bool help = false;
@@ -89,6 +92,7 @@ absl::Status Command::Main(std::string_view name,
   if (version) return PrintVersion();
   if (!sample)
     return absl::InvalidArgumentError("slimprof handles only sample profiles");
+  RETURN_IF_ERROR(ProtectFrom("output", response_files));
   if (threads_ == 0) threads_ = UsableCores();
   console_ = std::make_unique<Console>(strict);
   const absl::Status status = Run(*operands);

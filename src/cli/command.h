@@ -28,8 +28,9 @@ class Command {
   virtual ~Command() = default;
 
   virtual CommandHelp Help() const = 0;
-  // `words` follow the command's name.
-  absl::Status Main(std::string_view name, std::span<const std::string> words);
+  // `words` follow the command's name. Some may be from `response_files`.
+  absl::Status Main(std::string_view name, std::span<const std::string> words,
+                    const Words& response_files);
 
  protected:
   virtual void Define(Flags& flags) = 0;

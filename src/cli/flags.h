@@ -24,7 +24,8 @@ using Words = std::vector<std::string>;
 
 // Replaces each @FILE before "--" with the words of the file. A FILE that does
 // not exist leaves the word as it is.
-absl::StatusOr<Words> ExpandResponseFiles(const Words& words);
+// Adds the files that it reads to `files`.
+absl::StatusOr<Words> ExpandResponseFiles(const Words& words, Words& files);
 
 // Decimal, or with C's prefixes.
 absl::StatusOr<uint64_t> ParseNumber(std::string_view text, uint64_t max);

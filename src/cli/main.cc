@@ -38,12 +38,15 @@ absl::Status PrintCommands() {
 }
 
 absl::Status Main(const Words& arguments) {
-  ASSIGN_OR_RETURN(const Words words, ExpandResponseFiles(arguments));
+  Words response_files;
+  ASSIGN_OR_RETURN(const Words words,
+                   ExpandResponseFiles(arguments, response_files));
   if (words.empty())
     return absl::InvalidArgumentError("no command; see slimprof --help");
   const std::string& first = words.front();
   for (const auto& [name, make] : kCommands) {
-    if (first == name) return make()->Main(name, std::span(words).subspan(1));
+    if (first == name)
+      return make()->Main(name, std::span(words).subspan(1), response_files);
   }
   if (first == "--help" || first == "-help" || first == "-h")
     return PrintCommands();

@@ -23,17 +23,18 @@ using internal::FileMapping;
 std::array<struct sigaction, NSIG> earlier_actions;
 
 // It allocates nothing.
-void PrintError(std::string_view message) {
-  for (const std::string_view part : {{"error: "}, message, {"\n"}})
+void PrintError(std::string_view message, std::string_view more = {}) {
+  for (const std::string_view part : {{"error: "}, message, more, {"\n"}})
     internal::WriteAll(STDERR_FILENO, part);
 }
 
 void OnCrash(int number, siginfo_t* info, void* /*context*/) {
   const bool is_fault = info->si_code > 0;
-  const std::string_view message = FileMapping::ExplainCrash(
+  const std::string_view file = FileMapping::BlameCrash(
       number == SIGBUS && is_fault ? info->si_addr : nullptr);
-  if (!message.empty()) {
-    PrintError(message);
+  if (!file.empty()) {
+    PrintError(file,
+               ": the file has changed since it was opened, or cannot be read");
     _exit(1);
   }
   sigaction(number, &earlier_actions[number], nullptr);

@@ -33,6 +33,8 @@ Words Split(std::string_view text) {
 
 class Expander {
  public:
+  explicit Expander(Words& files) : files_(files) {}
+
   absl::Status Expand(const Words& words) {
     for (const std::string& word : words) {
       flags_ended_ = flags_ended_ || word == "--";
@@ -56,12 +58,14 @@ class Expander {
                                         ": the response file includes itself");
     }
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+    files_.push_back(path);
     open_files_.push_back(path);
     RETURN_IF_ERROR(Expand(Split(text)));
     open_files_.pop_back();
     return absl::OkStatus();
   }
 
+  Words& files_;
   Words result_;
   Words open_files_;
   bool flags_ended_ = false;
@@ -69,8 +73,8 @@ class Expander {
 
 }  // namespace
 
-absl::StatusOr<Words> ExpandResponseFiles(const Words& words) {
-  Expander expander;
+absl::StatusOr<Words> ExpandResponseFiles(const Words& words, Words& files) {
+  Expander expander(files);
   RETURN_IF_ERROR(expander.Expand(words));
   return std::move(expander.result());
 }

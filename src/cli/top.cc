@@ -59,20 +59,20 @@ class Top final : public Command {
     const int width = static_cast<int>(std::max<size_t>(digits, 7));
     out.Put(absl::StrFormat("%*s %7s  Function\n", width,
                             rank_.own_samples ? "Own" : "Total", "Share"));
-    for (const auto& [name, samples, share] : ranking.rows) {
-      const std::string numbers =
-          absl::StrFormat("%*d %7s  ", width, samples, Percent(share));
+    for (size_t row = 0; const auto& [name, samples] : ranking.rows) {
+      const std::string numbers = absl::StrFormat(
+          "%*d %7s  ", width, samples, Percent(ranking.shares[row++]));
       out.Put(numbers, names_.Cell(name.ToString(), numbers.size()), "\n");
     }
   }
 
   void PrintJson(Printer& out, const Ranking& ranking) const {
     Json functions = Json::array();
-    for (const auto& [name, samples, share] : ranking.rows) {
+    for (size_t row = 0; const auto& [name, samples] : ranking.rows) {
       functions.push_back({{"name", name.ToString()},
                            {"demangled", Demangle(name.ToString())},
                            {"samples", samples},
-                           {"share", share}});
+                           {"share", ranking.shares[row++]}});
     }
     out.Put(Dump({{"by", rank_.own_samples ? "own" : "total"},
                   {"inlined", rank_.count_inlined},

@@ -3,13 +3,16 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <chrono>
+#include <climits>
+#include <cstdlib>
 #include <ctime>
-#include <filesystem>
 #include <mutex>
-#include <system_error>
 #include <thread>
+#include <type_traits>
+#include <utility>
 
 #include "base/out_of_memory.h"
 #include "base/strings.h"
@@ -66,34 +69,28 @@ absl::Status FileChangedError(std::string_view path) {
 struct FileMapping::Registry {
   // Recursive, because a signal may arrive on the thread that holds it.
   std::recursive_mutex mutex;
-  std::list<const FileMapping*> live;
+  FileMapping* first = nullptr;
   std::atomic<bool> remember_changes = false;
-  absl::Status past_change;
+  // The name of a file that was found changed when it was unmapped.
+  std::array<char, PATH_MAX> past_change = {};
 };
 
-// Never destroyed, since a profile may be a static object too.
 FileMapping::Registry& FileMapping::registry() {
-  static auto* const kRegistry = new Registry;
-  return *kRegistry;
+  // A profile may be a static object too, and outlive this.
+  static_assert(std::is_trivially_destructible_v<Registry>);
+  static Registry all;
+  return all;
 }
 
-FileMapping::FileMapping(const std::string& path, const struct stat& info)
-    : info_(info),
-      changed_error_(FileChangedError(path)),
-      unreadable_error_(absl::DataLossError(
-          PrintablePath(path) +
-          ": the file has changed or become unreadable since it was opened")) {
+absl::Status FileMapping::Map(const Descriptor& file, const struct stat& info,
+                              std::string_view name) {
   // Past any links, which may come to lead elsewhere.
-  std::error_code error;
-  path_ = std::filesystem::canonical(path, error);
-  if (error) path_ = path;
-}
-
-absl::StatusOr<std::unique_ptr<FileMapping>> FileMapping::Create(
-    const Descriptor& file, const struct stat& info) {
-  std::unique_ptr<FileMapping> mapping(new FileMapping(file.name(), info));
-  std::list<const FileMapping*> entry = {mapping.get()};
-  Registry& all = registry();
+  std::array<char, PATH_MAX> real;
+  path_ = realpath(file.name().c_str(), real.data()) != nullptr
+              ? real.data()
+              : file.name().c_str();
+  name_ = name;
+  info_ = info;
   AwaitNextTick(info);
   const auto size = static_cast<size_t>(info.st_size);
   const void* start =
@@ -102,21 +99,24 @@ absl::StatusOr<std::unique_ptr<FileMapping>> FileMapping::Create(
     if (errno == ENOMEM) return OutOfMemoryError();
     return file.LastError();
   }
-  mapping->bytes_ = {static_cast<const char*>(start), size};
-  mapping->entry_ = entry.begin();
-  const std::scoped_lock lock(all.mutex);
-  all.live.splice(all.live.end(), entry);
-  return mapping;
+  bytes_ = {static_cast<const char*>(start), size};
+  const std::scoped_lock lock(registry().mutex);
+  next_ = std::exchange(registry().first, this);
+  if (next_ != nullptr) next_->previous_ = this;
+  return absl::OkStatus();
 }
 
 FileMapping::~FileMapping() {
-  if (bytes_.empty()) return;
+  if (!mapped()) return;
   Registry& all = registry();
   const bool changed = all.remember_changes && HasChanged();
   {
     const std::scoped_lock lock(all.mutex);
-    if (changed) all.past_change.Update(changed_error_);
-    all.live.erase(entry_);
+    if (changed && all.past_change[0] == 0) {
+      name_.copy(all.past_change.data(), all.past_change.size() - 1);
+    }
+    (previous_ != nullptr ? previous_->next_ : all.first) = next_;
+    if (next_ != nullptr) next_->previous_ = previous_;
   }
   munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
@@ -144,10 +144,11 @@ bool FileMapping::IsCheckDue(Freshness freshness) const {
 }
 
 absl::Status FileMapping::CheckUnchanged(Freshness freshness) const {
-  if (changed_.load(kRelaxed)) return changed_error_;
+  if (!mapped()) return absl::OkStatus();
+  if (changed_.load(kRelaxed)) return FileChangedError(name_);
   if (!IsCheckDue(freshness)) return absl::OkStatus();
   const int64_t start = Now(CLOCK_MONOTONIC);
-  if (HasChanged()) return changed_error_;
+  if (HasChanged()) return FileChangedError(name_);
   // Where asking is slow, as over a network, it still takes a small share.
   constexpr int64_t kWorkPerCheck = 50;
   const int64_t end = Now(CLOCK_MONOTONIC);
@@ -159,37 +160,42 @@ absl::Status FileMapping::CheckUnchanged(Freshness freshness) const {
 
 bool FileMapping::IsMapped(const struct stat& file) {
   const std::scoped_lock lock(registry().mutex);
-  return std::ranges::any_of(registry().live, [&](const FileMapping* mapping) {
-    return IsSameFile(mapping->info_, file);
-  });
+  const FileMapping* mapping = registry().first;
+  while (mapping != nullptr && !IsSameFile(mapping->info_, file)) {
+    mapping = mapping->next_;
+  }
+  return mapping != nullptr;
 }
 
 void FileMapping::RememberChanges() { registry().remember_changes = true; }
 
 absl::Status FileMapping::CheckAll() {
   const std::scoped_lock lock(registry().mutex);
-  for (const FileMapping* mapping : registry().live) {
-    if (mapping->HasChanged()) return mapping->changed_error_;
-  }
-  return registry().past_change;
+  const std::string_view name = FindChanged(nullptr);
+  return name.empty() ? absl::OkStatus() : FileChangedError(name);
 }
 
-std::string_view FileMapping::ExplainCrash(const void* fault) {
-  // The lock is kept, so that no other thread frees the message.
+std::string_view FileMapping::BlameCrash(const void* fault) {
+  // The lock is kept, so that no other thread frees the name.
   std::unique_lock lock(registry().mutex);
-  std::string_view message = ToStd(registry().past_change.message());
-  for (const FileMapping* mapping : registry().live) {
+  const std::string_view name = FindChanged(fault);
+  if (!name.empty()) lock.release();
+  return name;
+}
+
+std::string_view FileMapping::FindChanged(const void* fault) {
+  std::string_view name = registry().past_change.data();
+  for (const FileMapping* mapping = registry().first; mapping != nullptr;
+       mapping = mapping->next_) {
     const uintptr_t offset =
         reinterpret_cast<uintptr_t>(fault) -
         reinterpret_cast<uintptr_t>(mapping->bytes_.data());
-    if (mapping->HasChanged()) {
-      message = ToStd(mapping->changed_error_.message());
-    } else if (message.empty() && offset < mapping->bytes_.size()) {
-      message = ToStd(mapping->unreadable_error_.message());
+    if (mapping->HasChanged() ||
+        (name.empty() && offset < mapping->bytes_.size())) {
+      name = mapping->name_;
     }
   }
-  if (!message.empty()) lock.release();
-  return message;
+  return name;
 }
 
 }  // namespace slimprof::internal

@@ -9,13 +9,10 @@
 
 #include <atomic>
 #include <cstdint>
-#include <list>
-#include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "base/freshness.h"
 #include "io/descriptor.h"
 
@@ -32,14 +29,17 @@ absl::Status FileChangedError(std::string_view path);
 // A whole regular file, read-only. Safe from many threads.
 class FileMapping {
  public:
-  // `file` is named by its path, and `info` describes it.
-  static absl::StatusOr<std::unique_ptr<FileMapping>> Create(
-      const Descriptor& file, const struct stat& info);
-
+  FileMapping() = default;
   FileMapping(const FileMapping&) = delete;
   FileMapping& operator=(const FileMapping&) = delete;
   ~FileMapping();
 
+  // Call it once. `file` is named by its path, and `info` describes it.
+  // Messages call it `name`, which must outlive this.
+  absl::Status Map(const Descriptor& file, const struct stat& info,
+                   std::string_view name);
+
+  bool mapped() const { return !bytes_.empty(); }
   std::string_view bytes() const { return bytes_; }
 
   // An error once the file has been changed in place. To delete it, or to
@@ -52,25 +52,25 @@ class FileMapping {
   // Makes CheckAll() cover the files that are unmapped from here on.
   static void RememberChanges();
   static absl::Status CheckAll();
-  // For the handler of a fatal signal: the message for a file that has
-  // changed, or else for the one mapped at `fault`. Empty if there is none.
-  static std::string_view ExplainCrash(const void* fault);
+  // For the handler of a fatal signal: the name of a file that has
+  // changed, or else of the one mapped at `fault`. Empty if there is none.
+  static std::string_view BlameCrash(const void* fault);
 
  private:
   struct Registry;
 
-  FileMapping(const std::string& path, const struct stat& info);
   static Registry& registry();
+  static std::string_view FindChanged(const void* fault);
   bool HasChanged() const;
   bool IsCheckDue(Freshness freshness) const;
 
   std::string path_;  // Absolute, since the process may change its directory.
-  struct stat info_;
-  // Made beforehand, for where nothing may allocate.
-  absl::Status changed_error_;
-  absl::Status unreadable_error_;
+  std::string_view name_;
+  struct stat info_ = {};
   std::string_view bytes_;
-  std::list<const FileMapping*>::iterator entry_;
+  // The registry's list runs through its members, so that it allocates nothing.
+  FileMapping* previous_ = nullptr;
+  FileMapping* next_ = nullptr;
   mutable std::atomic<bool> changed_ = false;
   mutable std::atomic<int> checks_ = 0;
   // In nanoseconds.

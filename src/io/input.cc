@@ -62,8 +62,8 @@ absl::StatusOr<InputPtr> Input::OpenFile(const std::string& path, bool unpack) {
     return ReadWhole(std::move(stream), path, unpack);
   }
   std::shared_ptr<Input> input(new Input(path));
-  ASSIGN_OR_RETURN(input->mapping_, FileMapping::Create(file, info));
-  input->Show(input->mapping_->bytes());
+  RETURN_IF_ERROR(input->mapping_.Map(file, info, input->name_));
+  input->Show(input->mapping_.bytes());
   return input;
 }
 
@@ -121,7 +121,7 @@ absl::StatusOr<InputPtr> Input::Unpack(std::string bytes,
 
 // Both ends round down, so that consecutive parts release everything.
 void Input::Release(std::string_view part) const {
-  if (mapping_ == nullptr || part.empty()) return;
+  if (!mapping_.mapped() || part.empty()) return;
   const auto offset = static_cast<size_t>(part.data() - bytes_.data());
   const size_t begin = offset / kReleaseBytes * kReleaseBytes;
   const size_t end = (offset + part.size()) / kReleaseBytes * kReleaseBytes;
@@ -130,7 +130,7 @@ void Input::Release(std::string_view part) const {
 }
 
 void Input::AddMemoryUsage(MemoryUsage& usage) const {
-  if (mapping_ != nullptr) {
+  if (mapping_.mapped()) {
     usage.mapped += bytes_.size();
   } else {
     usage.records += bytes_.size();

@@ -52,8 +52,7 @@ class Input {
 
   // An error if bytes() may differ from what they were.
   absl::Status CheckUnchanged(Freshness freshness) const {
-    return mapping_ == nullptr ? absl::OkStatus()
-                               : mapping_->CheckUnchanged(freshness);
+    return mapping_.CheckUnchanged(freshness);
   }
 
   // Lets the pages around `part` leave resident memory. They stay readable.
@@ -74,7 +73,7 @@ class Input {
   // One of these three holds the bytes.
   std::string string_;
   HeapBlock block_;
-  std::unique_ptr<FileMapping> mapping_;
+  FileMapping mapping_;
   std::string_view bytes_;
   uint64_t stored_size_ = 0;
 };

@@ -111,9 +111,9 @@ absl::StatusOr<Profile> OpenAndRead(
         ASSIGN_OR_RETURN(InputPtr input, open());
         return Read(std::move(input), backend, options);
       });
+  if (profile.ok()) return profile;
   const std::string shown = PrintablePath(name);
-  if (profile.ok() ||
-      ToStd(profile.status().message()).starts_with(shown + ":"))
+  if (ToStd(profile.status().message()).starts_with(shown + ":"))
     return profile;
   return WithPrefix(shown, profile.status());
 }

@@ -27,6 +27,9 @@ class DerivedView final : public FunctionSource {
     return keys_.empty() ? source_->key(function)
                          : contexts()->Key(keys_[function]);
   }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    return source_->CheckUnchanged(freshness);
+  }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
     RETURN_IF_ERROR(source_->Decode(function, tree));
     if (edit_) edit_(tree);

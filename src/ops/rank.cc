@@ -96,8 +96,8 @@ absl::StatusOr<Ranking> Rank(const FunctionSource& source,
   Ranking ranking{.samples = Saturate(sum.whole)};
   for (const auto& [name, samples] : std::span(rows).first(count)) {
     // Inlinees' totals can add up to more than a total that has saturated.
-    ranking.rows.push_back({Name(&names, name), Saturate(samples.value()),
-                            std::min(Share(samples.value(), sum.whole), 1.0)});
+    ranking.rows.push_back({Name(&names, name), Saturate(samples.value())});
+    ranking.shares.push_back(std::min(Share(samples.value(), sum.whole), 1.0));
   }
   return ranking;
 }

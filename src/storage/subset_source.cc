@@ -30,6 +30,9 @@ class SubsetView final : public FunctionSource {
   absl::StatusOr<uint64_t> Total(size_t function) const override {
     return source_->Total(functions_[function]);
   }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    return source_->CheckUnchanged(freshness);
+  }
   bool frozen() const override { return source_->frozen(); }
   void AddMemoryUsage(MemoryUsage& usage) const override {
     source_->AddMemoryUsage(usage);
@@ -81,6 +84,7 @@ absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
   NameCopier copier(source.names(), *names);
   FunctionTree tree;
   std::vector<ContextFrame> frames;
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
   for (const uint32_t function : functions) {
     RETURN_IF_ERROR(source.Decode(function, tree));
     tree.ForEachName([&](NameId& name) { copier.Translate(name); });
@@ -93,6 +97,7 @@ absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
     RETURN_IF_ERROR(copier.status());
     RETURN_IF_ERROR(list->Add(tree, context));
   }
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
   list->Finish(/*tables_frozen=*/true);
   return list;
 }

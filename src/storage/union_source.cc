@@ -227,6 +227,12 @@ absl::StatusOr<uint64_t> UnionSource::Total(size_t function) const {
   return inputs_[parts[0].input].source->Total(parts[0].function);
 }
 
+absl::Status UnionSource::CheckUnchanged(Freshness freshness) const {
+  for (const Input& input : inputs_)
+    RETURN_IF_ERROR(input.source->CheckUnchanged(freshness));
+  return absl::OkStatus();
+}
+
 bool UnionSource::frozen() const {
   return std::ranges::all_of(
       inputs_, [](const Input& input) { return input.source->frozen(); });

@@ -63,6 +63,7 @@ class UnionSource final : public FunctionSource {
   std::optional<uint32_t> Pack(size_t function,
                                std::span<const NameId> name_map,
                                NodePacker& packer) const override;
+  absl::Status CheckUnchanged(Freshness freshness) const override;
   bool frozen() const override;
   void AddMemoryUsage(MemoryUsage& usage) const override;
 

@@ -68,6 +68,8 @@ TEST_F(KeptData, AnInputIsReplacedWhenTheLossWasAskedForOrIsAnothers) {
 
 TEST_F(KeptData, AListIsNeverReplaced) {
   Write("two.txt", kTwo);
+  EXPECT_TRUE(Refused({"merge", "@" + Write("words", "two.txt"), "-o", "words"},
+                      "its input"));
   EXPECT_TRUE(Refused({"extract", "two.txt", "--functions-from",
                        Write("l", "stir\n"), "-o", "l"},
                       "its input"));
@@ -116,7 +118,8 @@ TEST_F(KeptData, TrimKeepsTheFormatAndEncodings) {
     EXPECT_TRUE(SameBytes(ReadFile("in"), bytes)) << flags.back();
     EXPECT_TRUE(Holds(Out({"trim", "--text", "in"}), ":20:2\n"));
   }
-  EXPECT_EQ(Out({"trim", "--use-md5", "two.txt"}), Out({"merge", "--use-md5", "two.txt"}));
+  EXPECT_EQ(Out({"trim", "--use-md5", "two.txt"}),
+            Out({"merge", "--use-md5", "two.txt"}));
   Out({"merge", "two.txt", "--compress-all-sections", "-o", "in"});
   EXPECT_EQ(Out({"trim", "--compress-all-sections=false", "in"}),
             Out({"merge", "two.txt"}));

@@ -82,6 +82,17 @@ uint64_t ChecksumOf(const Profile& profile, size_t name) {
   return Value(profile.Find(NameOf(name))).value().checksum();
 }
 
+TEST(OddBinary, TooManyContextTablesAreRefused) {
+  ExtendedFile file;
+  file.Add(SectionType::kNameTable, Names(1));
+  for (int i = 0; i < 17; ++i) {
+    file.Add(SectionType::kContextTable, Numbers({0}));
+    file.Add(SectionType::kProfile, Function(0));
+  }
+  EXPECT_ERROR(ParseProfile(file.Bytes(), "in", ArenaBackend()), "in: byte ",
+               "limit of 16");
+}
+
 TEST(ManySections, EachFunctionHasItsOwnUnsanitized) {
   constexpr size_t kFunctions = 200000;
   ExtendedFile file;

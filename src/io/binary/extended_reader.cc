@@ -20,6 +20,9 @@ namespace {
 
 using enum SectionType;
 
+// Writers make one. Each further one costs a pass over all the names.
+constexpr size_t kMaxContextTables = 16;
+
 // Reads the file's contexts into `trie`, and returns their ids. They come
 // sorted, so most frames repeat those of the context before and need no lookup.
 absl::StatusOr<std::vector<ContextId>> ReadContextTable(Cursor& cursor,
@@ -127,7 +130,16 @@ class ExtendedReader {
       offset_table_ = std::move(section);
       return absl::OkStatus();
     }
-    if (header.type == kNameTable || header.type == kContextTable) EndSource();
+    if (header.type == kNameTable || header.type == kContextTable) {
+      EndSource();
+      context_tables_ = header.type == kNameTable ? 0 : context_tables_ + 1;
+    }
+    if (context_tables_ > kMaxContextTables) {
+      return Error(absl::StrCat(
+          "byte ", header.offset,
+          ": more context tables share a name table than the limit of ",
+          kMaxContextTables));
+    }
     if (section.region.inflated && header.type != kContextTable) {
       inflated_.push_back(section.owner);
     }
@@ -238,6 +250,7 @@ class ExtendedReader {
   std::vector<NameTablePtr> symbol_lists_;
   std::shared_ptr<BinarySource> source_;
   std::vector<SourcePtr> sources_;
+  size_t context_tables_ = 0;  // Since the last name table.
   bool repeats_ = false;
 };
 
