@@ -18,14 +18,15 @@ std::string Describe(Name name, Names names) {
   if (names == Names::kExact)
     return absl::StrCat(name.has_text() ? "\"" : "#", text.size(), ":", text);
   uint64_t number = 0;
-  const bool decimal =
-      absl::SimpleAtoi(text, &number) && absl::StrCat(number) == text;
+  const bool decimal = absl::SimpleAtoi(text, &number) &&
+                       absl::StrCat(number) == text &&
+                       (names == Names::kAsNumbers || number > UINT32_MAX);
   return absl::StrCat("#",
                       decimal ? number : static_cast<uint64_t>(name.guid()));
 }
 
 std::string Join(std::vector<std::string>& parts, Names names) {
-  if (names == Names::kAsGuids) std::ranges::sort(parts);
+  if (names != Names::kExact) std::ranges::sort(parts);
   return absl::StrJoin(parts, " ");
 }
 

@@ -3,6 +3,7 @@
 #ifndef SLIMPROF_TEST_FUZZ_DESCRIBE_H_
 #define SLIMPROF_TEST_FUZZ_DESCRIBE_H_
 
+#include <cstdint>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -10,11 +11,13 @@
 
 namespace slimprof::test {
 
-enum class Names : bool {
+enum class Names : uint8_t {
   // As they are held, and in the order of the visits.
   kExact,
-  // As GUIDs, a decimal name being its own, and in sorted order.
+  // As GUIDs, in sorted order. A decimal name of 2^32 or more is its own GUID.
   kAsGuids,
+  // The same, and so is any other decimal name, as when a file has only those.
+  kAsNumbers,
 };
 
 // Leaves out the symbol list.

@@ -85,11 +85,12 @@ std::string Compare(const Profile& before, const Profile& after,
     return "";
   }
   // These are the only ways for a name to become a GUID.
-  if ((options.format == Format::kCompactBinary || survey.has_decimal_name ||
-       before.flags().md5_names) &&
-      DescribeFunctions(before, Names::kAsGuids) ==
-          DescribeFunctions(after, Names::kAsGuids)) {
-    return "";
+  if (options.format == Format::kCompactBinary || survey.has_decimal_name ||
+      before.flags().md5_names) {
+    for (const Names names : {Names::kAsGuids, Names::kAsNumbers}) {
+      if (DescribeFunctions(before, names) == DescribeFunctions(after, names))
+        return "";
+    }
   }
   return absl::StrCat("wrote\n", *expected, "\nbut read\n", *exact);
 }
