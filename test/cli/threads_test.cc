@@ -132,7 +132,7 @@ class ConcurrentKinds : public ConcurrentCommands,
   std::string Random(int seed, int functions) const {
     Dice dice(seed);
     // A context has no inlinees, so it takes more to fill a batch.
-    const std::string text =
+    std::string text =
         RandomText(dice, {.contexts = kind_.contexts,
                           .probes = kind_.probes,
                           .attributes = kind_.contexts,
