@@ -2,7 +2,8 @@
 //
 // Bad input returns a status that names the file, the line or byte offset, and
 // the cause. To load some functions only, read with LazyBackend() and see
-// slimprof/select.h.
+// slimprof/select.h. The deepest profile that is accepted needs a stack of
+// 2 MiB, here and in every other call.
 #ifndef SLIMPROF_READ_H_
 #define SLIMPROF_READ_H_
 

@@ -43,8 +43,8 @@ struct Selection {
 // Copies the selected functions, with their inlinees, into `backend`. From a
 // context-sensitive profile it takes every context that ends in a selected
 // function, and every context that extends one of those. Flags, summary and
-// symbol list are those of all of `from`, but for one thing: a selected name
-// that only other functions mention leaves the list, since it did run.
+// symbol list are those of all of `from`, but for one thing: a name that
+// only the other functions mention leaves the list, since it did run.
 absl::StatusOr<Profile> SelectFunctions(const Profile& from,
                                         const Selection& selection,
                                         Backend backend);

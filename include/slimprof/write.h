@@ -40,9 +40,9 @@ struct WriteOptions {
   // Whether the summary first merges the contexts of each function.
   bool contextless_summary = true;
 
-  // 1 (for LLVM), 2 (GCC 12) or 3 (GCC 16). Unset, it is the version that the
+  // 1 (for LLVM), 2 (GCC 12) or 3 (GCC 16). 0 stands for the version that the
   // profile was read from, or else 2.
-  std::optional<uint32_t> gcov_version = {};
+  uint32_t gcov_version = 0;
   // If not 0, the coldest functions are dropped, as by llvm-profdata, until the
   // output fits. What is written is then a part of the profile.
   uint64_t size_limit = 0;
@@ -61,7 +61,8 @@ struct WriteOptions {
 absl::Status WriteProfile(const Profile& profile, Output& output,
                           const WriteOptions& options = {});
 
-// Replaces the file at `path` whole, or not at all.
+// Replaces the file at `path` as OpenOutput() does: whole or not at all,
+// wherever a file can be renamed.
 absl::Status WriteProfile(const Profile& profile, const std::string& path,
                           const WriteOptions& options = {});
 

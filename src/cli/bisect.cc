@@ -19,6 +19,7 @@
 #include "cli/bisect_id.h"
 #include "cli/bisect_journal.h"
 #include "cli/bisect_runner.h"
+#include "cli/pattern.h"
 #include "cli/printer.h"
 #include "cli/writing_command.h"
 #include "ops/resumable_bisect.h"
@@ -59,10 +60,14 @@ class BisectCommand final : public WritingCommand {
     FileInfo info;
     ASSIGN_OR_RETURN(const Profile good, Load(paths[0], &info));
     ASSIGN_OR_RETURN(const Profile bad, Load(paths[1], nullptr));
-    KeepFormatOf(info);
+    // A compiler finds GUIDs only in these two formats.
+    const bool hashed = HasGuidNames(good) || HasGuidNames(bad);
+    if (!hashed || info.format == Format::kExtendedBinary ||
+        info.format == Format::kCompactBinary)
+      KeepFormatOf(info);
     CheckFormatFlags();
     write_options().warn = [this](std::string_view text) { WarnOnce(text); };
-    if (info.format == Format::kGcov && !write_options().gcov_version)
+    if (info.format == Format::kGcov && write_options().gcov_version == 0)
       write_options().gcov_version = info.version;
 
     Words taken = FilesOfJudge(command_);

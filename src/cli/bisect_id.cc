@@ -59,8 +59,8 @@ std::string Describe(const WriteOptions& options) {
   return absl::StrFormat(
       "%d %d %d %d %d %d %d %d", static_cast<int>(options.format),
       choice(options.use_md5), options.compress, options.split_layout,
-      choice(options.vtables), options.gcov_version.value_or(0),
-      options.size_limit, options.infer_flow_sensitive);
+      choice(options.vtables), options.gcov_version, options.size_limit,
+      options.infer_flow_sensitive);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "base/strings.h"
 #include "cli/inputs.h"
 #include "cli/process.h"
+#include "storage/profile_data.h"
 
 namespace slimprof::cli {
 namespace {
@@ -123,7 +124,22 @@ ReadOptions Command::read_options() {
 absl::StatusOr<Profile> Command::Open(const std::string& path, FileInfo* info) {
   ReadOptions options = read_options();
   options.file_info = info;
-  return OpenProfile(path, options);
+  ASSIGN_OR_RETURN(Profile profile, OpenProfile(path, options));
+  RETURN_IF_ERROR(CheckPassApplied(profile));
+  return profile;
+}
+
+absl::Status Command::CheckPassApplied(const Profile& profile) {
+  if (read_.discriminator_pass == DiscriminatorPass::kLast || flow_sensitive_ ||
+      profile.flags().flow_sensitive) {
+    return absl::OkStatus();
+  }
+  internal::ProfileData data = internal::DataOf(profile);
+  ASSIGN_OR_RETURN(const bool unflagged, IsFlowSensitive(data, threads_));
+  if (!unflagged) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "--fs-discriminator-pass needs --profile-isfs here: the input has "
+      "flow-sensitive discriminators, but not the flag");
 }
 
 bool Command::IsOutput(const std::string& input) const {

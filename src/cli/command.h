@@ -54,6 +54,8 @@ class Command {
 
   const std::string& output_path() const { return output_path_; }
   // --profile-isfs, if it was given.
+  // Readers mask discriminators only in a profile that has the flag.
+  absl::Status CheckPassApplied(const Profile& profile);
   std::optional<bool> flow_sensitive_flag() const { return flow_sensitive_; }
   int threads() const { return threads_; }
   Console& console() { return *console_; }

@@ -102,6 +102,7 @@ class Merge final : public WritingCommand {
     RETURN_IF_ERROR(CheckWriteFlags());
     write_options().contextless_summary = thresholds_.contextless;
     ASSIGN_OR_RETURN(Profile profile, AddUp(inputs));
+    RETURN_IF_ERROR(CheckPassApplied(profile));
     RETURN_IF_ERROR(Reshape(profile));
     RETURN_IF_ERROR(Filter(profile));
     RETURN_IF_ERROR(SetProperties(profile));
@@ -191,11 +192,21 @@ class Merge final : public WritingCommand {
     RETURN_IF_ERROR(keep.CheckFits(profile));
     RETURN_IF_ERROR(drop.CheckFits(profile));
     const size_t before = profile.size();
+    bool any_kept = keep_.empty();
+    bool any_dropped = drop_.empty();
     const auto wanted = [&](const std::string& key) {
-      return (keep_.empty() || keep.Matches(key)) &&
-             (drop_.empty() || !drop.Matches(key));
+      const bool kept = keep_.empty() || keep.Matches(key);
+      const bool dropped = !drop_.empty() && drop.Matches(key);
+      any_kept |= kept;
+      any_dropped |= dropped;
+      return kept && !dropped;
     };
     ASSIGN_OR_RETURN(profile, FilterFunctions(profile, wanted, threads()));
+    if (!any_kept)
+      console().Warn("--function: no name matches " + internal::Quote(keep_));
+    if (!any_dropped)
+      console().Warn("--no-function: no name matches " +
+                     internal::Quote(drop_));
     console().Note(
         absl::StrCat(before - profile.size(), " of ", before,
                      " functions in the original profile are filtered."));

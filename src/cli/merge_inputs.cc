@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -82,7 +83,7 @@ bool IsBackup(std::string_view name) {
          (name.starts_with('#') && name.ends_with('#'));
 }
 
-// Adds each file below one directory once, however many links lead to it.
+// Adds each file below the directories once, however many links lead to it.
 class DirectoryWalk {
  public:
   DirectoryWalk(const std::string& output, const WarningHandler& warn,
@@ -95,6 +96,14 @@ class DirectoryWalk {
     }
   }
 
+  absl::Status AddTop(const MergeInput& directory) {
+    ++top_;
+    // To name a directory again is to ask for its files again.
+    if (!named_.insert(directory.name).second) seen_.clear();
+    return Add(directory);
+  }
+
+ private:
   absl::Status Add(const MergeInput& input) {
     struct stat info = {};
     if (stat(input.name.c_str(), &info) != 0) {
@@ -104,7 +113,12 @@ class DirectoryWalk {
     }
     const FileId id = {info.st_dev, info.st_ino};
     if (id == output_) return LeaveOut(input.name, "the output");
-    if (!seen_.insert(id).second) return absl::OkStatus();
+    if (const auto [first, is_new] =
+            seen_.try_emplace({id, input.weight}, top_);
+        !is_new) {
+      if (first->second == top_) return absl::OkStatus();
+      return LeaveOut(input.name, "among the inputs already");
+    }
     if (S_ISDIR(info.st_mode)) return AddEntries(input);
     if (!S_ISREG(info.st_mode))
       return LeaveOut(input.name, "not a regular file");
@@ -112,7 +126,6 @@ class DirectoryWalk {
     return absl::OkStatus();
   }
 
- private:
   absl::Status AddEntries(const MergeInput& directory) {
     // Listed first, so that only one directory is open at a time.
     std::vector<fs::path> paths;
@@ -139,7 +152,10 @@ class DirectoryWalk {
   const WarningHandler& warn_;
   std::vector<MergeInput>& inputs_;
   std::optional<FileId> output_;
-  std::set<FileId> seen_;
+  size_t top_ = 0;  // Counts the directories that the user named.
+  std::set<std::string> named_;
+  // Each file and weight, with the first `top_` that led to it.
+  std::map<std::pair<FileId, uint64_t>, size_t> seen_;
 };
 
 // All that was named, if anything, is directories.
@@ -172,10 +188,11 @@ absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags,
     return absl::InvalidArgumentError("standard input can be read only once");
   }
   std::vector<MergeInput> inputs;
+  DirectoryWalk walk(output, warn, inputs);
   for (const MergeInput& input : named) {
     std::error_code error;
     if (input.name != "-" && fs::is_directory(input.name, error)) {
-      RETURN_IF_ERROR(DirectoryWalk(output, warn, inputs).Add(input));
+      RETURN_IF_ERROR(walk.AddTop(input));
     } else if (error) {
       return FileError(input.name, error.value());
     } else {

@@ -27,12 +27,12 @@ bool IsNumber(Field field) {
 }
 
 Field NameIn(Field line) {
-  const std::vector<Field> fields =
-      absl::StrSplit(line, ' ', absl::SkipEmpty());
+  std::vector<Field> fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
+  if (fields.size() > 2 && fields[0].back() == ':')
+    fields.erase(fields.begin());
   // "NAME TYPE [ADDRESS SIZE]". A short name could pass for an address.
   if (fields.size() >= 2 && IsType(fields[1]) && !IsType(fields[0]) &&
       !(IsNumber(fields[0]) && fields[0].size() >= 8) &&
-      fields[0].back() != ':' &&
       std::ranges::all_of(std::span(fields).subspan(2), IsNumber)) {
     return fields[0];
   }

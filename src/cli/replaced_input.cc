@@ -32,6 +32,7 @@ absl::StatusOr<std::string> FindLoss(const Profile& input,
     return "no function would be left";
   options.warn = nullptr;
   ASSIGN_OR_RETURN(const WriteJob after, Plan(result, options));
+  options.gcov_version = after.gcov_version();
   const absl::StatusOr<WriteJob> before = Plan(input, options);
   // Then the command has converted what the format cannot hold, as it was told.
   if (!before.ok()) return "";
@@ -53,8 +54,8 @@ absl::StatusOr<std::string> FindLoss(const Profile& input,
 }  // namespace
 
 absl::Status CheckReplacement(const std::string& path, ReadOptions read,
-                              const Profile& result,
-                              const WriteOptions& write) {
+                              const Profile& result, const WriteOptions& write,
+                              bool format_chosen) {
   std::error_code error;
   if (std::filesystem::is_empty(path, error)) return absl::OkStatus();
   std::string loss;
@@ -64,6 +65,9 @@ absl::Status CheckReplacement(const std::string& path, ReadOptions read,
   const absl::StatusOr<Profile> input = ReadProfile(path, LazyBackend(), read);
   if (!input.ok() || !TakeCensus(*input, read.threads).ok()) {
     loss = "it could not be read";
+  } else if (!format_chosen &&
+             internal::DataOf(*input).properties.gcov_version != 0) {
+    loss = "without --gcc it would have a format that GCC cannot read";
   } else if (loss.empty()) {
     ASSIGN_OR_RETURN(loss, FindLoss(*input, result, write));
   }

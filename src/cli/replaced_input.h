@@ -12,7 +12,8 @@ namespace slimprof::cli {
 // Refuses to write `result` over `path`, one of its inputs, if that would lose
 // something of that file which nobody asked to lose. It may be the only copy.
 absl::Status CheckReplacement(const std::string& path, ReadOptions read,
-                              const Profile& result, const WriteOptions& write);
+                              const Profile& result, const WriteOptions& write,
+                              bool format_chosen);
 
 }  // namespace slimprof::cli
 

@@ -49,7 +49,8 @@ void WritingCommand::KeepFormatOf(const FileInfo& input) {
       compress_ == true ||
       (write_.use_md5 == true && input.format != Format::kCompactBinary) ||
       (split_layout_ == true && input.format != Format::kText);
-  format_ = format_.value_or(needs_extended ? Format::kExtendedBinary : input.format);
+  format_ =
+      format_.value_or(needs_extended ? Format::kExtendedBinary : input.format);
   if (format_ != Format::kExtendedBinary) return;
   const auto has = [&input](const char* flag) {
     return std::ranges::any_of(
@@ -93,8 +94,8 @@ absl::StatusOr<std::unique_ptr<Output>> WritingCommand::OpenResultFor(
   const bool replaces_input = std::ranges::any_of(
       inputs, [this](const std::string& input) { return IsOutput(input); });
   if (replaces_input) {
-    RETURN_IF_ERROR(
-        CheckReplacement(output_path(), read_options(), result, write_));
+    RETURN_IF_ERROR(CheckReplacement(output_path(), read_options(), result,
+                                     write_, format_.has_value()));
   }
   return OpenResult({.may_copy_in_place = !replaces_input});
 }

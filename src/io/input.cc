@@ -80,8 +80,7 @@ absl::StatusOr<InputPtr> Input::ReadWhole(std::unique_ptr<ByteStream> stream,
     ASSIGN_OR_RETURN(const std::string_view piece, content.Next());
     if (piece.empty()) break;
     const size_t end = size + piece.size();
-    if (unpacker && end > kUnpackAllowance &&
-        end / kMaxUnpackRatio > unpacker->source_bytes()) {
+    if (unpacker && PassesUnpackLimit(end, unpacker->source_bytes())) {
       return absl::OutOfRangeError(absl::StrCat(
           input->name_, ": its first ", unpacker->source_bytes(),
           " bytes unpack to ", end, "; past ", kUnpackAllowance >> 20U,

@@ -27,6 +27,10 @@ using InputPtr = std::shared_ptr<const Input>;
 inline constexpr uint64_t kUnpackAllowance = uint64_t{32} << 20U;
 inline constexpr uint64_t kMaxUnpackRatio = 512;
 
+constexpr bool PassesUnpackLimit(uint64_t unpacked, uint64_t packed) {
+  return unpacked > kUnpackAllowance && unpacked / kMaxUnpackRatio > packed;
+}
+
 // The bytes of a file, mapped or in memory. It holds no file descriptor, and
 // nothing may be read past the end of bytes(). Safe from many threads.
 class Input {

@@ -18,10 +18,9 @@ namespace {
 
 absl::Status CheckKind(const ProfileFlags& flags, const WriteOptions& options) {
   const Format format = options.format;
-  if (format == Format::kGcov && options.gcov_version &&
-      (*options.gcov_version < 1 || *options.gcov_version > kLastGcovVersion)) {
+  if (format == Format::kGcov && options.gcov_version > kLastGcovVersion) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "the gcov version is ", *options.gcov_version, "; choose 1, 2 or 3"));
+        "the gcov version is ", options.gcov_version, "; choose 1, 2 or 3"));
   }
   if (format == Format::kExtendedBinary && options.split_layout &&
       flags.context_sensitive) {
@@ -49,6 +48,10 @@ absl::StatusOr<ProfileData> DataToWrite(const Profile& profile,
   } else {
     ASSIGN_OR_RETURN(data.properties.summary,
                      SummaryOfWhole(data, options.threads));
+    if (data.properties.summary && profile.backend().editable()) {
+      RETURN_IF_ERROR(MarkAsPart(data.functions, *data.properties.summary,
+                                 options.threads, data.properties));
+    }
   }
   data.properties.known_part = data.properties.summary.has_value();
   return data;

@@ -206,8 +206,10 @@ absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data,
   }
   ProfileProperties& properties = job.data.properties;
   properties.flags.flow_sensitive |=
-      options.format == Format::kExtendedBinary &&
-      options.infer_flow_sensitive && job.Has(kFlowDiscriminators);
+      options.infer_flow_sensitive &&
+      (job.Has(kFlowDiscriminators)
+           ? options.format == Format::kExtendedBinary
+           : properties.had_flow_discriminators == true);
   properties.symbols = WithoutUnusedNames(
       properties.symbols, job.names(),
       [&](NameId name) { return job.roles[Index(name)] != 0; });
@@ -235,8 +237,9 @@ bool WriteJob::writes_given_summary() const {
 }
 
 uint32_t WriteJob::gcov_version() const {
+  if (options.gcov_version != 0) return options.gcov_version;
   const uint32_t read = data.properties.gcov_version;
-  return options.gcov_version.value_or(read != 0 ? read : kDefaultGcovVersion);
+  return read != 0 ? read : kDefaultGcovVersion;
 }
 
 std::vector<Loss> WriteJob::Losses() const {
@@ -252,7 +255,7 @@ std::vector<Loss> WriteJob::Losses() const {
   lose(!extended && properties.symbols != nullptr, "the symbol list");
   lose(properties.summary && !writes_given_summary(),
        "the summary of the whole profile, so the compiler's hot threshold "
-       "moves");
+       "moves (extended binary keeps it)");
   lose(!extended && flags().partial, "the partial flag");
   lose(!extended && flags().flow_sensitive,
        "the flow-sensitive (fs-discriminator) flag",

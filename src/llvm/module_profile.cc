@@ -31,22 +31,9 @@ std::string_view CanonicalNameOf(const llvm::Function& function,
 
 // Text and raw binary have no flag for it, but the discriminators tell.
 absl::Status InferFlowSensitivity(Profile& profile) {
-  const internal::ProfileData data = internal::DataOf(profile);
+  internal::ProfileData data = internal::DataOf(profile);
   ProfileFlags flags = profile.flags();
-  if (flags.flow_sensitive || flags.probe_based ||
-      data.properties.gcov_version != 0) {
-    return absl::OkStatus();
-  }
-  RETURN_IF_ERROR(internal::ScanFunctions(
-      *data.functions, {}, [&](size_t, size_t, internal::FunctionTree& tree) {
-        uint32_t bits = 0;
-        for (const auto& node : tree.nodes)
-          bits |= node.call_site.discriminator;
-        for (const auto& record : tree.records)
-          bits |= record.where.discriminator;
-        flags.flow_sensitive |= bits > internal::kLargestBaseDiscriminator;
-        return absl::OkStatus();
-      }));
+  ASSIGN_OR_RETURN(flags.flow_sensitive, internal::IsFlowSensitive(data, 1));
   return profile.SetFlags(flags);
 }
 

@@ -296,7 +296,8 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
   // GCC has 64-bit counts, and discriminators of its own.
   const bool for_clang =
       format ? *format != Format::kGcov : data.properties.gcov_version == 0;
-  if (for_clang && survey.largest_count >= kLargeCount)
+  const bool for_llvm = for_clang || data.properties.gcov_version == 1;
+  if (for_llvm && survey.largest_count >= kLargeCount)
     suspect("large-counts", LargeCountAdvice(survey.largest_count));
   if (survey.unreachable_lines.count != 0) {
     suspect("wrapped-lines",

@@ -84,7 +84,8 @@ SourcePtr ViewRekeyed(SourcePtr source,
 
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
                                int threads, Summarise summarise) {
-  const ProfileData old = DataOf(original);
+  ProfileData old = DataOf(original);
+  RETURN_IF_ERROR(IsFlowSensitive(old, threads).status());
   ProfileData data{std::move(functions), old.properties};
   data.properties.known_part = false;
   if (summarise == Summarise::kAnew) {
@@ -103,7 +104,8 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
                                {.threads = threads, .eager = true}));
   ProfileAccess::State& state = ProfileAccess::StateOf(result);
   if (state.properties.summary) {
-    RETURN_IF_ERROR(MarkAsPart(result, *state.properties.summary, threads));
+    RETURN_IF_ERROR(MarkAsPart(state.storage, *state.properties.summary,
+                               threads, state.properties));
   }
   RETURN_IF_ERROR(
       DropUnusedSymbols(*state.storage, threads, state.properties.symbols));

@@ -105,6 +105,7 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
                                std::span<const std::string> functions,
                                Output& output, WriteOptions options) {
   ProfileData data = DataOf(whole);
+  RETURN_IF_ERROR(IsFlowSensitive(data, options.threads).status());
   const SourcePtr source = data.functions;
   Reach reach(*source);
   // Clang takes a symbol for cold unless the name table has it.

@@ -151,6 +151,7 @@ class Merger {
     }
     if (members.empty() || members.back() == nullptr) return absl::OkStatus();
 
+    ASSIGN_OR_RETURN(const size_t flow_sensitive, CountFlowSensitive(parts));
     std::optional<Summary> whole;
     if (parts.size() == 1) {
       ASSIGN_OR_RETURN(whole, SummaryOfWhole(parts[0], options_.threads));
@@ -199,12 +200,33 @@ class Merger {
             {std::move(functions), std::move(properties)}, backend,
             {options_.threads, options_.progress, stage, /*eager=*/true}));
     CollectWarnings(members, renamed, sum.get());
-    for (const OpenInput* open : members) {
-      if (open == nullptr) continue;
-      ++good_inputs_;
-      if (open->profile->flags().flow_sensitive) ++flow_sensitive_inputs_;
-    }
+    good_inputs_ += members.size() - std::ranges::count(members, nullptr);
+    flow_sensitive_inputs_ = flow_sensitive;
     return absl::OkStatus();
+  }
+
+  // Among all the inputs so far. Looking for the proof costs a pass, so it is
+  // left to the writer unless a flag or a gcov input would hide it there.
+  absl::StatusOr<size_t> CountFlowSensitive(
+      std::vector<ProfileData>& parts) const {
+    size_t count = flow_sensitive_inputs_;
+    if (inputs_.size() == 1 ||
+        std::ranges::none_of(parts, [](const ProfileData& part) {
+          return part.properties.flags.flow_sensitive ||
+                 part.properties.gcov_version != 0;
+        })) {
+      return count;
+    }
+    for (ProfileData& part : parts) {
+      ASSIGN_OR_RETURN(const bool found,
+                       IsFlowSensitive(part, options_.threads));
+      if (!result_ || &part != parts.data()) {
+        count += found ? 1 : 0;
+      } else if (found && count == 0) {
+        count = good_inputs_;
+      }
+    }
+    return count;
   }
 
   static void CollectWarnings(
@@ -254,6 +276,8 @@ class Merger {
       all.flags.unique_suffixes |= part.flags.unique_suffixes;
       all.flags.partial &= part.flags.partial;
       all.hashed_unique_suffixes |= part.hashed_unique_suffixes;
+      if (part.had_flow_discriminators == true)
+        all.had_flow_discriminators = true;
       if (all.gcov_version != part.gcov_version)
         all.gcov_version = kDefaultGcovVersion;
       if (part.symbols != nullptr) symbols.push_back(part.symbols);

@@ -49,10 +49,14 @@ std::optional<NameRef> Renamer::Learnt(NameRef name) const {
 absl::StatusOr<std::shared_ptr<UnionSource>> Renamer::Apply(
     ProfileData& input) const {
   if (!options_.rename && !options_.rename_guid) return nullptr;
-  if (options_.rename) {
-    ASSIGN_OR_RETURN(input.properties.symbols,
-                     RenameSymbols(input.properties.symbols, options_.rename));
-  }
+  const bool by_guid =
+      options_.rename_guid && input.functions->names().guid_only_count() > 0;
+  ASSIGN_OR_RETURN(
+      input.properties.symbols,
+      RenameSymbols(input.properties.symbols, [&](std::string_view symbol) {
+        if (by_guid) return options_.rename_guid(GuidOf(symbol));
+        return options_.rename ? options_.rename(symbol) : std::nullopt;
+      }));
   return RenameFunctions(input.functions, [this](NameRef name) {
     if (name.has_text()) {
       return options_.rename ? options_.rename(name.text()) : std::nullopt;

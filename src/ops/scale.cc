@@ -10,6 +10,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "ops/derive.h"
+#include "storage/profile_state.h"
 
 namespace slimprof::internal {
 
@@ -74,7 +75,9 @@ absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
                    Derive(profile, ViewEdited(data.functions, scale),
                           options.threads, Summarise::kAnew));
   if (whole) {
-    RETURN_IF_ERROR(MarkAsPart(result, factor.Times(*whole), options.threads));
+    ProfileAccess::State& state = ProfileAccess::StateOf(result);
+    RETURN_IF_ERROR(MarkAsPart(state.storage, factor.Times(*whole),
+                               options.threads, state.properties));
   }
   if (any_saturated)
     Warn(options.warn, "scaled counts are saturated at 2^64-1");

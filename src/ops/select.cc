@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "ops/derive.h"
@@ -134,30 +133,14 @@ absl::StatusOr<Profile> Copy(const Profile& from,
   ProfileData data = DataOf(from);
   ASSIGN_OR_RETURN(data.properties.summary, from.GetSummary());
   data.properties.known_part |= functions.size() < from.size();
-  ASSIGN_OR_RETURN(data.functions, CopySubset(*data.functions, functions));
+  const SourcePtr whole = data.functions;
+  ASSIGN_OR_RETURN(data.functions, CopySubset(*whole, functions));
+  data.properties.symbols =
+      FilterSymbols(data.properties.symbols, [&](std::string_view symbol) {
+        return !whole->names().Find(symbol) ||
+               data.functions->names().Find(symbol);
+      });
   return MakeProfile(std::move(data), backend, {.eager = true});
-}
-
-// A wanted function that ran only inside functions that were not selected must
-// not look as if it never ran.
-void DropLostSymbols(const Profile& from, const Selection& selection,
-                     Profile& into) {
-  if (into.symbol_count() == 0) return;
-  ProfileAccess::State& state = ProfileAccess::StateOf(into);
-  const SourcePtr source = DataOf(from).functions;
-  absl::flat_hash_set<std::string_view> lost;
-  for (const std::string& function : selection.functions) {
-    const std::string_view name =
-        CanonicalName(function, selection.policy, from.flags());
-    if (into.HasSymbol(name) && !state.storage->names().Find(name) &&
-        source->names().Find(name)) {
-      lost.insert(name);
-    }
-  }
-  if (lost.empty()) return;
-  state.properties.symbols = FilterSymbols(
-      state.properties.symbols,
-      [&](std::string_view symbol) { return !lost.contains(symbol); });
 }
 
 absl::Status SelectMore(const Profile& from, const Selection& selection,
@@ -218,20 +201,14 @@ absl::StatusOr<Profile> SelectFunctions(const Profile& from,
                                         const Selection& selection,
                                         Backend backend) {
   return internal::CatchOutOfMemory([&] {
-    auto part =
-        internal::Copy(from, internal::Choose(from, selection), backend);
-    if (part.ok()) internal::DropLostSymbols(from, selection, *part);
-    return part;
+    return internal::Copy(from, internal::Choose(from, selection), backend);
   });
 }
 
 absl::Status SelectMoreFunctions(const Profile& from,
                                  const Selection& selection, Profile& into) {
-  return internal::CatchOutOfMemory([&] {
-    RETURN_IF_ERROR(internal::SelectMore(from, selection, into));
-    internal::DropLostSymbols(from, selection, into);
-    return absl::OkStatus();
-  });
+  return internal::CatchOutOfMemory(
+      [&] { return internal::SelectMore(from, selection, into); });
 }
 
 }  // namespace slimprof

@@ -211,8 +211,16 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
   Profile& result = *pruned;
   if (options.remove) {
     SymbolList& symbols = ProfileAccess::StateOf(result).properties.symbols;
+    // A symbol goes exactly when a function of its name would.
+    const SourcePtr whole = DataOf(profile).functions;
+    const NameTable& names = whole->names();
     symbols = FilterSymbols(symbols, [&](std::string_view symbol) {
-      return !options.remove(std::string(symbol));
+      const std::optional<NameId> id = names.Find(symbol);
+      const bool hashed =
+          id ? !names.HasText(*id) : names.guid_only_count() > 0;
+      return !options.remove(
+          hashed ? std::to_string(static_cast<uint64_t>(GuidOf(symbol)))
+                 : std::string(symbol));
     });
   }
   ASSIGN_OR_RETURN(const Census after, TakeCensus(result, options.threads));

@@ -3,7 +3,6 @@
 
 #include "base/status_macros.h"
 #include "storage/profile_data.h"
-#include "storage/profile_state.h"
 #include "storage/summary_builder.h"
 
 namespace slimprof::internal {
@@ -47,26 +46,55 @@ absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
   return stored->max_count >= held.max_count ? stored : std::nullopt;
 }
 
-absl::Status MarkAsPart(Profile& part, Summary whole, int threads) {
-  ASSIGN_OR_RETURN(Summary held, part.ComputeSummary({.threads = threads}));
+absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
+                        ProfileProperties& properties) {
+  ASSIGN_OR_RETURN(Summary held,
+                   ComputeSummary(functions, {.threads = threads}));
   // Without contexts, that is how a reader tells a part.
-  if (!part.flags().context_sensitive) ++held.num_functions;
+  if (!properties.flags.context_sensitive) ++held.num_functions;
   for (uint64_t Summary::* field :
        {&Summary::total_count, &Summary::max_count,
         &Summary::max_function_count, &Summary::num_counts,
         &Summary::num_functions}) {
     whole.*field = std::max(whole.*field, held.*field);
   }
-  ProfileProperties& properties = ProfileAccess::StateOf(part).properties;
   properties.known_part =
-      Extent(whole) > Extent(held) || !part.flags().context_sensitive;
+      Extent(whole) > Extent(held) || !properties.flags.context_sensitive;
   properties.summary =
       properties.known_part ? std::optional(std::move(whole)) : std::nullopt;
   return absl::OkStatus();
 }
 
+absl::StatusOr<bool> IsFlowSensitive(ProfileData& data, int threads) {
+  ProfileProperties& properties = data.properties;
+  if (properties.flags.flow_sensitive) return true;
+  std::optional<bool>& known = properties.had_flow_discriminators;
+  // Probes and GCC have discriminators of their own.
+  if (known || properties.flags.probe_based || properties.gcov_version != 0)
+    return known == true;
+  const FunctionSource& source = *data.functions;
+  const auto is_wide = [](LineLocation where) {
+    return where.discriminator > kLargestBaseDiscriminator;
+  };
+  const ContextTrie* trie = source.contexts();
+  for (size_t i = 0; trie != nullptr && i < trie->size(); ++i) {
+    if (is_wide(trie->vertex(ToContextId(i)).call_site))
+      return known.emplace(true);
+  }
+  const absl::Status status =
+      ScanFunctions(source, {threads}, [&](size_t, size_t, FunctionTree& tree) {
+        const bool found =
+            std::ranges::any_of(tree.nodes, is_wide, &Node::call_site) ||
+            std::ranges::any_of(tree.records, is_wide, &Record::where);
+        return found ? absl::CancelledError() : absl::OkStatus();
+      });
+  if (!absl::IsCancelled(status)) RETURN_IF_ERROR(status);
+  return known.emplace(!status.ok());
+}
+
 absl::StatusOr<ProfileProperties> PropertiesOfPart(
-    const ProfileData& whole, const SummaryOptions& options) {
+    ProfileData whole, const SummaryOptions& options) {
+  RETURN_IF_ERROR(IsFlowSensitive(whole, options.threads).status());
   ProfileProperties part = whole.properties;
   part.known_part = true;
   ASSIGN_OR_RETURN(part.summary, SummaryOfWhole(whole, options.threads));

@@ -38,6 +38,9 @@ struct ProfileProperties {
   // 0 unless the functions came from GCC's format. Then it is the version that
   // all inputs shared, or else the default one.
   uint32_t gcov_version = 0;
+  // Whether the profile that this one was made from had flow-sensitive
+  // discriminators, if anyone has looked. These functions may have none left.
+  std::optional<bool> had_flow_discriminators = {};
   // The summary that a file stored, or that of the whole that these functions
   // are a part of. See SummaryOfWhole().
   std::optional<Summary> summary = {};
@@ -64,14 +67,19 @@ ProfileData DataOf(const Profile& profile);
 absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
                                                       int threads = 1);
 
+// Whether `data` has the flag, or a discriminator that proves it. Unless that
+// is plain from its properties, they remember the answer.
+absl::StatusOr<bool> IsFlowSensitive(ProfileData& data, int threads);
+
 // The properties for a part of `whole`.
 absl::StatusOr<ProfileProperties> PropertiesOfPart(
-    const ProfileData& whole, const SummaryOptions& options);
+    ProfileData whole, const SummaryOptions& options);
 
-// Makes `part`, which an operation has changed, a part of the whole that has
-// the summary `whole`. The thresholds stay. Flattening and rounding may make a
-// part outgrow the other figures, which are then raised to cover it.
-absl::Status MarkAsPart(Profile& part, Summary whole, int threads);
+// Makes `functions`, which have been changed, a part of the whole that has the
+// summary `whole`. The thresholds stay. Edits, flattening and rounding may make
+// a part outgrow the other figures, which are then raised to cover it.
+absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
+                        ProfileProperties& properties);
 
 // No functions, and empty tables.
 SourcePtr EmptySource(bool with_contexts);

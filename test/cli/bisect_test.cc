@@ -288,6 +288,18 @@ TEST_F(Bisect, CandidatesHaveTheFormatOfTheGoodProfile) {
   }
 }
 
+TEST_F(Bisect, CandidatesWithGuidsAreExtendedBinary) {
+  Out({"merge", "--use-md5", "bad", "-o", "bad"});
+  Write("judge",
+        absl::StrCat("'", BuiltProgram("slimprof"),
+                     R"(' info "$1" >>formats; ! ')", BuiltProgram("slimprof"),
+                     R"(' merge --text --function=f20 "$1" | grep -q :2:)"));
+  const ProgramResult result = RunJudge();
+  EXPECT_TRUE(Holds(result.out, "f20")) << result.err;
+  EXPECT_TRUE(Holds(ReadFile("formats"), "extended binary"));
+  EXPECT_FALSE(Holds(ReadFile("formats"), " text"));
+}
+
 TEST_F(Bisect, CandidatesOfAPartHaveTheirOwnSummary) {
   Out({"merge", Write("whole", std::string(kNested) + "g:5:1\n 1: 5\n"), "-o",
        "whole"});

@@ -2,6 +2,7 @@
 
 #include "cli/cli_test.h"
 #include "slimprof/name.h"
+#include "support/gcov_file.h"
 
 namespace slimprof::test {
 namespace {
@@ -64,6 +65,83 @@ TEST_F(KeptData, AnInputIsReplacedWhenTheLossWasAskedForOrIsAnothers) {
   EXPECT_EQ(ReadFile("listed"), kTwo);
   Out({"merge", "--use-md5", "listed", "-o", "listed"});
   EXPECT_TRUE(Holds(Text({"listed"}), Digits("stir")));
+}
+
+TEST_F(KeptData, AGcovInputIsNotReplacedByWhatGccCannotRead) {
+  Out({"merge", "--gcc", Write("two.txt", kTwo), "-o", "gcov"});
+  EXPECT_TRUE(Refused({"merge", "two.txt", "gcov", "-o", "gcov"}, "--gcc"));
+  Out({"merge", "--gcc", "two.txt", "gcov", "-o", "gcov"});
+  EXPECT_TRUE(Holds(Text({"gcov"}), "stir:40:4"));
+}
+
+TEST_F(KeptData, AnOlderGcovVersionDoesNotReplaceSourceFiles) {
+  Write("new", MakeGcov({{.name = "stir@a.c", .count = 5, .timestamp = 7}}));
+  Out({"merge", "--gcc", Write("two.txt", kTwo), "-o", "old"});
+  EXPECT_TRUE(
+      Refused({"merge", "--gcc", "new", "old", "-o", "new"}, "source files"));
+}
+
+TEST_F(KeptData, EveryPartOfAFlowSensitiveProfileHasTheFlag) {
+  Write("flow", "stir:90:1\n 1.256: 90\nsift:9:1\n 1.70000: 9\n");
+  Out({"merge", "--gcc", Write("two.txt", kTwo), "-o", "gcov"});
+  for (const Words& words :
+       {Words{"merge", "--function=stir"},
+        {"trim", "--extbinary", "--top=1"},
+        {"trim", "--extbinary", "--remove=sift"},
+        {"merge", "gcov"},
+        {"extract", "--functions-from", Write("list", "stir\n")}}) {
+    Out(words + Words{"flow", "-o", "part"});
+    EXPECT_TRUE(Holds(Out({"info", "part"}), "flow-sensitive")) << words[1];
+    Out(words + Words{"flow", "--profile-isfs=false", "-o", "part"});
+    EXPECT_FALSE(Holds(Out({"info", "part"}), "flow-sensitive")) << words[1];
+  }
+  EXPECT_TRUE(
+      Holds(Warnings({"trim", "--remove=sift", "flow"}), "flow-sensitive"));
+}
+
+TEST_F(KeptData, AnInputThatLostItsFlagStillCountsAsFlowSensitive) {
+  Out({"merge", Write("flow", "f:9:1\n 1.70000: 9\n"), "-o", "flagged"});
+  EXPECT_EQ(Warnings({"merge", "flagged", "flow", "-o", "sum"}), "");
+  EXPECT_TRUE(
+      Holds(Warnings({"merge", "flagged", Write("two.txt", kTwo), "-o", "sum"}),
+            "only 1 of the 2"));
+  EXPECT_TRUE(Fails({"merge", "--fs-discriminator-pass=Base", "flow"},
+                    "--profile-isfs"));
+  // 70000 is 273 * 256 + 112.
+  EXPECT_EQ(Text({"--fs-discriminator-pass=Base", "--profile-isfs", "flow"}),
+            "f:9:1\n 1.112: 9\n");
+}
+
+TEST_F(KeptData, OnGuidsASymbolGoesExactlyWithItsFunction) {
+  Out({"merge", "--use-md5", Write("two.txt", kTwo), "--prof-sym-list",
+       Write("list", "sift\nstir\n"), "-o", "hashed"});
+  EXPECT_TRUE(Holds(Warnings({"trim", "--remove=sti", "hashed", "-o", "x"}),
+                    "no name matches"));
+  EXPECT_TRUE(Holds(Symbols("x"), "stir"));
+  Out({"trim", "--remove=stir", "hashed", "-o", "x"});
+  EXPECT_FALSE(Holds(Symbols("x"), "stir"));
+  Out({"merge", "-r", Write("map", Digits("stir") + " whisk\n"), "hashed", "-o",
+       "x"});
+  EXPECT_TRUE(Holds(Symbols("x"), "whisk"));
+  EXPECT_FALSE(Holds(Symbols("x"), "stir"));
+}
+
+TEST_F(KeptData, AFilterThatMatchesNothingWarns) {
+  Write("two.txt", kTwo);
+  for (const char* flag : {"--function=none", "--no-function=none"})
+    EXPECT_TRUE(Holds(Warnings({"merge", flag, "two.txt"}), "no name matches"));
+}
+
+TEST_F(KeptData, ExtractReadsPosixLinesWithFileNames) {
+  Out({"extract", "--functions-from", Write("list", "a.o: sift T 0 23\n"),
+       Write("two.txt", kTwo), "-o", "part"});
+  EXPECT_EQ(Text({"part"}), "sift:10:1\n 1: 10\n");
+}
+
+TEST_F(KeptData, CountsTooLargeForLlvmAreSuspectInItsGcovVersion) {
+  Out({"merge", "--gcc", "--gcov-version=1",
+       Write("large", "f:4294967296:1\n 1: 4294967296\n"), "-o", "gcov"});
+  EXPECT_TRUE(Holds(Out({"check", "--json", "gcov"}), "large-counts"));
 }
 
 TEST_F(KeptData, AListIsNeverReplaced) {

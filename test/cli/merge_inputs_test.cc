@@ -27,6 +27,14 @@ TEST_F(MergeInputs, ADirectoryGivesEachFileOnce) {
   EXPECT_EQ(Text({"d", "--weighted-input=2,d"}), Times(6));
 }
 
+TEST_F(MergeInputs, TwoWaysToADirectoryGiveItsFilesOnce) {
+  std::filesystem::create_directory("runs");
+  std::filesystem::create_directory_symlink("runs", "latest");
+  Write("runs/a", kPlain);
+  EXPECT_EQ(Text({"runs", "latest"}), kPlain);
+  EXPECT_TRUE(Holds(Warnings({"merge", "runs", "latest"}), "latest: left out"));
+}
+
 TEST_F(MergeInputs, HiddenFilesAndBackupsAreLeftOut) {
   Arrange(
       "mkdir -p d/.old; for f in a a~ .a.x1 a.bak .old/a; do cp a d/$f; done");

@@ -89,6 +89,7 @@ TEST_P(Part, ListsOnlyNamesThatItMentionsOrThatNeverRan) {
   const Profile selection = Value(
       SelectFunctions(Listed(GetParam()), {.functions = names}, GetParam()));
   EXPECT_FALSE(selection.HasSymbol("tap"));
+  EXPECT_FALSE(selection.HasSymbol("drip"));
   EXPECT_TRUE(selection.HasSymbol("idle"));
 }
 
@@ -105,8 +106,24 @@ TEST(Edits, KeepTheSummaryOfASelectionButNotThatOfAWhole) {
     Value(profile->Edit("stir")).AddSamples({2}, 1);
   }
   EXPECT_EQ(TotalCount(whole), 6000);
-  EXPECT_EQ(TotalCount(Reread(selection, ArenaBackend())), 999);
+  // In a file, the figures are raised to cover the part. The thresholds stay.
+  const Summary written = Value(Reread(selection, ArenaBackend()).GetSummary());
+  EXPECT_EQ(written.rows, Value(selection.GetSummary()).rows);
+  EXPECT_EQ(written.total_count, 900 + 5000 + 1);
   EXPECT_EQ(TotalCount(file), 999);
+}
+
+TEST(Edits, LeaveASelectionAPartHoweverManyFunctionsTheyAdd) {
+  const Profile whole = Parse(kWhole);
+  const std::vector<std::string> names = {"stir"};
+  Profile part = Value(SelectFunctions(whole, {names}, SortedVecBackend()));
+  for (const char* name : {"a", "b", "c"}) {
+    EXPECT_OK(part.Edit(name).status());
+    const Profile file =
+        Reread(Reread(part, SortedVecBackend()), SortedVecBackend());
+    EXPECT_EQ(Value(file.GetSummary()).rows, Value(whole.GetSummary()).rows);
+    EXPECT_TRUE(Value(CheckProfile(file, std::nullopt)).suspicions.empty());
+  }
 }
 
 TEST(Edits, DoNotWriteAnErasedFunctionAsNeverRun) {

@@ -1,6 +1,7 @@
 // Compressed files, judged by each codec's own program.
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -171,6 +172,15 @@ TEST(Packing, OrdinaryContentMayPassTheAllowance) {
   const auto input = Value(internal::Input::Unpack(packed, "packed"));
   EXPECT_EQ(input->bytes().size(), size);
   EXPECT_TRUE(input->bytes().ends_with(text));
+}
+
+TEST(Packing, WhatCouldNotBeReadBackIsNotWritten) {
+  const TempDir dir;
+  const std::string path = dir.path() + "/zeros.zst";
+  const auto output = Value(OpenOutput(path));
+  EXPECT_OK(output->Append(std::string(internal::kUnpackAllowance + 1, '0')));
+  EXPECT_ERROR(output->Commit(), "zeros.zst", "limit");
+  EXPECT_FALSE(std::filesystem::exists(path));
 }
 
 TEST(Packing, TheRatiosOfAFileAndOfItsSectionsDoNotMultiply) {

@@ -1,4 +1,4 @@
-// The constants of LLVM's binary formats. docs/formats.md has the layouts.
+// The constants of LLVM's binary formats.
 #ifndef SLIMPROF_IO_BINARY_LAYOUT_H_
 #define SLIMPROF_IO_BINARY_LAYOUT_H_
 

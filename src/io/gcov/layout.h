@@ -1,4 +1,4 @@
-// The constants of GCC's AutoFDO format. docs/formats.md has the layout.
+// The constants of GCC's AutoFDO format.
 #ifndef SLIMPROF_IO_GCOV_LAYOUT_H_
 #define SLIMPROF_IO_GCOV_LAYOUT_H_
 

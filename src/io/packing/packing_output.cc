@@ -5,8 +5,10 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "io/input.h"
 #include "io/packing/coder.h"
 
 namespace slimprof::internal {
@@ -21,6 +23,7 @@ class PackingOutput final : public Output {
         name_(PrintablePath(name)) {}
 
   absl::Status Append(std::string_view bytes) override {
+    unpacked_ += bytes.size();
     if (status_.ok()) status_ = Pack({.in = bytes});
     return status_;
   }
@@ -28,6 +31,12 @@ class PackingOutput final : public Output {
   absl::Status Commit() override {
     RETURN_IF_ERROR(status_);
     RETURN_IF_ERROR(Pack({.finish = true}));
+    if (PassesUnpackLimit(unpacked_, packed_)) {
+      return absl::OutOfRangeError(
+          absl::StrCat(name_, ": ", unpacked_, " bytes compress to ", packed_,
+                       ", past the limit of ", kMaxUnpackRatio,
+                       " to 1 for reading; write it uncompressed"));
+    }
     return output_->Commit();
   }
 
@@ -37,8 +46,9 @@ class PackingOutput final : public Output {
       flow.out = buffer_;
       const absl::StatusOr<bool> ended = encoder_->Step(flow);
       if (!ended.ok()) return WithPrefix(name_, ended.status());
-      RETURN_IF_ERROR(
-          output_->Append({buffer_.data(), buffer_.size() - flow.out.size()}));
+      const size_t size = buffer_.size() - flow.out.size();
+      packed_ += size;
+      RETURN_IF_ERROR(output_->Append({buffer_.data(), size}));
       if (*ended) break;
     }
     return absl::OkStatus();
@@ -47,6 +57,8 @@ class PackingOutput final : public Output {
   std::unique_ptr<Output> output_;
   std::unique_ptr<Coder> encoder_;
   std::string name_;
+  uint64_t unpacked_ = 0;
+  uint64_t packed_ = 0;
   absl::Status status_;  // After a failure, nothing may be committed.
   std::array<char, size_t{64} << 10U> buffer_;
 };
