@@ -287,10 +287,12 @@ TEST_P(RandomVersusLlvm, Overlap) {
     if (dice.OneIn(2))
       Out({"merge", base, test, "-o", test});  // So that much is in common.
     ExpectSameReport({"overlap", base, test});
+    // LLVM finds "1" among a GUID's digits. We never do: see pattern_test.cc.
+    const char* filter = md5 ? "--value-cutoff=1" : "--function=1";
     ExpectSameReport(
         {"overlap", base, test,
-         dice.Pick<std::string>({"--value-cutoff=100",
-                                 "--similarity-cutoff=900000", "--function=1"}),
+         dice.Pick<std::string>(
+             {"--value-cutoff=100", "--similarity-cutoff=900000", filter}),
          dice.Pick<std::string>({"--profile-summary-hot-count=50",
                                  "--profile-summary-cutoff-hot=999900"})},
         Rows::kMayTie);
