@@ -40,7 +40,7 @@ pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Static, so that a program links only the backends that it names.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-  src/base/*.cc src/storage/*.cc src/io/*.cc src/ops/*.cc)
+  src/base/*.cc src/names/*.cc src/file/*.cc src/storage/*.cc src/io/*.cc src/ops/*.cc)
 add_library(slimprof STATIC ${library_sources})
 add_library(slimprof::slimprof ALIAS slimprof)
 target_compile_features(slimprof PUBLIC cxx_std_20)

@@ -38,6 +38,6 @@ endif()
 add_executable(profile_shape profile_shape.cc)
 target_link_libraries(profile_shape PRIVATE bench_common nlohmann_json::nlohmann_json)
 
-file(GLOB generator_sources CONFIGURE_DEPENDS generate/*.cc)
+file(GLOB generator_sources CONFIGURE_DEPENDS synthetic/*.cc)
 add_executable(gen_profile gen_profile.cc ${generator_sources})
 target_link_libraries(gen_profile PRIVATE bench_common)

@@ -7,8 +7,8 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "common/command_line.h"
-#include "generate/generate.h"
 #include "slimprof/write.h"
+#include "synthetic/generate.h"
 
 namespace slimprof::bench {
 namespace {

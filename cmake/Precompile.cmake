@@ -19,4 +19,4 @@ slimprof_precompile(slimprof)
 slimprof_precompile(slimprof_cli <nlohmann/json.hpp>
   bench_common bench_measure bench_read bench_suite gen_profile profile_shape)
 slimprof_precompile(test_support <gtest/gtest.h> <nlohmann/json.hpp>
-  bench_test cli_test formats_test ops_test robustness_test storage_test)
+  bench_test cli_test base_test file_test io_test ops_test storage_test)

@@ -5,7 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "io/input.h"
+#include "file/input.h"
 
 namespace slimprof::bench {
 

@@ -1,7 +1,7 @@
 #include "base/status_macros.h"
 #include "measure/subject.h"
 #include "slimprof/backends/lazy.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::bench {
 

@@ -9,7 +9,7 @@
 #include "common/random.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/backends/lazy.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::bench {
 namespace {

@@ -6,7 +6,7 @@
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "io/input.h"
+#include "file/input.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/merge.h"
 #include "slimprof/read.h"

@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(slimprof_cli ${sources})
 set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
 target_compile_definitions(slimprof_cli PRIVATE SLIMPROF_VERSION="${PROJECT_VERSION}")

@@ -5,7 +5,7 @@
 
 #include "base/status_macros.h"
 #include "io/text/grammar.h"
-#include "storage/union_source.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 namespace {

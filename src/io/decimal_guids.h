@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "slimprof/name.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 

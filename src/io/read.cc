@@ -9,9 +9,9 @@
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "file/packing/codec.h"
 #include "io/binary/layout.h"
 #include "io/gcov/layout.h"
-#include "io/packing/codec.h"
 #include "io/readers.h"
 #include "io/recognise.h"
 

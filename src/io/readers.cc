@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "storage/union_source.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "io/input.h"
+#include "file/input.h"
 #include "slimprof/format.h"
 #include "slimprof/read.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 

@@ -8,7 +8,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/write_job.h"
-#include "storage/subset_source.h"
+#include "storage/profile/subset_source.h"
 
 namespace slimprof::internal {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "slimprof/write.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 

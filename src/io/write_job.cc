@@ -13,11 +13,11 @@
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
 #include "io/text/grammar.h"
-#include "storage/name_pool.h"
-#include "storage/summary_builder.h"
-#include "storage/symbol_list.h"
-#include "storage/tree_list.h"
-#include "storage/union_source.h"
+#include "names/name_pool.h"
+#include "storage/profile/summary_builder.h"
+#include "storage/profile/symbol_list.h"
+#include "storage/profile/tree_list.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 namespace {

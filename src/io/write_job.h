@@ -15,7 +15,7 @@
 #include "base/byte_buffer.h"
 #include "slimprof/output.h"
 #include "slimprof/write.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 

@@ -12,7 +12,7 @@
 #include "llvm/IR/PseudoProbe.h"
 #include "remapper.h"
 #include "slimprof/select.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof {
 namespace {

@@ -15,11 +15,11 @@
 #include "base/status_macros.h"
 #include "io/gcov/source_files.h"
 #include "ops/derive.h"
-#include "ops/fingerprint.h"
 #include "ops/resumable_bisect.h"
 #include "slimprof/backends/lazy.h"
-#include "storage/profile_data.h"
-#include "storage/union_source.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/union_source.h"
+#include "storage/tree/fingerprint.h"
 
 namespace slimprof {
 namespace internal {

@@ -10,7 +10,7 @@
 #include "io/gcov/gcc_names.h"
 #include "io/large_counts.h"
 #include "slimprof/inspect.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof {
 namespace internal {

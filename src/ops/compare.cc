@@ -9,10 +9,10 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
+#include "base/wide_sum.h"
 #include "ops/derive.h"
-#include "ops/wide_sum.h"
-#include "storage/profile_data.h"
-#include "storage/union_source.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof {
 namespace internal {

@@ -5,7 +5,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "ops/derive.h"
-#include "storage/subset_source.h"
+#include "storage/profile/subset_source.h"
 
 namespace slimprof::internal {
 

@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "slimprof/layout.h"
-#include "storage/union_source.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 

@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "storage/profile_state.h"
-#include "storage/symbol_list.h"
-#include "storage/union_source.h"
+#include "storage/profile/profile_state.h"
+#include "storage/profile/symbol_list.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 namespace {

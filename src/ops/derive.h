@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "slimprof/profile.h"
-#include "storage/function_source.h"
-#include "storage/profile_data.h"
+#include "storage/profile/function_source.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 

@@ -6,9 +6,9 @@
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"
-#include "storage/profile_data.h"
-#include "storage/subset_source.h"
-#include "storage/symbol_list.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/subset_source.h"
+#include "storage/profile/symbol_list.h"
 
 namespace slimprof {
 namespace internal {

@@ -8,9 +8,9 @@
 #include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/subset_source.h"
-#include "storage/tree_builder.h"
-#include "storage/tree_list.h"
+#include "storage/profile/subset_source.h"
+#include "storage/profile/tree_list.h"
+#include "storage/tree/tree_builder.h"
 
 namespace slimprof {
 namespace internal {

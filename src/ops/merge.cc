@@ -16,14 +16,14 @@
 #include "base/strings.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
+#include "names/name_merge.h"
 #include "ops/derive.h"
 #include "ops/rename.h"
 #include "ops/scale.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/backends/lazy.h"
-#include "storage/name_merge.h"
-#include "storage/profile_data.h"
-#include "storage/union_source.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof {
 namespace internal {

@@ -15,7 +15,7 @@
 #include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/tree_list.h"
+#include "storage/profile/tree_list.h"
 
 namespace slimprof {
 namespace internal {

@@ -6,10 +6,10 @@
 #include "base/out_of_memory.h"
 #include "base/parallel.h"
 #include "base/status_macros.h"
-#include "ops/wide_sum.h"
+#include "base/wide_sum.h"
+#include "names/name_merge.h"
 #include "slimprof/inspect.h"
-#include "storage/name_merge.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof {
 namespace internal {

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "base/status_macros.h"
-#include "storage/subset_source.h"
-#include "storage/symbol_list.h"
+#include "storage/profile/subset_source.h"
+#include "storage/profile/symbol_list.h"
 
 namespace slimprof::internal {
 namespace {

@@ -7,8 +7,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "slimprof/merge.h"
-#include "storage/profile_data.h"
-#include "storage/union_source.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 

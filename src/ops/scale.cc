@@ -10,7 +10,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "ops/derive.h"
-#include "storage/profile_state.h"
+#include "storage/profile/profile_state.h"
 
 namespace slimprof::internal {
 

@@ -8,11 +8,11 @@
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "ops/derive.h"
-#include "storage/profile_data.h"
-#include "storage/profile_state.h"
-#include "storage/subset_source.h"
-#include "storage/symbol_list.h"
-#include "storage/union_source.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/profile_state.h"
+#include "storage/profile/subset_source.h"
+#include "storage/profile/symbol_list.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof {
 namespace internal {

@@ -8,7 +8,7 @@
 #include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/subset_source.h"
+#include "storage/profile/subset_source.h"
 
 namespace slimprof {
 namespace internal {

@@ -1,9 +1,9 @@
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "slimprof/inspect.h"
-#include "storage/packed/node_packer.h"
-#include "storage/packed/packed_storage.h"
-#include "storage/profile_data.h"
+#include "storage/profile/packed_storage.h"
+#include "storage/profile/profile_data.h"
+#include "storage/tree/node_packer.h"
 
 namespace slimprof {
 namespace internal {

@@ -10,12 +10,12 @@
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "ops/derive.h"
-#include "ops/fingerprint.h"
-#include "storage/profile_data.h"
-#include "storage/profile_state.h"
-#include "storage/subset_source.h"
-#include "storage/symbol_list.h"
-#include "storage/tree_builder.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/profile_state.h"
+#include "storage/profile/subset_source.h"
+#include "storage/profile/symbol_list.h"
+#include "storage/tree/fingerprint.h"
+#include "storage/tree/tree_builder.h"
 
 namespace slimprof {
 namespace internal {

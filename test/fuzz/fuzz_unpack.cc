@@ -10,10 +10,10 @@
 #include <string_view>
 #include <utility>
 
-#include "io/byte_stream.h"
-#include "io/packing/codec.h"
-#include "io/packing/packing_output.h"
-#include "io/packing/unpacker.h"
+#include "file/byte_stream.h"
+#include "file/packing/codec.h"
+#include "file/packing/packing_output.h"
+#include "file/packing/unpacker.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal {

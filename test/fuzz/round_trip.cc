@@ -10,7 +10,7 @@
 #include "slimprof/backends/arena.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
-#include "storage/profile_data.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::test {
 namespace {

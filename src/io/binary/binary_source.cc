@@ -10,7 +10,7 @@
 #include "base/strings.h"
 #include "io/binary/transcoder.h"
 #include "io/readers.h"
-#include "storage/tree_merge.h"
+#include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal {
 

@@ -13,11 +13,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "file/cursor.h"
+#include "file/input.h"
 #include "io/binary/node_decoder.h"
-#include "io/cursor.h"
-#include "io/input.h"
-#include "storage/function_source.h"
-#include "storage/hash_index.h"
+#include "names/hash_index.h"
+#include "storage/profile/function_source.h"
 
 namespace slimprof::internal {
 

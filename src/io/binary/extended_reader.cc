@@ -12,8 +12,8 @@
 #include "io/binary/sections.h"
 #include "io/decimal_guids.h"
 #include "io/readers.h"
-#include "storage/name_merge.h"
-#include "storage/name_pool.h"
+#include "names/name_merge.h"
+#include "names/name_pool.h"
 
 namespace slimprof::internal {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "io/cursor.h"
-#include "io/input.h"
-#include "storage/name_table.h"
+#include "file/cursor.h"
+#include "file/input.h"
+#include "names/name_table.h"
 
 namespace slimprof::internal {
 

@@ -5,11 +5,11 @@
 
 #include <cstdint>
 
+#include "file/cursor.h"
 #include "io/binary/layout.h"
-#include "io/cursor.h"
+#include "names/name_table.h"
 #include "slimprof/summary.h"
-#include "storage/function_tree.h"
-#include "storage/name_table.h"
+#include "storage/tree/function_tree.h"
 
 namespace slimprof::internal {
 

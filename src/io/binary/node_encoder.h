@@ -5,11 +5,11 @@
 #include <cstdint>
 
 #include "base/byte_buffer.h"
+#include "file/rope.h"
 #include "io/binary/layout.h"
 #include "io/name_numbering.h"
-#include "io/rope.h"
 #include "slimprof/summary.h"
-#include "storage/function_tree.h"
+#include "storage/tree/function_tree.h"
 
 namespace slimprof::internal {
 

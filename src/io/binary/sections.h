@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "file/cursor.h"
+#include "file/input.h"
 #include "io/binary/layout.h"
-#include "io/cursor.h"
-#include "io/input.h"
 #include "slimprof/format.h"
 
 namespace slimprof::internal {

@@ -12,7 +12,7 @@
 #include <span>
 #include <string_view>
 
-#include "storage/packed/node_packer.h"
+#include "storage/tree/node_packer.h"
 
 namespace slimprof::internal {
 

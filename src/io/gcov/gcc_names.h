@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "storage/ids.h"
-#include "storage/name_table.h"
+#include "names/ids.h"
+#include "names/name_table.h"
 
 namespace slimprof::internal {
 

@@ -8,15 +8,15 @@
 #include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "file/rope.h"
 #include "io/gcov/gcc_names.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
 #include "io/name_numbering.h"
 #include "io/readers.h"
-#include "io/rope.h"
 #include "io/write_job.h"
-#include "storage/summary_builder.h"
-#include "storage/tree_merge.h"
+#include "storage/profile/summary_builder.h"
+#include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal {
 namespace {

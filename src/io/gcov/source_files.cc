@@ -11,9 +11,9 @@
 #include "base/strings.h"
 #include "io/gcov/split_sum.h"
 #include "io/name_numbering.h"
-#include "storage/subset_source.h"
-#include "storage/tree_list.h"
-#include "storage/union_source.h"
+#include "storage/profile/subset_source.h"
+#include "storage/profile/tree_list.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 namespace {

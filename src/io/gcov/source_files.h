@@ -25,8 +25,8 @@
 #include "absl/status/statusor.h"
 #include "slimprof/name.h"
 #include "slimprof/types.h"
-#include "storage/function_source.h"
-#include "storage/profile_data.h"
+#include "storage/profile/function_source.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 

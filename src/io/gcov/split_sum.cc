@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "base/saturating.h"
-#include "storage/tree_builder.h"
+#include "storage/tree/tree_builder.h"
 
 namespace slimprof::internal {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "storage/function_tree.h"
-#include "storage/ids.h"
+#include "names/ids.h"
+#include "storage/tree/function_tree.h"
 
 namespace slimprof::internal {
 

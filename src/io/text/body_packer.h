@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "storage/name_pool.h"
-#include "storage/packed/node_packer.h"
+#include "names/name_pool.h"
+#include "storage/tree/node_packer.h"
 
 namespace slimprof::internal {
 

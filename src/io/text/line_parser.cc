@@ -7,8 +7,8 @@
 #include "base/strings.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
-#include "storage/tree_merge.h"
-#include "storage/union_source.h"
+#include "storage/profile/union_source.h"
+#include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal {
 namespace {

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "io/input.h"
+#include "file/input.h"
 #include "io/text/body_packer.h"
+#include "names/name_pool.h"
 #include "slimprof/read.h"
-#include "storage/name_pool.h"
-#include "storage/tree_builder.h"
-#include "storage/tree_list.h"
+#include "storage/profile/tree_list.h"
+#include "storage/tree/tree_builder.h"
 
 namespace slimprof::internal {
 

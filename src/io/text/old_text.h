@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "io/input.h"
+#include "file/input.h"
 #include "io/text/line_parser.h"
 
 namespace slimprof::internal {

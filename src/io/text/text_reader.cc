@@ -13,7 +13,7 @@
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
 #include "io/text/old_text.h"
-#include "storage/summary_builder.h"
+#include "storage/profile/summary_builder.h"
 
 namespace slimprof::internal {
 namespace {

@@ -13,8 +13,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/allocator_rounding.h"
-#include "storage/name_pool.h"
-#include "storage/storage.h"
+#include "names/name_pool.h"
+#include "storage/profile/storage.h"
 
 namespace slimprof::internal {
 

@@ -9,8 +9,8 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "storage/editable/editable_storage.h"
-#include "storage/tree_builder.h"
-#include "storage/tree_merge.h"
+#include "storage/tree/tree_builder.h"
+#include "storage/tree/tree_merge.h"
 
 namespace slimprof {
 namespace internal {

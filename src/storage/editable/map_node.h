@@ -18,7 +18,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "storage/editable/inlinee_group.h"
-#include "storage/storage.h"
+#include "storage/profile/storage.h"
 
 namespace slimprof::internal {
 

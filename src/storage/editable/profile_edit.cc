@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "slimprof/profile.h"
 #include "storage/editable/editable_storage.h"
-#include "storage/profile_state.h"
+#include "storage/profile/profile_state.h"
 
 namespace slimprof {
 namespace {

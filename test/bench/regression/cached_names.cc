@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "slimprof/backend.h"
-#include "storage/packed/arena.h"
+#include "storage/backends/arena.h"
 
 namespace slimprof {
 namespace {

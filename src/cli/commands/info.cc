@@ -1,0 +1,129 @@
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "cli/framework/command.h"
+#include "cli/framework/json.h"
+#include "cli/framework/printer.h"
+#include "slimprof/inspect.h"
+
+namespace slimprof::cli {
+namespace {
+
+struct Facts {
+  std::string path;
+  FileInfo file;
+  Words flags;
+  Census census;
+  size_t symbols = 0;
+  Summary summary;
+};
+
+Words FlagNames(const ProfileFlags& flags) {
+  Words names;
+  for (const auto& [name, on] :
+       {std::pair("context-sensitive", flags.context_sensitive),
+        {"probe-based", flags.probe_based},
+        {"preinlined", flags.preinlined},
+        {"flow-sensitive", flags.flow_sensitive},
+        {"partial", flags.partial},
+        {"md5", flags.md5_names},
+        {"unique-suffixes", flags.unique_suffixes}}) {
+    if (on) names.emplace_back(name);
+  }
+  return names;
+}
+
+void PrintTable(Printer& out, const Facts& facts) {
+  const auto row = [&out](const char* label, const auto&... value) {
+    out.PutRow({{0, label}, {20, absl::StrCat(value...)}});
+  };
+  const auto threshold = [&facts](uint32_t cutoff) {
+    const std::optional<uint64_t> count = facts.summary.Threshold(cutoff);
+    return count ? absl::StrCat(*count) : "none";
+  };
+  const Census& census = facts.census;
+  row("File", internal::PrintablePath(facts.path));
+  row("Format", std::string(FormatName(facts.file.format)),
+      facts.file.version == 0 ? ""
+                              : absl::StrCat(", version ", facts.file.version));
+  row("Flags", facts.flags.empty() ? "none" : absl::StrJoin(facts.flags, ", "));
+  row("Size", facts.file.size, " bytes");
+  for (const SectionInfo& section : facts.file.sections) {
+    out.Put(absl::StrFormat(
+        "  %-25s %10d %7s%s%s\n", section.name, section.size,
+        Percent(Share(section.size, facts.file.size), 1),
+        section.flags.empty() ? "" : "  ", absl::StrJoin(section.flags, ", ")));
+  }
+  row("Functions", census.functions);
+  row("Inlinees", census.inlinees, ", up to ", census.max_inline_depth,
+      " deep");
+  row("Records", census.records, ", of which ", census.zero_records,
+      " are zero");
+  row("Call targets", census.call_targets);
+  if (census.vtable_counts != 0) row("Vtable counts", census.vtable_counts);
+  row("Symbols", facts.symbols);
+  row("Samples", census.samples);
+  row("Largest count", facts.summary.max_count);
+  row("Hot threshold", threshold(kHotCutoff));
+  row("Cold threshold", threshold(kColdCutoff));
+}
+
+Json ToJson(const Facts& facts) {
+  Json json = {{"file", facts.path},
+               {"format", FormatName(facts.file.format)},
+               {"version", facts.file.version},
+               {"flags", facts.flags},
+               {"size", facts.file.size},
+               {"sections", Json::array()}};
+  for (const SectionInfo& section : facts.file.sections) {
+    json["sections"].push_back({{"name", section.name},
+                                {"offset", section.offset},
+                                {"size", section.size},
+                                {"flags", section.flags}});
+  }
+  json.update(cli::ToJson(facts.census));
+  json["symbols"] = facts.symbols;
+  json["max_count"] = facts.summary.max_count;
+  for (const auto& [key, cutoff] : {std::pair("hot_threshold", kHotCutoff),
+                                    {"cold_threshold", kColdCutoff}}) {
+    const std::optional<uint64_t> count = facts.summary.Threshold(cutoff);
+    json[key] = count ? Json(*count) : Json();
+  }
+  return json;
+}
+
+class Info final : public Command {
+  CommandHelp Help() const override {
+    return {"FILE", "Describe a profile on one screen",
+            "  slimprof info app.prof\n"
+            "  slimprof info --json app.prof | jq .hot_threshold\n"};
+  }
+
+  void Define(Flags& flags) override {
+    flags.Add("json", &json_, "Print JSON");
+  }
+
+  absl::Status Run(const Operands& operands) override {
+    RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
+    Facts facts{.path = operands.words[0]};
+    ASSIGN_OR_RETURN(const Profile profile, Open(facts.path, &facts.file));
+    facts.flags = FlagNames(profile.flags());
+    facts.symbols = profile.symbol_count();
+    ASSIGN_OR_RETURN(facts.census, TakeCensus(profile, threads()));
+    WarnIfSaturated(console().warn(), facts.path, facts.census.samples);
+    ASSIGN_OR_RETURN(facts.summary, profile.GetSummary({.threads = threads()}));
+    ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
+    Printer out(std::move(output), true);
+    json_ ? out.Put(Dump(ToJson(facts)), "\n") : PrintTable(out, facts);
+    return out.Commit();
+  }
+
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeInfo() { return std::make_unique<Info>(); }
+
+}  // namespace slimprof::cli

@@ -1,0 +1,50 @@
+#ifndef SLIMPROF_CLI_FRAMEWORK_CONSOLE_H_
+#define SLIMPROF_CLI_FRAMEWORK_CONSOLE_H_
+
+#include <chrono>
+#include <mutex>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "slimprof/types.h"
+
+namespace slimprof::cli {
+
+// Standard error: warnings, notes and a progress bar. Safe on any thread, and
+// must outlive the handlers that it gives out.
+class Console {
+ public:
+  explicit Console(bool strict);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { HideProgress(); }
+
+  void Warn(std::string_view message);
+  void Note(std::string_view line);
+
+  void HideProgress();
+
+  WarningHandler warn();
+  // Empty unless standard error is a terminal.
+  ProgressHandler progress();
+
+  // An error once --strict has met a warning.
+  absl::Status CheckStrict() const;
+  void EndStrict() { strict_ = false; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void Draw(std::string_view stage, uint64_t done, uint64_t total);
+  void Erase();
+
+  bool strict_;
+  mutable std::mutex mutex_;
+  bool warned_ = false;
+  bool bar_shown_ = false;
+  Clock::time_point next_draw_;
+};
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_FRAMEWORK_CONSOLE_H_

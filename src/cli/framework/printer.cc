@@ -1,0 +1,64 @@
+#include "cli/framework/printer.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "base/saturating.h"
+#include "base/strings.h"
+
+namespace slimprof::cli {
+
+std::string Visible(std::string_view text) {
+  const auto is_c1_control = [](char first, char second) {
+    return first == '\xc2' && static_cast<unsigned char>(second) < 0xa0;
+  };
+  const bool harmless =
+      std::ranges::none_of(text, absl::ascii_iscntrl) &&
+      std::ranges::adjacent_find(text, is_c1_control) == text.end() &&
+      internal::IsUtf8(text);
+  return harmless ? std::string(text) : internal::Printable(text);
+}
+
+double Share(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0
+                    : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string Percent(double share, int decimals) {
+  return absl::StrFormat("%.*f%%", decimals, share * 100);
+}
+
+void WarnIfSaturated(const WarningHandler& warn, std::string_view path,
+                     uint64_t sum) {
+  if (sum != internal::kMaxCount) return;
+  warn(
+      internal::PrintablePath(path) +
+      ": the counts add up to 2^64-1 or more, so the sums shown are saturated");
+}
+
+void Printer::PutLocation(LineLocation where) {
+  internal::AppendLocation(where, buffer_);
+}
+
+void Printer::PutRow(
+    std::initializer_list<std::pair<size_t, std::string>> cells) {
+  std::string line;
+  for (const auto& [column, text] : cells) {
+    if (column != 0) line.resize(std::max(column, line.size() + 1), ' ');
+    line += text;
+  }
+  Put(line, "\n");
+}
+
+absl::Status Printer::Commit() {
+  Flush();
+  return status_.ok() ? output_->Commit() : status_;
+}
+
+void Printer::Flush() {
+  if (status_.ok()) status_ = output_->Append(buffer_);
+  buffer_.clear();
+}
+
+}  // namespace slimprof::cli

@@ -1,0 +1,39 @@
+#ifndef SLIMPROF_CLI_SAMPLES_BISECT_CANDIDATE_H_
+#define SLIMPROF_CLI_SAMPLES_BISECT_CANDIDATE_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "cli/framework/flags.h"
+
+namespace slimprof::cli {
+
+// Whether `path` leads to one of `others`, or will once it exists.
+bool IsAmong(const std::string& path, const Words& others);
+
+// Puts candidates beside a state file, and never in place of another file.
+class CandidateFiles {
+ public:
+  // `taken` has every path that the search reads or writes otherwise.
+  CandidateFiles(const std::string& state_path, const Words& inputs,
+                 Words taken);
+
+  // Refuses a path that is in use. Only a search that is `resumed` may find a
+  // candidate there, which a run that was killed has left.
+  absl::Status CheckPath(bool resumed) const;
+  // Returns the absolute path of a file that is the caller's to remove.
+  absl::StatusOr<std::string> Write(std::string_view bytes) const;
+
+ private:
+  std::string stem_;
+  Words taken_;
+  mode_t permissions_;
+};
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_SAMPLES_BISECT_CANDIDATE_H_

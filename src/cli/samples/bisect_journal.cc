@@ -1,0 +1,127 @@
+#include "cli/samples/bisect_journal.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "file/lists.h"
+
+namespace slimprof::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using internal::FileError;
+
+constexpr std::string_view kHeader = "slimprof bisect 1 ";
+// In the order of Verdict.
+constexpr std::array<const char*, 3> kWords = {"good", "bad", "skip"};
+
+}  // namespace
+
+BisectJournal::~BisectJournal() {
+  if (file_ < 0) return;
+  if (claimed_ && verdicts_.empty() && IsAtPath()) {
+    std::error_code error;
+    if (found_empty_) {
+      fs::resize_file(path_, 0, error);
+    } else {
+      fs::remove(fs::canonical(path_, error), error);
+    }
+  }
+  close(file_);
+}
+
+absl::Status BisectJournal::Open() {
+  absl::Status created = Lock(O_CREAT | O_EXCL);
+  claimed_ = created.ok();
+  if (!absl::IsAlreadyExists(created)) return created;
+  std::error_code error;
+  if (!fs::is_regular_file(path_, error)) return NotOfThisSearch();
+  RETURN_IF_ERROR(Lock(0));
+  found_empty_ = fs::is_empty(path_, error);
+  return found_empty_ ? absl::OkStatus() : Parse();
+}
+
+absl::Status BisectJournal::Lock(int flags) {
+  const int file = open(path_.c_str(), O_RDWR | O_CLOEXEC | flags, 0666);
+  if (file < 0) return FileError(path_, errno);
+  if (file_ >= 0) close(file_);
+  file_ = file;
+  const bool locked = flock(file_, LOCK_EX | LOCK_NB) == 0;
+  if (!locked && errno != EWOULDBLOCK) return FileError(path_, errno);
+  // A run that has just ended removed the file before it let go of the lock.
+  if (locked && IsAtPath()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      internal::PrintablePath(path_) +
+      ": another run of bisect is using this state file");
+}
+
+absl::Status BisectJournal::Parse() {
+  std::string start(kHeader.size(), '\0');
+  if (pread(file_, start.data(), start.size(), 0) < 0)
+    return FileError(path_, errno);
+  if (start != kHeader) return NotOfThisSearch();
+  ASSIGN_OR_RETURN(const auto lines, ReadList(path_, Comments::kNone));
+  if (lines.empty() || !lines[0].text.starts_with(kHeader))
+    return NotOfThisSearch();
+  id_ = lines[0].text.substr(kHeader.size());
+  for (const auto& [text, number] : std::span(lines).subspan(1)) {
+    const auto* word = std::ranges::find(kWords, text);
+    if (word == kWords.end())
+      return ListError(path_, number, "expected good, bad or skip");
+    verdicts_.push_back(static_cast<Verdict>(word - kWords.begin()));
+  }
+  return absl::OkStatus();
+}
+
+bool BisectJournal::IsAtPath() const {
+  struct stat ours = {};
+  struct stat named = {};
+  return fstat(file_, &ours) == 0 && stat(path_.c_str(), &named) == 0 &&
+         ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+}
+
+absl::Status BisectJournal::Start(const std::string& id,
+                                  std::span<const Verdict> verdicts) {
+  id_ = id;
+  claimed_ = true;
+  return Save(verdicts);
+}
+
+absl::Status BisectJournal::Save(std::span<const Verdict> verdicts) {
+  verdicts_ = std::vector(verdicts.begin(), verdicts.end());
+  // The command may clean the directory.
+  if (!IsAtPath()) RETURN_IF_ERROR(Lock(O_CREAT | O_EXCL));
+  std::string text = std::string(kHeader) + id_.value_or("") + "\n";
+  for (const Verdict each : verdicts_) absl::StrAppend(&text, Word(each), "\n");
+  const auto size = static_cast<ssize_t>(text.size());
+  errno = ENOSPC;  // A short write sets none.
+  if (pwrite(file_, text.data(), text.size(), 0) != size ||
+      ftruncate(file_, size) != 0 || fsync(file_) != 0) {
+    return FileError(path_, errno);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BisectJournal::NotOfThisSearch() const {
+  return ListError(
+      path_, 1,
+      "not the state of this search; remove it, or give another --state");
+}
+
+const char* BisectJournal::Word(Verdict verdict) {
+  return kWords[static_cast<size_t>(verdict)];
+}
+
+}  // namespace slimprof::cli

@@ -1,0 +1,17 @@
+#ifndef SLIMPROF_CLI_SAMPLES_NM_LIST_H_
+#define SLIMPROF_CLI_SAMPLES_NM_LIST_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/framework/flags.h"
+
+namespace slimprof::cli {
+
+// The names in a list that has one on each line, bare or as nm prints it in its
+// BSD or POSIX format.
+absl::StatusOr<Words> ReadNmList(const std::string& path);
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_SAMPLES_NM_LIST_H_

@@ -1,0 +1,180 @@
+#include "cli/samples/pattern.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "cli/framework/regex_dialect.h"
+#include "storage/profile/profile_data.h"
+
+namespace slimprof::cli {
+namespace {
+
+using internal::Quote;
+
+constexpr std::string_view kFrameSeparator = " @ ";
+
+std::optional<Guid> DecimalGuid(std::string_view name) {
+  uint64_t value = 0;
+  const char* begin = std::to_address(name.begin());
+  const char* end = std::to_address(name.end());
+  const auto [stop, error] = std::from_chars(begin, end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return Guid{value};
+}
+
+struct KeyFrame {
+  std::string_view name;
+  std::string_view location;  // With its colon, or empty.
+  std::optional<Guid> guid;   // If that is all that `name` gives.
+};
+
+std::vector<KeyFrame> SplitKey(std::string_view key) {
+  std::vector<KeyFrame> frames;
+  while (true) {
+    const size_t end = key.find(kFrameSeparator);
+    const std::string_view frame = key.substr(0, end);
+    size_t colon = frame.find_last_not_of("0123456789.");
+    if (colon == std::string_view::npos || frame[colon] != ':' ||
+        colon + 1 == frame.size()) {
+      colon = frame.size();
+    }
+    const std::string_view name = frame.substr(0, colon);
+    frames.push_back({name, frame.substr(colon), DecimalGuid(name)});
+    if (end == std::string_view::npos) return frames;
+    key.remove_prefix(end + kFrameSeparator.size());
+  }
+}
+
+// Whether `text` occurs in `key`, apart from the frames that are GUIDs.
+bool OccursInNames(std::string_view text, std::string_view key,
+                   std::span<const KeyFrame> frames) {
+  size_t begin = 0;
+  for (const KeyFrame& frame : frames) {
+    if (!frame.guid) continue;
+    const auto end = static_cast<size_t>(frame.name.data() - key.data());
+    if (key.substr(begin, end - begin).find(text) != std::string_view::npos)
+      return true;
+    begin = end + frame.name.size() + frame.location.size();
+  }
+  return key.find(text, begin) != std::string_view::npos;
+}
+
+absl::StatusOr<std::shared_ptr<regex_t>> CompilePosix(const std::string& text) {
+  auto regex = std::make_unique<regex_t>();
+  if (const int error =
+          regcomp(regex.get(), text.c_str(), REG_EXTENDED | REG_NOSUB);
+      error != 0) {
+    std::array<char, 200> cause = {};
+    regerror(error, regex.get(), cause.data(), cause.size());
+    return absl::InvalidArgumentError(cause.data());
+  }
+  return std::shared_ptr<regex_t>(regex.release(), [](regex_t* compiled) {
+    regfree(compiled);
+    delete compiled;
+  });
+}
+
+}  // namespace
+
+bool HasGuidNames(const Profile& profile) {
+  return internal::DataOf(profile).functions->names().guid_only_count() != 0;
+}
+
+absl::StatusOr<Pattern> Pattern::Compile(const std::string& text) {
+  if (text.empty() || text.starts_with('?')) return Containing(text);
+  Pattern pattern;
+  pattern.text_ = text;
+  const auto compile = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const PosixRegex regex, TranslateLlvmRegex(text));
+    pattern.SetLiteral(regex.literal, regex.anchored);
+    if (regex.has_operators) {
+      ASSIGN_OR_RETURN(pattern.regex_, CompilePosix(regex.text));
+    }
+    return absl::OkStatus();
+  };
+  if (const absl::Status status = compile(); !status.ok())
+    return internal::WithPrefix("invalid pattern " + Quote(text), status);
+  return pattern;
+}
+
+Pattern Pattern::Containing(const std::string& text) {
+  Pattern pattern;
+  pattern.SetLiteral(text, false);
+  return pattern;
+}
+
+Pattern Pattern::Exactly(const std::string& text) {
+  Pattern pattern;
+  pattern.SetLiteral(text, true);
+  return pattern;
+}
+
+void Pattern::SetLiteral(const std::string& literal, bool anchored) {
+  literal_ = literal;
+  anchored_ = anchored;
+  Frames context;
+  for (const KeyFrame& frame : SplitKey(literal)) {
+    context.push_back({std::string(frame.name),
+                       frame.guid.value_or(GuidOf(frame.name)),
+                       std::string(frame.location)});
+  }
+  if (context.front().name != literal)
+    readings_.push_back({{literal, GuidOf(literal), ""}});
+  readings_.push_back(std::move(context));
+}
+
+absl::Status Pattern::CheckFits(const Profile& profile) const {
+  if (regex_ == nullptr || !HasGuidNames(profile)) return absl::OkStatus();
+  // Names such as "f.cold" hold operators. Only the profile can tell them from
+  // expressions.
+  const internal::SourcePtr source = internal::DataOf(profile).functions;
+  const auto is_known = [&source](const Frame& frame) {
+    return source->names().Find(frame.guid).has_value();
+  };
+  for (const Frames& reading : readings_) {
+    if (std::ranges::all_of(reading, is_known)) return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the pattern ", Quote(text_),
+      " cannot be matched against MD5 names: give a whole name, bare or "
+      "between ^ and $, with a backslash before each special character"));
+}
+
+bool Pattern::Matches(const std::string& key) const {
+  const std::vector<KeyFrame> frames = SplitKey(key);
+  const auto is_same = [this](const Frame& wanted, const KeyFrame& frame) {
+    if (frame.location != wanted.location &&
+        (anchored_ || !wanted.location.empty())) {
+      return false;
+    }
+    if (frame.guid) return *frame.guid == wanted.guid;
+    return DecimalGuid(wanted.name) ? GuidOf(frame.name) == wanted.guid
+                                    : frame.name == wanted.name;
+  };
+  // Without a GUID, an expression means no more than it does to LLVM.
+  if (regex_ == nullptr ||
+      std::ranges::any_of(frames, [](const KeyFrame& frame) {
+        return frame.guid.has_value();
+      })) {
+    for (const Frames& reading : readings_) {
+      if (anchored_ && reading.size() != frames.size()) continue;
+      for (size_t i = 0; i + reading.size() <= frames.size(); ++i) {
+        if (std::ranges::equal(
+                reading, std::span(frames).subspan(i, reading.size()), is_same))
+          return true;
+      }
+    }
+  }
+  if (regex_ != nullptr)
+    return regexec(regex_.get(), key.c_str(), 0, nullptr, 0) == 0;
+  return anchored_ ? key == literal_ : OccursInNames(literal_, key, frames);
+}
+
+}  // namespace slimprof::cli

@@ -1,0 +1,60 @@
+#ifndef SLIMPROF_CLI_SAMPLES_PATTERN_H_
+#define SLIMPROF_CLI_SAMPLES_PATTERN_H_
+
+#include <regex.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "slimprof/name.h"
+#include "slimprof/profile.h"
+
+namespace slimprof::cli {
+
+// Selects keys: names, or contexts without brackets, with GUIDs in decimal.
+// Text that spells a whole name or whole frames also finds their GUIDs.
+// Const methods may run concurrently.
+class Pattern {
+ public:
+  // An unanchored regular expression that means what it does to LLVM. One that
+  // begins with "?" is literal, since MSVC's names do.
+  static absl::StatusOr<Pattern> Compile(const std::string& text);
+  // The keys that hold `text`.
+  static Pattern Containing(const std::string& text);
+  // The key `text`.
+  static Pattern Exactly(const std::string& text);
+
+  // Fails if `profile` has names that are only GUIDs, and this is not a whole
+  // name or context. Matches() is right only for a profile that fits.
+  absl::Status CheckFits(const Profile& profile) const;
+
+  bool Matches(const std::string& key) const;
+
+ private:
+  struct Frame {
+    std::string name;
+    Guid guid;
+    std::string location;  // Such as ":3.1", or empty.
+  };
+  using Frames = std::vector<Frame>;
+
+  void SetLiteral(const std::string& literal, bool anchored);
+
+  std::string text_;
+  std::shared_ptr<regex_t> regex_;  // Null if `literal_` says it all.
+  // The text without escapes, and without ^ and $ if it is `anchored_`.
+  std::string literal_;
+  bool anchored_ = false;
+  // `literal_` as one name and as a context, since a name may hold a colon.
+  std::vector<Frames> readings_;
+};
+
+// Whether `profile` has a name that is only a GUID.
+bool HasGuidNames(const Profile& profile);
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_SAMPLES_PATTERN_H_

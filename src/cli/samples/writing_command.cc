@@ -1,0 +1,119 @@
+#include "cli/samples/writing_command.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "cli/framework/printer.h"
+#include "cli/samples/replaced_input.h"
+
+namespace slimprof::cli {
+
+void WritingCommand::DefineFormatFlags(Flags& flags) {
+  flags.AddSwitch("extbinary", &format_, std::optional(Format::kExtendedBinary),
+                  "Write extended binary");
+  flags.AddSwitch("text", &format_, std::optional(Format::kText), "Write text");
+  flags.AddSwitch("binary", &format_, std::optional(Format::kRawBinary),
+                  "Write raw binary");
+  flags.AddSwitch("compbinary", &format_, std::optional(Format::kCompactBinary),
+                  "Write compact binary, for LLVM 16 and older");
+  flags.AddSwitch("gcc", &format_, std::optional(Format::kGcov),
+                  "Write GCC's format");
+  flags.AddChoice("gcov-version=1|2|3", &write_.gcov_version, {1U, 2U, 3U},
+                  "1 for LLVM, 2 for GCC 12, 3 for GCC 16 (the input's, or 2)");
+  flags.Add("split-layout", &split_layout_,
+            "Keep functions without inlinees apart");
+  flags.Add("output-size-limit=BYTES", &write_.size_limit,
+            "Drop the coldest functions until it fits");
+  DefineEncodingFlags(flags);
+}
+
+void WritingCommand::DefineEncodingFlags(Flags& flags) {
+  flags.Add("compress-all-sections", &compress_, "Compress with zlib");
+  flags.Add("use-md5", &write_.use_md5, "Write GUIDs in place of names");
+  flags.Add("extbinary-write-vtable-type-prof", &write_.vtables,
+            "Keep vtable counts (default: if there are any)");
+}
+
+bool WritingCommand::NeedsExtended(const char* flag) {
+  if (write_.format == Format::kExtendedBinary) return true;
+  console().Warn(absl::StrCat(flag, " is ignored: it needs --extbinary"));
+  return false;
+}
+
+void WritingCommand::KeepFormatOf(const FileInfo& input) {
+  // To ask for one of its encodings is to ask for extended binary.
+  const bool needs_extended =
+      compress_ == true ||
+      (write_.use_md5 == true && input.format != Format::kCompactBinary) ||
+      (split_layout_ == true && input.format != Format::kText);
+  format_ =
+      format_.value_or(needs_extended ? Format::kExtendedBinary : input.format);
+  if (format_ != Format::kExtendedBinary) return;
+  const auto has = [&input](const char* flag) {
+    return std::ranges::any_of(
+        input.sections, [flag](const SectionInfo& section) {
+          return std::ranges::count(section.flags, flag) != 0;
+        });
+  };
+  compress_ = compress_.value_or(has("compressed"));
+  split_layout_ = split_layout_.value_or(has("flat"));
+}
+
+void WritingCommand::CheckFormatFlags() {
+  write_.format = format_.value_or(Format::kExtendedBinary);
+  write_.compress = compress_.value_or(false);
+  write_.split_layout = split_layout_.value_or(false);
+  write_.infer_flow_sensitive = flow_sensitive_flag() != false;
+  write_.threads = threads();
+  write_.warn = console().warn();
+  write_.progress = console().progress();
+  if (write_.compress)
+    write_.compress = NeedsExtended("--compress-all-sections");
+  if (write_.use_md5 == true && write_.format != Format::kCompactBinary &&
+      !NeedsExtended("--use-md5")) {
+    write_.use_md5.reset();
+  }
+  if (write_.split_layout && write_.format != Format::kText) {
+    write_.split_layout = NeedsExtended("--split-layout");
+  }
+}
+
+absl::Status WritingCommand::CheckWriteFlags() {
+  CheckFormatFlags();
+  if (write_.format == Format::kText || !result_is_terminal())
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "a binary profile would go to the terminal; use -o FILE");
+}
+
+absl::StatusOr<std::unique_ptr<Output>> WritingCommand::OpenResultFor(
+    const Profile& result, const Words& inputs) {
+  const bool replaces_input = std::ranges::any_of(
+      inputs, [this](const std::string& input) { return IsOutput(input); });
+  if (replaces_input) {
+    RETURN_IF_ERROR(CheckReplacement(output_path(), read_options(), result,
+                                     write_, format_.has_value()));
+  }
+  return OpenResult({.may_copy_in_place = !replaces_input});
+}
+
+absl::Status WritingCommand::Write(const Profile& result, const Words& inputs) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
+                   OpenResultFor(result, inputs));
+  if (!result_is_terminal()) {
+    RETURN_IF_ERROR(WriteProfile(result, *output, write_));
+    return output->Commit();
+  }
+  ASSIGN_OR_RETURN(const std::string text, SerializeProfile(result, write_));
+  Printer printer(std::move(output), true);
+  for (const absl::string_view line :
+       absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+    printer.Put(Visible(internal::ToStd(line)), "\n");
+  }
+  return printer.Commit();
+}
+
+}  // namespace slimprof::cli

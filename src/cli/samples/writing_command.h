@@ -1,0 +1,43 @@
+#ifndef SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
+#define SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
+
+#include "cli/framework/command.h"
+#include "slimprof/write.h"
+
+namespace slimprof::cli {
+
+// A command whose result is a profile.
+class WritingCommand : public Command {
+ protected:
+  void DefineFormatFlags(Flags& flags);
+  void DefineEncodingFlags(Flags& flags);
+
+  // Takes the format and encodings that no flag gave from `input`. Call it
+  // before the two that follow.
+  void KeepFormatOf(const FileInfo& input);
+  // Completes write_options(), and warns of flags that the format ignores.
+  void CheckFormatFlags();
+  // The same, and refuses binary to a terminal. Call it before the work, so
+  // that a mistake costs no time.
+  absl::Status CheckWriteFlags();
+  // Whether the format is extended binary. If not, warns that `flag` is
+  // ignored.
+  bool NeedsExtended(const char* flag);
+  // The target of -o for `result`, which was made from the profiles `inputs`.
+  absl::StatusOr<std::unique_ptr<Output>> OpenResultFor(const Profile& result,
+                                                        const Words& inputs);
+  absl::Status Write(const Profile& result, const Words& inputs);
+
+  WriteOptions& write_options() { return write_; }
+
+ private:
+  WriteOptions write_;
+  // What the flags said, if anything.
+  std::optional<Format> format_;
+  std::optional<bool> compress_;
+  std::optional<bool> split_layout_;
+};
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_

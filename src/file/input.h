@@ -1,0 +1,87 @@
+#ifndef SLIMPROF_FILE_INPUT_H_
+#define SLIMPROF_FILE_INPUT_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/heap_block.h"
+#include "file/file_mapping.h"
+
+namespace slimprof {
+struct MemoryUsage;
+}  // namespace slimprof
+
+namespace slimprof::internal {
+
+class ByteStream;
+class Input;
+using InputPtr = std::shared_ptr<const Input>;
+
+// Content is unpacked into memory only while it stays within this size, or
+// within this multiple of the compressed bytes that it came from. The ratio is
+// half of what gzip makes of zeros, and far above what it makes of a profile.
+inline constexpr uint64_t kUnpackAllowance = uint64_t{32} << 20U;
+inline constexpr uint64_t kMaxUnpackRatio = 512;
+
+constexpr bool PassesUnpackLimit(uint64_t unpacked, uint64_t packed) {
+  return unpacked > kUnpackAllowance && unpacked / kMaxUnpackRatio > packed;
+}
+
+// The bytes of a file, mapped or in memory. It holds no file descriptor, and
+// nothing may be read past the end of bytes(). Safe from many threads.
+class Input {
+ public:
+  // Maps a regular file, and reads anything else to its end. "-" is
+  // standard input.
+  static absl::StatusOr<InputPtr> Open(const std::string& path);
+  static InputPtr FromBytes(std::string bytes, const std::string& name);
+  static InputPtr FromBlock(HeapBlock bytes, const std::string& name);
+  // As Open() and FromBytes(), but they unpack what is compressed.
+  static absl::StatusOr<InputPtr> OpenUnpacked(const std::string& path);
+  static absl::StatusOr<InputPtr> Unpack(std::string bytes,
+                                         const std::string& name);
+
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+
+  // What messages call it.
+  const std::string& name() const { return name_; }
+  std::string_view bytes() const { return bytes_; }
+  // The size before unpacking.
+  uint64_t stored_size() const { return stored_size_; }
+
+  // An error if bytes() may differ from what they were.
+  absl::Status CheckUnchanged(Freshness freshness) const {
+    return mapping_.CheckUnchanged(freshness);
+  }
+
+  // Lets the pages around `part` leave resident memory. They stay readable.
+  void Release(std::string_view part) const;
+  void AddMemoryUsage(MemoryUsage& usage) const;
+
+ private:
+  explicit Input(const std::string& name);
+
+  static absl::StatusOr<InputPtr> OpenFile(const std::string& path,
+                                           bool unpack);
+  static absl::StatusOr<InputPtr> ReadWhole(std::unique_ptr<ByteStream> stream,
+                                            const std::string& name,
+                                            bool unpack);
+  void Show(std::string_view bytes);
+
+  std::string name_;
+  // One of these three holds the bytes.
+  std::string string_;
+  HeapBlock block_;
+  FileMapping mapping_;
+  std::string_view bytes_;
+  uint64_t stored_size_ = 0;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_FILE_INPUT_H_

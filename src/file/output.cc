@@ -1,0 +1,283 @@
+// A file is written with no name, so that however the process ends, nothing is
+// left of it. It gets a temporary name only for the moment before it is renamed
+// into place, with signals held back.
+#include "slimprof/output.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "base/out_of_memory.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "base/thread.h"
+#include "file/descriptor.h"
+#include "file/file_mapping.h"
+#include "file/file_output.h"
+#include "file/packing/packing_output.h"
+#include "file/permissions.h"
+
+namespace slimprof {
+namespace internal {
+namespace {
+
+namespace fs = std::filesystem;
+
+class DirectOutput : public Output {
+ public:
+  explicit DirectOutput(Descriptor file) : file_(std::move(file)) {}
+
+  absl::Status Append(std::string_view bytes) override {
+    if (status_.ok()) status_ = file_.Write(bytes);
+    return status_;
+  }
+  absl::Status Commit() override {
+    return status_.ok() ? file_.Flush() : status_;
+  }
+
+ protected:
+  const Descriptor& file() const { return file_; }
+
+ private:
+  Descriptor file_;
+  absl::Status status_;  // A failed write must not be committed.
+};
+
+// What a read-only or sticky folder, or a mount point, answers.
+bool ForbidsRenaming(int error) {
+  return error == EACCES || error == EPERM || error == EROFS || error == EBUSY;
+}
+
+struct Target {
+  fs::path path;  // Past any links.
+  std::optional<struct stat> old;
+  FileOutputOptions options;
+
+  mode_t most() const { return options.most_permissions.value_or(0777) & 0777; }
+  // A file that replaces another starts out private.
+  mode_t first_mode() const { return (old ? 0600 : 0666) & most(); }
+};
+
+class ReplacingOutput final : public DirectOutput {
+ public:
+  ReplacingOutput(Descriptor unnamed, Target target, bool beside_target)
+      : DirectOutput(std::move(unnamed)),
+        target_(std::move(target)),
+        beside_target_(beside_target) {}
+
+  absl::Status Commit() override {
+    return CatchOutOfMemory([this] {
+      RETURN_IF_ERROR(DirectOutput::Commit());
+      if (beside_target_) {
+        ASSIGN_OR_RETURN(const bool renamed, Rename());
+        if (renamed) return absl::OkStatus();
+      }
+      return CopyInPlace();
+    });
+  }
+
+ private:
+  // False if the old file is there to stay.
+  absl::StatusOr<bool> Rename() const {
+    RETURN_IF_ERROR(Prepare(file()));
+    const HeldSignals held;
+    for (unsigned attempt = 0;; ++attempt) {
+      const fs::path temporary =
+          target_.path.parent_path() /
+          absl::StrCat(".slimprof-", getpid(), "-", attempt);
+      if (Link(temporary)) return Rename(temporary, file(), /*fill=*/false);
+      // Some file systems, such as NFS, cannot name a file afterwards.
+      const int copy =
+          open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+               target_.first_mode());
+      if (copy < 0 && errno == EEXIST) continue;
+      ASSIGN_OR_RETURN(const Descriptor named,
+                       Descriptor::Adopt(copy, file().name()));
+      return Rename(temporary, named, /*fill=*/true);
+    }
+  }
+
+  absl::StatusOr<bool> Rename(const fs::path& temporary,
+                              const Descriptor& named, bool fill) const {
+    absl::Cleanup discard = [&] { unlink(temporary.c_str()); };
+    if (fill) {
+      RETURN_IF_ERROR(CopyTo(named));
+      RETURN_IF_ERROR(Prepare(named));
+    }
+    if (std::rename(temporary.c_str(), target_.path.c_str()) != 0) {
+      if (target_.old && ForbidsRenaming(errno)) return false;
+      return named.LastError();
+    }
+    std::move(discard).Cancel();
+    // Last, since a file that is given away may be out of our reach. Only a
+    // privileged process can do it.
+    if (target_.old) {
+      std::ignore =
+          fchown(named.number(), target_.old->st_uid, static_cast<gid_t>(-1));
+    }
+    return true;
+  }
+
+  absl::Status CopyInPlace() const {
+    if (!target_.options.may_copy_in_place ||
+        FileMapping::IsMapped(*target_.old)) {
+      return absl::FailedPreconditionError(
+          PrintablePath(file().name()) +
+          ": it is an input, and cannot be replaced safely, because no file "
+          "can be renamed over it; write to another path");
+    }
+    ASSIGN_OR_RETURN(
+        const Descriptor old,
+        Descriptor::Adopt(open(target_.path.c_str(), O_WRONLY | O_CLOEXEC),
+                          file().name()));
+    struct stat from = {};
+    struct stat to = {};
+    if (fstat(file().number(), &from) != 0 || fstat(old.number(), &to) != 0 ||
+        ((to.st_mode & 0777 & ~target_.most()) != 0 &&
+         fchmod(old.number(), to.st_mode & target_.most()) != 0)) {
+      return old.LastError();
+    }
+    const HeldSignals held;
+    if (from.st_size > to.st_size) {
+      const int error =
+          posix_fallocate(old.number(), to.st_size, from.st_size - to.st_size);
+      if (error != 0) {
+        std::ignore = ftruncate(old.number(), to.st_size);
+        return FileError(old.name(), error);
+      }
+    }
+    RETURN_IF_ERROR(CopyTo(old));
+    if (ftruncate(old.number(), from.st_size) != 0) return old.LastError();
+    return Settle(old);
+  }
+
+  bool Link(const fs::path& to) const {
+    return linkat(AT_FDCWD,
+                  absl::StrCat("/proc/self/fd/", file().number()).c_str(),
+                  AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  absl::Status CopyTo(const Descriptor& copy) const {
+    if (lseek(file().number(), 0, SEEK_SET) != 0) return file().LastError();
+    std::string buffer(size_t{256} << 10U, '\0');
+    for (;;) {
+      ASSIGN_OR_RETURN(const size_t size, file().Read(buffer));
+      if (size == 0) return absl::OkStatus();
+      RETURN_IF_ERROR(copy.Write({buffer.data(), size}));
+    }
+  }
+
+  // Makes `finished` fit to take the target's place.
+  absl::Status Prepare(const Descriptor& finished) const {
+    if (target_.old)
+      CopyPermissions(target_.path, *target_.old, target_.most(), finished);
+    return Settle(finished);
+  }
+
+  absl::Status Settle(const Descriptor& finished) const {
+    // EINVAL is from a file system that has no such thing.
+    if (target_.options.durable && fsync(finished.number()) != 0 &&
+        errno != EINVAL) {
+      return finished.LastError();
+    }
+    return finished.Flush();
+  }
+
+  Target target_;
+  bool beside_target_;
+};
+
+// The file that `path` leads to, whether or not it exists. None if the way goes
+// through a descriptor, as /dev/stdout does.
+std::optional<fs::path> FollowLinks(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  path = fs::absolute(path, error);
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(path, error); ++i) {
+    const fs::path folder = fs::canonical(path.parent_path(), error);
+    if (folder.native().starts_with("/proc/")) return std::nullopt;
+    path = folder / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+int OpenUnnamed(const fs::path& folder, mode_t mode) {
+  int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  if (file >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return file;
+  std::string pattern = folder / ".slimprof-XXXXXX";
+  file = mkostemp(pattern.data(), O_CLOEXEC);
+  if (file >= 0) unlink(pattern.c_str());
+  return file;
+}
+
+// A container may have no folder at all that can be written to.
+int OpenScratch() {
+  std::error_code error;
+  const int file = OpenUnnamed(fs::temp_directory_path(error), 0600);
+  return file >= 0 ? file : memfd_create("slimprof", MFD_CLOEXEC);
+}
+
+absl::StatusOr<std::unique_ptr<Output>> WriteDirectly(
+    absl::StatusOr<Descriptor> file) {
+  RETURN_IF_ERROR(file.status());
+  return std::make_unique<DirectOutput>(*std::move(file));
+}
+
+absl::StatusOr<std::unique_ptr<Output>> OpenPlain(
+    const std::string& path, const FileOutputOptions& options) {
+  if (path == "-")
+    return WriteDirectly(
+        Descriptor::Duplicate(STDOUT_FILENO, "standard output"));
+  struct stat info = {};
+  const bool exists = stat(path.c_str(), &info) == 0;
+  if (!exists && (errno != ENOENT || path.empty()))
+    return FileError(path, errno);
+  std::optional<fs::path> followed = FollowLinks(path);
+  if (!followed || (exists && !S_ISREG(info.st_mode))) {
+    return WriteDirectly(Descriptor::Adopt(
+        open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), path));
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) return FileError(path, errno);
+  Target target = {*std::move(followed),
+                   exists ? std::optional(info) : std::nullopt, options};
+  const fs::path folder = target.path.parent_path();
+  int number = OpenUnnamed(folder, target.first_mode());
+  const bool beside_target = number >= 0;
+  if (!beside_target && exists && ForbidsRenaming(errno))
+    number = OpenScratch();
+  ASSIGN_OR_RETURN(Descriptor file, Descriptor::Adopt(number, path));
+  return std::make_unique<ReplacingOutput>(std::move(file), std::move(target),
+                                           beside_target);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Output>> OpenFileOutput(
+    const std::string& path, const FileOutputOptions& options) {
+  return CatchOutOfMemory([&]() -> absl::StatusOr<std::unique_ptr<Output>> {
+    ASSIGN_OR_RETURN(std::unique_ptr<Output> output, OpenPlain(path, options));
+    const std::optional<Codec> codec = CodecOfPath(path);
+    if (!codec) return output;
+    return PackInto(std::move(output), *codec, path);
+  });
+}
+
+}  // namespace internal
+
+absl::StatusOr<std::unique_ptr<Output>> OpenOutput(const std::string& path) {
+  return internal::OpenFileOutput(path, {});
+}
+
+}  // namespace slimprof

@@ -1,0 +1,110 @@
+#include "names/name_pool.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/allocator_rounding.h"
+#include "base/strings.h"
+
+namespace slimprof::internal {
+
+void NamePool::Guids::Append(Guid guid) {
+  values.push_back(guid);
+  index.Append(HashSpelling(guid), values.size() - 1,
+               [this](size_t i) { return HashSpelling(values[i]); });
+}
+
+absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
+  if (const auto id = FindSpelling(name, hash)) return *id;
+  if (name.text().size() > kMaxNameBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the name ", Quote(name.text()),
+                     " is longer than the limit of ", kMaxNameBytes, " bytes"));
+  }
+  if (const auto id = FindOtherSpelling(name)) {
+    if (name.has_text() && !HasText(*id)) {
+      entries_[Index(*id)] = Store(name);
+      --guid_only_count_;
+    }
+    return *id;
+  }
+  if (size() == kMaxIds) return OutOfIds("names");
+  const NameId id = ToNameId(size());
+  entries_.push_back(Store(name));
+  if (!name.has_text()) ++guid_only_count_;
+  by_spelling_.Append(hash, Index(id), [this](size_t i) {
+    return HashSpelling(Get(ToNameId(i)));
+  });
+  if (Guids* guids = guids_.Mutable()) guids->Append(name.guid());
+  return id;
+}
+
+std::optional<NameId> NamePool::Find(NameRef name) const {
+  const auto id = FindSpelling(name, HashSpelling(name));
+  return id ? id : FindOtherSpelling(name);
+}
+
+std::optional<NameId> NamePool::FindSpelling(NameRef name,
+                                             uint64_t hash) const {
+  const auto position = by_spelling_.Find(hash, [&](uint32_t i) {
+    const NameRef held = Get(ToNameId(i));
+    return held.has_text() == name.has_text() && SameName(held, name);
+  });
+  if (!position) return std::nullopt;
+  return ToNameId(*position);
+}
+
+// A name that gained its text is still filed under its GUID, and is found here.
+std::optional<NameId> NamePool::FindOtherSpelling(NameRef name) const {
+  const bool may_be_there =
+      name.has_text() ? guid_only_count_ > 0 || guids_.Peek() != nullptr
+                      : guid_only_count_ < size();
+  if (!may_be_there) return std::nullopt;
+  const Guids& guids = guids_.Get([this] {
+    Guids all;
+    for (size_t i = 0; i < size(); ++i) all.Append(Get(ToNameId(i)).guid());
+    return all;
+  });
+  const Guid guid = name.guid();
+  const auto position = guids.index.Find(HashSpelling(guid), [&](uint32_t i) {
+    const NameRef held = Get(ToNameId(i));
+    return guids.values[i] == guid &&
+           (!held.has_text() || !name.has_text() || held.text() == name.text());
+  });
+  if (!position) return std::nullopt;
+  return ToNameId(*position);
+}
+
+NamePool::Entry NamePool::Store(NameRef name) {
+  if (!name.has_text()) return {nullptr, static_cast<uint64_t>(name.guid())};
+  const std::string_view text = name.text();
+  if (text.empty()) return {"", 0};
+  if (text.size() > free_bytes_) {
+    // Blocks grow with the pool, so that small and large pools waste little.
+    const size_t bytes = std::max<size_t>(
+        text.size(), std::clamp<size_t>(block_bytes_, 1024, size_t{64} << 10U));
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): uninitialised bytes.
+    blocks_.push_back(std::make_unique_for_overwrite<char[]>(bytes));
+    free_ = blocks_.back().get();
+    Prefault(free_, bytes);
+    free_bytes_ = bytes;
+    block_bytes_ += bytes;
+  }
+  const Entry entry{free_, text.size()};
+  free_ = std::ranges::copy(text, free_).out;
+  free_bytes_ -= text.size();
+  return entry;
+}
+
+void NamePool::ShrinkToFit() { entries_.shrink_to_fit(); }
+
+uint64_t NamePool::HeapBytes() const {
+  uint64_t bytes =
+      AllocatedBytes(entries_) + block_bytes_ + by_spelling_.HeapBytes();
+  if (const Guids* guids = guids_.Peek()) {
+    bytes += AllocatedBytes(guids->values) + guids->index.HeapBytes();
+  }
+  return bytes;
+}
+
+}  // namespace slimprof::internal

@@ -1,0 +1,96 @@
+// The names that one source of functions uses, addressed by 32-bit ids.
+//
+// Const methods may run concurrently. An id means nothing in another table, and
+// a file's table may hold one name under two ids, so compare with Compare().
+#ifndef SLIMPROF_NAMES_NAME_TABLE_H_
+#define SLIMPROF_NAMES_NAME_TABLE_H_
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "names/ids.h"
+#include "names/name_index.h"
+#include "slimprof/name.h"
+
+namespace slimprof::internal {
+
+// Name order: GUID-only names by value, then strings as unsigned bytes.
+std::strong_ordering CompareNames(NameRef a, NameRef b);
+
+// Whether the two are one name, though one may be the other's GUID.
+bool SameName(NameRef a, NameRef b);
+
+class NameTable {
+ public:
+  NameTable() = default;
+  NameTable(const NameTable&) = delete;
+  NameTable& operator=(const NameTable&) = delete;
+  virtual ~NameTable() = default;
+
+  virtual size_t size() const = 0;
+  // How many of the names are only a GUID.
+  virtual size_t guid_only_count() const = 0;
+  // Whether ids ascend strictly in name order.
+  virtual bool ordered() const = 0;
+
+  // The result may point into `scratch`.
+  virtual NameRef Get(NameId id, std::string& scratch) const = 0;
+  virtual bool HasText(NameId id) const = 0;
+
+  // Get(), for a caller that has the text of the id before.
+  virtual NameRef GetAfter(NameId id, std::string_view /*previous*/,
+                           std::string& scratch) const {
+    return Get(id, scratch);
+  }
+
+  virtual bool Equals(NameId id, NameRef name) const;
+  virtual std::optional<NameId> Find(NameRef name) const;
+  // HashSpelling() of each. An override lets the cache misses overlap.
+  virtual void HashSpellings(std::span<const uint32_t> ids,
+                             uint64_t* hashes) const;
+  virtual uint64_t HeapBytes() const;
+  // A hint that the names will not be read again soon.
+  virtual void Release() const {}
+
+  Guid GuidAt(NameId id) const;
+  std::strong_ordering Compare(NameId a, NameId b) const;
+  // The text, or the GUID in decimal.
+  void AppendTo(NameId id, std::string& out) const;
+  std::string ToString(NameId id) const;
+
+  // Every id, in name order.
+  std::vector<NameId> SortedIds() const;
+  void Sort(std::span<NameId> ids) const;
+
+ private:
+  NameIndex index_;
+};
+
+// Reads a table's names in about the order of their ids, which on a compressed
+// table is much faster than Get(). For one thread.
+class NameReader {
+ public:
+  explicit NameReader(const NameTable& table);
+
+  // The result lasts until the next call.
+  NameRef Get(NameId id);
+
+ private:
+  const NameTable* table_;
+  const class PackedNames* packed_;  // The same table, or null.
+  std::string text_;
+  NameId last_ = kNoName;
+  std::string_view last_text_;
+  const uint8_t* next_lengths_ = nullptr;
+  const char* next_suffix_ = nullptr;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_NAMES_NAME_TABLE_H_

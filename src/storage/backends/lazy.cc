@@ -1,0 +1,138 @@
+#include "slimprof/backends/lazy.h"
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "base/allocator_rounding.h"
+#include "base/status_macros.h"
+#include "storage/backends/arena.h"
+#include "storage/profile/packed_storage.h"
+#include "storage/tree/node_packer.h"
+
+namespace slimprof {
+namespace internal {
+namespace {
+
+// Packs a function of a frozen source when it is first opened. Opening it again
+// takes no lock.
+class LazyStorage final : public PackedStorage {
+ public:
+  explicit LazyStorage(SourcePtr source)
+      : PackedStorage(source->tables()),
+        source_(std::move(source)),
+        pages_(RunCount(source_->size())) {}
+
+  bool keeps_source() const override { return true; }
+  size_t size() const override { return source_->size(); }
+  FunctionKey key(size_t function) const override {
+    return source_->key(function);
+  }
+  absl::Status Decode(size_t function, FunctionTree& tree) const override {
+    return source_->Decode(function, tree);
+  }
+  absl::StatusOr<uint64_t> Total(size_t function) const override {
+    return source_->Total(function);
+  }
+  std::optional<uint32_t> Pack(size_t function,
+                               std::span<const NameId> name_map,
+                               NodePacker& packer) const override {
+    return source_->Pack(function, name_map, packer);
+  }
+  std::optional<size_t> FindName(NameRef name) const override {
+    // The names of a changed file may be gone, and "none" would be a wrong
+    // answer. Any function will do, since using it gives the error.
+    if (!CheckUnchanged(Freshness::kLookup).ok() && size() > 0) return 0;
+    return source_->FindName(name);
+  }
+  std::optional<size_t> FindContext(ContextId context) const override {
+    return source_->FindContext(context);
+  }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    absl::Status status = source_->CheckUnchanged(freshness);
+    if (!status.ok()) changed_ = true;
+    return status;
+  }
+  void Release(size_t begin, size_t end) const override {
+    source_->Release(begin, end);
+  }
+
+  absl::StatusOr<FunctionSamples> Open(size_t function) const override {
+    const Page* page =
+        pages_[function / kFunctionsPerRun].load(std::memory_order_acquire);
+    const uint8_t* packed = page == nullptr
+                                ? nullptr
+                                : (*page)[function % kFunctionsPerRun].load(
+                                      std::memory_order_acquire);
+    if (packed == nullptr || changed_.load(std::memory_order_relaxed))
+        [[unlikely]] {
+      ASSIGN_OR_RETURN(packed, PackAlone(function));
+    }
+    return View(PackedFunction(packed));
+  }
+
+  void AddMemoryUsage(MemoryUsage& usage) const override {
+    source_->AddMemoryUsage(usage);
+    const std::scoped_lock lock(mutex_);
+    usage.index += ((pages_.size() + owned_pages_.capacity()) * sizeof(void*)) +
+                   (owned_pages_.size() * sizeof(Page)) +
+                   AllocatedBytes(blocks_);
+    for (const ByteBuffer& block : blocks_) {
+      usage.nodes += block.size();
+      usage.slack += AllocatedBytes(block.capacity()) - block.size();
+    }
+    usage.nodes -= record_bytes_;
+    usage.records += record_bytes_;
+  }
+
+ private:
+  // Pages keep the table small when few of many functions are opened.
+  using Page = std::array<std::atomic<const uint8_t*>, kFunctionsPerRun>;
+
+  absl::StatusOr<const uint8_t*> PackAlone(size_t function) const {
+    RETURN_IF_ERROR(CheckUnchanged(Freshness::kOpen));
+    FunctionTree tree;
+    RETURN_IF_ERROR(source_->Decode(function, tree));
+    NodePacker packer(name_bytes());
+    ASSIGN_OR_RETURN(const uint32_t offset,
+                     packer.Add(tree, source_->key(function).context));
+    ByteBuffer block = packer.Seal();
+
+    const std::scoped_lock lock(mutex_);
+    std::atomic<Page*>& page = pages_[function / kFunctionsPerRun];
+    if (page == nullptr) {
+      page = owned_pages_.emplace_back(std::make_unique<Page>()).get();
+    }
+    std::atomic<const uint8_t*>& slot = (*page)[function % kFunctionsPerRun];
+    if (slot == nullptr) {  // Else another thread was faster.
+      const char* bytes = blocks_.emplace_back(std::move(block)).data();
+      record_bytes_ += packer.record_bytes();
+      slot = reinterpret_cast<const uint8_t*>(bytes) + offset;
+    }
+    return slot.load();
+  }
+
+  SourcePtr source_;
+  mutable std::atomic<bool> changed_ = false;
+  mutable std::vector<std::atomic<Page*>> pages_;
+  mutable std::mutex mutex_;  // For stores into pages, and for what follows.
+  mutable std::vector<std::unique_ptr<Page>> owned_pages_;
+  mutable std::vector<ByteBuffer> blocks_;
+  mutable uint64_t record_bytes_ = 0;
+};
+
+absl::StatusOr<std::shared_ptr<Storage>> BuildLazy(
+    const SourcePtr& source, const BuildOptions& options) {
+  if (options.eager || !source->frozen()) return BuildArena(source, options);
+  return std::make_shared<LazyStorage>(source);
+}
+
+}  // namespace
+}  // namespace internal
+
+Backend LazyBackend() { return {"lazy", false, internal::BuildLazy}; }
+
+}  // namespace slimprof

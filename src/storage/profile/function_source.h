@@ -1,0 +1,143 @@
+// Top-level functions that can be decoded one at a time, in any order: an open
+// file, a backend, or a view of other sources. Loading, converting, merging and
+// writing are all loops over one. Const methods may run concurrently.
+#ifndef SLIMPROF_STORAGE_PROFILE_FUNCTION_SOURCE_H_
+#define SLIMPROF_STORAGE_PROFILE_FUNCTION_SOURCE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/freshness.h"
+#include "base/once.h"
+#include "names/ids.h"
+#include "names/name_index.h"
+#include "names/name_table.h"
+#include "slimprof/profile.h"
+#include "storage/tree/context_trie.h"
+#include "storage/tree/function_tree.h"
+
+namespace slimprof::internal {
+
+// A source's tables. They may hold entries that no function uses.
+struct Tables {
+  std::shared_ptr<const NameTable> names;
+  // Null unless the functions are keyed by context.
+  std::shared_ptr<const ContextTrie> contexts = nullptr;
+};
+
+class NodePacker;
+class PackedFunctions;
+
+class FunctionSource {
+ public:
+  explicit FunctionSource(Tables tables) : tables_(std::move(tables)) {}
+  FunctionSource(const FunctionSource&) = delete;
+  FunctionSource& operator=(const FunctionSource&) = delete;
+  virtual ~FunctionSource() = default;
+
+  const Tables& tables() const { return tables_; }
+  const NameTable& names() const { return *tables_.names; }
+  const ContextTrie* contexts() const { return tables_.contexts.get(); }
+
+  // Functions are numbered in no particular order, and their keys differ.
+  virtual size_t size() const = 0;
+  virtual FunctionKey key(size_t function) const = 0;
+  // Replaces `tree` with a canonical one. An error names the file and place.
+  virtual absl::Status Decode(size_t function, FunctionTree& tree) const = 0;
+  // Shortcuts for `arena`. The first adds a function to `packer` without a tree
+  // and returns its offset, or else declines. `name_map` leads to an ordered
+  // table.
+  virtual std::optional<uint32_t> Pack(size_t /*function*/,
+                                       std::span<const NameId> /*name_map*/,
+                                       NodePacker& /*packer*/) const {
+    return std::nullopt;
+  }
+  // Null unless all the functions are packed already, and never change.
+  virtual std::shared_ptr<const PackedFunctions> packed() const {
+    return nullptr;
+  }
+
+  // The root's total, cheaply where the source can.
+  virtual absl::StatusOr<uint64_t> Total(size_t function) const;
+
+  // In a source with contexts, finds the base context.
+  virtual std::optional<size_t> FindName(NameRef name) const;
+  virtual std::optional<size_t> FindContext(ContextId context) const;
+
+  // Whether the functions and tables never change, so that others may keep a
+  // reference in place of a copy.
+  virtual bool frozen() const { return false; }
+  // An error if a mapped file that the source reads has been changed in place.
+  virtual absl::Status CheckUnchanged(Freshness /*freshness*/) const {
+    return absl::OkStatus();
+  }
+  // A hint that the functions in [begin, end) will not be decoded again soon.
+  virtual void Release(size_t /*begin*/, size_t /*end*/) const {}
+  // Adds what the source holds. An override calls this for tables and indexes.
+  virtual void AddMemoryUsage(MemoryUsage& usage) const;
+
+  // The name, or the context without brackets.
+  std::string KeyToString(FunctionKey key) const;
+
+ protected:
+  // What FindName() and FindContext() have built.
+  uint64_t IndexBytes() const;
+
+ private:
+  Tables tables_;
+  NameIndex by_name_;
+  Once<std::vector<uint32_t>> by_context_;
+};
+
+using SourcePtr = std::shared_ptr<const FunctionSource>;
+
+// Every function's number, in name order or context order.
+std::vector<uint32_t> KeyOrder(const FunctionSource& source);
+
+// The order of every output: total descending, then by key.
+absl::StatusOr<std::vector<uint32_t>> OutputOrder(const FunctionSource& source);
+
+// Threads take functions in runs of this many: few enough that the largest
+// functions do not all land on one.
+inline constexpr size_t kFunctionsPerRun = 64;
+
+constexpr size_t RunCount(size_t functions) {
+  return (functions + kFunctionsPerRun - 1) / kFunctionsPerRun;
+}
+
+// How to go through all the functions of a source.
+struct BuildOptions {
+  int threads = 1;
+  ProgressHandler progress = {};
+  std::string_view stage = "reading";
+  // Whether even `lazy` must decode them now, and keep nothing of the source.
+  bool eager = false;
+};
+
+// Decodes every function and hands it to `visit`, which may change the tree.
+// Each run comes in order, on one worker. `worker` is below ScanWorkers(). The
+// error is that of the lowest function that failed.
+absl::Status ScanFunctions(
+    const FunctionSource& source, const BuildOptions& options,
+    absl::FunctionRef<absl::Status(size_t worker, size_t function,
+                                   FunctionTree& tree)>
+        visit);
+// The same, for a caller that decodes and releases the functions itself.
+absl::Status ScanRuns(
+    const FunctionSource& source, const BuildOptions& options,
+    absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
+        visit);
+size_t ScanWorkers(const FunctionSource& source, int threads);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_PROFILE_FUNCTION_SOURCE_H_

@@ -1,0 +1,128 @@
+#include "storage/profile/packed_functions.h"
+
+#include <cassert>
+#include <utility>
+
+#include "base/allocator_rounding.h"
+#include "base/status_macros.h"
+
+namespace slimprof::internal {
+namespace {
+
+// Subtrees are shared only within a block, but each writer keeps one open.
+constexpr size_t kBlockBytes = size_t{3} << 20U;
+
+}  // namespace
+
+absl::Status PackedFunctions::Writer::Add(size_t function,
+                                          const FunctionTree& tree,
+                                          ContextId context) {
+  ASSIGN_OR_RETURN(const uint32_t offset, Start(function).Add(tree, context));
+  Set(function, offset);
+  return absl::OkStatus();
+}
+
+absl::Status PackedFunctions::Writer::AddRun(
+    const FunctionSource& source, size_t begin, size_t end,
+    std::span<const NameId> name_map, std::span<const ContextId> context_map) {
+  assert(begin % kFunctionsPerRun == 0 && end - begin <= kFunctionsPerRun);
+  assert(name_map.empty() || name_map.size() == source.names().size());
+  source_ = &source;
+  Start(begin);
+  for (size_t function = begin; function < end; ++function) {
+    std::optional<uint32_t> offset = source.Pack(function, name_map, packer_);
+    if (!offset) {
+      RETURN_IF_ERROR(source.Decode(function, tree_));
+      tree_.MapNames(name_map);
+      const ContextId context = source.contexts() == nullptr
+                                    ? kNoContext
+                                    : source.key(function).context;
+      ASSIGN_OR_RETURN(offset,
+                       packer_.Add(tree_, context_map.empty()
+                                              ? context
+                                              : context_map[Index(context)]));
+    }
+    Set(function, *offset);
+  }
+  return absl::OkStatus();
+}
+
+NodePacker& PackedFunctions::Writer::Start(size_t function) {
+  const size_t run = function / kFunctionsPerRun;
+  if (open_runs_.empty() || open_runs_.back() != run) {
+    if (packer_.open_bytes() >= kBlockBytes) Seal();
+    open_runs_.push_back(run);
+  }
+  return packer_;
+}
+
+void PackedFunctions::Writer::Seal() {
+  // A run may have been started for a function that never came.
+  if (!open_runs_.empty() && open_runs_.back() == functions_->runs_.size())
+    open_runs_.pop_back();
+  if (open_runs_.empty()) return;
+  const char* block = blocks_.emplace_back(packer_.Seal()).data();
+  for (const size_t run : open_runs_) {
+    functions_->runs_[run] = reinterpret_cast<const uint8_t*>(block);
+    if (source_ == nullptr) continue;
+    source_->Release(run * kFunctionsPerRun,
+                     std::min(source_->size(), (run + 1) * kFunctionsPerRun));
+  }
+  open_runs_.clear();
+}
+
+void PackedFunctions::Writer::Finish() {
+  Seal();
+  for (ByteBuffer& block : blocks_) {
+    functions_->blocks_.push_back(std::move(block));
+  }
+  functions_->record_bytes_ += packer_.record_bytes();
+  functions_->offsets_.shrink_to_fit();
+}
+
+void PackedFunctions::Resize(size_t functions) {
+  offsets_.resize(functions);
+  runs_.resize(RunCount(functions));
+}
+
+// A block is a sequence of nodes, with a header after those of each function.
+void PackedFunctions::MapNames(std::span<const NameId> name_map) {
+  const auto rename = [&](const uint8_t* field) {
+    const size_t id = LoadBytes(field, name_bytes_);
+    assert(id < name_map.size() &&
+           ByteWidth(Index(name_map[id])) <= name_bytes_);
+    std::memcpy(const_cast<uint8_t*>(field), &name_map[id], name_bytes_);
+  };
+  const uint8_t* block = nullptr;
+  const uint8_t* next = nullptr;
+  for (size_t function = 0; function < size(); ++function) {
+    if (block != runs_[function / kFunctionsPerRun])
+      next = block = runs_[function / kFunctionsPerRun];
+    while (next != block + offsets_[function]) {
+      assert(next < block + offsets_[function]);
+      const PackedNode node(next, name_bytes_);
+      rename(next + 1);
+      next = node.Records().End();
+      for (const size_t count : {node.target_count, node.vtable_count}) {
+        if (count == 0) continue;
+        EntryCursor entry(next, count, name_bytes_);
+        while (entry.Next()) rename(entry.name_field());
+        next = entry.End();
+      }
+    }
+    for (int field = 0; field < 3; ++field) GetUleb(next);
+  }
+}
+
+void PackedFunctions::AddMemoryUsage(MemoryUsage& usage) const {
+  uint64_t bytes = 0;
+  for (const ByteBuffer& block : blocks_) {
+    bytes += block.size();
+    usage.slack += AllocatedBytes(block.capacity()) - block.size();
+  }
+  usage.nodes += bytes - record_bytes_;
+  usage.records += record_bytes_;
+  usage.index += AllocatedBytes(offsets_) + AllocatedBytes(runs_);
+}
+
+}  // namespace slimprof::internal

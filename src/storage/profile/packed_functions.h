@@ -1,0 +1,89 @@
+#ifndef SLIMPROF_STORAGE_PROFILE_PACKED_FUNCTIONS_H_
+#define SLIMPROF_STORAGE_PROFILE_PACKED_FUNCTIONS_H_
+
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "base/byte_buffer.h"
+#include "slimprof/profile.h"
+#include "storage/profile/function_source.h"
+#include "storage/tree/node_format.h"
+#include "storage/tree/node_packer.h"
+
+namespace slimprof::internal {
+
+// Numbered functions in packed blocks. Each run of kFunctionsPerRun lies in one
+// block, so a function costs a 32-bit offset and not a pointer.
+class PackedFunctions {
+ public:
+  // Fills whole runs, each in order. Writers may work concurrently.
+  class Writer {
+   public:
+    explicit Writer(PackedFunctions& functions)
+        : functions_(&functions), packer_(functions.name_bytes_) {}
+
+    absl::Status Add(size_t function, const FunctionTree& tree,
+                     ContextId context);
+    // For a caller that packs the function itself: it gives the offset to
+    // Set().
+    NodePacker& Start(size_t function);
+    void Set(size_t function, uint32_t offset) {
+      assert(function < functions_->size() && offset < packer_.open_bytes());
+      functions_->offsets_[function] = offset;
+    }
+    // Adds the functions [begin, end) of `source`, a whole run, and releases
+    // them when they can no longer be repeated. An empty map changes no id.
+    absl::Status AddRun(const FunctionSource& source, size_t begin, size_t end,
+                        std::span<const NameId> name_map,
+                        std::span<const ContextId> context_map);
+    // Hands over the blocks. No other writer may be at work.
+    void Finish();
+
+   private:
+    void Seal();
+
+    PackedFunctions* functions_;
+    NodePacker packer_;
+    const FunctionSource* source_ = nullptr;  // Of AddRun().
+    FunctionTree tree_;
+    std::vector<size_t> open_runs_;
+    std::vector<ByteBuffer> blocks_;
+  };
+
+  explicit PackedFunctions(unsigned name_bytes) : name_bytes_(name_bytes) {}
+
+  void Resize(size_t functions);
+
+  size_t size() const { return offsets_.size(); }
+  unsigned name_bytes() const { return name_bytes_; }
+  PackedFunction operator[](size_t function) const {
+    assert(function < size() && runs_[function / kFunctionsPerRun] != nullptr);
+    return PackedFunction(runs_[function / kFunctionsPerRun] +
+                          offsets_[function]);
+  }
+  FunctionKey key(size_t function) const {
+    const PackedFunction packed = (*this)[function];
+    return {PackedNode::NameAt(packed.root, name_bytes_), packed.context};
+  }
+  uint64_t total(size_t function) const {
+    return PackedNode((*this)[function].root, name_bytes_).total;
+  }
+  // Changes every name in place. The map keeps names distinct and in order.
+  void MapNames(std::span<const NameId> name_map);
+
+  void AddMemoryUsage(MemoryUsage& usage) const;
+
+ private:
+  unsigned name_bytes_;
+  std::vector<ByteBuffer> blocks_;
+  std::vector<const uint8_t*> runs_;  // The block of each.
+  std::vector<uint32_t> offsets_;
+  uint64_t record_bytes_ = 0;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_PROFILE_PACKED_FUNCTIONS_H_

@@ -1,0 +1,54 @@
+#ifndef SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_
+#define SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_
+
+#include <optional>
+#include <utility>
+
+#include "storage/profile/storage.h"
+#include "storage/tree/node_format.h"
+
+namespace slimprof::internal {
+
+// The queries of the backends whose nodes are packed.
+class PackedStorage : public Storage {
+ public:
+  explicit PackedStorage(Tables tables)
+      : Storage(std::move(tables)), name_bytes_(NameBytes(names().size())) {}
+
+  PackedStorage(Tables tables, unsigned name_bytes)
+      : Storage(std::move(tables)), name_bytes_(name_bytes) {}
+
+  bool frozen() const final { return true; }
+
+  NameId NameOf(const void* node) const final;
+  uint64_t TotalOf(const void* node) const final;
+  NodeMetadata MetadataOf(const void* node) const final;
+  std::optional<uint64_t> SamplesAt(const void* node,
+                                    LineLocation where) const final;
+  const void* FindInlinee(const void* node, LineLocation where,
+                          NameRef callee) const final;
+  std::optional<Record> FirstRecord(const void* node) const final;
+  std::optional<LineLocation> FirstCallSite(const void* node) const final;
+  void VisitRecords(const void* node,
+                    FunctionSamples::RecordVisitor visit) const final;
+  void VisitCounts(const void* node, CountKind kind, const LineLocation* only,
+                   FunctionSamples::NamedCountVisitor visit) const final;
+  void VisitInlinees(const void* node, const LineLocation* only,
+                     FunctionSamples::InlineeVisitor visit) const final;
+
+ protected:
+  unsigned name_bytes() const { return name_bytes_; }
+  FunctionSamples View(const PackedFunction& function) const {
+    return {this, function.root, function.head, function.context};
+  }
+
+ private:
+  const void* SearchInlinee(const PackedNode& node, LineLocation where,
+                            NameRef callee) const;
+
+  unsigned name_bytes_;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_

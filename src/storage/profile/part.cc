@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <tuple>
+
+#include "base/status_macros.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/summary_builder.h"
+
+namespace slimprof::internal {
+namespace {
+
+auto Extent(const Summary& summary) {
+  return std::tuple(summary.total_count, summary.num_functions,
+                    summary.num_counts, summary.max_function_count);
+}
+
+bool HasUniqueSuffix(const NameTable& names) {
+  NameReader reader(names);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (reader.Get(ToNameId(i)).text().find(kUniqueSuffix) !=
+        std::string_view::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
+                                                      int threads) {
+  const std::optional<Summary>& stored = data.properties.summary;
+  if (!stored || data.properties.known_part) return stored;
+  const bool by_context = data.functions->contexts() != nullptr;
+  if (!by_context && stored->num_functions == data.functions->size()) {
+    return std::nullopt;
+  }
+  ASSIGN_OR_RETURN(Summary held,
+                   ComputeSummary(data.functions, {.threads = threads}));
+  if (Extent(*stored) <= Extent(held)) return std::nullopt;
+  if (by_context) {  // A file does not say whether its contexts were added up.
+    ASSIGN_OR_RETURN(
+        held, ComputeSummary(data.functions,
+                             {.contextless = false, .threads = threads}));
+    if (Extent(*stored) == Extent(held)) return std::nullopt;
+  }
+  return stored->max_count >= held.max_count ? stored : std::nullopt;
+}
+
+absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
+                        ProfileProperties& properties) {
+  ASSIGN_OR_RETURN(Summary held,
+                   ComputeSummary(functions, {.threads = threads}));
+  // Without contexts, that is how a reader tells a part.
+  if (!properties.flags.context_sensitive) ++held.num_functions;
+  for (uint64_t Summary::* field :
+       {&Summary::total_count, &Summary::max_count,
+        &Summary::max_function_count, &Summary::num_counts,
+        &Summary::num_functions}) {
+    whole.*field = std::max(whole.*field, held.*field);
+  }
+  properties.known_part =
+      Extent(whole) > Extent(held) || !properties.flags.context_sensitive;
+  properties.summary =
+      properties.known_part ? std::optional(std::move(whole)) : std::nullopt;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> IsFlowSensitive(ProfileData& data, int threads) {
+  ProfileProperties& properties = data.properties;
+  if (properties.flags.flow_sensitive) return true;
+  std::optional<bool>& known = properties.had_flow_discriminators;
+  // Probes and GCC have discriminators of their own.
+  if (known || properties.flags.probe_based || properties.gcov_version != 0)
+    return known == true;
+  const FunctionSource& source = *data.functions;
+  const auto is_wide = [](LineLocation where) {
+    return where.discriminator > kLargestBaseDiscriminator;
+  };
+  const ContextTrie* trie = source.contexts();
+  for (size_t i = 0; trie != nullptr && i < trie->size(); ++i) {
+    if (is_wide(trie->vertex(ToContextId(i)).call_site))
+      return known.emplace(true);
+  }
+  const absl::Status status =
+      ScanFunctions(source, {threads}, [&](size_t, size_t, FunctionTree& tree) {
+        const bool found =
+            std::ranges::any_of(tree.nodes, is_wide, &Node::call_site) ||
+            std::ranges::any_of(tree.records, is_wide, &Record::where);
+        return found ? absl::CancelledError() : absl::OkStatus();
+      });
+  if (!absl::IsCancelled(status)) RETURN_IF_ERROR(status);
+  return known.emplace(!status.ok());
+}
+
+absl::StatusOr<ProfileProperties> PropertiesOfPart(
+    ProfileData whole, const SummaryOptions& options) {
+  RETURN_IF_ERROR(IsFlowSensitive(whole, options.threads).status());
+  ProfileProperties part = whole.properties;
+  part.known_part = true;
+  ASSIGN_OR_RETURN(part.summary, SummaryOfWhole(whole, options.threads));
+  if (part.summary) return part;
+  ASSIGN_OR_RETURN(part.summary, ComputeSummary(whole.functions, options));
+  // A part's flag is written as it is, and most formats only assume it.
+  part.flags.unique_suffixes =
+      part.hashed_unique_suffixes || HasUniqueSuffix(whole.functions->names());
+  return part;
+}
+
+}  // namespace slimprof::internal

@@ -1,0 +1,93 @@
+// A profile taken apart, for the library's readers, writers and operations.
+#ifndef SLIMPROF_STORAGE_PROFILE_PROFILE_DATA_H_
+#define SLIMPROF_STORAGE_PROFILE_PROFILE_DATA_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "names/name_table.h"
+#include "slimprof/backend.h"
+#include "slimprof/profile.h"
+#include "slimprof/summary.h"
+#include "slimprof/types.h"
+#include "storage/profile/function_source.h"
+#include "storage/profile/storage.h"
+
+namespace slimprof::internal {
+
+// Marks the name of a function with internal linkage that clang made unique.
+inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
+
+// Without flow sensitivity, LLVM's profiles hold only base discriminators.
+inline constexpr uint32_t kLargestBaseDiscriminator = 0xfff;
+
+struct GcovDetails;  // io/gcov/source_files.h
+
+struct ProfileProperties {
+  ProfileFlags flags = {};
+  // Whether a GUID-only name is known to stand for one with ".__uniq.".
+  bool hashed_unique_suffixes = false;
+  // Whether the file spelled GUIDs as decimal strings.
+  bool guids_were_decimal = false;
+  // 0 unless the functions came from GCC's format. Then it is the version that
+  // all inputs shared, or else the default one.
+  uint32_t gcov_version = 0;
+  // Whether the profile that this one was made from had flow-sensitive
+  // discriminators, if anyone has looked. These functions may have none left.
+  std::optional<bool> had_flow_discriminators = {};
+  // The summary that a file stored, or that of the whole that these functions
+  // are a part of. See SummaryOfWhole().
+  std::optional<Summary> summary = {};
+  // Whether `summary` is known to be that of a larger whole.
+  bool known_part = false;
+  // The symbol list: strings, ordered(). Null if it is empty.
+  std::shared_ptr<const NameTable> symbols = nullptr;
+  // Source files and timestamps. Null if there are none.
+  std::shared_ptr<const GcovDetails> gcov_details = nullptr;
+};
+
+struct ProfileData {
+  SourcePtr functions;  // Has contexts exactly if the flags say so.
+  ProfileProperties properties = {};
+};
+
+// Shares the profile's storage, so it shows later edits.
+ProfileData DataOf(const Profile& profile);
+
+// A part is a profile that was cut out of a larger one for its size. It keeps
+// the summary of the whole, since a compiler tells hot from cold by it. This
+// returns that summary, or none if `data` is no part. No format has a flag for
+// it, so a file is a part if its summary counts more than its functions hold.
+absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
+                                                      int threads = 1);
+
+// Whether `data` has the flag, or a discriminator that proves it. Unless that
+// is plain from its properties, they remember the answer.
+absl::StatusOr<bool> IsFlowSensitive(ProfileData& data, int threads);
+
+// The properties for a part of `whole`.
+absl::StatusOr<ProfileProperties> PropertiesOfPart(
+    ProfileData whole, const SummaryOptions& options);
+
+// Makes `functions`, which have been changed, a part of the whole that has the
+// summary `whole`. The thresholds stay. Edits, flattening and rounding may make
+// a part outgrow the other figures, which are then raised to cover it.
+absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
+                        ProfileProperties& properties);
+
+// No functions, and empty tables.
+SourcePtr EmptySource(bool with_contexts);
+
+// Loads `data` into `backend`.
+absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
+                                    const BuildOptions& options = {});
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_PROFILE_PROFILE_DATA_H_

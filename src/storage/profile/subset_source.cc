@@ -1,0 +1,105 @@
+#include "storage/profile/subset_source.h"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/allocator_rounding.h"
+#include "base/status_macros.h"
+#include "names/name_pool.h"
+#include "storage/profile/tree_list.h"
+
+namespace slimprof::internal {
+namespace {
+
+class SubsetView final : public FunctionSource {
+ public:
+  SubsetView(SourcePtr source, std::vector<uint32_t> functions)
+      : FunctionSource(source->tables()),
+        source_(std::move(source)),
+        functions_(std::move(functions)) {}
+
+  size_t size() const override { return functions_.size(); }
+  FunctionKey key(size_t function) const override {
+    return source_->key(functions_[function]);
+  }
+  absl::Status Decode(size_t function, FunctionTree& tree) const override {
+    return source_->Decode(functions_[function], tree);
+  }
+  absl::StatusOr<uint64_t> Total(size_t function) const override {
+    return source_->Total(functions_[function]);
+  }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    return source_->CheckUnchanged(freshness);
+  }
+  bool frozen() const override { return source_->frozen(); }
+  void AddMemoryUsage(MemoryUsage& usage) const override {
+    source_->AddMemoryUsage(usage);
+    usage.index += IndexBytes() + AllocatedBytes(functions_);
+  }
+
+ private:
+  SourcePtr source_;
+  std::vector<uint32_t> functions_;
+};
+
+// Copies the names that are asked for into a pool.
+class NameCopier {
+ public:
+  NameCopier(const NameTable& from, NamePool& to) : from_(from), to_(to) {}
+
+  void Translate(NameId& name) {
+    const auto [entry, is_new] = ids_.try_emplace(name);
+    if (is_new) {
+      const absl::StatusOr<NameId> id = to_.Intern(from_.Get(name, scratch_));
+      status_.Update(id.status());
+      entry->second = id.value_or(kNoName);
+    }
+    name = entry->second;
+  }
+
+  const absl::Status& status() const { return status_; }
+
+ private:
+  const NameTable& from_;
+  NamePool& to_;
+  absl::flat_hash_map<NameId, NameId> ids_;
+  std::string scratch_;
+  absl::Status status_;
+};
+
+}  // namespace
+
+SourcePtr ViewSubset(SourcePtr source, std::vector<uint32_t> functions) {
+  return std::make_shared<SubsetView>(std::move(source), std::move(functions));
+}
+
+absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
+                                     std::span<const uint32_t> functions) {
+  const auto names = std::make_shared<NamePool>();
+  const auto contexts =
+      source.contexts() == nullptr ? nullptr : std::make_shared<ContextTrie>();
+  auto list = std::make_shared<TreeList>(Tables{names, contexts});
+  NameCopier copier(source.names(), *names);
+  FunctionTree tree;
+  std::vector<ContextFrame> frames;
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  for (const uint32_t function : functions) {
+    RETURN_IF_ERROR(source.Decode(function, tree));
+    tree.ForEachName([&](NameId& name) { copier.Translate(name); });
+    ContextId context = kNoContext;
+    if (contexts != nullptr) {
+      source.contexts()->GetFrames(source.key(function).context, frames);
+      for (ContextFrame& frame : frames) copier.Translate(frame.name);
+      ASSIGN_OR_RETURN(context, contexts->Intern(frames));
+    }
+    RETURN_IF_ERROR(copier.status());
+    RETURN_IF_ERROR(list->Add(tree, context));
+  }
+  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  list->Finish(/*tables_frozen=*/true);
+  return list;
+}
+
+}  // namespace slimprof::internal

@@ -1,0 +1,36 @@
+// Edits of a symbol list, the names of all functions in the profiled program.
+//
+// A compiler takes a function for never run if the list has its name and the
+// profile does not mention it. So a name that a profile ceases to mention must
+// leave the list. A list is null if it is empty.
+#ifndef SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_
+#define SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "names/name_table.h"
+
+namespace slimprof::internal {
+
+using SymbolList = std::shared_ptr<const NameTable>;
+
+SymbolList FilterSymbols(const SymbolList& symbols,
+                         absl::FunctionRef<bool(std::string_view)> keep);
+
+// A symbol that `rename` makes a GUID leaves the list, which holds only text.
+absl::StatusOr<SymbolList> RenameSymbols(
+    const SymbolList& symbols,
+    absl::FunctionRef<std::optional<NameRef>(std::string_view)> rename);
+
+// The list without those of `names` that are not `in_use`. Operations keep the
+// table of names whole, so it still has all that the profile ever mentioned.
+SymbolList WithoutUnusedNames(const SymbolList& symbols, const NameTable& names,
+                              absl::FunctionRef<bool(NameId)> in_use);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_

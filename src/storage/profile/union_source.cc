@@ -1,0 +1,313 @@
+#include "storage/profile/union_source.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "absl/strings/str_cat.h"
+#include "base/allocator_rounding.h"
+#include "base/saturating.h"
+#include "base/status_macros.h"
+#include "base/strings.h"
+#include "names/name_pool.h"
+
+namespace slimprof::internal {
+namespace {
+
+// Parts are decoded until they hold this many entries, or half of the sum so
+// far, and then added at once. That bounds memory and keeps the time linear.
+constexpr size_t kBatchEntries = size_t{1} << 16U;
+
+// Replaces `names` with their new spellings, and returns the way there.
+absl::StatusOr<NameMap> Rename(const UnionOptions& options,
+                               std::shared_ptr<const NameTable>& names) {
+  NameReader reader(*names);
+  size_t kept = 0;
+  while (kept < names->size() && !options.rename(reader.Get(ToNameId(kept))))
+    ++kept;
+  if (kept == names->size()) return NameMap{};
+
+  auto renamed = std::make_shared<NamePool>();
+  NameMap map{.keeps_order = false};
+  for (size_t i = 0; i < names->size(); ++i) {
+    const NameRef name = reader.Get(ToNameId(i));
+    ASSIGN_OR_RETURN(map.ids.emplace_back(),
+                     renamed->Intern(options.rename(name).value_or(name)));
+  }
+  names = std::move(renamed);
+  return map;
+}
+
+absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
+                                       const UnionOptions& options) {
+  std::vector<std::shared_ptr<const NameTable>> tables;
+  std::vector<NameMap> renames(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    tables.push_back(inputs[i].source->tables().names);
+    if (options.rename) {
+      ASSIGN_OR_RETURN(renames[i], Rename(options, tables.back()));
+    }
+  }
+  ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(tables));
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (renames[i].ids.empty()) continue;
+    for (NameId& id : renames[i].ids) id = merged.maps[i](id);
+    merged.maps[i] = std::move(renames[i]);
+  }
+  return merged;
+}
+
+void Add(UnionSource::Notice& notice, MergeProblem problem, uint64_t samples) {
+  if (notice.problem == MergeProblem::kNone) notice.problem = problem;
+  notice.samples_left_out = SaturatingAdd(notice.samples_left_out, samples);
+}
+
+}  // namespace
+
+std::string ProblemMessage(std::string_view input, const FunctionSource& source,
+                           FunctionKey key, MergeProblem problem,
+                           uint64_t samples_left_out) {
+  return absl::StrCat(
+      ToAbsl(input), input.empty() ? "" : ": ",
+      Printable(source.KeyToString(key)), ": ", ToAbsl(Describe(problem)),
+      samples_left_out == 0 ? ""
+                            : absl::StrCat("; left out ", samples_left_out,
+                                           " samples with another checksum"));
+}
+
+UnionSource::UnionSource(Tables tables, Collision collision)
+    : FunctionSource(std::move(tables)), collision_(collision) {}
+
+absl::StatusOr<std::shared_ptr<UnionSource>> UnionSource::Create(
+    std::vector<UnionInput> inputs, const UnionOptions& options) {
+  ASSIGN_OR_RETURN(MergedNames merged, UniteNames(inputs, options));
+  const bool by_context =
+      !options.drop_contexts && std::ranges::any_of(inputs, [](const auto& in) {
+        return in.source->contexts() != nullptr;
+      });
+  const auto trie = by_context ? std::make_shared<ContextTrie>() : nullptr;
+  std::shared_ptr<UnionSource> sum(
+      new UnionSource({std::move(merged.names), trie}, options.collision));
+
+  std::vector<uint32_t> part_keys;  // By input, then function.
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const FunctionSource& source = *inputs[i].source;
+    const NameMap& names = merged.maps[i];
+    std::vector<ContextId> contexts;
+    if (by_context && source.size() > 0) {
+      ASSIGN_OR_RETURN(contexts,
+                       trie->InternAll(*source.contexts(), names.ids));
+    }
+    for (size_t function = 0; function < source.size(); ++function) {
+      const FunctionKey key = source.key(function);
+      part_keys.push_back(by_context ? Index(contexts[Index(key.context)])
+                                     : Index(names(key.name)));
+    }
+    sum->inputs_.push_back({std::move(inputs[i].source), inputs[i].weight,
+                            std::move(merged.maps[i])});
+  }
+  if (part_keys.size() > kMaxIds) return OutOfIds("functions");
+  if (by_context) trie->ShrinkToFit();
+  sum->GroupParts(part_keys, by_context ? trie->size() : sum->names().size());
+  return sum;
+}
+
+void UnionSource::GroupParts(const std::vector<uint32_t>& part_keys,
+                             size_t key_count) {
+  std::vector<uint32_t> next_part(key_count);
+  for (const uint32_t key : part_keys) ++next_part[key];
+  const size_t functions = key_count - std::ranges::count(next_part, 0);
+  keys_.reserve(functions);
+  first_part_.reserve(functions + 1);
+  first_part_.push_back(0);
+  for (uint32_t key = 0; key < key_count; ++key) {
+    if (next_part[key] == 0) continue;
+    keys_.push_back(key);
+    const uint32_t first = first_part_.back();
+    first_part_.push_back(first + std::exchange(next_part[key], first));
+  }
+  parts_.resize(part_keys.size());
+  auto key = part_keys.begin();
+  for (uint32_t input = 0; input < inputs_.size(); ++input) {
+    const size_t count = inputs_[input].source->size();
+    for (uint32_t function = 0; function < count; ++function) {
+      parts_[next_part[*key++]++] = {input, function};
+    }
+  }
+}
+
+FunctionKey UnionSource::key(size_t function) const {
+  if (contexts() == nullptr) return {ToNameId(keys_[function])};
+  return contexts()->Key(ToContextId(keys_[function]));
+}
+
+absl::Status UnionSource::DecodePart(Part part, FunctionTree& tree,
+                                     Problems& problems) const {
+  const Input& input = inputs_[part.input];
+  RETURN_IF_ERROR(input.source->Decode(part.function, tree));
+  tree.MapNames(input.names.ids);
+  if (input.names.keeps_order) return absl::OkStatus();
+  const MergeProblem problem = Canonicalize(tree, names(), collision_);
+  if (problem != MergeProblem::kNone) Add(problems[part.input], problem, 0);
+  return absl::OkStatus();
+}
+
+absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
+  Problems problems;
+  RETURN_IF_ERROR(AddParts(PartsOf(function), kBatchEntries, tree, problems));
+  // Only a batch of all the parts can tell which checksum is the hottest.
+  if (!problems.empty() &&
+      (collision_ == Collision::kHottest || collision_ == Collision::kFold)) {
+    problems.clear();
+    RETURN_IF_ERROR(
+        AddParts(PartsOf(function), kMaxTreeEntries, tree, problems));
+  }
+  Note(function, problems);
+  return absl::OkStatus();
+}
+
+absl::Status UnionSource::AddParts(std::span<const Part> parts,
+                                   size_t batch_entries, FunctionTree& tree,
+                                   Problems& problems) const {
+  if (parts.size() == 1 && inputs_[parts[0].input].weight == 1) {
+    return DecodePart(parts[0], tree, problems);
+  }
+  std::deque<FunctionTree> trees;
+  std::vector<MergePart> batch;
+  for (size_t next = 0; next < parts.size();) {
+    batch.clear();
+    size_t entries = 0;
+    if (next > 0) {
+      std::swap(tree, trees.front());
+      batch.push_back({&trees.front()});
+      entries = trees.front().EntryCount();
+    }
+    const size_t carried = batch.size();
+    const size_t first = next;
+    const size_t limit = entries + std::max(batch_entries, entries / 2);
+    for (; next < parts.size() && entries < limit; ++next) {
+      if (trees.size() == batch.size()) trees.emplace_back();
+      FunctionTree& part = trees[batch.size()];
+      RETURN_IF_ERROR(DecodePart(parts[next], part, problems));
+      batch.push_back({&part, inputs_[parts[next].input].weight});
+      entries += part.EntryCount();
+    }
+    MergeTrees(batch, names(), collision_, tree);
+    if (tree.EntryCount() > kMaxTreeEntries) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          "a function has more than ", kMaxTreeEntries, " entries"));
+    }
+    // The sum so far lost to a hotter checksum, so Decode() will start again.
+    if (carried > 0 && batch[0].problem != MergeProblem::kNone) {
+      Add(problems[parts[0].input], batch[0].problem, 0);
+    }
+    for (size_t i = first; i < next; ++i) {
+      const MergePart& added = batch[carried + i - first];
+      if (added.problem == MergeProblem::kNone) continue;
+      Add(problems[parts[i].input], added.problem, added.samples_left_out);
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::optional<uint32_t> UnionSource::Pack(size_t function,
+                                          std::span<const NameId> name_map,
+                                          NodePacker& packer) const {
+  const std::span<const Part> parts = PartsOf(function);
+  const Input& input = inputs_[parts[0].input];
+  if (parts.size() > 1 || input.weight != 1 || !name_map.empty())
+    return std::nullopt;
+  return input.source->Pack(parts[0].function, input.names.ids, packer);
+}
+
+absl::StatusOr<uint64_t> UnionSource::Total(size_t function) const {
+  const std::span<const Part> parts = PartsOf(function);
+  if (parts.size() > 1 || inputs_[parts[0].input].weight != 1) {
+    return FunctionSource::Total(function);
+  }
+  return inputs_[parts[0].input].source->Total(parts[0].function);
+}
+
+absl::Status UnionSource::CheckUnchanged(Freshness freshness) const {
+  for (const Input& input : inputs_)
+    RETURN_IF_ERROR(input.source->CheckUnchanged(freshness));
+  return absl::OkStatus();
+}
+
+bool UnionSource::frozen() const {
+  return std::ranges::all_of(
+      inputs_, [](const Input& input) { return input.source->frozen(); });
+}
+
+void UnionSource::AddMemoryUsage(MemoryUsage& usage) const {
+  FunctionSource::AddMemoryUsage(usage);
+  usage.index +=
+      ((keys_.capacity() + first_part_.capacity()) * sizeof(uint32_t)) +
+      AllocatedBytes(parts_);
+  for (const Input& input : inputs_) {
+    input.source->AddMemoryUsage(usage);
+    usage.names += AllocatedBytes(input.names.ids);
+  }
+}
+
+absl::StatusOr<bool> UnionSource::DecodeInput(size_t function, size_t input,
+                                              FunctionTree& tree) const {
+  for (const Part part : PartsOf(function)) {
+    if (part.input != input) continue;
+    Problems problems;
+    RETURN_IF_ERROR(DecodePart(part, tree, problems));
+    Note(function, problems);
+    return true;
+  }
+  return false;
+}
+
+absl::Status UnionSource::DecodeSums() const {
+  FunctionTree tree;
+  for (size_t function = 0; function < size(); ++function) {
+    if (PartsOf(function).size() > 1) RETURN_IF_ERROR(Decode(function, tree));
+  }
+  return absl::OkStatus();
+}
+
+void UnionSource::Note(size_t function, const Problems& problems) const {
+  for (const auto& [input, notice] : problems) {
+    const std::scoped_lock lock(notices_mutex_);
+    notices_[{input, function}] = {input, function, notice.problem,
+                                   notice.samples_left_out};
+  }
+}
+
+std::vector<UnionSource::Notice> UnionSource::Notices() const {
+  const std::scoped_lock lock(notices_mutex_);
+  std::vector<Notice> notices;
+  notices.reserve(notices_.size());
+  for (const auto& [place, notice] : notices_) notices.push_back(notice);
+  if (notices.empty() || contexts() == nullptr) return notices;
+  std::vector<size_t> rank(size());
+  for (size_t next = 0; const uint32_t function : KeyOrder(*this)) {
+    rank[function] = next++;
+  }
+  std::ranges::sort(notices, {}, [&](const Notice& notice) {
+    return std::pair(notice.input, rank[notice.function]);
+  });
+  return notices;
+}
+
+// Not by input, since the pieces of a file follow the number of threads.
+void UnionSource::WarnOfProblems(std::string_view input,
+                                 const WarningHandler& warn) const {
+  std::map<size_t, Notice> by_function;
+  for (const Notice& notice : Notices()) {
+    Add(by_function[notice.function], notice.problem, notice.samples_left_out);
+  }
+  if (by_function.empty()) return;
+  for (const uint32_t function : KeyOrder(*this)) {
+    const auto found = by_function.find(function);
+    if (found == by_function.end()) continue;
+    Warn(warn,
+         ProblemMessage(input, *this, key(function), found->second.problem,
+                        found->second.samples_left_out));
+  }
+}
+
+}  // namespace slimprof::internal

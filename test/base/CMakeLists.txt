@@ -1,0 +1,1 @@
+slimprof_add_test(base)

@@ -1,1 +1,0 @@
-slimprof_add_test(formats)

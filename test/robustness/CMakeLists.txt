@@ -1,1 +1,0 @@
-slimprof_add_test(robustness round_trip)
