@@ -38,30 +38,6 @@ pkg_check_modules(liblzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(libmd REQUIRED IMPORTED_TARGET libmd)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
-# Static, so that a program links only the backends that it names.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-  src/base/*.cc src/names/*.cc src/file/*.cc src/storage/*.cc src/io/*.cc src/ops/*.cc)
-add_library(slimprof STATIC ${library_sources})
-add_library(slimprof::slimprof ALIAS slimprof)
-target_compile_features(slimprof PUBLIC cxx_std_20)
-# Fit for a compiler plugin, without giving up inlining.
-set_target_properties(slimprof PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_options(slimprof PRIVATE -fno-semantic-interposition)
-target_include_directories(slimprof
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE src)
-target_link_libraries(slimprof
-  PUBLIC absl::function_ref absl::status absl::statusor
-  PRIVATE absl::cleanup absl::inlined_vector absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
-          absl::str_format PkgConfig::libdeflate PkgConfig::liblzma PkgConfig::libmd
-          PkgConfig::libzstd BZip2::BZip2 ZLIB::ZLIB Threads::Threads)
-
-# The library with its inner headers, for the project's own programs.
-add_library(slimprof_internal INTERFACE)
-target_include_directories(slimprof_internal INTERFACE src)
-target_link_libraries(slimprof_internal INTERFACE slimprof absl::flat_hash_map
-  absl::flat_hash_set absl::strings absl::str_format)
-
 if(SLIMPROF_WITH_LLVM)
   # LLVM's package runs checks written in C.
   enable_language(C)
@@ -72,12 +48,7 @@ if(SLIMPROF_WITH_LLVM)
   endif()
 endif()
 
-if(LLVM_FOUND)
-  add_subdirectory(src/llvm)
-endif()
-if(SLIMPROF_BUILD_CLI)
-  add_subdirectory(src/cli)
-endif()
+add_subdirectory(src)
 if(SLIMPROF_BUILD_BENCH)
   add_subdirectory(bench)
 endif()

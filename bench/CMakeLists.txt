@@ -4,7 +4,7 @@ pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc)
 
 add_library(bench_common STATIC common/command_line.cc)
 target_include_directories(bench_common PUBLIC .)
-target_link_libraries(bench_common PUBLIC slimprof_internal)
+target_link_libraries(bench_common PUBLIC slimprof_command_line)
 
 add_library(bench_measure STATIC
   measure/backend_subject.cc measure/child.cc measure/decode_only.cc
@@ -38,6 +38,6 @@ endif()
 add_executable(profile_shape profile_shape.cc)
 target_link_libraries(profile_shape PRIVATE bench_common nlohmann_json::nlohmann_json)
 
-file(GLOB generator_sources CONFIGURE_DEPENDS synthetic/*.cc)
-add_executable(gen_profile gen_profile.cc ${generator_sources})
+add_executable(gen_profile gen_profile.cc
+  synthetic/generate.cc synthetic/preset.cc synthetic/program.cc synthetic/synthetic_names.cc)
 target_link_libraries(gen_profile PRIVATE bench_common)

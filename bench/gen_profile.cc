@@ -88,21 +88,21 @@ absl::Status Run(const Flags& flags, const std::vector<std::string>& operands) {
 int main(int argc, char** argv) {
   namespace bench = slimprof::bench;
   bench::Flags flags;
-  const std::array<bench::Option, 8> options = {{
-      {"preset", "NAME", "cpp, kernel, rust, tiny, contexts or fleet (cpp)",
-       &flags.preset},
-      {"functions", "N", "how many functions or contexts", &flags.functions},
-      {"seed", "N", "another seed gives another program (1)", &flags.seed},
-      {"format", "NAME",
-       "extbinary, text, binary, compbinary or gcc (extbinary)", &flags.format},
-      {"md5", "", "write GUIDs in place of names, as tiny does", &flags.md5},
-      {"compress", "", "compress the sections", &flags.compress},
-      {"inputs", "N",
-       "write N runs of the program into the directory OUTPUT (fleet: 40)",
-       &flags.inputs},
-      {"coverage", "PERCENT", "functions that a run samples (60 with --inputs)",
-       &flags.coverage},
-  }};
+  slimprof::cli::Flags options;
+  options.Add("preset=NAME", &flags.preset,
+              "cpp, kernel, rust, tiny, contexts or fleet (cpp)");
+  options.Add("functions=N", &flags.functions,
+              "how many functions or contexts");
+  options.Add("seed=N", &flags.seed, "another seed gives another program (1)");
+  options.Add("format=NAME", &flags.format,
+              "extbinary, text, binary, compbinary or gcc (extbinary)");
+  options.Add("md5", &flags.md5, "write GUIDs in place of names, as tiny does");
+  options.Add("compress", &flags.compress, "compress the sections");
+  options.Add(
+      "inputs=N", &flags.inputs,
+      "write N runs of the program into the directory OUTPUT (fleet: 40)");
+  options.Add("coverage=PERCENT", &flags.coverage,
+              "functions that a run samples (60 with --inputs)");
   return bench::ExitCode(bench::Run(
       flags, bench::ParseCommandLine(
                  argc, argv,

@@ -16,7 +16,7 @@ foreach(program slimprof_cli bench_read gen_profile)
     install(TARGETS ${program})
   endif()
 endforeach()
-install(FILES CHANGELOG.md LICENSE README.md RESULTS.md TYPE DOC)
+install(FILES LICENSE CHANGELOG.md README.md RESULTS.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 write_basic_package_version_file(slimprof-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -9,8 +9,9 @@ files() { git ls-files --cached --others --exclude-standard "$@"; }
 
 files '*.cc' '*.h' | xargs "clang-format-$clang" --dry-run -Werror
 files '*.sh' .ci/run | xargs shellcheck
-flake8 bench
-mypy --strict --cache-dir=build/mypy bench/results
+flake8 bench scripts
+mypy --strict --cache-dir=build/mypy bench/results scripts
+scripts/check_includes.py
 
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER="clang++-$clang" \
   -DSLIMPROF_WERROR=ON -DSLIMPROF_PRECOMPILE=ON >/dev/null

@@ -5,31 +5,23 @@ include(GoogleTest)
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
-add_library(test_support STATIC ${support_sources})
+add_library(test_support STATIC support/checks.cc support/files.cc support/gcov_file.cc
+  support/llvm_output.cc support/process.cc support/profiles.cc support/random_text.cc)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC slimprof_internal GTest::gtest)
 set_source_files_properties(support/files.cc support/process.cc PROPERTIES
   COMPILE_DEFINITIONS
   "SLIMPROF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";SLIMPROF_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}/bin\"")
 
-# Links NAME_test, and makes its tests known to CTest.
-function(slimprof_register_test name)
-  target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${ARGN})
+# slimprof_add_test(NAME [LIBRARY...] SOURCES FILE...) makes NAME_test, and tells CTest its tests.
+function(slimprof_add_test name)
+  cmake_parse_arguments(test "" "" SOURCES ${ARGN})
+  add_executable(${name}_test ${test_SOURCES})
+  target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${test_UNPARSED_ARGUMENTS})
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. NO_PRETTY_VALUES
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-# Makes NAME_test from the sources in the current directory.
-function(slimprof_add_test name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  add_executable(${name}_test ${sources})
-  slimprof_register_test(${name} ${ARGN})
-endfunction()
-
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-list(FILTER suites EXCLUDE REGEX "/test/install/[^/]*$")
-foreach(suite IN LISTS suites)
-  cmake_path(GET suite PARENT_PATH directory)
-  add_subdirectory(${directory})
+foreach(folder base file storage io ops llvm cli bench fuzz scripts)
+  add_subdirectory(${folder})
 endforeach()

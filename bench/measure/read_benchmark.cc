@@ -357,19 +357,19 @@ absl::Status Run(std::span<const SubjectKind> kinds, const Flags& flags,
 int ReadBenchmarkMain(int argc, char** argv, std::span<const SubjectKind> kinds,
                       const char* default_kind) {
   Flags flags = {.backend = default_kind};
-  const std::array<Option, 8> options = {{
-      {"backend", "NAME", "a backend, all, or decode to store nothing",
-       &flags.backend},
-      {"functions-from", "FILE", "load only these functions, one name a line",
-       &flags.functions_from},
-      {"threads", "N", "threads for loading (1)", &flags.threads},
-      {"heap-profile", "PREFIX", "write PREFIX.BACKEND.NNNN.heap for pprof",
-       &flags.heap_profile},
-      {"json", "", "print one JSON object for each backend", &flags.json},
-      {"merge", "", "load the sum of several profiles", &flags.merge},
-      {"measure", "WHAT", "time, heap or all (all)", &flags.measure},
-      {"lookups", "N", "how many lookups to make (1000000)", &flags.lookups},
-  }};
+  cli::Flags options;
+  options.Add("backend=NAME", &flags.backend,
+              "a backend, all, or decode to store nothing");
+  options.Add("functions-from=FILE", &flags.functions_from,
+              "load only these functions, one name a line");
+  options.Add("threads=N", &flags.threads, "threads for loading (1)");
+  options.Add("heap-profile=PREFIX", &flags.heap_profile,
+              "write PREFIX.BACKEND.NNNN.heap for pprof");
+  options.Add("json", &flags.json, "print one JSON object for each backend");
+  options.Add("merge", &flags.merge, "load the sum of several profiles");
+  options.Add("measure=WHAT", &flags.measure, "time, heap or all (all)");
+  options.Add("lookups=N", &flags.lookups,
+              "how many lookups to make (1000000)");
   const std::string usage = absl::StrCat(
       "Usage: ", std::filesystem::path(argv[0]).filename().string(),
       " [OPTION]... PROFILE\n"

@@ -1,12 +1,8 @@
 #include "measure/workload.h"
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "base/status_macros.h"
-#include "base/strings.h"
-#include "file/input.h"
+#include "file/lists.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/merge.h"
 #include "slimprof/read.h"
@@ -32,16 +28,12 @@ absl::StatusOr<Profile> LoadWorkload(const Workload& workload,
 
 absl::StatusOr<std::vector<std::string>> ReadFunctionList(
     const std::string& path) {
-  ASSIGN_OR_RETURN(const internal::InputPtr input,
-                   internal::Input::OpenUnpacked(path));
-  const absl::string_view text =
-      absl::StripPrefix(internal::ToAbsl(input->bytes()), "\xef\xbb\xbf");
+  ASSIGN_OR_RETURN(const auto lines,
+                   internal::ReadList(path, internal::Comments::kNone));
   std::vector<std::string> names;
   absl::flat_hash_set<absl::string_view> seen;
-  for (const absl::string_view line :
-       absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace())) {
-    const absl::string_view name = absl::StripAsciiWhitespace(line);
-    if (seen.insert(name).second) names.emplace_back(name);
+  for (const internal::ListLine& line : lines) {
+    if (seen.insert(line.text).second) names.push_back(line.text);
   }
   return names;
 }

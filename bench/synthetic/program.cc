@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "names/ids.h"
+#include "storage/tree/keys.h"
 #include "synthetic/synthetic_names.h"
 
 namespace slimprof::bench {

@@ -7,6 +7,7 @@
 
 #include "common/random.h"
 #include "names/name_table.h"
+#include "slimprof/types.h"
 #include "synthetic/preset.h"
 
 namespace slimprof::bench {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/random.h"
-#include "names/ids.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::bench {
 namespace {

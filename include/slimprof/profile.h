@@ -27,21 +27,6 @@
 
 namespace slimprof {
 
-// Bytes that a profile holds, by purpose.
-struct MemoryUsage {
-  uint64_t names = 0;  // With the symbol list.
-  uint64_t contexts = 0;
-  uint64_t nodes = 0;    // Functions and inlinees.
-  uint64_t records = 0;  // With call targets and vtable counts.
-  uint64_t index = 0;
-  uint64_t slack = 0;   // Allocated but unused.
-  uint64_t mapped = 0;  // File bytes still needed; not part of heap().
-
-  uint64_t heap() const {
-    return names + contexts + nodes + records + index + slack;
-  }
-};
-
 class Profile {
  public:
   // None if the profile has no such function; an error only if `lazy` finds the

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "slimprof/types.h"
+#include "slimprof/common.h"
 
 namespace slimprof {
 

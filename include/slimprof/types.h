@@ -1,12 +1,12 @@
-// Plain values that the whole API shares.
+// Plain values that all of the API for sample profiles shares.
 #ifndef SLIMPROF_TYPES_H_
 #define SLIMPROF_TYPES_H_
 
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <string_view>
+
+#include "slimprof/common.h"
 
 namespace slimprof {
 
@@ -41,17 +41,6 @@ struct ProfileFlags {
 inline constexpr uint32_t kMaxLineOffset = 65535;
 inline constexpr size_t kMaxInlineDepth = 2000;
 inline constexpr size_t kMaxContextFrames = 2000;
-inline constexpr size_t kMaxNameBytes = size_t{1} << 20;
-
-// Hears of data that an operation could not keep exactly. Called on the thread
-// that began the operation, in an order that does not depend on thread counts.
-// May be empty.
-using WarningHandler = std::function<void(std::string_view message)>;
-
-// Hears that `done` of `total` steps of `stage` are finished. Called from any
-// thread, but never from two at once. May be empty.
-using ProgressHandler =
-    std::function<void(std::string_view stage, uint64_t done, uint64_t total)>;
 
 }  // namespace slimprof
 

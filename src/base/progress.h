@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "slimprof/types.h"
+#include "slimprof/common.h"
 
 namespace slimprof::internal {
 

@@ -73,11 +73,6 @@ std::string Quote(std::string_view text) {
                       text.size() > kShownBytes ? "\"..." : "\"");
 }
 
-void AppendLocation(LineLocation where, std::string& out) {
-  absl::StrAppend(&out, where.line);
-  if (where.discriminator != 0) absl::StrAppend(&out, ".", where.discriminator);
-}
-
 absl::Status WithPrefix(std::string_view prefix, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), absl::StrCat(ToAbsl(prefix), ": ", status.message())};

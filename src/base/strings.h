@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "slimprof/types.h"
+#include "slimprof/common.h"
 
 namespace slimprof::internal {
 
@@ -34,9 +34,6 @@ absl::Status FileError(std::string_view path, int error_number);
 
 // Input text as messages show it: printable, in double quotes and cut if long.
 std::string Quote(std::string_view text);
-
-// "LINE", or "LINE.DISCRIMINATOR" if there is one.
-void AppendLocation(LineLocation where, std::string& out);
 
 // `status` with "`prefix`: " before its message.
 absl::Status WithPrefix(std::string_view prefix, const absl::Status& status);

@@ -1,9 +1,16 @@
 find_package(nlohmann_json 3 REQUIRED)
+list(APPEND dependencies nlohmann_json::nlohmann_json)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_executable(slimprof_cli ${sources})
-set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
-target_compile_definitions(slimprof_cli PRIVATE SLIMPROF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(slimprof_cli PRIVATE slimprof_internal nlohmann_json::nlohmann_json)
-# Only the static libsupc++ has the demangler's callback entry. It comes second, to supply nothing else.
-target_link_libraries(slimprof_cli PRIVATE stdc++ supc++ rt)
+# An archive, so that the benchmarks take the flags and nothing else.
+add_subdirectory(framework)
+add_library(slimprof_command_line STATIC $<TARGET_OBJECTS:slimprof_framework>)
+target_link_libraries(slimprof_command_line PUBLIC slimprof_internal)
+
+if(SLIMPROF_BUILD_CLI)
+  add_subdirectory(samples)
+  add_subdirectory(commands)
+  add_executable(slimprof_cli $<TARGET_OBJECTS:slimprof_samples> $<TARGET_OBJECTS:slimprof_commands>)
+  set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
+  # Only the static libsupc++ has the demangler's callback entry. It comes second, to supply nothing else.
+  target_link_libraries(slimprof_cli PRIVATE slimprof_command_line stdc++ supc++ rt)
+endif()

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/strings.h"
-#include "slimprof/types.h"
 
 namespace slimprof::internal {
 

@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 #include "base/bytes.h"
-#include "slimprof/types.h"
+#include "slimprof/common.h"
 
 namespace slimprof::internal {
 

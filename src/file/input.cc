@@ -17,7 +17,6 @@
 #include "file/descriptor.h"
 #include "file/packing/codec.h"
 #include "file/packing/unpacker.h"
-#include "slimprof/profile.h"
 
 namespace slimprof::internal {
 namespace {

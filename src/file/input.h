@@ -10,10 +10,7 @@
 #include "absl/status/statusor.h"
 #include "base/heap_block.h"
 #include "file/file_mapping.h"
-
-namespace slimprof {
-struct MemoryUsage;
-}  // namespace slimprof
+#include "slimprof/common.h"
 
 namespace slimprof::internal {
 

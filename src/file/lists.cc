@@ -9,21 +9,12 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "file/input.h"
-#include "slimprof/backends/lazy.h"
 
-namespace slimprof::cli {
-
-using internal::Input;
-using internal::InputPtr;
-
-absl::StatusOr<Profile> OpenProfile(const std::string& path,
-                                    const ReadOptions& options) {
-  return ReadProfile(path, LazyBackend(), options);
-}
+namespace slimprof::internal {
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   ASSIGN_OR_RETURN(const InputPtr input, Input::OpenUnpacked(path));
-  std::string_view text = input->bytes();
+  const std::string_view text = input->bytes();
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     return ListError(path, 1, "the file is UTF-16 text; save it as UTF-8");
   }
@@ -31,9 +22,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
     return ListError(path, std::ranges::count(text.substr(0, nul), '\n') + 1,
                      "a NUL byte: the file is not UTF-8 text");
   }
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::string copy(text);
-  RETURN_IF_ERROR(input->CheckUnchanged(internal::Freshness::kNow));
+  std::string copy(SkipByteOrderMark(text));
+  RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
   return copy;
 }
 
@@ -59,7 +49,7 @@ absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
 absl::Status ListError(const std::string& path, size_t line,
                        const std::string& problem) {
   return absl::InvalidArgumentError(
-      absl::StrCat(internal::PrintablePath(path), ":", line, ": ", problem));
+      absl::StrCat(PrintablePath(path), ":", line, ": ", problem));
 }
 
 bool SameFile(const std::string& a, const std::string& b) {
@@ -67,4 +57,4 @@ bool SameFile(const std::string& a, const std::string& b) {
   return a != "-" && b != "-" && std::filesystem::equivalent(a, b, error);
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal

@@ -1,19 +1,22 @@
-// Opens the files that a command line names. "-" is standard input.
+// Reads text as people save it, and lists of lines. "-" is standard input.
 
 #ifndef SLIMPROF_FILE_LISTS_H_
 #define SLIMPROF_FILE_LISTS_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "slimprof/read.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal {
 
-// Opens a profile lazily. It may be compressed with gzip, bzip2, xz or zstd.
-absl::StatusOr<Profile> OpenProfile(const std::string& path,
-                                    const ReadOptions& options);
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+inline std::string_view SkipByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size()
+                                                      : 0);
+}
 
 // Unpacked, and without its byte-order mark. Refuses what is not 8-bit text.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
@@ -35,6 +38,6 @@ absl::Status ListError(const std::string& path, size_t line,
 // Whether both paths lead to one existing file.
 bool SameFile(const std::string& a, const std::string& b);
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_FILE_LISTS_H_

@@ -20,18 +20,15 @@
 #include "base/strings.h"
 #include "file/lists.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal {
 namespace {
 
 namespace fs = std::filesystem;
-using internal::FileError;
-using internal::PrintablePath;
-using internal::Quote;
 
-absl::StatusOr<MergeInput> ParseWeighted(const std::string& text) {
+absl::StatusOr<WeightedFile> ParseWeighted(const std::string& text) {
   const std::pair<std::string, std::string> parts =
       absl::StrSplit(text, absl::MaxSplits(',', 1));
-  MergeInput input{.name = parts.second};
+  WeightedFile input{.name = parts.second};
   if (!std::ranges::all_of(parts.first, absl::ascii_isdigit) ||
       !absl::SimpleAtoi(parts.first, &input.weight) || input.weight == 0 ||
       input.name.empty()) {
@@ -42,21 +39,21 @@ absl::StatusOr<MergeInput> ParseWeighted(const std::string& text) {
 }
 
 // A line of a list. A comma after anything but a number may be part of a path.
-absl::StatusOr<MergeInput> ParseListed(const std::string& text) {
+absl::StatusOr<WeightedFile> ParseListed(const std::string& text) {
   const size_t comma = text.find(',');
-  if (comma == std::string::npos) return MergeInput{text};
+  if (comma == std::string::npos) return WeightedFile{text};
   const bool weighted =
       comma > 0 && text.find_first_not_of("0123456789") == comma;
   std::error_code error;
-  if (!weighted && fs::exists(text, error)) return MergeInput{text};
-  absl::StatusOr<MergeInput> input = ParseWeighted(text);
+  if (!weighted && fs::exists(text, error)) return WeightedFile{text};
+  absl::StatusOr<WeightedFile> input = ParseWeighted(text);
   if (input.ok() || weighted) return input;
   return absl::InvalidArgumentError(
       absl::StrCat(input.status().message(), ", and no file has that name"));
 }
 
-absl::StatusOr<std::vector<MergeInput>> ListNamed(const InputFlags& flags) {
-  std::vector<MergeInput> named;
+absl::StatusOr<std::vector<WeightedFile>> ListNamed(const InputFlags& flags) {
+  std::vector<WeightedFile> named;
   for (const std::string& path : flags.operands) named.push_back({path});
   for (const std::string& text : flags.weighted) {
     ASSIGN_OR_RETURN(named.emplace_back(), ParseWeighted(text));
@@ -87,7 +84,7 @@ bool IsBackup(std::string_view name) {
 class DirectoryWalk {
  public:
   DirectoryWalk(const std::string& output, const WarningHandler& warn,
-                std::vector<MergeInput>& inputs)
+                std::vector<WeightedFile>& inputs)
       : warn_(warn), inputs_(inputs) {
     struct stat info = {};
     if ((output == "-" ? fstat(STDOUT_FILENO, &info)
@@ -96,7 +93,7 @@ class DirectoryWalk {
     }
   }
 
-  absl::Status AddTop(const MergeInput& directory) {
+  absl::Status AddTop(const WeightedFile& directory) {
     ++top_;
     // To name a directory again is to ask for its files again.
     if (!named_.insert(directory.name).second) seen_.clear();
@@ -104,7 +101,7 @@ class DirectoryWalk {
   }
 
  private:
-  absl::Status Add(const MergeInput& input) {
+  absl::Status Add(const WeightedFile& input) {
     struct stat info = {};
     if (stat(input.name.c_str(), &info) != 0) {
       if (errno != ENOENT && errno != ELOOP)
@@ -126,7 +123,7 @@ class DirectoryWalk {
     return absl::OkStatus();
   }
 
-  absl::Status AddEntries(const MergeInput& directory) {
+  absl::Status AddEntries(const WeightedFile& directory) {
     // Listed first, so that only one directory is open at a time.
     std::vector<fs::path> paths;
     std::error_code error;
@@ -150,7 +147,7 @@ class DirectoryWalk {
   }
 
   const WarningHandler& warn_;
-  std::vector<MergeInput>& inputs_;
+  std::vector<WeightedFile>& inputs_;
   std::optional<FileId> output_;
   size_t top_ = 0;  // Counts the directories that the user named.
   std::set<std::string> named_;
@@ -160,10 +157,10 @@ class DirectoryWalk {
 
 // All that was named, if anything, is directories.
 absl::Status NoInputsError(const InputFlags& flags,
-                           const std::vector<MergeInput>& named) {
+                           const std::vector<WeightedFile>& named) {
   std::string message = "no input files specified";
   const char* separator = ": ";
-  for (const MergeInput& directory : named) {
+  for (const WeightedFile& directory : named) {
     absl::StrAppend(&message, std::exchange(separator, "; "), "the directory ",
                     PrintablePath(directory.name), " has no file to merge");
   }
@@ -178,18 +175,18 @@ absl::Status NoInputsError(const InputFlags& flags,
 
 }  // namespace
 
-absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags,
-                                                   const std::string& output,
-                                                   const WarningHandler& warn) {
-  ASSIGN_OR_RETURN(const std::vector<MergeInput> named, ListNamed(flags));
-  if (std::ranges::count(named, "-", &MergeInput::name) +
+absl::StatusOr<std::vector<WeightedFile>> ListInputs(
+    const InputFlags& flags, const std::string& output,
+    const WarningHandler& warn) {
+  ASSIGN_OR_RETURN(const std::vector<WeightedFile> named, ListNamed(flags));
+  if (std::ranges::count(named, "-", &WeightedFile::name) +
           (flags.list_file == "-" ? 1 : 0) >
       1) {
     return absl::InvalidArgumentError("standard input can be read only once");
   }
-  std::vector<MergeInput> inputs;
+  std::vector<WeightedFile> inputs;
   DirectoryWalk walk(output, warn, inputs);
-  for (const MergeInput& input : named) {
+  for (const WeightedFile& input : named) {
     std::error_code error;
     if (input.name != "-" && fs::is_directory(input.name, error)) {
       RETURN_IF_ERROR(walk.AddTop(input));
@@ -208,7 +205,7 @@ absl::StatusOr<Renames> ReadRenames(const std::string& path,
   ASSIGN_OR_RETURN(const auto lines, ReadList(path, Comments::kSkip));
   Renames renames;
   for (const auto& [text, number] : lines) {
-    const Words names = absl::StrSplit(text, ' ');
+    const std::vector<std::string> names = absl::StrSplit(text, ' ');
     if (names.size() != 2)
       return ListError(
           path, number,
@@ -223,4 +220,4 @@ absl::StatusOr<Renames> ReadRenames(const std::string& path,
   return renames;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal

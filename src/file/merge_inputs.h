@@ -3,27 +3,32 @@
 #ifndef SLIMPROF_FILE_MERGE_INPUTS_H_
 #define SLIMPROF_FILE_MERGE_INPUTS_H_
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "cli/framework/flags.h"
-#include "slimprof/merge.h"
+#include "slimprof/common.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal {
+
+struct WeightedFile {
+  std::string name;
+  uint64_t weight = 1;
+};
 
 struct InputFlags {
-  Words operands;
-  Words weighted;         // Each "WEIGHT,FILE".
-  std::string list_file;  // Lines of "FILE" or "WEIGHT,FILE".
+  std::vector<std::string> operands;
+  std::vector<std::string> weighted;  // Each "WEIGHT,FILE".
+  std::string list_file;              // Lines of "FILE" or "WEIGHT,FILE".
 };
 
 // In LLVM's order, with directories expanded: each gives a file once, and
-// leaves out `output`, hidden files and backups. The inputs have no `open`.
-absl::StatusOr<std::vector<MergeInput>> ListInputs(const InputFlags& flags,
-                                                   const std::string& output,
-                                                   const WarningHandler& warn);
+// leaves out `output`, hidden files and backups.
+absl::StatusOr<std::vector<WeightedFile>> ListInputs(
+    const InputFlags& flags, const std::string& output,
+    const WarningHandler& warn);
 
 using Renames = absl::flat_hash_map<std::string, std::string>;
 
@@ -31,6 +36,6 @@ using Renames = absl::flat_hash_map<std::string, std::string>;
 absl::StatusOr<Renames> ReadRenames(const std::string& path,
                                     const WarningHandler& warn);
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_FILE_MERGE_INPUTS_H_

@@ -1,7 +1,5 @@
 #include "slimprof/read.h"
 
-#include <algorithm>
-#include <array>
 #include <string_view>
 #include <utility>
 
@@ -9,49 +7,15 @@
 #include "base/out_of_memory.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "file/magic.h"
 #include "file/packing/codec.h"
 #include "io/binary/layout.h"
 #include "io/gcov/layout.h"
 #include "io/readers.h"
-#include "io/recognise.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
-
-// What people mistake for a sample profile, by its first bytes.
-constexpr std::array<std::pair<std::string_view, const char*>, 15> kOtherFiles =
-    {{
-        {"\xfflprofi\x81", "an indexed instrumentation profile"},
-        {"\x81rforpl\xff", "a raw instrumentation profile"},
-        {"\x81Rforpl\xff", "a raw instrumentation profile"},
-        {"# IR level Instrumentation Flag",
-         "an instrumentation profile in text"},
-        {":ir\n", "an instrumentation profile in text"},
-        {"\x81rforpm\xff", "a raw memory profile"},
-        {"oncg", "a GCC coverage notes file"},
-        {"PERFILE2", "perf.data, which llvm-profgen turns into one"},
-        {"\177ELF", "an ELF program or object"},
-        {"version https://git-lfs", "a Git LFS pointer in place of the file"},
-        {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
-        {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
-        {"PK\3\4", "a zip archive"},
-        {"<!DOCTYPE", "a web page"},
-        {"<html>", "a web page"},
-    }};
-
-// Null if it is nothing that we know.
-const char* DescribeOtherFile(std::string_view bytes) {
-  for (const auto& [magic, what] : kOtherFiles) {
-    if (bytes.starts_with(magic)) return what;
-  }
-  constexpr size_t kTarMagicOffset = 257;
-  const std::string_view tar =
-      bytes.substr(std::min(kTarMagicOffset, bytes.size()), 8);
-  if (tar.starts_with("ustar") && tar.find('\0') != std::string_view::npos)
-    return "a tar archive; extract its files first";
-  return nullptr;
-}
 
 // Only a file that fails is compared with the others, since a function may have
 // any name.
@@ -60,6 +24,20 @@ absl::Status Explain(const Input& input, const absl::Status& failure) {
   if (what == nullptr) return failure;
   return absl::InvalidArgumentError(
       absl::StrCat(input.name(), ": not a sample profile: it is ", what));
+}
+
+// Whatever has no magic number is text.
+Format Recognise(std::string_view bytes) {
+  for (const auto& [magic, format] :
+       {std::pair(kExtendedMagic, Format::kExtendedBinary),
+        std::pair(kRawMagic, Format::kRawBinary),
+        std::pair(kCompactMagic, Format::kCompactBinary)}) {
+    // A file that ends inside the magic number is reported as truncated.
+    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
+      return format;
+  }
+  if (IsGcov(bytes)) return Format::kGcov;
+  return Format::kText;
 }
 
 absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
@@ -83,25 +61,6 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
   return profile;
 }
 
-}  // namespace
-
-Format Recognise(std::string_view bytes) {
-  for (const auto& [magic, format] :
-       {std::pair(kExtendedMagic, Format::kExtendedBinary),
-        std::pair(kRawMagic, Format::kRawBinary),
-        std::pair(kCompactMagic, Format::kCompactBinary)}) {
-    // A file that ends inside the magic number is reported as truncated.
-    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
-      return format;
-  }
-  if (IsGcov(bytes)) return Format::kGcov;
-  return Format::kText;
-}
-
-bool StartsLikeText(std::string_view bytes) {
-  return Recognise(bytes) == Format::kText && !CodecOfContent(bytes);
-}
-
 // Running out of memory or ids is reported from far below any file name.
 absl::StatusOr<Profile> OpenAndRead(
     const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
@@ -116,6 +75,12 @@ absl::StatusOr<Profile> OpenAndRead(
   if (ToStd(profile.status().message()).starts_with(shown + ":"))
     return profile;
   return WithPrefix(shown, profile.status());
+}
+
+}  // namespace
+
+bool StartsLikeText(std::string_view bytes) {
+  return Recognise(bytes) == Format::kText && !CodecOfContent(bytes);
 }
 
 }  // namespace internal

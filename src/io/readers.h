@@ -50,13 +50,9 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                                        const Input& input,
                                        const WarningHandler& warn);
 
-// By the first bytes. Whatever has no magic number is text.
-Format Recognise(std::string_view bytes);
-
-// ReadProfile() for the bytes that `open` gives.
-absl::StatusOr<Profile> OpenAndRead(
-    const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
-    Backend backend, const ReadOptions& options);
+// Whether a file that begins with `bytes` is read as text: it has the magic
+// number of no binary format and of no compression format.
+bool StartsLikeText(std::string_view bytes);
 
 }  // namespace slimprof::internal
 

@@ -12,7 +12,7 @@
 #include "base/strings.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
-#include "io/text/grammar.h"
+#include "io/name_role.h"
 #include "names/name_pool.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/symbol_list.h"

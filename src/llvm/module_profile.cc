@@ -10,7 +10,7 @@
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PseudoProbe.h"
-#include "remapper.h"
+#include "llvm/remapper.h"
 #include "slimprof/select.h"
 #include "storage/profile/profile_data.h"
 

@@ -1,15 +1,15 @@
-#include "remapper.h"
+#include "llvm/remapper.h"
 
+#include "base/status_macros.h"
 #include "base/strings.h"
+#include "file/lists.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace slimprof {
 
 absl::Status ModuleProfile::Remapper::Read(const std::string& path) {
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) return internal::FileError(path, file.getError().value());
-  llvm::StringRef text = *texts_.emplace((*file)->getBuffer()).first;
-  text.consume_front("\xef\xbb\xbf");
+  ASSIGN_OR_RETURN(std::string lines, internal::ReadTextFile(path));
+  const llvm::StringRef text = *texts_.insert(std::move(lines)).first;
   llvm::Error error =
       reader_.read(*llvm::MemoryBuffer::getMemBuffer(text, path));
   if (!error) return absl::OkStatus();

@@ -20,6 +20,9 @@
 
 namespace slimprof::internal {
 
+// Marks the name of a function with internal linkage that clang made unique.
+inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
+
 // Name order: GUID-only names by value, then strings as unsigned bytes.
 std::strong_ordering CompareNames(NameRef a, NameRef b);
 

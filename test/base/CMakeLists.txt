@@ -1,1 +1,2 @@
-slimprof_add_test(base)
+slimprof_add_test(base SOURCES
+  strings_test.cc threads_test.cc)

@@ -1,6 +1,7 @@
 if(TARGET bench_read)
   find_package(nlohmann_json REQUIRED)
-  slimprof_add_test(bench nlohmann_json::nlohmann_json)
+  slimprof_add_test(bench nlohmann_json::nlohmann_json SOURCES
+  bench_test.cc)
 
   # bench_read with a wasteful arena, for the heap gate to catch.
   add_executable(bench_read_regressed

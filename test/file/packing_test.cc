@@ -10,7 +10,7 @@
 #include "file/input.h"
 #include "file/packing/unpacker.h"
 #include "gtest/gtest.h"
-#include "io/recognise.h"
+#include "io/readers.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/output.h"
 #include "slimprof/read.h"

@@ -5,8 +5,7 @@ target_link_libraries(round_trip PUBLIC slimprof_internal)
 add_executable(write_seeds write_seeds.cc)
 target_link_libraries(write_seeds PRIVATE round_trip)
 
-add_executable(fuzz_test operations_test.cc)
-slimprof_register_test(fuzz round_trip)
+slimprof_add_test(fuzz round_trip SOURCES operations_test.cc)
 
 # Only `--target fuzzers` links them, which takes Clang: see scripts/fuzz.sh.
 add_custom_target(fuzzers DEPENDS write_seeds)
@@ -22,10 +21,7 @@ foreach(format IN LISTS formats)
   target_compile_definitions(fuzz_${format} PRIVATE SLIMPROF_FUZZ_FORMAT=k${format})
 endforeach()
 
-# Every other fuzz_NAME.cc is a fuzzer of its own.
-file(GLOB others CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz_*.cc)
-list(REMOVE_ITEM others fuzz_reader.cc)
-list(TRANSFORM others REPLACE "^fuzz_(.*)\\.cc$" "\\1")
+set(others operations string_scan unpack)
 foreach(name IN LISTS others)
   slimprof_add_fuzzer(${name} fuzz_${name}.cc)
 endforeach()

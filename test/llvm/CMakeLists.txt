@@ -1,5 +1,6 @@
 if(LLVM_FOUND)
-  slimprof_add_test(llvm slimprof::llvm)
+  slimprof_add_test(llvm slimprof::llvm SOURCES
+  module_profile_test.cc)
 elseif(SLIMPROF_WITH_LLVM)
   # Stands for the suite in the list of skips, and words it as GoogleTest would.
   add_test(NAME llvm.All COMMAND printf [[llvm: Skipped\nneeds llvm-22-dev\n]])

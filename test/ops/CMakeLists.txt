@@ -1,1 +1,2 @@
-slimprof_add_test(ops)
+slimprof_add_test(ops SOURCES
+  growth_test.cc layout_test.cc operations_test.cc part_test.cc)

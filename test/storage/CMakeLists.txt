@@ -1,1 +1,2 @@
-slimprof_add_test(storage)
+slimprof_add_test(storage SOURCES
+  backend_test.cc edit_test.cc invariants_test.cc)

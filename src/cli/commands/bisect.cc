@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/samples/bisect_candidate.h"
 #include "cli/samples/bisect_id.h"

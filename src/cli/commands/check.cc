@@ -1,15 +1,16 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "cli/framework/command.h"
-#include "cli/framework/json.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
-#include "file/lists.h"
+#include "cli/samples/census_json.h"
+#include "cli/samples/sample_command.h"
+#include "slimprof/backends/lazy.h"
 #include "slimprof/inspect.h"
 
 namespace slimprof::cli {
 namespace {
 
-class Check final : public Command {
+class Check final : public SampleCommand {
   CommandHelp Help() const override {
     return {"FILE", "Decode all of a profile, and warn of what is suspect",
             "  slimprof check app.prof\n"
@@ -56,7 +57,8 @@ class Check final : public Command {
     options.warn = [this](std::string_view message) {
       suspicions_.push_back({kReader, std::string(message)});
     };
-    ASSIGN_OR_RETURN(const Profile profile, OpenProfile(path, options));
+    ASSIGN_OR_RETURN(const Profile profile,
+                     ReadProfile(path, LazyBackend(), options));
     ASSIGN_OR_RETURN(const CheckReport report,
                      CheckProfile(profile, file.format, threads()));
     census_ = report.census;

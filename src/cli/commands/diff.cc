@@ -3,10 +3,11 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
-#include "cli/framework/command.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/json.h"
 #include "cli/framework/name_column.h"
 #include "cli/framework/printer.h"
+#include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 
 namespace slimprof::cli {
@@ -23,7 +24,7 @@ constexpr std::array<Group, 4> kGroups = {
      {"appeared", "Appeared", &ProfileDiff::appeared},
      {"vanished", "Vanished", &ProfileDiff::vanished}}};
 
-class Diff final : public Command {
+class Diff final : public SampleCommand {
   CommandHelp Help() const override {
     return {
         "OLD NEW",

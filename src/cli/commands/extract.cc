@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "cli/commands/commands.h"
 #include "cli/samples/nm_list.h"
 #include "cli/samples/writing_command.h"
 #include "slimprof/trim.h"

@@ -2,9 +2,10 @@
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "cli/framework/command.h"
-#include "cli/framework/json.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
+#include "cli/samples/census_json.h"
+#include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
 
 namespace slimprof::cli {
@@ -93,7 +94,7 @@ Json ToJson(const Facts& facts) {
   return json;
 }
 
-class Info final : public Command {
+class Info final : public SampleCommand {
   CommandHelp Help() const override {
     return {"FILE", "Describe a profile on one screen",
             "  slimprof info app.prof\n"

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/thresholds.h"
@@ -94,8 +95,11 @@ class Merge final : public WritingCommand {
 
   absl::Status Run(const Operands& operands) override {
     inputs_.operands = operands.words;
-    ASSIGN_OR_RETURN(std::vector<MergeInput> inputs,
-                     ListInputs(inputs_, output_path(), console().warn()));
+    ASSIGN_OR_RETURN(
+        const auto files,
+        internal::ListInputs(inputs_, output_path(), console().warn()));
+    std::vector<MergeInput> inputs;
+    for (const auto& [name, weight] : files) inputs.push_back({name, weight});
     if (list_only_) return PrintInputs(inputs);
     RETURN_IF_ERROR(ProtectFrom(
         "profile", {inputs_.list_file, renames_file_, symbols_file_}));
@@ -131,7 +135,8 @@ class Merge final : public WritingCommand {
                          .warn = console().warn(),
                          .progress = console().progress()};
     if (!renames_file_.empty()) {
-      ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
+      ASSIGN_OR_RETURN(renames_,
+                       internal::ReadRenames(renames_file_, console().warn()));
     }
     const bool hashed = write_options().use_md5 == true ||
                         write_options().format == Format::kCompactBinary;
@@ -220,22 +225,23 @@ class Merge final : public WritingCommand {
     RETURN_IF_ERROR(profile.SetFlags(flags));
     if (drop_symbols_) profile.ClearSymbols();
     if (symbols_file_.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const auto lines,
-                     ReadList(symbols_file_, Comments::kNone));
+    ASSIGN_OR_RETURN(
+        const auto lines,
+        internal::ReadList(symbols_file_, internal::Comments::kNone));
     std::vector<std::string_view> symbols;
     symbols.reserve(lines.size());
-    for (const ListLine& line : lines) {
+    for (const internal::ListLine& line : lines) {
       const auto rule = renames_.find(line.text);
       symbols.emplace_back(rule == renames_.end() ? line.text : rule->second);
     }
     return profile.AddSymbols(symbols);
   }
 
-  InputFlags inputs_;
+  internal::InputFlags inputs_;
   bool list_only_ = false;
   bool skip_bad_inputs_ = false;
   std::string renames_file_;
-  Renames renames_;
+  internal::Renames renames_;
   std::string keep_;
   std::string drop_;
   std::string symbols_file_;

@@ -2,9 +2,10 @@
 
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "cli/framework/command.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
+#include "cli/samples/sample_command.h"
 #include "cli/samples/thresholds.h"
 #include "slimprof/compare.h"
 
@@ -71,7 +72,7 @@ void PrintDetails(Printer& out, std::vector<FunctionOverlap> rows) {
   }
 }
 
-class OverlapCommand final : public Command {
+class OverlapCommand final : public SampleCommand {
   CommandHelp Help() const override {
     return {
         "BASE TEST", "Measure how alike two profiles are",

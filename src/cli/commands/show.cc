@@ -4,9 +4,10 @@
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "cli/framework/command.h"
+#include "cli/commands/commands.h"
 #include "cli/samples/function_printers.h"
 #include "cli/samples/pattern.h"
+#include "cli/samples/sample_command.h"
 #include "cli/samples/summary_printers.h"
 #include "cli/samples/thresholds.h"
 #include "slimprof/inspect.h"
@@ -26,7 +27,7 @@ absl::StatusOr<uint64_t> SumOfTotals(const Profile& profile) {
   return sum;
 }
 
-class Show final : public Command {
+class Show final : public SampleCommand {
   CommandHelp Help() const override {
     return {"FILE", "Print the functions, summary or sections of a profile",
             "  slimprof show --function=main app.prof\n"

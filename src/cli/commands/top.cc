@@ -2,16 +2,17 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
-#include "cli/framework/command.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/json.h"
 #include "cli/framework/name_column.h"
 #include "cli/framework/printer.h"
+#include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
 
 namespace slimprof::cli {
 namespace {
 
-class Top final : public Command {
+class Top final : public SampleCommand {
   CommandHelp Help() const override {
     return {"FILE", "List the hottest functions",
             "  slimprof top app.prof\n"

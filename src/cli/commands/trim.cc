@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/writing_command.h"

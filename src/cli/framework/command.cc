@@ -11,7 +11,6 @@
 #include "base/strings.h"
 #include "cli/framework/process.h"
 #include "file/lists.h"
-#include "storage/profile/profile_data.h"
 
 namespace slimprof::cli {
 namespace {
@@ -52,7 +51,6 @@ absl::Status Command::Main(std::string_view name,
                            std::span<const std::string> words,
                            const Words& response_files) {
   bool strict = false;
-  bool sample = true;
   bool help = false;
   bool version = false;
   Flags flags;
@@ -62,17 +60,7 @@ absl::Status Command::Main(std::string_view name,
   flags.Add("j|num-threads=N", &threads_,
             "Threads to use (default: all cores)");
   flags.Add("strict", &strict, "Fail, with no output, on any warning");
-  flags.Add("profile-isfs", &flow_sensitive_,
-            "Whether text and raw binary are flow-sensitive");
-  using enum DiscriminatorPass;
-  flags.AddChoice("fs-discriminator-pass=Base|Pass1|Pass2|Pass3|PassLast",
-                  &read_.discriminator_pass,
-                  {kBase, kPass1, kPass2, kPass3, kLast},
-                  "Mask flow-sensitive discriminators");
-  flags.Add("profile-symbol-list-cutoff=N", &read_.max_symbols,
-            "Read only N names of a symbol list");
-  flags.AddSwitch("sample", &sample, true, "Accepted and not needed");
-  flags.AddSwitch("instr|memory", &sample, false);
+  DefineShared(flags);
   flags.AddSwitch("h|help", &help, true, "Print this help");
   flags.AddSwitch("help-hidden|help-list|help-list-hidden", &help, true);
   flags.AddSwitch("version", &version, true);
@@ -91,8 +79,7 @@ absl::Status Command::Main(std::string_view name,
         "\nFlags:\n", flags.Help()));
   }
   if (version) return PrintVersion();
-  if (!sample)
-    return absl::InvalidArgumentError("slimprof handles only sample profiles");
+  RETURN_IF_ERROR(CheckShared());
   RETURN_IF_ERROR(ProtectFrom("output", response_files));
   if (threads_ == 0) threads_ = UsableCores();
   console_ = std::make_unique<Console>(strict);
@@ -112,39 +99,10 @@ absl::Status Command::ExpectOperands(const Words& operands,
                    operands.size(), " file names; see --help"));
 }
 
-ReadOptions Command::read_options() {
-  ReadOptions options = read_;
-  options.assume_flow_sensitive = flow_sensitive_ == true;
-  options.threads = threads_;
-  options.warn = console_->warn();
-  options.progress = console_->progress();
-  return options;
-}
-
-absl::StatusOr<Profile> Command::Open(const std::string& path, FileInfo* info) {
-  ReadOptions options = read_options();
-  options.file_info = info;
-  ASSIGN_OR_RETURN(Profile profile, OpenProfile(path, options));
-  RETURN_IF_ERROR(CheckPassApplied(profile));
-  return profile;
-}
-
-absl::Status Command::CheckPassApplied(const Profile& profile) {
-  if (read_.discriminator_pass == DiscriminatorPass::kLast || flow_sensitive_ ||
-      profile.flags().flow_sensitive) {
-    return absl::OkStatus();
-  }
-  internal::ProfileData data = internal::DataOf(profile);
-  ASSIGN_OR_RETURN(const bool unflagged, IsFlowSensitive(data, threads_));
-  if (!unflagged) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      "--fs-discriminator-pass needs --profile-isfs here: the input has "
-      "flow-sensitive discriminators, but not the flag");
-}
-
 bool Command::IsOutput(const std::string& input) const {
   std::error_code error;
-  return SameFile(input == "-" ? "/dev/stdin" : input, output_path_) &&
+  return internal::SameFile(input == "-" ? "/dev/stdin" : input,
+                            output_path_) &&
          std::filesystem::is_regular_file(output_path_, error);
 }
 

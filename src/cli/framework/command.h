@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,7 +11,6 @@
 #include "cli/framework/flags.h"
 #include "file/file_output.h"
 #include "slimprof/output.h"
-#include "slimprof/read.h"
 
 namespace slimprof::cli {
 
@@ -34,12 +32,12 @@ class Command {
 
  protected:
   virtual void Define(Flags& flags) = 0;
+  // The flags that all commands for one kind of profile share, and their check.
+  virtual void DefineShared(Flags& flags) = 0;
+  virtual absl::Status CheckShared() const = 0;
   virtual absl::Status Run(const Operands& operands) = 0;
 
   absl::Status ExpectOperands(const Words& operands, size_t count) const;
-  ReadOptions read_options();
-  absl::StatusOr<Profile> Open(const std::string& path,
-                               FileInfo* info = nullptr);
 
   // Whether -o is the file that `input` names.
   bool IsOutput(const std::string& input) const;
@@ -53,31 +51,14 @@ class Command {
   bool result_is_terminal() const;
 
   const std::string& output_path() const { return output_path_; }
-  // --profile-isfs, if it was given.
-  // Readers mask discriminators only in a profile that has the flag.
-  absl::Status CheckPassApplied(const Profile& profile);
-  std::optional<bool> flow_sensitive_flag() const { return flow_sensitive_; }
   int threads() const { return threads_; }
   Console& console() { return *console_; }
 
  private:
   std::string output_path_ = "-";
   int threads_ = 0;
-  std::optional<bool> flow_sensitive_;
-  ReadOptions read_;
   std::unique_ptr<Console> console_;
 };
-
-std::unique_ptr<Command> MakeMerge();
-std::unique_ptr<Command> MakeShow();
-std::unique_ptr<Command> MakeOverlap();
-std::unique_ptr<Command> MakeInfo();
-std::unique_ptr<Command> MakeTop();
-std::unique_ptr<Command> MakeCheck();
-std::unique_ptr<Command> MakeTrim();
-std::unique_ptr<Command> MakeExtract();
-std::unique_ptr<Command> MakeDiff();
-std::unique_ptr<Command> MakeBisect();
 
 // Writes help or a version to standard output.
 absl::Status PrintText(std::string_view text);

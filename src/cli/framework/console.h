@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "slimprof/types.h"
+#include "slimprof/common.h"
 
 namespace slimprof::cli {
 

@@ -20,11 +20,6 @@ std::string Visible(std::string_view text) {
   return harmless ? std::string(text) : internal::Printable(text);
 }
 
-double Share(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0
-                    : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 std::string Percent(double share, int decimals) {
   return absl::StrFormat("%.*f%%", decimals, share * 100);
 }
@@ -35,10 +30,6 @@ void WarnIfSaturated(const WarningHandler& warn, std::string_view path,
   warn(
       internal::PrintablePath(path) +
       ": the counts add up to 2^64-1 or more, so the sums shown are saturated");
-}
-
-void Printer::PutLocation(LineLocation where) {
-  internal::AppendLocation(where, buffer_);
 }
 
 void Printer::PutRow(

@@ -9,16 +9,17 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "base/wide_sum.h"
+#include "slimprof/common.h"
 #include "slimprof/output.h"
-#include "slimprof/types.h"
 
 namespace slimprof::cli {
 
 // `text` as it is, or escaped if it has a byte that a terminal might obey.
 std::string Visible(std::string_view text);
 
-// 0 if `whole` is.
-double Share(uint64_t part, uint64_t whole);
+using internal::Share;
+
 // "12.50%".
 std::string Percent(double share, int decimals = 2);
 
@@ -39,7 +40,6 @@ class Printer {
     if (buffer_.size() >= kFlushBytes) Flush();
   }
   void Indent(size_t blanks) { buffer_.append(blanks, ' '); }
-  void PutLocation(LineLocation where);
   // A line of cells, each at its column or else one blank after the last.
   void PutRow(std::initializer_list<std::pair<size_t, std::string>> cells);
 

@@ -57,7 +57,7 @@ class Expander {
       return absl::InvalidArgumentError(internal::PrintablePath(path) +
                                         ": the response file includes itself");
     }
-    ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+    ASSIGN_OR_RETURN(const std::string text, internal::ReadTextFile(path));
     files_.push_back(path);
     open_files_.push_back(path);
     RETURN_IF_ERROR(Expand(Split(text)));

@@ -52,7 +52,7 @@ fs::path Resolved(const std::string& path) {
 bool IsAmong(const std::string& path, const Words& others) {
   const fs::path resolved = Resolved(path);
   return std::ranges::any_of(others, [&](const std::string& other) {
-    return SameFile(path, other) ||
+    return internal::SameFile(path, other) ||
            (!resolved.empty() && resolved == Resolved(other));
   });
 }

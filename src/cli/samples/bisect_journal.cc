@@ -72,14 +72,15 @@ absl::Status BisectJournal::Parse() {
   if (pread(file_, start.data(), start.size(), 0) < 0)
     return FileError(path_, errno);
   if (start != kHeader) return NotOfThisSearch();
-  ASSIGN_OR_RETURN(const auto lines, ReadList(path_, Comments::kNone));
+  ASSIGN_OR_RETURN(const auto lines,
+                   internal::ReadList(path_, internal::Comments::kNone));
   if (lines.empty() || !lines[0].text.starts_with(kHeader))
     return NotOfThisSearch();
   id_ = lines[0].text.substr(kHeader.size());
   for (const auto& [text, number] : std::span(lines).subspan(1)) {
     const auto* word = std::ranges::find(kWords, text);
     if (word == kWords.end())
-      return ListError(path_, number, "expected good, bad or skip");
+      return internal::ListError(path_, number, "expected good, bad or skip");
     verdicts_.push_back(static_cast<Verdict>(word - kWords.begin()));
   }
   return absl::OkStatus();
@@ -115,7 +116,7 @@ absl::Status BisectJournal::Save(std::span<const Verdict> verdicts) {
 }
 
 absl::Status BisectJournal::NotOfThisSearch() const {
-  return ListError(
+  return internal::ListError(
       path_, 1,
       "not the state of this search; remove it, or give another --state");
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/framework/json.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::cli {
 namespace {
@@ -38,12 +39,18 @@ struct Lists {
   std::map<LineLocation, NamedCounts> vtables;
 };
 
+void PutLocation(Printer& out, LineLocation where) {
+  std::string text;
+  internal::AppendLocation(where, text);
+  out.Put(text);
+}
+
 void PrintVtables(Printer& out, const Lists& lists, LineLocation where,
                   size_t indent) {
   const auto counts = lists.vtables.find(where);
   if (counts == lists.vtables.end()) return;
   out.Indent(indent);
-  out.PutLocation(where);
+  PutLocation(out, where);
   out.Put(": vtables: ");
   for (const auto& [name, count] : counts->second)
     out.Put(out.Shown(name.ToString()), ":", count, " ");
@@ -65,7 +72,7 @@ void PrintBody(Printer& out, FunctionSamples node, const Lists& lists,
   out.Put("Samples collected in the function's body {\n");
   for (const auto& [where, samples] : lists.records) {
     out.Indent(indent + 2);
-    out.PutLocation(where);
+    PutLocation(out, where);
     out.Put(": ", samples);
     if (const auto targets = lists.targets.find(where);
         targets != lists.targets.end()) {
@@ -97,7 +104,7 @@ void PrintNode(Printer& out, FunctionSamples node, size_t indent) {
   for (size_t i = 0; i < lists.inlinees.size(); ++i) {
     const auto& [where, inlinee] = lists.inlinees[i];
     out.Indent(indent + 2);
-    out.PutLocation(where);
+    PutLocation(out, where);
     out.Put(": inlined callee: ", out.Shown(inlinee.name().ToString()), ": ");
     PrintNode(out, inlinee, indent + 4);
     if (i + 1 == lists.inlinees.size() ||

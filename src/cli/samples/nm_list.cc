@@ -48,16 +48,18 @@ Field NameIn(Field line) {
 }  // namespace
 
 absl::StatusOr<Words> ReadNmList(const std::string& path) {
-  ASSIGN_OR_RETURN(const auto lines, ReadList(path, Comments::kSkip));
+  ASSIGN_OR_RETURN(const auto lines,
+                   internal::ReadList(path, internal::Comments::kSkip));
   Words names;
   for (const auto& [text, number] : lines) {
     Field name = NameIn(text);
     const bool objective_c = name.substr(1, 1) == "[";
     if (!objective_c && name.find_first_of("(|\t") != Field::npos) {
-      return ListError(path, number,
-                       internal::Quote(text) +
-                           " is demangled, or a table; give mangled names, as "
-                           "plain nm prints them");
+      return internal::ListError(
+          path, number,
+          internal::Quote(text) +
+              " is demangled, or a table; give mangled names, as "
+              "plain nm prints them");
     }
     // Only MSVC's names hold an "@" of their own. Any other begins a version.
     if (name.front() != '?') name = name.substr(0, name.find('@', 1));

@@ -1,13 +1,13 @@
 #ifndef SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
 #define SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
 
-#include "cli/framework/command.h"
+#include "cli/samples/sample_command.h"
 #include "slimprof/write.h"
 
 namespace slimprof::cli {
 
 // A command whose result is a profile.
-class WritingCommand : public Command {
+class WritingCommand : public SampleCommand {
  protected:
   void DefineFormatFlags(Flags& flags);
   void DefineEncodingFlags(Flags& flags);

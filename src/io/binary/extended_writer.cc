@@ -1,5 +1,3 @@
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -10,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "base/status_macros.h"
+#include "file/packing/zlib_block.h"
 #include "io/binary/node_encoder.h"
 #include "io/write_job.h"
 
@@ -18,23 +17,13 @@ namespace {
 
 using enum SectionType;
 
-// zlib at level 9, since only that gives LLVM's bytes.
 absl::Status Compress(Rope& section) {
   if (section.size() == 0) return absl::OkStatus();
-  ByteBuffer raw;
-  raw.Reserve(section.size());
-  for (const ByteBuffer& piece : section.pieces()) raw.Append(piece.view());
-  section = {};
-  ByteBuffer packed;
-  uLongf size = compressBound(raw.size());
-  auto* room = reinterpret_cast<Bytef*>(packed.Reserve(size));
-  if (compress2(room, &size, reinterpret_cast<const Bytef*>(raw.data()),
-                raw.size(), Z_BEST_COMPRESSION) != Z_OK) {
-    return absl::ResourceExhaustedError("out of memory");
-  }
+  const Rope raw = std::exchange(section, {});
+  ASSIGN_OR_RETURN(const Rope packed, Deflate(raw));
   section.AppendUleb(raw.size());
-  section.AppendUleb(size);
-  section.Append({packed.data(), size});
+  section.AppendUleb(packed.size());
+  for (const ByteBuffer& piece : packed.pieces()) section.Append(piece.view());
   return absl::OkStatus();
 }
 

@@ -1,19 +1,17 @@
 #include "io/binary/sections.h"
 
-#include <libdeflate.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/heap_block.h"
-#include "base/out_of_memory.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
+#include "file/packing/zlib_block.h"
 #include "io/binary/node_decoder.h"
 
 namespace slimprof::internal {
@@ -214,23 +212,15 @@ absl::StatusOr<SectionBytes> OpenSection(const InputPtr& input,
   }
   RETURN_IF_ERROR(cursor.status());
 
-  // The size is only a claim, so no memory is touched before data fills it.
-  HeapBlock bytes;
-  bytes.Resize(size);
-  const std::unique_ptr<libdeflate_decompressor,
-                        void (*)(libdeflate_decompressor*)>
-      inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (inflater == nullptr) return OutOfMemoryError();
-  if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(),
-                                 bytes.data(), size,
-                                 nullptr) != LIBDEFLATE_SUCCESS) {
+  std::optional<HeapBlock> bytes = Inflate(stream, size);
+  if (!bytes) {
     cursor.Fail(0, absl::StrCat("a compressed section is damaged: it is not a "
                                 "zlib stream of ",
                                 size, " bytes"));
     return cursor.status();
   }
   input->Release(stored.bytes);
-  InputPtr owner = Input::FromBlock(std::move(bytes), "");
+  InputPtr owner = Input::FromBlock(*std::move(bytes), "");
   const Region inflated{owner->bytes(), input->name(), header.offset, true};
   return SectionBytes{std::move(owner), inflated};
 }

@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "names/ids.h"
 #include "names/name_table.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "names/ids.h"
 #include "storage/tree/function_tree.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

@@ -9,11 +9,12 @@
 #include <optional>
 #include <string_view>
 
+#include "file/lists.h"
+#include "io/name_role.h"
 #include "slimprof/types.h"
 
 namespace slimprof::internal {
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 inline constexpr std::string_view kFrameSeparator = " @ ";
 inline constexpr std::string_view kVtablesKeyword = "vtables ";
 
@@ -82,16 +83,6 @@ bool ConsumeNamedCount(std::string_view& text, std::string_view& name,
 
 // Takes ":LOCATION" off the end of a frame, if it has one.
 std::optional<LineLocation> ConsumeCallSite(std::string_view& frame);
-
-// The places where a name can stand, as bits.
-enum NameRole : uint8_t {
-  kFunctionRole = 1,
-  kFrameRole = 2,
-  kLastFrameRole = 4,
-  kInlineeRole = 8,
-  kTargetRole = 16,
-  kVtableRole = 32,
-};
 
 // Whether `name` reads back as itself from all of `roles`. The format has no
 // escapes.

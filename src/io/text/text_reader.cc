@@ -22,8 +22,7 @@ constexpr size_t kLeastPieceBytes = size_t{1} << 20U;
 
 // From the first line that is not blank or a comment.
 std::string_view SkipToContent(std::string_view text) {
-  if (text.starts_with(kByteOrderMark))
-    text.remove_prefix(kByteOrderMark.size());
+  text = SkipByteOrderMark(text);
   for (std::string_view rest = text;
        !text.empty() && IsIgnorable(ConsumeLine(rest));) {
     text = rest;

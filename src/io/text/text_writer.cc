@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "io/recognise.h"
+#include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/text_buffer.h"
 #include "io/write_job.h"

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "names/ids.h"
 #include "storage/editable/editable_storage.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

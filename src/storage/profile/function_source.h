@@ -18,12 +18,12 @@
 #include "absl/status/statusor.h"
 #include "base/freshness.h"
 #include "base/once.h"
-#include "names/ids.h"
 #include "names/name_index.h"
 #include "names/name_table.h"
-#include "slimprof/profile.h"
+#include "slimprof/common.h"
 #include "storage/tree/context_trie.h"
 #include "storage/tree/function_tree.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

@@ -8,7 +8,6 @@
 
 #include "absl/status/status.h"
 #include "base/byte_buffer.h"
-#include "slimprof/profile.h"
 #include "storage/profile/function_source.h"
 #include "storage/tree/node_format.h"
 #include "storage/tree/node_packer.h"

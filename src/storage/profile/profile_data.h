@@ -21,9 +21,6 @@
 
 namespace slimprof::internal {
 
-// Marks the name of a function with internal linkage that clang made unique.
-inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
-
 // Without flow sensitivity, LLVM's profiles hold only base discriminators.
 inline constexpr uint32_t kLargestBaseDiscriminator = 0xfff;
 

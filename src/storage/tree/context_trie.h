@@ -20,9 +20,9 @@
 #include "absl/status/statusor.h"
 #include "base/once.h"
 #include "names/hash_index.h"
-#include "names/ids.h"
 #include "names/name_table.h"
 #include "slimprof/types.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

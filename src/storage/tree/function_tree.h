@@ -14,8 +14,8 @@
 #include <span>
 #include <vector>
 
-#include "names/ids.h"
 #include "slimprof/types.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

@@ -23,8 +23,8 @@
 #include <cstdint>
 
 #include "base/bytes.h"
-#include "names/ids.h"
 #include "storage/tree/function_tree.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

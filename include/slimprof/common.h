@@ -1,0 +1,42 @@
+// What the API has that is not particular to one kind of profile.
+#ifndef SLIMPROF_COMMON_H_
+#define SLIMPROF_COMMON_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace slimprof {
+
+// A longer name is refused. docs/formats.md gives the reason.
+inline constexpr size_t kMaxNameBytes = size_t{1} << 20;
+
+// Hears of data that an operation could not keep exactly. Called on the thread
+// that began the operation, in an order that does not depend on thread counts.
+// May be empty.
+using WarningHandler = std::function<void(std::string_view message)>;
+
+// Hears that `done` of `total` steps of `stage` are finished. Called from any
+// thread, but never from two at once. May be empty.
+using ProgressHandler =
+    std::function<void(std::string_view stage, uint64_t done, uint64_t total)>;
+
+// Bytes that a profile holds, by purpose.
+struct MemoryUsage {
+  uint64_t names = 0;  // With the symbol list.
+  uint64_t contexts = 0;
+  uint64_t nodes = 0;    // Functions and inlinees.
+  uint64_t records = 0;  // With call targets and vtable counts.
+  uint64_t index = 0;
+  uint64_t slack = 0;   // Allocated but unused.
+  uint64_t mapped = 0;  // File bytes still needed; not part of heap().
+
+  uint64_t heap() const {
+    return names + contexts + nodes + records + index + slack;
+  }
+};
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_COMMON_H_

@@ -1,0 +1,36 @@
+#ifndef SLIMPROF_BASE_HISTOGRAM_H_
+#define SLIMPROF_BASE_HISTOGRAM_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "slimprof/summary.h"
+
+namespace slimprof::internal {
+
+// The cutoff that stands for all samples.
+inline constexpr uint32_t kCutoffScale = 1000000;
+
+// How often each count occurs in a profile of any kind.
+class Histogram {
+ public:
+  void Add(uint64_t count) {
+    ++(count < kSmallCounts ? small_counts_[count] : large_counts_[count]);
+  }
+  void Add(const Histogram& other);
+
+  // All but the figures on functions. Uses the cutoffs and `warn` of `options`.
+  Summary Summarise(const SummaryOptions& options) const;
+
+ private:
+  // Most counts are small, and skip the hash map.
+  static constexpr size_t kSmallCounts = 4096;
+
+  std::vector<uint64_t> small_counts_ = std::vector<uint64_t>(kSmallCounts);
+  absl::flat_hash_map<uint64_t, uint64_t> large_counts_;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_BASE_HISTOGRAM_H_

@@ -1,0 +1,24 @@
+// The zlib streams that LLVM puts inside its files.
+#ifndef SLIMPROF_FILE_PACKING_ZLIB_BLOCK_H_
+#define SLIMPROF_FILE_PACKING_ZLIB_BLOCK_H_
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/heap_block.h"
+#include "file/rope.h"
+
+namespace slimprof::internal {
+
+// With zlib at level 9, since only that gives LLVM's bytes.
+absl::StatusOr<Rope> Deflate(const Rope& raw);
+
+// None unless `stream` holds exactly `size` bytes. That size may be a false
+// claim, so no memory is touched before data fills it.
+std::optional<HeapBlock> Inflate(std::string_view stream, size_t size);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_FILE_PACKING_ZLIB_BLOCK_H_
