@@ -8,16 +8,14 @@ namespace slimprof::bench {
 absl::StatusOr<Totals> DecodeOnly(const Workload& workload) {
   ASSIGN_OR_RETURN(const Profile file, LoadWorkload(workload, LazyBackend()));
   Totals totals;
-  RETURN_IF_ERROR(
-      internal::ScanFunctions(*internal::DataOf(file).functions, {},
-                              [&](size_t /*worker*/, size_t /*function*/,
-                                  internal::FunctionTree& tree) {
-                                ++totals.functions;
-                                totals.inlinees += tree.nodes.size() - 1;
-                                totals.records += tree.records.size();
-                                totals.call_targets += tree.targets.size();
-                                return absl::OkStatus();
-                              }));
+  RETURN_IF_ERROR(internal::ScanFunctions(
+      *internal::DataOf(file).functions, {},
+      [&](size_t /*function*/, internal::FunctionTree& tree) {
+        ++totals.functions;
+        totals.inlinees += tree.nodes.size() - 1;
+        totals.records += tree.records.size();
+        totals.call_targets += tree.targets.size();
+      }));
   return totals;
 }
 

@@ -16,19 +16,22 @@
 
 namespace slimprof::internal {
 
-size_t WorkerCount(size_t tasks, int threads) {
-  return std::clamp<size_t>(tasks, 1, std::max(threads, 1));
+size_t Work::workers() const {
+  constexpr uint64_t kSpareBytes = uint64_t{4} << 20U;
+  const uint64_t affordable =
+      2 + ((kSpareBytes + (bytes_kept / 4)) / bytes_each);
+  return std::clamp<size_t>(std::min<uint64_t>(tasks, affordable), 1,
+                            std::max(threads, 1));
 }
 
-absl::Status ParallelFor(
-    size_t tasks, int threads,
-    absl::FunctionRef<absl::Status(size_t worker, size_t task)> run) {
+absl::Status RunTasks(const Work& work, Task run) {
+  const size_t tasks = work.tasks;
   std::atomic<size_t> next_task = 0;
   std::mutex mutex;
   size_t failed_task = tasks;
   absl::Status failure;
   std::exception_ptr exception;
-  const auto work = [&](size_t worker) {
+  const auto serve = [&](size_t worker) {
     for (size_t task = next_task++; task < tasks; task = next_task++) {
       absl::Status status;
       std::exception_ptr thrown;
@@ -49,29 +52,26 @@ absl::Status ParallelFor(
   };
   std::list<Thread> helpers;
   // Fewer threads give the same result.
-  for (size_t worker = 1; worker < WorkerCount(tasks, threads); ++worker) {
+  for (size_t worker = 1; worker < work.workers(); ++worker) {
     try {
-      if (!helpers.emplace_back([&work, worker] { work(worker); }).started())
+      if (!helpers.emplace_back([&serve, worker] { serve(worker); }).started())
         break;
     } catch (const std::bad_alloc&) {
       break;
     }
   }
-  work(0);
+  serve(0);
   helpers.clear();
   if (exception) std::rethrow_exception(exception);
   return failure;
 }
 
-absl::Status OrderedParallelFor(
-    size_t tasks, int threads,
-    absl::FunctionRef<absl::Status(size_t worker, size_t task)> run,
-    absl::FunctionRef<absl::Status(size_t worker, size_t task)> finish) {
+absl::Status RunTasks(const Work& work, Task run, Task finish) {
   std::mutex mutex;
   std::condition_variable turn_changed;
   size_t turn = 0;
   bool failed = false;
-  return ParallelFor(tasks, threads, [&](size_t worker, size_t task) {
+  return RunTasks(work, [&](size_t worker, size_t task) {
     std::unique_lock lock(mutex, std::defer_lock);
     const auto await_turn = [&] {
       if (!lock.owns_lock()) lock.lock();

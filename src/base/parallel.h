@@ -1,7 +1,14 @@
+// The one way to run work on threads.
+//
+// A job is a number of tasks, which workers take in ascending order. Each
+// worker holds memory of its own, such as a decoded function or an open block,
+// so the number of workers follows a budget of bytes as well as the number of
+// threads that was asked for.
 #ifndef SLIMPROF_BASE_PARALLEL_H_
 #define SLIMPROF_BASE_PARALLEL_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -9,14 +16,28 @@
 
 namespace slimprof::internal {
 
-// How many workers ParallelFor uses at most: at least one.
-size_t WorkerCount(size_t tasks, int threads);
+struct Work {
+  // At least one. Two may always run. Those beyond must fit, together, into a
+  // few megabytes and a quarter of `bytes_kept`.
+  size_t workers() const;
+
+  size_t tasks = 0;
+  int threads = 1;
+  uint64_t bytes_each = 1;  // About what one worker holds.
+  uint64_t bytes_kept = 0;  // About what the job holds with any number.
+};
 
 // Scratch for each worker, on cache lines of its own.
 template <typename T>
 class PerWorker {
  public:
-  explicit PerWorker(size_t workers) : slots_(workers) {}
+  // Makes each from `arguments`.
+  template <typename... Arguments>
+  explicit PerWorker(const Work& work, Arguments&... arguments) {
+    const size_t workers = work.workers();
+    slots_.reserve(workers);
+    while (slots_.size() < workers) slots_.push_back({T(arguments...)});
+  }
 
   size_t size() const { return slots_.size(); }
   T& operator[](size_t worker) { return slots_[worker].value; }
@@ -29,22 +50,19 @@ class PerWorker {
   std::vector<Slot> slots_;
 };
 
-// Runs `run` for each task in [0, tasks). Tasks start in ascending order, and
-// `worker`, below WorkerCount(), selects per-thread scratch. The caller is
-// worker 0. After a failure no further task starts, and the error is that of
-// the lowest failed task, as with one thread. Running out of memory is such an
-// error. Any other exception is a failure too, and is thrown again on the
-// caller's thread once every worker has stopped.
-absl::Status ParallelFor(
-    size_t tasks, int threads,
-    absl::FunctionRef<absl::Status(size_t worker, size_t task)> run);
+// `worker` is below Work::workers(), and selects that worker's scratch.
+using Task = absl::FunctionRef<absl::Status(size_t worker, size_t task)>;
 
-// The same, but each task's `run` is followed, on the same worker, by its
-// `finish`, and the calls of `finish` come one at a time in task order.
-absl::Status OrderedParallelFor(
-    size_t tasks, int threads,
-    absl::FunctionRef<absl::Status(size_t worker, size_t task)> run,
-    absl::FunctionRef<absl::Status(size_t worker, size_t task)> finish);
+// Calls `run` for each task. The caller is worker 0. After a failure no further
+// task starts, and the error is that of the lowest failed task, as with one
+// thread. Running out of memory is such an error. Any other exception is a
+// failure too, and is thrown again on the caller's thread once every worker has
+// stopped.
+absl::Status RunTasks(const Work& work, Task run);
+
+// The same, with results in order: each task's `run` is followed, on the same
+// worker, by its `finish`, and those calls come one at a time in task order.
+absl::Status RunTasks(const Work& work, Task run, Task finish);
 
 }  // namespace slimprof::internal
 

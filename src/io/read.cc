@@ -56,7 +56,7 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
   // Unless the source needs the bytes, they make room for the backend.
   if (input.use_count() == 1) input = nullptr;
   absl::StatusOr<Profile> profile = MakeProfile(
-      *std::move(data), backend, {options.threads, options.progress});
+      *std::move(data), backend, {{options.threads, options.progress}});
   if (input != nullptr) RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
   return profile;
 }

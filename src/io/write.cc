@@ -69,9 +69,9 @@ absl::Status WriteWhole(ProfileData data, Output& output,
     Warn(options.warn, absl::StrCat(ToAbsl(FormatName(options.format)),
                                     " cannot hold: ", losses));
   }
-  if (job.largest_count >= kLargeCount &&
+  if (job.survey->largest_count >= kLargeCount &&
       (options.format != Format::kGcov || job.gcov_version() == 1)) {
-    Warn(options.warn, LargeCountAdvice(job.largest_count));
+    Warn(options.warn, LargeCountAdvice(job.survey->largest_count));
   }
   switch (options.format) {
     case Format::kText:

@@ -19,6 +19,7 @@
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
+#include "storage/profile/view.h"
 #include "storage/tree/fingerprint.h"
 
 namespace slimprof {
@@ -29,7 +30,7 @@ constexpr size_t kGood = 0;
 constexpr size_t kBad = 1;
 
 // Functions of the union, each as one side has it.
-class Mixture final : public FunctionSource {
+class Mixture final : public View<FunctionSource> {
  public:
   struct Pick {
     uint32_t function;
@@ -37,20 +38,20 @@ class Mixture final : public FunctionSource {
   };
 
   Mixture(std::shared_ptr<const UnionSource> both, std::vector<Pick> picks)
-      : FunctionSource(both->tables()),
-        both_(std::move(both)),
-        picks_(std::move(picks)) {}
+      : View(both), both_(std::move(both)), picks_(std::move(picks)) {}
 
   size_t size() const override { return picks_.size(); }
-  FunctionKey key(size_t function) const override {
-    return both_->key(picks_[function].function);
-  }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
     return both_
         ->DecodeInput(picks_[function].function, picks_[function].side, tree)
         .status();
   }
   bool frozen() const override { return both_->frozen(); }
+
+ protected:
+  size_t Inner(size_t function) const override {
+    return picks_[function].function;
+  }
 
  private:
   std::shared_ptr<const UnionSource> both_;

@@ -3,7 +3,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/out_of_memory.h"
-#include "base/parallel.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
@@ -11,50 +10,36 @@
 #include "io/large_counts.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/profile_data.h"
+#include "storage/profile/summary_builder.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
 
-void AddToCensus(const FunctionTree& tree, Census& census) {
-  ++census.functions;
-  census.inlinees += tree.nodes.size() - 1;
-  census.records += tree.records.size();
-  census.call_targets += tree.targets.size();
-  census.vtable_counts += tree.vtables.size();
-  census.max_inline_depth =
-      std::max<uint64_t>(census.max_inline_depth, tree.Depth());
-  for (const Node& node : tree.nodes) {
-    for (const Record& record : tree.RecordsOf(node)) {
-      census.zero_records += record.count == 0 ? 1 : 0;
-      census.samples = SaturatingAdd(census.samples, record.count);
+struct CensusTaker : Census {
+  void Add(size_t /*function*/, const FunctionTree& tree) {
+    ++functions;
+    inlinees += tree.nodes.size() - 1;
+    records += tree.records.size();
+    call_targets += tree.targets.size();
+    vtable_counts += tree.vtables.size();
+    max_inline_depth = std::max<uint64_t>(max_inline_depth, tree.Depth());
+    for (const Record& record : tree.records) {
+      zero_records += record.count == 0 ? 1 : 0;
+      samples = SaturatingAdd(samples, record.count);
     }
   }
-}
 
-void AddToCensus(const Census& more, Census& census) {
-  for (uint64_t Census::* field :
-       {&Census::functions, &Census::inlinees, &Census::records,
-        &Census::zero_records, &Census::call_targets, &Census::vtable_counts,
-        &Census::samples}) {
-    census.*field = SaturatingAdd(census.*field, more.*field);
+  void Add(const Census& more) {
+    for (uint64_t Census::* field :
+         {&Census::functions, &Census::inlinees, &Census::records,
+          &Census::zero_records, &Census::call_targets, &Census::vtable_counts,
+          &Census::samples}) {
+      this->*field = SaturatingAdd(this->*field, more.*field);
+    }
+    max_inline_depth = std::max(max_inline_depth, more.max_inline_depth);
   }
-  census.max_inline_depth =
-      std::max(census.max_inline_depth, more.max_inline_depth);
-}
-
-absl::StatusOr<Census> Count(const FunctionSource& source, int threads) {
-  PerWorker<Census> parts(ScanWorkers(source, threads));
-  RETURN_IF_ERROR(
-      ScanFunctions(source, {.threads = threads},
-                    [&](size_t worker, size_t, const FunctionTree& tree) {
-                      AddToCensus(tree, parts[worker]);
-                      return absl::OkStatus();
-                    }));
-  for (size_t worker = 1; worker < parts.size(); ++worker)
-    AddToCensus(parts[worker], parts[0]);
-  return parts[0];
-}
+};
 
 // How often something occurs, and where first in each function.
 struct Sightings {
@@ -106,14 +91,16 @@ std::vector<bool> FindEmptyNames(const NameTable& names) {
   return is_empty;
 }
 
-struct Survey {
-  Census census;
-  uint64_t totals = 0;         // Of the top-level functions. Saturates.
-  uint64_t largest_count = 0;  // On a line, or of a call target.
-  Sightings unreachable_lines;
-  Sightings wide_discriminators;
-  Sightings empty_names;
-  std::vector<ContextFrame> frames;
+// Collects what may be suspect.
+struct Inspection {
+  const FunctionSource* source;
+  const std::vector<bool>* is_empty;  // By name.
+  uint64_t totals = 0;                // Of the top-level functions. Saturates.
+  uint64_t largest_count = 0;         // On a line, or of a call target.
+  Sightings unreachable_lines = {};
+  Sightings wide_discriminators = {};
+  Sightings empty_names = {};
+  std::vector<ContextFrame> frames = {};
 
   // A line above its function's start has a negative offset, which profilers
   // and compilers wrap to 16 bits alike. Only one that is not wrapped is lost.
@@ -123,16 +110,14 @@ struct Survey {
       wide_discriminators.Add(function, where);
   }
 
-  void Add(const FunctionSource& source, const std::vector<bool>& is_empty,
-           size_t function, const FunctionTree& tree) {
+  void Add(size_t function, const FunctionTree& tree) {
     const auto add_name = [&](NameId name, LineLocation where) {
-      if (!is_empty.empty() && is_empty[Index(name)])
+      if (!is_empty->empty() && (*is_empty)[Index(name)])
         empty_names.Add(function, where);
     };
-    AddToCensus(tree, census);
     totals = SaturatingAdd(totals, tree.root().total);
-    if (source.contexts() != nullptr) {
-      source.contexts()->GetFrames(source.key(function).context, frames);
+    if (source->contexts() != nullptr) {
+      source->contexts()->GetFrames(source->key(function).context, frames);
       frames.pop_back();  // That one is the root node.
       for (const ContextFrame& frame : frames) {
         add_name(frame.name, {});
@@ -155,8 +140,7 @@ struct Survey {
     }
   }
 
-  void Add(const Survey& other) {
-    AddToCensus(other.census, census);
+  void Add(const Inspection& other) {
     totals = SaturatingAdd(totals, other.totals);
     largest_count = std::max(largest_count, other.largest_count);
     unreachable_lines.Add(other.unreachable_lines);
@@ -164,20 +148,6 @@ struct Survey {
     empty_names.Add(other.empty_names);
   }
 };
-
-absl::StatusOr<Survey> TakeSurvey(const FunctionSource& source, int threads) {
-  const std::vector<bool> is_empty = FindEmptyNames(source.names());
-  PerWorker<Survey> surveys(ScanWorkers(source, threads));
-  RETURN_IF_ERROR(ScanFunctions(
-      source, {.threads = threads},
-      [&](size_t worker, size_t function, const FunctionTree& tree) {
-        surveys[worker].Add(source, is_empty, function, tree);
-        return absl::OkStatus();
-      }));
-  for (size_t worker = 1; worker < surveys.size(); ++worker)
-    surveys[0].Add(surveys[worker]);
-  return std::move(surveys[0]);
-}
 
 // Empty if they agree. The summary of a whole may count more than was `found`,
 // and its rows say nothing of a part.
@@ -207,7 +177,10 @@ std::string Disagreement(const Summary& stored, const Summary& found,
   return "";
 }
 
-absl::StatusOr<std::string> CheckSummary(const Profile& profile, int threads) {
+// `counts` has taken each context for a function of its own.
+absl::StatusOr<std::string> CheckSummary(const Profile& profile,
+                                         const SummaryBuilder& counts,
+                                         int threads) {
   const ProfileData data = DataOf(profile);
   const std::optional<Summary>& stored = data.properties.summary;
   if (!stored) return "";
@@ -215,18 +188,17 @@ absl::StatusOr<std::string> CheckSummary(const Profile& profile, int threads) {
   for (const Summary::Row& row : stored->rows) {
     if (row.cutoff <= 1000000) cutoffs.push_back(row.cutoff);
   }
-  SummaryOptions options{.cutoffs = cutoffs, .threads = threads};
-  std::vector<Summary> found(1);
-  ASSIGN_OR_RETURN(found[0], profile.ComputeSummary(options));
+  const SummaryOptions options{.cutoffs = cutoffs, .threads = threads};
+  std::vector<Summary> found = {counts.Finish(options)};
+  if (profile.flags().context_sensitive) {  // A file does not say which it has.
+    ASSIGN_OR_RETURN(*found.emplace(found.begin()),
+                     profile.ComputeSummary(options));
+  }
   const auto any_agrees = [&](bool of_whole) {
     return std::ranges::any_of(found, [&](const Summary& summary) {
       return Disagreement(*stored, summary, of_whole).empty();
     });
   };
-  if (!any_agrees(false) && profile.flags().context_sensitive) {
-    options.contextless = false;  // A file does not say which kind it has.
-    ASSIGN_OR_RETURN(found.emplace_back(), profile.ComputeSummary(options));
-  }
   if (any_agrees(false)) return "";
   ASSIGN_OR_RETURN(const std::optional<Summary> whole,
                    SummaryOfWhole(data, threads));
@@ -272,23 +244,27 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
                                   std::optional<Format> format, int threads) {
   const ProfileData data = DataOf(profile);
   const FunctionSource& source = *data.functions;
-  ASSIGN_OR_RETURN(const Survey survey, TakeSurvey(source, threads));
-  CheckReport report{.census = survey.census};
+  const std::vector<bool> is_empty = FindEmptyNames(source.names());
+  CensusTaker census;
+  Inspection found{&source, &is_empty};
+  SummaryBuilder counts;
+  RETURN_IF_ERROR(Collect(source, {threads}, census, found, counts));
+  CheckReport report{.census = census};
   const auto suspect = [&report](const char* code, std::string message) {
     report.suspicions.push_back({code, std::move(message)});
   };
   ASSIGN_OR_RETURN(const std::string disagreement,
-                   CheckSummary(profile, threads));
+                   CheckSummary(profile, counts, threads));
   if (!disagreement.empty()) {
     suspect("summary-mismatch",
             "the summary disagrees with the contents: " + disagreement);
   }
-  if (survey.census.functions == 0) {
+  if (census.functions == 0) {
     suspect("no-functions", "the profile has no functions");
-  } else if (survey.census.samples == 0) {
+  } else if (census.samples == 0) {
     suspect("all-zero", "all counts are zero");
   }
-  if (std::max(survey.census.samples, survey.totals) == kMaxCount) {
+  if (std::max(census.samples, found.totals) == kMaxCount) {
     suspect("saturated",
             "the counts or the totals add up to 2^64-1 or more, where sums "
             "are saturated");
@@ -297,25 +273,25 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
   const bool for_clang =
       format ? *format != Format::kGcov : data.properties.gcov_version == 0;
   const bool for_llvm = for_clang || data.properties.gcov_version == 1;
-  if (for_llvm && survey.largest_count >= kLargeCount)
-    suspect("large-counts", LargeCountAdvice(survey.largest_count));
-  if (survey.unreachable_lines.count != 0) {
+  if (for_llvm && found.largest_count >= kLargeCount)
+    suspect("large-counts", LargeCountAdvice(found.largest_count));
+  if (found.unreachable_lines.count != 0) {
     suspect("wrapped-lines",
-            survey.unreachable_lines.Describe(
+            found.unreachable_lines.Describe(
                 source,
                 "line offsets that no compiler looks for, since they are not "
                 "wrapped to 16 bits"));
   }
-  if (survey.empty_names.count != 0)
-    suspect("empty-name", survey.empty_names.Describe(source, "empty names"));
+  if (found.empty_names.count != 0)
+    suspect("empty-name", found.empty_names.Describe(source, "empty names"));
   if (std::string message = CheckEncoding(data); !message.empty()) {
     suspect("not-utf8", std::move(message));
   }
   const ProfileFlags& flags = profile.flags();
-  if (for_clang && survey.wide_discriminators.count != 0 &&
+  if (for_clang && found.wide_discriminators.count != 0 &&
       !flags.flow_sensitive && !flags.probe_based) {
     suspect("unflagged-discriminators",
-            survey.wide_discriminators.Describe(
+            found.wide_discriminators.Describe(
                 source,
                 "flow-sensitive discriminators in a profile without that "
                 "flag") +
@@ -333,8 +309,11 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
 }  // namespace internal
 
 absl::StatusOr<Census> TakeCensus(const Profile& profile, int threads) {
-  return internal::CatchOutOfMemory([&] {
-    return internal::Count(*internal::DataOf(profile).functions, threads);
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Census> {
+    internal::CensusTaker census;
+    RETURN_IF_ERROR(
+        Collect(*internal::DataOf(profile).functions, {threads}, census));
+    return Census(census);
   });
 }
 

@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "base/out_of_memory.h"
 #include "base/parallel.h"
-#include "base/progress.h"
 #include "base/status_macros.h"
 #include "base/wide_sum.h"
 #include "ops/derive.h"
@@ -249,18 +248,15 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
   ASSIGN_OR_RETURN(thresholds[1], HotThreshold(test, options));
 
   std::vector<Compared> functions(both->size());
-  const size_t runs = RunCount(functions.size());
-  PerWorker<Comparer> comparers(WorkerCount(runs, options.threads));
-  Progress progress(options.progress, "comparing", runs);
-  RETURN_IF_ERROR(
-      ParallelFor(runs, options.threads, [&](size_t worker, size_t run) {
-        const size_t end =
-            std::min(functions.size(), (run + 1) * kFunctionsPerRun);
-        for (size_t i = run * kFunctionsPerRun; i < end; ++i) {
+  const Work work = WorkOn(*both, options.threads);
+  PerWorker<Comparer> comparers(work);
+  RETURN_IF_ERROR(ScanRuns(
+      *both, work, {.progress = options.progress, .stage = "comparing"},
+      [&](size_t worker, size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
           ASSIGN_OR_RETURN(functions[i],
                            comparers[worker].Compare(*both, i, thresholds));
         }
-        progress.Advance(1);
         return absl::OkStatus();
       }));
 

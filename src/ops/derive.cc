@@ -1,43 +1,38 @@
 #include "ops/derive.h"
 
-#include <atomic>
 #include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "storage/profile/profile_state.h"
+#include "storage/profile/survey.h"
 #include "storage/profile/symbol_list.h"
 #include "storage/profile/union_source.h"
+#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {
 
-class DerivedView final : public FunctionSource {
+class DerivedView final : public View<FunctionSource> {
  public:
   DerivedView(Tables tables, SourcePtr source, TreeEdit edit,
               std::vector<ContextId> keys)
-      : FunctionSource(std::move(tables)),
-        source_(std::move(source)),
+      : View(std::move(tables), std::move(source)),
         edit_(std::move(edit)),
         keys_(std::move(keys)) {}
 
-  size_t size() const override { return source_->size(); }
   FunctionKey key(size_t function) const override {
-    return keys_.empty() ? source_->key(function)
+    return keys_.empty() ? View::key(function)
                          : contexts()->Key(keys_[function]);
   }
-  absl::Status CheckUnchanged(Freshness freshness) const override {
-    return source_->CheckUnchanged(freshness);
-  }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    RETURN_IF_ERROR(source_->Decode(function, tree));
+    RETURN_IF_ERROR(View::Decode(function, tree));
     if (edit_) edit_(tree);
     return absl::OkStatus();
   }
 
  private:
-  SourcePtr source_;
   TreeEdit edit_;
   std::vector<ContextId> keys_;
 };
@@ -45,22 +40,9 @@ class DerivedView final : public FunctionSource {
 absl::Status DropUnusedSymbols(const FunctionSource& source, int threads,
                                SymbolList& symbols) {
   if (symbols == nullptr) return absl::OkStatus();
-  std::vector<std::atomic<bool>> used(source.names().size());
-  const auto use = [&](NameId name) {
-    if (!used[Index(name)].load(std::memory_order_relaxed))
-      used[Index(name)] = true;
-  };
-  RETURN_IF_ERROR(ScanFunctions(
-      source, {threads}, [&](size_t, size_t function, FunctionTree& tree) {
-        tree.ForEachName(use);
-        for (ContextId id = source.key(function).context; id != kNoContext;
-             id = source.contexts()->caller(id)) {
-          use(source.contexts()->function(id));
-        }
-        return absl::OkStatus();
-      }));
+  ASSIGN_OR_RETURN(const auto survey, SurveyOf(source, {threads}));
   symbols = WithoutUnusedNames(symbols, source.names(), [&](NameId name) {
-    return used[Index(name)].load();
+    return survey->roles[Index(name)] != 0;
   });
   return absl::OkStatus();
 }
@@ -83,7 +65,7 @@ SourcePtr ViewRekeyed(SourcePtr source,
 }
 
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
-                               int threads, Summarise summarise) {
+                               int threads, Summarise summarise, bool eager) {
   ProfileData old = DataOf(original);
   RETURN_IF_ERROR(IsFlowSensitive(old, threads).status());
   ProfileData data{std::move(functions), old.properties};
@@ -101,7 +83,7 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
       data.functions->contexts() != nullptr;
   ASSIGN_OR_RETURN(Profile result,
                    MakeProfile(std::move(data), original.backend(),
-                               {.threads = threads, .eager = true}));
+                               {{threads}, eager, /*survey=*/true}));
   ProfileAccess::State& state = ProfileAccess::StateOf(result);
   if (state.properties.summary) {
     RETURN_IF_ERROR(MarkAsPart(state.storage, *state.properties.summary,

@@ -34,11 +34,13 @@ enum class Summarise : uint8_t {
   kWhole,
 };
 
-// A new profile with the backend, flags and symbols of `original`, which keeps
-// nothing of `functions`. Names that it no longer uses leave the symbol list.
+// A new profile with the backend, flags and symbols of `original`. Names that
+// it no longer uses leave the symbol list. It keeps nothing of `functions`,
+// unless `eager` is false and the backend is `lazy`.
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
                                int threads,
-                               Summarise summarise = Summarise::kAsOriginal);
+                               Summarise summarise = Summarise::kAsOriginal,
+                               bool eager = true);
 
 class UnionSource;
 // Two profiles of one kind under common names, for UnionSource::DecodeInput().

@@ -1,19 +1,17 @@
-// Inputs are folded left to right in groups, with the result so far as the
-// first input of the next. A tree of merges would be wrong: the first checksum
-// wins, so merging is not associative.
+// Sample profiles as a model for the merge driver. A group becomes one
+// UnionSource, with the result so far as its first input, and is then packed.
 #include "slimprof/merge.h"
 
 #include <algorithm>
-#include <deque>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/out_of_memory.h"
-#include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "file/merge_driver.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
 #include "names/name_merge.h"
@@ -29,52 +27,27 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-// A group closes at either size, but not before it is as large as the result so
-// far: that keeps the time linear when the inputs share few functions.
-constexpr size_t kGroupInputs = 64;
-constexpr uint64_t kGroupBytes = uint64_t{64} << 20U;
-// Well below the kernel's limit on mappings.
-constexpr size_t kMostGroupInputs = 8192;
+// Null stands for the result so far.
+using Members = std::vector<MergeMember*>;
 
-uint64_t BytesOf(const Profile& profile) {
-  const MemoryUsage usage = profile.GetMemoryUsage();
-  return usage.heap() + usage.mapped;
-}
-
-struct OpenInput {
-  const MergeInput* input;
-  absl::StatusOr<Profile> profile = absl::UnknownError("not opened");
-  // Held back, so that their order does not depend on threads or groups.
-  std::vector<std::string> warnings = {};
-};
-
-class Merger {
+class SampleMerge final : public MergeModel {
  public:
-  Merger(std::span<const MergeInput> inputs, const MergeOptions& options)
-      : inputs_(inputs), options_(options), renamer_(options) {}
+  SampleMerge(std::span<const MergeInput> inputs, Backend backend,
+              const MergeOptions& options)
+      : inputs_(inputs),
+        backend_(backend),
+        options_(options),
+        renamer_(options),
+        open_(inputs.size()) {}
 
-  absl::StatusOr<Profile> Run(Backend backend) {
-    while (taken_ < inputs_.size()) {
-      RETURN_IF_ERROR(OpenGroup());
-      const Backend target =
-          taken_ == inputs_.size() ? backend : ArenaBackend();
-      absl::Status status = AddGroup(target);
-      if (!status.ok() && options_.skip_bad_inputs && DropDamaged())
-        status = AddGroup(target);
-      RETURN_IF_ERROR(status);
-      for (const OpenInput& open : group_) {
-        for (const std::string& warning : open.warnings)
-          Warn(options_.warn, warning);
-        if (!open.profile.ok())
-          Warn(options_.warn, ToStd(open.profile.status().message()));
-      }
-      group_.clear();
-    }
-    if (!result_) {
-      return absl::InvalidArgumentError(inputs_.empty()
-                                            ? "no input files specified"
-                                            : "no input could be read");
-    }
+  absl::StatusOr<Profile> Run() {
+    std::vector<WeightedFile> files;
+    files.reserve(inputs_.size());
+    for (const MergeInput& input : inputs_)
+      files.push_back({input.name, input.weight});
+    RETURN_IF_ERROR(DriveMerge(
+        files, *this,
+        {options_.skip_bad_inputs, options_.threads, options_.warn}));
     if (flow_sensitive_inputs_ > 0 && flow_sensitive_inputs_ < good_inputs_) {
       Warn(options_.warn,
            absl::StrCat("only ", flow_sensitive_inputs_, " of the ",
@@ -82,75 +55,49 @@ class Merger {
                         " inputs are flow-sensitive (fs-discriminator); the "
                         "result is marked so"));
     }
-    if (result_->backend().name() == backend.name()) return *std::move(result_);
-    return result_->ConvertTo(backend, options_.threads);
+    if (result_->backend().name() == backend_.name())
+      return *std::move(result_);
+    return result_->ConvertTo(backend_, options_.threads);
   }
 
- private:
-  void Open(OpenInput& open) const {
+  absl::StatusOr<uint64_t> Open(MergeMember& member) override {
     ReadOptions read = options_.read;
     read.threads = inputs_.size() == 1 ? options_.threads : 1;
-    read.warn = [&](std::string_view message) {
-      open.warnings.emplace_back(message);
+    read.warn = [&](std::string_view text) {
+      member.warnings.emplace_back(text);
     };
     read.progress = nullptr;
     read.file_info = nullptr;
     read.needed_functions = {};
-    open.profile = open.input->open
-                       ? open.input->open(read)
-                       : ReadProfile(open.input->name, LazyBackend(), read);
+    const MergeInput& input = inputs_[member.number];
+    ASSIGN_OR_RETURN(open_[member.number],
+                     input.open ? input.open(read)
+                                : ReadProfile(input.name, LazyBackend(), read));
+    return BytesIn(open_[member.number]);
   }
-
-  // Inputs are opened ahead, but a group ends at the same input whatever the
-  // number of threads.
-  absl::Status OpenGroup() {
-    const uint64_t result_bytes = result_ ? BytesOf(*result_) : 0;
-    for (uint64_t bytes = 0;
-         taken_ < inputs_.size() && group_.size() < kMostGroupInputs &&
-         (bytes < result_bytes ||
-          (group_.size() < kGroupInputs && bytes < kGroupBytes));
-         ++taken_) {
-      if (ahead_.empty()) RETURN_IF_ERROR(OpenAhead());
-      const absl::StatusOr<Profile>& profile =
-          group_.emplace_back(std::move(ahead_.front())).profile;
-      ahead_.pop_front();
-      if (profile.ok()) {
-        bytes += BytesOf(*profile);
-      } else if (!options_.skip_bad_inputs ||
-                 absl::IsResourceExhausted(profile.status())) {
-        return profile.status();
-      }
-    }
-    return absl::OkStatus();
+  absl::Status Verify(const MergeMember& member) override {
+    return ValidateAll(*DataOf(*open_[member.number]).functions,
+                       options_.threads)
+        .status();
   }
-
-  absl::Status OpenAhead() {
-    const size_t count =
-        std::min<size_t>(inputs_.size() - taken_,
-                         2 * WorkerCount(kGroupInputs, options_.threads));
-    for (size_t i = 0; i < count; ++i) ahead_.push_back({&inputs_[taken_ + i]});
-    return ParallelFor(count, options_.threads, [&](size_t, size_t i) {
-      Open(ahead_[i]);
-      return absl::OkStatus();
-    });
+  void Close(const MergeMember& member) override {
+    open_[member.number].reset();
   }
+  uint64_t ResultBytes() const override { return BytesIn(result_); }
 
-  // Changes nothing but warnings unless the whole group decodes.
-  absl::Status AddGroup(Backend backend) {
-    std::vector<OpenInput*> members;  // Null for the result so far.
+  absl::Status Add(std::span<MergeMember* const> group, bool is_last,
+                   std::string_view stage) override {
+    Members members;
     std::vector<ProfileData> parts;
     if (result_) {
       members.push_back(nullptr);
       parts.push_back(DataOf(*result_));
     }
-    for (OpenInput& open : group_) {
-      if (!open.profile.ok()) continue;
-      members.push_back(&open);
-      parts.push_back(DataOf(*open.profile));
+    for (MergeMember* member : group) {
+      members.push_back(member);
+      parts.push_back(DataOf(*open_[member->number]));
       renamer_.Learn(parts.back().functions->names());
     }
-    if (members.empty() || members.back() == nullptr) return absl::OkStatus();
-
     ASSIGN_OR_RETURN(const size_t flow_sensitive, CountFlowSensitive(parts));
     std::optional<Summary> whole;
     if (parts.size() == 1) {
@@ -159,7 +106,7 @@ class Merger {
     std::vector<std::shared_ptr<UnionSource>> renamed(parts.size());
     std::vector<uint64_t> weights;
     for (size_t i = 0; i < parts.size(); ++i) {
-      weights.push_back(members[i] != nullptr ? members[i]->input->weight : 1);
+      weights.push_back(members[i] != nullptr ? members[i]->file->weight : 1);
       if (members[i] != nullptr && options_.rename) {
         ASSIGN_OR_RETURN(
             parts[i].properties.gcov_details,
@@ -174,7 +121,7 @@ class Merger {
     ASSIGN_OR_RETURN(properties.gcov_details,
                      UniteGcovDetails(parts, weights, options_.warn));
     if (whole) {
-      properties.summary = Factor{members[0]->input->weight}.Times(*whole);
+      properties.summary = Factor{members[0]->file->weight}.Times(*whole);
       properties.known_part = true;
     }
     std::vector<UnionInput> sources;
@@ -190,19 +137,24 @@ class Merger {
       ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources)));
       functions = sum;
     }
-    const std::string stage = inputs_.size() == 1
-                                  ? "reading"
-                                  : absl::StrCat("merging ", taken_, " of ",
-                                                 inputs_.size(), " inputs");
-    ASSIGN_OR_RETURN(
-        result_,
-        MakeProfile(
-            {std::move(functions), std::move(properties)}, backend,
-            {options_.threads, options_.progress, stage, /*eager=*/true}));
+    // A lone input is packed without trees, so there are none to survey.
+    ASSIGN_OR_RETURN(result_,
+                     MakeProfile({std::move(functions), std::move(properties)},
+                                 is_last ? backend_ : ArenaBackend(),
+                                 {{options_.threads, options_.progress, stage},
+                                  /*eager=*/true,
+                                  /*survey=*/is_last && sum != nullptr}));
     CollectWarnings(members, renamed, sum.get());
-    good_inputs_ += members.size() - std::ranges::count(members, nullptr);
+    good_inputs_ += group.size();
     flow_sensitive_inputs_ = flow_sensitive;
     return absl::OkStatus();
+  }
+
+ private:
+  static uint64_t BytesIn(const std::optional<Profile>& profile) {
+    const MemoryUsage usage =
+        profile ? profile->GetMemoryUsage() : MemoryUsage();
+    return usage.heap() + usage.mapped;
   }
 
   // Among all the inputs so far. Looking for the proof costs a pass, so it is
@@ -230,31 +182,30 @@ class Merger {
   }
 
   static void CollectWarnings(
-      const std::vector<OpenInput*>& members,
+      const Members& members,
       const std::vector<std::shared_ptr<UnionSource>>& renamed,
       const UnionSource* sum) {
-    const auto member = [&](size_t i) -> OpenInput& {
+    const auto member = [&](size_t i) -> MergeMember& {
       return *(members[i] != nullptr ? members[i] : members.back());
     };
     for (size_t i = 0; i < members.size(); ++i) {
       if (renamed[i] == nullptr) continue;
-      renamed[i]->WarnOfProblems(PrintablePath(member(i).input->name),
+      renamed[i]->WarnOfProblems(PrintablePath(member(i).file->name),
                                  [&](std::string_view message) {
                                    member(i).warnings.emplace_back(message);
                                  });
     }
     if (sum == nullptr) return;
     for (const UnionSource::Notice& notice : sum->Notices()) {
-      OpenInput& open = member(notice.input);
+      MergeMember& open = member(notice.input);
       open.warnings.push_back(ProblemMessage(
-          PrintablePath(open.input->name), *sum, sum->key(notice.function),
+          PrintablePath(open.file->name), *sum, sum->key(notice.function),
           notice.problem, notice.samples_left_out));
     }
   }
 
   static absl::StatusOr<ProfileProperties> UniteProperties(
-      const std::vector<OpenInput*>& members,
-      const std::vector<ProfileData>& parts) {
+      const Members& members, const std::vector<ProfileData>& parts) {
     // An input without functions fits any kind.
     const auto first = std::ranges::find_if(parts, [](const ProfileData& part) {
       return part.functions->size() > 0;
@@ -267,7 +218,7 @@ class Merger {
       const ProfileProperties& part = parts[i].properties;
       if (members[i] != nullptr && parts[i].functions->size() > 0) {
         RETURN_IF_ERROR(
-            WithPrefix(PrintablePath(members[i]->input->name),
+            WithPrefix(PrintablePath(members[i]->file->name),
                        CheckSameKind(all.flags, part.flags, "merge")));
       }
       all.flags.preinlined |= part.flags.preinlined;
@@ -289,27 +240,11 @@ class Merger {
     return all;
   }
 
-  // Tells whether there was a damaged input.
-  bool DropDamaged() {
-    bool dropped = false;
-    for (OpenInput& open : group_) {
-      if (!open.profile.ok()) continue;
-      absl::Status status = ScanFunctions(
-          *DataOf(*open.profile).functions, {options_.threads},
-          [](size_t, size_t, FunctionTree&) { return absl::OkStatus(); });
-      if (status.ok() || absl::IsResourceExhausted(status)) continue;
-      open.profile = std::move(status);
-      dropped = true;
-    }
-    return dropped;
-  }
-
   std::span<const MergeInput> inputs_;
+  Backend backend_;
   const MergeOptions& options_;
   Renamer renamer_;
-  size_t taken_ = 0;  // Into this group and earlier ones.
-  std::deque<OpenInput> group_;
-  std::deque<OpenInput> ahead_;  // Open, and not yet taken.
+  std::vector<std::optional<Profile>> open_;  // By input.
   std::optional<Profile> result_;
   size_t good_inputs_ = 0;
   size_t flow_sensitive_inputs_ = 0;
@@ -322,7 +257,7 @@ absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs,
                                       Backend backend,
                                       const MergeOptions& options) {
   return internal::CatchOutOfMemory(
-      [&] { return internal::Merger(inputs, options).Run(backend); });
+      [&] { return internal::SampleMerge(inputs, backend, options).Run(); });
 }
 
 }  // namespace slimprof

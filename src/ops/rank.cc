@@ -4,7 +4,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/out_of_memory.h"
-#include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/wide_sum.h"
 #include "names/name_merge.h"
@@ -40,16 +39,27 @@ bool IsDuplicate(const Node& inlinee) {
   return (inlinee.attributes & kDuplicatedIntoBase) != 0;
 }
 
+// Collects the samples of each name.
 struct Tally {
-  absl::flat_hash_map<NameId, StoredSum> by_name;
-  WideSum whole = 0;
+  const NameMap* united;
+  RankOptions options;
   // By name. The total of a recursive copy is already in that of the outer one.
   std::vector<bool> enclosing;
+  absl::flat_hash_map<NameId, StoredSum> by_name = {};
+  WideSum whole = 0;
 
-  void Add(const FunctionTree& tree, const Node& node, const NameMap& united,
-           const RankOptions& options) {
+  void Add(size_t /*function*/, const FunctionTree& tree) {
+    AddNode(tree, tree.root());
+  }
+  void Add(const Tally& other) {
+    for (const auto& [name, samples] : other.by_name)
+      by_name[name].Add(samples.value());
+    whole += other.whole;
+  }
+
+  void AddNode(const FunctionTree& tree, const Node& node) {
     const bool top_level = &node == &tree.root();
-    const NameId name = united(node.name);
+    const NameId name = (*united)(node.name);
     const WideSum samples =
         options.own_samples ? OwnSamples(tree, node) : node.total;
     if (top_level || options.own_samples) whole += samples;
@@ -60,7 +70,7 @@ struct Tally {
     }
     enclosing[Index(name)] = true;
     for (const Node& inlinee : Inlinees(node)) {
-      if (!IsDuplicate(inlinee)) Add(tree, inlinee, united, options);
+      if (!IsDuplicate(inlinee)) AddNode(tree, inlinee);
     }
     enclosing[Index(name)] = recursive;
   }
@@ -70,20 +80,8 @@ absl::StatusOr<Ranking> Rank(const FunctionSource& source,
                              const RankOptions& options) {
   const NameTable& names = source.names();
   const NameMap united = options.count_inlined ? UniteIds(names) : NameMap();
-  PerWorker<Tally> tallies(ScanWorkers(source, options.threads));
-  RETURN_IF_ERROR(
-      ScanFunctions(source, {.threads = options.threads},
-                    [&](size_t worker, size_t, const FunctionTree& tree) {
-                      tallies[worker].enclosing.resize(names.size());
-                      tallies[worker].Add(tree, tree.root(), united, options);
-                      return absl::OkStatus();
-                    }));
-  Tally& sum = tallies[0];
-  for (size_t worker = 1; worker < tallies.size(); ++worker) {
-    for (const auto& [name, samples] : tallies[worker].by_name)
-      sum.by_name[name].Add(samples.value());
-    sum.whole += tallies[worker].whole;
-  }
+  Tally sum{&united, options, std::vector<bool>(names.size())};
+  RETURN_IF_ERROR(Collect(source, {options.threads}, sum));
   std::vector<std::pair<NameId, StoredSum>> rows(sum.by_name.begin(),
                                                  sum.by_name.end());
   const size_t count = std::min(options.limit, rows.size());

@@ -3,6 +3,7 @@
 #include "slimprof/inspect.h"
 #include "storage/profile/packed_storage.h"
 #include "storage/profile/profile_data.h"
+#include "storage/profile/view.h"
 #include "storage/tree/node_packer.h"
 
 namespace slimprof {
@@ -10,31 +11,21 @@ namespace internal {
 namespace {
 
 // Holds only the function that was opened last. For one thread.
-class Window final : public PackedStorage {
+class Window final : public PlainView<PackedStorage> {
  public:
-  explicit Window(SourcePtr source)
-      : PackedStorage(source->tables()),
-        source_(std::move(source)),
-        packer_(name_bytes()) {}
+  explicit Window(const SourcePtr& source)
+      : PlainView(source), packer_(name_bytes()) {}
 
-  size_t size() const override { return source_->size(); }
-  FunctionKey key(size_t function) const override {
-    return source_->key(function);
-  }
-  absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    return source_->Decode(function, tree);
-  }
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
     RETURN_IF_ERROR(Decode(function, tree_));
     ASSIGN_OR_RETURN(const uint32_t offset,
                      packer_.Add(tree_, key(function).context));
     block_ = packer_.Seal();
-    return View(PackedFunction(reinterpret_cast<const uint8_t*>(block_.data()) +
-                               offset));
+    return HandleOf(PackedFunction(
+        reinterpret_cast<const uint8_t*>(block_.data()) + offset));
   }
 
  private:
-  SourcePtr source_;
   mutable FunctionTree tree_;
   mutable NodePacker packer_;
   mutable ByteBuffer block_;
@@ -45,7 +36,7 @@ absl::Status Stream(const Profile& profile,
                     int threads) {
   const SourcePtr source = DataOf(profile).functions;
   const Window window(source);
-  RETURN_IF_ERROR(TakeCensus(profile, threads).status());
+  RETURN_IF_ERROR(ValidateAll(*source, threads).status());
   ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OutputOrder(*source));
   for (const uint32_t function : order) {
     ASSIGN_OR_RETURN(const FunctionSamples samples, window.Open(function));

@@ -36,11 +36,10 @@ absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source,
       source->size());  // 0 for no body.
   RETURN_IF_ERROR(ScanFunctions(
       *source, {.threads = threads},
-      [&](size_t, size_t function, const FunctionTree& tree) {
+      [&](size_t function, const FunctionTree& tree) {
         const size_t hash =
             absl::Hash<std::vector<uint64_t>>()(BodyWords(tree)) | 1U;
         hashed[function] = {tree.EntryCount() == 1 ? 0 : hash, function};
-        return absl::OkStatus();
       }));
   std::ranges::sort(hashed);
   std::vector<bool> dropped(source->size());
@@ -247,7 +246,8 @@ absl::StatusOr<Profile> FilterFunctions(
     return internal::Derive(profile, kept, threads,
                             kept->size() < source->size()
                                 ? internal::Summarise::kAnew
-                                : internal::Summarise::kAsOriginal);
+                                : internal::Summarise::kAsOriginal,
+                            /*eager=*/false);
   });
 }
 

@@ -20,8 +20,8 @@
 namespace slimprof::test {
 namespace {
 
-using internal::OrderedParallelFor;
-using internal::ParallelFor;
+using internal::RunTasks;
+using internal::Work;
 
 TEST(Workers, AnExceptionOfAnotherThreadReachesTheCaller) {
   std::atomic<bool> thrown = false;
@@ -33,7 +33,18 @@ TEST(Workers, AnExceptionOfAnotherThreadReachesTheCaller) {
     while (!thrown) std::this_thread::yield();
     return absl::OkStatus();
   };
-  EXPECT_THROW(ParallelFor(8, 4, run).IgnoreError(), std::domain_error);
+  EXPECT_THROW(RunTasks({8, 4}, run).IgnoreError(), std::domain_error);
+}
+
+TEST(Workers, FollowTheBudgetOfBytes) {
+  constexpr uint64_t kMiB = 1 << 20;
+  EXPECT_EQ((Work{1000, 64, 1}.workers()), 64);
+  EXPECT_EQ((Work{3, 64, 1}.workers()), 3);
+  EXPECT_EQ((Work{0, 64, 1}.workers()), 1);
+  EXPECT_EQ((Work{1000, 64, 100 * kMiB}.workers()), 2);
+  EXPECT_EQ((Work{1000, 1, 100 * kMiB}.workers()), 1);
+  // A quarter of what the job keeps pays for ten more.
+  EXPECT_EQ((Work{1000, 64, 100 * kMiB, 4000 * kMiB}.workers()), 12);
 }
 
 TEST(Workers, NoTaskFinishesAfterOneThatThrew) {
@@ -48,7 +59,7 @@ TEST(Workers, NoTaskFinishesAfterOneThatThrew) {
       ++finished;
       return absl::OkStatus();
     };
-    EXPECT_ERROR(OrderedParallelFor(50, 4, run, finish), "out of memory");
+    EXPECT_ERROR(RunTasks({50, 4}, run, finish), "out of memory");
     EXPECT_EQ(finished, 5);
   }
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
-#include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
@@ -10,22 +9,11 @@
 #include "cli/samples/sample_command.h"
 #include "cli/samples/summary_printers.h"
 #include "cli/samples/thresholds.h"
-#include "slimprof/inspect.h"
 #include "storage/profile/profile_data.h"
+#include "storage/profile/subset_source.h"
 
 namespace slimprof::cli {
 namespace {
-
-// Saturates.
-absl::StatusOr<uint64_t> SumOfTotals(const Profile& profile) {
-  const internal::SourcePtr source = internal::DataOf(profile).functions;
-  uint64_t sum = 0;
-  for (size_t function = 0; function < source->size(); ++function) {
-    ASSIGN_OR_RETURN(const uint64_t total, source->Total(function));
-    sum = internal::SaturatingAdd(sum, total);
-  }
-  return sum;
-}
 
 class Show final : public SampleCommand {
   CommandHelp Help() const override {
@@ -116,21 +104,23 @@ class Show final : public SampleCommand {
       ASSIGN_OR_RETURN(summary,
                        thresholds_.SummaryOf(profile, threads(), nullptr));
     }
-    uint64_t totals = 0;
+    const internal::SourcePtr source = internal::DataOf(profile).functions;
     if (hot_list_) {
       ASSIGN_OR_RETURN(const uint64_t threshold, thresholds_.Hot(*summary));
-      hot_list.emplace(threshold, hot_rows_);
-      ASSIGN_OR_RETURN(totals, SumOfTotals(profile));
+      ASSIGN_OR_RETURN(hot_list,
+                       HotList::Of(*source, threshold, hot_rows_, threads()));
     }
     if (summary_ && !cutoffs_.empty()) {
       ASSIGN_OR_RETURN(summary, profile.ComputeSummary({thresholds_.contextless,
                                                         cutoffs_, threads()}));
     }
     if (summary) {
-      WarnIfSaturated(console().warn(), path_,
-                      std::max(totals, summary->total_count));
+      WarnIfSaturated(
+          console().warn(), path_,
+          std::max(hot_list ? hot_list->total() : 0, summary->total_count));
     }
-    RETURN_IF_ERROR(ShowFunctions(out, profile, hot_list));
+    ASSIGN_OR_RETURN(const internal::SourcePtr shown, Select(source));
+    RETURN_IF_ERROR(PrintFunctions(out, *shown, json_, threads()));
     if (symbols_) {
       out.Put("======== Dump profile symbol list ========\n");
       profile.ForEachSymbol([&](std::string_view symbol) {
@@ -142,41 +132,27 @@ class Show final : public SampleCommand {
     return absl::OkStatus();
   }
 
-  // What --function may mean: a context comes with or without its brackets.
-  std::vector<Pattern> WantedKeys() const {
-    std::vector<Pattern> keys = {Pattern::Exactly(function_)};
-    if (function_.starts_with('[') && function_.ends_with(']'))
-      keys.push_back(
-          Pattern::Exactly(function_.substr(1, function_.size() - 2)));
-    return keys;
-  }
-
-  bool IsShown(FunctionSamples function,
-               const std::vector<Pattern>& keys) const {
-    if (function_.empty()) return all_functions_ != false;
-    return keys.front().Matches(function.name().ToString()) ||
-           (function.context() &&
-            std::ranges::any_of(keys,
-                                [key = KeyOf(function)](const Pattern& wanted) {
-                                  return wanted.Matches(key);
-                                }));
-  }
-
-  absl::Status ShowFunctions(Printer& out, const Profile& profile,
-                             std::optional<HotList>& hot_list) {
-    const std::vector<Pattern> keys = WantedKeys();
-    size_t shown = 0;
-    const auto visit = [&](FunctionSamples function) {
-      if (hot_list) hot_list->Add(function);
-      if (!IsShown(function, keys)) return absl::OkStatus();
-      if (json_) out.Put(shown == 0 ? "[\n  " : ",\n  ");
-      (json_ ? PrintFunctionJson : PrintFunction)(out, function);
-      ++shown;
-      return out.status();
-    };
-    RETURN_IF_ERROR(StreamFunctions(profile, visit, threads()));
-    if (json_) out.Put(shown == 0 ? "[]\n" : "\n]\n");
-    if (shown != 0 || function_.empty()) return absl::OkStatus();
+  // --function gives a name, or a context with or without its brackets.
+  absl::StatusOr<internal::SourcePtr> Select(
+      const internal::SourcePtr& source) const {
+    if (function_.empty())
+      return all_functions_ != false ? source : ViewSubset(source, {});
+    const Pattern wanted = Pattern::Exactly(function_);
+    const bool bracketed =
+        function_.starts_with('[') && function_.ends_with(']');
+    const Pattern bare =
+        bracketed ? Pattern::Exactly(function_.substr(1, function_.size() - 2))
+                  : wanted;
+    std::vector<uint32_t> found;
+    for (uint32_t function = 0; function < source->size(); ++function) {
+      const internal::FunctionKey key = source->key(function);
+      if (wanted.Matches(source->names().ToString(key.name)) ||
+          (source->contexts() != nullptr &&
+           bare.Matches(source->KeyToString(key)))) {
+        found.push_back(function);
+      }
+    }
+    if (!found.empty()) return ViewSubset(source, std::move(found));
     return absl::NotFoundError(internal::PrintablePath(path_) +
                                ": no function " + internal::Quote(function_));
   }

@@ -1,6 +1,5 @@
 #include "cli/framework/command.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/framework/process.h"
+#include "cli/framework/usable_cores.h"
 #include "file/lists.h"
 
 namespace slimprof::cli {
@@ -39,12 +39,6 @@ class GuardedOutput final : public Output {
   bool terminal_;
 };
 
-int UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
-                                                          : 1;
-}
-
 }  // namespace
 
 absl::Status Command::Main(std::string_view name,
@@ -58,7 +52,7 @@ absl::Status Command::Main(std::string_view name,
             "Where to write (default: standard output)");
   Define(flags);
   flags.Add("j|num-threads=N", &threads_,
-            "Threads to use (default: all cores)");
+            "Threads to use (default: all usable cores)");
   flags.Add("strict", &strict, "Fail, with no output, on any warning");
   DefineShared(flags);
   flags.AddSwitch("h|help", &help, true, "Print this help");

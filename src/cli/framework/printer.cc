@@ -42,6 +42,12 @@ void Printer::PutRow(
   Put(line, "\n");
 }
 
+absl::Status Printer::PutBlock(std::string_view text) {
+  Flush();
+  if (status_.ok()) status_ = output_->Append(text);
+  return status_;
+}
+
 absl::Status Printer::Commit() {
   Flush();
   return status_.ok() ? output_->Commit() : status_;

@@ -39,7 +39,8 @@ class Printer {
     absl::StrAppend(&buffer_, pieces...);
     if (buffer_.size() >= kFlushBytes) Flush();
   }
-  void Indent(size_t blanks) { buffer_.append(blanks, ' '); }
+  // For much text at once, which is not copied.
+  absl::Status PutBlock(std::string_view text);
   // A line of cells, each at its column or else one blank after the last.
   void PutRow(std::initializer_list<std::pair<size_t, std::string>> cells);
 

@@ -1,236 +1,255 @@
 #include "cli/samples/function_printers.h"
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
 #include "cli/framework/json.h"
-#include "storage/tree/keys.h"
+#include "io/text/text_buffer.h"
+#include "storage/profile/scan.h"
 
 namespace slimprof::cli {
 namespace {
 
-using NamedCounts = std::vector<std::pair<Name, uint64_t>>;
+using internal::FunctionTree;
+using internal::Inlinees;
+using internal::NamedCount;
+using internal::NameId;
+using internal::Node;
+using internal::Record;
+using Counts = std::span<const NamedCount>;
+using Indent = internal::TextBuffer::Indent;
 
-// The lists of one node, in the order of output.
-struct Lists {
-  explicit Lists(FunctionSamples node) {
-    node.ForEachRecord([&](LineLocation where, uint64_t count) {
-      records.emplace_back(where, count);
-    });
-    node.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
-      inlinees.emplace_back(where, inlinee);
-    });
-    node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) {
-      vtables[where].emplace_back(name, count);
-    });
-    node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) {
-      targets[where].emplace_back(name, count);
-    });
-    for (auto& [where, counts] : targets) {
-      std::ranges::stable_sort(counts, std::greater(),
-                               &NamedCounts::value_type::second);
-    }
+// What both layouts print from and to. The tree's targets are in output order.
+struct Subject {
+  uint64_t HeadOf(const Node& node) const {
+    return &node == &tree.root() ? tree.head : 0;
   }
 
-  std::vector<std::pair<LineLocation, uint64_t>> records;
-  std::vector<std::pair<LineLocation, FunctionSamples>> inlinees;
-  std::map<LineLocation, NamedCounts> targets;
-  std::map<LineLocation, NamedCounts> vtables;
+  const internal::FunctionSource& source;
+  internal::FunctionKey key;
+  const FunctionTree& tree;
+  bool escape_names;
+  internal::TextBuffer out;
 };
 
-void PutLocation(Printer& out, LineLocation where) {
-  std::string text;
-  internal::AppendLocation(where, text);
-  out.Put(text);
-}
-
-void PrintVtables(Printer& out, const Lists& lists, LineLocation where,
-                  size_t indent) {
-  const auto counts = lists.vtables.find(where);
-  if (counts == lists.vtables.end()) return;
-  out.Indent(indent);
-  PutLocation(out, where);
-  out.Put(": vtables: ");
-  for (const auto& [name, count] : counts->second)
-    out.Put(out.Shown(name.ToString()), ":", count, " ");
-  out.Put("\n");
-}
-
-void PrintBody(Printer& out, FunctionSamples node, const Lists& lists,
-               size_t indent) {
-  std::vector<LineLocation> lone_vtables;
-  for (const auto& [where, counts] : lists.vtables) {
-    if (!node.SamplesAt(where) && !node.HottestInlineeAt(where))
-      lone_vtables.push_back(where);
-  }
-  out.Indent(indent);
-  if (lists.records.empty() && lone_vtables.empty()) {
-    out.Put("No samples collected in the function's body\n");
-    return;
-  }
-  out.Put("Samples collected in the function's body {\n");
-  for (const auto& [where, samples] : lists.records) {
-    out.Indent(indent + 2);
-    PutLocation(out, where);
-    out.Put(": ", samples);
-    if (const auto targets = lists.targets.find(where);
-        targets != lists.targets.end()) {
-      out.Put(", calls:");
-      for (const auto& [name, count] : targets->second)
-        out.Put(" ", out.Shown(name.ToString()), ":", count);
-    }
-    out.Put("\n");
-    PrintVtables(out, lists, where, indent + 2);
-  }
-  for (const LineLocation where : lone_vtables)
-    PrintVtables(out, lists, where, indent + 2);
-  out.Indent(indent);
-  out.Put("}\n");
-}
-
-void PrintNode(Printer& out, FunctionSamples node, size_t indent) {
-  const Lists lists(node);
-  if (node.checksum() != 0) out.Put("CFG checksum ", node.checksum(), "\n");
-  out.Put(node.total(), ", ", node.head(), ", ", lists.records.size(),
-          " sampled lines\n");
-  PrintBody(out, node, lists, indent);
-  out.Indent(indent);
-  if (lists.inlinees.empty()) {
-    out.Put("No inlined callsites in this function\n");
-    return;
-  }
-  out.Put("Samples collected in inlined callsites {\n");
-  for (size_t i = 0; i < lists.inlinees.size(); ++i) {
-    const auto& [where, inlinee] = lists.inlinees[i];
-    out.Indent(indent + 2);
-    PutLocation(out, where);
-    out.Put(": inlined callee: ", out.Shown(inlinee.name().ToString()), ": ");
-    PrintNode(out, inlinee, indent + 4);
-    if (i + 1 == lists.inlinees.size() ||
-        lists.inlinees[i + 1].first != where) {
-      PrintVtables(out, lists, where, indent + 2);
-    }
-  }
-  out.Indent(indent);
-  out.Put("}\n");
-}
-
-// Streams LLVM's layout, since a document tree for each function would take
-// most of the time.
-class JsonNodePrinter {
+class TextPrinter : Subject {
  public:
-  explicit JsonNodePrinter(Printer& out) : out_(out) {}
+  explicit TextPrinter(const Subject& subject) : Subject(subject) {}
 
-  void Print(FunctionSamples node, bool top_level) {
-    const Lists lists(node);
-    Open("{");
-    String("name", node.name().ToString());
-    if (node.context()) String("context", node.context()->ToString());
-    Number("total", node.total());
-    if (top_level) Number("head", node.head());
-    if (node.checksum() != 0) Number("checksum", node.checksum());
-    Located("body", lists.records, [&](LineLocation where, uint64_t samples) {
-      Number("samples", samples);
-      const auto targets = lists.targets.find(where);
-      if (targets != lists.targets.end())
-        Counts("calls", "function", targets->second);
-    });
-    Located("callsites", lists.inlinees,
-            [&](LineLocation, FunctionSamples inlinee) {
-              Key("samples");
-              Open("[");
-              Next();
-              Print(inlinee, false);
-              Close("]");
-            });
-    Located("vtables", lists.vtables,
-            [&](LineLocation, const NamedCounts& counts) {
-              Counts("types", "vtable", counts);
-            });
-    Close("}");
+  void Print() {
+    const std::string name = source.KeyToString(key);
+    out.Put("Function: ", Shown(name), ": ");
+    PrintNode(tree.root(), 0);
   }
 
  private:
-  // An array of objects that begin with a location, unless it would be empty.
-  template <typename Entries, typename PrintRest>
-  void Located(const char* key, const Entries& entries, PrintRest print_rest) {
-    if (entries.empty()) return;
-    Key(key);
-    Open("[");
-    for (const auto& [where, value] : entries) {
-      Next();
-      Open("{");
-      Number("line", where.line);
-      if (where.discriminator != 0)
-        Number("discriminator", where.discriminator);
-      print_rest(where, value);
-      Close("}");
-    }
-    Close("]");
+  // These two results last until the next call.
+  std::string_view Shown(std::string_view name) {
+    return escape_names ? std::string_view(escaped_ = Visible(name)) : name;
+  }
+  NameRef Shown(NameId id) {
+    const NameRef name = source.names().Get(id, scratch_);
+    return name.has_text() ? NameRef(Shown(name.text())) : name;
   }
 
-  void Counts(const char* key, const char* name_key,
-              const NamedCounts& counts) {
-    Key(key);
-    Open("[");
-    for (const auto& [name, count] : counts) {
-      Next();
-      Open("{");
-      String(name_key, name.ToString());
-      Number("samples", count);
-      Close("}");
-    }
-    Close("]");
+  void PrintVtables(const Node& node, LineLocation where, size_t indent) {
+    if (node.vtables.empty()) return;
+    const auto counts = std::ranges::equal_range(tree.VtablesOf(node), where,
+                                                 {}, &NamedCount::where);
+    if (counts.empty()) return;
+    out.Put(Indent{indent}, where, ": vtables: ");
+    for (const NamedCount& vtable : counts)
+      out.Put(Shown(vtable.name), ':', vtable.count, ' ');
+    out.Put('\n');
   }
 
-  void String(const char* key, std::string text) {
-    Key(key);
-    out_.Put(Dump(std::move(text), out_.escape_names()));
+  // Where there are vtable counts, but no record or inlinee to print them with.
+  std::vector<LineLocation> LoneVtables(const Node& node) const {
+    std::vector<LineLocation> lone;
+    Inlinees::Iterator inlinee = Inlinees(node).begin();
+    for (Counts rest = tree.VtablesOf(node); !rest.empty();) {
+      const LineLocation where = TakeAt(rest, rest[0].where)[0].where;
+      while (inlinee != Inlinees(node).end() && (*inlinee).call_site < where)
+        ++inlinee;
+      if ((inlinee == Inlinees(node).end() || (*inlinee).call_site != where) &&
+          !std::ranges::binary_search(tree.RecordsOf(node), where, {},
+                                      &Record::where)) {
+        lone.push_back(where);
+      }
+    }
+    return lone;
   }
-  void Number(const char* key, uint64_t number) {
-    Key(key);
-    out_.Put(number);
+
+  void PrintBody(const Node& node, size_t indent) {
+    const std::vector<LineLocation> lone_vtables = LoneVtables(node);
+    if (node.records.empty() && lone_vtables.empty()) {
+      return out.Put(Indent{indent},
+                     "No samples collected in the function's body\n");
+    }
+    out.Put(Indent{indent}, "Samples collected in the function's body {\n");
+    Counts targets = tree.TargetsOf(node);
+    for (const auto& [where, samples] : tree.RecordsOf(node)) {
+      const Counts calls = TakeAt(targets, where);
+      out.Put(Indent{indent + 2}, where, ": ", samples);
+      if (!calls.empty()) out.Put(", calls:");
+      for (const NamedCount& call : calls)
+        out.Put(' ', Shown(call.name), ':', call.count);
+      out.Put('\n');
+      PrintVtables(node, where, indent + 2);
+    }
+    for (const LineLocation where : lone_vtables)
+      PrintVtables(node, where, indent + 2);
+    out.Put(Indent{indent}, "}\n");
   }
-  void Key(const char* key) {
+
+  void PrintNode(const Node& node, size_t indent) {
+    if (node.checksum != 0) out.Put("CFG checksum ", node.checksum, '\n');
+    out.Put(node.total, ", ", HeadOf(node), ", ", node.records.size(),
+            " sampled lines\n");
+    PrintBody(node, indent);
+    if (node.size == 1)
+      return out.Put(Indent{indent}, "No inlined callsites in this function\n");
+    out.Put(Indent{indent}, "Samples collected in inlined callsites {\n");
+    for (const Node& inlinee : Inlinees(node)) {
+      out.Put(Indent{indent + 2}, inlinee.call_site,
+              ": inlined callee: ", Shown(inlinee.name), ": ");
+      PrintNode(inlinee, indent + 4);
+      const Node* next = &inlinee + inlinee.size;
+      if (next == &node + node.size || next->call_site != inlinee.call_site)
+        PrintVtables(node, inlinee.call_site, indent + 2);
+    }
+    out.Put(Indent{indent}, "}\n");
+  }
+
+  std::string scratch_;
+  std::string escaped_;
+};
+
+// Streams LLVM's layout, since a document tree for each function would take
+// most of the time.
+class JsonPrinter : Subject {
+ public:
+  explicit JsonPrinter(const Subject& subject) : Subject(subject) {}
+
+  void Print(const Node& node) {
+    const bool top_level = &node == &tree.root();
+    Open('{');
+    String("name", source.names().ToString(node.name));
+    if (top_level && source.contexts() != nullptr)
+      String("context", source.KeyToString(key));
+    Number("total", node.total);
+    if (top_level) Number("head", tree.head);
+    if (node.checksum != 0) Number("checksum", node.checksum);
+    Counts targets = tree.TargetsOf(node);
+    Array("body", !node.records.empty(), [&] {
+      for (const auto& [where, samples] : tree.RecordsOf(node)) {
+        OpenAt(where);
+        Number("samples", samples);
+        PrintCounts("calls", "function", TakeAt(targets, where));
+        Close('}');
+      }
+    });
+    Array("callsites", node.size > 1, [&] {
+      for (const Node& inlinee : Inlinees(node)) {
+        OpenAt(inlinee.call_site);
+        Array("samples", true, [&] {
+          Next();
+          Print(inlinee);
+        });
+        Close('}');
+      }
+    });
+    Array("vtables", !node.vtables.empty(), [&] {
+      for (Counts rest = tree.VtablesOf(node); !rest.empty();) {
+        OpenAt(rest[0].where);
+        PrintCounts("types", "vtable", TakeAt(rest, rest[0].where));
+        Close('}');
+      }
+    });
+    Close('}');
+  }
+
+ private:
+  template <typename PrintElements>
+  void Array(const char* name, bool present, PrintElements print_elements) {
+    if (!present) return;
+    Key(name);
+    Open('[');
+    print_elements();
+    Close(']');
+  }
+  // Opens an element that begins with a location.
+  void OpenAt(LineLocation where) {
     Next();
-    out_.Put("\"", key, "\": ");
+    Open('{');
+    Number("line", where.line);
+    if (where.discriminator != 0) Number("discriminator", where.discriminator);
+  }
+  void PrintCounts(const char* name, const char* name_key, Counts counts) {
+    Array(name, !counts.empty(), [&] {
+      for (const NamedCount& entry : counts) {
+        Next();
+        Open('{');
+        String(name_key, source.names().ToString(entry.name));
+        Number("samples", entry.count);
+        Close('}');
+      }
+    });
+  }
+
+  void String(const char* name, std::string text) {
+    Key(name);
+    out.Put(std::string_view(Dump(std::move(text), escape_names)));
+  }
+  void Number(const char* name, uint64_t number) {
+    Key(name);
+    out.Put(number);
+  }
+  void Key(const char* name) {
+    Next();
+    out.Put('"', name, "\": ");
   }
   void Next() {
-    out_.Put(std::exchange(first_, false) ? "\n" : ",\n");
-    out_.Indent(indent_);
+    if (!std::exchange(first_, false)) out.Put(',');
+    out.Put('\n', Indent{indent_});
   }
-  void Open(const char* bracket) {
-    out_.Put(bracket);
+  void Open(char bracket) {
+    out.Put(bracket);
     indent_ += 2;
     first_ = true;
   }
-  void Close(const char* bracket) {
+  void Close(char bracket) {
     indent_ -= 2;
-    out_.Put("\n");
-    out_.Indent(indent_);
-    out_.Put(bracket);
+    out.Put('\n', Indent{indent_}, bracket);
   }
 
-  Printer& out_;
   size_t indent_ = 2;
   bool first_ = true;
 };
 
 }  // namespace
 
-std::string KeyOf(FunctionSamples function) {
-  const std::optional<Context> context = function.context();
-  return context ? context->ToString() : function.name().ToString();
-}
-
-void PrintFunction(Printer& out, FunctionSamples function) {
-  out.Put("Function: ", out.Shown(KeyOf(function)), ": ");
-  PrintNode(out, function, 0);
-}
-
-void PrintFunctionJson(Printer& out, FunctionSamples function) {
-  JsonNodePrinter(out).Print(function, true);
+absl::Status PrintFunctions(Printer& out,
+                            const internal::FunctionSource& source, bool json,
+                            int threads) {
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> entries,
+                   ValidateAll(source, threads));
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OutputOrder(source));
+  RETURN_IF_ERROR(EncodeInOrder(
+      source, order, entries, {threads},
+      [&](uint32_t function, FunctionTree& tree, internal::Encoded& batch) {
+        tree.SortTargetsForOutput();
+        Subject subject{source, source.key(function), tree, out.escape_names(),
+                        internal::TextBuffer(batch.bytes)};
+        if (!json) return TextPrinter(subject).Print();
+        subject.out.Put(function == order.front() ? "[\n  " : ",\n  ");
+        JsonPrinter(subject).Print(tree.root());
+      },
+      [&](const internal::Encoded& batch) {
+        return out.PutBlock(batch.bytes.view());
+      }));
+  if (json) out.Put(order.empty() ? "[]\n" : "\n]\n");
+  return absl::OkStatus();
 }
 
 }  // namespace slimprof::cli

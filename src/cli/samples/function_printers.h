@@ -1,22 +1,18 @@
-// A function as `show` prints it.
-
+// Functions as `show` prints them.
 #ifndef SLIMPROF_CLI_SAMPLES_FUNCTION_PRINTERS_H_
 #define SLIMPROF_CLI_SAMPLES_FUNCTION_PRINTERS_H_
 
-#include <string>
-
+#include "absl/status/status.h"
 #include "cli/framework/printer.h"
-#include "slimprof/function_samples.h"
+#include "storage/profile/function_source.h"
 
 namespace slimprof::cli {
 
-// The name, or the context without brackets.
-std::string KeyOf(FunctionSamples function);
-
-void PrintFunction(Printer& out, FunctionSamples function);
-
-// An element of a top-level array, without a final newline.
-void PrintFunctionJson(Printer& out, FunctionSamples function);
+// Prints all of `source`, hottest first, as text or as a JSON array. Damage is
+// found before the first byte.
+absl::Status PrintFunctions(Printer& out,
+                            const internal::FunctionSource& source, bool json,
+                            int threads);
 
 }  // namespace slimprof::cli
 

@@ -4,22 +4,9 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "cli/samples/function_printers.h"
+#include "storage/profile/scan.h"
 
 namespace slimprof::cli {
-namespace {
-
-uint64_t MaxCount(FunctionSamples node) {
-  uint64_t max = 0;
-  node.ForEachRecord(
-      [&](LineLocation, uint64_t count) { max = std::max(max, count); });
-  node.ForEachInlinee([&](LineLocation, FunctionSamples inlinee) {
-    max = std::max(max, MaxCount(inlinee));
-  });
-  return max;
-}
-
-}  // namespace
 
 void PrintSummary(Printer& out, const Summary& summary) {
   out.Put("Total functions: ", summary.num_functions,
@@ -52,17 +39,37 @@ void PrintSections(Printer& out, const FileInfo& file) {
           "\nFile Size: ", file.size, "\n");
 }
 
-void HotList::Add(FunctionSamples function) {
-  ++functions_;
-  total_ += function.total();
-  const uint64_t max_count = MaxCount(function);
-  if (max_count < threshold_) return;
-  ++hot_functions_;
-  hot_total_ += function.total();
-  if (max_rows_ == 0 || rows_.size() < max_rows_) {
-    rows_.push_back({KeyOf(function), function.total(), max_count,
-                     function.EntryEstimate()});
+absl::StatusOr<HotList> HotList::Of(const internal::FunctionSource& source,
+                                    uint64_t threshold, size_t max_rows,
+                                    int threads) {
+  std::vector<std::pair<uint64_t, uint64_t>> counts(
+      source.size());  // As in Row.
+  RETURN_IF_ERROR(
+      ScanFunctions(source, {threads},
+                    [&](size_t function, const internal::FunctionTree& tree) {
+                      auto& [max_count, entry] = counts[function];
+                      for (const internal::Record& record : tree.records)
+                        max_count = std::max(max_count, record.count);
+                      entry = source.contexts() != nullptr && tree.head != 0
+                                  ? tree.head
+                                  : tree.EntryEstimate(tree.root());
+                    }));
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OutputOrder(source));
+  HotList list;
+  list.threshold_ = threshold;
+  list.functions_ = order.size();
+  for (const uint32_t function : order) {
+    ASSIGN_OR_RETURN(const uint64_t total, source.Total(function));
+    list.total_ += total;
+    const auto [max_count, entry] = counts[function];
+    if (max_count < threshold) continue;
+    ++list.hot_functions_;
+    list.hot_total_ += total;
+    if (max_rows == 0 || list.rows_.size() < max_rows)
+      list.rows_.push_back(
+          {source.KeyToString(source.key(function)), total, max_count, entry});
   }
+  return list;
 }
 
 void HotList::Print(Printer& out) const {

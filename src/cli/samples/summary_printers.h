@@ -10,8 +10,8 @@
 #include "base/wide_sum.h"
 #include "cli/framework/printer.h"
 #include "slimprof/format.h"
-#include "slimprof/function_samples.h"
 #include "slimprof/summary.h"
+#include "storage/profile/function_source.h"
 
 namespace slimprof::cli {
 
@@ -21,12 +21,13 @@ void PrintSections(Printer& out, const FileInfo& file);
 // The functions with a count of at least `threshold`.
 class HotList {
  public:
-  // `max_rows` is 0 for all.
-  HotList(uint64_t threshold, size_t max_rows)
-      : threshold_(threshold), max_rows_(max_rows) {}
+  // Reads all of `source`. `max_rows` is 0 for no limit.
+  static absl::StatusOr<HotList> Of(const internal::FunctionSource& source,
+                                    uint64_t threshold, size_t max_rows,
+                                    int threads);
 
-  // Takes every function, hottest first.
-  void Add(FunctionSamples function);
+  // Of all the functions' totals. It saturates.
+  uint64_t total() const { return internal::Saturate(total_); }
   void Print(Printer& out) const;
 
  private:
@@ -37,8 +38,7 @@ class HotList {
     uint64_t entry;
   };
 
-  uint64_t threshold_;
-  size_t max_rows_;
+  uint64_t threshold_ = 0;
   uint64_t functions_ = 0;
   uint64_t hot_functions_ = 0;
   internal::WideSum total_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -242,6 +243,7 @@ absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
 }
 
 void BinarySource::Release(size_t begin, size_t end) const {
+  assert(begin < end);
   const Section& section = SectionOf(begin);
   if (section.region.inflated) return;
   const size_t limit =

@@ -30,7 +30,13 @@ absl::Status Compress(Rope& section) {
 class ExtendedWriter {
  public:
   explicit ExtendedWriter(const WriteJob& job)
-      : job_(job), names_(job), offsets_(job.order.size()) {}
+      : job_(job),
+        names_(job),
+        offsets_(job.order.size()),
+        layout_{.checksums = job.flags().probe_based,
+                .attributes =
+                    job.flags().context_sensitive || job.flags().preinlined,
+                .inlinees = !job.flags().context_sensitive} {}
 
   absl::Status Write(Output& output) {
     AddSummary();
@@ -41,7 +47,7 @@ class ExtendedWriter {
       std::vector<uint32_t> order = job_.order;
       const auto flat =
           std::ranges::stable_partition(order, [&](uint32_t function) {
-            return job_.shapes[function].has_inlinees != 0;
+            return job_.survey->has_inlinees[function] != 0;
           });
       const std::span<const uint32_t> nested(order.begin(), flat.begin());
       RETURN_IF_ERROR(AddFunctions(nested, 0));
@@ -61,8 +67,8 @@ class ExtendedWriter {
     }
     RETURN_IF_ERROR(AddMetadata());
     if (job_.options.compress) {
-      RETURN_IF_ERROR(ParallelFor(
-          sections_.size(), job_.options.threads,
+      RETURN_IF_ERROR(RunTasks(
+          {sections_.size(), job_.options.threads},
           [&](size_t, size_t i) { return Compress(sections_[i].bytes); }));
     }
     RETURN_IF_ERROR(Header(header_order).WriteTo(output));
@@ -109,7 +115,7 @@ class ExtendedWriter {
     Section& section =
         Add(kNameTable, If(job_.writes_guids(), kFlagMd5 | kFlagFixedMd5));
     bool unique =
-        (job_.data.properties.hashed_unique_suffixes && job_.Has(kGuidNames)) ||
+        (job_.data.properties.hashed_unique_suffixes && job_.uses_guids) ||
         (job_.writes_given_summary() && job_.flags().unique_suffixes);
     const auto note = [&](std::string_view name) {
       unique = unique || name.find(kUniqueSuffix) != std::string_view::npos;
@@ -152,24 +158,28 @@ class ExtendedWriter {
     }
   }
 
-  static auto AppendTo(Rope& rope) {
-    return [&rope](const ByteBuffer& bytes) {
-      rope.Append(bytes.view());
-      return absl::OkStatus();
-    };
-  }
+  bool has_metadata() const { return layout_.checksums || layout_.attributes; }
 
+  // Metadata comes in the order of all functions, which a split layout leaves.
   absl::Status AddFunctions(std::span<const uint32_t> functions,
                             uint64_t flags) {
     const bool with_vtables = job_.writes_vtables();
+    const bool with_metadata = has_metadata() && !job_.options.split_layout;
+    Rope& bodies = Add(kProfile, flags).bytes;
     RETURN_IF_ERROR(job_.Encode(
         functions,
-        [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
-          const size_t before = out.size();
-          EncodeFunction(tree, KeyOf(function), names_, with_vtables, out);
-          offsets_[function] = out.size() - before;
+        [&](uint32_t function, FunctionTree& tree, Encoded& out) {
+          const uint32_t key = KeyOf(function);
+          offsets_[function] =
+              EncodeFunction(tree, key, names_, with_vtables, out.bytes);
+          if (with_metadata)
+            EncodeMetadata(tree, key, names_, layout_, out.metadata);
         },
-        AppendTo(Add(kProfile, flags).bytes)));
+        [&](const Encoded& batch) {
+          bodies.Append(batch.bytes.view());
+          metadata_.Append(batch.metadata.view());
+          return absl::OkStatus();
+        }));
     uint64_t offset = 0;
     for (const uint32_t function : functions)
       offset += std::exchange(offsets_[function], offset);
@@ -199,21 +209,21 @@ class ExtendedWriter {
   }
 
   absl::Status AddMetadata() {
-    const ProfileFlags& flags = job_.flags();
-    const MetadataLayout layout{
-        .checksums = flags.probe_based,
-        .attributes = flags.context_sensitive || flags.preinlined,
-        .inlinees = !flags.context_sensitive};
-    Section& section =
-        Add(kMetadata, If(layout.checksums, kFlagProbe) |
-                           If(layout.attributes, kFlagAttributes));
-    if (!layout.checksums && !layout.attributes) return absl::OkStatus();
+    Rope& out = Add(kMetadata, If(layout_.checksums, kFlagProbe) |
+                                   If(layout_.attributes, kFlagAttributes))
+                    .bytes;
+    out = std::move(metadata_);
+    if (!has_metadata() || !job_.options.split_layout) return absl::OkStatus();
     return job_.Encode(
         job_.order,
-        [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
-          EncodeMetadata(tree, KeyOf(function), names_, layout, out);
+        [&](uint32_t function, FunctionTree& tree, Encoded& encoded) {
+          EncodeMetadata(tree, KeyOf(function), names_, layout_,
+                         encoded.metadata);
         },
-        AppendTo(section.bytes));
+        [&](const Encoded& batch) {
+          out.Append(batch.metadata.view());
+          return absl::OkStatus();
+        });
   }
 
   Rope Header(const std::vector<size_t>& order) const {
@@ -241,6 +251,8 @@ class ExtendedWriter {
   // These two by function. An offset is a size until its section is complete.
   std::vector<uint32_t> context_numbers_;
   std::vector<uint64_t> offsets_;
+  MetadataLayout layout_;
+  Rope metadata_;  // Until its section is added.
 };
 
 static_assert(sizeof(SectionHeader) == kSectionHeaderBytes);

@@ -72,13 +72,15 @@ void AppendSummary(const Summary& summary, Rope& out) {
   }
 }
 
-void EncodeFunction(FunctionTree& tree, uint32_t key,
-                    const NameNumbering& names, bool with_vtables,
-                    ByteBuffer& out) {
+size_t EncodeFunction(FunctionTree& tree, uint32_t key,
+                      const NameNumbering& names, bool with_vtables,
+                      ByteBuffer& out) {
   tree.SortTargetsForOutput();
+  const size_t before = out.size();
   char* next =
       Put(out.Reserve(tree.EntryCount() * kMaxEntryBytes), tree.head, key);
   out.Commit(PutNode(next, tree, tree.root(), names, with_vtables));
+  return out.size() - before;
 }
 
 void EncodeMetadata(const FunctionTree& tree, uint32_t key,

@@ -15,10 +15,11 @@ namespace slimprof::internal {
 
 void AppendSummary(const Summary& summary, Rope& out);
 
-// `key` is the number of the function's name or context. Reorders the targets.
-void EncodeFunction(FunctionTree& tree, uint32_t key,
-                    const NameNumbering& names, bool with_vtables,
-                    ByteBuffer& out);
+// `key` is the number of the function's name or context. Reorders the targets,
+// and returns the number of bytes that it appended.
+size_t EncodeFunction(FunctionTree& tree, uint32_t key,
+                      const NameNumbering& names, bool with_vtables,
+                      ByteBuffer& out);
 
 void EncodeMetadata(const FunctionTree& tree, uint32_t key,
                     const NameNumbering& names, MetadataLayout layout,

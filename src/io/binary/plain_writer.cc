@@ -14,11 +14,9 @@ absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
     return names[job.source().key(function).name];
   };
   std::vector<uint64_t> sizes(job.order.size());
-  const auto encode = [&](uint32_t function, FunctionTree& tree,
-                          ByteBuffer& out) {
-    const size_t before = out.size();
-    EncodeFunction(tree, key_of(function), names, /*with_vtables=*/false, out);
-    sizes[function] = out.size() - before;
+  const auto encode = [&](uint32_t function, FunctionTree& tree, Encoded& out) {
+    sizes[function] = EncodeFunction(tree, key_of(function), names,
+                                     /*with_vtables=*/false, out.bytes);
   };
 
   Rope head;
@@ -30,8 +28,8 @@ absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
     RETURN_IF_ERROR(names.ForEachString(
         [&](std::string_view name) { head.AppendString(name); }));
     RETURN_IF_ERROR(head.WriteTo(output));
-    return job.Encode(job.order, encode, [&](const ByteBuffer& bytes) {
-      return output.Append(bytes.view());
+    return job.Encode(job.order, encode, [&](const Encoded& batch) {
+      return output.Append(batch.bytes.view());
     });
   }
 
@@ -39,8 +37,8 @@ absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
     head.AppendUleb(static_cast<uint64_t>(name.guid()));
   });
   Rope body;
-  RETURN_IF_ERROR(job.Encode(job.order, encode, [&](const ByteBuffer& bytes) {
-    body.Append(bytes.view());
+  RETURN_IF_ERROR(job.Encode(job.order, encode, [&](const Encoded& batch) {
+    body.Append(batch.bytes.view());
     return absl::OkStatus();
   }));
   uint64_t offset = head.size() + sizeof(uint64_t);

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/parallel.h"
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "file/rope.h"
@@ -30,6 +30,29 @@ uint32_t Word(size_t value) { return static_cast<uint32_t>(value); }
 uint32_t Word(LineLocation where) {
   return where.line << 16U | where.discriminator;
 }
+
+// Cuts discriminators to the format's width, and adds up what then collides.
+MergeProblem Narrow(FunctionTree& tree, const NameTable& names) {
+  if (!MaskDiscriminators(kGcovMaxDiscriminator, tree))
+    return MergeProblem::kNone;
+  return Canonicalize(tree, names, Collision::kRepeat);
+}
+
+// Collects the counts as they will be written.
+struct NarrowCounts {
+  void Add(size_t function, FunctionTree& tree) {
+    saturated |= Narrow(tree, *names) != MergeProblem::kNone;
+    counts.Add(function, tree);
+  }
+  void Add(const NarrowCounts& other) {
+    saturated |= other.saturated;
+    counts.Add(other.counts);
+  }
+
+  const NameTable* names;
+  SummaryBuilder counts = {};
+  bool saturated = false;
+};
 
 class GcovWriter {
  public:
@@ -57,13 +80,13 @@ class GcovWriter {
     std::atomic<size_t> length = 1;
     RETURN_IF_ERROR(job_.Encode(
         job_.order,
-        [&](uint32_t, FunctionTree& tree, ByteBuffer& out) {
-          EncodeFunction(tree, out);
+        [&](uint32_t, FunctionTree& tree, Encoded& out) {
+          EncodeFunction(tree, out.bytes);
           length += (4 * (tree.nodes.size() + tree.records.size())) +
                     (5 * tree.targets.size()) + 1;
         },
-        [&](const ByteBuffer& bytes) {
-          body.Append(bytes.view());
+        [&](const Encoded& batch) {
+          body.Append(batch.bytes.view());
           return absl::OkStatus();
         }));
     for (const uint32_t word :
@@ -76,23 +99,16 @@ class GcovWriter {
   }
 
  private:
-  void Narrow(FunctionTree& tree) const {
-    if (MaskDiscriminators(kGcovMaxDiscriminator, tree))
-      Canonicalize(tree, job_.names(), Collision::kRepeat);
-  }
-
   absl::StatusOr<SummaryBuilder> CountWritten() const {
-    const int threads = job_.options.threads;
-    PerWorker<SummaryBuilder> builders(ScanWorkers(job_.source(), threads));
-    RETURN_IF_ERROR(
-        ScanFunctions(job_.source(), {threads},
-                      [&](size_t worker, size_t, FunctionTree& tree) {
-                        Narrow(tree);
-                        builders[worker].Add(tree);
-                        return absl::OkStatus();
-                      }));
-    for (size_t i = 1; i < builders.size(); ++i) builders[0].Add(builders[i]);
-    return std::move(builders[0]);
+    NarrowCounts written{&job_.names()};
+    RETURN_IF_ERROR(Collect(job_.source(), {job_.options.threads}, written));
+    if (written.saturated) {
+      Warn(job_.options.warn,
+           absl::StrCat(ToAbsl(Describe(MergeProblem::kSaturated)),
+                        ": records that gcov cannot tell apart add up to more "
+                        "than 2^64-1"));
+    }
+    return std::move(written.counts);
   }
 
   absl::Status ForEachName(
@@ -166,7 +182,7 @@ class GcovWriter {
   }
 
   void EncodeFunction(FunctionTree& tree, ByteBuffer& out) const {
-    Narrow(tree);
+    Narrow(tree, job_.names());  // CountWritten() has warned of any problem.
     tree.SortTargetsForOutput();
     Put(out, tree.head);
     if (version_ == 3) Put(out, TimestampOf(tree.root().name));

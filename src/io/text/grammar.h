@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "file/lists.h"
-#include "io/name_role.h"
 #include "slimprof/types.h"
+#include "storage/profile/name_role.h"
 
 namespace slimprof::internal {
 

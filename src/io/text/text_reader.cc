@@ -34,8 +34,10 @@ std::string_view SkipToContent(std::string_view text) {
 std::vector<std::string_view> CutIntoPieces(std::string_view text,
                                             int threads) {
   std::vector<std::string_view> pieces;
-  for (size_t left = WorkerCount(text.size() / kLeastPieceBytes, threads);
-       left > 1; --left) {
+  // Each has an open block and a table of names of its own.
+  const Work work{text.size() / kLeastPieceBytes, threads, uint64_t{8} << 20U,
+                  text.size() / 4};
+  for (size_t left = work.workers(); left > 1; --left) {
     std::string_view rest = text.substr(text.size() / left);
     do {
       ConsumeLine(rest);
@@ -108,7 +110,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
     parsers.emplace_back(*input, options, flags.context_sensitive);
   }
   RETURN_IF_ERROR(
-      ParallelFor(pieces.size(), options.threads, [&](size_t, size_t i) {
+      RunTasks({pieces.size(), options.threads}, [&](size_t, size_t i) {
         RETURN_IF_ERROR(old ? ParseOldText(*input, pieces[i], parsers[i])
                             : ParsePiece(pieces[i], parsers[i]));
         return parsers[i].Finish() ? absl::OkStatus() : parsers[i].status();

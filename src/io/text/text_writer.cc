@@ -171,16 +171,17 @@ absl::Status WriteText(const WriteJob& job, Output& output) {
   bool at_start = true;
   return job.Encode(
       job.order,
-      [&](uint32_t function, FunctionTree& tree, ByteBuffer& out) {
+      [&](uint32_t function, FunctionTree& tree, Encoded& out) {
         tree.SortTargetsForOutput();
-        FunctionPrinter(job, names, tree, out)
+        FunctionPrinter(job, names, tree, out.bytes)
             .Print(job.source().key(function));
       },
-      [&](const ByteBuffer& bytes) {
+      [&](const Encoded& batch) {
         // The first name may begin like a binary file.
-        if (std::exchange(at_start, false) && !StartsLikeText(bytes.view()))
+        if (std::exchange(at_start, false) &&
+            !StartsLikeText(batch.bytes.view()))
           RETURN_IF_ERROR(output.Append("\n"));
-        return output.Append(bytes.view());
+        return output.Append(batch.bytes.view());
       });
 }
 

@@ -1,15 +1,16 @@
 #include "storage/backends/arena.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "base/parallel.h"
 #include "base/status_macros.h"
 #include "names/name_merge.h"
 #include "slimprof/backends/arena.h"
 #include "storage/profile/packed_functions.h"
 #include "storage/profile/packed_storage.h"
+#include "storage/profile/survey.h"
 
 namespace slimprof {
 namespace internal {
@@ -24,6 +25,10 @@ class ArenaStorage final : public PackedStorage {
   std::shared_ptr<const PackedFunctions> packed() const override {
     return functions_;
   }
+  std::shared_ptr<const Survey> survey() const override { return survey_; }
+  void set_survey(std::shared_ptr<const Survey> survey) {
+    survey_ = std::move(survey);
+  }
   size_t size() const override { return functions_->size(); }
   FunctionKey key(size_t function) const override {
     return functions_->key(function);
@@ -36,15 +41,63 @@ class ArenaStorage final : public PackedStorage {
     return functions_->total(function);
   }
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
-    return View((*functions_)[function]);
+    return HandleOf((*functions_)[function]);
   }
   void AddMemoryUsage(MemoryUsage& usage) const override {
     FunctionSource::AddMemoryUsage(usage);
     functions_->AddMemoryUsage(usage);
+    if (survey_ != nullptr) usage.index += survey_->HeapBytes();
   }
 
  private:
   std::shared_ptr<const PackedFunctions> functions_;
+  std::shared_ptr<const Survey> survey_;
+};
+
+// The way from the ids of a source to those of the arena. Empty if they agree.
+struct IdMaps {
+  std::vector<NameId> names;
+  std::vector<ContextId> contexts = {};
+};
+
+// What one worker needs to pack runs of functions.
+struct Packer {
+  // The packer recalls a subtree by its bytes in the file, so a run is released
+  // only when its block is closed.
+  Packer(const FunctionSource& from, PackedFunctions& to,
+         const std::optional<Surveyor>& empty)
+      : source(from),
+        writer(to,
+               [&from](size_t run) {
+                 from.Release(
+                     run * kFunctionsPerRun,
+                     std::min(from.size(), (run + 1) * kFunctionsPerRun));
+               }),
+        surveyor(empty) {}
+
+  absl::Status Add(size_t function, const IdMaps& maps) {
+    if (!surveyor) {
+      if (const auto offset =
+              source.Pack(function, maps.names, writer.Start(function))) {
+        writer.Set(function, *offset);
+        return absl::OkStatus();
+      }
+    }
+    RETURN_IF_ERROR(source.Decode(function, tree));
+    tree.MapNames(maps.names);
+    if (surveyor) surveyor->Add(function, tree);
+    const ContextId context = source.contexts() == nullptr
+                                  ? kNoContext
+                                  : source.key(function).context;
+    return writer.Add(
+        function, tree,
+        maps.contexts.empty() ? context : maps.contexts[Index(context)]);
+  }
+
+  const FunctionSource& source;
+  PackedFunctions::Writer writer;
+  std::optional<Surveyor> surveyor;
+  FunctionTree tree;
 };
 
 }  // namespace
@@ -56,30 +109,40 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
   if (merged.names == source->tables().names && source->packed() != nullptr) {
     return std::make_shared<ArenaStorage>(source->tables(), source->packed());
   }
-  const NameMap& name_map = merged.maps[0];
+  IdMaps maps{std::move(merged.maps[0].ids)};
   Tables tables{std::move(merged.names), source->tables().contexts};
-  std::vector<ContextId> context_map;
-  if (tables.contexts != nullptr &&
-      !(name_map.ids.empty() && source->frozen())) {
+  if (tables.contexts != nullptr && !(maps.names.empty() && source->frozen())) {
     auto contexts = std::make_shared<ContextTrie>();
-    ASSIGN_OR_RETURN(context_map,
-                     contexts->InternAll(*tables.contexts, name_map.ids));
+    ASSIGN_OR_RETURN(maps.contexts,
+                     contexts->InternAll(*tables.contexts, maps.names));
     tables.contexts = std::move(contexts);
   }
   auto functions =
       std::make_shared<PackedFunctions>(NameBytes(tables.names->size()));
   functions->Resize(source->size());
-  PerWorker<std::optional<PackedFunctions::Writer>> writers(
-      ScanWorkers(*source, options.threads));
-  for (size_t i = 0; i < writers.size(); ++i) writers[i].emplace(*functions);
+  std::optional<Surveyor> surveyor;
+  // The usual summary of contexts adds them up first, and takes its own pass.
+  if (options.survey)
+    surveyor.emplace(tables, source->size(), tables.contexts == nullptr);
+  const Work work =
+      WorkOn(*source, options.scan.threads, 2 * PackedFunctions::kBlockBytes);
+  PerWorker<Packer> packers(work, *source, *functions, surveyor);
   RETURN_IF_ERROR(
-      ScanRuns(*source, options, [&](size_t worker, size_t begin, size_t end) {
-        return writers[worker]->AddRun(*source, begin, end, name_map.ids,
-                                       context_map);
-      }));
-  for (size_t i = 0; i < writers.size(); ++i) writers[i]->Finish();
-  return std::make_shared<ArenaStorage>(std::move(tables),
-                                        std::move(functions));
+      ScanRuns(*source, work, options.scan,
+               [&](size_t worker, size_t begin, size_t end) {
+                 for (size_t function = begin; function < end; ++function)
+                   RETURN_IF_ERROR(packers[worker].Add(function, maps));
+                 return absl::OkStatus();
+               }));
+  for (size_t i = 0; i < packers.size(); ++i) {
+    packers[i].writer.Finish();
+    if (const auto& part = packers[i].surveyor; part && surveyor)
+      surveyor->Add(*part);
+  }
+  auto arena =
+      std::make_shared<ArenaStorage>(std::move(tables), std::move(functions));
+  if (surveyor) arena->set_survey(surveyor->Finish(*arena));
+  return arena;
 }
 
 }  // namespace internal

@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "storage/backends/arena.h"
 #include "storage/profile/packed_storage.h"
+#include "storage/profile/view.h"
 #include "storage/tree/node_packer.h"
 
 namespace slimprof {
@@ -19,45 +20,28 @@ namespace {
 
 // Packs a function of a frozen source when it is first opened. Opening it again
 // takes no lock.
-class LazyStorage final : public PackedStorage {
+class LazyStorage final : public PlainView<PackedStorage> {
  public:
-  explicit LazyStorage(SourcePtr source)
-      : PackedStorage(source->tables()),
-        source_(std::move(source)),
-        pages_(RunCount(source_->size())) {}
+  explicit LazyStorage(const SourcePtr& source)
+      : PlainView(source), pages_(RunCount(source->size())) {}
 
   bool keeps_source() const override { return true; }
-  size_t size() const override { return source_->size(); }
-  FunctionKey key(size_t function) const override {
-    return source_->key(function);
-  }
-  absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    return source_->Decode(function, tree);
-  }
-  absl::StatusOr<uint64_t> Total(size_t function) const override {
-    return source_->Total(function);
-  }
-  std::optional<uint32_t> Pack(size_t function,
-                               std::span<const NameId> name_map,
-                               NodePacker& packer) const override {
-    return source_->Pack(function, name_map, packer);
+  std::shared_ptr<const PackedFunctions> packed() const override {
+    return source().packed();
   }
   std::optional<size_t> FindName(NameRef name) const override {
     // The names of a changed file may be gone, and "none" would be a wrong
     // answer. Any function will do, since using it gives the error.
     if (!CheckUnchanged(Freshness::kLookup).ok() && size() > 0) return 0;
-    return source_->FindName(name);
+    return source().FindName(name);
   }
   std::optional<size_t> FindContext(ContextId context) const override {
-    return source_->FindContext(context);
+    return source().FindContext(context);
   }
   absl::Status CheckUnchanged(Freshness freshness) const override {
-    absl::Status status = source_->CheckUnchanged(freshness);
+    absl::Status status = source().CheckUnchanged(freshness);
     if (!status.ok()) changed_ = true;
     return status;
-  }
-  void Release(size_t begin, size_t end) const override {
-    source_->Release(begin, end);
   }
 
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
@@ -71,11 +55,11 @@ class LazyStorage final : public PackedStorage {
         [[unlikely]] {
       ASSIGN_OR_RETURN(packed, PackAlone(function));
     }
-    return View(PackedFunction(packed));
+    return HandleOf(PackedFunction(packed));
   }
 
   void AddMemoryUsage(MemoryUsage& usage) const override {
-    source_->AddMemoryUsage(usage);
+    View::AddMemoryUsage(usage);
     const std::scoped_lock lock(mutex_);
     usage.index += ((pages_.size() + owned_pages_.capacity()) * sizeof(void*)) +
                    (owned_pages_.size() * sizeof(Page)) +
@@ -95,10 +79,10 @@ class LazyStorage final : public PackedStorage {
   absl::StatusOr<const uint8_t*> PackAlone(size_t function) const {
     RETURN_IF_ERROR(CheckUnchanged(Freshness::kOpen));
     FunctionTree tree;
-    RETURN_IF_ERROR(source_->Decode(function, tree));
+    RETURN_IF_ERROR(source().Decode(function, tree));
     NodePacker packer(name_bytes());
     ASSIGN_OR_RETURN(const uint32_t offset,
-                     packer.Add(tree, source_->key(function).context));
+                     packer.Add(tree, source().key(function).context));
     ByteBuffer block = packer.Seal();
 
     const std::scoped_lock lock(mutex_);
@@ -115,7 +99,6 @@ class LazyStorage final : public PackedStorage {
     return slot.load();
   }
 
-  SourcePtr source_;
   mutable std::atomic<bool> changed_ = false;
   mutable std::vector<std::atomic<Page*>> pages_;
   mutable std::mutex mutex_;  // For stores into pages, and for what follows.

@@ -30,13 +30,12 @@ absl::Status EditableStorage::Fill(const FunctionSource& source,
   }
   functions_.resize(source.size());
   RETURN_IF_ERROR(ScanFunctions(
-      source, options, [&](size_t, size_t function, FunctionTree& tree) {
+      source, options.scan, [&](size_t function, FunctionTree& tree) {
         tree.MapNames(name_map);
         functions_[function] = MakeFunction(tree);
         functions_[function]->head = tree.head;
         functions_[function]->context =
             context_map[Index(source.key(function).context)];
-        return absl::OkStatus();
       }));
   by_key_.reserve(size());
   for (uint32_t i = 0; i < size(); ++i) by_key_.emplace(KeyId(key(i)), i);

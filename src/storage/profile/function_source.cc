@@ -4,8 +4,6 @@
 #include <numeric>
 
 #include "base/allocator_rounding.h"
-#include "base/parallel.h"
-#include "base/progress.h"
 #include "base/status_macros.h"
 
 namespace slimprof::internal {
@@ -27,6 +25,12 @@ std::vector<uint32_t> FunctionsByKey(const FunctionSource& source) {
 }
 
 }  // namespace
+
+absl::StatusOr<size_t> FunctionSource::Validate(size_t function,
+                                                FunctionTree& scratch) const {
+  RETURN_IF_ERROR(Decode(function, scratch));
+  return scratch.EntryCount();
+}
 
 absl::StatusOr<uint64_t> FunctionSource::Total(size_t function) const {
   FunctionTree tree;
@@ -72,6 +76,12 @@ std::string FunctionSource::KeyToString(FunctionKey key) const {
   return text;
 }
 
+uint64_t BytesOf(const FunctionSource& source) {
+  MemoryUsage usage;
+  source.AddMemoryUsage(usage);
+  return usage.heap() + usage.mapped;
+}
+
 std::vector<uint32_t> KeyOrder(const FunctionSource& source) {
   std::vector<uint32_t> by_key = FunctionsByKey(source);
   std::vector<uint32_t> order;
@@ -103,46 +113,6 @@ absl::StatusOr<std::vector<uint32_t>> OutputOrder(
   std::ranges::stable_sort(order, std::greater(),
                            [&](uint32_t i) { return totals[i]; });
   return order;
-}
-
-size_t ScanWorkers(const FunctionSource& source, int threads) {
-  return WorkerCount(RunCount(source.size()), threads);
-}
-
-absl::Status ScanFunctions(
-    const FunctionSource& source, const BuildOptions& options,
-    absl::FunctionRef<absl::Status(size_t worker, size_t function,
-                                   FunctionTree& tree)>
-        visit) {
-  PerWorker<FunctionTree> trees(ScanWorkers(source, options.threads));
-  return ScanRuns(source, options,
-                  [&](size_t worker, size_t begin, size_t end) {
-                    for (size_t function = begin; function < end; ++function) {
-                      RETURN_IF_ERROR(source.Decode(function, trees[worker]));
-                      RETURN_IF_ERROR(visit(worker, function, trees[worker]));
-                    }
-                    source.Release(begin, end);
-                    return absl::OkStatus();
-                  });
-}
-
-absl::Status ScanRuns(
-    const FunctionSource& source, const BuildOptions& options,
-    absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
-        visit) {
-  Progress progress(options.progress, options.stage, source.size());
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
-  absl::Status status = ParallelFor(
-      RunCount(source.size()), options.threads,
-      [&](size_t worker, size_t task) {
-        const size_t begin = task * kFunctionsPerRun;
-        const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
-        RETURN_IF_ERROR(visit(worker, begin, end));
-        progress.Advance(end - begin);
-        return absl::OkStatus();
-      });
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
-  return status;
 }
 
 }  // namespace slimprof::internal

@@ -36,6 +36,7 @@ struct Tables {
 
 class NodePacker;
 class PackedFunctions;
+struct Survey;
 
 class FunctionSource {
  public:
@@ -66,6 +67,13 @@ class FunctionSource {
     return nullptr;
   }
 
+  // Null unless the functions were surveyed while they were packed.
+  virtual std::shared_ptr<const Survey> survey() const { return nullptr; }
+
+  // Fails as Decode() would, and else gives the function's EntryCount(), more
+  // cheaply where the source can. It may change `scratch`.
+  virtual absl::StatusOr<size_t> Validate(size_t function,
+                                          FunctionTree& scratch) const;
   // The root's total, cheaply where the source can.
   virtual absl::StatusOr<uint64_t> Total(size_t function) const;
 
@@ -100,43 +108,14 @@ class FunctionSource {
 
 using SourcePtr = std::shared_ptr<const FunctionSource>;
 
+// What `source` holds, on the heap and mapped.
+uint64_t BytesOf(const FunctionSource& source);
+
 // Every function's number, in name order or context order.
 std::vector<uint32_t> KeyOrder(const FunctionSource& source);
 
 // The order of every output: total descending, then by key.
 absl::StatusOr<std::vector<uint32_t>> OutputOrder(const FunctionSource& source);
-
-// Threads take functions in runs of this many: few enough that the largest
-// functions do not all land on one.
-inline constexpr size_t kFunctionsPerRun = 64;
-
-constexpr size_t RunCount(size_t functions) {
-  return (functions + kFunctionsPerRun - 1) / kFunctionsPerRun;
-}
-
-// How to go through all the functions of a source.
-struct BuildOptions {
-  int threads = 1;
-  ProgressHandler progress = {};
-  std::string_view stage = "reading";
-  // Whether even `lazy` must decode them now, and keep nothing of the source.
-  bool eager = false;
-};
-
-// Decodes every function and hands it to `visit`, which may change the tree.
-// Each run comes in order, on one worker. `worker` is below ScanWorkers(). The
-// error is that of the lowest function that failed.
-absl::Status ScanFunctions(
-    const FunctionSource& source, const BuildOptions& options,
-    absl::FunctionRef<absl::Status(size_t worker, size_t function,
-                                   FunctionTree& tree)>
-        visit);
-// The same, for a caller that decodes and releases the functions itself.
-absl::Status ScanRuns(
-    const FunctionSource& source, const BuildOptions& options,
-    absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
-        visit);
-size_t ScanWorkers(const FunctionSource& source, int threads);
 
 }  // namespace slimprof::internal
 

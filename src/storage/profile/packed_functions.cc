@@ -7,43 +7,12 @@
 #include "base/status_macros.h"
 
 namespace slimprof::internal {
-namespace {
-
-// Subtrees are shared only within a block, but each writer keeps one open.
-constexpr size_t kBlockBytes = size_t{3} << 20U;
-
-}  // namespace
 
 absl::Status PackedFunctions::Writer::Add(size_t function,
                                           const FunctionTree& tree,
                                           ContextId context) {
   ASSIGN_OR_RETURN(const uint32_t offset, Start(function).Add(tree, context));
   Set(function, offset);
-  return absl::OkStatus();
-}
-
-absl::Status PackedFunctions::Writer::AddRun(
-    const FunctionSource& source, size_t begin, size_t end,
-    std::span<const NameId> name_map, std::span<const ContextId> context_map) {
-  assert(begin % kFunctionsPerRun == 0 && end - begin <= kFunctionsPerRun);
-  assert(name_map.empty() || name_map.size() == source.names().size());
-  source_ = &source;
-  Start(begin);
-  for (size_t function = begin; function < end; ++function) {
-    std::optional<uint32_t> offset = source.Pack(function, name_map, packer_);
-    if (!offset) {
-      RETURN_IF_ERROR(source.Decode(function, tree_));
-      tree_.MapNames(name_map);
-      const ContextId context = source.contexts() == nullptr
-                                    ? kNoContext
-                                    : source.key(function).context;
-      ASSIGN_OR_RETURN(offset,
-                       packer_.Add(tree_, context_map.empty()
-                                              ? context
-                                              : context_map[Index(context)]));
-    }
-    Set(function, *offset);
-  }
   return absl::OkStatus();
 }
 
@@ -64,9 +33,7 @@ void PackedFunctions::Writer::Seal() {
   const char* block = blocks_.emplace_back(packer_.Seal()).data();
   for (const size_t run : open_runs_) {
     functions_->runs_[run] = reinterpret_cast<const uint8_t*>(block);
-    if (source_ == nullptr) continue;
-    source_->Release(run * kFunctionsPerRun,
-                     std::min(source_->size(), (run + 1) * kFunctionsPerRun));
+    if (sealed_) sealed_(run);
   }
   open_runs_.clear();
 }

@@ -4,11 +4,12 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "base/byte_buffer.h"
-#include "storage/profile/function_source.h"
+#include "storage/profile/scan.h"
 #include "storage/tree/node_format.h"
 #include "storage/tree/node_packer.h"
 
@@ -18,11 +19,18 @@ namespace slimprof::internal {
 // block, so a function costs a 32-bit offset and not a pointer.
 class PackedFunctions {
  public:
+  // Subtrees are shared only within a block, but each writer keeps one open.
+  static constexpr size_t kBlockBytes = size_t{3} << 20U;
+
   // Fills whole runs, each in order. Writers may work concurrently.
   class Writer {
    public:
-    explicit Writer(PackedFunctions& functions)
-        : functions_(&functions), packer_(functions.name_bytes_) {}
+    // `sealed` hears of each run whose block has been closed.
+    explicit Writer(PackedFunctions& functions,
+                    std::function<void(size_t run)> sealed = {})
+        : functions_(&functions),
+          packer_(functions.name_bytes_),
+          sealed_(std::move(sealed)) {}
 
     absl::Status Add(size_t function, const FunctionTree& tree,
                      ContextId context);
@@ -33,11 +41,6 @@ class PackedFunctions {
       assert(function < functions_->size() && offset < packer_.open_bytes());
       functions_->offsets_[function] = offset;
     }
-    // Adds the functions [begin, end) of `source`, a whole run, and releases
-    // them when they can no longer be repeated. An empty map changes no id.
-    absl::Status AddRun(const FunctionSource& source, size_t begin, size_t end,
-                        std::span<const NameId> name_map,
-                        std::span<const ContextId> context_map);
     // Hands over the blocks. No other writer may be at work.
     void Finish();
 
@@ -46,8 +49,7 @@ class PackedFunctions {
 
     PackedFunctions* functions_;
     NodePacker packer_;
-    const FunctionSource* source_ = nullptr;  // Of AddRun().
-    FunctionTree tree_;
+    std::function<void(size_t run)> sealed_;
     std::vector<size_t> open_runs_;
     std::vector<ByteBuffer> blocks_;
   };

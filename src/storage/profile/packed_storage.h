@@ -18,7 +18,7 @@ class PackedStorage : public Storage {
   PackedStorage(Tables tables, unsigned name_bytes)
       : Storage(std::move(tables)), name_bytes_(name_bytes) {}
 
-  bool frozen() const final { return true; }
+  bool frozen() const override { return true; }
 
   NameId NameOf(const void* node) const final;
   uint64_t TotalOf(const void* node) const final;
@@ -38,7 +38,7 @@ class PackedStorage : public Storage {
 
  protected:
   unsigned name_bytes() const { return name_bytes_; }
-  FunctionSamples View(const PackedFunction& function) const {
+  FunctionSamples HandleOf(const PackedFunction& function) const {
     return {this, function.root, function.head, function.context};
   }
 

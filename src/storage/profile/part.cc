@@ -4,6 +4,7 @@
 #include "base/status_macros.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
+#include "storage/profile/survey.h"
 
 namespace slimprof::internal {
 namespace {
@@ -72,24 +73,8 @@ absl::StatusOr<bool> IsFlowSensitive(ProfileData& data, int threads) {
   // Probes and GCC have discriminators of their own.
   if (known || properties.flags.probe_based || properties.gcov_version != 0)
     return known == true;
-  const FunctionSource& source = *data.functions;
-  const auto is_wide = [](LineLocation where) {
-    return where.discriminator > kLargestBaseDiscriminator;
-  };
-  const ContextTrie* trie = source.contexts();
-  for (size_t i = 0; trie != nullptr && i < trie->size(); ++i) {
-    if (is_wide(trie->vertex(ToContextId(i)).call_site))
-      return known.emplace(true);
-  }
-  const absl::Status status =
-      ScanFunctions(source, {threads}, [&](size_t, size_t, FunctionTree& tree) {
-        const bool found =
-            std::ranges::any_of(tree.nodes, is_wide, &Node::call_site) ||
-            std::ranges::any_of(tree.records, is_wide, &Record::where);
-        return found ? absl::CancelledError() : absl::OkStatus();
-      });
-  if (!absl::IsCancelled(status)) RETURN_IF_ERROR(status);
-  return known.emplace(!status.ok());
+  ASSIGN_OR_RETURN(const auto survey, SurveyOf(*data.functions, {threads}));
+  return known.emplace(survey->discriminator_bits > kLargestBaseDiscriminator);
 }
 
 absl::StatusOr<ProfileProperties> PropertiesOfPart(

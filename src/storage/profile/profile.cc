@@ -70,7 +70,7 @@ absl::StatusOr<Profile> Profile::Create(Backend backend, ProfileFlags flags) {
 }
 
 absl::StatusOr<Profile> Profile::ConvertTo(Backend backend, int threads) const {
-  return internal::MakeProfile(internal::DataOf(*this), backend, {threads});
+  return internal::MakeProfile(internal::DataOf(*this), backend, {{threads}});
 }
 
 Backend Profile::backend() const { return state_->backend; }

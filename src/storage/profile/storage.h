@@ -11,11 +11,21 @@
 #include "slimprof/function_samples.h"
 #include "slimprof/types.h"
 #include "storage/profile/function_source.h"
+#include "storage/profile/scan.h"
 #include "storage/tree/function_tree.h"
 
 namespace slimprof::internal {
 
 class EditableStorage;
+
+// How a backend takes in the functions of a source.
+struct BuildOptions {
+  ScanOptions scan = {};
+  // Whether even `lazy` must decode them now, and keep nothing of the source.
+  bool eager = false;
+  // Whether `arena` surveys them on the way, which spares a writer that pass.
+  bool survey = false;
+};
 
 struct NodeMetadata {
   uint64_t checksum = 0;

@@ -9,38 +9,26 @@
 #include "base/status_macros.h"
 #include "names/name_pool.h"
 #include "storage/profile/tree_list.h"
+#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {
 
-class SubsetView final : public FunctionSource {
+class SubsetView final : public PlainView<FunctionSource> {
  public:
-  SubsetView(SourcePtr source, std::vector<uint32_t> functions)
-      : FunctionSource(source->tables()),
-        source_(std::move(source)),
-        functions_(std::move(functions)) {}
+  SubsetView(const SourcePtr& source, std::vector<uint32_t> functions)
+      : PlainView(source), functions_(std::move(functions)) {}
 
   size_t size() const override { return functions_.size(); }
-  FunctionKey key(size_t function) const override {
-    return source_->key(functions_[function]);
-  }
-  absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    return source_->Decode(functions_[function], tree);
-  }
-  absl::StatusOr<uint64_t> Total(size_t function) const override {
-    return source_->Total(functions_[function]);
-  }
-  absl::Status CheckUnchanged(Freshness freshness) const override {
-    return source_->CheckUnchanged(freshness);
-  }
-  bool frozen() const override { return source_->frozen(); }
   void AddMemoryUsage(MemoryUsage& usage) const override {
-    source_->AddMemoryUsage(usage);
-    usage.index += IndexBytes() + AllocatedBytes(functions_);
+    View::AddMemoryUsage(usage);
+    usage.index += AllocatedBytes(functions_);
   }
 
+ protected:
+  size_t Inner(size_t function) const override { return functions_[function]; }
+
  private:
-  SourcePtr source_;
   std::vector<uint32_t> functions_;
 };
 
@@ -71,8 +59,8 @@ class NameCopier {
 
 }  // namespace
 
-SourcePtr ViewSubset(SourcePtr source, std::vector<uint32_t> functions) {
-  return std::make_shared<SubsetView>(std::move(source), std::move(functions));
+SourcePtr ViewSubset(const SourcePtr& source, std::vector<uint32_t> functions) {
+  return std::make_shared<SubsetView>(source, std::move(functions));
 }
 
 absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,

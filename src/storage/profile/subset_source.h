@@ -12,7 +12,7 @@
 namespace slimprof::internal {
 
 // A view with the tables of `source`, whose function i is `functions[i]`.
-SourcePtr ViewSubset(SourcePtr source, std::vector<uint32_t> functions);
+SourcePtr ViewSubset(const SourcePtr& source, std::vector<uint32_t> functions);
 
 // A copy whose tables hold only what those functions use, at a cost that
 // follows them and not the source.

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "base/parallel.h"
 #include "base/status_macros.h"
+#include "storage/profile/scan.h"
 #include "storage/profile/subset_source.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 
-void SummaryBuilder::Add(const FunctionTree& tree) {
+void SummaryBuilder::Add(size_t /*function*/, const FunctionTree& tree) {
   ++functions_;
   max_head_ = std::max(max_head_, tree.head);
   for (size_t i = 0; i < tree.nodes.size();) {
@@ -54,14 +54,9 @@ absl::StatusOr<Summary> ComputeSummary(const SourcePtr& source,
                                     {.collision = Collision::kHottest,
                                      .drop_contexts = true}));
   }
-  PerWorker<SummaryBuilder> builders(ScanWorkers(*functions, options.threads));
-  RETURN_IF_ERROR(ScanFunctions(*functions, {options.threads},
-                                [&](size_t worker, size_t, FunctionTree& tree) {
-                                  builders[worker].Add(tree);
-                                  return absl::OkStatus();
-                                }));
-  for (size_t i = 1; i < builders.size(); ++i) builders[0].Add(builders[i]);
-  return builders[0].Finish(options);
+  SummaryBuilder builder;
+  RETURN_IF_ERROR(Collect(*functions, {options.threads}, builder));
+  return builder.Finish(options);
 }
 
 }  // namespace slimprof::internal

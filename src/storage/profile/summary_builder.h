@@ -12,10 +12,10 @@
 
 namespace slimprof::internal {
 
-// Gathers a summary from functions in any order. Use one for each thread.
+// Gathers a summary from functions in any order. It is a collector.
 class SummaryBuilder {
  public:
-  void Add(const FunctionTree& tree);
+  void Add(size_t function, const FunctionTree& tree);
   void Add(const SummaryBuilder& other);
 
   // Of `options`, uses the cutoffs and the warning handler.

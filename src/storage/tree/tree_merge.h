@@ -48,8 +48,9 @@ void MergeTrees(std::span<MergePart> parts, const NameTable& names,
                 Collision collision, FunctionTree& sum);
 
 // Makes `tree` canonical. Costs one pass if it already is.
-MergeProblem Canonicalize(FunctionTree& tree, const NameTable& names,
-                          Collision collision);
+[[nodiscard]] MergeProblem Canonicalize(FunctionTree& tree,
+                                        const NameTable& names,
+                                        Collision collision);
 
 }  // namespace slimprof::internal
 

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_IO_NAME_ROLE_H_
-#define SLIMPROF_IO_NAME_ROLE_H_
+#ifndef SLIMPROF_STORAGE_PROFILE_NAME_ROLE_H_
+#define SLIMPROF_STORAGE_PROFILE_NAME_ROLE_H_
 
 #include <cstdint>
 
@@ -17,4 +17,4 @@ enum NameRole : uint8_t {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_IO_NAME_ROLE_H_
+#endif  // SLIMPROF_STORAGE_PROFILE_NAME_ROLE_H_

@@ -1,0 +1,74 @@
+// A view is a source that keeps no functions of its own, and answers from
+// another source.
+#ifndef SLIMPROF_STORAGE_PROFILE_VIEW_H_
+#define SLIMPROF_STORAGE_PROFILE_VIEW_H_
+
+#include <utility>
+
+#include "storage/profile/function_source.h"
+
+namespace slimprof::internal {
+
+// Passes on all that stays true if the trees are changed on the way. `Base` is
+// FunctionSource, or a Storage for a view that also opens functions.
+template <typename Base>
+class View : public Base {
+ public:
+  explicit View(const SourcePtr& source) : View(source->tables(), source) {}
+  View(Tables tables, SourcePtr source)
+      : Base(std::move(tables)), source_(std::move(source)) {}
+
+  size_t size() const override { return source_->size(); }
+  FunctionKey key(size_t function) const override {
+    return source_->key(Inner(function));
+  }
+  absl::Status Decode(size_t function, FunctionTree& tree) const override {
+    return source_->Decode(Inner(function), tree);
+  }
+  absl::Status CheckUnchanged(Freshness freshness) const override {
+    return source_->CheckUnchanged(freshness);
+  }
+  void Release(size_t begin, size_t end) const override {
+    const size_t first = Inner(begin);
+    const size_t last = Inner(end - 1);
+    // Functions that lie far apart have others between them, still to be read.
+    if (last - first < 2 * (end - begin)) source_->Release(first, last + 1);
+  }
+  void AddMemoryUsage(MemoryUsage& usage) const override {
+    source_->AddMemoryUsage(usage);
+    usage.index += this->IndexBytes();
+  }
+
+ protected:
+  const FunctionSource& source() const { return *source_; }
+  // The number that `function` has in the source.
+  virtual size_t Inner(size_t function) const { return function; }
+
+ private:
+  SourcePtr source_;
+};
+
+// A view that leaves the trees as they are, so the source's shortcuts hold too.
+template <typename Base>
+class PlainView : public View<Base> {
+ public:
+  using View<Base>::View;
+
+  absl::StatusOr<size_t> Validate(size_t function,
+                                  FunctionTree& scratch) const final {
+    return this->source().Validate(this->Inner(function), scratch);
+  }
+  absl::StatusOr<uint64_t> Total(size_t function) const final {
+    return this->source().Total(this->Inner(function));
+  }
+  std::optional<uint32_t> Pack(size_t function,
+                               std::span<const NameId> name_map,
+                               NodePacker& packer) const final {
+    return this->source().Pack(this->Inner(function), name_map, packer);
+  }
+  bool frozen() const final { return this->source().frozen(); }
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_PROFILE_VIEW_H_
