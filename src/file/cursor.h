@@ -47,6 +47,13 @@ class Cursor {
     return {reinterpret_cast<const char*>(next_), left()};
   }
 
+  // For a parser that reads plain numbers through a pointer of its own, and
+  // comes back here for every other case.
+  const uint8_t* next() const { return next_; }
+  const uint8_t* end() const { return end_; }
+  const Region& region() const { return region_; }
+  void MoveTo(const uint8_t* next) { next_ = failed_ ? end_ : next; }
+
   // `what` is a noun phrase for the error, such as "a line offset".
   uint64_t Uleb(const char* what) {
     if (next_ != end_ && *next_ < 0x80) [[likely]]

@@ -4,5 +4,4 @@ slimprof_add_part(io SOURCES
   binary/file_names.cc binary/function_offsets.cc binary/node_decoder.cc binary/node_encoder.cc
   binary/plain_reader.cc binary/plain_writer.cc binary/sections.cc binary/transcoder.cc
   gcov/gcc_names.cc gcov/gcov_reader.cc gcov/gcov_writer.cc gcov/source_files.cc gcov/split_sum.cc
-  text/body_packer.cc text/grammar.cc text/line_parser.cc text/old_text.cc text/text_reader.cc
-  text/text_writer.cc)
+  text/grammar.cc text/line_parser.cc text/old_text.cc text/text_reader.cc text/text_writer.cc)

@@ -1,3 +1,7 @@
+// A function's bytes are found through offsets_, and parsed anew for each
+// request, so the source holds only an index. Decode() is the reference: it
+// takes every valid function and words every error. Validate() and Pack() run
+// the same parser with other sinks, and leave what they cannot finish to it.
 #include "io/binary/binary_source.h"
 
 #include <algorithm>
@@ -164,11 +168,10 @@ absl::Status BinarySource::StatusIn(const Cursor& cursor,
   return cursor.status("function " + Quote(KeyToString(key(function))));
 }
 
-absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
-  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
-  tree.Clear();
-  Cursor cursor = CursorOn(function);
-  tree.head = cursor.Uleb("a head count");
+const uint8_t* BinarySource::ReadHead(Cursor& cursor, size_t function,
+                                      uint64_t& head) const {
+  head = cursor.Uleb("a head count");
+  const uint8_t* const key = cursor.next();
   const size_t key_start = cursor.position();
   const uint32_t stored = ReadKey(cursor);
   if (stored != keys_[function] && cursor.ok() &&
@@ -176,7 +179,36 @@ absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
        names().Compare(ToNameId(stored), ToNameId(keys_[function])) != 0)) {
     cursor.Fail(key_start, "the offset table points at another function");
   }
-  const bool canonical = DecodeNodes(cursor, names(), encoding_.has_vtables,
+  if (cursor.left() > kMaxFunctionBytes)
+    FailTooLarge(cursor, cursor.position());
+  return key;
+}
+
+bool BinarySource::IsPlain(size_t function) const {
+  return encoding_.discriminator_mask == UINT32_MAX &&
+         MetadataOf(function).position == 0;
+}
+
+absl::StatusOr<size_t> BinarySource::Validate(size_t function,
+                                              FunctionTree& scratch) const {
+  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
+  if (uint64_t head = 0; IsPlain(function)) {
+    Cursor cursor = CursorOn(function);
+    ReadHead(cursor, function, head);
+    const std::optional<size_t> entries =
+        CountNodes(cursor, {&names(), encoding_.has_vtables},
+                   key(function).name, scratch.targets);
+    if (entries && cursor.ok() && cursor.at_end()) return *entries;
+  }
+  return FunctionSource::Validate(function, scratch);
+}
+
+absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
+  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
+  tree.Clear();
+  Cursor cursor = CursorOn(function);
+  ReadHead(cursor, function, tree.head);
+  const bool canonical = DecodeNodes(cursor, {&names(), encoding_.has_vtables},
                                      key(function).name, tree);
   cursor.ExpectEnd("its end, where the offset table has no function");
   RETURN_IF_ERROR(StatusIn(cursor, function));
@@ -205,18 +237,15 @@ absl::Status BinarySource::AddUp(size_t function, FunctionTree& tree) const {
 std::optional<uint32_t> BinarySource::Pack(size_t function,
                                            std::span<const NameId> name_map,
                                            NodePacker& packer) const {
-  if (contexts() != nullptr || encoding_.has_vtables ||
-      encoding_.discriminator_mask != UINT32_MAX ||
-      MetadataOf(function).position != 0) {
+  if (contexts() != nullptr || encoding_.has_vtables || !IsPlain(function))
     return std::nullopt;
-  }
   Cursor cursor = CursorOn(function);
-  const uint64_t head = cursor.Uleb("a head count");
-  const TranscoderInput input{SectionOf(function).region.bytes, cursor.rest(),
-                              names().size(), name_map};
-  if (ReadKey(cursor) != keys_[function] || !cursor.ok()) return std::nullopt;
-  const std::optional<uint32_t> root = Transcode(input, packer);
-  if (!root) return std::nullopt;
+  uint64_t head = 0;
+  const uint8_t* const key = ReadHead(cursor, function, head);
+  const std::optional<uint32_t> root =
+      Transcode(cursor, {.names = &names(), .name_map = name_map}, key,
+                ToNameId(keys_[function]), packer);
+  if (!root || !cursor.at_end()) return std::nullopt;
   const absl::StatusOr<uint32_t> offset =
       packer.AppendFunction(head, kNoContext, *root);
   return offset.ok() ? std::optional(*offset) : std::nullopt;
@@ -235,8 +264,8 @@ absl::Status BinarySource::ApplyMetadata(size_t function,
 absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
   RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
   Cursor cursor = CursorOn(function);
-  cursor.Uleb("a head count");
-  ReadKey(cursor);
+  uint64_t head = 0;
+  ReadHead(cursor, function, head);
   const uint64_t total = cursor.Uleb("a total");
   RETURN_IF_ERROR(StatusIn(cursor, function));
   return total;

@@ -52,6 +52,8 @@ class BinarySource final : public FunctionSource {
   size_t size() const override { return keys_.size(); }
   FunctionKey key(size_t function) const override;
   absl::Status Decode(size_t function, FunctionTree& tree) const override;
+  absl::StatusOr<size_t> Validate(size_t function,
+                                  FunctionTree& scratch) const override;
   absl::StatusOr<uint64_t> Total(size_t function) const override;
   std::optional<uint32_t> Pack(size_t function,
                                std::span<const NameId> name_map,
@@ -88,6 +90,11 @@ class BinarySource final : public FunctionSource {
   size_t KeyLimit() const;
   const Section& SectionOf(size_t function) const;
   Cursor CursorOn(size_t function) const;
+  // Reads a function's head count and key. Returns where the key began.
+  const uint8_t* ReadHead(Cursor& cursor, size_t function,
+                          uint64_t& head) const;
+  // Whether the nodes are all there is to a function: no metadata, and no mask.
+  bool IsPlain(size_t function) const;
   absl::Status StatusIn(const Cursor& cursor, size_t function) const;
   absl::StatusOr<size_t> AddFirstMetadata();
   absl::StatusOr<size_t> AddLaterMetadata();

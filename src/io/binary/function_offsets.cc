@@ -113,7 +113,7 @@ absl::Status BinarySource::Scan(const Region& region) {
     cursor.Uleb("a head count");
     keys_.push_back(ReadKey(cursor));
     RETURN_IF_ERROR(cursor.status());
-    SkipNodes(cursor, encoding_.has_vtables);
+    SkipNodes(cursor, {&names(), encoding_.has_vtables});
     RETURN_IF_ERROR(StatusIn(cursor, size() - 1));
   }
   sections_.push_back({region, size()});

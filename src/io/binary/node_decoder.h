@@ -4,6 +4,9 @@
 #define SLIMPROF_IO_BINARY_NODE_DECODER_H_
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "file/cursor.h"
 #include "io/binary/layout.h"
@@ -18,13 +21,33 @@ uint32_t ReadVersion(Cursor& cursor);
 
 Summary ReadSummary(Cursor& cursor);
 
+// How a file's nodes are to be read.
+struct NodeEncoding {
+  const NameTable* names;
+  bool has_vtables = false;
+  // If not empty, it takes each name to the id that it has in an ordered table.
+  std::span<const NameId> name_map = {};
+};
+
+// Every entry takes at least two bytes.
+inline constexpr size_t kMaxFunctionBytes = 2 * kMaxTreeEntries;
+
 // Reads a node with its inlinees into the empty `tree`. Tells whether the
 // result is known to be canonical.
-bool DecodeNodes(Cursor& cursor, const NameTable& names, bool has_vtables,
-                 NameId root_name, FunctionTree& tree);
+bool DecodeNodes(Cursor& cursor, const NodeEncoding& encoding, NameId root_name,
+                 FunctionTree& tree);
 
-// Finds the end of a node.
-void SkipNodes(Cursor& cursor, bool has_vtables);
+// Checks them as that does, and gives their number of entries if they are
+// canonical.
+std::optional<size_t> CountNodes(Cursor& cursor, const NodeEncoding& encoding,
+                                 NameId root_name,
+                                 std::vector<NamedCount>& scratch);
+
+// Finds the end of a node. The cursor reaches to the end of its region.
+void SkipNodes(Cursor& cursor, const NodeEncoding& encoding);
+
+void FailTooDeep(Cursor& cursor);
+void FailTooLarge(Cursor& cursor, size_t start);
 
 // Reads one function's metadata into the canonical `tree`, or skips it if that
 // is null.

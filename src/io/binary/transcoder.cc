@@ -1,186 +1,114 @@
 #include "io/binary/transcoder.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
-#include <vector>
+#include <utility>
+
+#include "io/binary/node_parser.h"
 
 namespace slimprof::internal {
 namespace {
 
-// The most that is read between two checks of the position: four numbers.
-constexpr size_t kReadAhead = 4 * sizeof(uint64_t);
-
-// Its steps take the position and return the next, or null to give up.
-class Transcoder {
+class PackingSink {
  public:
-  using Position = const uint8_t*;
+  static constexpr bool kReadsValues = true;
+  static constexpr bool kNeedsOrder = true;
 
-  struct Placed {
+  struct OpenNode {
+    NodePacker::OpenNodes::Marks marks;
+    LineLocation call_site;
     NameId name;
-    uint32_t offset;
-    size_t height;
+    uint64_t total;
+    NodePacker::Origin* origin;  // Where to remember it, if anywhere.
+    size_t outer_height;
   };
 
-  Transcoder(const TranscoderInput& input, NodePacker& packer)
-      : input_(input),
+  PackingSink(std::string_view section, NodePacker& packer)
+      : section_(section),
         packer_(packer),
-        origins_(packer.origins(input.section.size())),
-        end_(reinterpret_cast<Position>(input.function.data() +
-                                        input.function.size())),
+        origins_(packer.origins(section.size())),
         stacks_(packer.StartNodes()) {}
 
-  [[gnu::always_inline]] Position Subtree(Position at, size_t depth,
-                                          Placed& placed) {
-    if (at > end_) return nullptr;
-    const Position start = at;
-    const uint64_t name = Number(at);
-    if (name >= input_.name_count) return nullptr;
-    placed.name = MapName(name);
-    // The encoding ends by itself, so equal bytes are an equal subtree.
-    NodePacker::Origin& origin =
-        origins_[MixHash(0, Load<uint64_t>(start)) & (origins_.size() - 1)];
-    if (Matches(origin, start)) {
-      placed.offset = origin.offset;
-      placed.height = origin.height;
-      return start + origin.size;
+  // The encoding ends by itself, so equal bytes are an equal subtree.
+  [[gnu::always_inline]] Position Recall(Position start, Position end,
+                                         LineLocation call_site, size_t depth) {
+    origin_ = nullptr;
+    if (OffsetOf(start) + sizeof(origin_->first) > section_.size())
+      return nullptr;
+    origin_ =
+        &origins_[MixHash(0, Load<uint64_t>(start)) & (origins_.size() - 1)];
+    const NodePacker::Origin& origin = *origin_;
+    const size_t known = std::min<size_t>(origin.size, origin.first.size());
+    // In another file, the same bytes stand for other names.
+    if (!SameFewBytes(origin.first.data(), start, known) ||
+        OffsetOf(origin.bytes) >= section_.size() ||
+        origin.size > end - start || depth + origin.height > kMaxInlineDepth ||
+        (origin.size != known &&
+         std::memcmp(origin.bytes + known, start + known,
+                     origin.size - known) != 0)) {
+      return nullptr;
     }
-    at = NewNode(at, depth, placed);
-    if (at != nullptr && at - start <= UINT16_MAX) {
-      origin = {Load<decltype(origin.first)>(start), start, placed.offset,
-                static_cast<uint16_t>(at - start),
-                static_cast<uint16_t>(placed.height)};
-    }
-    return at;
+    Place(call_site, origin.offset, origin.height);
+    return start + origin.size;
   }
 
-  Position end() const { return end_; }
+  OpenNode Open(LineLocation call_site, NameId name, uint64_t total) {
+    return {stacks_.Mark(), call_site, name,
+            total,          origin_,   std::exchange(height_, 0)};
+  }
+  auto AddRecords(const OpenNode& /*node*/, size_t count) {
+    return [next = stacks_.records.Push(count)](Record record) mutable {
+      *next++ = record;
+    };
+  }
+  std::span<NamedCount> AddTargets(const OpenNode& /*node*/, size_t count) {
+    return {stacks_.targets.Push(count), count};
+  }
+  static std::span<NamedCount> AddVtables(const OpenNode& /*node*/,
+                                          size_t /*count*/) {
+    return {};
+  }
+  [[gnu::always_inline]] void Close(const OpenNode& node, Position start,
+                                    Position end) {
+    const uint32_t offset =
+        packer_.AppendNode(stacks_.Take(node.marks, node.name, node.total));
+    const size_t height = std::exchange(height_, node.outer_height);
+    Place(node.call_site, offset, height);
+    if (node.origin == nullptr || end - start > UINT16_MAX) return;
+    *node.origin = {Load<decltype(node.origin->first)>(start), start, offset,
+                    static_cast<uint16_t>(end - start),
+                    static_cast<uint16_t>(height)};
+  }
+
+  uint32_t root() const { return stacks_.inlinees.items[0].offset; }
 
  private:
-  [[gnu::always_inline]] bool Matches(const NodePacker::Origin& origin,
-                                      Position start) const {
-    const size_t known = std::min<size_t>(origin.size, origin.first.size());
-    return SameFewBytes(origin.first.data(), start, known) &&
-           IsOurs(origin.bytes) && origin.size <= end_ - start &&
-           (origin.size == known ||
-            std::memcmp(origin.bytes + known, start + known,
-                        origin.size - known) == 0);
-  }
-
-  // In another file, the same bytes stand for other names.
-  bool IsOurs(Position bytes) const {
+  size_t OffsetOf(Position bytes) const {
     return reinterpret_cast<uintptr_t>(bytes) -
-               reinterpret_cast<uintptr_t>(input_.section.data()) <
-           input_.section.size();
+           reinterpret_cast<uintptr_t>(section_.data());
+  }
+  void Place(LineLocation call_site, uint32_t offset, size_t height) {
+    *stacks_.inlinees.Push(1) = {call_site, offset};
+    height_ = std::max(height_, height + 1);
   }
 
-  // A number of more than 8 bytes spoils the function.
-  [[gnu::always_inline]] uint64_t Number(Position& at) {
-    if (*at < 0x80) [[likely]]
-      return *at++;
-    return LongNumber(at);
-  }
-  [[gnu::always_inline]] uint64_t LongNumber(Position& at) {
-    const auto word = Load<uint64_t>(at);
-    spoiled_ |= (~word & kUlebFlags) == 0;
-    return TakeWordUleb(word, at);
-  }
-
-  [[gnu::always_inline]] LineLocation Location(Position& at) {
-    const uint64_t line = Number(at);
-    const uint64_t discriminator = Number(at);
-    spoiled_ |= (line > kMaxLineOffset) | (discriminator > UINT32_MAX);
-    return {static_cast<uint32_t>(line), static_cast<uint32_t>(discriminator)};
-  }
-
-  NameId MapName(uint64_t name) const {
-    return input_.name_map.empty() ? ToNameId(name) : input_.name_map[name];
-  }
-  bool Fits(Position at, uint64_t count, uint64_t least_bytes) const {
-    return at <= end_ &&
-           count * least_bytes <= static_cast<uint64_t>(end_ - at);
-  }
-
-  Position Targets(Position at, LineLocation where, uint64_t count) {
-    if (!Fits(at, count, 2)) return nullptr;
-    const std::span<NamedCount> targets(stacks_.targets.Push(count), count);
-    for (NamedCount& target : targets) {
-      const uint64_t name = Number(at);
-      if (name >= input_.name_count) return nullptr;
-      target = {where, MapName(name), Number(at)};
-      if (at > end_) return nullptr;
-    }
-    std::ranges::sort(targets, {}, &NamedCount::name);
-    return std::ranges::adjacent_find(targets, {}, &NamedCount::name) ==
-                   targets.end()
-               ? at
-               : nullptr;
-  }
-
-  [[gnu::always_inline]] Position Records(Position at) {
-    const uint64_t count = Number(at);
-    if (!Fits(at, count, 4)) return nullptr;
-    uint64_t least = 0;
-    for (Record& record : std::span(stacks_.records.Push(count), count)) {
-      const LineLocation where = Location(at);
-      record = {where, LongNumber(at)};
-      spoiled_ |= Ordinal(where) < least;
-      least = Ordinal(where) + 1;
-      if (const uint64_t targets = Number(at); targets != 0) [[unlikely]] {
-        at = Targets(at, where, targets);
-        if (at == nullptr) return nullptr;
-      }
-      if (at > end_) return nullptr;
-    }
-    return at;
-  }
-
-  Position NewNode(Position at, size_t depth, Placed& placed) {
-    const NodePacker::OpenNodes::Marks marks = stacks_.Mark();
-    const uint64_t total = LongNumber(at);
-    at = Records(at);
-    if (at == nullptr) return nullptr;
-    uint64_t left = Number(at);
-    placed.height = 0;
-    for (std::pair<uint64_t, size_t> least; left > 0; --left) {
-      if (at > end_ || depth == kMaxInlineDepth) return nullptr;
-      const LineLocation where = Location(at);
-      Placed inlinee;
-      at = Subtree(at, depth + 1, inlinee);
-      if (at == nullptr || std::pair<uint64_t, size_t>(
-                               Ordinal(where), Index(inlinee.name)) < least)
-        return nullptr;
-      least = {Ordinal(where), size_t{Index(inlinee.name)} + 1};
-      placed.height = std::max(placed.height, inlinee.height + 1);
-      *stacks_.inlinees.Push(1) = {where, inlinee.offset};
-    }
-    if (spoiled_ || at > end_ || depth + placed.height > kMaxInlineDepth)
-      return nullptr;
-    placed.offset = packer_.AppendNode(stacks_.Take(marks, placed.name, total));
-    return at;
-  }
-
-  const TranscoderInput& input_;
+  std::string_view section_;
   NodePacker& packer_;
   std::span<NodePacker::Origin> origins_;
-  Position end_;
   NodePacker::OpenNodes& stacks_;
-  bool spoiled_ = false;
+  NodePacker::Origin* origin_ = nullptr;  // From Recall() to Open().
+  size_t height_ = 0;  // The levels of inlining so far in the innermost node.
 };
 
 }  // namespace
 
-std::optional<uint32_t> Transcode(const TranscoderInput& input,
+std::optional<uint32_t> Transcode(Cursor& cursor, const NodeEncoding& encoding,
+                                  const uint8_t* key, NameId name,
                                   NodePacker& packer) {
-  const size_t after = input.section.data() + input.section.size() -
-                       (input.function.data() + input.function.size());
-  if (after < kReadAhead || input.function.size() > kMaxTreeEntries)
-    return std::nullopt;
-  Transcoder transcoder(input, packer);
-  Transcoder::Placed root = {};
-  const uint8_t* end = transcoder.Subtree(
-      reinterpret_cast<const uint8_t*>(input.function.data()), 0, root);
-  return end == transcoder.end() ? std::optional(root.offset) : std::nullopt;
+  assert(!encoding.has_vtables);
+  PackingSink sink(cursor.region().bytes, packer);
+  const bool canonical = NodeParser(cursor, encoding, sink).Parse(key, name);
+  return canonical && cursor.ok() ? std::optional(sink.root()) : std::nullopt;
 }
 
 }  // namespace slimprof::internal

@@ -1,33 +1,23 @@
-// The fast way from a binary file into `arena`: no tree is built, and a subtree
-// whose bytes occurred before is neither decoded nor stored again.
-//
-// It takes only functions that are valid, canonical and have no vtable counts.
-// It leaves all others to the decoder, which also words the errors.
-
+// Joins the parser of binary nodes to the packer of `arena`. No tree is built,
+// and a subtree whose bytes occurred before is neither parsed nor stored again.
 #ifndef SLIMPROF_IO_BINARY_TRANSCODER_H_
 #define SLIMPROF_IO_BINARY_TRANSCODER_H_
 
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <string_view>
 
+#include "file/cursor.h"
+#include "io/binary/node_decoder.h"
 #include "storage/tree/node_packer.h"
 
 namespace slimprof::internal {
 
-struct TranscoderInput {
-  // All functions. They stay readable until the packer seals its block.
-  std::string_view section;
-  // One function, without its head count: its name, then its node.
-  std::string_view function;
-  size_t name_count;
-  // To the ids of an ordered table. Empty if the file's are those.
-  std::span<const NameId> name_map;
-};
-
-// Returns the offset of the root node.
-std::optional<uint32_t> Transcode(const TranscoderInput& input,
+// Packs the node at the cursor, whose name lay at `key`, and returns its
+// offset. It declines a node that is damaged or not canonical. The encoding has
+// no vtable counts, and gives names in order. The cursor's region must stay
+// readable until the packer seals its block.
+std::optional<uint32_t> Transcode(Cursor& cursor, const NodeEncoding& encoding,
+                                  const uint8_t* key, NameId name,
                                   NodePacker& packer);
 
 }  // namespace slimprof::internal

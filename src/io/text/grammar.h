@@ -3,12 +3,14 @@
 #ifndef SLIMPROF_IO_TEXT_GRAMMAR_H_
 #define SLIMPROF_IO_TEXT_GRAMMAR_H_
 
+#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "base/bytes.h"
 #include "file/lists.h"
 #include "slimprof/types.h"
 #include "storage/profile/name_role.h"
@@ -20,13 +22,33 @@ inline constexpr std::string_view kVtablesKeyword = "vtables ";
 
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
-// Takes decimal digits off the front of `text`, if they fit in `value`.
+inline constexpr uint64_t kEachByte = 0x0101010101010101;
+
+// Takes decimal digits off the front of `text`, if they fit in `value`. Their
+// number is hard to predict, so up to seven are converted without a branch.
 template <typename T>
-bool ConsumeNumber(std::string_view& text, T& value) {
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc()) return false;
-  text.remove_prefix(end - text.data());
+[[gnu::always_inline]] inline bool ConsumeNumber(std::string_view& text,
+                                                 T& value) {
+  uint64_t digits =
+      text.size() < 8 ? 0 : Load<uint64_t>(text.data()) ^ ('0' * kEachByte);
+  const uint64_t others =
+      (digits | (digits + (6 * kEachByte))) & (0xf0 * kEachByte);
+  if (others == 0) [[unlikely]] {
+    T parsed = 0;
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), parsed);
+    if (error != std::errc()) return false;
+    text.remove_prefix(end - text.data());
+    value = parsed;
+    return true;
+  }
+  const unsigned length = std::countr_zero(others) / 8;
+  if (length == 0) return false;
+  digits <<= 64 - (8 * length);
+  digits = ((digits * 10) + (digits >> 8U)) & 0x00ff00ff00ff00ff;
+  digits = ((digits * 100) + (digits >> 16U)) & 0x0000ffff0000ffff;
+  value = static_cast<uint32_t>((digits * 10000) + (digits >> 32U));
+  text.remove_prefix(length);
   return true;
 }
 
@@ -36,7 +58,8 @@ bool ParseNumber(std::string_view text, T& value) {
 }
 
 // LINE or LINE.DISCRIMINATOR. It does not check the line's range.
-inline bool ConsumeLocation(std::string_view& text, LineLocation& where) {
+[[gnu::always_inline]] inline bool ConsumeLocation(std::string_view& text,
+                                                   LineLocation& where) {
   where = {};
   if (!ConsumeNumber(text, where.line)) return false;
   if (!text.starts_with('.')) return true;
@@ -44,18 +67,32 @@ inline bool ConsumeLocation(std::string_view& text, LineLocation& where) {
   return ConsumeNumber(text, where.discriminator);
 }
 
-// Takes ":NUMBER" off the end of `text`.
-inline bool ConsumeLastField(std::string_view& text, uint64_t& value) {
+// Takes ":NUMBER" off the end of `text`. It is faster if `slack` more bytes can
+// be read, of which the first is no digit.
+[[gnu::always_inline]] inline bool ConsumeLastField(std::string_view& text,
+                                                    uint64_t& value,
+                                                    size_t slack = 0) {
   const size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos ||
-      !ParseNumber(text.substr(colon + 1), value)) {
-    return false;
-  }
+  if (colon == std::string_view::npos) return false;
+  std::string_view number(text.data() + colon + 1,
+                          text.size() - colon - 1 + slack);
+  if (!ConsumeNumber(number, value) || number.size() != slack) return false;
   text = text.substr(0, colon);
   return true;
 }
 
-inline std::string_view SkipSpaces(std::string_view text) {
+// Indentation is hard to predict too, so it is measured 16 bytes at a time.
+[[gnu::always_inline]] inline std::string_view SkipSpaces(
+    std::string_view text) {
+  while (text.size() >= 16) {
+    const uint64_t first = Load<uint64_t>(text.data()) ^ (' ' * kEachByte);
+    const uint64_t second = Load<uint64_t>(text.data() + 8) ^ (' ' * kEachByte);
+    const unsigned spaces = (std::countr_zero(first) +
+                             (first == 0 ? std::countr_zero(second) : 0)) /
+                            8;
+    text.remove_prefix(spaces);
+    if (spaces < 16) return text;
+  }
   while (text.starts_with(' ')) text.remove_prefix(1);
   return text;
 }

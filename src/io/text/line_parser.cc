@@ -1,6 +1,20 @@
+// The one parser of the text format. A function is a header and an indented
+// body, in which a line belongs to the last inlinee that is indented less:
+//
+//   main:300:2              NAME:TOTAL:HEAD
+//    1.2: 100 f:60 g:40     a record, with its call targets
+//    3: f:200               an inlinee and its total
+//     0: 200                a record of that inlinee
+//    !CFGChecksum: 7        metadata, which ends its node
+//
+// A body is parsed into a sink. The first is a PackingBuilder, which takes what
+// writers write. If that declines, the body is parsed again into a tree, which
+// is then sorted. The cost is in the branches that cannot be predicted, so a
+// record is read straight from the text, without a search for its line's end.
 #include "io/text/line_parser.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -44,38 +58,39 @@ absl::Status TextError(const Input& input, std::string_view line,
 }
 
 LineParser::LineParser(const Input& input, const ReadOptions& options,
-                       bool contexts)
+                       Dialect dialect)
     : input_(input),
+      unindented_(dialect.unindented),
       skip_flat_(options.skip_flat),
       discriminator_mask_(DiscriminatorMask(options.assume_flow_sensitive,
                                             options.discriminator_pass)),
       names_(std::make_shared<NamePool>()),
-      contexts_(contexts ? std::make_shared<ContextTrie>() : nullptr),
+      known_(std::clamp<size_t>(std::bit_ceil(input.bytes().size() / 1024), 16,
+                                8192)),
+      contexts_(dialect.contexts ? std::make_shared<ContextTrie>() : nullptr),
       list_(std::make_shared<TreeList>(Tables{names_, contexts_})),
-      body_packer_(*names_, input.bytes().size()) {}
+      packing_(*names_) {
+  // Real files have a new name in about every kilobyte.
+  names_->Reserve(std::min<size_t>(input.bytes().size() / 512, 1U << 18U));
+}
+
+std::string_view LineParser::Line() const {
+  std::string_view rest = input_.bytes().substr(line_ - input_.bytes().data());
+  return ConsumeLine(rest);
+}
 
 bool LineParser::Fail(std::string_view cause) {
-  status_ = TextError(input_, line_, cause);
+  status_ = TextError(input_, Line(), cause);
   return false;
 }
 
 bool LineParser::Expected(std::string_view form) {
   return Fail(
-      absl::StrCat("Expected '", ToAbsl(form), "', found ", Quote(line_)));
+      absl::StrCat("Expected '", ToAbsl(form), "', found ", Quote(Line())));
 }
 
 bool LineParser::Check(const absl::Status& status) {
   return status.ok() || Fail(ToStd(status.message()));
-}
-
-// Only a name can hide a stray byte, so each is checked when it is new.
-bool LineParser::Intern(std::string_view text, NameId& name) {
-  const size_t known = names_->size();
-  const absl::StatusOr<NameId> id = names_->Intern(text);
-  if (!id.ok()) return Check(id.status());
-  name = *id;
-  return names_->size() == known ||
-         (text.find('\r') == kNone && text.find('\0') == kNone) || Fail("");
 }
 
 bool LineParser::CheckLine(LineLocation where) {
@@ -84,54 +99,37 @@ bool LineParser::CheckLine(LineLocation where) {
                            " is outside the range 0-", kMaxLineOffset));
 }
 
-bool LineParser::Header(std::string_view line) {
-  std::string_view key = line;
-  uint64_t total = 0;
-  uint64_t head = 0;
-  if (!line.starts_with('\t') && !line.starts_with('#') &&
-      ConsumeLastField(key, head) && ConsumeLastField(key, total)) {
-    return StartFunction(line, key, total, head);
-  }
-  line_ = line;
-  return Expected("mangled_name:NUM:NUM");
+// Only a name can hide a stray byte, so each is checked when it is new.
+bool LineParser::InternUncached(std::string_view text, NameId& name) {
+  const uint64_t hash = HashSpelling(text);
+  name = names_->FindSpelling(text, hash).value_or(kNoName);
+  if (name != kNoName) return true;
+  const absl::StatusOr<NameId> id = names_->Intern(text, hash);
+  if (!id.ok()) return Check(id.status());
+  name = *id;
+  return (text.find('\r') == kNone && text.find('\0') == kNone) || Fail("");
 }
 
-bool LineParser::StartFunction(std::string_view line, std::string_view key,
-                               uint64_t total, uint64_t head) {
-  if (!EndFunction()) return false;
-  if (!header_.empty()) input_.Release({header_.data(), line.data()});
-  line_ = header_ = line;
-  if (key.starts_with('[') != (contexts_ != nullptr)) {
-    return Fail(
-        absl::StrCat("the kinds differ: the file mixes calling contexts (CS) "
-                     "with plain functions (non-CS): ",
-                     Quote(line)));
+// A few words choose the slot. If they collide, it only costs a full lookup.
+[[gnu::always_inline]] inline bool LineParser::Intern(std::string_view text,
+                                                      NameId& name) {
+  if (text.size() < 8) return InternUncached(text, name);
+  const auto at = [&](size_t offset) {
+    return Load<uint64_t>(text.data() + offset);
+  };
+  const size_t last = text.size() - 8;
+  const uint64_t hash =
+      MixHash(at(last) + text.size(), std::rotl(at(last / 2), 21) ^
+                                          std::rotl(at(last - (last / 4)), 42) ^
+                                          at(last / 4));
+  KnownName& known = known_[hash & (known_.size() - 1)];
+  if (std::string_view(known.text, known.size) != text) {
+    if (!InternUncached(text, name)) return false;
+    known = {names_->Get(name).text().data(),
+             static_cast<uint32_t>(text.size()), name};
   }
-  NameId name = kNoName;
-  if (!(contexts_ != nullptr ? ParseContext(key, name) : Intern(key, name)))
-    return false;
-  builder_.Start(tree_, name);
-  builder_.node().total = total;
-  tree_.head = head;
-  metadata_depth_ = 0;
-  has_checksum_line_ = false;
-  flat_ = false;
+  name = known.id;
   return true;
-}
-
-bool LineParser::TryBody(std::string_view& text) {
-  // A context's inlinees may be in brackets, and a probe-based body has
-  // metadata.
-  if (contexts_ != nullptr || findings_.has_checksum ||
-      discriminator_mask_ != UINT32_MAX)
-    return true;
-  const Node& root = builder_.node();
-  const std::optional<uint32_t> packed =
-      body_packer_.Pack(text, root.name, root.total, list_->packer());
-  if (!packed) return true;
-  builder_.Finish();
-  if (findings_.unprobed_header.empty()) findings_.unprobed_header = header_;
-  return Check(list_->AddPacked(tree_.head, kNoContext, *packed));
 }
 
 bool LineParser::ParseContext(std::string_view text, NameId& function) {
@@ -161,81 +159,28 @@ bool LineParser::ParseContext(std::string_view text, NameId& function) {
   return Check(context.status());
 }
 
-bool LineParser::ParseLocation(std::string_view& text, LineLocation& where) {
-  if (!ConsumeLocation(text, where) ||
-      !(text.starts_with(": ") || text.starts_with(":\t"))) {
-    return Expected(kRecordForm);
-  }
-  text.remove_prefix(2);
-  where.discriminator &= discriminator_mask_;
-  return CheckLine(where);
-}
-
-bool LineParser::Indented(std::string_view line, size_t depth) {
-  line_ = line;
-  if (builder_.depth() == 0) return Expected("mangled_name:NUM:NUM");
-  std::string_view text = line.substr(depth);
-  while (builder_.depth() > depth) builder_.Close();
-  if (text.front() == '!') return ParseMetadata(text, depth);
-  LineLocation where;
-  if (!ParseLocation(text, where)) return false;
-  if (depth == metadata_depth_) {
-    return Fail("Found non-metadata after metadata: " + Quote(line));
-  }
-  // Digits and then a colon are an inlinee that has only a GUID.
-  const auto after_digits = std::ranges::find_if_not(text, IsDigit);
-  if (after_digits != text.begin() &&
-      (after_digits == text.end() || *after_digits != ':')) {
-    return ParseRecord(where, text);
-  }
-  if (after_digits != text.begin() && text.rfind(':') != text.find(':')) {
-    return Expected(kRecordForm);
-  }
-  if (text == "vtables") return true;
-  if (text.starts_with(kVtablesKeyword)) return ParseVtables(where, text);
-  return ParseInlinee(where, text);
-}
-
-bool LineParser::FlatRecord(std::string_view line) {
-  line_ = line;
-  LineLocation where;
-  return ParseLocation(line, where) && ParseRecord(where, line);
-}
-
-bool LineParser::ParseRecord(LineLocation where, std::string_view text) {
-  uint64_t count = 0;
-  if (!ConsumeNumber(text, count) || (!text.empty() && text.front() != ' ')) {
-    return Expected(kRecordForm);
-  }
-  builder_.Add({where, count});
+bool LineParser::ParseCounts(LineLocation where, std::string_view text,
+                             std::string_view form, auto add) {
   for (text = SkipSpaces(text); !text.empty();) {
-    std::string_view callee;
-    NameId name = kNoName;
-    if (!ConsumeNamedCount(text, callee, count)) return Expected(kRecordForm);
-    if (!Intern(callee, name)) return false;
-    builder_.AddTarget({where, name, count});
+    std::string_view name;
+    NamedCount entry{where};
+    if (!ConsumeNamedCount(text, name, entry.count)) return Expected(form);
+    if (!Intern(name, entry.name)) return false;
+    add(entry);
   }
   return true;
 }
 
-bool LineParser::ParseVtables(LineLocation where, std::string_view text) {
-  for (text = SkipSpaces(text.substr(kVtablesKeyword.size())); !text.empty();) {
-    std::string_view vtable;
-    uint64_t count = 0;
-    NameId name = kNoName;
-    if (!ConsumeNamedCount(text, vtable, count)) {
-      return Expected("vtables [mangled_vtable:NUM]+");
-    }
-    if (!Intern(vtable, name)) return false;
-    builder_.AddVtable({where, name, count});
-  }
-  return true;
-}
-
-bool LineParser::ParseInlinee(LineLocation where, std::string_view text) {
+[[gnu::always_inline]] inline bool LineParser::ParseInlinee(
+    LineLocation where, std::string_view text, size_t slack, auto& sink) {
   uint64_t total = 0;
-  if (!ConsumeLastField(text, total)) return Expected(kRecordForm);
-  if (builder_.depth() > kMaxInlineDepth) {
+  // Only a GUID begins with a digit.
+  if (!ConsumeLastField(text, total, slack) ||
+      (!text.empty() && IsDigit(text.front()) &&
+       !std::ranges::all_of(text, IsDigit))) {
+    return Expected(kRecordForm);
+  }
+  if (sink.depth() > kMaxInlineDepth) {
     return Fail(
         absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
   }
@@ -245,37 +190,159 @@ bool LineParser::ParseInlinee(LineLocation where, std::string_view text) {
   }
   NameId name = kNoName;
   if (!Intern(text, name)) return false;
-  builder_.Open(where, name);
-  builder_.node().total = total;
+  sink.Open(where, name, total);
   metadata_depth_ = 0;
   return true;
 }
 
-bool LineParser::ParseMetadata(std::string_view text, size_t depth) {
+// Takes the rest of a line that begins with a location.
+[[gnu::always_inline]] inline bool LineParser::ParseEntry(
+    std::string_view& text, size_t depth, auto& sink) {
+  LineLocation where;
+  if (!ConsumeLocation(text, where) ||
+      !(text.starts_with(": ") || text.starts_with(":\t"))) [[unlikely]] {
+    return Expected(kRecordForm);
+  }
+  text.remove_prefix(2);
+  where.discriminator &= discriminator_mask_;
+  if (where.line > kMaxLineOffset || depth == metadata_depth_) [[unlikely]] {
+    return CheckLine(where) &&
+           Fail("Found non-metadata after metadata: " + Quote(Line()));
+  }
+  uint64_t count = 0;
+  if (std::string_view rest = text;
+      ConsumeNumber(rest, count) && !rest.starts_with(':')) {
+    sink.Add(Record{where, count});
+    if (rest.starts_with('\n')) [[likely]] {
+      text = rest.substr(1);
+      return true;
+    }
+    const std::string_view targets = ConsumeLine(rest);
+    text = rest;
+    if (targets.empty()) return true;
+    return targets.front() != ' ' ? Expected(kRecordForm)
+                                  : ParseCounts(where, targets, kRecordForm,
+                                                [&](const NamedCount& target) {
+                                                  sink.AddTarget(target);
+                                                });
+  }
+  if (unindented_) return Expected(kRecordForm);
+  PrefetchAhead(text);
+  const size_t readable = text.size();
+  const std::string_view content = ConsumeLine(text);
+  if (content.starts_with(kVtablesKeyword) || content == "vtables")
+      [[unlikely]] {
+    return ParseCounts(
+        where, content.substr(kVtablesKeyword.size() - 1),
+        "vtables [mangled_vtable:NUM]+",
+        [&](const NamedCount& vtable) { sink.AddVtable(vtable); });
+  }
+  return ParseInlinee(where, content, readable - content.size(), sink);
+}
+
+bool LineParser::ParseMetadata(std::string_view text, size_t depth,
+                               auto& sink) {
   metadata_depth_ = depth;
-  Node& node = builder_.node();
+  auto& node = sink.node();
   if (uint64_t checksum = 0; ParseSetting(text, "!CFGChecksum:", checksum)) {
     if (checksum != 0) node.checksum = checksum;
-    has_checksum_line_ |= builder_.depth() == 1;
+    has_checksum_line_ |= sink.depth() == 1;
+    findings_.has_checksum |= sink.depth() == 1 && checksum != 0;
   } else if (uint32_t bits = 0; ParseSetting(text, "!Attributes:", bits)) {
     if (bits != 0) node.attributes = bits;
     findings_.preinlined |= (bits & kShouldBeInlined) != 0;
   } else if (text == "!Flat" && depth == 1) {
     flat_ = true;
   } else {
-    return Fail("Cannot parse metadata: " + Quote(line_));
+    return text.starts_with('!')
+               ? Fail("Cannot parse metadata: " + Quote(Line()))
+               : Expected(kRecordForm);
   }
   return true;
 }
 
-bool LineParser::EndFunction() {
-  if (builder_.depth() == 0) return true;
-  builder_.Finish();
-  line_ = header_;
-  findings_.has_checksum |= tree_.root().checksum != 0;
-  if (!has_checksum_line_ && findings_.unprobed_header.empty()) {
-    findings_.unprobed_header = header_;
+bool LineParser::ParseBody(std::string_view& text, auto& sink) {
+  metadata_depth_ = 0;
+  has_checksum_line_ = flat_ = false;
+  std::string_view line = text;  // And all that follows it.
+  while (!line.empty() && !sink.declined()) {
+    line_ = line.data();
+    std::string_view rest = SkipSpaces(line);
+    const size_t depth = unindented_ ? 1 : line.size() - rest.size();
+    if (depth > 0 && !rest.empty() && IsDigit(rest.front())) [[likely]] {
+      while (sink.depth() > depth) sink.Close();
+      if (!ParseEntry(rest, depth, sink)) return false;
+    } else if (line.starts_with(
+                   kByteOrderMark)) {  // Of files that were joined.
+      rest = SkipByteOrderMark(line);
+    } else {
+      std::string_view after = rest;
+      if (const std::string_view content = ConsumeLine(after);
+          !IsIgnorable(content)) {
+        if (depth == 0) break;
+        while (sink.depth() > depth) sink.Close();
+        if (!ParseMetadata(content, depth, sink)) return false;
+      }
+      rest = after;
+    }
+    line = rest;
   }
+  text = line;
+  line_ = header_.data();
+  return true;
+}
+
+bool LineParser::AddFunction(std::string_view header, std::string_view& text) {
+  Header parsed{header};
+  if (header.substr(0, 1).find_first_of(" \t#") != 0 &&
+      ConsumeLastField(parsed.key, parsed.head) &&
+      ConsumeLastField(parsed.key, parsed.total)) {
+    return AddFunction(parsed, text);
+  }
+  line_ = header.data();
+  return Expected("mangled_name:NUM:NUM");
+}
+
+bool LineParser::AddFunction(const Header& header, std::string_view& text) {
+  if (!header_.empty()) input_.Release({header_.data(), header.line.data()});
+  header_ = header.line;
+  line_ = header_.data();
+  if (header.key.starts_with('[') != (contexts_ != nullptr)) {
+    return Fail(
+        absl::StrCat("the kinds differ: the file mixes calling contexts (CS) "
+                     "with plain functions (non-CS): ",
+                     Quote(header_)));
+  }
+  NameId name = kNoName;
+  if (!(contexts_ != nullptr ? ParseContext(header.key, name)
+                             : Intern(header.key, name)))
+    return false;
+  // What is packed cannot be taken back, if the function proves to be flat.
+  if (skip_flat_) return AddAsTree(header, name, text);
+  std::string_view rest = text;
+  packing_.Start(list_->packer(), name, header.total);
+  if (!ParseBody(rest, packing_)) return false;
+  const std::optional<uint32_t> root = packing_.Finish();
+  if (!root || text.size() - rest.size() > kMaxTreeEntries)
+    return AddAsTree(header, name, text);
+  text = rest;
+  NoteProbes();
+  return Check(list_->AddPacked(header.head, context_, *root));
+}
+
+void LineParser::NoteProbes() {
+  if (!has_checksum_line_ && findings_.unprobed_header.empty())
+    findings_.unprobed_header = header_;
+}
+
+bool LineParser::AddAsTree(const Header& header, NameId name,
+                           std::string_view& text) {
+  builder_.Start(tree_, name);
+  builder_.node().total = header.total;
+  tree_.head = header.head;
+  if (!ParseBody(text, builder_)) return false;
+  builder_.Finish();
+  NoteProbes();
   if (flat_ && skip_flat_) {
     findings_.skipped_flat = true;
     return true;
@@ -286,16 +353,10 @@ bool LineParser::EndFunction() {
   }
   const MergeProblem problem = Canonicalize(tree_, *names_, Collision::kRepeat);
   if (problem != MergeProblem::kNone) {
-    findings_.warnings.push_back(ProblemMessage(
-        input_.name(), *list_, {tree_.root().name, context_}, problem));
+    findings_.warnings.push_back(
+        ProblemMessage(input_.name(), *list_, {name, context_}, problem));
   }
   return Check(list_->Add(tree_, context_));
-}
-
-bool LineParser::Finish() {
-  if (!EndFunction()) return false;
-  list_->Finish(/*tables_frozen=*/true);
-  return true;
 }
 
 }  // namespace slimprof::internal

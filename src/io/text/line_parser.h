@@ -10,10 +10,10 @@
 
 #include "absl/status/status.h"
 #include "file/input.h"
-#include "io/text/body_packer.h"
 #include "names/name_pool.h"
 #include "slimprof/read.h"
 #include "storage/profile/tree_list.h"
+#include "storage/tree/packing_builder.h"
 #include "storage/tree/tree_builder.h"
 
 namespace slimprof::internal {
@@ -24,8 +24,8 @@ absl::Status TextError(const Input& input, std::string_view line,
                        std::string_view cause);
 
 // Builds functions from lines of text. A file may be cut between functions and
-// given to several parsers. Lines point into the input and have no trailing
-// blanks. A call that returns false has left its reason in status().
+// given to several parsers. All text points into the input. A call that returns
+// false has left its reason in status().
 class LineParser {
  public:
   // What the lines said about the whole profile.
@@ -38,53 +38,73 @@ class LineParser {
     std::vector<std::string> warnings;
   };
 
-  LineParser(const Input& input, const ReadOptions& options, bool contexts);
+  // The oldest files do not indent, and have only records.
+  struct Dialect {
+    bool contexts = false;
+    bool unindented = false;
+  };
+  struct Header {
+    std::string_view line;  // Without trailing blanks.
+    std::string_view key = line;
+    uint64_t total = 0;
+    uint64_t head = 0;
+  };
 
-  // NAME:TOTAL:HEAD.
-  bool Header(std::string_view line);
-  bool StartFunction(std::string_view line, std::string_view key,
-                     uint64_t total, uint64_t head);
-  // After a header, takes the whole body off `text` if BodyPacker can.
-  bool TryBody(std::string_view& text);
-  // A record, an inlinee, vtable counts or metadata, after `depth` spaces.
-  bool Indented(std::string_view line, size_t depth);
-  // A record of the function itself, without indentation.
-  bool FlatRecord(std::string_view line);
-  bool Finish();
+  LineParser(const Input& input, const ReadOptions& options, Dialect dialect);
+
+  // Adds the function whose first line is `header`, "NAME:TOTAL:HEAD", and
+  // takes its body off the front of `text`, up to the next header.
+  bool AddFunction(std::string_view header, std::string_view& text);
+  bool AddFunction(const Header& header, std::string_view& text);
 
   const absl::Status& status() const { return status_; }
   const std::shared_ptr<TreeList>& functions() const { return list_; }
   const Findings& findings() const { return findings_; }
 
  private:
+  std::string_view Line() const;
   bool Fail(std::string_view cause);
   bool Expected(std::string_view form);
   bool Check(const absl::Status& status);
   bool Intern(std::string_view text, NameId& name);
+  bool InternUncached(std::string_view text, NameId& name);
   bool CheckLine(LineLocation where);
   bool ParseContext(std::string_view text, NameId& function);
-  bool ParseLocation(std::string_view& text, LineLocation& where);
-  bool ParseRecord(LineLocation where, std::string_view text);
-  bool ParseVtables(LineLocation where, std::string_view text);
-  bool ParseInlinee(LineLocation where, std::string_view text);
-  bool ParseMetadata(std::string_view text, size_t depth);
-  bool EndFunction();
+  bool AddAsTree(const Header& header, NameId name, std::string_view& text);
+  void NoteProbes();
+
+  // A sink is a PackingBuilder or a TreeBuilder, with the root open.
+  bool ParseBody(std::string_view& text, auto& sink);
+  bool ParseEntry(std::string_view& text, size_t depth, auto& sink);
+  bool ParseInlinee(LineLocation where, std::string_view text, size_t slack,
+                    auto& sink);
+  bool ParseCounts(LineLocation where, std::string_view text,
+                   std::string_view form, auto add);
+  bool ParseMetadata(std::string_view text, size_t depth, auto& sink);
+
+  struct KnownName {
+    const char* text = nullptr;  // In the pool.
+    uint32_t size = 0;
+    NameId id = kNoName;
+  };
 
   const Input& input_;
+  bool unindented_;
   bool skip_flat_;
   uint32_t discriminator_mask_;
   std::shared_ptr<NamePool> names_;
+  std::vector<KnownName> known_;  // Spares most names a full hash.
   std::shared_ptr<ContextTrie> contexts_;
   std::shared_ptr<TreeList> list_;
-  BodyPacker body_packer_;
+  PackingBuilder packing_;
+  TreeBuilder builder_;
+  FunctionTree tree_;
   Findings findings_;
   absl::Status status_;
 
-  std::string_view line_;
+  const char* line_ = nullptr;  // The one that an error is about.
   // The open function.
   std::string_view header_;
-  FunctionTree tree_;
-  TreeBuilder builder_;
   ContextId context_ = kNoContext;
   size_t metadata_depth_ = 0;
   bool has_checksum_line_ = false;

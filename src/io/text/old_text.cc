@@ -1,5 +1,7 @@
 #include "io/text/old_text.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
@@ -51,7 +53,9 @@ absl::Status ParsePreamble(const Input& input, std::string_view& text,
                        absl::StrCat("the symbol table ends after ", i,
                                     " of its ", count, " names"));
     }
-    if (!parser.StartFunction(name, name, 0, 0)) return parser.status();
+    std::string_view body;
+    if (!parser.AddFunction(LineParser::Header{name}, body))
+      return parser.status();
   }
   return absl::OkStatus();
 }
@@ -68,7 +72,7 @@ absl::Status ParseCountedBlocks(const Input& input, std::string_view text,
           "Expected 'mangled_name:NUM:NUM:NUM', found " + Quote(header));
     }
     ConsumeLastField(fields, lines);
-    if (!parser.Header(fields)) return parser.status();
+    std::string_view body = text;
     for (uint64_t i = 0; i < lines; ++i) {
       const std::string_view line = NextLine(text);
       if (!IsRecord(line)) {
@@ -77,8 +81,9 @@ absl::Status ParseCountedBlocks(const Input& input, std::string_view text,
             absl::StrCat("the function ", Quote(header), " ends after ", i,
                          " of its ", lines, " lines"));
       }
-      if (!parser.FlatRecord(line)) return parser.status();
     }
+    body.remove_suffix(text.size());
+    if (!parser.AddFunction(fields, body)) return parser.status();
   }
   return absl::OkStatus();
 }
@@ -101,14 +106,17 @@ absl::Status ParseOldText(const Input& input, std::string_view text,
   if (first == kPreamble || CountFields(first) == 3) {
     return ParseCountedBlocks(input, text, parser);
   }
-  for (std::string_view line = first; !line.empty(); line = NextLine(rest)) {
-    if (line.front() == ' ') {
-      return TextError(input, line,
+  for (std::string_view header = first; !header.empty();) {
+    if (header.front() == ' ') {
+      return TextError(input, header,
                        "an indented line, but the first record of the file is "
                        "not indented, as in the format of 2013");
     }
-    const bool is_record = line.data() != first.data() && IsRecord(line);
-    if (!(is_record ? parser.FlatRecord(line) : parser.Header(line)))
+    const char* const begin = rest.data();
+    std::string_view next = NextLine(rest);
+    while (IsRecord(next)) next = NextLine(rest);
+    std::string_view body(begin, next.data());
+    if (!parser.AddFunction(std::exchange(header, next), body))
       return parser.status();
   }
   return absl::OkStatus();

@@ -52,18 +52,8 @@ std::vector<std::string_view> CutIntoPieces(std::string_view text,
 
 absl::Status ParsePiece(std::string_view text, LineParser& parser) {
   while (!text.empty()) {
-    std::string_view line = ConsumeLine(text);
-    // Files that were joined together have more than one.
-    if (line.starts_with(kByteOrderMark))
-      line.remove_prefix(kByteOrderMark.size());
-    const std::string_view content = SkipSpaces(line);
-    if (content.empty() || (!IsDigit(content.front()) && IsIgnorable(content)))
-      continue;
-    const size_t depth = line.size() - content.size();
-    if (!(depth == 0 ? parser.Header(line) && parser.TryBody(text)
-                     : parser.Indented(line, depth))) {
-      return parser.status();
-    }
+    const std::string_view header = ConsumeLine(text);
+    if (!parser.AddFunction(header, text)) return parser.status();
   }
   return absl::OkStatus();
 }
@@ -107,13 +97,15 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
       CutIntoPieces(text, old ? 1 : options.threads);
   std::deque<LineParser> parsers;
   while (parsers.size() < pieces.size()) {
-    parsers.emplace_back(*input, options, flags.context_sensitive);
+    parsers.emplace_back(*input, options,
+                         LineParser::Dialect{flags.context_sensitive, old});
   }
   RETURN_IF_ERROR(
       RunTasks({pieces.size(), options.threads}, [&](size_t, size_t i) {
         RETURN_IF_ERROR(old ? ParseOldText(*input, pieces[i], parsers[i])
                             : ParsePiece(pieces[i], parsers[i]));
-        return parsers[i].Finish() ? absl::OkStatus() : parsers[i].status();
+        parsers[i].functions()->Finish(/*tables_frozen=*/true);
+        return absl::OkStatus();
       }));
 
   std::vector<SourcePtr> parts;

@@ -18,12 +18,13 @@ class TreeBuilder {
   void Start(FunctionTree& tree, NameId name);
   // Opens an inlinee of the innermost open node. The caller keeps depth() at
   // most kMaxInlineDepth + 1.
-  void Open(LineLocation call_site, NameId name) {
+  void Open(LineLocation call_site, NameId name, uint64_t total = 0) {
     open_.push_back({tree_->nodes.size(), records_.size(), targets_.size(),
                      vtables_.size()});
     Node& opened = tree_->nodes.emplace_back();
     opened.call_site = call_site;
     opened.name = name;
+    opened.total = total;
   }
   void Close() {
     const OpenNode& open = open_.back();
@@ -40,6 +41,8 @@ class TreeBuilder {
   // Closes every open node.
   void Finish();
 
+  // Unlike PackingBuilder, it takes any function.
+  static bool declined() { return false; }
   // The number of open nodes.
   size_t depth() const { return open_.size(); }
   // The innermost open node, for its total and metadata; valid until Open().

@@ -1,0 +1,85 @@
+#ifndef SLIMPROF_STORAGE_TREE_PACKING_BUILDER_H_
+#define SLIMPROF_STORAGE_TREE_PACKING_BUILDER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "names/name_pool.h"
+#include "storage/tree/node_packer.h"
+
+namespace slimprof::internal {
+
+// Takes the same calls as TreeBuilder, but packs each node as it closes, so no
+// tree is built. It declines a function whose records or inlinees are not
+// sorted, that repeats an entry, or that has vtable counts. The caller then
+// starts again with a TreeBuilder. Reusable, for one thread.
+class PackingBuilder {
+ public:
+  struct OpenNode {
+    NodePacker::OpenNodes::Marks marks;
+    NodeHash hash;
+    LineLocation call_site;
+    NameId name;
+    uint64_t total;
+    uint64_t checksum = 0;
+    uint32_t attributes = 0;
+    NameId last_callee = kNoName;
+    uint64_t last_call_site = 0;
+    uint64_t least_record = 0;
+  };
+
+  // `names` must outlive the builder.
+  explicit PackingBuilder(const NamePool& names) : names_(names) {}
+
+  // Opens the root. `packer` must outlive Finish().
+  void Start(NodePacker& packer, NameId name, uint64_t total);
+  [[gnu::always_inline]] void Open(LineLocation call_site, NameId name,
+                                   uint64_t total) {
+    OpenNode& caller = node();
+    if (Ordinal(call_site) <= caller.last_call_site &&
+        caller.last_callee != kNoName) [[unlikely]] {
+      declined_ |= Ordinal(call_site) < caller.last_call_site ||
+                   !Before(caller.last_callee, name);
+    }
+    caller.last_call_site = Ordinal(call_site);
+    caller.last_callee = name;
+    open_.push_back(
+        {stacks_->Mark(), NodeHash(name, total), call_site, name, total});
+  }
+  void Close();
+  // Closes every open node, and returns the root's offset unless it declined.
+  std::optional<uint32_t> Finish();
+
+  bool declined() const { return declined_; }
+  size_t depth() const { return open_.size(); }
+  OpenNode& node() { return open_.back(); }
+
+  [[gnu::always_inline]] void Add(const Record& record) {
+    OpenNode& open = node();
+    if (Ordinal(record.where) < open.least_record) [[unlikely]]
+      declined_ = true;
+    open.least_record = Ordinal(record.where) + 1;
+    open.hash.Add(record.where, record.count);
+    *stacks_->records.Push(1) = record;
+  }
+  void AddTarget(const NamedCount& target) {
+    *stacks_->targets.Push(1) = target;
+  }
+  void AddVtable(const NamedCount& /*vtable*/) { declined_ = true; }
+
+ private:
+  bool Before(NameId a, NameId b) const;
+  void SortTargets(size_t first);
+
+  const NamePool& names_;
+  NodePacker* packer_ = nullptr;
+  NodePacker::OpenNodes* stacks_ = nullptr;
+  std::vector<OpenNode> open_;
+  bool declined_ = false;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_STORAGE_TREE_PACKING_BUILDER_H_
