@@ -26,8 +26,13 @@ class FunctionEditor {
  public:
   // `function` is null for an inlinee.
   FunctionEditor(internal::EditableStorage* storage, void* node,
-                 internal::EditableFunction* function, size_t depth)
-      : storage_(storage), node_(node), function_(function), depth_(depth) {}
+                 internal::EditableFunction* function, size_t depth,
+                 bool created_node)
+      : storage_(storage),
+        node_(node),
+        function_(function),
+        depth_(depth),
+        created_node_(created_node) {}
 
   // The node as it is now.
   FunctionSamples samples() const;
@@ -51,8 +56,10 @@ class FunctionEditor {
   absl::StatusOr<FunctionEditor> Inlinee(LineLocation where, NameRef callee);
 
   // Adds `weight` times `other`, which may belong to any profile, this one
-  // included. A subtree whose checksum conflicts is left out. That and
-  // saturation go to `warn`.
+  // included, by the rule of MergeProfiles(). A node that was there keeps its
+  // attributes, and one that was created for this editor, and is still empty,
+  // takes those of `other`. A subtree whose checksum conflicts is left out.
+  // That and saturation go to `warn`.
   absl::Status Merge(FunctionSamples other, uint64_t weight = 1,
                      const WarningHandler& warn = {});
 
@@ -68,6 +75,7 @@ class FunctionEditor {
   void* node_;
   internal::EditableFunction* function_;
   size_t depth_;
+  bool created_node_;  // Until the first Merge().
 };
 
 }  // namespace slimprof

@@ -1,8 +1,14 @@
+// Unites tables of names into one ordered table, and gives a map for each from
+// its old ids to the new. Every table is walked in name order, and a heap picks
+// the least next string, so equal strings meet and no string is hashed. A name
+// that is only a GUID joins the string that hashes to it, if any table has one.
+// The other GUIDs take the first ids.
 #include "names/name_merge.h"
 
 #include <algorithm>
 #include <cassert>
 #include <deque>
+#include <functional>
 #include <string_view>
 #include <utility>
 
@@ -47,19 +53,6 @@ class TextCursor {
   NameId id_ = kNoName;
   std::string_view text_;
 };
-
-// Restores a heap with the least text on top, after the top has changed.
-void SiftDown(std::vector<TextCursor*>& heap) {
-  for (size_t at = 0, child = 1; child < heap.size(); child = (2 * at) + 1) {
-    if (child + 1 < heap.size() &&
-        heap[child + 1]->text() < heap[child]->text()) {
-      ++child;
-    }
-    if (heap[at]->text() <= heap[child]->text()) return;
-    std::swap(heap[at], heap[child]);
-    at = child;
-  }
-}
 
 // Whether `map` leads into a table of `size` names, and keeps order if it says
 // so.
@@ -137,7 +130,8 @@ class NameMerger {
     }
     std::ranges::sort(heap, {}, &TextCursor::text);
     while (!heap.empty()) {
-      TextCursor& least = *heap.front();
+      std::ranges::pop_heap(heap, std::greater(), &TextCursor::text);
+      TextCursor& least = *heap.back();
       if (builder_.Add(least.text()) && !guid_uses_.empty()) {
         const Guid guid = GuidOf(least.text());
         if (std::ranges::binary_search(guid_uses_, guid, {}, &GuidUse::guid)) {
@@ -145,11 +139,11 @@ class NameMerger {
         }
       }
       least.MapTo(builder_.text_count() - 1);
-      if (!least.Advance()) {
-        heap.front() = heap.back();
+      if (least.Advance()) {
+        std::ranges::push_heap(heap, std::greater(), &TextCursor::text);
+      } else {
         heap.pop_back();
       }
-      SiftDown(heap);
     }
   }
 

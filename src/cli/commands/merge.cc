@@ -4,6 +4,7 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
+#include "cli/framework/merge_flags.h"
 #include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/thresholds.h"
@@ -34,19 +35,7 @@ class Merge final : public WritingCommand {
   }
 
   void Define(Flags& flags) override {
-    flags.Add(
-        "weighted-input=W,FILE",
-        [this](std::string_view value) {
-          inputs_.weighted.emplace_back(value);
-          return absl::OkStatus();
-        },
-        "An input whose counts are multiplied by W");
-    flags.Add("f|input-files=LIST", &inputs_.list_file,
-              "Inputs, as lines of FILE or W,FILE");
-    flags.Add("dump-input-file-list", &list_only_, "Print the inputs and stop");
-    flags.AddChoice("failure-mode=any|warn|all", &skip_bad_inputs_,
-                    {false, true, true},
-                    "With warn or all, skip unreadable inputs");
+    merge_.Define(flags);
     flags.Add("r|remapping-file=FILE", &renames_file_,
               "Rename by lines of OLD NEW");
     flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
@@ -94,15 +83,15 @@ class Merge final : public WritingCommand {
   }
 
   absl::Status Run(const Operands& operands) override {
-    inputs_.operands = operands.words;
+    merge_.inputs.operands = operands.words;
     ASSIGN_OR_RETURN(
         const auto files,
-        internal::ListInputs(inputs_, output_path(), console().warn()));
+        internal::ListInputs(merge_.inputs, output_path(), console().warn()));
     std::vector<MergeInput> inputs;
     for (const auto& [name, weight] : files) inputs.push_back({name, weight});
-    if (list_only_) return PrintInputs(inputs);
+    if (merge_.list_only) return PrintInputs(files);
     RETURN_IF_ERROR(ProtectFrom(
-        "profile", {inputs_.list_file, renames_file_, symbols_file_}));
+        "profile", {merge_.inputs.list_file, renames_file_, symbols_file_}));
     RETURN_IF_ERROR(CheckWriteFlags());
     write_options().contextless_summary = thresholds_.contextless;
     ASSIGN_OR_RETURN(Profile profile, AddUp(inputs));
@@ -119,18 +108,9 @@ class Merge final : public WritingCommand {
     return Write(profile, paths);
   }
 
-  static absl::Status PrintInputs(const std::vector<MergeInput>& inputs) {
-    std::string text;
-    for (const MergeInput& input : inputs) {
-      absl::StrAppend(&text, input.weight, ",",
-                      internal::PrintablePath(input.name), "\n");
-    }
-    return PrintText(text);
-  }
-
   absl::StatusOr<Profile> AddUp(const std::vector<MergeInput>& inputs) {
     MergeOptions options{.read = read_options(),
-                         .skip_bad_inputs = skip_bad_inputs_,
+                         .skip_bad_inputs = merge_.skip_bad_inputs,
                          .threads = threads(),
                          .warn = console().warn(),
                          .progress = console().progress()};
@@ -237,9 +217,7 @@ class Merge final : public WritingCommand {
     return profile.AddSymbols(symbols);
   }
 
-  internal::InputFlags inputs_;
-  bool list_only_ = false;
-  bool skip_bad_inputs_ = false;
+  MergeFlags merge_;
   std::string renames_file_;
   internal::Renames renames_;
   std::string keep_;

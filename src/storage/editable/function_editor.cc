@@ -1,7 +1,9 @@
 #include "slimprof/function_editor.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/out_of_memory.h"
@@ -27,37 +29,45 @@ absl::Status TooDeep() {
       absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
 }
 
-// Adds one view to a node. It copies the view first, which may be of the very
-// nodes that change.
-class ViewMerger {
+// Adds a function that may lie anywhere, even in the very nodes that change.
+//
+// The rule is that of MergeTrees(), which needs two trees. One is a copy of the
+// function. The other mirrors the nodes that the copy meets, with their
+// metadata and no counts, so the cost follows what is added. Their sum is then
+// the metadata to set and the counts to add.
+class NodeAdder {
  public:
-  ViewMerger(EditableStorage& storage, uint64_t weight)
-      : storage_(storage), weight_(weight) {}
+  explicit NodeAdder(EditableStorage& storage) : storage_(storage) {}
 
-  absl::Status Copy(FunctionSamples view, size_t levels_left) {
-    builder_.Start(tree_, kNoName);
-    CopyNode(view, levels_left);
+  absl::Status Copy(FunctionSamples other, NameId name, size_t levels_left) {
+    builder_.Start(copy_, name);
+    copy_.head = other.head();
+    CopyNode(other, levels_left);
     builder_.Finish();
-    return status_;
+    RETURN_IF_ERROR(status_);
+    // Here its names may have another order, or coincide.
+    problem_ = Canonicalize(copy_, storage_.names(), Collision::kMerge);
+    return absl::OkStatus();
   }
 
-  // Tells whether the checksums allowed it.
-  bool AddTo(NodeInfo& node) { return AddNode(tree_.root(), node); }
-
-  void Add(uint64_t& sum, uint64_t count) {
-    bool saturated = false;
-    sum = SaturatingAdd(sum, SaturatingMultiply(count, weight_, saturated),
-                        saturated);
-    if (saturated) Note(MergeProblem::kSaturated);
+  // A node that `is_new` is not yet part of the profile, so the copy comes
+  // first.
+  MergeProblem AddTo(NodeInfo& node, bool is_new, uint64_t* head,
+                     uint64_t weight) {
+    FunctionTree mirror;
+    builder_.Start(mirror, node.name);
+    Mirror(copy_.root(), node);
+    builder_.Finish();
+    if (is_new) mirror.nodes[0].attributes = copy_.root().attributes;
+    std::array<MergePart, 2> parts = {{{&mirror}, {&copy_, weight}}};
+    MergeTrees(parts, storage_.names(), Collision::kMerge, sum_);
+    if (problem_ == MergeProblem::kNone) problem_ = parts[1].problem;
+    if (head != nullptr) Add(*head, sum_.head);
+    Store(sum_.root(), node);
+    return problem_;
   }
-
-  MergeProblem problem() const { return problem_; }
 
  private:
-  void Note(MergeProblem problem) {
-    if (problem_ == MergeProblem::kNone) problem_ = problem;
-  }
-
   NameId Intern(Name name) {
     const absl::StatusOr<NameId> id = storage_.Intern(name.Ref(scratch_));
     status_.Update(id.status());
@@ -85,36 +95,44 @@ class ViewMerger {
     });
   }
 
-  bool AddNode(const Node& from, NodeInfo& to) {
-    if (to.checksum != 0 && to.checksum != from.checksum) {
-      Note(MergeProblem::kChecksumMismatch);
-      return false;
+  void Mirror(const Node& added, const NodeInfo& held) {
+    builder_.node().checksum = held.checksum;
+    builder_.node().attributes = held.attributes;
+    for (const Node& inlinee : Inlinees(added)) {
+      const void* found =
+          storage_.FindInlinee(&held, inlinee.call_site,
+                               storage_.names().Get(inlinee.name, scratch_));
+      if (found == nullptr) continue;
+      builder_.Open(inlinee.call_site, inlinee.name);
+      Mirror(inlinee, *static_cast<const NodeInfo*>(found));
+      builder_.Close();
     }
-    // An empty node counts as new, and so takes the attributes.
-    if (to.total == 0 && to.attributes == 0 && !storage_.FirstRecord(&to) &&
-        !storage_.FirstCallSite(&to)) {
-      to.attributes = from.attributes;
-    }
+  }
+
+  void Add(uint64_t& held, uint64_t count) {
+    bool saturated = false;
+    held = SaturatingAdd(held, count, saturated);
+    if (saturated && problem_ == MergeProblem::kNone)
+      problem_ = MergeProblem::kSaturated;
+  }
+
+  void Store(const Node& from, NodeInfo& to) {
     to.checksum = from.checksum;
+    to.attributes = from.attributes;
     Add(to.total, from.total);
-    for (const Record& record : tree_.RecordsOf(from)) {
+    for (const Record& record : sum_.RecordsOf(from))
       Add(storage_.RecordAt(to, record.where), record.count);
-    }
-    for (const auto& [where, name, count] : tree_.TargetsOf(from)) {
+    for (const auto& [where, name, count] : sum_.TargetsOf(from))
       Add(storage_.CountAt(to, CountKind::kCallTarget, where, name), count);
-    }
-    for (const auto& [where, name, count] : tree_.VtablesOf(from)) {
+    for (const auto& [where, name, count] : sum_.VtablesOf(from))
       Add(storage_.CountAt(to, CountKind::kVtable, where, name), count);
-    }
-    for (const Node& inlinee : Inlinees(from)) {
-      AddNode(inlinee, storage_.InlineeAt(to, inlinee.call_site, inlinee.name));
-    }
-    return true;
+    for (const Node& inlinee : Inlinees(from))
+      Store(inlinee, storage_.InlineeAt(to, inlinee.call_site, inlinee.name));
   }
 
   EditableStorage& storage_;
-  uint64_t weight_;
-  FunctionTree tree_;
+  FunctionTree copy_;
+  FunctionTree sum_;
   TreeBuilder builder_;
   std::string scratch_;
   absl::Status status_;
@@ -190,25 +208,30 @@ absl::StatusOr<FunctionEditor> FunctionEditor::Inlinee(LineLocation where,
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<FunctionEditor> {
     if (depth_ == kMaxInlineDepth) return internal::TooDeep();
     ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
+    const bool is_new = storage_->FindInlinee(node_, where, callee) == nullptr;
     return FunctionEditor(storage_,
                           &storage_->InlineeAt(InfoOf(node_), where, name),
-                          nullptr, depth_ + 1);
+                          nullptr, depth_ + 1, is_new);
   });
 }
 
 absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
                                    const WarningHandler& warn) {
   return internal::CatchOutOfMemory([&]() -> absl::Status {
-    internal::ViewMerger merger(*storage_, weight);
-    RETURN_IF_ERROR(merger.Copy(other, kMaxInlineDepth - depth_));
-    if (merger.AddTo(InfoOf(node_)) && function_ != nullptr) {
-      merger.Add(function_->head, other.head());
-    }
-    if (merger.problem() != internal::MergeProblem::kNone) {
+    internal::NodeInfo& node = InfoOf(node_);
+    internal::NodeAdder adder(*storage_);
+    RETURN_IF_ERROR(adder.Copy(other, node.name, kMaxInlineDepth - depth_));
+    const bool untouched = std::exchange(created_node_, false) &&
+                           node.total == 0 && node.attributes == 0 &&
+                           !storage_->FirstRecord(node_) &&
+                           !storage_->FirstCallSite(node_);
+    const internal::MergeProblem problem =
+        adder.AddTo(node, untouched,
+                    function_ == nullptr ? nullptr : &function_->head, weight);
+    if (problem != internal::MergeProblem::kNone) {
       internal::Warn(
-          warn,
-          absl::StrCat(internal::Printable(samples().name().ToString()), ": ",
-                       internal::ToAbsl(Describe(merger.problem()))));
+          warn, absl::StrCat(internal::Printable(samples().name().ToString()),
+                             ": ", internal::ToAbsl(Describe(problem))));
     }
     return absl::OkStatus();
   });

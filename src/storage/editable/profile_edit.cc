@@ -35,9 +35,11 @@ absl::StatusOr<EditableStorage*> BeginEdit(const Profile& profile,
 
 absl::StatusOr<FunctionEditor> EditFunction(EditableStorage& storage,
                                             std::span<const Frame> frames) {
+  const size_t before = storage.size();
   ASSIGN_OR_RETURN(internal::EditableFunction * function,
                    storage.FunctionAt(frames));
-  return FunctionEditor(&storage, function->root, function, 0);
+  return FunctionEditor(&storage, function->root, function, 0,
+                        storage.size() > before);
 }
 
 bool EraseIfFound(EditableStorage& storage, std::optional<size_t> function) {

@@ -28,17 +28,15 @@ uint32_t FunctionSamples::attributes() const {
 
 uint64_t FunctionSamples::EntryEstimate() const {
   if (context_ != internal::kNoContext && head_ != 0) return head_;
-  const std::optional<internal::Record> record = storage_->FirstRecord(node_);
-  const std::optional<LineLocation> call = storage_->FirstCallSite(node_);
-  uint64_t estimate = 0;
-  if (record && (!call || record->where < *call)) {
-    estimate = record->count;
-  } else if (call) {
-    ForEachInlineeAt(*call, [&](LineLocation, FunctionSamples inlinee) {
-      estimate = internal::SaturatingAdd(estimate, inlinee.EntryEstimate());
-    });
-  }
-  return estimate == 0 && total() != 0 ? 1 : estimate;
+  return internal::EstimateEntry(
+      total(), storage_->FirstRecord(node_), storage_->FirstCallSite(node_),
+      [this](LineLocation call_site) {
+        uint64_t sum = 0;
+        ForEachInlineeAt(call_site, [&](LineLocation, FunctionSamples inlinee) {
+          sum = internal::SaturatingAdd(sum, inlinee.EntryEstimate());
+        });
+        return sum;
+      });
 }
 
 std::optional<uint64_t> FunctionSamples::SamplesAt(LineLocation where) const {

@@ -111,18 +111,18 @@ void FunctionTree::SortTargetsForOutput() {
 }
 
 uint64_t FunctionTree::EntryEstimate(const Node& node) const {
-  const std::span<const Record> body = RecordsOf(node);
-  const Node* first = node.size > 1 ? &node + 1 : nullptr;
-  uint64_t estimate = 0;
-  if (!body.empty() && (first == nullptr || body[0].where < first->call_site)) {
-    estimate = body[0].count;
-  } else if (first != nullptr) {
-    for (const Node& inlinee : Inlinees(node)) {
-      if (inlinee.call_site != first->call_site) break;
-      estimate = SaturatingAdd(estimate, EntryEstimate(inlinee));
-    }
-  }
-  return estimate == 0 && node.total != 0 ? 1 : estimate;
+  return EstimateEntry(
+      node.total,
+      node.records.empty() ? std::nullopt : std::optional(RecordsOf(node)[0]),
+      node.size == 1 ? std::nullopt : std::optional((&node + 1)->call_site),
+      [&](LineLocation call_site) {
+        uint64_t sum = 0;
+        for (const Node& inlinee : Inlinees(node)) {
+          if (inlinee.call_site != call_site) break;
+          sum = SaturatingAdd(sum, EntryEstimate(inlinee));
+        }
+        return sum;
+      });
 }
 
 }  // namespace slimprof::internal

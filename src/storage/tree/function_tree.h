@@ -11,6 +11,7 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -151,6 +152,21 @@ struct FunctionTree {
   // As FunctionSamples::EntryEstimate(), but blind to the head count.
   uint64_t EntryEstimate(const Node& node) const;
 };
+
+// How often a node was entered: the count at its first location, where a call
+// site wins a tie and counts as `sum_of_inlinees(call_site)` says.
+template <typename SumOfInlinees>
+uint64_t EstimateEntry(uint64_t total, std::optional<Record> first_record,
+                       std::optional<LineLocation> first_call,
+                       SumOfInlinees sum_of_inlinees) {
+  uint64_t estimate = 0;
+  if (first_record && (!first_call || first_record->where < *first_call)) {
+    estimate = first_record->count;
+  } else if (first_call) {
+    estimate = sum_of_inlinees(*first_call);
+  }
+  return estimate == 0 && total != 0 ? 1 : estimate;
+}
 
 // For assertions. The first checks all that can be told without the names.
 bool IsCanonical(const FunctionTree& tree);

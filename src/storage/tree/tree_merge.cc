@@ -1,3 +1,11 @@
+// The one rule for adding functions. Merging, reading a file that repeats a
+// key, flattening and FunctionEditor::Merge() all come here.
+//
+// Any number of trees are added at once, from the root down. The nodes that
+// share a key form a group. MergeMetadata() decides the group's checksum and
+// attributes, and which of its nodes are left out. Their lists are then pooled
+// and sorted, and equal keys are added up. Sorting is stable and groups keep
+// the order of the parts, so "the first" always means the first part.
 #include "storage/tree/tree_merge.h"
 
 #include <algorithm>

@@ -1,0 +1,34 @@
+#include "cli/framework/merge_flags.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/strings.h"
+#include "cli/framework/command.h"
+
+namespace slimprof::cli {
+
+void MergeFlags::Define(Flags& flags) {
+  flags.Add(
+      "weighted-input=W,FILE",
+      [this](std::string_view value) {
+        inputs.weighted.emplace_back(value);
+        return absl::OkStatus();
+      },
+      "An input whose counts are multiplied by W");
+  flags.Add("f|input-files=LIST", &inputs.list_file,
+            "Inputs, as lines of FILE or W,FILE");
+  flags.Add("dump-input-file-list", &list_only, "Print the inputs and stop");
+  flags.AddChoice("failure-mode=any|warn|all", &skip_bad_inputs,
+                  {false, true, true},
+                  "With warn or all, skip unreadable inputs");
+}
+
+absl::Status PrintInputs(const std::vector<internal::WeightedFile>& inputs) {
+  std::string text;
+  for (const internal::WeightedFile& input : inputs) {
+    absl::StrAppend(&text, input.weight, ",",
+                    internal::PrintablePath(input.name), "\n");
+  }
+  return PrintText(text);
+}
+
+}  // namespace slimprof::cli

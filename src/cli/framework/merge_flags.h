@@ -1,0 +1,27 @@
+#ifndef SLIMPROF_CLI_FRAMEWORK_MERGE_FLAGS_H_
+#define SLIMPROF_CLI_FRAMEWORK_MERGE_FLAGS_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/framework/flags.h"
+#include "file/merge_inputs.h"
+
+namespace slimprof::cli {
+
+// The flags of `merge` that say what its inputs are, for any kind of profile.
+struct MergeFlags {
+  void Define(Flags& flags);
+
+  internal::InputFlags inputs;
+  bool list_only = false;
+  bool skip_bad_inputs = false;
+};
+
+// Writes lines of "WEIGHT,FILE" to standard output.
+absl::Status PrintInputs(const std::vector<internal::WeightedFile>& inputs);
+
+}  // namespace slimprof::cli
+
+#endif  // SLIMPROF_CLI_FRAMEWORK_MERGE_FLAGS_H_
