@@ -11,7 +11,7 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config libabsl-dev libdeflate-dev libmd-dev
            zlib1g-dev libbz2-dev liblzma-dev libzstd-dev nlohmann-json3-dev"
   [bench]="libbenchmark-dev libgoogle-perftools-dev google-perftools? jq"
-  [results]="python3 time llvm-22 llvm-22-dev"
+  [results]="python3 python3-matplotlib time llvm-22 llvm-22-dev"
   [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3"
   [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"

@@ -8,7 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(test_support STATIC support/checks.cc support/files.cc support/gcov_file.cc
   support/llvm_output.cc support/process.cc support/profiles.cc support/random_text.cc)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC slimprof_internal GTest::gtest)
+target_link_libraries(test_support PUBLIC slimprof_internal GTest::gtest PRIVATE GTest::gmock)
 set_source_files_properties(support/files.cc support/process.cc PROPERTIES
   COMPILE_DEFINITIONS
   "SLIMPROF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";SLIMPROF_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}/bin\"")

@@ -2,7 +2,6 @@
 #define SLIMPROF_BASE_ONCE_H_
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 
 namespace slimprof::internal {

@@ -10,6 +10,7 @@
 #include "file/magic.h"
 #include "file/packing/codec.h"
 #include "io/binary/layout.h"
+#include "io/decimal_guids.h"
 #include "io/gcov/layout.h"
 #include "io/readers.h"
 
@@ -53,6 +54,7 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
   absl::StatusOr<ProfileData> data = reader(input, options, info);
   RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
   if (!data.ok()) return Explain(*input, data.status());
+  if (format != Format::kGcov) RETURN_IF_ERROR(ResolveDecimalGuids(*data));
   // Unless the source needs the bytes, they make room for the backend.
   if (input.use_count() == 1) input = nullptr;
   absl::StatusOr<Profile> profile = MakeProfile(

@@ -2,9 +2,7 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "base/strings.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {

@@ -3,7 +3,6 @@
 #ifndef SLIMPROF_IO_WRITE_JOB_H_
 #define SLIMPROF_IO_WRITE_JOB_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>

@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_LLVM_REMAPPER_H_
 #define SLIMPROF_LLVM_REMAPPER_H_
 
-#include <cstdint>
 #include <mutex>
 #include <string>
 #include <string_view>

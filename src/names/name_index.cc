@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
 
 #include "absl/hash/hash.h"
-#include "base/bytes.h"
 #include "base/strings.h"
 #include "names/name_table.h"
 

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/status_macros.h"
-#include "base/strings.h"
 #include "ops/derive.h"
 #include "storage/profile/subset_source.h"
 

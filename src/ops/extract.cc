@@ -121,11 +121,8 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
   ASSIGN_OR_RETURN(data.properties.summary,
                    whole.GetSummary({.threads = options.threads}));
   data.properties.symbols =
-      FilterSymbols(data.properties.symbols, [&](std::string_view symbol) {
-        return !source->names().Find(symbol) ||
-               data.functions->names().Find(symbol) ||
-               std::ranges::binary_search(mentioned, symbol);
-      });
+      SymbolsOfPart(data.properties.symbols, source->names(),
+                    data.functions->names(), mentioned);
   ASSIGN_OR_RETURN(const Profile part,
                    MakeProfile(std::move(data), ArenaBackend()));
   options.format = Format::kExtendedBinary;

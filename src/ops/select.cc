@@ -135,11 +135,8 @@ absl::StatusOr<Profile> Copy(const Profile& from,
   data.properties.known_part |= functions.size() < from.size();
   const SourcePtr whole = data.functions;
   ASSIGN_OR_RETURN(data.functions, CopySubset(*whole, functions));
-  data.properties.symbols =
-      FilterSymbols(data.properties.symbols, [&](std::string_view symbol) {
-        return !whole->names().Find(symbol) ||
-               data.functions->names().Find(symbol);
-      });
+  data.properties.symbols = SymbolsOfPart(
+      data.properties.symbols, whole->names(), data.functions->names());
   return MakeProfile(std::move(data), backend, {.eager = true});
 }
 

@@ -20,12 +20,6 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
-inline testing::AssertionResult Holds(const std::string& text,
-                                      const std::string& part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
-}
-
 inline constexpr const char* kPlain = "f:10:1\n 1: 10\n";
 inline constexpr const char* kNested =
     "f:30:1\n 1: 10 g:7\n 2: i:20\n  1: 20\n";

@@ -1,2 +1,2 @@
 slimprof_add_test(file SOURCES
-  changed_file_test.cc output_test.cc packing_test.cc)
+  changed_file_test.cc merge_driver_test.cc output_test.cc packing_test.cc)

@@ -1,4 +1,4 @@
-add_library(round_trip STATIC describe.cc operations.cc round_trip.cc)
+add_library(round_trip STATIC describe.cc operations.cc reference.cc round_trip.cc)
 target_include_directories(round_trip PUBLIC ..)
 target_link_libraries(round_trip PUBLIC slimprof_internal)
 

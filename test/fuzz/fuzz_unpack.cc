@@ -85,6 +85,13 @@ void Try(std::string_view bytes) {
 }  // namespace
 }  // namespace slimprof::internal
 
+// A header may claim a window of gigabytes. That takes no memory until it is
+// filled, except under the sanitizer, so there such a request is refused.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __asan_default_options() {
+  return "allocator_may_return_null=1:max_allocation_size_mb=80";
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   slimprof::internal::Try({reinterpret_cast<const char*>(data), size});
   return 0;

@@ -5,8 +5,9 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "file/packing/codec.h"
 #include "fuzz/describe.h"
+#include "fuzz/reference.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
@@ -122,18 +123,21 @@ std::string RoundTrip(const Profile& profile, WriteOptions options) {
 
 Trial TryBytes(std::string_view bytes) {
   FileInfo file;
-  const auto expected = Describe(ParseProfile(
-      std::string(bytes), "input", ArenaBackend(), {.file_info = &file}));
+  const auto packed = ParseProfile(std::string(bytes), "input", ArenaBackend(),
+                                   {.file_info = &file});
+  const auto expected = Describe(packed);
   Trial trial{.format = file.format, .accepted = expected.ok()};
   if (!expected.ok() && expected.status().message().find("input:") != 0)
     trial.fault = expected.status().ToString();
-  // Blank lines keep a body from the text reader's fast way.
+  // The plain readers do not unpack.
+  if (expected.ok() && !internal::CodecOfContent(bytes))
+    trial.fault = CompareWithReference(bytes, file.format, *packed);
+  // With skip_flat, text goes to the tree and never to the packer.
   if (expected.ok() && file.format == Format::kText &&
-      bytes.find("symbol table") == std::string_view::npos) {
-    const std::string spaced =
-        absl::StrReplaceAll(std::string(bytes), {{"\n", "\n\n"}});
-    if (Describe(ParseProfile(spaced, "input", ArenaBackend())) != expected)
-      trial.fault = "blank lines change the result";
+      bytes.find("!Flat") == std::string_view::npos &&
+      Describe(ParseProfile(std::string(bytes), "input", ArenaBackend(),
+                            {.skip_flat = true})) != expected) {
+    trial.fault = "the two sinks of the text parser disagree";
   }
   for (const Backend backend : AllBackends()) {
     if (!trial.fault.empty()) break;

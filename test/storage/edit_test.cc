@@ -217,6 +217,27 @@ TEST_P(EditTest, LeavesOutAConflictingChecksum) {
   EXPECT_EQ(warnings.size(), 1U);
 }
 
+TEST_P(EditTest, GivesAttributesOnlyToANodeThatItCreates) {
+  const Profile other = Parse(
+      "f:5:1\n 1: old:2\n  !Attributes: 2\n 1: young:3\n  !Attributes: 2\n "
+      "!Attributes: 2\n");
+  const FunctionSamples added = Value(other.Find("f")).value();
+  Profile profile = Parse("f:0:0\n 1: old:0\n", GetParam());
+  ASSERT_OK(Value(profile.Edit("f")).Merge(added));
+  // As llvm-profdata and MergeProfiles() add the two.
+  EXPECT_EQ(ToText(profile),
+            "f:5:1\n 1: old:2\n 1: young:3\n  !Attributes: 2\n");
+
+  FunctionEditor created = Value(profile.Edit("g"));
+  ASSERT_OK(created.Merge(added));
+  EXPECT_EQ(created.samples().attributes(), 2U);
+  FunctionEditor second = Value(profile.Edit("h"));
+  const Profile empty = Parse("h:0:0\n");
+  ASSERT_OK(second.Merge(Value(empty.Find("h")).value()));
+  ASSERT_OK(second.Merge(added));
+  EXPECT_EQ(second.samples().attributes(), 0U);
+}
+
 INSTANTIATE_TEST_SUITE_P(Editable, EditTest,
                          testing::Values(DenseMapBackend(), FlatMapBackend(),
                                          SortedVecBackend()),

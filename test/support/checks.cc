@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/escaping.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
 namespace slimprof::test {
@@ -22,12 +23,17 @@ testing::AssertionResult IsError(
   if (status.ok()) return testing::AssertionFailure() << "there is no error";
   const std::string message(status.message());
   for (const std::string_view part : parts) {
-    if (message.find(part) == std::string::npos) {
-      return testing::AssertionFailure()
-             << "\"" << part << "\" is not in: " << message;
-    }
+    if (auto result = Holds(message, std::string(part)); !result) return result;
   }
   return testing::AssertionSuccess();
+}
+
+testing::AssertionResult Holds(const std::string& text,
+                               const std::string& part) {
+  return testing::AssertionResult(
+             testing::Value(text, testing::HasSubstr(part)))
+         << "looked for \"" << part << "\" in:\n"
+         << text;
 }
 
 testing::AssertionResult SameBytes(std::string_view actual,

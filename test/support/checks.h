@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <initializer_list>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -33,6 +34,10 @@ testing::AssertionResult IsOk(const absl::Status& status);
 // Whether `status` is an error whose message contains all of `parts`.
 testing::AssertionResult IsError(const absl::Status& status,
                                  std::initializer_list<std::string_view> parts);
+
+// HasSubstr() as a result, so that GoogleMock is compiled only once.
+testing::AssertionResult Holds(const std::string& text,
+                               const std::string& part);
 
 // Equality of large outputs: a failure shows only the first difference.
 testing::AssertionResult SameBytes(std::string_view actual,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -16,7 +15,6 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/bisect_candidate.h"
 #include "cli/samples/bisect_id.h"
 #include "cli/samples/bisect_journal.h"
@@ -73,7 +71,7 @@ class BisectCommand final : public WritingCommand {
 
     Words taken = FilesOfJudge(command_);
     taken.insert(taken.end(), paths.begin(), paths.end());
-    ASSIGN_OR_RETURN(auto output, OpenReport(taken));
+    ASSIGN_OR_RETURN(Printer out, OpenReport(taken));
     taken.insert(taken.end(), {output_path(), "/dev/stdout", "/dev/stderr"});
     ASSIGN_OR_RETURN(
         const SearchId id,
@@ -92,7 +90,6 @@ class BisectCommand final : public WritingCommand {
 
     ASSIGN_OR_RETURN(const Bisection result,
                      Search(good, bad, candidates, journal));
-    Printer out(std::move(output), true);
     Print(out, result);
     RETURN_IF_ERROR(out.Commit());
     journal.Discard();

@@ -1,7 +1,6 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/backends/lazy.h"
@@ -27,7 +26,7 @@ class Check final : public SampleCommand {
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     const std::string& path = operands.words[0];
-    ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
+    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
     absl::Status status = Examine(path);
     for (const Suspicion& suspicion : suspicions_) {
       console().Warn(suspicion.code == kReader ? suspicion.message
@@ -37,7 +36,6 @@ class Check final : public SampleCommand {
     status.Update(console().CheckStrict());
     console().EndStrict();  // The verdict is the output.
     if (!json_ && !status.ok()) return status;
-    Printer out(std::move(output), true);
     if (json_) {
       out.Put(Dump(Verdict(path, status)), "\n");
     } else {

@@ -6,7 +6,6 @@
 #include "cli/commands/commands.h"
 #include "cli/framework/json.h"
 #include "cli/framework/name_column.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 
@@ -50,8 +49,7 @@ class Diff final : public SampleCommand {
                     diff.overlap.samples.base);
     WarnIfSaturated(console().warn(), operands.words[1],
                     diff.overlap.samples.test);
-    ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
-    Printer out(std::move(output), true);
+    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
     if (result_is_terminal()) names_.FitTerminal();
     json_ ? PrintJson(out, diff) : PrintTables(out, diff);
     return out.Commit();

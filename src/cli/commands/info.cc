@@ -3,7 +3,6 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
@@ -114,8 +113,7 @@ class Info final : public SampleCommand {
     ASSIGN_OR_RETURN(facts.census, TakeCensus(profile, threads()));
     WarnIfSaturated(console().warn(), facts.path, facts.census.samples);
     ASSIGN_OR_RETURN(facts.summary, profile.GetSummary({.threads = threads()}));
-    ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
-    Printer out(std::move(output), true);
+    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
     json_ ? out.Put(Dump(ToJson(facts)), "\n") : PrintTable(out, facts);
     return out.Commit();
   }

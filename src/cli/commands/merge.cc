@@ -5,7 +5,6 @@
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/merge_flags.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/thresholds.h"
 #include "cli/samples/writing_command.h"

@@ -3,7 +3,6 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/sample_command.h"
 #include "cli/samples/thresholds.h"
@@ -127,8 +126,7 @@ class OverlapCommand final : public SampleCommand {
           "--function finds no common function; with MD5 names it takes a "
           "whole name");
     }
-    ASSIGN_OR_RETURN(auto output, OpenReport(paths));
-    Printer out(std::move(output), result_is_terminal());
+    ASSIGN_OR_RETURN(Printer out, OpenReport(paths, result_is_terminal()));
     for (const auto& [path, samples] :
          {std::pair(paths[0], overlap.samples.base),
           {paths[1], overlap.samples.test}}) {

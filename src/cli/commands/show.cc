@@ -68,8 +68,8 @@ class Show final : public SampleCommand {
       console().Warn("--function is ignored: --all-functions shows them all");
       function_.clear();
     }
-    ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
-    Printer out(std::move(output), result_is_terminal());
+    ASSIGN_OR_RETURN(Printer out,
+                     OpenReport(operands.words, result_is_terminal()));
     RETURN_IF_ERROR(sections_only_ ? ShowSections(out) : ShowProfile(out));
     return out.Commit();
   }

@@ -5,7 +5,6 @@
 #include "cli/commands/commands.h"
 #include "cli/framework/json.h"
 #include "cli/framework/name_column.h"
-#include "cli/framework/printer.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
 
@@ -36,8 +35,7 @@ class Top final : public SampleCommand {
     if (folded_ && json_)
       return absl::InvalidArgumentError("give --folded or --json, not both");
     ASSIGN_OR_RETURN(const Profile profile, Open(operands.words[0]));
-    ASSIGN_OR_RETURN(auto output, OpenReport(operands.words));
-    Printer out(std::move(output), true);
+    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
     if (folded_) {
       RETURN_IF_ERROR(PrintStacks(out, operands.words[0], profile));
       return out.Commit();

@@ -120,10 +120,11 @@ absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult(
                                          result_is_terminal());
 }
 
-absl::StatusOr<std::unique_ptr<Output>> Command::OpenReport(
-    const Words& inputs) {
+absl::StatusOr<Printer> Command::OpenReport(const Words& inputs,
+                                            bool escape_names) {
   RETURN_IF_ERROR(ProtectFrom("report", inputs));
-  return OpenResult({.durable = false});
+  ASSIGN_OR_RETURN(auto output, OpenResult({.durable = false}));
+  return Printer(std::move(output), escape_names);
 }
 
 bool Command::result_is_terminal() const {

@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_COMMAND_H_
 #define SLIMPROF_CLI_FRAMEWORK_COMMAND_H_
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "cli/framework/console.h"
 #include "cli/framework/flags.h"
+#include "cli/framework/printer.h"
 #include "file/file_output.h"
 #include "slimprof/output.h"
 
@@ -47,7 +47,8 @@ class Command {
   absl::StatusOr<std::unique_ptr<Output>> OpenResult(
       const internal::FileOutputOptions& options);
   // The same for a report, which must not replace the profiles it describes.
-  absl::StatusOr<std::unique_ptr<Output>> OpenReport(const Words& inputs);
+  absl::StatusOr<Printer> OpenReport(const Words& inputs,
+                                     bool escape_names = true);
   bool result_is_terminal() const;
 
   const std::string& output_path() const { return output_path_; }

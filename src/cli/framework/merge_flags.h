@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_MERGE_FLAGS_H_
 #define SLIMPROF_CLI_FRAMEWORK_MERGE_FLAGS_H_
 
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"

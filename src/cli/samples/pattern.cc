@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -11,23 +10,16 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "cli/framework/regex_dialect.h"
+#include "io/decimal_guids.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::cli {
 namespace {
 
+using internal::ParseGuid;
 using internal::Quote;
 
 constexpr std::string_view kFrameSeparator = " @ ";
-
-std::optional<Guid> DecimalGuid(std::string_view name) {
-  uint64_t value = 0;
-  const char* begin = std::to_address(name.begin());
-  const char* end = std::to_address(name.end());
-  const auto [stop, error] = std::from_chars(begin, end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return Guid{value};
-}
 
 struct KeyFrame {
   std::string_view name;
@@ -46,7 +38,7 @@ std::vector<KeyFrame> SplitKey(std::string_view key) {
       colon = frame.size();
     }
     const std::string_view name = frame.substr(0, colon);
-    frames.push_back({name, frame.substr(colon), DecimalGuid(name)});
+    frames.push_back({name, frame.substr(colon), ParseGuid(name)});
     if (end == std::string_view::npos) return frames;
     key.remove_prefix(end + kFrameSeparator.size());
   }
@@ -155,8 +147,8 @@ bool Pattern::Matches(const std::string& key) const {
       return false;
     }
     if (frame.guid) return *frame.guid == wanted.guid;
-    return DecimalGuid(wanted.name) ? GuidOf(frame.name) == wanted.guid
-                                    : frame.name == wanted.name;
+    return ParseGuid(wanted.name) ? GuidOf(frame.name) == wanted.guid
+                                  : frame.name == wanted.name;
   };
   // Without a GUID, an expression means no more than it does to LLVM.
   if (regex_ == nullptr ||

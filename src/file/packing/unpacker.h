@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_FILE_PACKING_UNPACKER_H_
 #define SLIMPROF_FILE_PACKING_UNPACKER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>

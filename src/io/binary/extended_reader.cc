@@ -97,7 +97,6 @@ class ExtendedReader {
     }
     RETURN_IF_ERROR(UniteSymbolLists());
     data.properties = std::move(properties_);
-    RETURN_IF_ERROR(ResolveDecimalGuids(data));
     return data;
   }
 

@@ -1,8 +1,5 @@
 #include <algorithm>
-#include <array>
 #include <deque>
-#include <iterator>
-#include <string>
 #include <utility>
 #include <vector>
 

@@ -109,7 +109,8 @@ class MetadataReader {
     if (!layout_.inlinees) return;
     size_t left = cursor_.UlebCount("the number of inlinees", 4);
     if (left == 0) return;
-    if (depth == kMaxInlineDepth) FailTooDeep(cursor_);
+    if (depth == kMaxInlineDepth)
+      cursor_.Fail(cursor_.position(), TooDeepMessage());
     const size_t first = inlinees_.size();
     if (node != nullptr) {
       for (Node* in = node + 1; in != node + node->size; in += in->size) {
@@ -179,12 +180,6 @@ Summary ReadSummary(Cursor& cursor) {
                             cursor.Uleb(what), cursor.Uleb(what)});
   }
   return summary;
-}
-
-void FailTooDeep(Cursor& cursor) {
-  cursor.Fail(
-      cursor.position(),
-      absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
 }
 
 void FailTooLarge(Cursor& cursor, size_t start) {

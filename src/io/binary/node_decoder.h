@@ -46,7 +46,6 @@ std::optional<size_t> CountNodes(Cursor& cursor, const NodeEncoding& encoding,
 // Finds the end of a node. The cursor reaches to the end of its region.
 void SkipNodes(Cursor& cursor, const NodeEncoding& encoding);
 
-void FailTooDeep(Cursor& cursor);
 void FailTooLarge(Cursor& cursor, size_t start);
 
 // Reads one function's metadata into the canonical `tree`, or skips it if that

@@ -237,8 +237,10 @@ class NodeParser {
     size_t left =
         Going() ? Length(at, "the number of inlinees", kInlineeBytes) : 0;
     if (left > 0 && depth == kMaxInlineDepth) [[unlikely]] {
-      cursor_.MoveTo(at);
-      FailTooDeep(cursor_);
+      ReadWithCursor(at, [this] {
+        cursor_.Fail(cursor_.position(), TooDeepMessage());
+        return 0;
+      });
     }
     uint64_t last_site = 0;
     for (NameId last = kNoName; left > 0 && Going(); --left) {

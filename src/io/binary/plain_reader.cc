@@ -5,7 +5,6 @@
 #include "base/status_macros.h"
 #include "io/binary/binary_source.h"
 #include "io/binary/file_names.h"
-#include "io/decimal_guids.h"
 #include "io/readers.h"
 
 namespace slimprof::internal {
@@ -67,7 +66,6 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
     ASSIGN_OR_RETURN(data.functions,
                      AddUpRepeats({source}, *input, options.warn));
   }
-  RETURN_IF_ERROR(ResolveDecimalGuids(data));
   return data;
 }
 

@@ -234,9 +234,7 @@ class GcovReader {
       total = SaturatingAdd(total, ReadRecord(), saturated_);
     }
     if (inlinees > 0 && builder_.depth() > kMaxInlineDepth) {
-      cursor_.Fail(cursor_.position(),
-                   absl::StrCat("inlining is deeper than the limit of ",
-                                kMaxInlineDepth));
+      cursor_.Fail(cursor_.position(), TooDeepMessage());
     }
     for (; inlinees > 0 && cursor_.ok(); --inlinees) {
       const LineLocation where = ReadLocation();

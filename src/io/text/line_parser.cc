@@ -181,8 +181,7 @@ bool LineParser::ParseCounts(LineLocation where, std::string_view text,
     return Expected(kRecordForm);
   }
   if (sink.depth() > kMaxInlineDepth) {
-    return Fail(
-        absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
+    return Fail(TooDeepMessage());
   }
   // Writers bracket the inlinees of a context.
   if (contexts_ != nullptr && text.starts_with('[') && text.ends_with(']')) {

@@ -8,7 +8,6 @@
 #include "base/parallel.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
-#include "io/decimal_guids.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
@@ -35,7 +34,8 @@ std::vector<std::string_view> CutIntoPieces(std::string_view text,
                                             int threads) {
   std::vector<std::string_view> pieces;
   // Each has an open block and a table of names of its own.
-  const Work work{text.size() / kLeastPieceBytes, threads, uint64_t{8} << 20U,
+  const Work work{text.size() / kLeastPieceBytes, threads,
+                  std::clamp<uint64_t>(text.size() / 3, 1, 8 << 20),
                   text.size() / 4};
   for (size_t left = work.workers(); left > 1; --left) {
     std::string_view rest = text.substr(text.size() / left);
@@ -138,7 +138,6 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
                      AddUpRepeats(std::move(parts), *input, options.warn));
   }
   ProfileData data{std::move(functions), {flags}};
-  RETURN_IF_ERROR(ResolveDecimalGuids(data));
   if (skipped_flat) {  // The summary is still that of the whole file.
     ReadOptions all = options;
     all.skip_flat = false;

@@ -24,10 +24,7 @@ void Increase(uint64_t& count, uint64_t by) {
   count = SaturatingAdd(count, by);
 }
 
-absl::Status TooDeep() {
-  return absl::InvalidArgumentError(
-      absl::StrCat("inlining is deeper than the limit of ", kMaxInlineDepth));
-}
+absl::Status TooDeep() { return absl::InvalidArgumentError(TooDeepMessage()); }
 
 // Adds a function that may lie anywhere, even in the very nodes that change.
 //

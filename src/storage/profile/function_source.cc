@@ -1,7 +1,6 @@
 #include "storage/profile/function_source.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/allocator_rounding.h"
 #include "base/status_macros.h"

@@ -3,12 +3,8 @@
 #define SLIMPROF_STORAGE_PROFILE_PROFILE_DATA_H_
 
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "names/name_table.h"

@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "absl/status/statusor.h"
 #include "base/once.h"
 #include "slimprof/backend.h"
 #include "slimprof/profile.h"

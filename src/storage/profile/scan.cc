@@ -14,8 +14,8 @@ Work WorkOn(const FunctionSource& source, int threads, uint64_t more_bytes) {
   // its packed size, and several times the average.
   const uint64_t trees = 2 * kFunctionsPerRun * (bytes / (source.size() + 1));
   constexpr uint64_t kThreadBytes = uint64_t{768} << 10U;
-  return {RunCount(source.size()), threads, kThreadBytes + trees + more_bytes,
-          bytes};
+  return {RunCount(source.size()), threads,
+          kThreadBytes + trees + std::min(more_bytes, 4 * bytes), bytes};
 }
 
 absl::Status ScanRuns(

@@ -33,7 +33,7 @@ struct ScanOptions {
   std::string_view stage = "reading";
 };
 
-// A task for each run. A worker holds `more_bytes` beside a decoded function.
+// A task for each run. A worker holds up to `more_bytes` beside its trees.
 Work WorkOn(const FunctionSource& source, int threads, uint64_t more_bytes = 0);
 
 // Hands `visit` each run, as the functions [begin, end), to decode and release.

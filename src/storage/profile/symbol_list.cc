@@ -1,5 +1,6 @@
 #include "storage/profile/symbol_list.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "base/status_macros.h"
@@ -38,6 +39,15 @@ absl::StatusOr<SymbolList> RenameSymbols(
   if (others != nullptr) lists.push_back(others);
   ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(lists));
   return merged.names;
+}
+
+SymbolList SymbolsOfPart(const SymbolList& symbols, const NameTable& whole,
+                         const NameTable& part,
+                         std::span<const std::string> sorted_extra_names) {
+  return FilterSymbols(symbols, [&](std::string_view symbol) {
+    return !whole.Find(symbol) || part.Find(symbol) ||
+           std::ranges::binary_search(sorted_extra_names, symbol);
+  });
 }
 
 SymbolList WithoutUnusedNames(const SymbolList& symbols, const NameTable& names,

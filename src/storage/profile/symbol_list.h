@@ -8,6 +8,8 @@
 
 #include <memory>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -25,6 +27,11 @@ SymbolList FilterSymbols(const SymbolList& symbols,
 absl::StatusOr<SymbolList> RenameSymbols(
     const SymbolList& symbols,
     absl::FunctionRef<std::optional<NameRef>(std::string_view)> rename);
+
+// The list for a part of a profile: without the names that only `whole` has.
+SymbolList SymbolsOfPart(const SymbolList& symbols, const NameTable& whole,
+                         const NameTable& part,
+                         std::span<const std::string> sorted_extra_names = {});
 
 // The list without those of `names` that are not `in_use`. Operations keep the
 // table of names whole, so it still has all that the profile ever mentioned.

@@ -86,6 +86,11 @@ bool IsCanonical(const FunctionTree& tree, const NameTable& names) {
                    [&](NameId a, NameId b) { return names.Compare(a, b) < 0; });
 }
 
+std::string TooDeepMessage() {
+  return "inlining is deeper than the limit of " +
+         std::to_string(kMaxInlineDepth);
+}
+
 size_t FunctionTree::Depth() const {
   size_t deepest = 0;
   std::vector<size_t> ends;  // Of the nodes that enclose the current one.

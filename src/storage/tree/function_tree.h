@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "slimprof/types.h"
@@ -181,6 +182,9 @@ inline std::span<const NamedCount> TakeAt(std::span<const NamedCount>& counts,
   counts = counts.subspan(size);
   return taken;
 }
+
+// For a node that lies deeper than kMaxInlineDepth.
+std::string TooDeepMessage();
 
 // The most entries of one function, so that a Range holds any sum of two.
 inline constexpr size_t kMaxTreeEntries = size_t{1} << 30U;

@@ -35,9 +35,6 @@ class TreeBuilder {
     MoveTail(vtables_, open.first_vtable, tree_->vtables, closing.vtables);
     open_.pop_back();
   }
-  // Adds a copy of `node` of `from`, with its subtree, as an inlinee.
-  void AddInlinee(LineLocation call_site, const FunctionTree& from,
-                  const Node& node);
   // Closes every open node.
   void Finish();
 
