@@ -113,11 +113,14 @@ bool LineParser::InternUncached(std::string_view text, NameId& name) {
 // A few words choose the slot. If they collide, it only costs a full lookup.
 [[gnu::always_inline]] inline bool LineParser::Intern(std::string_view text,
                                                       NameId& name) {
-  if (text.size() < 8) return InternUncached(text, name);
+  const std::string_view file = input_.bytes();
+  if (text.empty() || file.data() + file.size() - text.data() < 8) [[unlikely]]
+    return InternUncached(text, name);
+  const size_t word = std::min<size_t>(text.size(), 8);
   const auto at = [&](size_t offset) {
-    return Load<uint64_t>(text.data() + offset);
+    return Load<uint64_t>(text.data() + offset) & kByteMasks[word];
   };
-  const size_t last = text.size() - 8;
+  const size_t last = text.size() - word;
   const uint64_t hash =
       MixHash(at(last) + text.size(), std::rotl(at(last / 2), 21) ^
                                           std::rotl(at(last - (last / 4)), 42) ^

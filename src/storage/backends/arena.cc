@@ -134,10 +134,11 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
                    RETURN_IF_ERROR(packers[worker].Add(function, maps));
                  return absl::OkStatus();
                }));
+  surveyor = std::move(packers[0].surveyor);
   for (size_t i = 0; i < packers.size(); ++i) {
     packers[i].writer.Finish();
-    if (const auto& part = packers[i].surveyor; part && surveyor)
-      surveyor->Add(*part);
+    const auto part = std::exchange(packers[i].surveyor, std::nullopt);
+    if (i > 0 && part && surveyor) surveyor->Add(*part);
   }
   auto arena =
       std::make_shared<ArenaStorage>(std::move(tables), std::move(functions));

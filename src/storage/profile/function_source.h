@@ -88,6 +88,11 @@ class FunctionSource {
   }
   // A hint that the functions in [begin, end) will not be decoded again soon.
   virtual void Release(size_t /*begin*/, size_t /*end*/) const {}
+  // The same for `count` functions from `first` to `last`, unless they lie so
+  // far apart that others, still to be read, are among them.
+  void ReleaseRun(size_t first, size_t last, size_t count) const {
+    if (last - first < 2 * count) Release(first, last + 1);
+  }
   // Adds what the source holds. An override calls this for tables and indexes.
   virtual void AddMemoryUsage(MemoryUsage& usage) const;
 

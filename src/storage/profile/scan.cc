@@ -106,6 +106,8 @@ absl::Status EncodeInOrder(const FunctionSource& source,
           RETURN_IF_ERROR(source.Decode(function, tree));
           encode(function, tree, encoded);
         }
+        source.ReleaseRun(batches[batch].front(), batches[batch].back(),
+                          batches[batch].size());
         return absl::OkStatus();
       },
       [&](size_t worker, size_t batch) {

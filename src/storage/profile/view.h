@@ -29,10 +29,7 @@ class View : public Base {
     return source_->CheckUnchanged(freshness);
   }
   void Release(size_t begin, size_t end) const override {
-    const size_t first = Inner(begin);
-    const size_t last = Inner(end - 1);
-    // Functions that lie far apart have others between them, still to be read.
-    if (last - first < 2 * (end - begin)) source_->Release(first, last + 1);
+    source_->ReleaseRun(Inner(begin), Inner(end - 1), end - begin);
   }
   void AddMemoryUsage(MemoryUsage& usage) const override {
     source_->AddMemoryUsage(usage);

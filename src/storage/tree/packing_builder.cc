@@ -29,22 +29,6 @@ void PackingBuilder::SortTargets(size_t first) {
                    }) != targets.end();
 }
 
-void PackingBuilder::Close() {
-  OpenNode& closing = node();
-  if (stacks_->targets.size > closing.marks.targets + 1)
-    SortTargets(closing.marks.targets);
-  NodeParts parts = stacks_->Take(closing.marks, closing.name, closing.total);
-  parts.checksum = closing.checksum;
-  parts.attributes = closing.attributes;
-  if (parts.attributes != 0) closing.hash.Add({}, parts.attributes);
-  const PlacedInlinee placed{
-      closing.call_site,
-      declined_ ? 0 : packer_->PlaceNode(parts, closing.hash)};
-  open_.pop_back();
-  *stacks_->inlinees.Push(1) = placed;
-  if (!open_.empty()) node().hash.Add(placed.where, placed.offset);
-}
-
 std::optional<uint32_t> PackingBuilder::Finish() {
   while (!open_.empty()) Close();
   if (declined_) return std::nullopt;
