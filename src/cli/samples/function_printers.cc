@@ -232,9 +232,11 @@ class JsonPrinter : Subject {
 absl::Status PrintFunctions(Printer& out,
                             const internal::FunctionSource& source, bool json,
                             int threads) {
+  // Ordering touches every page of a file, and validation releases them again.
+  absl::StatusOr<std::vector<uint32_t>> ordered = OutputOrder(source);
   ASSIGN_OR_RETURN(const std::vector<uint32_t> entries,
                    ValidateAll(source, threads));
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OutputOrder(source));
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> order, std::move(ordered));
   RETURN_IF_ERROR(EncodeInOrder(
       source, order, entries, {threads},
       [&](uint32_t function, FunctionTree& tree, internal::Encoded& batch) {
