@@ -152,6 +152,13 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   // All of it is decoded before `into` changes.
   ASSIGN_OR_RETURN(const Profile added, Copy(from, chosen, into.backend()));
   const auto& storage = ProfileAccess::StateOf(added).storage;
+  // The list gets back the names that the part now mentions again.
+  std::vector<std::string> mentioned;
+  added.ForEachSymbol([&](std::string_view symbol) {
+    if (storage->names().Find(symbol)) mentioned.emplace_back(symbol);
+  });
+  RETURN_IF_ERROR(into.AddSymbols(
+      std::vector<std::string_view>(mentioned.begin(), mentioned.end())));
   ProfileData data = DataOf(into);
   if (!data.properties.summary) {
     data.properties.summary = DataOf(added).properties.summary;

@@ -25,8 +25,7 @@ using Strings = std::vector<std::string>;
 constexpr uint32_t kLegacyWord = 0x3430372a;
 constexpr uint32_t kGcc46Word = 0x34303670;
 
-std::string ToGcov(const Profile& profile,
-                   std::optional<uint32_t> version = std::nullopt,
+std::string ToGcov(const Profile& profile, uint32_t version = 0,
                    const WarningHandler& warn = {}) {
   return Value(SerializeProfile(
       profile,
@@ -153,7 +152,7 @@ class Namesakes : public testing::Test {
 TEST_F(Namesakes, StayApartInVersion3) {
   Strings warnings;
   const std::string file =
-      ToGcov(Merge({A(), B()}, {.warn = CollectInto(warnings)}), std::nullopt,
+      ToGcov(Merge({A(), B()}, {.warn = CollectInto(warnings)}), 0,
              CollectInto(warnings));
   EXPECT_EQ(ListGcov3(file), kApart);
   EXPECT_EQ(warnings, Strings());
