@@ -14,9 +14,9 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "file/byte_stream.h"
+#include "file/compression/codec.h"
+#include "file/compression/unpacker.h"
 #include "file/descriptor.h"
-#include "file/packing/codec.h"
-#include "file/packing/unpacker.h"
 
 namespace slimprof::internal {
 namespace {

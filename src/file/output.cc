@@ -23,10 +23,10 @@
 #include "base/status_macros.h"
 #include "base/strings.h"
 #include "base/thread.h"
+#include "file/compression/packing_output.h"
 #include "file/descriptor.h"
 #include "file/file_mapping.h"
 #include "file/file_output.h"
-#include "file/packing/packing_output.h"
 #include "file/permissions.h"
 
 namespace slimprof {

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "file/byte_stream.h"
+#include "file/compression/unpacker.h"
 #include "file/input.h"
-#include "file/packing/unpacker.h"
 #include "gtest/gtest.h"
 #include "io/readers.h"
 #include "slimprof/backends/lazy.h"

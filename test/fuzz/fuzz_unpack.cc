@@ -11,9 +11,9 @@
 #include <utility>
 
 #include "file/byte_stream.h"
-#include "file/packing/codec.h"
-#include "file/packing/packing_output.h"
-#include "file/packing/unpacker.h"
+#include "file/compression/codec.h"
+#include "file/compression/packing_output.h"
+#include "file/compression/unpacker.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal {

@@ -5,7 +5,7 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/str_cat.h"
-#include "file/packing/codec.h"
+#include "file/compression/codec.h"
 #include "fuzz/describe.h"
 #include "fuzz/reference.h"
 #include "slimprof/backends/arena.h"

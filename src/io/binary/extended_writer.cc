@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/status_macros.h"
-#include "file/packing/zlib_block.h"
+#include "file/compression/zlib_block.h"
 #include "io/binary/node_encoder.h"
 #include "io/write_job.h"
 

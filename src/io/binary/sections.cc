@@ -11,7 +11,7 @@
 #include "base/heap_block.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
-#include "file/packing/zlib_block.h"
+#include "file/compression/zlib_block.h"
 #include "io/binary/node_decoder.h"
 
 namespace slimprof::internal {

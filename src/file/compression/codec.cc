@@ -1,4 +1,4 @@
-#include "file/packing/codec.h"
+#include "file/compression/codec.h"
 
 #include <array>
 

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "base/out_of_memory.h"
-#include "file/packing/coder.h"
+#include "file/compression/coder.h"
 
 namespace slimprof::internal {
 namespace {

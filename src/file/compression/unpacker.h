@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_FILE_PACKING_UNPACKER_H_
-#define SLIMPROF_FILE_PACKING_UNPACKER_H_
+#ifndef SLIMPROF_FILE_COMPRESSION_UNPACKER_H_
+#define SLIMPROF_FILE_COMPRESSION_UNPACKER_H_
 
 #include <cstdint>
 #include <memory>
@@ -10,8 +10,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "file/byte_stream.h"
-#include "file/packing/codec.h"
-#include "file/packing/coder.h"
+#include "file/compression/codec.h"
+#include "file/compression/coder.h"
 
 namespace slimprof::internal {
 
@@ -53,4 +53,4 @@ class Unpacker final : public ByteStream {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_PACKING_UNPACKER_H_
+#endif  // SLIMPROF_FILE_COMPRESSION_UNPACKER_H_

@@ -1,4 +1,4 @@
-#include "file/packing/packing_output.h"
+#include "file/compression/packing_output.h"
 
 #include <array>
 #include <cstddef>
@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/strings.h"
+#include "file/compression/coder.h"
 #include "file/input.h"
-#include "file/packing/coder.h"
 
 namespace slimprof::internal {
 namespace {

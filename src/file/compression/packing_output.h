@@ -1,10 +1,10 @@
-#ifndef SLIMPROF_FILE_PACKING_PACKING_OUTPUT_H_
-#define SLIMPROF_FILE_PACKING_PACKING_OUTPUT_H_
+#ifndef SLIMPROF_FILE_COMPRESSION_PACKING_OUTPUT_H_
+#define SLIMPROF_FILE_COMPRESSION_PACKING_OUTPUT_H_
 
 #include <memory>
 #include <string_view>
 
-#include "file/packing/codec.h"
+#include "file/compression/codec.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal {
@@ -15,4 +15,4 @@ std::unique_ptr<Output> PackInto(std::unique_ptr<Output> output, Codec codec,
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_PACKING_PACKING_OUTPUT_H_
+#endif  // SLIMPROF_FILE_COMPRESSION_PACKING_OUTPUT_H_

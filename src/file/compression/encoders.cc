@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "base/out_of_memory.h"
-#include "file/packing/coder.h"
+#include "file/compression/coder.h"
 
 namespace slimprof::internal {
 namespace {

@@ -1,6 +1,6 @@
 // The general compression formats that a whole file may be packed with.
-#ifndef SLIMPROF_FILE_PACKING_CODEC_H_
-#define SLIMPROF_FILE_PACKING_CODEC_H_
+#ifndef SLIMPROF_FILE_COMPRESSION_CODEC_H_
+#define SLIMPROF_FILE_COMPRESSION_CODEC_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -22,4 +22,4 @@ const char* CodecName(Codec codec);
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_PACKING_CODEC_H_
+#endif  // SLIMPROF_FILE_COMPRESSION_CODEC_H_

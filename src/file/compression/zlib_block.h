@@ -1,6 +1,6 @@
 // The zlib streams that LLVM puts inside its files.
-#ifndef SLIMPROF_FILE_PACKING_ZLIB_BLOCK_H_
-#define SLIMPROF_FILE_PACKING_ZLIB_BLOCK_H_
+#ifndef SLIMPROF_FILE_COMPRESSION_ZLIB_BLOCK_H_
+#define SLIMPROF_FILE_COMPRESSION_ZLIB_BLOCK_H_
 
 #include <cstddef>
 #include <optional>
@@ -21,4 +21,4 @@ std::optional<HeapBlock> Inflate(std::string_view stream, size_t size);
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_PACKING_ZLIB_BLOCK_H_
+#endif  // SLIMPROF_FILE_COMPRESSION_ZLIB_BLOCK_H_

@@ -1,4 +1,4 @@
-#include "file/packing/zlib_block.h"
+#include "file/compression/zlib_block.h"
 
 #include <libdeflate.h>
 #include <zlib.h>

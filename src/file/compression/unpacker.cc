@@ -1,4 +1,4 @@
-#include "file/packing/unpacker.h"
+#include "file/compression/unpacker.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 // One interface over the four compression libraries.
-#ifndef SLIMPROF_FILE_PACKING_CODER_H_
-#define SLIMPROF_FILE_PACKING_CODER_H_
+#ifndef SLIMPROF_FILE_COMPRESSION_CODER_H_
+#define SLIMPROF_FILE_COMPRESSION_CODER_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "file/packing/codec.h"
+#include "file/compression/codec.h"
 
 namespace slimprof::internal {
 
@@ -68,4 +68,4 @@ size_t StepBuffers(Flow& flow, Call call) {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_PACKING_CODER_H_
+#endif  // SLIMPROF_FILE_COMPRESSION_CODER_H_
