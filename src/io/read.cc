@@ -41,17 +41,28 @@ Format Recognise(std::string_view bytes) {
   return Format::kText;
 }
 
+decltype(&ReadText) ReaderOf(Format format) {
+  switch (format) {
+    case Format::kText:
+      return ReadText;
+    case Format::kExtendedBinary:
+      return ReadExtendedBinary;
+    case Format::kGcov:
+      return ReadGcov;
+    case Format::kRawBinary:
+    case Format::kCompactBinary:
+      break;
+  }
+  return ReadPlainBinary;
+}
+
 absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
                              const ReadOptions& options) {
   FileInfo unused;
   FileInfo& info = options.file_info != nullptr ? *options.file_info : unused;
   const Format format = Recognise(input->bytes());
   info = {.format = format, .size = input->bytes().size()};
-  const auto reader = format == Format::kText             ? ReadText
-                      : format == Format::kGcov           ? ReadGcov
-                      : format == Format::kExtendedBinary ? ReadExtendedBinary
-                                                          : ReadPlainBinary;
-  absl::StatusOr<ProfileData> data = reader(input, options, info);
+  absl::StatusOr<ProfileData> data = ReaderOf(format)(input, options, info);
   RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
   if (!data.ok()) return Explain(*input, data.status());
   if (format != Format::kGcov) RETURN_IF_ERROR(ResolveDecimalGuids(*data));

@@ -80,9 +80,11 @@ absl::Status WriteWhole(ProfileData data, Output& output,
       return WriteExtendedBinary(job, output);
     case Format::kGcov:
       return WriteGcov(job, output);
-    default:
-      return WritePlainBinary(job, output);
+    case Format::kRawBinary:
+    case Format::kCompactBinary:
+      break;
   }
+  return WritePlainBinary(job, output);
 }
 
 }  // namespace internal

@@ -65,7 +65,7 @@ class ExtendedWriter {
     RETURN_IF_ERROR(AddMetadata());
     if (job_.options.compress) {
       RETURN_IF_ERROR(RunTasks(
-          {sections_.size(), job_.options.threads},
+          {sections_.size(), job_.options.threads, /*bytes_each=*/512 << 10},
           [&](size_t, size_t i) { return Compress(sections_[i].bytes); }));
     }
     RETURN_IF_ERROR(Header(header_order).WriteTo(output));
