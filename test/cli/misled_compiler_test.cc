@@ -255,8 +255,7 @@ void serve(int n) { strain(n); }
   Write("list", "serve\nstrain\np\nq\nr\ns\n");
   Out({"merge", "in.txt", "-o", "whole"});
   Out({"extract", "--functions-from=list", "whole", "-o", "part"});
-  EXPECT_TRUE(
-      Holds(Ir("part", source), "i32 1000, i32 7000"));
+  EXPECT_TRUE(Holds(Ir("part", source), "i32 1000, i32 7000"));
   EXPECT_EQ(Ir("part", source), Ir("whole", source));
 }
 
