@@ -16,6 +16,7 @@ namespace {
 absl::StatusOr<pid_t> Spawn(std::vector<std::string>& command,
                             const sigset_t& mask) {
   std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   posix_spawn_file_actions_t actions;

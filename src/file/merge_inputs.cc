@@ -54,6 +54,7 @@ absl::StatusOr<WeightedFile> ParseListed(const std::string& text) {
 
 absl::StatusOr<std::vector<WeightedFile>> ListNamed(const InputFlags& flags) {
   std::vector<WeightedFile> named;
+  named.reserve(flags.operands.size());
   for (const std::string& path : flags.operands) named.push_back({path});
   for (const std::string& text : flags.weighted) {
     ASSIGN_OR_RETURN(named.emplace_back(), ParseWeighted(text));

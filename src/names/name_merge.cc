@@ -95,10 +95,10 @@ class NameMerger {
     std::vector<Guid> guids = NumberGuids();
     if (guids.size() + builder_.text_count() > kMaxIds)
       return OutOfIds("names");
-    for (size_t t = 0; t < tables_.size(); ++t) {
-      assert(
-          IsTrue(maps_[t], *tables_[t], guids.size() + builder_.text_count()));
-      tables_[t]->Release();
+    for ([[maybe_unused]] size_t t = 0; const auto& table : tables_) {
+      assert(IsTrue(maps_[t], *table, guids.size() + builder_.text_count()));
+      table->Release();
+      ++t;
     }
     return MergedNames{builder_.Finish(std::move(guids)), std::move(maps_)};
   }

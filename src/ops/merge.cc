@@ -125,6 +125,7 @@ class SampleMerge final : public MergeModel {
       properties.known_part = true;
     }
     std::vector<UnionInput> sources;
+    sources.reserve(parts.size());
     for (size_t i = 0; i < parts.size(); ++i) {
       sources.push_back({parts[i].functions->size() == 0
                              ? EmptySource(properties.flags.context_sensitive)

@@ -87,6 +87,7 @@ class Merge final : public WritingCommand {
         const auto files,
         internal::ListInputs(merge_.inputs, output_path(), console().warn()));
     std::vector<MergeInput> inputs;
+    inputs.reserve(files.size());
     for (const auto& [name, weight] : files) inputs.push_back({name, weight});
     if (merge_.list_only) return PrintInputs(files);
     RETURN_IF_ERROR(ProtectFrom(

@@ -234,9 +234,12 @@ absl::Status PrintFunctions(Printer& out,
                             int threads) {
   // Ordering touches every page of a file, and validation releases them again.
   absl::StatusOr<std::vector<uint32_t>> ordered = OutputOrder(source);
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> entries,
-                   ValidateAll(source, threads));
+  ASSIGN_OR_RETURN(std::vector<uint32_t> entries, ValidateAll(source, threads));
   ASSIGN_OR_RETURN(const std::vector<uint32_t> order, std::move(ordered));
+  // Each frame of a context takes as much text as an entry does.
+  for (size_t i = 0; source.contexts() != nullptr && i < entries.size(); ++i)
+    entries[i] +=
+        static_cast<uint32_t>(source.contexts()->Depth(source.key(i).context));
   RETURN_IF_ERROR(EncodeInOrder(
       source, order, entries, {threads},
       [&](uint32_t function, FunctionTree& tree, internal::Encoded& batch) {

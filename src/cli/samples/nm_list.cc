@@ -32,7 +32,7 @@ Field NameIn(Field line) {
     fields.erase(fields.begin());
   // "NAME TYPE [ADDRESS SIZE]". A short name could pass for an address.
   if (fields.size() >= 2 && IsType(fields[1]) && !IsType(fields[0]) &&
-      !(IsNumber(fields[0]) && fields[0].size() >= 8) &&
+      (!IsNumber(fields[0]) || fields[0].size() < 8) &&
       std::ranges::all_of(std::span(fields).subspan(2), IsNumber)) {
     return fields[0];
   }

@@ -100,8 +100,8 @@ absl::StatusOr<Summary> Profile::GetSummary(
     if (!state_->storage->frozen() || !options.contextless)
       return ComputeSummary(options);
     if (const Summary* known = state_->computed_summary.Peek()) return *known;
-    ASSIGN_OR_RETURN(const Summary summary, ComputeSummary(options));
-    return state_->computed_summary.Get([&] { return summary; });
+    ASSIGN_OR_RETURN(Summary summary, ComputeSummary(options));
+    return state_->computed_summary.Get([&] { return std::move(summary); });
   });
 }
 

@@ -27,7 +27,7 @@ absl::StatusOr<SymbolList> RenameSymbols(
     absl::FunctionRef<std::optional<NameRef>(std::string_view)> rename) {
   const auto renamed = std::make_shared<NamePool>();
   absl::Status status;
-  const SymbolList others = FilterSymbols(symbols, [&](std::string_view old) {
+  SymbolList others = FilterSymbols(symbols, [&](std::string_view old) {
     const std::optional<NameRef> name = rename(old);
     if (name && name->has_text())
       status.Update(renamed->Intern(*name).status());
