@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::test {
 namespace {
@@ -184,7 +185,9 @@ class RawReader {
 
 std::string CompareWithReference(std::string_view bytes, Format format,
                                  const Profile& profile) {
-  if (profile.flags().context_sensitive || profile.flags().md5_names) return "";
+  if (profile.flags().context_sensitive ||
+      internal::DataOf(profile).properties.guids_were_decimal)
+    return "";
   std::optional<Counts> expected;
   if (format == Format::kText) expected = ReadText(std::string(bytes));
   if (format == Format::kRawBinary) expected = RawReader(bytes).Read();
