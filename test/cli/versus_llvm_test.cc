@@ -30,8 +30,8 @@ Words WordsOf(const Words& inputs) {
 
 // Whether any location has a discriminator of over 12 bits. No name here begins
 // with a digit and has a dot.
-bool HasWideDiscriminator(const std::string& path) {
-  return std::ranges::any_of(WordsOf({path}), [](const std::string& word) {
+bool HasWideDiscriminator(const Words& inputs) {
+  return std::ranges::any_of(WordsOf(inputs), [](const std::string& word) {
     const size_t dot = word.find_first_not_of("0123456789");
     return dot != std::string::npos && word[dot] == '.' &&
            std::stoull(word.substr(dot + 1)) > 0xfff;
@@ -62,11 +62,13 @@ class VersusLlvm : public CliTest {
     }
   }
 
-  // The file "llvms", with the two flags that LLVM loses.
-  static std::string LlvmsWithFlags(const Words& flags) {
+  // The file "llvms", with the two flags that LLVM loses. What is cut from
+  // `whole_inputs` is flow-sensitive if they are.
+  static std::string LlvmsWithFlags(const Words& flags,
+                                    const Words& whole_inputs = {"llvms"}) {
     std::string bytes = ReadFile("llvms");
     if (!WritesExtended(flags)) return bytes;
-    if (HasWideDiscriminator("llvms")) SetFlowSensitiveFlag(bytes);
+    if (HasWideDiscriminator(whole_inputs)) SetFlowSensitiveFlag(bytes);
     // It sets the uniq flag only if it neither hashes names nor drops them.
     if (Has(flags, "--use-md5") || Has(flags, "--output-size-limit")) {
       constexpr size_t kNameFlags = 62;
@@ -80,11 +82,12 @@ class VersusLlvm : public CliTest {
   }
 
   // Both must succeed. LLVM also gets `truth`.
-  static void ExpectSameMerge(const Words& flags, const Words& truth = {}) {
+  static void ExpectSameMerge(const Words& flags, const Words& truth = {},
+                              const Words& whole_inputs = {"llvms"}) {
     SCOPED_TRACE(absl::StrJoin(flags, " "));
     ASSERT_NO_FATAL_FAILURE(MergeBoth(flags, flags + truth));
-    EXPECT_TRUE(
-        SameProfileFile(ReadFile("ours"), LlvmsWithFlags(flags + truth)));
+    EXPECT_TRUE(SameProfileFile(ReadFile("ours"),
+                                LlvmsWithFlags(flags + truth, whole_inputs)));
   }
 
   static void ExpectBothToRefuse(const Words& words) {
@@ -257,7 +260,7 @@ TEST_P(RandomVersusLlvm, Merge) {
     } else if (Has(flags, "--output-size-limit") && WritesExtended(flags)) {
       ExpectSamePart(flags + inputs, truth);
     } else {
-      ExpectSameMerge(flags + inputs, truth);
+      ExpectSameMerge(flags + inputs, truth, inputs);
     }
   }
 }
