@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "storage/profile/profile_data.h"
@@ -61,8 +62,11 @@ uint64_t TakeField(std::string& text) {
   return value;
 }
 
+// Digits that do not fit in 64 bits are part of a name.
 bool IsNumber(const std::string& text) {
-  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+  uint64_t value = 0;
+  return std::ranges::all_of(text, absl::ascii_isdigit) &&
+         absl::SimpleAtoi(text, &value);
 }
 
 // A name may hold spaces, so it runs to the first word that ends in a count.

@@ -20,6 +20,13 @@ absl::Status Read(const std::string& text, int threads = 1) {
 }
 std::string Reprint(const std::string& text) { return ToText(Parse(text)); }
 
+TEST(JoinedText, MayBeginWithAFileOfComments) {
+  const std::string mark = "\xef\xbb\xbf";
+  EXPECT_EQ(
+      ToText(Parse(mark + "# one\n" + mark + "# two\n" + mark + "f:1:1\n")),
+      "f:1:1\n");
+}
+
 TEST(Text, ReadsFilesAsPeopleSaveThem) {
   const std::string clean = kClean;
   for (const char* line_end : {"\r\n", "  \n", "\t\r\n", "\n\n", "\n   \n",

@@ -21,10 +21,10 @@ constexpr size_t kLeastPieceBytes = size_t{1} << 20U;
 
 // From the first line that is not blank or a comment.
 std::string_view SkipToContent(std::string_view text) {
-  text = SkipByteOrderMark(text);
-  for (std::string_view rest = text;
-       !text.empty() && IsIgnorable(ConsumeLine(rest));) {
-    text = rest;
+  for (std::string_view rest = text; !text.empty(); text = rest) {
+    // Files that were joined together have more than one.
+    rest = SkipByteOrderMark(text);
+    if (rest.size() == text.size() && !IsIgnorable(ConsumeLine(rest))) break;
   }
   return text;
 }
