@@ -11,7 +11,8 @@ case ${1:-} in
     build=build/asan
     flags="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
     selection=(--without Unsanitized "they cap the address space, which the sanitizer needs, or are slow"
-      --without Corpus "real profiles take too long under the sanitizer")
+      --without Corpus "real profiles take too long under the sanitizer"
+      --without 'AChangedByte.*/0' "that seed takes minutes there, and the fuzzers start from it")
     ;;
   thread)
     build=build/tsan
