@@ -50,10 +50,10 @@ class SampleMerge final : public MergeModel {
         {options_.skip_bad_inputs, options_.threads, options_.warn}));
     if (flow_sensitive_inputs_ > 0 && flow_sensitive_inputs_ < good_inputs_) {
       Warn(options_.warn,
-           absl::StrCat("only ", flow_sensitive_inputs_, " of the ",
-                        good_inputs_,
-                        " inputs are flow-sensitive (fs-discriminator); the "
-                        "result is marked so"));
+           absl::StrCat(
+               "only ", flow_sensitive_inputs_, " of the ", good_inputs_,
+               " inputs are known to be flow-sensitive (fs-discriminator); the "
+               "result is marked so"));
     }
     if (result_->backend().name() == backend_.name())
       return *std::move(result_);
@@ -170,9 +170,18 @@ class SampleMerge final : public MergeModel {
         })) {
       return count;
     }
+    const bool any_flag =
+        std::ranges::any_of(parts, [](const ProfileData& part) {
+          return part.properties.flags.flow_sensitive;
+        });
+    bool mixed = false;
     for (ProfileData& part : parts) {
-      ASSIGN_OR_RETURN(const bool found,
-                       IsFlowSensitive(part, options_.threads));
+      // Once the flag and the warning are certain, no pass can change them.
+      bool found = part.properties.flags.flow_sensitive;
+      if (!any_flag || !mixed) {
+        ASSIGN_OR_RETURN(found, IsFlowSensitive(part, options_.threads));
+      }
+      mixed |= !found;
       if (!result_ || &part != parts.data()) {
         count += found ? 1 : 0;
       } else if (found && count == 0) {
