@@ -108,8 +108,11 @@ std::string RoundTrip(const Profile& profile, WriteOptions options) {
   const auto bytes = SerializeProfile(profile, options);
   if (!bytes.ok())
     return format == Format::kExtendedBinary ? bytes.status().ToString() : "";
-  if (profile.flags().md5_names && profile.size() != 0 &&
-      (format == Format::kRawBinary || format == Format::kGcov)) {
+  // A table may hold a GUID that no function uses. One in use begins with "#".
+  if (profile.flags().md5_names &&
+      (format == Format::kRawBinary || format == Format::kGcov) &&
+      DescribeFunctions(profile, Names::kExact).value_or("").find('#') !=
+          std::string::npos) {
     return "GUIDs went into a format that has no place for them";
   }
   if (bytes->empty()) return warned ? "" : "an empty file, without a warning";
