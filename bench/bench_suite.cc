@@ -7,7 +7,7 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "common/command_line.h"
 #include "common/random.h"
 #include "measure/heap_meter.h"

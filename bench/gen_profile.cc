@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "common/command_line.h"
 #include "slimprof/write.h"

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "common/command_line.h"
 #include "common/random.h"
 #include "slimprof/backends/arena.h"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "measure/subject.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"

@@ -1,4 +1,4 @@
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "measure/subject.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"

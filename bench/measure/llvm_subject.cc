@@ -7,7 +7,7 @@
 #include <system_error>
 #include <utility>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "file/compression/codec.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"

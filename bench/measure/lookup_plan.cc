@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "common/random.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/backends/lazy.h"

@@ -1,7 +1,7 @@
 #include "measure/workload.h"
 
 #include "absl/container/flat_hash_set.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "file/lists.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/merge.h"

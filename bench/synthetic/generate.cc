@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 #include "storage/tree/tree_builder.h"

@@ -1,2 +1,2 @@
 slimprof_add_part(base SOURCES
-  child_process.cc histogram.cc out_of_memory.cc parallel.cc prefault.cc strings.cc thread.cc)
+  child_process.cc errors.cc histogram.cc memory.cc parallel.cc strings.cc thread.cc)

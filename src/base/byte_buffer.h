@@ -8,7 +8,7 @@
 #include <memory>
 #include <string_view>
 
-#include "base/prefault.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 

@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "absl/cleanup/cleanup.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 
 namespace slimprof::internal {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <utility>
 
-#include "base/saturating.h"
+#include "base/counts.h"
 #include "base/strings.h"
 
 namespace slimprof {

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "base/thread.h"
 
 namespace slimprof::internal {

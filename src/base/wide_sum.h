@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "base/saturating.h"
+#include "base/counts.h"
 
 namespace slimprof::internal {
 

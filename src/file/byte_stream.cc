@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "file/file_mapping.h"
 
 namespace slimprof::internal {

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/prefault.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
+#include "base/memory.h"
 #include "base/strings.h"
 #include "file/byte_stream.h"
 #include "file/compression/codec.h"

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
+#include "base/errors.h"
 #include "base/parallel.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 
 namespace slimprof::internal {

@@ -19,8 +19,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "file/compression/packing_output.h"

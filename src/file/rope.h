@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "base/byte_buffer.h"
 #include "base/bytes.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal {

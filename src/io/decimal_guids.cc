@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "io/text/grammar.h"
 #include "storage/profile/union_source.h"
 

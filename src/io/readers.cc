@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/gcov/layout.h"
 #include "io/large_counts.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"

@@ -1,6 +1,6 @@
 #include "llvm/remapper.h"
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "file/lists.h"
 #include "llvm/Support/MemoryBuffer.h"

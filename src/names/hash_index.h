@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/allocator_rounding.h"
-#include "base/prefault.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 

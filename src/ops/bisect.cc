@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "io/gcov/source_files.h"
 #include "ops/derive.h"
 #include "ops/resumable_bisect.h"

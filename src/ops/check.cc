@@ -2,9 +2,9 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "io/gcov/gcc_names.h"
 #include "io/large_counts.h"

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
 #include "base/parallel.h"
-#include "base/status_macros.h"
 #include "base/wide_sum.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"

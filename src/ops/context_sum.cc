@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "ops/derive.h"
 #include "storage/profile/subset_source.h"
 

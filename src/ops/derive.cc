@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/profile/profile_state.h"
 #include "storage/profile/survey.h"
 #include "storage/profile/symbol_list.h"

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"

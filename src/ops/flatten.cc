@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "ops/context_sum.h"
 #include "ops/derive.h"

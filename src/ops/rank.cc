@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "base/wide_sum.h"
 #include "names/name_merge.h"
 #include "slimprof/inspect.h"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/profile/subset_source.h"
 #include "storage/profile/symbol_list.h"
 

@@ -6,8 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_state.h"

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/profile_state.h"

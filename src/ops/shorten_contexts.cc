@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"

@@ -1,5 +1,5 @@
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/packed_storage.h"
 #include "storage/profile/profile_data.h"

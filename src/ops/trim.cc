@@ -6,9 +6,9 @@
 
 #include "absl/hash/hash.h"
 #include "absl/numeric/int128.h"
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/profile_state.h"

@@ -17,7 +17,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "file/descriptor.h"
 #include "file/file_output.h"
 #include "file/input.h"

@@ -1,4 +1,4 @@
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/census_json.h"

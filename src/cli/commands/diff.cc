@@ -2,7 +2,7 @@
 #include <array>
 
 #include "absl/strings/str_format.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/json.h"
 #include "cli/framework/name_column.h"

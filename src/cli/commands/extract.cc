@@ -1,5 +1,5 @@
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/nm_list.h"

@@ -1,6 +1,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/census_json.h"

@@ -1,8 +1,8 @@
 #include <array>
 
 #include "absl/strings/str_format.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "cli/commands/commands.h"

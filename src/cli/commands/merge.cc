@@ -1,7 +1,7 @@
 #include "slimprof/merge.h"
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/merge_flags.h"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/pattern.h"

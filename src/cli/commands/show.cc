@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/function_printers.h"
 #include "cli/samples/pattern.h"
+#include "cli/samples/printers.h"
 #include "cli/samples/sample_command.h"
-#include "cli/samples/summary_printers.h"
 #include "cli/samples/thresholds.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/subset_source.h"

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/framework/process.h"
 #include "cli/framework/usable_cores.h"

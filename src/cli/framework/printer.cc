@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "base/saturating.h"
+#include "base/counts.h"
 #include "base/strings.h"
 
 namespace slimprof::cli {

@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 
 namespace slimprof::cli {

@@ -2,7 +2,7 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "cli/framework/flags.h"
 #include "file/lists.h"

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "io/write_job.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/subset_source.h"

@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/child_process.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 
 namespace slimprof::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/samples/sample_command.h"
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 

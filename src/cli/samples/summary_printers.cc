@@ -1,9 +1,8 @@
-#include "cli/samples/summary_printers.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "cli/samples/printers.h"
 #include "storage/profile/scan.h"
 
 namespace slimprof::cli {

@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/parallel.h"
-#include "base/status_macros.h"
 #include "file/compression/zlib_block.h"
 #include "io/binary/node_encoder.h"
 #include "io/write_job.h"

@@ -9,7 +9,7 @@
 
 #include "base/allocator_rounding.h"
 #include "base/bytes.h"
-#include "base/prefault.h"
+#include "base/memory.h"
 #include "io/binary/string_scan.h"
 
 namespace slimprof::internal {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/prefault.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
+#include "base/memory.h"
 #include "io/binary/binary_source.h"
 
 namespace slimprof::internal {

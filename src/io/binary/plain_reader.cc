@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "io/binary/binary_source.h"
 #include "io/binary/file_names.h"
 #include "io/readers.h"

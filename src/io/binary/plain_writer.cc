@@ -1,7 +1,7 @@
 // Raw and compact binary.
 #include <vector>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "io/binary/node_encoder.h"
 #include "io/write_job.h"
 

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/heap_block.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
 #include "file/compression/zlib_block.h"
 #include "io/binary/node_decoder.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "io/gcov/split_sum.h"
 #include "io/name_numbering.h"

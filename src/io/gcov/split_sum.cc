@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
-#include "base/saturating.h"
+#include "base/counts.h"
 #include "storage/tree/tree_builder.h"
 
 namespace slimprof::internal {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "names/name_merge.h"
 #include "slimprof/backends/arena.h"
 #include "storage/profile/packed_functions.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/allocator_rounding.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/backends/arena.h"
 #include "storage/profile/packed_storage.h"
 #include "storage/profile/view.h"

@@ -1,7 +1,7 @@
 #include "storage/editable/editable_storage.h"
 
 #include "base/allocator_rounding.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 
 namespace slimprof::internal {
 

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "storage/editable/editable_storage.h"
 #include "storage/tree/tree_builder.h"

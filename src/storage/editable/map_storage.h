@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/editable/editable_storage.h"
 #include "storage/editable/map_node.h"
 

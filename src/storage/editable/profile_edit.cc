@@ -2,8 +2,8 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "base/strings.h"
 #include "slimprof/profile.h"
 #include "storage/editable/editable_storage.h"

@@ -1,6 +1,6 @@
 #include "slimprof/function_samples.h"
 
-#include "base/saturating.h"
+#include "base/counts.h"
 #include "storage/profile/storage.h"
 
 namespace slimprof {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/allocator_rounding.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 
 namespace slimprof::internal {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/survey.h"

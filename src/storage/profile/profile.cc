@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/out_of_memory.h"
-#include "base/status_macros.h"
 #include "names/name_merge.h"
 #include "names/name_pool.h"
 #include "storage/profile/profile_data.h"

@@ -13,8 +13,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "base/byte_buffer.h"
+#include "base/errors.h"
 #include "base/parallel.h"
-#include "base/status_macros.h"
 #include "storage/profile/function_source.h"
 
 namespace slimprof::internal {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "storage/profile/scan.h"
 #include "storage/profile/subset_source.h"
 #include "storage/profile/union_source.h"

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "base/allocator_rounding.h"
-#include "base/saturating.h"
+#include "base/counts.h"
 
 namespace slimprof::internal {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "names/name_merge.h"
 #include "names/name_pool.h"
 #include "names/packed_names.h"

@@ -3,7 +3,7 @@
 #include <cassert>
 #include <utility>
 
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "names/name_merge.h"
 
 namespace slimprof::internal {

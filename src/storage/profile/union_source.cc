@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/allocator_rounding.h"
-#include "base/saturating.h"
-#include "base/status_macros.h"
+#include "base/counts.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "names/name_pool.h"
 

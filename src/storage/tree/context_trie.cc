@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/allocator_rounding.h"
 #include "base/bytes.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 
 namespace slimprof::internal {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "absl/functional/function_ref.h"
-#include "base/saturating.h"
+#include "base/counts.h"
 #include "names/name_table.h"
 
 namespace slimprof::internal {

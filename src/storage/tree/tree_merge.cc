@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "base/saturating.h"
+#include "base/counts.h"
 
 namespace slimprof::internal {
 namespace {

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_BASE_PREFAULT_H_
-#define SLIMPROF_BASE_PREFAULT_H_
+#ifndef SLIMPROF_BASE_MEMORY_H_
+#define SLIMPROF_BASE_MEMORY_H_
 
 #include <cstddef>
 #include <vector>
@@ -23,4 +23,4 @@ void ReserveToFill(std::vector<T>& vector, size_t size) {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_BASE_PREFAULT_H_
+#endif  // SLIMPROF_BASE_MEMORY_H_

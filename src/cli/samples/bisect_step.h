@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SAMPLES_BISECT_CANDIDATE_H_
-#define SLIMPROF_CLI_SAMPLES_BISECT_CANDIDATE_H_
+#ifndef SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
+#define SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
 
 #include <sys/types.h>
 
@@ -36,4 +36,4 @@ class CandidateFiles {
 
 }  // namespace slimprof::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_BISECT_CANDIDATE_H_
+#endif  // SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_

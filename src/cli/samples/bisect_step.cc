@@ -1,4 +1,4 @@
-#include "cli/samples/bisect_candidate.h"
+#include "cli/samples/bisect_step.h"
 
 #include <sys/stat.h>
 
@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "file/file_output.h"
 #include "file/input.h"

@@ -1,7 +1,7 @@
 // What `show` prints of a profile as a whole.
 
-#ifndef SLIMPROF_CLI_SAMPLES_SUMMARY_PRINTERS_H_
-#define SLIMPROF_CLI_SAMPLES_SUMMARY_PRINTERS_H_
+#ifndef SLIMPROF_CLI_SAMPLES_PRINTERS_H_
+#define SLIMPROF_CLI_SAMPLES_PRINTERS_H_
 
 #include <cstdint>
 #include <string>
@@ -48,4 +48,4 @@ class HotList {
 
 }  // namespace slimprof::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_SUMMARY_PRINTERS_H_
+#endif  // SLIMPROF_CLI_SAMPLES_PRINTERS_H_

@@ -1,4 +1,4 @@
-#include "storage/profile/subset_source.h"
+#include "storage/profile/view.h"
 
 #include <memory>
 #include <string>
@@ -6,10 +6,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/allocator_rounding.h"
-#include "base/status_macros.h"
+#include "base/errors.h"
 #include "names/name_pool.h"
+#include "storage/profile/subset_source.h"
 #include "storage/profile/tree_list.h"
-#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/prefault.h"
+#include "base/memory.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_BASE_STATUS_MACROS_H_
-#define SLIMPROF_BASE_STATUS_MACROS_H_
+#ifndef SLIMPROF_BASE_ERRORS_H_
+#define SLIMPROF_BASE_ERRORS_H_
 
 #include <utility>
 
@@ -33,4 +33,4 @@
   SLIMPROF_ASSIGN_OR_RETURN(SLIMPROF_CONCAT(macro_result_, __COUNTER__), \
                             target, expression)
 
-#endif  // SLIMPROF_BASE_STATUS_MACROS_H_
+#endif  // SLIMPROF_BASE_ERRORS_H_

@@ -1,7 +1,7 @@
 // Counts stop at 2^64-1. Each function sets `saturated` when one does, and
 // never clears it.
-#ifndef SLIMPROF_BASE_SATURATING_H_
-#define SLIMPROF_BASE_SATURATING_H_
+#ifndef SLIMPROF_BASE_COUNTS_H_
+#define SLIMPROF_BASE_COUNTS_H_
 
 #include <cstdint>
 #include <limits>
@@ -33,4 +33,4 @@ inline uint64_t SaturatingAdd(uint64_t a, uint64_t b) {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_BASE_SATURATING_H_
+#endif  // SLIMPROF_BASE_COUNTS_H_
