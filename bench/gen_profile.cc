@@ -88,7 +88,7 @@ absl::Status Run(const Flags& flags, const std::vector<std::string>& operands) {
 int main(int argc, char** argv) {
   namespace bench = slimprof::bench;
   bench::Flags flags;
-  slimprof::cli::Flags options;
+  slimprof::internal::cli::Flags options;
   options.Add("preset=NAME", &flags.preset,
               "cpp, kernel, rust, tiny, contexts or fleet (cpp)");
   options.Add("functions=N", &flags.functions,

@@ -8,10 +8,12 @@
 namespace slimprof::bench {
 
 std::vector<std::string> ParseCommandLine(int argc, char** argv,
-                                          const char* usage, cli::Flags flags) {
+                                          const char* usage,
+                                          internal::cli::Flags flags) {
   bool help = false;
   flags.AddSwitch("h|help", &help, true);
-  const auto operands = flags.Parse(cli::Words(argv + 1, argv + argc));
+  const auto operands =
+      flags.Parse(internal::cli::Words(argv + 1, argv + argc));
   if (operands.ok() && !help) return operands->words;
   if (operands.ok()) absl::PrintF("%s\n\n%s", usage, flags.Help());
   std::exit(ExitCode(operands.status()));

@@ -13,7 +13,8 @@ namespace slimprof::bench {
 // Sets the flags and returns the other arguments. For --help or a mistake it
 // prints, and exits with 0 or 1.
 std::vector<std::string> ParseCommandLine(int argc, char** argv,
-                                          const char* usage, cli::Flags flags);
+                                          const char* usage,
+                                          internal::cli::Flags flags);
 
 // What main() returns. Prints an error, as which a failure of stdout counts.
 int ExitCode(const absl::Status& status);

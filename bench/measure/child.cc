@@ -41,7 +41,8 @@ absl::StatusOr<internal::InputPtr> RunInChild(
         absl::StrCat("a measuring process ended: ", strsignal(WTERMSIG(status)),
                      WTERMSIG(status) == SIGKILL ? " (out of memory?)" : ""));
   }
-  ASSIGN_OR_RETURN(internal::InputPtr result, internal::Input::Open(path));
+  ASSIGN_OR_RETURN(internal::InputPtr result,
+                   internal::Input::Open(path, /*unpack=*/false));
   if (WEXITSTATUS(status) == EXIT_SUCCESS) return result;
   return absl::UnknownError(result->bytes().empty()
                                 ? "a measuring process failed"

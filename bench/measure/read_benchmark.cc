@@ -357,7 +357,7 @@ absl::Status Run(std::span<const SubjectKind> kinds, const Flags& flags,
 int ReadBenchmarkMain(int argc, char** argv, std::span<const SubjectKind> kinds,
                       const char* default_kind) {
   Flags flags = {.backend = default_kind};
-  cli::Flags options;
+  internal::cli::Flags options;
   options.Add("backend=NAME", &flags.backend,
               "a backend, all, or decode to store nothing");
   options.Add("functions-from=FILE", &flags.functions_from,

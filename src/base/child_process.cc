@@ -8,7 +8,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
-#include "base/strings.h"
 
 namespace slimprof::internal {
 namespace {

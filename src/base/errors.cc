@@ -1,11 +1,11 @@
-#include "base/out_of_memory.h"
+#include "base/errors.h"
 
 namespace slimprof::internal {
 namespace {
 
 const absl::Status& SharedError() {
   static const auto* const kError =
-      new absl::Status(absl::ResourceExhaustedError("out of memory"));
+      new absl::Status(ResourceExhausted("out of memory"));
   return *kError;
 }
 
@@ -14,6 +14,15 @@ const absl::Status& SharedError() {
 [[maybe_unused]] const absl::Status& made_early = SharedError();
 
 }  // namespace
+
+absl::Status FileError(std::string_view path, int error_number) {
+  return absl::ErrnoToStatus(error_number, PrintablePath(path));
+}
+
+absl::Status WithPrefix(std::string_view prefix, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), Cat(prefix, ": ", status.message())};
+}
 
 absl::Status OutOfMemoryError() { return SharedError(); }
 

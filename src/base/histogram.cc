@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/counts.h"
-#include "base/strings.h"
+#include "base/errors.h"
 
 namespace slimprof {
 
@@ -22,6 +22,13 @@ namespace internal {
 constexpr std::array<uint32_t, 16> kStandardCutoffs = {
     10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
     800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
+
+absl::StatusOr<uint64_t> ThresholdAt(const Summary& summary, uint32_t cutoff,
+                                     std::optional<uint64_t> given) {
+  if (!given) given = summary.Threshold(cutoff);
+  if (given) return *given;
+  return InvalidArgument("the summary has no row for the cutoff ", cutoff);
+}
 
 void Histogram::Add(const Histogram& other) {
   for (size_t i = 0; i < kSmallCounts; ++i)

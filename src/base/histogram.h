@@ -5,12 +5,25 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
 #include "slimprof/summary.h"
 
 namespace slimprof::internal {
 
 // The cutoff that stands for all samples.
 inline constexpr uint32_t kCutoffScale = 1000000;
+
+// The figures of a summary beside its rows, with their names in messages.
+inline constexpr std::array<std::pair<const char*, uint64_t Summary::*>, 5>
+    kSummaryFigures = {{{"number of functions", &Summary::num_functions},
+                        {"total count", &Summary::total_count},
+                        {"number of blocks", &Summary::num_counts},
+                        {"largest count", &Summary::max_count},
+                        {"largest head count", &Summary::max_function_count}}};
+
+// `given`, or else the threshold that `summary` has for `cutoff`.
+absl::StatusOr<uint64_t> ThresholdAt(const Summary& summary, uint32_t cutoff,
+                                     std::optional<uint64_t> given = {});
 
 // How often each count occurs in a profile of any kind.
 class Histogram {

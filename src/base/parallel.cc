@@ -11,7 +11,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "base/thread.h"
 
 namespace slimprof::internal {

@@ -9,10 +9,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "slimprof/common.h"
 
 namespace slimprof::internal {
 
@@ -63,6 +66,29 @@ absl::Status RunTasks(const Work& work, Task run);
 // The same, with results in order: each task's `run` is followed, on the same
 // worker, by its `finish`, and those calls come one at a time in task order.
 absl::Status RunTasks(const Work& work, Task run, Task finish);
+
+// Counts the steps of one stage, from any thread, for a handler that outlives
+// it.
+class Progress {
+ public:
+  Progress(const ProgressHandler& handler, std::string_view stage,
+           uint64_t total)
+      : handler_(handler), stage_(stage), total_(total) {}
+
+  void Advance(uint64_t steps) {
+    if (!handler_) return;
+    const std::scoped_lock lock(mutex_);
+    done_ += steps;
+    handler_(stage_, done_, total_);
+  }
+
+ private:
+  const ProgressHandler& handler_;
+  std::string_view stage_;
+  uint64_t total_;
+  std::mutex mutex_;
+  uint64_t done_ = 0;
+};
 
 }  // namespace slimprof::internal
 

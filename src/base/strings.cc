@@ -6,7 +6,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
 
 namespace slimprof::internal {
 namespace {
@@ -63,19 +62,10 @@ std::string PrintablePath(std::string_view path) {
   return shown;
 }
 
-absl::Status FileError(std::string_view path, int error_number) {
-  return absl::ErrnoToStatus(error_number, PrintablePath(path));
-}
-
 std::string Quote(std::string_view text) {
   constexpr size_t kShownBytes = 200;
-  return absl::StrCat("\"", Printable(text.substr(0, kShownBytes)),
-                      text.size() > kShownBytes ? "\"..." : "\"");
-}
-
-absl::Status WithPrefix(std::string_view prefix, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), absl::StrCat(ToAbsl(prefix), ": ", status.message())};
+  return Cat("\"", Printable(text.substr(0, kShownBytes)),
+             text.size() > kShownBytes ? "\"..." : "\"");
 }
 
 }  // namespace slimprof::internal

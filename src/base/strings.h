@@ -6,9 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
-#include "slimprof/common.h"
 
 namespace slimprof::internal {
 
@@ -20,6 +19,17 @@ inline std::string_view ToStd(absl::string_view text) {
   return {text.data(), text.size()};
 }
 
+inline absl::string_view Piece(std::string_view text) { return ToAbsl(text); }
+template <typename T>
+const T& Piece(const T& piece) {
+  return piece;
+}
+
+// Joins strings of any type, and numbers.
+std::string Cat(const auto&... pieces) {
+  return absl::StrCat(Piece(pieces)...);
+}
+
 // `text` with every byte escaped that a terminal might obey.
 std::string Printable(std::string_view text);
 
@@ -29,18 +39,8 @@ bool IsUtf8(std::string_view text);
 // that is invalid or holds a control character.
 std::string PrintablePath(std::string_view path);
 
-// "PATH: what `error_number` means".
-absl::Status FileError(std::string_view path, int error_number);
-
 // Input text as messages show it: printable, in double quotes and cut if long.
 std::string Quote(std::string_view text);
-
-// `status` with "`prefix`: " before its message.
-absl::Status WithPrefix(std::string_view prefix, const absl::Status& status);
-
-inline void Warn(const WarningHandler& warn, std::string_view message) {
-  if (warn) warn(message);
-}
 
 }  // namespace slimprof::internal
 

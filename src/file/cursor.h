@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "base/bytes.h"
+#include "base/strings.h"
 #include "slimprof/common.h"
 
 namespace slimprof::internal {
@@ -106,8 +107,8 @@ class Cursor {
   }
 
   // Little-endian.
-  uint32_t U32(const char* what);
-  uint64_t U64(const char* what);
+  uint32_t U32(const char* what) { return Fixed<uint32_t>(what); }
+  uint64_t U64(const char* what) { return Fixed<uint64_t>(what); }
   std::string_view Take(uint64_t size, const char* what);
   // Up to a NUL, which it skips; at most kMaxNameBytes.
   std::string_view String(const char* what) {
@@ -120,7 +121,9 @@ class Cursor {
   }
 
   // Records a failure, unless there already is one.
-  void Fail(size_t position, std::string cause);
+  void Fail(size_t position, const auto&... cause) {
+    Stop(position, Cat(cause...));
+  }
   // Fails if any bytes are left.
   void ExpectEnd(const char* what);
 
@@ -128,6 +131,12 @@ class Cursor {
   const uint8_t* Begin() const {
     return reinterpret_cast<const uint8_t*>(region_.bytes.data());
   }
+  template <typename T>
+  T Fixed(const char* what) {
+    const std::string_view bytes = Take(sizeof(T), what);
+    return bytes.empty() ? 0 : Load<T>(bytes.data());
+  }
+  void Stop(size_t position, std::string cause);
   uint64_t LongUleb(const char* what);
   uint64_t TooLarge(const uint8_t* start, const char* what, uint64_t value,
                     uint64_t max);

@@ -6,7 +6,7 @@
 
 #include <cerrno>
 
-#include "base/strings.h"
+#include "base/errors.h"
 
 namespace slimprof::internal {
 namespace {

@@ -14,8 +14,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "base/out_of_memory.h"
-#include "base/strings.h"
+#include "base/errors.h"
 
 namespace slimprof::internal {
 namespace {
@@ -62,8 +61,8 @@ bool WasModified(const struct stat& before, const struct stat& now) {
 }
 
 absl::Status FileChangedError(std::string_view path) {
-  return absl::DataLossError(PrintablePath(path) +
-                             ": the file has changed since it was opened");
+  return DataLoss(PrintablePath(path),
+                  ": the file has changed since it was opened");
 }
 
 struct FileMapping::Registry {

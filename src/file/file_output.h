@@ -2,6 +2,7 @@
 #ifndef SLIMPROF_FILE_FILE_OUTPUT_H_
 #define SLIMPROF_FILE_FILE_OUTPUT_H_
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include <memory>
@@ -9,6 +10,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "file/descriptor.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal {
@@ -25,6 +27,12 @@ struct FileOutputOptions {
 
 absl::StatusOr<std::unique_ptr<Output>> OpenFileOutput(
     const std::string& path, const FileOutputOptions& options);
+
+// Gives the private `file` the group, mode and access control list of the file
+// at `path`, which `info` describes, but no bit outside `most`. Where the
+// system refuses a step, `file` ends up less open than that, and never more.
+void CopyPermissions(const std::string& path, const struct stat& info,
+                     mode_t most, const Descriptor& file);
 
 }  // namespace slimprof::internal
 

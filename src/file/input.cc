@@ -9,10 +9,8 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "base/memory.h"
-#include "base/strings.h"
 #include "file/byte_stream.h"
 #include "file/compression/codec.h"
 #include "file/compression/unpacker.h"
@@ -40,15 +38,7 @@ void Input::Show(std::string_view bytes) {
   stored_size_ = bytes.size();
 }
 
-absl::StatusOr<InputPtr> Input::Open(const std::string& path) {
-  return OpenFile(path, /*unpack=*/false);
-}
-
-absl::StatusOr<InputPtr> Input::OpenUnpacked(const std::string& path) {
-  return OpenFile(path, /*unpack=*/true);
-}
-
-absl::StatusOr<InputPtr> Input::OpenFile(const std::string& path, bool unpack) {
+absl::StatusOr<InputPtr> Input::Open(const std::string& path, bool unpack) {
   ASSIGN_OR_RETURN(Descriptor file, Descriptor::OpenToRead(path));
   struct stat info = {};
   if (fstat(file.number(), &info) != 0) return file.LastError();
@@ -80,11 +70,11 @@ absl::StatusOr<InputPtr> Input::ReadWhole(std::unique_ptr<ByteStream> stream,
     if (piece.empty()) break;
     const size_t end = size + piece.size();
     if (unpacker && PassesUnpackLimit(end, unpacker->source_bytes())) {
-      return absl::OutOfRangeError(absl::StrCat(
+      return OutOfRange(
           input->name_, ": its first ", unpacker->source_bytes(),
           " bytes unpack to ", end, "; past ", kUnpackAllowance >> 20U,
           " MiB the limit is ", kMaxUnpackRatio,
-          " times the compressed size, so unpack it first if you trust it"));
+          " times the compressed size, so unpack it first if you trust it");
     }
     if (end > block.size()) block.Resize(end + (size / 2));
     Prefault(block.data() + size, piece.size());

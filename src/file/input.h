@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/heap_block.h"
+#include "base/memory.h"
 #include "file/file_mapping.h"
 #include "slimprof/common.h"
 
@@ -33,12 +33,11 @@ constexpr bool PassesUnpackLimit(uint64_t unpacked, uint64_t packed) {
 class Input {
  public:
   // Maps a regular file, and reads anything else to its end. "-" is
-  // standard input.
-  static absl::StatusOr<InputPtr> Open(const std::string& path);
+  // standard input. With `unpack`, it unpacks what is compressed.
+  static absl::StatusOr<InputPtr> Open(const std::string& path, bool unpack);
   static InputPtr FromBytes(std::string bytes, const std::string& name);
   static InputPtr FromBlock(HeapBlock bytes, const std::string& name);
-  // As Open() and FromBytes(), but they unpack what is compressed.
-  static absl::StatusOr<InputPtr> OpenUnpacked(const std::string& path);
+  // As FromBytes(), but it unpacks what is compressed.
   static absl::StatusOr<InputPtr> Unpack(std::string bytes,
                                          const std::string& name);
 
@@ -63,8 +62,6 @@ class Input {
  private:
   explicit Input(const std::string& name);
 
-  static absl::StatusOr<InputPtr> OpenFile(const std::string& path,
-                                           bool unpack);
   static absl::StatusOr<InputPtr> ReadWhole(std::unique_ptr<ByteStream> stream,
                                             const std::string& name,
                                             bool unpack);
@@ -78,6 +75,10 @@ class Input {
   std::string_view bytes_;
   uint64_t stored_size_ = 0;
 };
+
+// What a file that begins with `bytes` is, as in "it is a web page", if that is
+// something that people mistake for a profile. Null for anything else.
+const char* DescribeOtherFile(std::string_view bytes);
 
 }  // namespace slimprof::internal
 

@@ -4,16 +4,14 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/input.h"
 
 namespace slimprof::internal {
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const InputPtr input, Input::OpenUnpacked(path));
+  ASSIGN_OR_RETURN(const InputPtr input, Input::Open(path, /*unpack=*/true));
   const std::string_view text = input->bytes();
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     return ListError(path, 1, "the file is UTF-16 text; save it as UTF-8");
@@ -48,8 +46,7 @@ absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
 
 absl::Status ListError(const std::string& path, size_t line,
                        const std::string& problem) {
-  return absl::InvalidArgumentError(
-      absl::StrCat(PrintablePath(path), ":", line, ": ", problem));
+  return InvalidArgument(PrintablePath(path), ":", line, ": ", problem);
 }
 
 bool SameFile(const std::string& a, const std::string& b) {

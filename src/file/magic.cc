@@ -1,8 +1,8 @@
-#include "file/magic.h"
-
 #include <algorithm>
 #include <array>
 #include <utility>
+
+#include "file/input.h"
 
 namespace slimprof::internal {
 namespace {

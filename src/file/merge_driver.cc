@@ -4,10 +4,8 @@
 #include <deque>
 #include <filesystem>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "base/parallel.h"
-#include "base/strings.h"
 
 namespace slimprof::internal {
 namespace {
@@ -31,8 +29,7 @@ class Driver {
       : inputs_(inputs), model_(model), options_(options) {}
 
   absl::Status Run() {
-    if (inputs_.empty())
-      return absl::InvalidArgumentError("no input files specified");
+    if (inputs_.empty()) return InvalidArgument("no input files specified");
     bool any_good = false;
     while (taken_ < inputs_.size()) {
       RETURN_IF_ERROR(OpenGroup());
@@ -43,14 +40,14 @@ class Driver {
       for (const auto& [member, bytes] : group_) {
         for (const std::string& warning : member.warnings)
           Warn(options_.warn, warning);
-        if (!bytes.ok()) Warn(options_.warn, ToStd(bytes.status().message()));
+        if (!bytes.ok()) Warn(options_.warn, bytes.status().message());
         any_good |= bytes.ok();
         model_.Close(member);
       }
       group_.clear();
     }
     return any_good ? absl::OkStatus()
-                    : absl::InvalidArgumentError("no input could be read");
+                    : InvalidArgument("no input could be read");
   }
 
  private:
@@ -105,10 +102,9 @@ class Driver {
     }
     if (good.empty()) return absl::OkStatus();
     return model_.Add(good, taken_ == inputs_.size(),
-                      inputs_.size() == 1
-                          ? "reading"
-                          : absl::StrCat("merging ", taken_, " of ",
-                                         inputs_.size(), " inputs"));
+                      inputs_.size() == 1 ? "reading"
+                                          : Cat("merging ", taken_, " of ",
+                                                inputs_.size(), " inputs"));
   }
 
   // Tells whether there was a damaged input.

@@ -17,7 +17,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/lists.h"
 
 namespace slimprof::internal {
@@ -32,8 +31,8 @@ absl::StatusOr<WeightedFile> ParseWeighted(const std::string& text) {
   if (!std::ranges::all_of(parts.first, absl::ascii_isdigit) ||
       !absl::SimpleAtoi(parts.first, &input.weight) || input.weight == 0 ||
       input.name.empty()) {
-    return absl::InvalidArgumentError(
-        Quote(text) + " is not WEIGHT,FILE with a weight from 1 to 2^64-1");
+    return InvalidArgument(
+        Quote(text), " is not WEIGHT,FILE with a weight from 1 to 2^64-1");
   }
   return input;
 }
@@ -48,8 +47,8 @@ absl::StatusOr<WeightedFile> ParseListed(const std::string& text) {
   if (!weighted && fs::exists(text, error)) return WeightedFile{text};
   absl::StatusOr<WeightedFile> input = ParseWeighted(text);
   if (input.ok() || weighted) return input;
-  return absl::InvalidArgumentError(
-      absl::StrCat(input.status().message(), ", and no file has that name"));
+  return InvalidArgument(input.status().message(),
+                         ", and no file has that name");
 }
 
 absl::StatusOr<std::vector<WeightedFile>> ListNamed(const InputFlags& flags) {
@@ -171,7 +170,7 @@ absl::Status NoInputsError(const InputFlags& flags,
             ? "; see slimprof merge --help"
             : ": the list " + PrintablePath(flags.list_file) + " is empty";
   }
-  return absl::InvalidArgumentError(message);
+  return InvalidArgument(message);
 }
 
 }  // namespace
@@ -183,7 +182,7 @@ absl::StatusOr<std::vector<WeightedFile>> ListInputs(
   if (std::ranges::count(named, "-", &WeightedFile::name) +
           (flags.list_file == "-" ? 1 : 0) >
       1) {
-    return absl::InvalidArgumentError("standard input can be read only once");
+    return InvalidArgument("standard input can be read only once");
   }
   std::vector<WeightedFile> inputs;
   DirectoryWalk walk(output, warn, inputs);

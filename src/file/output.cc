@@ -18,16 +18,12 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "base/thread.h"
-#include "file/compression/packing_output.h"
+#include "file/compression/codec.h"
 #include "file/descriptor.h"
 #include "file/file_mapping.h"
 #include "file/file_output.h"
-#include "file/permissions.h"
 
 namespace slimprof {
 namespace internal {
@@ -94,9 +90,8 @@ class ReplacingOutput final : public DirectOutput {
     RETURN_IF_ERROR(Prepare(file()));
     const HeldSignals held;
     for (unsigned attempt = 0;; ++attempt) {
-      const fs::path temporary =
-          target_.path.parent_path() /
-          absl::StrCat(".slimprof-", getpid(), "-", attempt);
+      const fs::path temporary = target_.path.parent_path() /
+                                 Cat(".slimprof-", getpid(), "-", attempt);
       if (Link(temporary)) return Rename(temporary, file(), /*fill=*/false);
       // Some file systems, such as NFS, cannot name a file afterwards.
       const int copy =
@@ -133,8 +128,8 @@ class ReplacingOutput final : public DirectOutput {
   absl::Status CopyInPlace() const {
     if (!target_.options.may_copy_in_place ||
         FileMapping::IsMapped(*target_.old)) {
-      return absl::FailedPreconditionError(
-          PrintablePath(file().name()) +
+      return FailedPrecondition(
+          PrintablePath(file().name()),
           ": it is an input, and cannot be replaced safely, because no file "
           "can be renamed over it; write to another path");
     }
@@ -164,8 +159,7 @@ class ReplacingOutput final : public DirectOutput {
   }
 
   bool Link(const fs::path& to) const {
-    return linkat(AT_FDCWD,
-                  absl::StrCat("/proc/self/fd/", file().number()).c_str(),
+    return linkat(AT_FDCWD, Cat("/proc/self/fd/", file().number()).c_str(),
                   AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0;
   }
 

@@ -1,5 +1,3 @@
-#include "file/permissions.h"
-
 #include <linux/limits.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
@@ -11,6 +9,7 @@
 #include <cstdint>
 
 #include "base/bytes.h"
+#include "file/file_output.h"
 
 namespace slimprof::internal {
 namespace {

@@ -42,13 +42,14 @@ class Rope {
     Append(text);
     AppendFixed('\0');
   }
-  void AppendUleb(uint64_t value) {
-    std::array<char, kMaxUlebBytes> bytes;
-    Append({bytes.data(), PutUleb(bytes.data(), value)});
+  void AppendUleb(auto... values) {
+    std::array<char, sizeof...(values) * kMaxUlebBytes> bytes;
+    char* end = bytes.data();
+    ((end = PutUleb(end, values)), ...);
+    Append({bytes.data(), end});
   }
-  template <typename T>
-  void AppendFixed(T value) {
-    Append({reinterpret_cast<const char*>(&value), sizeof(T)});
+  void AppendFixed(auto... values) {
+    (Append({reinterpret_cast<const char*>(&values), sizeof(values)}), ...);
   }
 
   absl::Status WriteTo(Output& output) const {

@@ -1,7 +1,6 @@
 #include "io/decimal_guids.h"
 
 #include <cstdint>
-#include <string>
 
 #include "base/errors.h"
 #include "io/text/grammar.h"
@@ -12,26 +11,13 @@ namespace {
 
 constexpr uint64_t kLeastLargeGuid = uint64_t{1} << 32U;
 
-// In an ordered table, the position of the first name from `text` on.
-size_t LowerBound(const NameTable& names, std::string_view text) {
-  std::string scratch;
-  size_t low = 0;
-  for (size_t high = names.size(); low < high;) {
-    const size_t middle = (low + high) / 2;
-    CompareNames(names.Get(ToNameId(middle), scratch), text) < 0
-        ? low = middle + 1
-        : high = middle;
-  }
-  return low;
-}
-
 // The least number that stands for a GUID in `names`; none if no name does.
 std::optional<Guid> LeastGuid(const NameTable& names) {
   const size_t strings = names.size() - names.guid_only_count();
   if (strings == 0) return std::nullopt;
   // The colon follows the digits.
-  const size_t begin = names.ordered() ? LowerBound(names, "0") : 0;
-  const size_t end = names.ordered() ? LowerBound(names, ":") : names.size();
+  const size_t begin = names.ordered() ? names.CountBefore("0") : 0;
+  const size_t end = names.ordered() ? names.CountBefore(":") : names.size();
   size_t numbers = 0;
   bool any_large = false;
   NameReader reader(names);

@@ -1,8 +1,7 @@
-#include "io/name_numbering.h"
-
 #include <string>
 
-#include "base/strings.h"
+#include "base/errors.h"
+#include "io/write_job.h"
 
 namespace slimprof::internal {
 
@@ -37,8 +36,8 @@ absl::Status NameNumbering::ForEachString(
 
 absl::Status CheckNoNul(std::string_view name) {
   if (name.find('\0') == std::string_view::npos) return absl::OkStatus();
-  return absl::InvalidArgumentError("no format can hold the name " +
-                                    Quote(name) + ", which has a NUL byte");
+  return InvalidArgument("no format can hold the name ", Quote(name),
+                         ", which has a NUL byte");
 }
 
 }  // namespace slimprof::internal

@@ -3,12 +3,9 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "file/compression/codec.h"
-#include "file/magic.h"
+#include "file/input.h"
 #include "io/binary/layout.h"
 #include "io/decimal_guids.h"
 #include "io/gcov/layout.h"
@@ -23,8 +20,7 @@ namespace {
 absl::Status Explain(const Input& input, const absl::Status& failure) {
   const char* what = DescribeOtherFile(input.bytes());
   if (what == nullptr) return failure;
-  return absl::InvalidArgumentError(
-      absl::StrCat(input.name(), ": not a sample profile: it is ", what));
+  return InvalidArgument(input.name(), ": not a sample profile: it is ", what);
 }
 
 // Whatever has no magic number is text.
@@ -117,8 +113,8 @@ std::string_view FormatName(Format format) {
 absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
                                     const ReadOptions& options) {
   return internal::OpenAndRead(
-      path, [&] { return internal::Input::OpenUnpacked(path); }, backend,
-      options);
+      path, [&] { return internal::Input::Open(path, /*unpack=*/true); },
+      backend, options);
 }
 
 absl::StatusOr<Profile> ParseProfile(std::string bytes, const std::string& name,

@@ -1,14 +1,11 @@
-#include "io/size_limit.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "io/write_job.h"
-#include "storage/profile/subset_source.h"
+#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {
@@ -71,9 +68,9 @@ class Trials {
   }
 
   absl::Status NothingFits() const {
-    return absl::OutOfRangeError(absl::StrCat(
+    return OutOfRange(
         "Too much profile data: no function is left within the size limit of ",
-        options_.size_limit, " bytes"));
+        options_.size_limit, " bytes");
   }
 
  private:
@@ -120,9 +117,8 @@ absl::StatusOr<ProfileData> CutAsLlvmDoes(const ProfileData& data,
   if (size > options.size_limit) {
     ASSIGN_OR_RETURN(kept, trials.Search(kept - 1));
   }
-  Warn(options.warn, absl::StrCat("dropped the ", all - kept, " coldest of ",
-                                  all, " functions to fit the size limit of ",
-                                  options.size_limit, " bytes"));
+  Warn(options.warn, "dropped the ", all - kept, " coldest of ", all,
+       " functions to fit the size limit of ", options.size_limit, " bytes");
   return trials.Part(kept);
 }
 

@@ -3,13 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "io/gcov/layout.h"
-#include "io/large_counts.h"
-#include "io/size_limit.h"
 #include "io/write_job.h"
 
 namespace slimprof {
@@ -19,22 +14,22 @@ namespace {
 absl::Status CheckKind(const ProfileFlags& flags, const WriteOptions& options) {
   const Format format = options.format;
   if (format == Format::kGcov && options.gcov_version > kLastGcovVersion) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the gcov version is ", options.gcov_version, "; choose 1, 2 or 3"));
+    return InvalidArgument("the gcov version is ", options.gcov_version,
+                           "; choose 1, 2 or 3");
   }
   if (format == Format::kExtendedBinary && options.split_layout &&
       flags.context_sensitive) {
-    return absl::InvalidArgumentError(
+    return InvalidArgument(
         "the split layout cannot hold a context-sensitive profile");
   }
   if (format == Format::kText || format == Format::kExtendedBinary ||
       !(flags.context_sensitive || flags.probe_based)) {
     return absl::OkStatus();
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      ToAbsl(FormatName(format)), " cannot hold a ",
+  return InvalidArgument(
+      FormatName(format), " cannot hold a ",
       flags.context_sensitive ? "context-sensitive" : "probe-based",
-      " profile; use extended binary or text"));
+      " profile; use extended binary or text");
 }
 
 }  // namespace
@@ -66,8 +61,7 @@ absl::Status WriteWhole(ProfileData data, Output& output,
     losses.append(losses.empty() ? "" : "; ").append(loss.what);
   }
   if (!losses.empty()) {
-    Warn(options.warn, absl::StrCat(ToAbsl(FormatName(options.format)),
-                                    " cannot hold: ", losses));
+    Warn(options.warn, FormatName(options.format), " cannot hold: ", losses);
   }
   if (job.survey->largest_count >= kLargeCount &&
       (options.format != Format::kGcov || job.gcov_version() == 1)) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "base/strings.h"
 #include "io/gcov/layout.h"
@@ -11,7 +10,6 @@
 #include "names/name_pool.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/symbol_list.h"
-#include "storage/profile/tree_list.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
@@ -30,10 +28,10 @@ absl::Status TakeSurvey(WriteJob& job) {
                needs_summary && !contextless));
   if (const size_t function = job.survey->line_out_of_range;
       function != SIZE_MAX) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "function ", Quote(source.KeyToString(source.key(function))),
-        " has a line offset outside the range 0-", kMaxLineOffset,
-        ", which no format holds"));
+    return InvalidArgument("function ",
+                           Quote(source.KeyToString(source.key(function))),
+                           " has a line offset outside the range 0-",
+                           kMaxLineOffset, ", which no format holds");
   }
   job.roles = job.survey->roles;
   if (stored) {
@@ -64,9 +62,7 @@ absl::StatusOr<SourcePtr> WithNames(const SourcePtr& source,
   const auto pool = std::make_shared<NamePool>();
   for (const std::string& name : extra)
     RETURN_IF_ERROR(pool->Intern(name).status());
-  const auto none = std::make_shared<TreeList>(Tables{pool});
-  none->Finish(/*tables_frozen=*/true);
-  return UnionSource::Create({{source}, {none}});
+  return UnionSource::Create({{source}, {EmptySource(false, pool)}});
 }
 
 }  // namespace
@@ -90,9 +86,9 @@ absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data,
   }
   if (job.uses_guids && (options.format == Format::kRawBinary ||
                          options.format == Format::kGcov)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        ToAbsl(FormatName(options.format)),
-        " cannot hold MD5 names; use extended binary, compact binary or text"));
+    return InvalidArgument(
+        FormatName(options.format),
+        " cannot hold MD5 names; use extended binary, compact binary or text");
   }
   ProfileProperties& properties = job.data.properties;
   properties.flags.flow_sensitive |=
@@ -195,6 +191,30 @@ absl::Status WriteJob::Encode(std::span<const uint32_t> functions,
   return EncodeInOrder(source(), functions, survey->entries,
                        {options.threads, options.progress, "writing"}, encode,
                        deliver);
+}
+
+namespace {
+
+// The largest of 0.5, 0.2, 0.1, 0.05 and so on that is small enough.
+std::string FactorFor(uint64_t largest) {
+  for (std::string zeros;; zeros += '0') {
+    largest /= 10;
+    for (const uint64_t digit : {5, 2, 1}) {
+      if ((largest + 1) * digit < kLargeCount) {
+        return Cat("0.", zeros, digit);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string LargeCountAdvice(uint64_t largest) {
+  return Cat(
+      "the largest count is ", largest,
+      ", and clang misreads counts of 2^32 or more; for the compiler's copy, "
+      "use slimprof merge --scale=",
+      FactorFor(largest));
 }
 
 }  // namespace slimprof::internal

@@ -5,9 +5,12 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "slimprof/output.h"
 #include "slimprof/write.h"
@@ -70,6 +73,50 @@ absl::Status WriteText(const WriteJob& job, Output& output);
 absl::Status WritePlainBinary(const WriteJob& job, Output& output);
 absl::Status WriteExtendedBinary(const WriteJob& job, Output& output);
 absl::Status WriteGcov(const WriteJob& job, Output& output);
+
+// Clang keeps branch weights and call counts in 32 bits, and misreads larger
+// ones.
+inline constexpr uint64_t kLargeCount = uint64_t{1} << 32U;
+
+// What to do about a profile whose largest count, on a line or of a call
+// target, is at least kLargeCount.
+std::string LargeCountAdvice(uint64_t largest);
+
+// The name table of a binary output: each name in use once, in name order.
+class NameNumbering {
+ public:
+  // The job must outlive this. The first name has the number `first`.
+  explicit NameNumbering(const WriteJob& job, uint32_t first = 0);
+
+  size_t size() const { return ids_.size(); }
+  uint32_t operator[](NameId name) const { return numbers_[Index(name)]; }
+
+  // Gives each name as a string, a GUID in decimal. Refuses a NUL byte, at
+  // which every reader would end the name, unless the names are the `spellings`
+  // of io/gcov/source_files.h.
+  absl::Status ForEachString(absl::FunctionRef<void(std::string_view)> visit,
+                             bool spellings = false) const;
+  void ForEachName(absl::FunctionRef<void(NameRef)> visit) const;
+
+ private:
+  const NameTable& names_;
+  std::vector<NameId> ids_;
+  std::vector<uint32_t> numbers_;
+};
+
+// The error for a name or symbol with a NUL byte; OK for any other.
+absl::Status CheckNoNul(std::string_view name);
+
+// Two ways to choose the hottest functions that fit WriteOptions::size_limit.
+// Both take the result of DataToWrite(), and fail if not even one fits.
+// The functions that llvm-profdata keeps, which may be far fewer than fit.
+// Warns of those that go.
+absl::StatusOr<ProfileData> CutAsLlvmDoes(const ProfileData& data,
+                                          const WriteOptions& options);
+
+// The numbers of the most functions that fit, hottest first.
+absl::StatusOr<std::vector<uint32_t>> MostThatFit(const ProfileData& data,
+                                                  const WriteOptions& options);
 
 }  // namespace slimprof::internal
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"

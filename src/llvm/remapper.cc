@@ -1,7 +1,6 @@
 #include "llvm/remapper.h"
 
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/lists.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -13,7 +12,7 @@ absl::Status ModuleProfile::Remapper::Read(const std::string& path) {
   llvm::Error error =
       reader_.read(*llvm::MemoryBuffer::getMemBuffer(text, path));
   if (!error) return absl::OkStatus();
-  return absl::InvalidArgumentError(
+  return internal::InvalidArgument(
       internal::PrintablePath(llvm::toString(std::move(error))));
 }
 

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/allocator_rounding.h"
 #include "base/memory.h"
 
 namespace slimprof::internal {

@@ -6,8 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "absl/status/status.h"
-#include "slimprof/common.h"
+#include "base/errors.h"
 #include "slimprof/name.h"
 
 namespace slimprof::internal {
@@ -21,7 +20,9 @@ constexpr uint32_t Index(NameId id) { return static_cast<uint32_t>(id); }
 constexpr NameId ToNameId(size_t index) { return static_cast<NameId>(index); }
 
 // The error for more than kMaxIds `things`.
-absl::Status OutOfIds(std::string_view things);
+inline absl::Status OutOfIds(std::string_view things) {
+  return ResourceExhausted("more than ", kMaxIds, " ", things);
+}
 
 }  // namespace slimprof::internal
 

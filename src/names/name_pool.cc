@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
-#include "base/allocator_rounding.h"
-#include "base/strings.h"
+#include "base/errors.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 
@@ -17,9 +16,9 @@ void NamePool::Guids::Append(Guid guid) {
 absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
   if (const auto id = FindSpelling(name, hash)) return *id;
   if (name.text().size() > kMaxNameBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the name ", Quote(name.text()),
-                     " is longer than the limit of ", kMaxNameBytes, " bytes"));
+    return InvalidArgument("the name ", Quote(name.text()),
+                           " is longer than the limit of ", kMaxNameBytes,
+                           " bytes");
   }
   if (const auto id = FindOtherSpelling(name)) {
     if (name.has_text() && !HasText(*id)) {

@@ -109,6 +109,17 @@ std::string NameTable::ToString(NameId id) const {
   return text;
 }
 
+size_t NameTable::CountBefore(NameRef name) const {
+  std::string scratch;
+  size_t low = 0;
+  for (size_t high = size(); low < high;) {
+    const size_t middle = (low + high) / 2;
+    CompareNames(Get(ToNameId(middle), scratch), name) < 0 ? low = middle + 1
+                                                           : high = middle;
+  }
+  return low;
+}
+
 std::vector<NameId> NameTable::SortedIds() const {
   std::vector<NameId> ids(size());
   for (size_t i = 0; i < ids.size(); ++i) ids[i] = ToNameId(i);

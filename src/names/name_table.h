@@ -12,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "names/ids.h"
@@ -67,6 +68,8 @@ class NameTable {
   void AppendTo(NameId id, std::string& out) const;
   std::string ToString(NameId id) const;
 
+  // In an ordered table, how many names come before `name`.
+  size_t CountBefore(NameRef name) const;
   // Every id, in name order.
   std::vector<NameId> SortedIds() const;
   void Sort(std::span<NameId> ids) const;
@@ -83,6 +86,20 @@ class NameReader {
 
   // The result lasts until the next call.
   NameRef Get(NameId id);
+
+  // For `for (const auto [id, name] : NameReader(table))`.
+  struct Iterator {
+    std::pair<NameId, NameRef> operator*() const {
+      return {id, reader->Get(id)};
+    }
+    void operator++() { id = ToNameId(Index(id) + 1); }
+    bool operator==(const Iterator&) const = default;
+
+    NameReader* reader;
+    NameId id;
+  };
+  Iterator begin() { return {this, ToNameId(0)}; }
+  Iterator end() { return {this, ToNameId(table_->size())}; }
 
  private:
   const NameTable* table_;

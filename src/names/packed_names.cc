@@ -8,8 +8,8 @@
 #include <functional>
 #include <utility>
 
-#include "base/allocator_rounding.h"
 #include "base/bytes.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 namespace {

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "io/gcov/source_files.h"
 #include "ops/derive.h"
 #include "ops/resumable_bisect.h"
@@ -20,7 +19,7 @@
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
 #include "storage/profile/view.h"
-#include "storage/tree/fingerprint.h"
+#include "storage/tree/function_tree.h"
 
 namespace slimprof {
 namespace internal {
@@ -71,7 +70,7 @@ class Search {
   absl::StatusOr<Bisection> Run(std::span<const Verdict> saved) {
     ASSIGN_OR_RETURN(const Functions suspects, FindDifferences());
     if (suspects.empty()) {
-      return absl::FailedPreconditionError(
+      return FailedPrecondition(
           "the two profiles have the same functions and counts");
     }
     verdicts_.assign(saved.begin(), saved.end());
@@ -93,11 +92,11 @@ class Search {
     Bisection result{.differing_functions = suspects.size()};
     ASSIGN_OR_RETURN(Verdict verdict, Test({}, {}));
     if (verdict != Verdict::kGood) {
-      return absl::FailedPreconditionError("the good profile does not pass");
+      return FailedPrecondition("the good profile does not pass");
     }
     ASSIGN_OR_RETURN(verdict, Test({}, suspects));
     if (verdict != Verdict::kBad) {
-      return absl::FailedPreconditionError(
+      return FailedPrecondition(
           "the functions of the bad profile do not fail; if the file does, the "
           "cause is in its "
           "format, flags, summary or symbol list");
@@ -156,7 +155,7 @@ class Search {
   absl::Status Require(bool consistent) {
     if (consistent) return absl::OkStatus();
     contradicted_ = true;
-    return absl::FailedPreconditionError(
+    return FailedPrecondition(
         "the verdicts contradict each other in a second search too: the test "
         "is not repeatable, or taking more from the bad profile cures a "
         "failure");

@@ -1,13 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/strings/str_cat.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "io/gcov/gcc_names.h"
-#include "io/large_counts.h"
+#include "io/write_job.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
@@ -60,18 +57,15 @@ struct Sightings {
   // The example is the first in key order, because the numbers of a text
   // file's functions depend on the threads that read it.
   std::string Describe(const FunctionSource& source, const char* what) const {
-    const std::vector<uint32_t> order = KeyOrder(source);
-    std::vector<size_t> rank(source.size());
-    for (size_t i = 0; i < order.size(); ++i) rank[order[i]] = i;
+    const std::vector<uint32_t> rank = KeyRanks(source);
     const auto [function, where] = std::ranges::min(
         firsts, {}, [&rank](const auto& first) { return rank[first.first]; });
-    std::string text = absl::StrCat(what, ": ", count, ", such as ");
+    std::string text = Cat(what, ": ", count, ", such as ");
     if (where != LineLocation{}) {
       AppendLocation(where, text);
       text += ' ';
     }
-    return absl::StrCat(text, "in ",
-                        Quote(source.KeyToString(source.key(function))));
+    return Cat(text, "in ", Quote(source.KeyToString(source.key(function))));
   }
 };
 
@@ -80,12 +74,10 @@ struct Sightings {
 std::vector<bool> FindEmptyNames(const NameTable& names) {
   const Guid empty_guid = GuidOf("");
   std::vector<bool> is_empty;
-  NameReader reader(names);
-  for (size_t id = 0; id < names.size(); ++id) {
-    const NameRef name = reader.Get(ToNameId(id));
+  for (const auto [id, name] : NameReader(names)) {
     if (name.has_text() ? name.text().empty() : name.guid() == empty_guid) {
       is_empty.resize(names.size());
-      is_empty[id] = true;
+      is_empty[Index(id)] = true;
     }
   }
   return is_empty;
@@ -116,13 +108,11 @@ struct Inspection {
         empty_names.Add(function, where);
     };
     totals = SaturatingAdd(totals, tree.root().total);
-    if (source->contexts() != nullptr) {
-      source->contexts()->GetFrames(source->key(function).context, frames);
-      frames.pop_back();  // That one is the root node.
-      for (const ContextFrame& frame : frames) {
-        add_name(frame.name, {});
-        AddLocation(function, frame.location);
-      }
+    source->GetFrames(function, frames);
+    frames.pop_back();  // That one is the root node.
+    for (const ContextFrame& frame : frames) {
+      add_name(frame.name, {});
+      AddLocation(function, frame.location);
     }
     for (const Node& node : tree.nodes) {
       add_name(node.name, node.call_site);
@@ -153,16 +143,11 @@ struct Inspection {
 // and its rows say nothing of a part.
 std::string Disagreement(const Summary& stored, const Summary& found,
                          bool of_whole) {
-  for (const auto& [what, field] :
-       {std::pair{"number of functions", &Summary::num_functions},
-        {"total count", &Summary::total_count},
-        {"number of blocks", &Summary::num_counts},
-        {"largest count", &Summary::max_count},
-        {"largest head count", &Summary::max_function_count}}) {
+  for (const auto& [what, field] : kSummaryFigures) {
     if (of_whole ? stored.*field < found.*field
                  : stored.*field != found.*field) {
-      return absl::StrCat("its ", what, " is ", stored.*field,
-                          ", but the functions give ", found.*field);
+      return Cat("its ", what, " is ", stored.*field,
+                 ", but the functions give ", found.*field);
     }
   }
   if (of_whole) return "";
@@ -170,8 +155,8 @@ std::string Disagreement(const Summary& stored, const Summary& found,
     const auto match = std::ranges::lower_bound(found.rows, row.cutoff, {},
                                                 &Summary::Row::cutoff);
     if (match == found.rows.end() || *match != row) {
-      return absl::StrCat("its row for cutoff ", row.cutoff,
-                          " does not follow from the counts");
+      return Cat("its row for cutoff ", row.cutoff,
+                 " does not follow from the counts");
     }
   }
   return "";
@@ -211,15 +196,13 @@ std::string CheckEncoding(const ProfileData& data) {
   for (const NameTable* names :
        {&data.functions->names(), data.properties.symbols.get()}) {
     if (names == nullptr) continue;
-    NameReader reader(*names);
-    for (size_t id = 0; id < names->size(); ++id) {
-      const std::string_view text = reader.Get(ToNameId(id)).text();
-      if (!IsUtf8(text)) broken.emplace(text);
+    for (const auto [id, name] : NameReader(*names)) {
+      if (!IsUtf8(name.text())) broken.emplace(name.text());
     }
   }
   if (broken.empty()) return "";
-  return absl::StrCat("names that are not UTF-8: ", broken.size(), ", such as ",
-                      Quote(*broken.begin()));
+  return Cat("names that are not UTF-8: ", broken.size(), ", such as ",
+             Quote(*broken.begin()));
 }
 
 void CheckFormat(const ProfileProperties& properties,
@@ -230,8 +213,7 @@ void CheckFormat(const ProfileProperties& properties,
   if (format == Format::kText || format == Format::kRawBinary) {
     report.suspicions.push_back(
         {"whole-file-load",
-         absl::StrCat(
-             "the format, ", ToAbsl(FormatName(*format)),
+         Cat("the format, ", FormatName(*format),
              ", makes each compile load the whole file; extended "
              "binary does not",
              properties.guids_were_decimal ? ". Also, " + decimal : "")});
@@ -320,8 +302,7 @@ absl::StatusOr<Census> TakeCensus(const Profile& profile, int threads) {
 absl::StatusOr<CheckReport> CheckProfile(const Profile& profile,
                                          std::optional<Format> format,
                                          int threads) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::Check(profile, format, threads); });
+  return internal::CatchOutOfMemory(internal::Check, profile, format, threads);
 }
 
 }  // namespace slimprof

@@ -4,11 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "absl/strings/str_cat.h"
+#include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
+#include "base/histogram.h"
 #include "base/parallel.h"
-#include "base/wide_sum.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
@@ -111,7 +110,7 @@ class Comparer {
       divisors_[side] = std::max(static_cast<double>(blocks[side].sum), 1.0);
     if (result.present[0] && result.present[1]) {
       const double similarity =
-          Walk(both.names(), trees_[0].root(), trees_[1].root());
+          Walk(SiteOrder(&both.names()), trees_[0].root(), trees_[1].root());
       result.similarity = similarity < kEpsilon ? 0 : similarity;
     } else {
       const size_t side = result.present[0] ? 0 : 1;
@@ -163,26 +162,23 @@ class Comparer {
     return distance;
   }
 
-  double Walk(const NameTable& names, const Node& base, const Node& test) {
+  double Walk(const SiteOrder& order, const Node& base, const Node& test) {
     double distance =
         AddBodies(trees_[0].RecordsOf(base), trees_[1].RecordsOf(test));
-    const auto before = [&names](const Node& a, const Node& b) {
-      return a.call_site != b.call_site ? a.call_site < b.call_site
-                                        : names.Compare(a.name, b.name) < 0;
-    };
+
     auto b = Inlinees(base).begin();
     auto t = Inlinees(test).begin();
     const auto b_end = Inlinees(base).end();
     const auto t_end = Inlinees(test).end();
     while (b != b_end || t != t_end) {
-      if (t == t_end || (b != b_end && before(*b, *t))) {
+      if (t == t_end || (b != b_end && order.Compare(*b, *t) < 0)) {
         distance += AddInlinee(0, *b);
         ++b;
-      } else if (b == b_end || before(*t, *b)) {
+      } else if (b == b_end || order.Compare(*t, *b) < 0) {
         distance += AddInlinee(1, *t);
         ++t;
       } else {
-        distance += 2 - (2 * Walk(names, *b, *t));
+        distance += 2 - (2 * Walk(order, *b, *t));
         ++b;
         ++t;
       }
@@ -204,10 +200,7 @@ absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
       const Summary summary,
       profile.GetSummary({.contextless = options.contextless_summary,
                           .threads = options.threads}));
-  if (const auto threshold = summary.Threshold(options.hot_cutoff))
-    return *threshold;
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the summary has no row for the hot cutoff ", options.hot_cutoff));
+  return ThresholdAt(summary, options.hot_cutoff);
 }
 
 // Weighs the functions, in an order that does not depend on threads.
@@ -304,14 +297,12 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
 absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
                                         const Profile& test,
                                         const CompareOptions& options) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::Compare(base, test, options); });
+  return internal::CatchOutOfMemory(internal::Compare, base, test, options);
 }
 
 absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
                                          const Profile& after, int threads) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::Diff(before, after, threads); });
+  return internal::CatchOutOfMemory(internal::Diff, before, after, threads);
 }
 
 }  // namespace slimprof

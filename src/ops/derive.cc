@@ -3,9 +3,8 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "storage/profile/profile_state.h"
+#include "storage/profile/profile_data.h"
 #include "storage/profile/survey.h"
 #include "storage/profile/symbol_list.h"
 #include "storage/profile/union_source.h"
@@ -112,9 +111,37 @@ absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b,
                      : a.context_sensitive != b.context_sensitive ? "CS"
                                                                   : nullptr;
   if (kind == nullptr) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("the kinds differ: cannot ", verb, " ", kind,
-                   " profile with non-", kind, " profile"));
+  return InvalidArgument("the kinds differ: cannot ", verb, " ", kind,
+                         " profile with non-", kind, " profile");
+}
+
+absl::StatusOr<SumPtr> SumByContext(
+    const SourcePtr& source, std::vector<uint32_t> functions,
+    absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite) {
+  const auto trie = std::make_shared<ContextTrie>();
+  std::vector<ContextId> keys;
+  std::vector<ContextFrame> frames;
+  for (const uint32_t function : functions) {
+    source->GetFrames(function, frames);
+    rewrite(frames);
+    ASSIGN_OR_RETURN(keys.emplace_back(), trie->Intern(frames));
+  }
+  return UnionSource::Create(
+      {{ViewRekeyed(ViewSubset(source, std::move(functions)), trie,
+                    std::move(keys))}},
+      {.collision = Collision::kHottest});
+}
+
+absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
+                                  const LayoutOptions& options) {
+  ASSIGN_OR_RETURN(Profile result, Derive(original, sum, options.threads));
+  sum->WarnOfProblems("", options.warn);
+  return result;
+}
+
+SourcePtr WithoutAttributes(SourcePtr source) {
+  return ViewEdited(std::move(source),
+                    [](FunctionTree& tree) { tree.nodes[0].attributes = 0; });
 }
 
 }  // namespace slimprof::internal

@@ -2,13 +2,18 @@
 #ifndef SLIMPROF_OPS_DERIVE_H_
 #define SLIMPROF_OPS_DERIVE_H_
 
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "slimprof/layout.h"
 #include "slimprof/profile.h"
 #include "storage/profile/function_source.h"
 #include "storage/profile/profile_data.h"
+#include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
 
@@ -42,7 +47,6 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
                                Summarise summarise = Summarise::kAsOriginal,
                                bool eager = true);
 
-class UnionSource;
 // Two profiles of one kind under common names, for UnionSource::DecodeInput().
 // One without functions fits any kind.
 absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first,
@@ -52,6 +56,21 @@ absl::StatusOr<std::shared_ptr<UnionSource>> SideBySide(const Profile& first,
 // `verb` is what cannot be done otherwise.
 absl::Status CheckSameKind(const ProfileFlags& a, const ProfileFlags& b,
                            const char* verb);
+
+using SumPtr = std::shared_ptr<const UnionSource>;
+
+// Adds up `functions` of `source`, in that order, under the contexts that
+// `rewrite` makes of theirs. It must leave the last function as it is.
+absl::StatusOr<SumPtr> SumByContext(
+    const SourcePtr& source, std::vector<uint32_t> functions,
+    absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite);
+
+// Derive(), then the warnings of `sum`.
+absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
+                                  const LayoutOptions& options);
+
+// A view whose top-level functions have no attributes.
+SourcePtr WithoutAttributes(SourcePtr source);
 
 }  // namespace slimprof::internal
 

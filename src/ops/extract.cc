@@ -2,13 +2,12 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/symbol_list.h"
+#include "storage/profile/view.h"
 
 namespace slimprof {
 namespace internal {
@@ -41,11 +40,7 @@ class Reach {
                           ? Take(source_.FindName(name))
                           : TakeContexts(name));
     }
-    std::vector<uint32_t> functions;
-    for (uint32_t i = 0; i < taken_.size(); ++i) {
-      if (taken_[i]) functions.push_back(i);
-    }
-    return functions;
+    return FunctionsWhere(source_, [&](uint32_t i) { return taken_[i]; });
   }
 
  private:
@@ -138,9 +133,8 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
                                       std::span<const std::string> functions,
                                       Output& output, WriteOptions options) {
-  return internal::CatchOutOfMemory([&] {
-    return internal::Extract(whole, functions, output, std::move(options));
-  });
+  return internal::CatchOutOfMemory(internal::Extract, whole, functions, output,
+                                    std::move(options));
 }
 
 }  // namespace slimprof

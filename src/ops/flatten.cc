@@ -3,13 +3,10 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
-#include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/tree_list.h"
+#include "storage/profile/view.h"
 #include "storage/tree/tree_builder.h"
 
 namespace slimprof {
@@ -21,7 +18,7 @@ namespace {
 bool Outline(const FunctionTree& tree, const Node& node, TreeBuilder& builder,
              FunctionTree& flat) {
   builder.Start(flat, node.name);
-  for (const Record& record : tree.RecordsOf(node)) builder.Add(record);
+  builder.AddLinesOf(tree, node);
   for (const NamedCount& target : tree.TargetsOf(node))
     builder.AddTarget(target);
   for (const NamedCount& vtable : tree.VtablesOf(node))
@@ -36,8 +33,7 @@ bool Outline(const FunctionTree& tree, const Node& node, TreeBuilder& builder,
         SaturatingAdd(total - std::min(total, inlinee.total), calls, saturated);
   }
   builder.node().total = total;
-  builder.node().checksum = node.checksum;
-  builder.node().attributes = node.attributes;
+
   builder.Finish();
   return saturated;
 }
@@ -74,7 +70,7 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile,
   };
   ASSIGN_OR_RETURN(Profile result,
                    Derive(profile, ViewEdited(sum, set_head), options.threads));
-  WarnOfProblems(*sum, options.warn);
+  sum->WarnOfProblems("", options.warn);
   return result;
 }
 

@@ -7,10 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "file/merge_driver.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
@@ -50,10 +47,10 @@ class SampleMerge final : public MergeModel {
         {options_.skip_bad_inputs, options_.threads, options_.warn}));
     if (flow_sensitive_inputs_ > 0 && flow_sensitive_inputs_ < good_inputs_) {
       Warn(options_.warn,
-           absl::StrCat(
-               "only ", flow_sensitive_inputs_, " of the ", good_inputs_,
-               " inputs are known to be flow-sensitive (fs-discriminator); the "
-               "result is marked so"));
+
+           "only ", flow_sensitive_inputs_, " of the ", good_inputs_,
+           " inputs are known to be flow-sensitive (fs-discriminator); the "
+           "result is marked so");
     }
     if (result_->backend().name() == backend_.name())
       return *std::move(result_);
@@ -73,7 +70,7 @@ class SampleMerge final : public MergeModel {
     ASSIGN_OR_RETURN(open_[member.number],
                      input.open ? input.open(read)
                                 : ReadProfile(input.name, LazyBackend(), read));
-    return BytesIn(open_[member.number]);
+    return BytesOf(*DataOf(*open_[member.number]).functions);
   }
   absl::Status Verify(const MergeMember& member) override {
     return ValidateAll(*DataOf(*open_[member.number]).functions,
@@ -83,7 +80,9 @@ class SampleMerge final : public MergeModel {
   void Close(const MergeMember& member) override {
     open_[member.number].reset();
   }
-  uint64_t ResultBytes() const override { return BytesIn(result_); }
+  uint64_t ResultBytes() const override {
+    return result_ ? BytesOf(*DataOf(*result_).functions) : 0;
+  }
 
   absl::Status Add(std::span<MergeMember* const> group, bool is_last,
                    std::string_view stage) override {
@@ -108,9 +107,9 @@ class SampleMerge final : public MergeModel {
     for (size_t i = 0; i < parts.size(); ++i) {
       weights.push_back(members[i] != nullptr ? members[i]->file->weight : 1);
       if (members[i] != nullptr && options_.rename) {
-        ASSIGN_OR_RETURN(
-            parts[i].properties.gcov_details,
-            RenameGcovDetails(parts[i], options_.rename, options_.warn));
+        ASSIGN_OR_RETURN(parts[i].properties.gcov_details,
+                         UniteGcovDetails({&parts[i], 1}, {{1}},
+                                          options_.rename, options_.warn));
       }
       ASSIGN_OR_RETURN(renamed[i], members[i] != nullptr
                                        ? renamer_.Apply(parts[i])
@@ -119,7 +118,7 @@ class SampleMerge final : public MergeModel {
     ASSIGN_OR_RETURN(ProfileProperties properties,
                      UniteProperties(members, parts));
     ASSIGN_OR_RETURN(properties.gcov_details,
-                     UniteGcovDetails(parts, weights, options_.warn));
+                     UniteGcovDetails(parts, weights, nullptr, options_.warn));
     if (whole) {
       properties.summary = Factor{members[0]->file->weight}.Times(*whole);
       properties.known_part = true;
@@ -152,12 +151,6 @@ class SampleMerge final : public MergeModel {
   }
 
  private:
-  static uint64_t BytesIn(const std::optional<Profile>& profile) {
-    const MemoryUsage usage =
-        profile ? profile->GetMemoryUsage() : MemoryUsage();
-    return usage.heap() + usage.mapped;
-  }
-
   // Among all the inputs so far. Looking for the proof costs a pass, so it is
   // left to the writer unless a flag or a gcov input would hide it there.
   absl::StatusOr<size_t> CountFlowSensitive(

@@ -7,12 +7,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
-#include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
 #include "storage/profile/tree_list.h"
@@ -130,9 +126,8 @@ class Nester {
     node.call_site = trie_.call_site(step.context);
     CopyNodes(own_, 1, stack_);
     if (stack_.EntryCount() > kMaxTreeEntries) {
-      return absl::ResourceExhaustedError(
-          absl::StrCat("nesting would give a function more than ",
-                       kMaxTreeEntries, " entries"));
+      return ResourceExhausted("nesting would give a function more than ",
+                               kMaxTreeEntries, " entries");
     }
 
     if (!step.inlined || duplicate_)
@@ -199,8 +194,8 @@ class Nester {
     CopyNodes(stack_, first, function_);
     function_.nodes[0].call_site = {};
     if (function_.Depth() > kMaxInlineDepth) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "nesting would inline deeper than the limit of ", kMaxInlineDepth));
+      return InvalidArgument("nesting would inline deeper than the limit of ",
+                             kMaxInlineDepth);
     }
     Report(context,
            Canonicalize(function_, source_.names(), Collision::kHottest));
@@ -238,7 +233,7 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
                                 }));
   ASSIGN_OR_RETURN(SourcePtr top,
                    Nester(*contexts, duplicate, options.warn).Run());
-  WarnOfProblems(*contexts, options.warn);
+  contexts->WarnOfProblems("", options.warn);
   ASSIGN_OR_RETURN(const SumPtr sum,
                    UnionSource::Create({{std::move(top)}},
                                        {.collision = Collision::kHottest}));
@@ -250,9 +245,8 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
 
 absl::StatusOr<Profile> Nest(const Profile& profile, bool duplicate_into_base,
                              const LayoutOptions& options) {
-  return internal::CatchOutOfMemory([&] {
-    return internal::NestContexts(profile, duplicate_into_base, options);
-  });
+  return internal::CatchOutOfMemory(internal::NestContexts, profile,
+                                    duplicate_into_base, options);
 }
 
 }  // namespace slimprof

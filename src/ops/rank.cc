@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/wide_sum.h"
 #include "names/name_merge.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/profile_data.h"
@@ -14,23 +13,14 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-WideSum OwnSamples(const FunctionTree& tree, const Node& node) {
-  WideSum sum = 0;
-  for (const Record& record : tree.RecordsOf(node)) sum += record.count;
-  return sum;
-}
-
 // Takes all the ids of a name to one of them, since a file's table may repeat a
 // name. Keys and contexts are free of such repeats, but inlinees are not.
 NameMap UniteIds(const NameTable& names) {
   NameMap united;
   if (names.ordered()) return united;
   united.ids.reserve(names.size());
-  NameReader reader(names);
-  for (size_t i = 0; i < names.size(); ++i) {
-    const NameId id = ToNameId(i);
-    united.ids.push_back(names.Find(reader.Get(id)).value_or(id));
-  }
+  for (const auto [id, name] : NameReader(names))
+    united.ids.push_back(names.Find(name).value_or(id));
   return united;
 }
 
@@ -61,7 +51,7 @@ struct Tally {
     const bool top_level = &node == &tree.root();
     const NameId name = (*united)(node.name);
     const WideSum samples =
-        options.own_samples ? OwnSamples(tree, node) : node.total;
+        options.own_samples ? tree.OwnSamples(node) : node.total;
     if (top_level || options.own_samples) whole += samples;
     const bool recursive = enclosing[Index(name)];
     if (top_level ||
@@ -119,7 +109,7 @@ class StackTree {
 
   void Add(size_t stack, const FunctionTree& tree, const Node& node) {
     stacks_[stack].samples =
-        Saturate(stacks_[stack].samples + OwnSamples(tree, node));
+        Saturate(stacks_[stack].samples + tree.OwnSamples(node));
     for (const Node& inlinee : Inlinees(node)) {
       if (!IsDuplicate(inlinee))
         Add(Callee(stack, inlinee.name), tree, inlinee);
@@ -168,10 +158,7 @@ absl::Status VisitStacks(const FunctionSource& source,
   NameId outermost = kNoName;
   // Key order brings together all the stacks that begin with one name.
   for (const uint32_t function : KeyOrder(source)) {
-    const FunctionKey key = source.key(function);
-    frames.assign({{key.name, {}}});
-    if (source.contexts() != nullptr)
-      source.contexts()->GetFrames(key.context, frames);
+    source.GetFrames(function, frames);
     if (std::exchange(outermost, frames.front().name) != frames.front().name) {
       RETURN_IF_ERROR(stacks.Drain(label, visit));
     }

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "base/errors.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/symbol_list.h"
+#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {
@@ -12,9 +12,8 @@ namespace {
 absl::StatusOr<std::shared_ptr<UnionSource>> RenameFunctions(
     SourcePtr& functions,
     const std::function<std::optional<NameRef>(NameRef)>& rename) {
-  NameReader reader(functions->names());
-  for (size_t i = 0; i < functions->names().size(); ++i) {
-    if (!rename(reader.Get(ToNameId(i)))) continue;
+  for (const auto [id, name] : NameReader(functions->names())) {
+    if (!rename(name)) continue;
     // In key order, since the first of two functions gives the attributes.
     ASSIGN_OR_RETURN(auto renamed,
                      UnionSource::Create(
@@ -30,9 +29,7 @@ absl::StatusOr<std::shared_ptr<UnionSource>> RenameFunctions(
 
 void Renamer::Learn(const NameTable& names) {
   if (!options_.rename || options_.rename_guid) return;
-  NameReader reader(names);
-  for (size_t i = 0; i < names.size(); ++i) {
-    const NameRef name = reader.Get(ToNameId(i));
+  for (const auto [id, name] : NameReader(names)) {
     if (!name.has_text()) continue;
     if (const auto renamed = options_.rename(name.text())) {
       learnt_.try_emplace(name.guid(), *renamed);

@@ -8,9 +8,8 @@
 #include "absl/strings/numbers.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "ops/derive.h"
-#include "storage/profile/profile_state.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
 
@@ -26,8 +25,8 @@ absl::StatusOr<Factor> Factor::Parse(std::string_view text) {
   }
   if (too_fine || !std::ranges::all_of(digits, absl::ascii_isdigit) ||
       !absl::SimpleAtoi(digits, &factor.numerator) || factor.numerator == 0) {
-    return absl::InvalidArgumentError(
-        Quote(text) +
+    return InvalidArgument(
+        Quote(text),
         " is not a decimal number above 0, such as 0.05, of at most 19 digits");
   }
   return factor;

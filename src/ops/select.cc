@@ -6,13 +6,11 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/profile_state.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/symbol_list.h"
 #include "storage/profile/union_source.h"
+#include "storage/profile/view.h"
 
 namespace slimprof {
 namespace internal {
@@ -62,11 +60,8 @@ std::vector<uint32_t> ChooseContexts(const FunctionSource& source,
   for (size_t i = 1; i < trie.size(); ++i) {
     if (taken[Index(trie.vertex(ToContextId(i)).parent)]) taken[i] = true;
   }
-  std::vector<uint32_t> chosen;
-  for (uint32_t i = 0; i < source.size(); ++i) {
-    if (taken[Index(source.key(i).context)]) chosen.push_back(i);
-  }
-  return chosen;
+  return FunctionsWhere(
+      source, [&](uint32_t i) { return taken[Index(source.key(i).context)]; });
 }
 
 std::vector<uint32_t> Choose(const Profile& profile,
@@ -100,10 +95,9 @@ std::vector<uint32_t> Choose(const Profile& profile,
 // A key in a form that any profile understands.
 class KeySpelling {
  public:
-  KeySpelling(const FunctionSource& source, FunctionKey key) {
-    std::vector<ContextFrame> ids = {{key.name, {}}};
-    if (key.context != kNoContext)
-      source.contexts()->GetFrames(key.context, ids);
+  KeySpelling(const FunctionSource& source, size_t function) {
+    std::vector<ContextFrame> ids;
+    source.GetFrames(function, ids);
     for (const auto& [name, where] : ids) {
       frames_.push_back(
           {source.names().Get(name, texts_.emplace_back()), where});
@@ -146,7 +140,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   const SourcePtr source = DataOf(from).functions;
   std::vector<uint32_t> chosen = Choose(from, selection);
   std::erase_if(chosen, [&](uint32_t function) {
-    return KeySpelling(*source, source->key(function)).IsIn(into);
+    return KeySpelling(*source, function).IsIn(into);
   });
   if (chosen.empty()) return absl::OkStatus();
   // All of it is decoded before `into` changes.
@@ -174,7 +168,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   for (size_t i = 0; i < storage->size(); ++i) {
     ASSIGN_OR_RETURN(const FunctionSamples samples, storage->Open(i));
     ASSIGN_OR_RETURN(FunctionEditor editor,
-                     KeySpelling(*storage, storage->key(i)).EditIn(into));
+                     KeySpelling(*storage, i).EditIn(into));
     RETURN_IF_ERROR(editor.Merge(samples));
   }
   ProfileAccess::StateOf(into).properties = std::move(data.properties);
@@ -211,8 +205,8 @@ absl::StatusOr<Profile> SelectFunctions(const Profile& from,
 
 absl::Status SelectMoreFunctions(const Profile& from,
                                  const Selection& selection, Profile& into) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::SelectMore(from, selection, into); });
+  return internal::CatchOutOfMemory(internal::SelectMore, from, selection,
+                                    into);
 }
 
 }  // namespace slimprof

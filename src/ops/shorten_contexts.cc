@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "ops/context_sum.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/profile/subset_source.h"
+#include "storage/profile/view.h"
 
 namespace slimprof {
 namespace internal {
@@ -17,7 +15,7 @@ namespace {
 using Frames = std::vector<ContextFrame>;
 
 absl::Status NoFrames() {
-  return absl::InvalidArgumentError("a context must keep at least 1 frame");
+  return InvalidArgument("a context must keep at least 1 frame");
 }
 
 void KeepLast(size_t count, Frames& frames) {
@@ -105,8 +103,8 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile,
   ASSIGN_OR_RETURN(Profile result,
                    Derive(profile, ViewSubset(sum, std::move(kept)),
                           options.threads, summarise));
-  WarnOfProblems(*groups, options.warn);
-  WarnOfProblems(*sum, options.warn);
+  groups->WarnOfProblems("", options.warn);
+  sum->WarnOfProblems("", options.warn);
   return result;
 }
 
@@ -117,8 +115,8 @@ absl::StatusOr<Profile> ReduceColdContexts(const Profile& profile,
                                            const ColdContextRule& rule,
                                            const LayoutOptions& options) {
   if (rule.merge && rule.frames == 0) return internal::NoFrames();
-  return internal::CatchOutOfMemory(
-      [&] { return internal::ReduceCold(profile, rule, options); });
+  return internal::CatchOutOfMemory(internal::ReduceCold, profile, rule,
+                                    options);
 }
 
 absl::StatusOr<Profile> LimitContextDepth(const Profile& profile, size_t frames,

@@ -1,5 +1,4 @@
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/packed_storage.h"
 #include "storage/profile/profile_data.h"
@@ -51,8 +50,7 @@ absl::Status Stream(const Profile& profile,
 absl::Status StreamFunctions(
     const Profile& profile,
     absl::FunctionRef<absl::Status(FunctionSamples)> visit, int threads) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::Stream(profile, visit, threads); });
+  return internal::CatchOutOfMemory(internal::Stream, profile, visit, threads);
 }
 
 }  // namespace slimprof

@@ -8,27 +8,16 @@
 #include "absl/numeric/int128.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/profile_state.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/symbol_list.h"
-#include "storage/tree/fingerprint.h"
+#include "storage/profile/view.h"
+#include "storage/tree/function_tree.h"
 #include "storage/tree/tree_builder.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
-
-SourcePtr Keep(const SourcePtr& source,
-               absl::FunctionRef<bool(size_t function)> keep) {
-  std::vector<uint32_t> kept;
-  for (uint32_t function = 0; function < source->size(); ++function) {
-    if (keep(function)) kept.push_back(function);
-  }
-  return ViewSubset(source, std::move(kept));
-}
 
 absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source,
                                         size_t group_size, int threads) {
@@ -58,7 +47,7 @@ absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source,
         dropped[function] = functions.size() >= group_size;
     }
   }
-  return Keep(source, [&](size_t function) { return !dropped[function]; });
+  return ViewWhere(source, [&](size_t function) { return !dropped[function]; });
 }
 
 // What goes from inside a function.
@@ -82,7 +71,7 @@ struct Pruning {
   // Fills the builder's open node, and returns how much its total fell.
   uint64_t Copy(const FunctionTree& tree, const Node& node,
                 TreeBuilder& builder) const {
-    for (const Record& record : tree.RecordsOf(node)) builder.Add(record);
+    builder.AddLinesOf(tree, node);
     for (const NamedCount& vtable : tree.VtablesOf(node)) {
       if (!Removes(vtable.name)) builder.AddVtable(vtable);
     }
@@ -102,8 +91,7 @@ struct Pruning {
     }
     lost = std::min(lost, node.total);
     builder.node().total = node.total - lost;
-    builder.node().checksum = node.checksum;
-    builder.node().attributes = node.attributes;
+
     return lost;
   }
 
@@ -125,10 +113,8 @@ struct Pruning {
 
 SourcePtr DropNamed(const SourcePtr& source, const Pruning& pruning) {
   std::vector<ContextFrame> frames;
-  return Keep(source, [&](size_t function) {
-    const FunctionKey key = source->key(function);
-    if (source->contexts() == nullptr) return !pruning.Removes(key.name);
-    source->contexts()->GetFrames(key.context, frames);
+  return ViewWhere(source, [&](size_t function) {
+    source->GetFrames(function, frames);
     return std::ranges::none_of(frames, [&](const ContextFrame& frame) {
       return pruning.Removes(frame.name);
     });
@@ -162,11 +148,10 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
                              const TrimOptions& options) {
   if (options.share && (std::isnan(*options.share) || *options.share < 0 ||
                         *options.share > 1)) {
-    return absl::InvalidArgumentError(
-        "the share of samples to keep must be from 0 to 1");
+    return InvalidArgument("the share of samples to keep must be from 0 to 1");
   }
   if (options.identical_bodies == 1) {
-    return absl::InvalidArgumentError(
+    return InvalidArgument(
         "a group of identical bodies has at least 2 functions");
   }
   ASSIGN_OR_RETURN(const Census before, TakeCensus(profile, options.threads));
@@ -240,7 +225,7 @@ absl::StatusOr<Profile> FilterFunctions(
   return internal::CatchOutOfMemory([&] {
     const internal::SourcePtr source = internal::DataOf(profile).functions;
     const internal::SourcePtr kept =
-        internal::Keep(source, [&](size_t function) {
+        internal::ViewWhere(source, [&](size_t function) {
           return keep(source->KeyToString(source->key(function)));
         });
     return internal::Derive(profile, kept, threads,
@@ -253,8 +238,7 @@ absl::StatusOr<Profile> FilterFunctions(
 
 absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
                                     const TrimOptions& options) {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::Trim(profile, options); });
+  return internal::CatchOutOfMemory(internal::Trim, profile, options);
 }
 
 }  // namespace slimprof

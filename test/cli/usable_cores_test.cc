@@ -1,9 +1,8 @@
-#include "cli/framework/usable_cores.h"
-
 #include <filesystem>
 #include <map>
 #include <string>
 
+#include "cli/framework/process.h"
 #include "support/checks.h"
 
 namespace slimprof::test {
@@ -16,7 +15,7 @@ int CoresWith(const std::map<std::string, std::string>& files) {
         std::filesystem::path(root.path() + "/" + name).parent_path());
     root.Write(name, text);
   }
-  return cli::UsableCores(root.path());
+  return internal::cli::UsableCores(root.path());
 }
 
 TEST(UsableCores, FollowTheQuotaOfAnyEnclosingGroup) {

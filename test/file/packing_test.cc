@@ -132,8 +132,8 @@ TEST_P(EveryCodec, AnOutputIsPackedAsItsNameSays) {
     const ProgramResult judged = RunProgram({GetParam().program, "-dc", path});
     EXPECT_EQ(judged.status, 0) << judged.err;
     EXPECT_TRUE(SameBytes(judged.out, content));
-    EXPECT_TRUE(SameBytes(Value(internal::Input::OpenUnpacked(path))->bytes(),
-                          content));
+    EXPECT_TRUE(SameBytes(
+        Value(internal::Input::Open(path, /*unpack=*/true))->bytes(), content));
   }
 }
 

@@ -12,7 +12,6 @@
 
 #include "file/byte_stream.h"
 #include "file/compression/codec.h"
-#include "file/compression/packing_output.h"
 #include "file/compression/unpacker.h"
 #include "slimprof/output.h"
 

@@ -371,7 +371,7 @@ class Operations {
     }
 
     const auto back = DiffProfiles(b_, a_);
-    if (Says(back.status(), "no row for the hot cutoff")) return;
+    if (Says(back.status(), "no row for the cutoff")) return;
     Must(back.status());
     INVARIANT(std::abs(back->overlap.samples.similarity - samples.similarity) <
               1e-4);

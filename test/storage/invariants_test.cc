@@ -32,11 +32,11 @@ FunctionTree CanonicalTree() {
 
 TEST(IsCanonical, NoticesEachFlaw) {
   const auto names = TwoNames();
-  EXPECT_TRUE(IsCanonical(CanonicalTree(), *names));
+  EXPECT_TRUE(IsCanonical(CanonicalTree(), &*names));
   const auto survives = [&](void (*damage)(FunctionTree&)) {
     FunctionTree tree = CanonicalTree();
     damage(tree);
-    return IsCanonical(tree, *names);
+    return IsCanonical(tree, &*names);
   };
   EXPECT_FALSE(survives([](auto& tree) { tree.records[0].where = {2}; }));
   EXPECT_FALSE(survives([](auto& tree) { tree.targets[1].where = {4}; }));

@@ -11,20 +11,16 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/commands/commands.h"
-#include "cli/samples/bisect_id.h"
 #include "cli/samples/bisect_journal.h"
-#include "cli/samples/bisect_runner.h"
 #include "cli/samples/bisect_step.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/writing_command.h"
 #include "ops/resumable_bisect.h"
 #include "slimprof/backends/arena.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 class BisectCommand final : public WritingCommand {
@@ -48,14 +44,14 @@ class BisectCommand final : public WritingCommand {
 
   absl::Status Run(const Operands& operands) override {
     if (operands.before_dashes != 2 || operands.words.size() < 3) {
-      return absl::InvalidArgumentError(
+      return InvalidArgument(
           "expected GOOD BAD -- COMMAND; see slimprof bisect --help");
     }
     const Words paths(operands.words.begin(), operands.words.begin() + 2);
     command_.assign(operands.words.begin() + 2, operands.words.end());
     RETURN_IF_ERROR(ExpectOperands(paths, 2));
     if (state_path_ == "-")
-      return absl::InvalidArgumentError("--state needs a file, not \"-\"");
+      return InvalidArgument("--state needs a file, not \"-\"");
     FileInfo info;
     ASSIGN_OR_RETURN(const Profile good, Load(paths[0], &info));
     ASSIGN_OR_RETURN(const Profile bad, Load(paths[1], nullptr));
@@ -78,8 +74,8 @@ class BisectCommand final : public WritingCommand {
         IdentifySearch(good, bad, command_, write_options(), info.format));
     if (state_path_.empty()) state_path_ = DefaultStatePath(id);
     if (IsAmong(state_path_, taken)) {
-      return absl::InvalidArgumentError(
-          internal::PrintablePath(state_path_) +
+      return InvalidArgument(
+          PrintablePath(state_path_),
           ": the state would replace this file; give another --state");
     }
     BisectJournal journal(state_path_);
@@ -115,8 +111,7 @@ class BisectCommand final : public WritingCommand {
     const std::string found = journal.id().value_or(id.own());
     if (std::ranges::count(id.resumable, found) != 0) {
       steps_ = journal.verdicts().size();
-      if (steps_ != 0)
-        console().Note(absl::StrCat("Resuming after ", steps_, " steps."));
+      if (steps_ != 0) console().Note("Resuming after ", steps_, " steps.");
       return journal.Start(found, journal.verdicts());
     }
     if (!id.SharesInputsWith(found)) return journal.NotOfThisSearch();
@@ -143,13 +138,13 @@ class BisectCommand final : public WritingCommand {
       return status;
     };
     absl::StatusOr<Bisection> result =
-        internal::ResumeBisect(good, bad, judge, journal.verdicts(), save);
+        ResumeBisect(good, bad, judge, journal.verdicts(), save);
     if (!stopped && absl::IsFailedPrecondition(result.status())) {
       journal.Discard();  // Verdicts on a wrong setup must not be repeated.
     }
     if (!result.ok() && !journal.verdicts().empty()) {
-      console().Note("The same command line resumes from " +
-                     internal::PrintablePath(state_path_) + ".");
+      console().Note("The same command line resumes from ",
+                     PrintablePath(state_path_), ".");
     }
     return result;
   }
@@ -164,9 +159,9 @@ class BisectCommand final : public WritingCommand {
     RETURN_IF_ERROR(console().CheckStrict());
     console().HideProgress();
     ASSIGN_OR_RETURN(const Verdict verdict, RunJudge(command_, path));
-    console().Note(absl::StrCat(
+    console().Note(
         "Step ", ++steps_, ", with ", from_bad,
-        " functions from the bad profile: ", BisectJournal::Word(verdict)));
+        " functions from the bad profile: ", BisectJournal::Word(verdict));
     return verdict;
   }
 
@@ -212,4 +207,4 @@ std::unique_ptr<Command> MakeBisect() {
   return std::make_unique<BisectCommand>();
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -1,12 +1,11 @@
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/inspect.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 class Check final : public SampleCommand {
@@ -29,9 +28,9 @@ class Check final : public SampleCommand {
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
     absl::Status status = Examine(path);
     for (const Suspicion& suspicion : suspicions_) {
-      console().Warn(suspicion.code == kReader ? suspicion.message
-                                               : internal::PrintablePath(path) +
-                                                     ": " + suspicion.message);
+      console().Warn(suspicion.code == kReader
+                         ? suspicion.message
+                         : PrintablePath(path) + ": " + suspicion.message);
     }
     status.Update(console().CheckStrict());
     console().EndStrict();  // The verdict is the output.
@@ -39,9 +38,8 @@ class Check final : public SampleCommand {
     if (json_) {
       out.Put(Dump(Verdict(path, status)), "\n");
     } else {
-      out.Put(internal::PrintablePath(path), ": ok, ", census_->functions,
-              " functions, ", census_->samples, " samples, ",
-              suspicions_.size(),
+      out.Put(PrintablePath(path), ": ok, ", census_->functions, " functions, ",
+              census_->samples, " samples, ", suspicions_.size(),
               suspicions_.size() == 1 ? " warning\n" : " warnings\n");
     }
     status.Update(out.Commit());
@@ -66,9 +64,8 @@ class Check final : public SampleCommand {
          {std::tuple("functions", report.census.functions, min_functions_),
           {"samples", report.census.samples, min_samples_}}) {
       if (found >= wanted) continue;
-      return absl::FailedPreconditionError(
-          absl::StrCat(internal::PrintablePath(path), ": ", found, " ", what,
-                       ", but --min-", what, " is ", wanted));
+      return FailedPrecondition(PrintablePath(path), ": ", found, " ", what,
+                                ", but --min-", what, " is ", wanted);
     }
     return absl::OkStatus();
   }
@@ -98,4 +95,4 @@ class Check final : public SampleCommand {
 
 std::unique_ptr<Command> MakeCheck() { return std::make_unique<Check>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -6,7 +6,7 @@
 
 #include "cli/framework/command.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 std::unique_ptr<Command> MakeMerge();
 std::unique_ptr<Command> MakeShow();
@@ -19,6 +19,6 @@ std::unique_ptr<Command> MakeExtract();
 std::unique_ptr<Command> MakeDiff();
 std::unique_ptr<Command> MakeBisect();
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_COMMANDS_COMMANDS_H_

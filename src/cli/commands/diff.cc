@@ -9,7 +9,7 @@
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 struct Group {
@@ -91,7 +91,7 @@ class Diff final : public SampleCommand {
                  {"old_samples", overlap.samples.base},
                  {"new_samples", overlap.samples.test}};
     for (const Group& group : kGroups) {
-      json[absl::StrCat(group.key, "_count")] = (diff.*group.functions).size();
+      json[Cat(group.key, "_count")] = (diff.*group.functions).size();
       Json& list = json[group.key] = Json::array();
       for (const FunctionOverlap& function : Listed(diff.*group.functions)) {
         list.push_back({{"name", function.name},
@@ -114,4 +114,4 @@ class Diff final : public SampleCommand {
 
 std::unique_ptr<Command> MakeDiff() { return std::make_unique<Diff>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

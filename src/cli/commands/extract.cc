@@ -1,12 +1,10 @@
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/nm_list.h"
 #include "cli/samples/writing_command.h"
 #include "slimprof/trim.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 class Extract final : public WritingCommand {
@@ -28,7 +26,7 @@ class Extract final : public WritingCommand {
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     if (list_.empty())
-      return absl::InvalidArgumentError("--functions-from=FILE is needed");
+      return InvalidArgument("--functions-from=FILE is needed");
     RETURN_IF_ERROR(ExpectOperands({list_, operands.words[0]}, 2));
     RETURN_IF_ERROR(ProtectFrom("profile", {list_}));
     RETURN_IF_ERROR(CheckWriteFlags());
@@ -39,7 +37,7 @@ class Extract final : public WritingCommand {
                      ExtractProfile(whole, functions, part, write_options()));
     if (kept == 0) {
       RETURN_IF_ERROR(ProtectFrom("empty profile", operands.words));
-      console().Warn(internal::PrintablePath(list_) +
+      console().Warn(PrintablePath(list_) +
                      (functions.empty()
                           ? ": the list has no names"
                           : ": the profile has none of these functions"));
@@ -47,10 +45,9 @@ class Extract final : public WritingCommand {
     ASSIGN_OR_RETURN(const auto output, OpenResultFor(whole, operands.words));
     RETURN_IF_ERROR(output->Append(part.bytes()));
     RETURN_IF_ERROR(output->Commit());
-    console().Note(absl::StrCat(
-        "Kept ", kept, " of ", whole.size(),
-        whole.flags().context_sensitive ? " contexts" : " functions", " for ",
-        functions.size(), " names."));
+    console().Note("Kept ", kept, " of ", whole.size(),
+                   whole.flags().context_sensitive ? " contexts" : " functions",
+                   " for ", functions.size(), " names.");
     return absl::OkStatus();
   }
 
@@ -61,4 +58,4 @@ class Extract final : public WritingCommand {
 
 std::unique_ptr<Command> MakeExtract() { return std::make_unique<Extract>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -1,13 +1,12 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 struct Facts {
@@ -36,17 +35,16 @@ Words FlagNames(const ProfileFlags& flags) {
 
 void PrintTable(Printer& out, const Facts& facts) {
   const auto row = [&out](const char* label, const auto&... value) {
-    out.PutRow({{0, label}, {20, absl::StrCat(value...)}});
+    out.PutRow({{0, label}, {20, Cat(value...)}});
   };
   const auto threshold = [&facts](uint32_t cutoff) {
     const std::optional<uint64_t> count = facts.summary.Threshold(cutoff);
-    return count ? absl::StrCat(*count) : "none";
+    return count ? Cat(*count) : "none";
   };
   const Census& census = facts.census;
-  row("File", internal::PrintablePath(facts.path));
+  row("File", PrintablePath(facts.path));
   row("Format", std::string(FormatName(facts.file.format)),
-      facts.file.version == 0 ? ""
-                              : absl::StrCat(", version ", facts.file.version));
+      facts.file.version == 0 ? "" : Cat(", version ", facts.file.version));
   row("Flags", facts.flags.empty() ? "none" : absl::StrJoin(facts.flags, ", "));
   row("Size", facts.file.size, " bytes");
   for (const SectionInfo& section : facts.file.sections) {
@@ -125,4 +123,4 @@ class Info final : public SampleCommand {
 
 std::unique_ptr<Command> MakeInfo() { return std::make_unique<Info>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

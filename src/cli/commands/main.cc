@@ -2,16 +2,12 @@
 
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "base/thread.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/process.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::ToAbsl;
 
 constexpr std::array<std::pair<const char*, std::unique_ptr<Command> (*)()>, 10>
     kCommands = {{
@@ -41,8 +37,7 @@ absl::Status Main(const Words& arguments) {
   Words response_files;
   ASSIGN_OR_RETURN(const Words words,
                    ExpandResponseFiles(arguments, response_files));
-  if (words.empty())
-    return absl::InvalidArgumentError("no command; see slimprof --help");
+  if (words.empty()) return InvalidArgument("no command; see slimprof --help");
   const std::string& first = words.front();
   for (const auto& [name, make] : kCommands) {
     if (first == name)
@@ -51,21 +46,22 @@ absl::Status Main(const Words& arguments) {
   if (first == "--help" || first == "-help" || first == "-h")
     return PrintCommands();
   if (first == "--version" || first == "-version") return PrintVersion();
-  return absl::InvalidArgumentError(
-      "unknown command " + internal::Quote(first) + "; see slimprof --help");
+  return InvalidArgument("unknown command ", Quote(first),
+                         "; see slimprof --help");
 }
 
 }  // namespace
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 int main(int argc, char** argv) {
-  slimprof::cli::PrepareProcess();
+  slimprof::internal::cli::PrepareProcess();
   int exit_status = 0;
   slimprof::internal::RunOnFullStack([&] {
-    exit_status =
-        slimprof::cli::Conclude(slimprof::internal::CatchOutOfMemory([&] {
-          RETURN_IF_ERROR(slimprof::cli::Main({argv + 1, argv + argc}));
-          return slimprof::cli::CheckInputsUnchanged();
+    exit_status = slimprof::internal::cli::Conclude(
+        slimprof::internal::CatchOutOfMemory([&] {
+          RETURN_IF_ERROR(
+              slimprof::internal::cli::Main({argv + 1, argv + argc}));
+          return slimprof::internal::cli::CheckInputsUnchanged();
         }));
   });
   return exit_status;

@@ -1,12 +1,11 @@
 #include "slimprof/merge.h"
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "base/histogram.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/merge_flags.h"
 #include "cli/samples/pattern.h"
-#include "cli/samples/thresholds.h"
+#include "cli/samples/sample_command.h"
 #include "cli/samples/writing_command.h"
 #include "file/lists.h"
 #include "file/merge_inputs.h"
@@ -16,10 +15,8 @@
 #include "slimprof/layout.h"
 #include "slimprof/trim.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::ToAbsl;
 
 class Merge final : public WritingCommand {
   enum class Layout : uint8_t { kKeep, kNest, kFlat };
@@ -59,15 +56,14 @@ class Merge final : public WritingCommand {
     flags.Add(
         "scale=FACTOR",
         [this](std::string_view text) {
-          ASSIGN_OR_RETURN(scale_, internal::Factor::Parse(text));
+          ASSIGN_OR_RETURN(scale_, Factor::Parse(text));
           return absl::OkStatus();
         },
         "Multiply every count, as by 0.05; none becomes 0");
     DefineFormatFlags(flags);
     thresholds_.Define(flags);
     flags.Add("supplement-instr-with-sample=FILE", [](std::string_view) {
-      return absl::InvalidArgumentError(
-          "slimprof handles only sample profiles");
+      return InvalidArgument("slimprof handles only sample profiles");
     });
     flags.Ignore({"sparse", "debuginfod", "keep-vtable-symbols",
                   "memprof-full-schema", "memprof-random-hotness",
@@ -83,9 +79,8 @@ class Merge final : public WritingCommand {
 
   absl::Status Run(const Operands& operands) override {
     merge_.inputs.operands = operands.words;
-    ASSIGN_OR_RETURN(
-        const auto files,
-        internal::ListInputs(merge_.inputs, output_path(), console().warn()));
+    ASSIGN_OR_RETURN(const auto files, ListInputs(merge_.inputs, output_path(),
+                                                  console().warn()));
     std::vector<MergeInput> inputs;
     inputs.reserve(files.size());
     for (const auto& [name, weight] : files) inputs.push_back({name, weight});
@@ -115,13 +110,12 @@ class Merge final : public WritingCommand {
                          .warn = console().warn(),
                          .progress = console().progress()};
     if (!renames_file_.empty()) {
-      ASSIGN_OR_RETURN(renames_,
-                       internal::ReadRenames(renames_file_, console().warn()));
+      ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
     }
     const bool hashed = write_options().use_md5 == true ||
                         write_options().format == Format::kCompactBinary;
     const auto spelling = [hashed](std::string_view name) -> NameRef {
-      const std::optional<Guid> guid = internal::ParseGuid(name);
+      const std::optional<Guid> guid = ParseGuid(name);
       return guid && hashed ? NameRef(*guid) : NameRef(name);
     };
     if (hashed || !renames_.empty()) {
@@ -135,8 +129,8 @@ class Merge final : public WritingCommand {
     // A rule finds a GUID by the name that it stands for, or by its digits.
     absl::flat_hash_map<Guid, NameRef> by_guid;
     for (const auto& [from, to] : renames_) {
-      const std::optional<Guid> digits = internal::ParseGuid(from);
-      const std::optional<Guid> new_digits = internal::ParseGuid(to);
+      const std::optional<Guid> digits = ParseGuid(from);
+      const std::optional<Guid> new_digits = ParseGuid(to);
       const NameRef name = new_digits ? NameRef(*new_digits) : NameRef(to);
       if (digits) {
         by_guid.insert_or_assign(*digits, name);
@@ -159,7 +153,9 @@ class Merge final : public WritingCommand {
           const Summary summary,
           profile.GetSummary(
               {.contextless = thresholds_.contextless, .threads = threads()}));
-      ASSIGN_OR_RETURN(cold_.threshold, thresholds_.Cold(summary));
+      ASSIGN_OR_RETURN(cold_.threshold,
+                       ThresholdAt(summary, thresholds_.cold_cutoff,
+                                   thresholds_.cold_count));
       ASSIGN_OR_RETURN(profile, ReduceColdContexts(profile, cold_, options));
     }
     if (layout_ == Layout::kFlat) {
@@ -187,14 +183,11 @@ class Merge final : public WritingCommand {
       return kept && !dropped;
     };
     ASSIGN_OR_RETURN(profile, FilterFunctions(profile, wanted, threads()));
-    if (!any_kept)
-      console().Warn("--function: no name matches " + internal::Quote(keep_));
+    if (!any_kept) console().Warn("--function: no name matches ", Quote(keep_));
     if (!any_dropped)
-      console().Warn("--no-function: no name matches " +
-                     internal::Quote(drop_));
-    console().Note(
-        absl::StrCat(before - profile.size(), " of ", before,
-                     " functions in the original profile are filtered."));
+      console().Warn("--no-function: no name matches ", Quote(drop_));
+    console().Note(before - profile.size(), " of ", before,
+                   " functions in the original profile are filtered.");
     return absl::OkStatus();
   }
 
@@ -205,12 +198,11 @@ class Merge final : public WritingCommand {
     RETURN_IF_ERROR(profile.SetFlags(flags));
     if (drop_symbols_) profile.ClearSymbols();
     if (symbols_file_.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(
-        const auto lines,
-        internal::ReadList(symbols_file_, internal::Comments::kNone));
+    ASSIGN_OR_RETURN(const auto lines,
+                     ReadList(symbols_file_, Comments::kNone));
     std::vector<std::string_view> symbols;
     symbols.reserve(lines.size());
-    for (const internal::ListLine& line : lines) {
+    for (const ListLine& line : lines) {
       const auto rule = renames_.find(line.text);
       symbols.emplace_back(rule == renames_.end() ? line.text : rule->second);
     }
@@ -219,13 +211,13 @@ class Merge final : public WritingCommand {
 
   MergeFlags merge_;
   std::string renames_file_;
-  internal::Renames renames_;
+  Renames renames_;
   std::string keep_;
   std::string drop_;
   std::string symbols_file_;
   bool drop_symbols_ = false;
   std::optional<bool> partial_;
-  std::optional<internal::Factor> scale_;
+  std::optional<Factor> scale_;
   ColdContextRule cold_;
   Layout layout_ = Layout::kKeep;
   bool duplicate_into_base_ = false;
@@ -236,4 +228,4 @@ class Merge final : public WritingCommand {
 
 std::unique_ptr<Command> MakeMerge() { return std::make_unique<Merge>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

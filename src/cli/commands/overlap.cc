@@ -1,17 +1,13 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/sample_command.h"
-#include "cli/samples/thresholds.h"
 #include "slimprof/compare.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::PrintablePath;
 
 void PrintSet(Printer& out, const char* title, const char* things,
               const SetOverlap& set) {
@@ -65,8 +61,8 @@ void PrintDetails(Printer& out, std::vector<FunctionOverlap> rows) {
                 {43, Percent(samples.both_share)},
                 {53, Percent(samples.base_only_share)},
                 {67, Percent(samples.test_only_share)},
-                {81, absl::StrCat(samples.base)},
-                {96, absl::StrCat(samples.test)},
+                {81, Cat(samples.base)},
+                {96, Cat(samples.test)},
                 {111, out.Shown(row.name)}});
   }
 }
@@ -106,14 +102,13 @@ class OverlapCommand final : public SampleCommand {
     ASSIGN_OR_RETURN(const Profile test, Open(paths[1]));
     const Pattern named = Pattern::Containing(function_);
     std::vector<FunctionOverlap> rows;
+    const auto list = [&](const FunctionOverlap& function) {
+      if (IsListed(function, named)) rows.push_back(function);
+    };
     const CompareOptions options{.hot_cutoff = thresholds_.hot_cutoff,
                                  .hot_count = thresholds_.hot_count,
                                  .contextless_summary = thresholds_.contextless,
-                                 .visit =
-                                     [&](const FunctionOverlap& function) {
-                                       if (IsListed(function, named))
-                                         rows.push_back(function);
-                                     },
+                                 .visit = list,
                                  .threads = threads(),
                                  .progress = console().progress()};
     ASSIGN_OR_RETURN(const Overlap overlap,
@@ -153,4 +148,4 @@ std::unique_ptr<Command> MakeOverlap() {
   return std::make_unique<OverlapCommand>();
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

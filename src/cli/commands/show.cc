@@ -2,17 +2,15 @@
 
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "base/histogram.h"
 #include "cli/commands/commands.h"
-#include "cli/samples/function_printers.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/printers.h"
 #include "cli/samples/sample_command.h"
-#include "cli/samples/thresholds.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/subset_source.h"
+#include "storage/profile/view.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 class Show final : public SampleCommand {
@@ -50,10 +48,9 @@ class Show final : public SampleCommand {
   }
 
   absl::Status AddCutoffs(std::string_view list) {
-    for (const absl::string_view text :
-         absl::StrSplit(internal::ToAbsl(list), ',')) {
+    for (const absl::string_view text : absl::StrSplit(ToAbsl(list), ',')) {
       ASSIGN_OR_RETURN(const uint64_t cutoff,
-                       ParseNumber(internal::ToStd(text), 1000000));
+                       ParseNumber(ToStd(text), 1000000));
       cutoffs_.push_back(static_cast<uint32_t>(cutoff));
     }
     return absl::OkStatus();
@@ -85,14 +82,14 @@ class Show final : public SampleCommand {
             "sections");
       return status;
     }
-    if (!status.ok()) console().Warn(internal::ToStd(status.message()));
+    if (!status.ok()) console().Warn(status.message());
     PrintSections(out, file);
     return absl::OkStatus();
   }
 
   absl::Status ShowProfile(Printer& out) {
     if (json_ && (!function_.empty() || symbols_ || summary_ || hot_list_)) {
-      return absl::InvalidArgumentError(
+      return InvalidArgument(
           "JSON holds all the functions and nothing else; see also slimprof "
           "info --json and top --json");
     }
@@ -101,12 +98,14 @@ class Show final : public SampleCommand {
     std::optional<Summary> summary;
     std::optional<HotList> hot_list;
     if (summary_ || hot_list_) {
-      ASSIGN_OR_RETURN(summary,
-                       thresholds_.SummaryOf(profile, threads(), nullptr));
+      ASSIGN_OR_RETURN(summary, profile.GetSummary(
+                                    {thresholds_.contextless, {}, threads()}));
     }
-    const internal::SourcePtr source = internal::DataOf(profile).functions;
+    const SourcePtr source = DataOf(profile).functions;
     if (hot_list_) {
-      ASSIGN_OR_RETURN(const uint64_t threshold, thresholds_.Hot(*summary));
+      ASSIGN_OR_RETURN(
+          const uint64_t threshold,
+          ThresholdAt(*summary, thresholds_.hot_cutoff, thresholds_.hot_count));
       ASSIGN_OR_RETURN(hot_list,
                        HotList::Of(*source, threshold, hot_rows_, threads()));
     }
@@ -119,7 +118,7 @@ class Show final : public SampleCommand {
           console().warn(), path_,
           std::max(hot_list ? hot_list->total() : 0, summary->total_count));
     }
-    ASSIGN_OR_RETURN(const internal::SourcePtr shown, Select(source));
+    ASSIGN_OR_RETURN(const SourcePtr shown, Select(source));
     RETURN_IF_ERROR(PrintFunctions(out, *shown, json_, threads()));
     if (symbols_) {
       out.Put("======== Dump profile symbol list ========\n");
@@ -133,8 +132,7 @@ class Show final : public SampleCommand {
   }
 
   // --function gives a name, or a context with or without its brackets.
-  absl::StatusOr<internal::SourcePtr> Select(
-      const internal::SourcePtr& source) const {
+  absl::StatusOr<SourcePtr> Select(const SourcePtr& source) const {
     if (function_.empty())
       return all_functions_ != false ? source : ViewSubset(source, {});
     const Pattern wanted = Pattern::Exactly(function_);
@@ -143,18 +141,15 @@ class Show final : public SampleCommand {
     const Pattern bare =
         bracketed ? Pattern::Exactly(function_.substr(1, function_.size() - 2))
                   : wanted;
-    std::vector<uint32_t> found;
-    for (uint32_t function = 0; function < source->size(); ++function) {
-      const internal::FunctionKey key = source->key(function);
-      if (wanted.Matches(source->names().ToString(key.name)) ||
-          (source->contexts() != nullptr &&
-           bare.Matches(source->KeyToString(key)))) {
-        found.push_back(function);
-      }
-    }
-    if (!found.empty()) return ViewSubset(source, std::move(found));
-    return absl::NotFoundError(internal::PrintablePath(path_) +
-                               ": no function " + internal::Quote(function_));
+    SourcePtr found = ViewWhere(source, [&](uint32_t function) {
+      const FunctionKey key = source->key(function);
+      return wanted.Matches(source->names().ToString(key.name)) ||
+             (source->contexts() != nullptr &&
+              bare.Matches(source->KeyToString(key)));
+    });
+    if (found->size() != 0) return found;
+    return absl::NotFoundError(PrintablePath(path_) + ": no function " +
+                               Quote(function_));
   }
 
   std::string path_;
@@ -175,4 +170,4 @@ class Show final : public SampleCommand {
 
 std::unique_ptr<Command> MakeShow() { return std::make_unique<Show>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

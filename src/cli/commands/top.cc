@@ -8,7 +8,7 @@
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 class Top final : public SampleCommand {
@@ -33,7 +33,7 @@ class Top final : public SampleCommand {
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     if (folded_ && json_)
-      return absl::InvalidArgumentError("give --folded or --json, not both");
+      return InvalidArgument("give --folded or --json, not both");
     ASSIGN_OR_RETURN(const Profile profile, Open(operands.words[0]));
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
     if (folded_) {
@@ -54,7 +54,7 @@ class Top final : public SampleCommand {
 
   void PrintTable(Printer& out, const Ranking& ranking) const {
     const size_t digits =
-        ranking.rows.empty() ? 0 : absl::StrCat(ranking.rows[0].samples).size();
+        ranking.rows.empty() ? 0 : Cat(ranking.rows[0].samples).size();
     const int width = static_cast<int>(std::max<size_t>(digits, 7));
     out.Put(absl::StrFormat("%*s %7s  Function\n", width,
                             rank_.own_samples ? "Own" : "Total", "Share"));
@@ -114,4 +114,4 @@ class Top final : public SampleCommand {
 
 std::unique_ptr<Command> MakeTop() { return std::make_unique<Top>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -6,18 +6,16 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/writing_command.h"
-#include "io/size_limit.h"
 #include "io/write_job.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/profile/subset_source.h"
+#include "storage/profile/view.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 class Trim final : public WritingCommand {
@@ -54,13 +52,13 @@ class Trim final : public WritingCommand {
   }
 
   absl::Status SetShare(std::string_view text) {
-    absl::string_view number = internal::ToAbsl(text);
+    absl::string_view number = ToAbsl(text);
     const double whole = absl::ConsumeSuffix(&number, "%") ? 100 : 1;
     double share = 0;
     if (!absl::SimpleAtod(number, &share) || std::isnan(share) || share < 0 ||
         share > whole) {
-      return absl::InvalidArgumentError(
-          internal::Quote(text) + " is not a share, such as 99.5% or 0.995");
+      return InvalidArgument(Quote(text),
+                             " is not a share, such as 99.5% or 0.995");
     }
     trim_.share = share / whole;
     return absl::OkStatus();
@@ -68,8 +66,7 @@ class Trim final : public WritingCommand {
 
   absl::Status AddPattern(std::string_view text) {
     if (text.empty())
-      return absl::InvalidArgumentError(
-          "an empty pattern would remove everything");
+      return InvalidArgument("an empty pattern would remove everything");
     ASSIGN_OR_RETURN(Pattern pattern, Pattern::Compile(std::string(text)));
     removals_.push_back({std::string(text), std::move(pattern)});
     trim_.remove = [this](const std::string& name) {
@@ -98,14 +95,13 @@ class Trim final : public WritingCommand {
     ASSIGN_OR_RETURN(Trimmed trimmed, TrimProfile(profile, trim_));
     for (const Removal& removal : removals_) {
       if (removal.matched) continue;
-      console().Warn("--remove: no name matches " +
-                     internal::Quote(removal.text));
+      console().Warn("--remove: no name matches ", Quote(removal.text));
     }
     if (write_options().size_limit != 0) RETURN_IF_ERROR(Fit(trimmed));
     RETURN_IF_ERROR(Write(trimmed.profile, operands.words));
     if (profile.size() != contexts) {
-      console().Note(absl::StrCat("Shortening joined ", contexts,
-                                  " contexts into ", profile.size(), "."));
+      console().Note("Shortening joined ", contexts, " contexts into ",
+                     profile.size(), ".");
     }
     Report(trimmed);
     return absl::OkStatus();
@@ -131,14 +127,14 @@ class Trim final : public WritingCommand {
 
   absl::Status Fit(Trimmed& trimmed) {
     Profile& profile = trimmed.profile;
-    ASSIGN_OR_RETURN(const internal::ProfileData data,
-                     internal::DataToWrite(profile, write_options()));
+    ASSIGN_OR_RETURN(const ProfileData data,
+                     DataToWrite(profile, write_options()));
     ASSIGN_OR_RETURN(std::vector<uint32_t> kept,
                      MostThatFit(data, write_options()));
     trimmed.cold_functions += profile.size() - kept.size();
     ASSIGN_OR_RETURN(
         profile, Derive(profile, ViewSubset(data.functions, std::move(kept)),
-                        threads(), internal::Summarise::kWhole));
+                        threads(), Summarise::kWhole));
     ASSIGN_OR_RETURN(trimmed.after, TakeCensus(profile, threads()));
     return absl::OkStatus();
   }
@@ -157,10 +153,9 @@ class Trim final : public WritingCommand {
                                      after, before - after,
                                      Percent(Share(before - after, before))));
     }
-    console().Note(
-        absl::StrCat("Functions removed: ", trimmed.identical_functions,
-                     " identical, ", trimmed.named_functions, " by name, ",
-                     trimmed.cold_functions, " cold."));
+    console().Note("Functions removed: ", trimmed.identical_functions,
+                   " identical, ", trimmed.named_functions, " by name, ",
+                   trimmed.cold_functions, " cold.");
   }
 
   struct Removal {
@@ -180,4 +175,4 @@ class Trim final : public WritingCommand {
 
 std::unique_ptr<Command> MakeTrim() { return std::make_unique<Trim>(); }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -5,17 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/framework/process.h"
-#include "cli/framework/usable_cores.h"
 #include "file/lists.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::ToAbsl;
 
 class GuardedOutput final : public Output {
  public:
@@ -61,16 +56,14 @@ absl::Status Command::Main(std::string_view name,
 
   const absl::StatusOr<Operands> operands = flags.Parse(words);
   if (!operands.ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(operands.status().message(),
-                                                   "; see slimprof ",
-                                                   ToAbsl(name), " --help"));
+    return InvalidArgument(operands.status().message(), "; see slimprof ", name,
+                           " --help");
   }
   if (help) {
     const CommandHelp text = Help();
-    return PrintText(absl::StrCat(
-        "Usage: slimprof ", ToAbsl(name), " [FLAGS] ", ToAbsl(text.operands),
-        "\n\n", ToAbsl(text.summary), ".\n\nExamples:\n", ToAbsl(text.examples),
-        "\nFlags:\n", flags.Help()));
+    return PrintText(Cat("Usage: slimprof ", name, " [FLAGS] ", text.operands,
+                         "\n\n", text.summary, ".\n\nExamples:\n",
+                         text.examples, "\nFlags:\n", flags.Help()));
   }
   if (version) return PrintVersion();
   RETURN_IF_ERROR(CheckShared());
@@ -85,18 +78,16 @@ absl::Status Command::Main(std::string_view name,
 absl::Status Command::ExpectOperands(const Words& operands,
                                      size_t count) const {
   if (std::ranges::count(operands, "-") > 1) {
-    return absl::InvalidArgumentError("standard input can be read only once");
+    return InvalidArgument("standard input can be read only once");
   }
   if (operands.size() == count) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("expected ", ToAbsl(Help().operands), ", but got ",
-                   operands.size(), " file names; see --help"));
+  return InvalidArgument("expected ", Help().operands, ", but got ",
+                         operands.size(), " file names; see --help");
 }
 
 bool Command::IsOutput(const std::string& input) const {
   std::error_code error;
-  return internal::SameFile(input == "-" ? "/dev/stdin" : input,
-                            output_path_) &&
+  return SameFile(input == "-" ? "/dev/stdin" : input, output_path_) &&
          std::filesystem::is_regular_file(output_path_, error);
 }
 
@@ -104,18 +95,17 @@ absl::Status Command::ProtectFrom(const char* result,
                                   const Words& inputs) const {
   for (const std::string& input : inputs) {
     if (IsOutput(input)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(internal::PrintablePath(output_path_), ": the ", result,
-                       " would replace its input"));
+      return InvalidArgument(PrintablePath(output_path_), ": the ", result,
+                             " would replace its input");
     }
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult(
-    const internal::FileOutputOptions& options) {
+    const FileOutputOptions& options) {
   ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
-                   internal::OpenFileOutput(output_path_, options));
+                   OpenFileOutput(output_path_, options));
   return std::make_unique<GuardedOutput>(std::move(output), *console_,
                                          result_is_terminal());
 }
@@ -142,4 +132,4 @@ absl::Status PrintVersion() {
   return PrintText("slimprof " SLIMPROF_VERSION "\n");
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -12,7 +12,7 @@
 #include "file/file_output.h"
 #include "slimprof/output.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 struct CommandHelp {
   std::string_view operands;
@@ -45,7 +45,7 @@ class Command {
   absl::Status ProtectFrom(const char* result, const Words& inputs) const;
   // The target of -o. Under --strict it takes nothing after a warning.
   absl::StatusOr<std::unique_ptr<Output>> OpenResult(
-      const internal::FileOutputOptions& options);
+      const FileOutputOptions& options);
   // The same for a report, which must not replace the profiles it describes.
   absl::StatusOr<Printer> OpenReport(const Words& inputs,
                                      bool escape_names = true);
@@ -65,6 +65,6 @@ class Command {
 absl::Status PrintText(std::string_view text);
 absl::Status PrintVersion();
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_COMMAND_H_

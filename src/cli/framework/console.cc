@@ -7,37 +7,25 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/errors.h"
 #include "base/strings.h"
 #include "file/descriptor.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
-using internal::ToAbsl;
-
 // Unlike stdio, it waits for a pipe that is set not to block.
-void Print(std::string_view text) { internal::WriteAll(STDERR_FILENO, text); }
+void Print(std::string_view text) { WriteAll(STDERR_FILENO, text); }
 
 }  // namespace
 
 Console::Console(bool strict)
     : strict_(strict), next_draw_(Clock::now() + std::chrono::seconds(1)) {}
 
-void Console::Warn(std::string_view message) {
-  Note("warning: " + std::string(message));
+void Console::PrintLine(std::string_view line) {
   const std::scoped_lock lock(mutex_);
-  warned_ = true;
-}
-
-void Console::Note(std::string_view line) {
-  const std::scoped_lock lock(mutex_);
-  Erase();
-  Print(std::string(line) + "\n");
-}
-
-void Console::HideProgress() {
-  const std::scoped_lock lock(mutex_);
-  Erase();
+  if (std::exchange(bar_shown_, false)) Print("\r\x1b[K");
+  Print(line);
 }
 
 WarningHandler Console::warn() {
@@ -52,9 +40,8 @@ ProgressHandler Console::progress() {
 }
 
 absl::Status Console::CheckStrict() const {
-  const std::scoped_lock lock(mutex_);
   if (!strict_ || !warned_) return absl::OkStatus();
-  return absl::FailedPreconditionError("--strict makes a warning a failure");
+  return FailedPrecondition("--strict makes a warning a failure");
 }
 
 void Console::Draw(std::string_view stage, uint64_t done, uint64_t total) {
@@ -69,8 +56,4 @@ void Console::Draw(std::string_view stage, uint64_t done, uint64_t total) {
   bar_shown_ = true;
 }
 
-void Console::Erase() {
-  if (std::exchange(bar_shown_, false)) Print("\r\x1b[K");
-}
-
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

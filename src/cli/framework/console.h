@@ -1,14 +1,16 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_CONSOLE_H_
 #define SLIMPROF_CLI_FRAMEWORK_CONSOLE_H_
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "base/strings.h"
 #include "slimprof/common.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // Standard error: warnings, notes and a progress bar. Safe on any thread, and
 // must outlive the handlers that it gives out.
@@ -19,10 +21,13 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console() { HideProgress(); }
 
-  void Warn(std::string_view message);
-  void Note(std::string_view line);
+  void Warn(const auto&... pieces) {
+    Note("warning: ", pieces...);
+    warned_ = true;
+  }
+  void Note(const auto&... pieces) { PrintLine(Cat(pieces..., "\n")); }
 
-  void HideProgress();
+  void HideProgress() { PrintLine(""); }
 
   WarningHandler warn();
   // Empty unless standard error is a terminal.
@@ -36,15 +41,15 @@ class Console {
   using Clock = std::chrono::steady_clock;
 
   void Draw(std::string_view stage, uint64_t done, uint64_t total);
-  void Erase();
+  void PrintLine(std::string_view line);
 
   bool strict_;
-  mutable std::mutex mutex_;
-  bool warned_ = false;
+  std::mutex mutex_;
+  std::atomic<bool> warned_ = false;
   bool bar_shown_ = false;
   Clock::time_point next_draw_;
 };
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_CONSOLE_H_

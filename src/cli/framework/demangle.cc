@@ -7,8 +7,6 @@
 // A limit on the text does not bound the work: the demangler searches the whole
 // pattern of a pack expansion before it prints any of it. Hence the timer.
 
-#include "cli/framework/demangle.h"
-
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,12 +19,14 @@
 #include <ctime>
 #include <optional>
 
+#include "cli/framework/name_column.h"
+
 // In libsupc++, and in no header. Returns 0 on success.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" int __gcclibcxx_demangle_callback(
     const char* name, void (*append)(const char*, size_t, void*), void* state);
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 constexpr size_t kMaxBytes = size_t{64} << 10U;
@@ -127,4 +127,4 @@ std::string Demangle(const std::string& name) {
   return text;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -9,13 +9,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::Quote;
-using internal::ToAbsl;
 
 std::string WithDashes(const std::string& name) {
   return (name.size() == 1 ? "-" : "--") + name;
@@ -30,8 +26,7 @@ absl::StatusOr<uint64_t> ParseNumber(std::string_view text, uint64_t max) {
   const uint64_t number = std::strtoull(digits.c_str(), &end, 0);
   if (!absl::ascii_isdigit(digits[0]) || *end != '\0' || errno != 0 ||
       number > max) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quote(text), " is not a number from 0 to ", max));
+    return InvalidArgument(Quote(text), " is not a number from 0 to ", max);
   }
   return number;
 }
@@ -45,74 +40,34 @@ void Flags::Add(std::string_view spec, Setter set, std::string_view help) {
                     .help = std::string(help)});
 }
 
-void Flags::Add(std::string_view spec, std::string* target,
-                std::string_view help) {
-  Add(
-      spec,
-      [target](std::string_view value) {
-        *target = value;
-        return absl::OkStatus();
-      },
-      help);
+absl::Status ParseValue(std::string_view text, std::string& value) {
+  value = text;
+  return absl::OkStatus();
 }
 
-void Flags::AddBool(std::string_view spec, std::function<void(bool)> set,
-                    std::string_view help) {
-  Add(
-      spec,
-      [set = std::move(set)](std::string_view value) {
-        const bool on = value.empty() || value == "1" || value == "true" ||
-                        value == "True" || value == "TRUE";
-        if (!on && value != "0" && value != "false" && value != "False" &&
-            value != "FALSE") {
-          return absl::InvalidArgumentError(Quote(value) +
-                                            " is not true or false");
-        }
-        set(on);
-        return absl::OkStatus();
-      },
-      help);
-  flags_.back().is_bool = true;
+absl::Status ParseValue(std::string_view text, bool& value) {
+  value = text.empty() || text == "1" || text == "true" || text == "True" ||
+          text == "TRUE";
+  if (value || text == "0" || text == "false" || text == "False" ||
+      text == "FALSE")
+    return absl::OkStatus();
+  return InvalidArgument(Quote(text), " is not true or false");
 }
 
-void Flags::AddNumber(std::string_view spec, uint64_t max,
-                      std::function<void(uint64_t)> set,
-                      std::string_view help) {
-  Add(
-      spec,
-      [max, set = std::move(set)](std::string_view value) -> absl::Status {
-        ASSIGN_OR_RETURN(const uint64_t number, ParseNumber(value, max));
-        set(number);
-        return absl::OkStatus();
-      },
-      help);
-}
-
-void Flags::AddChoice(std::string_view spec, std::function<void(size_t)> set,
-                      std::string_view help) {
+absl::StatusOr<size_t> Flags::FindChoice(std::string_view spec,
+                                         std::string_view text) {
   const Words choices =
       absl::StrSplit(ToAbsl(spec.substr(spec.find('=') + 1)), '|');
-  Add(
-      spec,
-      [choices, set = std::move(set)](std::string_view value) {
-        const auto choice = std::ranges::find(choices, value);
-        if (choice == choices.end()) {
-          return absl::InvalidArgumentError(Quote(value) + " is not one of " +
-                                            absl::StrJoin(choices, ", "));
-        }
-        set(choice - choices.begin());
-        return absl::OkStatus();
-      },
-      help);
+  const auto choice = std::ranges::find(choices, text);
+  if (choice != choices.end()) return choice - choices.begin();
+  return InvalidArgument(Quote(text), " is not one of ",
+                         absl::StrJoin(choices, ", "));
 }
 
 void Flags::Ignore(std::initializer_list<std::string_view> specs) {
   for (const std::string_view spec : specs) {
-    if (spec.find('=') == std::string_view::npos) {
-      AddBool(spec, [](bool) {}, {});
-    } else {
-      Add(spec, [](std::string_view) { return absl::OkStatus(); });
-    }
+    spec.find('=') == std::string_view::npos ? Add(spec, &ignored_switch_)
+                                             : Add(spec, &ignored_value_);
   }
 }
 
@@ -139,10 +94,9 @@ absl::StatusOr<Operands> Flags::Parse(
     const std::string_view spelling = word.substr(0, word.find('='));
     const Flag* flag = Find(spelling.substr(word.starts_with("--") ? 2 : 1));
     if (flag == nullptr)
-      return absl::InvalidArgumentError("unknown flag " + Quote(spelling));
+      return InvalidArgument("unknown flag ", Quote(spelling));
     const auto misuse = [spelling](const char* problem) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(ToAbsl(spelling), problem));
+      return InvalidArgument(spelling, problem);
     };
     std::string_view value;
     if (spelling.size() < word.size()) {
@@ -153,7 +107,7 @@ absl::StatusOr<Operands> Flags::Parse(
       if (++i == words.size()) return misuse(" needs a value");
       value = words[i];
     }
-    RETURN_IF_ERROR(internal::WithPrefix(spelling, flag->set(value)));
+    RETURN_IF_ERROR(WithPrefix(spelling, flag->set(value)));
   }
   return operands;
 }
@@ -176,4 +130,4 @@ std::string Flags::Help() const {
   return text;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -17,7 +17,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 using Words = std::vector<std::string>;
 
@@ -28,6 +28,22 @@ absl::StatusOr<Words> ExpandResponseFiles(const Words& words, Words& files);
 
 // Decimal, or with C's prefixes.
 absl::StatusOr<uint64_t> ParseNumber(std::string_view text, uint64_t max);
+
+absl::Status ParseValue(std::string_view text, std::string& value);
+absl::Status ParseValue(std::string_view text, bool& value);
+template <std::integral T>
+absl::Status ParseValue(std::string_view text, T& value) {
+  const auto number = ParseNumber(text, std::numeric_limits<T>::max());
+  value = static_cast<T>(number.value_or(0));
+  return number.status();
+}
+template <typename T>
+absl::Status ParseValue(std::string_view text, std::optional<T>& value) {
+  return ParseValue(text, value.emplace());
+}
+inline absl::Status ParseValue(std::string_view text, Words& list) {
+  return ParseValue(text, list.emplace_back());
+}
 
 struct Operands {
   Words words;
@@ -45,24 +61,14 @@ class Flags {
   // Takes a value exactly if `spec` has one.
   void Add(std::string_view spec, Setter set, std::string_view help = {});
 
-  void Add(std::string_view spec, std::string* target,
-           std::string_view help = {});
-  void Add(std::string_view spec, bool* target, std::string_view help = {}) {
-    AddBool(spec, [target](bool on) { *target = on; }, help);
-  }
-  void Add(std::string_view spec, std::optional<bool>* target,
-           std::string_view help = {}) {
-    AddBool(spec, [target](bool on) { *target = on; }, help);
-  }
-  template <std::integral T>
+  // Takes any type that ParseValue() does. A list gains each value.
+  template <typename T>
   void Add(std::string_view spec, T* target, std::string_view help = {}) {
-    AddNumber(
-        spec, std::numeric_limits<T>::max(),
-        [target](uint64_t n) { *target = static_cast<T>(n); }, help);
-  }
-  void Add(std::string_view spec, std::optional<uint64_t>* target,
-           std::string_view help = {}) {
-    AddNumber(spec, UINT64_MAX, [target](uint64_t n) { *target = n; }, help);
+    Add(
+        spec,
+        [target](std::string_view text) { return ParseValue(text, *target); },
+        help);
+    flags_.back().is_bool = flags_.back().value_name.empty();
   }
 
   // `spec` lists the choices, as in "mode=warn|any", and `values` is in its
@@ -70,8 +76,13 @@ class Flags {
   template <typename T>
   void AddChoice(std::string_view spec, T* target, const std::vector<T>& values,
                  std::string_view help = {}) {
-    AddChoice(
-        spec, [target, values](size_t index) { *target = values[index]; },
+    Add(
+        spec,
+        [=, choices = std::string(spec)](std::string_view text) {
+          const absl::StatusOr<size_t> index = FindChoice(choices, text);
+          if (index.ok()) *target = values[*index];
+          return index.status();
+        },
         help);
   }
 
@@ -103,17 +114,15 @@ class Flags {
     std::string help;
   };
 
-  void AddBool(std::string_view spec, std::function<void(bool)> set,
-               std::string_view help);
-  void AddNumber(std::string_view spec, uint64_t max,
-                 std::function<void(uint64_t)> set, std::string_view help);
-  void AddChoice(std::string_view spec, std::function<void(size_t)> set,
-                 std::string_view help);
+  static absl::StatusOr<size_t> FindChoice(std::string_view spec,
+                                           std::string_view text);
   const Flag* Find(std::string_view name) const;
 
   std::vector<Flag> flags_;
+  bool ignored_switch_ = false;
+  std::string ignored_value_;
 };
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_FLAGS_H_

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 using Json = nlohmann::ordered_json;
 
@@ -13,6 +13,6 @@ inline std::string Dump(const Json& json, bool ascii = true) {
   return json.dump(2, ' ', ascii, Json::error_handler_t::replace);
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_JSON_H_

@@ -4,16 +4,11 @@
 #include "base/strings.h"
 #include "cli/framework/command.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 void MergeFlags::Define(Flags& flags) {
-  flags.Add(
-      "weighted-input=W,FILE",
-      [this](std::string_view value) {
-        inputs.weighted.emplace_back(value);
-        return absl::OkStatus();
-      },
-      "An input whose counts are multiplied by W");
+  flags.Add("weighted-input=W,FILE", &inputs.weighted,
+            "An input whose counts are multiplied by W");
   flags.Add("f|input-files=LIST", &inputs.list_file,
             "Inputs, as lines of FILE or W,FILE");
   flags.Add("dump-input-file-list", &list_only, "Print the inputs and stop");
@@ -22,13 +17,12 @@ void MergeFlags::Define(Flags& flags) {
                   "With warn or all, skip unreadable inputs");
 }
 
-absl::Status PrintInputs(const std::vector<internal::WeightedFile>& inputs) {
+absl::Status PrintInputs(const std::vector<WeightedFile>& inputs) {
   std::string text;
-  for (const internal::WeightedFile& input : inputs) {
-    absl::StrAppend(&text, input.weight, ",",
-                    internal::PrintablePath(input.name), "\n");
+  for (const WeightedFile& input : inputs) {
+    absl::StrAppend(&text, input.weight, ",", PrintablePath(input.name), "\n");
   }
   return PrintText(text);
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -3,24 +3,23 @@
 
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "cli/framework/flags.h"
 #include "file/merge_inputs.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // The flags of `merge` that say what its inputs are, for any kind of profile.
 struct MergeFlags {
   void Define(Flags& flags);
 
-  internal::InputFlags inputs;
+  InputFlags inputs;
   bool list_only = false;
   bool skip_bad_inputs = false;
 };
 
 // Writes lines of "WEIGHT,FILE" to standard output.
-absl::Status PrintInputs(const std::vector<internal::WeightedFile>& inputs);
+absl::Status PrintInputs(const std::vector<WeightedFile>& inputs);
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_MERGE_FLAGS_H_

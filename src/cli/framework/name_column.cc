@@ -7,7 +7,7 @@
 
 #include "cli/framework/printer.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 void NameColumn::Define(Flags& flags) {
   flags.Add("demangle", &demangle_,
@@ -35,4 +35,4 @@ std::string NameColumn::Cell(const std::string& name, size_t used) const {
   return text.replace(kept, std::string::npos, kCut);
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -6,10 +6,13 @@
 #include <optional>
 #include <string>
 
-#include "cli/framework/demangle.h"
 #include "cli/framework/flags.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
+
+// The C++ name that `name` encodes, or else `name`: also if that would be over
+// 64 KiB, or take over 50 ms of CPU time. For one thread at a time.
+std::string Demangle(const std::string& name);
 
 // The last column of a table of functions.
 class NameColumn {
@@ -29,6 +32,6 @@ class NameColumn {
   std::optional<uint64_t> width_;
 };
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_NAME_COLUMN_H_

@@ -7,7 +7,7 @@
 #include "base/counts.h"
 #include "base/strings.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 std::string Visible(std::string_view text) {
   const auto is_c1_control = [](char first, char second) {
@@ -16,8 +16,8 @@ std::string Visible(std::string_view text) {
   const bool harmless =
       std::ranges::none_of(text, absl::ascii_iscntrl) &&
       std::ranges::adjacent_find(text, is_c1_control) == text.end() &&
-      internal::IsUtf8(text);
-  return harmless ? std::string(text) : internal::Printable(text);
+      IsUtf8(text);
+  return harmless ? std::string(text) : Printable(text);
 }
 
 std::string Percent(double share, int decimals) {
@@ -26,9 +26,9 @@ std::string Percent(double share, int decimals) {
 
 void WarnIfSaturated(const WarningHandler& warn, std::string_view path,
                      uint64_t sum) {
-  if (sum != internal::kMaxCount) return;
+  if (sum != kMaxCount) return;
   warn(
-      internal::PrintablePath(path) +
+      PrintablePath(path) +
       ": the counts add up to 2^64-1 or more, so the sums shown are saturated");
 }
 
@@ -58,4 +58,4 @@ void Printer::Flush() {
   buffer_.clear();
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -9,16 +9,15 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "base/wide_sum.h"
+#include "base/counts.h"
+#include "base/strings.h"
 #include "slimprof/common.h"
 #include "slimprof/output.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // `text` as it is, or escaped if it has a byte that a terminal might obey.
 std::string Visible(std::string_view text);
-
-using internal::Share;
 
 // "12.50%".
 std::string Percent(double share, int decimals = 2);
@@ -36,7 +35,7 @@ class Printer {
 
   template <typename... Pieces>
   void Put(const Pieces&... pieces) {
-    absl::StrAppend(&buffer_, pieces...);
+    absl::StrAppend(&buffer_, Piece(pieces)...);
     if (buffer_.size() >= kFlushBytes) Flush();
   }
   // For much text at once, which is not copied.
@@ -63,6 +62,6 @@ class Printer {
   absl::Status status_;
 };
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_PRINTER_H_

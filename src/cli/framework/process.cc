@@ -14,10 +14,8 @@
 #include "file/descriptor.h"
 #include "file/file_mapping.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::FileMapping;
 
 // By signal number. A sanitizer has handlers of its own.
 std::array<struct sigaction, NSIG> earlier_actions;
@@ -25,7 +23,7 @@ std::array<struct sigaction, NSIG> earlier_actions;
 // It allocates nothing.
 void PrintError(std::string_view message, std::string_view more = {}) {
   for (const std::string_view part : {{"error: "}, message, more, {"\n"}})
-    internal::WriteAll(STDERR_FILENO, part);
+    WriteAll(STDERR_FILENO, part);
 }
 
 void OnCrash(int number, siginfo_t* info, void* /*context*/) {
@@ -77,8 +75,7 @@ int Conclude(const absl::Status& status) {
   absl::Status outcome = status.ok() ? status : CheckInputsUnchanged();
   outcome.Update(status);
   if (outcome.ok()) return 0;
-  const std::string_view message = internal::ToStd(outcome.message());
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread works.
+  const std::string_view message = ToStd(outcome.message());
   if (message.ends_with(std::strerror(EPIPE))) {
     // The reader has seen enough, so end as any filter does.
     std::signal(SIGPIPE, SIG_DFL);
@@ -88,4 +85,4 @@ int Conclude(const absl::Status& status) {
   return 1;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

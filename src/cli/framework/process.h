@@ -1,10 +1,13 @@
-// What the program does to its own process, and a library must not.
+// What the program does to its own process, and asks about it, which a library
+// must not.
 #ifndef SLIMPROF_CLI_FRAMEWORK_PROCESS_H_
 #define SLIMPROF_CLI_FRAMEWORK_PROCESS_H_
 
+#include <string>
+
 #include "absl/status/status.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // Call it first. Occupies any of descriptors 0, 1 and 2 that is closed, makes
 // signals about output into errors, and makes a crash that a changed input has
@@ -18,6 +21,11 @@ absl::Status CheckInputsUnchanged();
 // Reports `status`, and returns what main() should.
 int Conclude(const absl::Status& status);
 
-}  // namespace slimprof::cli
+// The cores that this process may run on, or its CPU quota, rounded up, if that
+// is less. A container often sees far more cores than it may use. `root` goes
+// before /proc and /sys.
+int UsableCores(const std::string& root = "");
+
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_PROCESS_H_

@@ -8,35 +8,29 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using absl::InvalidArgumentError;
 
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kSpecial = "\\^$.[|()*+?{";
 constexpr uint32_t kMaxRepeats = 255;
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-bool IsAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
 // These two take text that begins with their construct, and return its length.
 absl::StatusOr<size_t> MeasureBounds(std::string_view text) {
   const size_t end = text.find_first_not_of("0123456789,", 1);
   if (end == kNowhere || text[end] != '}')
-    return InvalidArgumentError("braces are not balanced");
+    return InvalidArgument("braces are not balanced");
   uint32_t count = 0;
   for (const absl::string_view bound :
-       absl::StrSplit(internal::ToAbsl(text.substr(1, end - 1)), ',')) {
+       absl::StrSplit(ToAbsl(text.substr(1, end - 1)), ',')) {
     if (bound.empty()) {
       count = kMaxRepeats;
     } else if (!absl::SimpleAtoi(bound, &count) || count > kMaxRepeats) {
-      return InvalidArgumentError("a repetition count is above 255");
+      return InvalidArgument("a repetition count is above 255");
     }
   }
-  if (count == 0) return InvalidArgumentError("a repetition count is 0");
+  if (count == 0) return InvalidArgument("a repetition count is 0");
   return end + 1;
 }
 
@@ -46,18 +40,18 @@ absl::StatusOr<size_t> MeasureBrackets(std::string_view text) {
     const std::string_view rest = text.substr(i);
     if (rest[0] == ']' && i != first) return i + 1;
     if (rest.starts_with("[.") || rest.starts_with("[="))
-      return InvalidArgumentError("collating elements are not supported");
+      return InvalidArgument("collating elements are not supported");
     if (rest.starts_with("[:")) {
       i = std::min(text.find(":]", i + 2), text.size()) + 1;
     } else if (rest.size() > 2 && rest[1] == '-' && rest[2] != ']') {
-      if (rest[0] == ']' || rest[0] == '-' || !IsAscii(rest[0]) ||
-          !IsAscii(rest[2]) || rest.substr(2).starts_with("[.")) {
-        return InvalidArgumentError("a character range is invalid");
+      if (rest[0] == ']' || rest[0] == '-' || !absl::ascii_isascii(rest[0]) ||
+          !absl::ascii_isascii(rest[2]) || rest.substr(2).starts_with("[.")) {
+        return InvalidArgument("a character range is invalid");
       }
       i += 2;
     }
   }
-  return InvalidArgumentError("brackets are not balanced");
+  return InvalidArgument("brackets are not balanced");
 }
 
 class Translator {
@@ -88,10 +82,10 @@ class Translator {
   };
 
   static absl::Status Unbalanced() {
-    return InvalidArgumentError("parentheses are not balanced");
+    return InvalidArgument("parentheses are not balanced");
   }
   static absl::Status EmptyAlternative() {
-    return InvalidArgumentError("an alternative is empty");
+    return InvalidArgument("an alternative is empty");
   }
 
   // These return how much of `rest` they have translated.
@@ -130,7 +124,7 @@ class Translator {
       default:
         break;
     }
-    if (rest[0] == '{' && rest.size() > 1 && IsDigit(rest[1])) {
+    if (rest[0] == '{' && rest.size() > 1 && absl::ascii_isdigit(rest[1])) {
       ASSIGN_OR_RETURN(const size_t length, MeasureBounds(rest));
       return AddRepetition(rest.substr(0, length));
     }
@@ -139,10 +133,10 @@ class Translator {
   }
 
   absl::StatusOr<size_t> TakeEscape(std::string_view rest) {
-    if (rest.size() == 1) return InvalidArgumentError("it ends in a backslash");
+    if (rest.size() == 1) return InvalidArgument("it ends in a backslash");
     if (absl::ascii_isalnum(static_cast<unsigned char>(rest[1]))) {
-      return InvalidArgumentError(
-          std::string(rest.substr(0, 2)) +
+      return InvalidArgument(
+          std::string(rest.substr(0, 2)),
           " is not supported: there are no back-references, and classes are "
           "written as in [[:alnum:]_]");
     }
@@ -159,9 +153,9 @@ class Translator {
   absl::StatusOr<size_t> AddRepetition(std::string_view text) {
     // glibc forgets the anchor in the second round: "(^a)+b" matches "aab".
     if (last_ == Token::kAnchoredGroup && text != "?")
-      return InvalidArgumentError("a group with ^ or $ cannot be repeated");
+      return InvalidArgument("a group with ^ or $ cannot be repeated");
     if (last_ != Token::kAtom && last_ != Token::kAnchoredGroup)
-      return InvalidArgumentError("a repetition has nothing to repeat");
+      return InvalidArgument("a repetition has nothing to repeat");
     return AddOperator(text, Token::kRepetition);
   }
 
@@ -193,4 +187,4 @@ absl::StatusOr<PosixRegex> TranslateLlvmRegex(std::string_view text) {
   return Translator().Run(text);
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -10,7 +10,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 struct PosixRegex {
   std::string text;  // For regcomp(), which finds the remaining errors.
@@ -26,6 +26,6 @@ struct PosixRegex {
 // collating elements and repeated anchors.
 absl::StatusOr<PosixRegex> TranslateLlvmRegex(std::string_view text);
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_FRAMEWORK_REGEX_DIALECT_H_

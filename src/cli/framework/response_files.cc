@@ -3,11 +3,10 @@
 
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/framework/flags.h"
 #include "file/lists.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 // As LLVM does it: either kind of quote groups, and a backslash escapes.
@@ -54,10 +53,10 @@ class Expander {
  private:
   absl::Status Include(const std::string& path) {
     if (std::ranges::count(open_files_, path) != 0) {
-      return absl::InvalidArgumentError(internal::PrintablePath(path) +
-                                        ": the response file includes itself");
+      return InvalidArgument(PrintablePath(path),
+                             ": the response file includes itself");
     }
-    ASSIGN_OR_RETURN(const std::string text, internal::ReadTextFile(path));
+    ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
     files_.push_back(path);
     open_files_.push_back(path);
     RETURN_IF_ERROR(Expand(Split(text)));
@@ -79,4 +78,4 @@ absl::StatusOr<Words> ExpandResponseFiles(const Words& words, Words& files) {
   return std::move(expander.result());
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

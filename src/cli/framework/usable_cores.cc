@@ -1,5 +1,3 @@
-#include "cli/framework/usable_cores.h"
-
 #include <sched.h>
 
 #include <algorithm>
@@ -8,8 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "cli/framework/process.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 // Version 2 of control groups has "QUOTA PERIOD" in one file, and version 1 has
@@ -51,4 +50,4 @@ int UsableCores(const std::string& root) {
   return cores;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -1,5 +1,3 @@
-#include "cli/samples/bisect_id.h"
-
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -9,12 +7,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "cli/samples/bisect_journal.h"
 #include "io/write_job.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/union_source.h"
+#include "storage/profile/view.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 constexpr size_t kHalf = 8;
@@ -26,31 +25,28 @@ std::string Digest(std::string_view text) {
 // Hashes the profile as extended binary, with nothing inferred, pruned or
 // carried over from a larger whole. State files depend on these bytes.
 absl::StatusOr<uint64_t> HashOf(const Profile& profile, int threads) {
-  internal::ProfileData data = internal::DataOf(profile);
+  ProfileData data = DataOf(profile);
   data.properties.summary.reset();
   data.properties.known_part = false;
   if (data.properties.guids_were_decimal) {
     std::deque<std::string> texts;
     const auto decimal = [&](NameRef name) -> std::optional<NameRef> {
       if (name.has_text()) return std::nullopt;
-      return texts.emplace_back(
-          absl::StrCat(static_cast<uint64_t>(name.guid())));
+      return texts.emplace_back(Cat(static_cast<uint64_t>(name.guid())));
     };
-    ASSIGN_OR_RETURN(
-        data.functions,
-        internal::UnionSource::Create({{data.functions}}, {.rename = decimal}));
+    ASSIGN_OR_RETURN(data.functions, UnionSource::Create({{data.functions}},
+                                                         {.rename = decimal}));
     data.properties.flags.md5_names = false;
   }
   if (data.properties.symbols != nullptr) {
     // A name that the table holds and no function uses would leave the list.
     ASSIGN_OR_RETURN(data.functions,
-                     internal::CopySubset(*data.functions,
-                                          internal::KeyOrder(*data.functions)));
+                     CopySubset(*data.functions, KeyOrder(*data.functions)));
   }
   StringOutput output;
-  RETURN_IF_ERROR(internal::WriteWhole(
-      std::move(data), output,
-      {.threads = threads, .infer_flow_sensitive = false}));
+  RETURN_IF_ERROR(
+      WriteWhole(std::move(data), output,
+                 {.threads = threads, .infer_flow_sensitive = false}));
   return static_cast<uint64_t>(GuidOf(output.bytes()));
 }
 
@@ -83,12 +79,11 @@ absl::StatusOr<SearchId> IdentifySearch(const Profile& good, const Profile& bad,
   SearchId id{{Digest(inputs).substr(0, kHalf) +
                Digest(Describe(options) + inputs).substr(kHalf)}};
   const auto add = [&](Format format) {
-    id.resumable.push_back(
-        Digest(absl::StrCat(static_cast<int>(format), inputs)));
+    id.resumable.push_back(Digest(Cat(static_cast<int>(format), inputs)));
   };
   add(options.format);
   if (options.format == good_format) add(Format::kExtendedBinary);
   return id;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -14,14 +14,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "file/file_mapping.h"
 #include "file/lists.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using internal::FileError;
 
 constexpr std::string_view kHeader = "slimprof bisect 1 ";
 // In the order of Verdict.
@@ -62,9 +61,8 @@ absl::Status BisectJournal::Lock(int flags) {
   if (!locked && errno != EWOULDBLOCK) return FileError(path_, errno);
   // A run that has just ended removed the file before it let go of the lock.
   if (locked && IsAtPath()) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      internal::PrintablePath(path_) +
-      ": another run of bisect is using this state file");
+  return FailedPrecondition(PrintablePath(path_),
+                            ": another run of bisect is using this state file");
 }
 
 absl::Status BisectJournal::Parse() {
@@ -72,15 +70,14 @@ absl::Status BisectJournal::Parse() {
   if (pread(file_, start.data(), start.size(), 0) < 0)
     return FileError(path_, errno);
   if (start != kHeader) return NotOfThisSearch();
-  ASSIGN_OR_RETURN(const auto lines,
-                   internal::ReadList(path_, internal::Comments::kNone));
+  ASSIGN_OR_RETURN(const auto lines, ReadList(path_, Comments::kNone));
   if (lines.empty() || !lines[0].text.starts_with(kHeader))
     return NotOfThisSearch();
   id_ = lines[0].text.substr(kHeader.size());
   for (const auto& [text, number] : std::span(lines).subspan(1)) {
     const auto* word = std::ranges::find(kWords, text);
     if (word == kWords.end())
-      return internal::ListError(path_, number, "expected good, bad or skip");
+      return ListError(path_, number, "expected good, bad or skip");
     verdicts_.push_back(static_cast<Verdict>(word - kWords.begin()));
   }
   return absl::OkStatus();
@@ -90,7 +87,7 @@ bool BisectJournal::IsAtPath() const {
   struct stat ours = {};
   struct stat named = {};
   return fstat(file_, &ours) == 0 && stat(path_.c_str(), &named) == 0 &&
-         ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+         IsSameFile(ours, named);
 }
 
 absl::Status BisectJournal::Start(const std::string& id,
@@ -116,7 +113,7 @@ absl::Status BisectJournal::Save(std::span<const Verdict> verdicts) {
 }
 
 absl::Status BisectJournal::NotOfThisSearch() const {
-  return internal::ListError(
+  return ListError(
       path_, 1,
       "not the state of this search; remove it, or give another --state");
 }
@@ -125,4 +122,4 @@ const char* BisectJournal::Word(Verdict verdict) {
   return kWords[static_cast<size_t>(verdict)];
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

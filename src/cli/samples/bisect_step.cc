@@ -1,20 +1,23 @@
 #include "cli/samples/bisect_step.h"
 
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/child_process.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/file_output.h"
 #include "file/input.h"
 #include "file/lists.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -38,7 +41,7 @@ bool Exists(const std::string& path) {
 bool Holds(const std::string& path, std::string_view bytes) {
   std::error_code error;
   if (!fs::is_regular_file(fs::symlink_status(path, error))) return false;
-  const auto input = internal::Input::Open(path);
+  const auto input = Input::Open(path, /*unpack=*/false);
   return input.ok() && (*input)->bytes() == bytes;
 }
 
@@ -52,7 +55,7 @@ fs::path Resolved(const std::string& path) {
 bool IsAmong(const std::string& path, const Words& others) {
   const fs::path resolved = Resolved(path);
   return std::ranges::any_of(others, [&](const std::string& other) {
-    return internal::SameFile(path, other) ||
+    return SameFile(path, other) ||
            (!resolved.empty() && resolved == Resolved(other));
   });
 }
@@ -67,8 +70,8 @@ absl::Status CandidateFiles::CheckPath(bool resumed) const {
   const std::string path = stem_ + ".prof";
   if (!IsAmong(path, taken_) && (resumed || !Exists(path)))
     return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      internal::PrintablePath(path) +
+  return InvalidArgument(
+      PrintablePath(path),
       ": the candidates would replace this file; give another --state");
 }
 
@@ -78,17 +81,54 @@ absl::StatusOr<std::string> CandidateFiles::Write(
   std::string path = stem_ + ".prof";
   for (int n = 2;
        IsAmong(path, taken_) || (Exists(path) && !Holds(path, bytes)); ++n) {
-    path = absl::StrCat(stem_, ".", n, ".prof");
+    path = Cat(stem_, ".", n, ".prof");
   }
-  ASSIGN_OR_RETURN(
-      const auto output,
-      internal::OpenFileOutput(path, {.durable = false,
-                                      .may_copy_in_place = false,
-                                      .most_permissions = permissions_}));
+  ASSIGN_OR_RETURN(const auto output,
+                   OpenFileOutput(path, {.durable = false,
+                                         .may_copy_in_place = false,
+                                         .most_permissions = permissions_}));
   RETURN_IF_ERROR(output->Append(bytes));
   RETURN_IF_ERROR(output->Commit());
   std::error_code error;
   return fs::absolute(path, error).string();
 }
 
-}  // namespace slimprof::cli
+Words FilesOfJudge(const Words& command) {
+  Words files = command;
+  const char* folders = std::getenv("PATH");
+  if (folders != nullptr && command[0].find('/') == std::string::npos) {
+    for (const absl::string_view folder : absl::StrSplit(folders, ':'))
+      files.push_back(Cat(folder, "/", command[0]));
+  }
+  std::erase_if(files, [](const std::string& file) {
+    std::error_code error;
+    return !std::filesystem::is_regular_file(file, error);
+  });
+  return files;
+}
+
+absl::StatusOr<Verdict> RunJudge(Words command, const std::string& candidate) {
+  constexpr int kSkipStatus = 125;
+  constexpr int kNotExecutableStatus = 126;
+  constexpr int kNotFoundStatus = 127;
+  int placed = 0;
+  for (std::string& word : command)
+    placed += absl::StrReplaceAll({{"{}", candidate}}, &word);
+  if (placed == 0) command.push_back(candidate);
+  setenv("SLIMPROF_CANDIDATE", candidate.c_str(), 1);
+  ASSIGN_OR_RETURN(const int status, RunChild(command));
+  if (!WIFEXITED(status))
+    return FailedPrecondition("the command died of signal ", WTERMSIG(status));
+  const int code = WEXITSTATUS(status);
+  if (code == kNotExecutableStatus || code == kNotFoundStatus) {
+    return FailedPrecondition(
+        "the command exited with ", code, ", as a shell does for a program ",
+        code == kNotFoundStatus ? "that is missing" : "that it cannot run");
+  }
+  if (code > kSkipStatus)
+    return FailedPrecondition("the command exited with ", code);
+  if (code == kSkipStatus) return Verdict::kSkip;
+  return code == 0 ? Verdict::kGood : Verdict::kBad;
+}
+
+}  // namespace slimprof::internal::cli

@@ -1,3 +1,4 @@
+// One step of `bisect`: a candidate is written, and the command judges it.
 #ifndef SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
 #define SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
 
@@ -9,8 +10,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "cli/framework/flags.h"
+#include "slimprof/bisect.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // Whether `path` leads to one of `others`, or will once it exists.
 bool IsAmong(const std::string& path, const Words& others);
@@ -34,6 +36,16 @@ class CandidateFiles {
   mode_t permissions_;
 };
 
-}  // namespace slimprof::cli
+// The existing files that `command` names: its program, and any arguments.
+Words FilesOfJudge(const Words& command);
+
+// Runs `command` without a shell, with `candidate` in place of each "{}" or
+// else as a last argument, and in $SLIMPROF_CANDIDATE. Its standard output goes
+// to standard error. Exit status 0 is good, 125 a skip, and any higher an
+// error. SIGINT, SIGTERM and SIGHUP are passed on to the command, and end in an
+// error.
+absl::StatusOr<Verdict> RunJudge(Words command, const std::string& candidate);
+
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_

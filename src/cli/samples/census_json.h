@@ -4,7 +4,7 @@
 #include "cli/framework/json.h"
 #include "slimprof/inspect.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 inline Json ToJson(const Census& census) {
   return {{"functions", census.functions},
@@ -17,6 +17,6 @@ inline Json ToJson(const Census& census) {
           {"samples", census.samples}};
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_CENSUS_JSON_H_

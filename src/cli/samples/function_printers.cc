@@ -1,23 +1,16 @@
-#include "cli/samples/function_printers.h"
-
 #include <algorithm>
 #include <vector>
 
 #include "cli/framework/json.h"
+#include "cli/samples/printers.h"
 #include "io/text/text_buffer.h"
 #include "storage/profile/scan.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
-using internal::FunctionTree;
-using internal::Inlinees;
-using internal::NamedCount;
-using internal::NameId;
-using internal::Node;
-using internal::Record;
 using Counts = std::span<const NamedCount>;
-using Indent = internal::TextBuffer::Indent;
+using Indent = TextBuffer::Indent;
 
 // What both layouts print from and to. The tree's targets are in output order.
 struct Subject {
@@ -25,11 +18,11 @@ struct Subject {
     return &node == &tree.root() ? tree.head : 0;
   }
 
-  const internal::FunctionSource& source;
-  internal::FunctionKey key;
+  const FunctionSource& source;
+  FunctionKey key;
   const FunctionTree& tree;
   bool escape_names;
-  internal::TextBuffer out;
+  TextBuffer out;
 };
 
 class TextPrinter : Subject {
@@ -229,9 +222,8 @@ class JsonPrinter : Subject {
 
 }  // namespace
 
-absl::Status PrintFunctions(Printer& out,
-                            const internal::FunctionSource& source, bool json,
-                            int threads) {
+absl::Status PrintFunctions(Printer& out, const FunctionSource& source,
+                            bool json, int threads) {
   // Ordering touches every page of a file, and validation releases them again.
   absl::StatusOr<std::vector<uint32_t>> ordered = OutputOrder(source);
   ASSIGN_OR_RETURN(std::vector<uint32_t> entries, ValidateAll(source, threads));
@@ -242,19 +234,17 @@ absl::Status PrintFunctions(Printer& out,
         static_cast<uint32_t>(source.contexts()->Depth(source.key(i).context));
   RETURN_IF_ERROR(EncodeInOrder(
       source, order, entries, {threads},
-      [&](uint32_t function, FunctionTree& tree, internal::Encoded& batch) {
+      [&](uint32_t function, FunctionTree& tree, Encoded& batch) {
         tree.SortTargetsForOutput();
         Subject subject{source, source.key(function), tree, out.escape_names(),
-                        internal::TextBuffer(batch.bytes)};
+                        TextBuffer(batch.bytes)};
         if (!json) return TextPrinter(subject).Print();
         subject.out.Put(function == order.front() ? "[\n  " : ",\n  ");
         JsonPrinter(subject).Print(tree.root());
       },
-      [&](const internal::Encoded& batch) {
-        return out.PutBlock(batch.bytes.view());
-      }));
+      [&](const Encoded& batch) { return out.PutBlock(batch.bytes.view()); }));
   if (json) out.Put(order.empty() ? "[]\n" : "\n]\n");
   return absl::OkStatus();
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

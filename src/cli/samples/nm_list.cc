@@ -7,10 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/lists.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
 
 using Field = absl::string_view;
@@ -48,18 +47,16 @@ Field NameIn(Field line) {
 }  // namespace
 
 absl::StatusOr<Words> ReadNmList(const std::string& path) {
-  ASSIGN_OR_RETURN(const auto lines,
-                   internal::ReadList(path, internal::Comments::kSkip));
+  ASSIGN_OR_RETURN(const auto lines, ReadList(path, Comments::kSkip));
   Words names;
   for (const auto& [text, number] : lines) {
     Field name = NameIn(text);
     const bool objective_c = name.substr(1, 1) == "[";
     if (!objective_c && name.find_first_of("(|\t") != Field::npos) {
-      return internal::ListError(
-          path, number,
-          internal::Quote(text) +
-              " is demangled, or a table; give mangled names, as "
-              "plain nm prints them");
+      return ListError(path, number,
+                       Quote(text) +
+                           " is demangled, or a table; give mangled names, as "
+                           "plain nm prints them");
     }
     // Only MSVC's names hold an "@" of their own. Any other begins a version.
     if (name.front() != '?') name = name.substr(0, name.find('@', 1));
@@ -68,4 +65,4 @@ absl::StatusOr<Words> ReadNmList(const std::string& path) {
   return names;
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -6,12 +6,12 @@
 #include "absl/status/statusor.h"
 #include "cli/framework/flags.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // The names in a list that has one on each line, bare or as nm prints it in its
 // BSD or POSIX format.
 absl::StatusOr<Words> ReadNmList(const std::string& path);
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_NM_LIST_H_

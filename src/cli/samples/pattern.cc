@@ -6,20 +6,14 @@
 #include <span>
 #include <string_view>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/framework/regex_dialect.h"
 #include "io/decimal_guids.h"
+#include "io/text/grammar.h"
 #include "storage/profile/profile_data.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::ParseGuid;
-using internal::Quote;
-
-constexpr std::string_view kFrameSeparator = " @ ";
 
 struct KeyFrame {
   std::string_view name;
@@ -65,7 +59,7 @@ absl::StatusOr<std::shared_ptr<regex_t>> CompilePosix(const std::string& text) {
       error != 0) {
     std::array<char, 200> cause = {};
     regerror(error, regex.get(), cause.data(), cause.size());
-    return absl::InvalidArgumentError(cause.data());
+    return InvalidArgument(cause.data());
   }
   return std::shared_ptr<regex_t>(regex.release(), [](regex_t* compiled) {
     regfree(compiled);
@@ -76,7 +70,7 @@ absl::StatusOr<std::shared_ptr<regex_t>> CompilePosix(const std::string& text) {
 }  // namespace
 
 bool HasGuidNames(const Profile& profile) {
-  return internal::DataOf(profile).functions->names().guid_only_count() != 0;
+  return DataOf(profile).functions->names().guid_only_count() != 0;
 }
 
 absl::StatusOr<Pattern> Pattern::Compile(const std::string& text) {
@@ -92,7 +86,7 @@ absl::StatusOr<Pattern> Pattern::Compile(const std::string& text) {
     return absl::OkStatus();
   };
   if (const absl::Status status = compile(); !status.ok())
-    return internal::WithPrefix("invalid pattern " + Quote(text), status);
+    return WithPrefix("invalid pattern " + Quote(text), status);
   return pattern;
 }
 
@@ -126,17 +120,17 @@ absl::Status Pattern::CheckFits(const Profile& profile) const {
   if (regex_ == nullptr || !HasGuidNames(profile)) return absl::OkStatus();
   // Names such as "f.cold" hold operators. Only the profile can tell them from
   // expressions.
-  const internal::SourcePtr source = internal::DataOf(profile).functions;
+  const SourcePtr source = DataOf(profile).functions;
   const auto is_known = [&source](const Frame& frame) {
     return source->names().Find(frame.guid).has_value();
   };
   for (const Frames& reading : readings_) {
     if (std::ranges::all_of(reading, is_known)) return absl::OkStatus();
   }
-  return absl::InvalidArgumentError(absl::StrCat(
+  return InvalidArgument(
       "the pattern ", Quote(text_),
       " cannot be matched against MD5 names: give a whole name, bare or "
-      "between ^ and $, with a backslash before each special character"));
+      "between ^ and $, with a backslash before each special character");
 }
 
 bool Pattern::Matches(const std::string& key) const {
@@ -169,4 +163,4 @@ bool Pattern::Matches(const std::string& key) const {
   return anchored_ ? key == literal_ : OccursInNames(literal_, key, frames);
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -12,7 +12,7 @@
 #include "slimprof/name.h"
 #include "slimprof/profile.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // Selects keys: names, or contexts without brackets, with GUIDs in decimal.
 // Text that spells a whole name or whole frames also finds their GUIDs.
@@ -55,6 +55,6 @@ class Pattern {
 // Whether `profile` has a name that is only a GUID.
 bool HasGuidNames(const Profile& profile);
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_PATTERN_H_

@@ -1,4 +1,4 @@
-// What `show` prints of a profile as a whole.
+// What `show` prints: the functions, and figures on the profile as a whole.
 
 #ifndef SLIMPROF_CLI_SAMPLES_PRINTERS_H_
 #define SLIMPROF_CLI_SAMPLES_PRINTERS_H_
@@ -7,13 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "base/wide_sum.h"
+#include "absl/status/status.h"
+#include "base/counts.h"
 #include "cli/framework/printer.h"
 #include "slimprof/format.h"
 #include "slimprof/summary.h"
 #include "storage/profile/function_source.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
+
+// Prints all of `source`, hottest first, as text or as a JSON array. Damage is
+// found before the first byte.
+absl::Status PrintFunctions(Printer& out, const FunctionSource& source,
+                            bool json, int threads);
 
 void PrintSummary(Printer& out, const Summary& summary);
 void PrintSections(Printer& out, const FileInfo& file);
@@ -22,12 +28,12 @@ void PrintSections(Printer& out, const FileInfo& file);
 class HotList {
  public:
   // Reads all of `source`. `max_rows` is 0 for no limit.
-  static absl::StatusOr<HotList> Of(const internal::FunctionSource& source,
+  static absl::StatusOr<HotList> Of(const FunctionSource& source,
                                     uint64_t threshold, size_t max_rows,
                                     int threads);
 
   // Of all the functions' totals. It saturates.
-  uint64_t total() const { return internal::Saturate(total_); }
+  uint64_t total() const { return Saturate(total_); }
   void Print(Printer& out) const;
 
  private:
@@ -41,11 +47,11 @@ class HotList {
   uint64_t threshold_ = 0;
   uint64_t functions_ = 0;
   uint64_t hot_functions_ = 0;
-  internal::WideSum total_ = 0;
-  internal::WideSum hot_total_ = 0;
+  WideSum total_ = 0;
+  WideSum hot_total_ = 0;
   std::vector<Row> rows_;
 };
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_PRINTERS_H_

@@ -1,25 +1,18 @@
-#include "cli/samples/replaced_input.h"
-
 #include <algorithm>
 #include <filesystem>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "cli/samples/writing_command.h"
 #include "io/write_job.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/inspect.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 namespace {
-
-using internal::Loss;
-using internal::WriteJob;
 
 absl::StatusOr<WriteJob> Plan(const Profile& profile,
                               const WriteOptions& options) {
-  ASSIGN_OR_RETURN(internal::ProfileData data,
-                   internal::DataToWrite(profile, options));
+  ASSIGN_OR_RETURN(ProfileData data, DataToWrite(profile, options));
   return WriteJob::Prepare(std::move(data), options);
 }
 
@@ -44,8 +37,7 @@ absl::StatusOr<std::string> FindLoss(const Profile& input,
   for (const Loss& loss : before->Losses()) {
     if (!loss.recoverable &&
         std::ranges::count(after.Losses(), loss.what, &Loss::what) != 0) {
-      return absl::StrCat(internal::ToAbsl(FormatName(options.format)),
-                          " cannot hold ", internal::ToAbsl(loss.what));
+      return Cat(FormatName(options.format), " cannot hold ", loss.what);
     }
   }
   return "";
@@ -65,16 +57,15 @@ absl::Status CheckReplacement(const std::string& path, ReadOptions read,
   const absl::StatusOr<Profile> input = ReadProfile(path, LazyBackend(), read);
   if (!input.ok() || !TakeCensus(*input, read.threads).ok()) {
     loss = "it could not be read";
-  } else if (!format_chosen &&
-             internal::DataOf(*input).properties.gcov_version != 0) {
+  } else if (!format_chosen && DataOf(*input).properties.gcov_version != 0) {
     loss = "without --gcc it would have a format that GCC cannot read";
   } else if (loss.empty()) {
     ASSIGN_OR_RETURN(loss, FindLoss(*input, result, write));
   }
   if (loss.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      internal::PrintablePath(path), ": will not replace this input: ", loss,
-      "; write to another file"));
+  return FailedPrecondition(PrintablePath(path),
+                            ": will not replace this input: ", loss,
+                            "; write to another file");
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

@@ -4,7 +4,7 @@
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 void SampleCommand::DefineShared(Flags& flags) {
   flags.Add("profile-isfs", &flow_sensitive_,
@@ -22,7 +22,7 @@ void SampleCommand::DefineShared(Flags& flags) {
 
 absl::Status SampleCommand::CheckShared() const {
   if (sample_) return absl::OkStatus();
-  return absl::InvalidArgumentError("slimprof handles only sample profiles");
+  return InvalidArgument("slimprof handles only sample profiles");
 }
 
 ReadOptions SampleCommand::read_options() {
@@ -48,12 +48,25 @@ absl::Status SampleCommand::CheckPassApplied(const Profile& profile) const {
       profile.flags().flow_sensitive) {
     return absl::OkStatus();
   }
-  internal::ProfileData data = internal::DataOf(profile);
+  ProfileData data = DataOf(profile);
   ASSIGN_OR_RETURN(const bool unflagged, IsFlowSensitive(data, threads()));
   if (!unflagged) return absl::OkStatus();
-  return absl::InvalidArgumentError(
+  return InvalidArgument(
       "--fs-discriminator-pass needs --profile-isfs here: the input has "
       "flow-sensitive discriminators, but not the flag");
 }
 
-}  // namespace slimprof::cli
+void ThresholdFlags::Define(Flags& flags) {
+  flags.Add("profile-summary-cutoff-hot=N", &hot_cutoff,
+            "Hot counts make up N millionths (990000)");
+  flags.Add("profile-summary-cutoff-cold=N", &cold_cutoff,
+            "Cold counts lie past N millionths (999999)");
+  flags.Add("profile-summary-hot-count=N", &hot_count,
+            "The hot threshold itself");
+  flags.Add("profile-summary-cold-count=N", &cold_count,
+            "The cold threshold itself");
+  flags.Add("profile-summary-contextless", &contextless,
+            "Add up contexts for the summary (default)");
+}
+
+}  // namespace slimprof::internal::cli

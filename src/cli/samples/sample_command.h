@@ -1,13 +1,17 @@
 #ifndef SLIMPROF_CLI_SAMPLES_SAMPLE_COMMAND_H_
 #define SLIMPROF_CLI_SAMPLES_SAMPLE_COMMAND_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
+#include "absl/status/statusor.h"
 #include "cli/framework/command.h"
+#include "cli/framework/flags.h"
+#include "slimprof/profile.h"
 #include "slimprof/read.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // A command that reads sample profiles, with the flags that say how.
 class SampleCommand : public Command {
@@ -30,6 +34,17 @@ class SampleCommand : public Command {
   ReadOptions read_;
 };
 
-}  // namespace slimprof::cli
+// LLVM's --profile-summary-* flags.
+struct ThresholdFlags {
+  uint32_t hot_cutoff = kHotCutoff;
+  uint32_t cold_cutoff = kColdCutoff;
+  std::optional<uint64_t> hot_count;
+  std::optional<uint64_t> cold_count;
+  bool contextless = true;
+
+  void Define(Flags& flags);
+};
+
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_SAMPLE_COMMAND_H_

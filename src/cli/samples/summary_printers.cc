@@ -2,10 +2,11 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/strings.h"
 #include "cli/samples/printers.h"
 #include "storage/profile/scan.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 void PrintSummary(Printer& out, const Summary& summary) {
   out.Put("Total functions: ", summary.num_functions,
@@ -38,21 +39,19 @@ void PrintSections(Printer& out, const FileInfo& file) {
           "\nFile Size: ", file.size, "\n");
 }
 
-absl::StatusOr<HotList> HotList::Of(const internal::FunctionSource& source,
+absl::StatusOr<HotList> HotList::Of(const FunctionSource& source,
                                     uint64_t threshold, size_t max_rows,
                                     int threads) {
-  std::vector<std::pair<uint64_t, uint64_t>> counts(
-      source.size());  // As in Row.
-  RETURN_IF_ERROR(
-      ScanFunctions(source, {threads},
-                    [&](size_t function, const internal::FunctionTree& tree) {
-                      auto& [max_count, entry] = counts[function];
-                      for (const internal::Record& record : tree.records)
-                        max_count = std::max(max_count, record.count);
-                      entry = source.contexts() != nullptr && tree.head != 0
-                                  ? tree.head
-                                  : tree.EntryEstimate(tree.root());
-                    }));
+  std::vector<std::pair<uint64_t, uint64_t>> counts(source.size());
+  RETURN_IF_ERROR(ScanFunctions(
+      source, {threads}, [&](size_t function, const FunctionTree& tree) {
+        auto& [max_count, entry] = counts[function];
+        for (const Record& record : tree.records)
+          max_count = std::max(max_count, record.count);
+        entry = source.contexts() != nullptr && tree.head != 0
+                    ? tree.head
+                    : tree.EntryEstimate(tree.root());
+      }));
   ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OutputOrder(source));
   HotList list;
   list.threshold_ = threshold;
@@ -75,9 +74,8 @@ void HotList::Print(Printer& out) const {
   out.Put(hot_functions_, " out of ", functions_, " functions with profile (",
           Percent(Share(hot_functions_, functions_)),
           ") are considered hot functions (max sample >= ", threshold_, ").\n");
-  out.Put(internal::Saturate(hot_total_), " out of ",
-          internal::Saturate(total_), " profile counts (",
-          Percent(internal::Share(hot_total_, total_)),
+  out.Put(Saturate(hot_total_), " out of ", Saturate(total_),
+          " profile counts (", Percent(Share(hot_total_, total_)),
           ") are from hot functions.\n");
   out.PutRow({{1, "Total sample (%)"},
               {24, "Max sample"},
@@ -88,10 +86,10 @@ void HotList::Print(Printer& out) const {
                                        : static_cast<double>(row.total) * 100 /
                                              static_cast<double>(total_);
     out.PutRow({{1, absl::StrFormat("%d (%.2f%%)", row.total, percent)},
-                {24, absl::StrCat(row.max_count)},
-                {42, absl::StrCat(row.entry)},
+                {24, Cat(row.max_count)},
+                {42, Cat(row.entry)},
                 {58, out.Shown(row.name)}});
   }
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

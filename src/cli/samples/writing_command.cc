@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "cli/framework/printer.h"
-#include "cli/samples/replaced_input.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 void WritingCommand::DefineFormatFlags(Flags& flags) {
   flags.AddSwitch("extbinary", &format_, std::optional(Format::kExtendedBinary),
@@ -39,7 +36,7 @@ void WritingCommand::DefineEncodingFlags(Flags& flags) {
 
 bool WritingCommand::NeedsExtended(const char* flag) {
   if (write_.format == Format::kExtendedBinary) return true;
-  console().Warn(absl::StrCat(flag, " is ignored: it needs --extbinary"));
+  console().Warn(flag, " is ignored: it needs --extbinary");
   return false;
 }
 
@@ -85,7 +82,7 @@ absl::Status WritingCommand::CheckWriteFlags() {
   CheckFormatFlags();
   if (write_.format == Format::kText || !result_is_terminal())
     return absl::OkStatus();
-  return absl::InvalidArgumentError(
+  return InvalidArgument(
       "a binary profile would go to the terminal; use -o FILE");
 }
 
@@ -111,9 +108,9 @@ absl::Status WritingCommand::Write(const Profile& result, const Words& inputs) {
   Printer printer(std::move(output), true);
   for (const absl::string_view line :
        absl::StrSplit(text, '\n', absl::SkipEmpty())) {
-    printer.Put(Visible(internal::ToStd(line)), "\n");
+    printer.Put(Visible(ToStd(line)), "\n");
   }
   return printer.Commit();
 }
 
-}  // namespace slimprof::cli
+}  // namespace slimprof::internal::cli

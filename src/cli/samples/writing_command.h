@@ -1,10 +1,14 @@
 #ifndef SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
 #define SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
 
+#include <string>
+
+#include "absl/status/status.h"
 #include "cli/samples/sample_command.h"
+#include "slimprof/read.h"
 #include "slimprof/write.h"
 
-namespace slimprof::cli {
+namespace slimprof::internal::cli {
 
 // A command whose result is a profile.
 class WritingCommand : public SampleCommand {
@@ -38,6 +42,12 @@ class WritingCommand : public SampleCommand {
   std::optional<bool> split_layout_;
 };
 
-}  // namespace slimprof::cli
+// Refuses to write `result` over `path`, one of its inputs, if that would lose
+// something of that file which nobody asked to lose. It may be the only copy.
+absl::Status CheckReplacement(const std::string& path, ReadOptions read,
+                              const Profile& result, const WriteOptions& write,
+                              bool format_chosen);
+
+}  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_

@@ -1,14 +1,10 @@
-#include "file/compression/packing_output.h"
-
 #include <array>
 #include <cstddef>
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
-#include "file/compression/coder.h"
+#include "file/compression/codec.h"
 #include "file/input.h"
 
 namespace slimprof::internal {
@@ -32,10 +28,9 @@ class PackingOutput final : public Output {
     RETURN_IF_ERROR(status_);
     RETURN_IF_ERROR(Pack({.finish = true}));
     if (PassesUnpackLimit(unpacked_, packed_)) {
-      return absl::OutOfRangeError(
-          absl::StrCat(name_, ": ", unpacked_, " bytes compress to ", packed_,
-                       ", past the limit of ", kMaxUnpackRatio,
-                       " to 1 for reading; write it uncompressed"));
+      return OutOfRange(name_, ": ", unpacked_, " bytes compress to ", packed_,
+                        ", past the limit of ", kMaxUnpackRatio,
+                        " to 1 for reading; write it uncompressed");
     }
     return output_->Commit();
   }

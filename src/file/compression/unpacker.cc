@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 
 namespace slimprof::internal {
 namespace {
@@ -26,9 +24,9 @@ absl::StatusOr<std::string_view> Unpacker::Next() {
   }
   ASSIGN_OR_RETURN(const std::string_view piece, Decode());
   if (const auto inner = first ? CodecOfContent(piece) : std::nullopt) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        name_, ": compressed twice, with ", CodecName(*inner), " inside ",
-        CodecName(*codec_), "; the limit is one layer, so unpack it once"));
+    return InvalidArgument(name_, ": compressed twice, with ",
+                           CodecName(*inner), " inside ", CodecName(*codec_),
+                           "; the limit is one layer, so unpack it once");
   }
   return piece;
 }
@@ -77,16 +75,15 @@ absl::StatusOr<std::string_view> Unpacker::Decode() {
     if (!ended.ok()) return Failure(ended.status());
     in_member_ = !*ended;
     if (in_member_ && starved && flow.out.size() == room)
-      return Failure(absl::DataLossError("truncated"));
+      return Failure(DataLoss("truncated"));
   }
   return std::string_view(buffer_.data(), buffer_.size() - flow.out.size());
 }
 
 absl::Status Unpacker::Failure(const absl::Status& cause) const {
-  return WithPrefix(
-      absl::StrCat(name_, ": cannot decompress ", CodecName(*codec_),
-                   " near byte ", source_bytes()),
-      cause);
+  return WithPrefix(Cat(name_, ": cannot decompress ", CodecName(*codec_),
+                        " near byte ", source_bytes()),
+                    cause);
 }
 
 }  // namespace slimprof::internal

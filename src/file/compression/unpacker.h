@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "file/byte_stream.h"
 #include "file/compression/codec.h"
-#include "file/compression/coder.h"
 
 namespace slimprof::internal {
 

@@ -7,7 +7,7 @@
 #include <new>
 
 #include "absl/cleanup/cleanup.h"
-#include "base/out_of_memory.h"
+#include "base/errors.h"
 
 namespace slimprof::internal {
 

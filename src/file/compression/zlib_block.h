@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "base/heap_block.h"
+#include "base/memory.h"
 #include "file/rope.h"
 
 namespace slimprof::internal {

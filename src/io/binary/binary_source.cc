@@ -9,11 +9,9 @@
 #include <cassert>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "base/allocator_rounding.h"
 #include "base/errors.h"
-#include "base/strings.h"
-#include "io/binary/transcoder.h"
+#include "base/memory.h"
+#include "io/binary/node_decoder.h"
 #include "io/readers.h"
 #include "storage/tree/tree_merge.h"
 
@@ -227,10 +225,9 @@ absl::Status BinarySource::AddUp(size_t function, FunctionTree& tree) const {
     return absl::OkStatus();
   }
   Cursor cursor = CursorOn(function);
-  cursor.Fail(cursor.position(),
-              absl::StrCat(ToAbsl(Describe(MergeProblem::kSaturated)),
-                           ": the counts of one location add up to more than "
-                           "2^64-1"));
+  cursor.Fail(cursor.position(), Describe(MergeProblem::kSaturated),
+              ": the counts of one location add up to more than "
+              "2^64-1");
   return StatusIn(cursor, function);
 }
 

@@ -4,9 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "io/binary/binary_source.h"
 #include "io/binary/file_names.h"
 #include "io/binary/sections.h"
@@ -77,9 +75,9 @@ class ExtendedReader {
     if (std::ranges::count(headers, kProfile, &SectionHeader::type) == 0) {
       const bool has_table =
           std::ranges::count(headers, kOffsetTable, &SectionHeader::type) > 0;
-      return Error(absl::StrCat("the section header lists ",
-                                has_table ? "an offset table but " : "",
-                                "no profile section of a type that is known"));
+      return Error("the section header lists ",
+                   has_table ? "an offset table but " : "",
+                   "no profile section of a type that is known");
     }
     for (const SectionHeader& header : headers) {
       if (header.type == kSummary && header.size > 0) ReadFlags(header.flags);
@@ -101,8 +99,8 @@ class ExtendedReader {
   }
 
  private:
-  absl::Status Error(const std::string& cause) const {
-    return absl::DataLossError(absl::StrCat(input_->name(), ": ", cause));
+  absl::Status Error(const auto&... cause) const {
+    return DataLoss(input_->name(), ": ", cause...);
   }
 
   void ReadFlags(uint64_t bits) {
@@ -117,9 +115,9 @@ class ExtendedReader {
   absl::Status ReadSection(const SectionHeader& header) {
     if (header.size == 0 && header.type != kProfile) return absl::OkStatus();
     if (!IsKnown(header.type)) {
-      Warn(options_.warn, absl::StrCat(input_->name(), ": byte ", header.offset,
-                                       ": skipped a section of unknown type ",
-                                       static_cast<uint64_t>(header.type)));
+      Warn(options_.warn, input_->name(), ": byte ", header.offset,
+           ": skipped a section of unknown type ",
+           static_cast<uint64_t>(header.type));
       return absl::OkStatus();
     }
     if (options_.skip_flat && (header.flags & kFlagFlat) != 0)
@@ -134,10 +132,10 @@ class ExtendedReader {
       context_tables_ = header.type == kNameTable ? 0 : context_tables_ + 1;
     }
     if (context_tables_ > kMaxContextTables) {
-      return Error(absl::StrCat(
+      return Error(
           "byte ", header.offset,
           ": more context tables share a name table than the limit of ",
-          kMaxContextTables));
+          kMaxContextTables);
     }
     if (section.region.inflated && header.type != kContextTable) {
       inflated_.push_back(section.owner);
@@ -199,10 +197,9 @@ class ExtendedReader {
     ASSIGN_OR_RETURN(const size_t strays, Source().AddMetadata(region, layout));
     if (strays > 0 && !options_.skip_flat &&
         options_.needed_functions.empty()) {
-      Warn(options_.warn,
-           absl::StrCat(input_->name(), ": byte ", region.offset,
-                        ": skipped the metadata of ", strays,
-                        " functions that the file does not have"));
+      Warn(options_.warn, input_->name(), ": byte ", region.offset,
+           ": skipped the metadata of ", strays,
+           " functions that the file does not have");
     }
     return absl::OkStatus();
   }

@@ -18,8 +18,7 @@ absl::Status Compress(Rope& section) {
   if (section.size() == 0) return absl::OkStatus();
   const Rope raw = std::exchange(section, {});
   ASSIGN_OR_RETURN(const Rope packed, Deflate(raw));
-  section.AppendUleb(raw.size());
-  section.AppendUleb(packed.size());
+  section.AppendUleb(raw.size(), packed.size());
   for (const ByteBuffer& piece : packed.pieces()) section.Append(piece.view());
   return absl::OkStatus();
 }
@@ -135,16 +134,15 @@ class ExtendedWriter {
 
   void AddContexts() {
     Rope& out = Add(kContextTable, 0).bytes;
-    const ContextTrie* trie = job_.source().contexts();
-    if (trie != nullptr) context_order_ = KeyOrder(job_.source());
+    if (job_.source().contexts() != nullptr)
+      context_order_ = KeyOrder(job_.source());
     context_numbers_.resize(context_order_.size());
     out.AppendUleb(context_order_.size());
     std::vector<ContextFrame> frames;
     ByteBuffer bytes;
     for (uint32_t number = 0; number < context_order_.size(); ++number) {
       context_numbers_[context_order_[number]] = number;
-      trie->GetFrames(job_.source().key(context_order_[number]).context,
-                      frames);
+      job_.source().GetFrames(context_order_[number], frames);
       char* next = PutUleb(bytes.Reserve(3 * kMaxUlebBytes * frames.size()),
                            frames.size());
       for (const auto& [name, where] : frames) {
@@ -187,8 +185,7 @@ class ExtendedWriter {
     Rope& out = Add(kOffsetTable, flags).bytes;
     out.AppendUleb(functions.size());
     for (const uint32_t function : functions) {
-      out.AppendUleb(KeyOf(function));
-      out.AppendUleb(offsets_[function]);
+      out.AppendUleb(KeyOf(function), offsets_[function]);
     }
   }
 
@@ -196,11 +193,9 @@ class ExtendedWriter {
     Rope& out = Add(kSymbolList, 0).bytes;
     const NameTable* symbols = job_.data.properties.symbols.get();
     if (symbols == nullptr) return absl::OkStatus();
-    NameReader reader(*symbols);
-    for (size_t i = 0; i < symbols->size(); ++i) {
-      const std::string_view symbol = reader.Get(ToNameId(i)).text();
-      RETURN_IF_ERROR(CheckNoNul(symbol));
-      out.AppendString(symbol);
+    for (const auto [id, symbol] : NameReader(*symbols)) {
+      RETURN_IF_ERROR(CheckNoNul(symbol.text()));
+      out.AppendString(symbol.text());
     }
     return absl::OkStatus();
   }

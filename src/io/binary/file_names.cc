@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/allocator_rounding.h"
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "io/binary/string_scan.h"
@@ -163,13 +162,9 @@ class GuidTable final : public NameTable {
   std::optional<NameId> Find(NameRef name) const override {
     if (!ordered_) return NameTable::Find(name);
     const Guid guid = name.guid();
-    size_t low = 0;
-    for (size_t high = size(); low < high;) {
-      const size_t middle = (low + high) / 2;
-      At(middle) < guid ? low = middle + 1 : high = middle;
-    }
-    return low < size() && At(low) == guid ? std::optional(ToNameId(low))
-                                           : std::nullopt;
+    const size_t at = CountBefore(guid);
+    if (at == size() || At(at) != guid) return std::nullopt;
+    return ToNameId(at);
   }
   void HashSpellings(std::span<const uint32_t> ids,
                      uint64_t* hashes) const override {

@@ -6,7 +6,6 @@
 #include <functional>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "base/memory.h"
 #include "io/binary/binary_source.h"
@@ -137,9 +136,8 @@ absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
     const size_t start = table.position();
     const uint64_t offset = table.Uleb("a function offset");
     if (offset - base >= region.bytes.size()) {
-      table.Fail(start, absl::StrCat("the function offset ", offset,
-                                     " is outside the ", region.bytes.size(),
-                                     " bytes of functions"));
+      table.Fail(start, "the function offset ", offset, " is outside the ",
+                 region.bytes.size(), " bytes of functions");
     }
     offsets_.push_back(offset - base);
   }

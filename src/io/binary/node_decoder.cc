@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/strings.h"
 #include "io/binary/layout.h"
 #include "io/binary/node_parser.h"
@@ -131,16 +130,16 @@ class MetadataReader {
         ToNameId(cursor_.UlebIndex("an inlinee's name", names_.size()));
     if (node == nullptr || !cursor_.ok()) return nullptr;
     const auto compare = [&](const Node* inlinee) {
-      return inlinee->call_site != site ? inlinee->call_site <=> site
-                                        : names_.Compare(inlinee->name, name);
+      return SiteOrder(&names_).Compare(inlinee->call_site, inlinee->name, site,
+                                        name);
     };
     const auto found =
         std::partition_point(inlinees_.begin() + first, inlinees_.end(),
                              [&](const Node* at) { return compare(at) < 0; });
     if (found != inlinees_.end() && compare(*found) == 0) return *found;
-    cursor_.Fail(start, absl::StrCat("metadata for the inlinee ",
-                                     Quote(names_.ToString(name)),
-                                     ", which the function does not have"));
+    cursor_.Fail(start, "metadata for the inlinee ",
+                 Quote(names_.ToString(name)),
+                 ", which the function does not have");
     return nullptr;
   }
 
@@ -157,12 +156,12 @@ uint32_t ReadVersion(Cursor& cursor) {
   const size_t start = cursor.position();
   const uint64_t version = cursor.Uleb("the version");
   if (version < kBinaryVersion || version > kLastBinaryVersion) {
-    cursor.Fail(start, absl::StrCat("unsupported format version ", version,
-                                    version == kLastBinaryVersion + 1
-                                        ? " (composite profiles, after LLVM 22)"
-                                        : "",
-                                    "; versions ", kBinaryVersion, " and ",
-                                    kLastBinaryVersion, " can be read"));
+    cursor.Fail(start, "unsupported format version ", version,
+                version == kLastBinaryVersion + 1
+                    ? " (composite profiles, after LLVM 22)"
+                    : "",
+                "; versions ", kBinaryVersion, " and ", kLastBinaryVersion,
+                " can be read");
   }
   return static_cast<uint32_t>(version);
 }

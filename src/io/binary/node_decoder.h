@@ -13,6 +13,7 @@
 #include "names/name_table.h"
 #include "slimprof/summary.h"
 #include "storage/tree/function_tree.h"
+#include "storage/tree/node_packer.h"
 
 namespace slimprof::internal {
 
@@ -52,6 +53,14 @@ void FailTooLarge(Cursor& cursor, size_t start);
 // is null.
 void ReadMetadata(Cursor& cursor, const NameTable& names, MetadataLayout layout,
                   FunctionTree* tree);
+
+// Packs the node at the cursor, whose name lay at `key`, and returns its
+// offset. It declines a node that is damaged or not canonical. The encoding has
+// no vtable counts, and gives names in order. The cursor's region must stay
+// readable until the packer seals its block.
+std::optional<uint32_t> Transcode(Cursor& cursor, const NodeEncoding& encoding,
+                                  const uint8_t* key, NameId name,
+                                  NodePacker& packer);
 
 }  // namespace slimprof::internal
 

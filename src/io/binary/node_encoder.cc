@@ -59,16 +59,11 @@ char* PutNode(char* out, const FunctionTree& tree, const Node& node,
 }  // namespace
 
 void AppendSummary(const Summary& summary, Rope& out) {
-  for (const uint64_t field :
-       {summary.total_count, summary.max_count, summary.max_function_count,
-        summary.num_counts, summary.num_functions,
-        uint64_t{summary.rows.size()}}) {
-    out.AppendUleb(field);
-  }
+  out.AppendUleb(summary.total_count, summary.max_count,
+                 summary.max_function_count, summary.num_counts,
+                 summary.num_functions, uint64_t{summary.rows.size()});
   for (const Summary::Row& row : summary.rows) {
-    out.AppendUleb(row.cutoff);
-    out.AppendUleb(row.min_count);
-    out.AppendUleb(row.num_counts);
+    out.AppendUleb(row.cutoff, row.min_count, row.num_counts);
   }
 }
 

@@ -7,7 +7,7 @@
 #include "base/byte_buffer.h"
 #include "file/rope.h"
 #include "io/binary/layout.h"
-#include "io/name_numbering.h"
+#include "io/write_job.h"
 #include "slimprof/summary.h"
 #include "storage/tree/function_tree.h"
 

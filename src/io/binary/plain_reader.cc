@@ -1,7 +1,6 @@
 // Raw and compact binary: a summary, names and functions, with no sections.
 #include <memory>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "io/binary/binary_source.h"
 #include "io/binary/file_names.h"
@@ -20,9 +19,10 @@ absl::Status IndexCompact(const Input& input, Cursor& cursor,
   const uint64_t table = cursor.U64("the place of the offset table");
   const size_t functions = cursor.position();
   if (table < functions || table >= input.bytes().size()) {
-    cursor.Fail(start, absl::StrCat("truncated or damaged: the offset table "
-                                    "is said to be at byte ",
-                                    table));
+    cursor.Fail(start,
+                "truncated or damaged: the offset table "
+                "is said to be at byte ",
+                table);
   }
   RETURN_IF_ERROR(cursor.status());
   return source.ScanTable(Slice(input, functions, table),
@@ -56,10 +56,9 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
       compact ? IndexCompact(*input, cursor, *source)
               : source->Scan(Slice(*input, cursor.position(), info.size)));
   if (!compact && source->size() < summary.num_functions) {
-    return absl::DataLossError(
-        absl::StrCat(input->name(), ": byte ", info.size,
-                     ": truncated: the summary counts ", summary.num_functions,
-                     " functions, but the file ends after ", source->size()));
+    return DataLoss(input->name(), ": byte ", info.size,
+                    ": truncated: the summary counts ", summary.num_functions,
+                    " functions, but the file ends after ", source->size());
   }
   data.functions = source;
   if (source->HasRepeats()) {

@@ -45,8 +45,7 @@ absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
   head.AppendFixed(offset + body.size());
   body.AppendUleb(job.order.size());
   for (const uint32_t function : job.order) {
-    body.AppendUleb(key_of(function));
-    body.AppendUleb(offset);
+    body.AppendUleb(key_of(function), offset);
     offset += sizes[function];
   }
   RETURN_IF_ERROR(head.WriteTo(output));

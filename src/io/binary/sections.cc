@@ -7,10 +7,9 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/heap_block.h"
+#include "base/memory.h"
 #include "file/compression/zlib_block.h"
 #include "io/binary/node_decoder.h"
 
@@ -54,24 +53,17 @@ constexpr std::array<FlagInfo, 3> kLaterFlags = {{
 
 // Null if the type is unknown.
 const char* NameOf(SectionType type) {
-  switch (type) {
-    case kSummary:
-      return "ProfileSummarySection";
-    case kNameTable:
-      return "NameTableSection";
-    case kSymbolList:
-      return "ProfileSymbolListSection";
-    case kOffsetTable:
-      return "FuncOffsetTableSection";
-    case kMetadata:
-      return "FunctionMetadata";
-    case kContextTable:
-      return "CSNameTableSection";
-    case kProfile:
-      return "LBRProfileSection";
-    default:
-      return nullptr;
-  }
+  constexpr std::array<const char*, 7> kFirstTypes = {
+      nullptr,
+      "ProfileSummarySection",
+      "NameTableSection",
+      "ProfileSymbolListSection",
+      "FuncOffsetTableSection",
+      "FunctionMetadata",
+      "CSNameTableSection"};
+  const auto number = static_cast<uint64_t>(type);
+  if (number < kFirstTypes.size()) return kFirstTypes[number];
+  return type == kProfile ? "LBRProfileSection" : nullptr;
 }
 
 SectionInfo Describe(const SectionHeader& header) {
@@ -101,9 +93,9 @@ std::string Objection(const SectionHeader& header, const SectionInfo& info,
                       uint64_t file_size) {
   if (header.size == 0) return "";
   if (header.offset > file_size || header.size > file_size - header.offset) {
-    return absl::StrCat("truncated: ", info.name, " has ", header.size,
-                        " bytes from byte ", header.offset,
-                        ", but the file ends at byte ", file_size);
+    return Cat("truncated: ", info.name, " has ", header.size,
+               " bytes from byte ", header.offset,
+               ", but the file ends at byte ", file_size);
   }
   if (header.type == kCompositeProfile) {
     return "section type 33 (composite profiles, --extbinary-composite-prof) "
@@ -118,13 +110,12 @@ std::string Objection(const SectionHeader& header, const SectionInfo& info,
   if (unknown == 0) return "";
   for (const FlagInfo& flag : kLaterFlags) {
     if (flag.type == header.type && (unknown & flag.bit) != 0) {
-      return absl::StrCat("flag bit ", std::countr_zero(flag.bit), " of ",
-                          info.name, " (", flag.label,
-                          ") is a layout after LLVM 22, and is not supported");
+      return Cat("flag bit ", std::countr_zero(flag.bit), " of ", info.name,
+                 " (", flag.label,
+                 ") is a layout after LLVM 22, and is not supported");
     }
   }
-  return absl::StrCat("unknown flag bit ", std::countr_zero(unknown), " of ",
-                      info.name);
+  return Cat("unknown flag bit ", std::countr_zero(unknown), " of ", info.name);
 }
 
 // What the section claims to inflate to. OpenSection() reports a bad claim.
@@ -147,10 +138,10 @@ absl::Status CheckInflatedTotal(const Input& input,
   const uint64_t limit =
       std::max(kUnpackAllowance, input.stored_size() * kMaxDeflateRatio);
   if (total <= limit) return absl::OkStatus();
-  return absl::OutOfRangeError(absl::StrCat(
-      input.name(), ": the sections in a compressed file of ",
-      input.stored_size(), " bytes claim to hold ", total, "; the limit is ",
-      limit, ", so unpack it first if you trust it"));
+  return OutOfRange(input.name(), ": the sections in a compressed file of ",
+                    input.stored_size(), " bytes claim to hold ", total,
+                    "; the limit is ", limit,
+                    ", so unpack it first if you trust it");
 }
 
 }  // namespace
@@ -206,17 +197,17 @@ absl::StatusOr<SectionBytes> OpenSection(const InputPtr& input,
   const uint64_t limit =
       std::min(stream.size() * kMaxDeflateRatio, kMaxInflatedBytes);
   if (size > limit) {
-    cursor.Fail(0, absl::StrCat("a compressed section of ", stream.size(),
-                                " bytes claims to hold ", size,
-                                "; the limit is ", limit));
+    cursor.Fail(0, "a compressed section of ", stream.size(),
+                " bytes claims to hold ", size, "; the limit is ", limit);
   }
   RETURN_IF_ERROR(cursor.status());
 
   std::optional<HeapBlock> bytes = Inflate(stream, size);
   if (!bytes) {
-    cursor.Fail(0, absl::StrCat("a compressed section is damaged: it is not a "
-                                "zlib stream of ",
-                                size, " bytes"));
+    cursor.Fail(0,
+                "a compressed section is damaged: it is not a "
+                "zlib stream of ",
+                size, " bytes");
     return cursor.status();
   }
   input->Release(stored.bytes);

@@ -1,9 +1,10 @@
-#include "io/binary/transcoder.h"
-
+// Joins the parser of binary nodes to the packer of `arena`. No tree is built,
+// and a subtree whose bytes occurred before is neither parsed nor stored again.
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include "io/binary/node_decoder.h"
 #include "io/binary/node_parser.h"
 
 namespace slimprof::internal {

@@ -41,7 +41,7 @@ std::string ListClashes(const GccNameClashes& clashes) {
   size_t shown = 0;
   for (const auto& [cut, group] : clashes) {
     if (shown == kShownGroups)
-      return absl::StrCat(text, "; and ", clashes.size() - shown, " more");
+      return Cat(text, "; and ", clashes.size() - shown, " more");
     if (shown++ > 0) text += "; ";
     for (size_t i = 0; i < std::min(group.size(), kShownNames); ++i)
       absl::StrAppend(&text, i == 0 ? "" : ", ", Quote(group[i]));
@@ -53,7 +53,7 @@ std::string ListClashes(const GccNameClashes& clashes) {
 std::optional<std::string> DescribeGccNameClashes(const NameTable& names) {
   const GccNameClashes clashes = FindGccNameClashes(names, names.SortedIds());
   if (clashes.empty()) return std::nullopt;
-  return absl::StrCat(
+  return Cat(
       "GCC 12 cuts names at the first dot, and sees only one of each group "
       "that collides (merge --gcc adds them up): ",
       ListClashes(clashes));

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "names/name_table.h"
-#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 

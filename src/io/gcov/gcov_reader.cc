@@ -6,22 +6,20 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/bytes.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/cursor.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
 #include "io/readers.h"
 #include "names/name_pool.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/tree_list.h"
 #include "storage/profile/union_source.h"
-#include "storage/tree/fingerprint.h"
+#include "storage/profile/view.h"
+#include "storage/tree/function_tree.h"
 #include "storage/tree/tree_builder.h"
 #include "storage/tree/tree_merge.h"
 
@@ -76,8 +74,8 @@ class GcovReader {
     std::optional<std::string_view> file = {};
   };
 
-  void Warning(const std::string& text) const {
-    Warn(options_.warn, absl::StrCat(input_.name(), ": ", text));
+  void Warning(const auto&... text) const {
+    Warn(options_.warn, input_.name(), ": ", text...);
   }
 
   void ReadHeader() {
@@ -97,8 +95,8 @@ class GcovReader {
           kGcovMagic.size(),
           is_release
               ? "not a sample profile: it is GCC's instrumentation data (.gcda)"
-              : absl::StrCat("unsupported gcov version ", version_,
-                             "; versions 1 to 3 can be read"));
+              : Cat("unsupported gcov version ", version_,
+                    "; versions 1 to 3 can be read"));
     }
   }
 
@@ -150,8 +148,8 @@ class GcovReader {
       cursor_.Fail(start, "a name has a NUL byte inside it");
     }
     if (text.size() > kMaxNameBytes) {
-      cursor_.Fail(start, absl::StrCat("a name is longer than the limit of ",
-                                       kMaxNameBytes, " bytes"));
+      cursor_.Fail(start, "a name is longer than the limit of ", kMaxNameBytes,
+                   " bytes");
     }
     return cursor_.ok() ? text : "";
   }
@@ -219,8 +217,7 @@ class GcovReader {
     if (Canonicalize(tree_, *pool_, Collision::kRepeat) !=
             MergeProblem::kNone ||
         saturated_) {
-      Warning(absl::StrCat(Printable(name.text), ": ",
-                           ToAbsl(Describe(MergeProblem::kSaturated))));
+      Warning(Printable(name.text), ": ", Describe(MergeProblem::kSaturated));
     }
     return list_->Add(tree_);
   }
@@ -300,11 +297,10 @@ class GcovReader {
     }
     std::erase_if(bodies, [](const auto& of) { return of.second.size() == 1; });
     if (!bodies.empty()) {
-      Warning(absl::StrCat(
-          "added up the different bodies of functions that are repeated (",
-          bodies.size(), ", such as ",
-          Quote(NameIn(pool_->Get(bodies.begin()->first).text())),
-          "); a compiler would not"));
+      Warning("added up the different bodies of functions that are repeated (",
+              bodies.size(), ", such as ",
+              Quote(NameIn(pool_->Get(bodies.begin()->first).text())),
+              "); a compiler would not");
     }
     if (kept.size() == list_->size()) return list_;
     return ViewSubset(list_, std::move(kept));
@@ -315,7 +311,7 @@ class GcovReader {
     if (!has_namesakes_)
       return AddUpRepeats({std::move(functions)}, input_, options_.warn);
     return AddUpRepeats({std::move(functions)}, input_, [&](std::string_view) {
-      Warning(std::string(Describe(MergeProblem::kSaturated)));
+      Warning(Describe(MergeProblem::kSaturated));
     });
   }
 

@@ -5,14 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "file/rope.h"
 #include "io/gcov/gcc_names.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
-#include "io/name_numbering.h"
 #include "io/readers.h"
 #include "io/write_job.h"
 #include "storage/profile/summary_builder.h"
@@ -68,8 +65,8 @@ class GcovWriter {
     ASSIGN_OR_RETURN(const SummaryBuilder counts, CountWritten());
     Rope head;
     head.Append(kGcovMagic);
-    head.AppendFixed(version_ == 1 ? kGcovLegacyVersion : version_);
-    head.AppendFixed(uint32_t{0});
+    head.AppendFixed(version_ == 1 ? kGcovLegacyVersion : version_,
+                     uint32_t{0});
     if (version_ == 3) {
       AppendSummary(
           job_.writes_given_summary() ? job_.summary : counts.Finish({}), head);
@@ -89,10 +86,7 @@ class GcovWriter {
           body.Append(batch.bytes.view());
           return absl::OkStatus();
         }));
-    for (const uint32_t word :
-         {kGcovFunctionsTag, Word(length), Word(job_.order.size())}) {
-      head.AppendFixed(word);
-    }
+    head.AppendFixed(kGcovFunctionsTag, Word(length), Word(job_.order.size()));
     AppendTrailer(counts, body);
     RETURN_IF_ERROR(head.WriteTo(output));
     return body.WriteTo(output);
@@ -103,10 +97,9 @@ class GcovWriter {
     NarrowCounts written{&job_.names()};
     RETURN_IF_ERROR(Collect(job_.source(), {job_.options.threads}, written));
     if (written.saturated) {
-      Warn(job_.options.warn,
-           absl::StrCat(ToAbsl(Describe(MergeProblem::kSaturated)),
-                        ": records that gcov cannot tell apart add up to more "
-                        "than 2^64-1"));
+      Warn(job_.options.warn, Describe(MergeProblem::kSaturated),
+           ": records that gcov cannot tell apart add up to more "
+           "than 2^64-1");
     }
     return std::move(written.counts);
   }
@@ -124,17 +117,11 @@ class GcovWriter {
   }
 
   static void AppendSummary(const Summary& summary, Rope& out) {
-    out.AppendFixed(kGcovSummaryTag);
-    for (const uint64_t field :
-         {summary.total_count, summary.max_count, summary.max_function_count,
-          summary.num_counts, summary.num_functions,
-          uint64_t{summary.rows.size()}}) {
-      out.AppendFixed(field);
-    }
+    out.AppendFixed(kGcovSummaryTag, summary.total_count, summary.max_count,
+                    summary.max_function_count, summary.num_counts,
+                    summary.num_functions, uint64_t{summary.rows.size()});
     for (const Summary::Row& row : summary.rows) {
-      out.AppendFixed(row.cutoff);
-      out.AppendFixed(row.min_count);
-      out.AppendFixed(row.num_counts);
+      out.AppendFixed(row.cutoff, row.min_count, row.num_counts);
     }
   }
 
@@ -155,10 +142,8 @@ class GcovWriter {
       length += 2 + (name.size() / 4);
       if (file) files.emplace(*file, 0);
     }));
-    if (has_empty)
-      return absl::InvalidArgumentError("gcov cannot hold an empty name");
-    out.AppendFixed(kGcovNamesTag);
-    out.AppendFixed(Word(length));
+    if (has_empty) return InvalidArgument("gcov cannot hold an empty name");
+    out.AppendFixed(kGcovNamesTag, Word(length));
     if (version_ == 3) out.AppendFixed(Word(files.size()));
     for (uint32_t next = 0; auto& [file, number] : files) {
       number = next++;
@@ -209,13 +194,10 @@ class GcovWriter {
       cutoffs.push_back(Word(i * kColdCutoff / kGcovWorkingSets));
     }
     const Summary sets = counts.Finish({.cutoffs = cutoffs});
-    for (const uint32_t word : {kGcovModulesTag, 0U, 0U, kGcovWorkingSetTag,
-                                Word(3 * kGcovWorkingSets)}) {
-      out.AppendFixed(word);
-    }
+    out.AppendFixed(kGcovModulesTag, 0U, 0U, kGcovWorkingSetTag,
+                    Word(3 * kGcovWorkingSets));
     for (const Summary::Row& row : sets.rows) {
-      out.AppendFixed(Word(row.num_counts));
-      out.AppendFixed(row.min_count);
+      out.AppendFixed(Word(row.num_counts), row.min_count);
     }
   }
 
@@ -238,8 +220,8 @@ absl::StatusOr<SourcePtr> Respelled(const WriteJob& job) {
   if (clashes.empty()) return nullptr;
   Warn(job.options.warn,
        "GCC 12 cuts names at the first dot, so those that collide are added "
-       "up: " +
-           ListClashes(clashes));
+       "up: ",
+       ListClashes(clashes));
   return ViewRespelled(job.data.functions, [&](std::string_view name) {
     return std::string(clashes.contains(GccName(name)) ? GccName(name) : name);
   });

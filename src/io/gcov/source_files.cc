@@ -6,14 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
-#include "io/gcov/split_sum.h"
-#include "io/name_numbering.h"
-#include "storage/profile/subset_source.h"
+#include "io/write_job.h"
 #include "storage/profile/tree_list.h"
 #include "storage/profile/union_source.h"
+#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {
@@ -33,10 +30,8 @@ uint64_t Earliest(uint64_t a, uint64_t b) {
 
 void ForEachText(const NameTable& names,
                  absl::FunctionRef<void(NameId, std::string_view)> visit) {
-  NameReader reader(names);
-  for (size_t i = 0; i < names.size(); ++i) {
-    const NameRef name = reader.Get(ToNameId(i));
-    if (name.has_text()) visit(ToNameId(i), name.text());
+  for (const auto [id, name] : NameReader(names)) {
+    if (name.has_text()) visit(id, name.text());
   }
 }
 
@@ -84,11 +79,9 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
       RETURN_IF_ERROR(apart.Decode(numbers[i], parts[i]));
     is_split[function] = SplitSum(sum, sum_names, parts);
     if (!is_split[function]) {
-      Warn(warn,
-           absl::StrCat("what function ",
-                        Quote(sums.KeyToString(sums.key(function))),
-                        " has under one name from several source files stays "
-                        "added up, since it has gained entries"));
+      Warn(warn, "what function ", Quote(sums.KeyToString(sums.key(function))),
+           " has under one name from several source files stays "
+           "added up, since it has gained entries");
       continue;
     }
     for (const FunctionTree& part : parts) RETURN_IF_ERROR(list->Add(part));
@@ -97,10 +90,11 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
   return list;
 }
 
-absl::StatusOr<GcovDetailsPtr> Unite(std::span<const ProfileData> parts,
-                                     std::span<const uint64_t> weights,
-                                     const RenameFunction& rename,
-                                     const WarningHandler& warn) {
+}  // namespace
+
+absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
+    std::span<const ProfileData> parts, std::span<const uint64_t> weights,
+    const RenameFunction& rename, const WarningHandler& warn) {
   const auto renamed = [&](std::string_view spelling) {
     const std::optional<NameRef> name =
         rename ? rename(NameIn(spelling)) : std::nullopt;
@@ -139,8 +133,6 @@ absl::StatusOr<GcovDetailsPtr> Unite(std::span<const ProfileData> parts,
   ASSIGN_OR_RETURN(all->apart, CopyNamesakes(*sum, *all));
   return all;
 }
-
-}  // namespace
 
 std::string Spell(std::string_view name, std::optional<std::string_view> file) {
   std::string spelling(name);
@@ -231,15 +223,12 @@ absl::StatusOr<SourcePtr> Separate(const ProfileData& data,
   if (details->apart != nullptr) {
     ASSIGN_OR_RETURN(split, SplitSums(sums, *details->apart, is_split, warn));
   }
-  std::vector<uint32_t> others;
-  for (uint32_t function = 0; function < sums.size(); ++function) {
-    if (!is_split[function]) others.push_back(function);
-  }
+  const SourcePtr others =
+      ViewWhere(data.functions, [&](uint32_t i) { return !is_split[i]; });
   ASSIGN_OR_RETURN(SourcePtr whole,
-                   ViewRespelled(ViewSubset(data.functions, std::move(others)),
-                                 [&](std::string_view name) {
-                                   return std::string(details->Resolve(name));
-                                 }));
+                   ViewRespelled(others, [&](std::string_view name) {
+                     return std::string(details->Resolve(name));
+                   }));
   return UnionSource::Create({{std::move(whole)}, {std::move(split)}});
 }
 
@@ -261,19 +250,6 @@ absl::StatusOr<ProfileData> Join(const SourcePtr& separate, GcovDetails details,
                      return std::string(NameIn(spelling));
                    }));
   return ProfileData{std::move(sums), std::move(properties)};
-}
-
-absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
-    std::span<const ProfileData> parts, std::span<const uint64_t> weights,
-    const WarningHandler& warn) {
-  return Unite(parts, weights, nullptr, warn);
-}
-
-absl::StatusOr<GcovDetailsPtr> RenameGcovDetails(const ProfileData& data,
-                                                 const RenameFunction& rename,
-                                                 const WarningHandler& warn) {
-  const uint64_t weight = 1;
-  return Unite({&data, 1}, {&weight, 1}, rename, warn);
 }
 
 }  // namespace slimprof::internal

@@ -24,9 +24,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "slimprof/name.h"
-#include "slimprof/types.h"
 #include "storage/profile/function_source.h"
 #include "storage/profile/profile_data.h"
+#include "storage/tree/function_tree.h"
 
 namespace slimprof::internal {
 
@@ -77,14 +77,21 @@ absl::StatusOr<ProfileData> Join(const SourcePtr& separate, GcovDetails details,
 using GcovDetailsPtr = std::shared_ptr<const GcovDetails>;
 using RenameFunction = std::function<std::optional<NameRef>(std::string_view)>;
 
-// The details of the weighted sum of `parts`, and those of `data` once it is
-// renamed. Null if there are none.
+// The details of the weighted sum of `parts`, after `rename` if that is set.
+// Null if there are none.
 absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
     std::span<const ProfileData> parts, std::span<const uint64_t> weights,
-    const WarningHandler& warn);
-absl::StatusOr<GcovDetailsPtr> RenameGcovDetails(const ProfileData& data,
-                                                 const RenameFunction& rename,
-                                                 const WarningHandler& warn);
+    const RenameFunction& rename, const WarningHandler& warn);
+
+// Makes `parts` add up to `sum` again, after `sum` has been changed: they lose
+// the entries that it has lost, and share each count in their old proportions.
+// `sum_names` leads from the names of the parts to those of the sum, or to
+// kNoName. Totals become the sums of the counts, and vtable counts go.
+//
+// Returns false, with the parts unchanged, if `sum` has an entry that no part
+// has.
+bool SplitSum(const FunctionTree& sum, std::span<const NameId> sum_names,
+              std::span<FunctionTree> parts);
 
 }  // namespace slimprof::internal
 

@@ -1,5 +1,3 @@
-#include "io/gcov/split_sum.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "base/counts.h"
+#include "io/gcov/source_files.h"
 #include "storage/tree/tree_builder.h"
 
 namespace slimprof::internal {

@@ -13,7 +13,7 @@
 #include "base/bytes.h"
 #include "file/lists.h"
 #include "slimprof/types.h"
-#include "storage/profile/name_role.h"
+#include "storage/profile/survey.h"
 
 namespace slimprof::internal {
 

@@ -17,8 +17,7 @@
 #include <bit>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "base/strings.h"
+#include "base/errors.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "storage/profile/union_source.h"
@@ -52,9 +51,9 @@ absl::Status TextError(const Input& input, std::string_view line,
     hidden = "tab indentation; only spaces indent: ";
   }
   const auto number = std::count(input.bytes().data(), line.data(), '\n') + 1;
-  return absl::InvalidArgumentError(
-      absl::StrCat(input.name(), ":", number, ": ",
-                   hidden.empty() ? std::string(cause) : hidden + Quote(line)));
+  return InvalidArgument(
+      input.name(), ":", number, ": ",
+      hidden.empty() ? std::string(cause) : hidden + Quote(line));
 }
 
 LineParser::LineParser(const Input& input, const ReadOptions& options,
@@ -85,8 +84,7 @@ bool LineParser::Fail(std::string_view cause) {
 }
 
 bool LineParser::Expected(std::string_view form) {
-  return Fail(
-      absl::StrCat("Expected '", ToAbsl(form), "', found ", Quote(Line())));
+  return Fail(Cat("Expected '", form, "', found ", Quote(Line())));
 }
 
 bool LineParser::Check(const absl::Status& status) {
@@ -95,8 +93,8 @@ bool LineParser::Check(const absl::Status& status) {
 
 bool LineParser::CheckLine(LineLocation where) {
   return where.line <= kMaxLineOffset ||
-         Fail(absl::StrCat("the line offset ", where.line,
-                           " is outside the range 0-", kMaxLineOffset));
+         Fail(Cat("the line offset ", where.line, " is outside the range 0-",
+                  kMaxLineOffset));
 }
 
 // Only a name can hide a stray byte, so each is checked when it is new.
@@ -153,9 +151,8 @@ bool LineParser::ParseContext(std::string_view text, NameId& function) {
     if (!CheckLine(frames_.back().location)) return false;
   }
   if (frames_.size() > kMaxContextFrames) {
-    return Fail(
-        absl::StrCat("a calling context has more frames than the limit of ",
-                     kMaxContextFrames));
+    return Fail(Cat("a calling context has more frames than the limit of ",
+                    kMaxContextFrames));
   }
   const absl::StatusOr<ContextId> context = contexts_->Intern(frames_);
   context_ = context.value_or(kNoContext);
@@ -311,9 +308,9 @@ bool LineParser::AddFunction(const Header& header, std::string_view& text) {
   line_ = header_.data();
   if (header.key.starts_with('[') != (contexts_ != nullptr)) {
     return Fail(
-        absl::StrCat("the kinds differ: the file mixes calling contexts (CS) "
-                     "with plain functions (non-CS): ",
-                     Quote(header_)));
+        Cat("the kinds differ: the file mixes calling contexts (CS) "
+            "with plain functions (non-CS): ",
+            Quote(header_)));
   }
   NameId name = kNoName;
   if (!(contexts_ != nullptr ? ParseContext(header.key, name)
@@ -350,8 +347,8 @@ bool LineParser::AddAsTree(const Header& header, NameId name,
     return true;
   }
   if (tree_.EntryCount() > kMaxTreeEntries) {
-    return Fail(absl::StrCat("the function has more than ", kMaxTreeEntries,
-                             " entries"));
+    return Fail(
+        Cat("the function has more than ", kMaxTreeEntries, " entries"));
   }
   const MergeProblem problem = Canonicalize(tree_, *names_, Collision::kRepeat);
   if (problem != MergeProblem::kNone) {

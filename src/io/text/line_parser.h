@@ -112,6 +112,14 @@ class LineParser {
   std::vector<ContextFrame> frames_;
 };
 
+// The text forms of 2013, whose records are not indented. The first has a
+// "symbol table" preamble and a count of lines in each header; the last has
+// neither.
+// `text` begins at its first line that is not blank or a comment.
+bool IsOldText(std::string_view text);
+absl::Status ParseOldText(const Input& input, std::string_view text,
+                          LineParser& parser);
+
 }  // namespace slimprof::internal
 
 #endif  // SLIMPROF_IO_TEXT_LINE_PARSER_H_

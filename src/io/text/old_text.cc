@@ -1,11 +1,8 @@
-#include "io/text/old_text.h"
-
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "io/text/grammar.h"
+#include "io/text/line_parser.h"
 
 namespace slimprof::internal {
 namespace {
@@ -49,9 +46,9 @@ absl::Status ParsePreamble(const Input& input, std::string_view& text,
     const std::string_view name = NextLine(text);
     if (name.empty() || name.front() == ' ' || name.front() == '\t' ||
         name.find(':') != std::string_view::npos) {
-      return TextError(input, name,
-                       absl::StrCat("the symbol table ends after ", i,
-                                    " of its ", count, " names"));
+      return TextError(
+          input, name,
+          Cat("the symbol table ends after ", i, " of its ", count, " names"));
     }
     std::string_view body;
     if (!parser.AddFunction(LineParser::Header{name}, body))
@@ -76,10 +73,9 @@ absl::Status ParseCountedBlocks(const Input& input, std::string_view text,
     for (uint64_t i = 0; i < lines; ++i) {
       const std::string_view line = NextLine(text);
       if (!IsRecord(line)) {
-        return TextError(
-            input, line.empty() ? header : line,
-            absl::StrCat("the function ", Quote(header), " ends after ", i,
-                         " of its ", lines, " lines"));
+        return TextError(input, line.empty() ? header : line,
+                         Cat("the function ", Quote(header), " ends after ", i,
+                             " of its ", lines, " lines"));
       }
     }
     body.remove_suffix(text.size());

@@ -4,14 +4,11 @@
 #include <deque>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "base/parallel.h"
-#include "base/strings.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
-#include "io/text/old_text.h"
 #include "storage/profile/summary_builder.h"
 
 namespace slimprof::internal {
@@ -60,10 +57,10 @@ absl::Status ParsePiece(std::string_view text, LineParser& parser) {
 
 absl::Status CheckFirstLine(const Input& input, std::string_view text) {
   if (text.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        input.name(), ": not a sample profile: the file ",
-        input.bytes().empty() ? "is empty"
-                              : "has only comments and empty lines"));
+    return InvalidArgument(input.name(), ": not a sample profile: the file ",
+                           input.bytes().empty()
+                               ? "is empty"
+                               : "has only comments and empty lines");
   }
   const std::string_view line = ConsumeLine(text);
   std::string_view key = line;
@@ -77,8 +74,8 @@ absl::Status CheckFirstLine(const Input& input, std::string_view text) {
   if (input.bytes().substr(0, 4096).find('\0') == std::string_view::npos) {
     return TextError(input, line, cause);
   }
-  return absl::InvalidArgumentError(
-      input.name() +
+  return InvalidArgument(
+      input.name(),
       ": byte 0: not a sample profile: binary data of no known format");
 }
 

@@ -2,9 +2,7 @@
 #include <memory_resource>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/text_buffer.h"
@@ -30,9 +28,9 @@ class Spellings {
       const NameRef name = reader.Get(ToNameId(i));
       if (!name.has_text()) continue;
       if (!IsWritableAsText(name.text(), roles[i])) {
-        return absl::InvalidArgumentError(absl::StrCat(
+        return InvalidArgument(
             "text cannot hold the name ", Quote(name.text()),
-            ", which would read back as something else; use a binary format"));
+            ", which would read back as something else; use a binary format");
       }
       auto* copy =
           static_cast<char*>(bytes_.allocate(name.text().size() + 1, 1));

@@ -1,8 +1,7 @@
 #include <array>
 #include <string>
 
-#include "absl/strings/str_cat.h"
-#include "base/strings.h"
+#include "base/errors.h"
 #include "slimprof/backend.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/backends/densemap.h"
@@ -25,8 +24,8 @@ absl::StatusOr<Backend> BackendByName(std::string_view name) {
     if (backend.name() == name) return backend;
     known.append(known.empty() ? "" : ", ").append(backend.name());
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      "unknown backend ", internal::Quote(name), "; choose from ", known));
+  return internal::InvalidArgument("unknown backend ", internal::Quote(name),
+                                   "; choose from ", known);
 }
 
 }  // namespace slimprof

@@ -1,4 +1,5 @@
-#include "storage/backends/arena.h"
+
+#include "slimprof/backends/arena.h"
 
 #include <algorithm>
 #include <optional>
@@ -7,7 +8,6 @@
 
 #include "base/errors.h"
 #include "names/name_merge.h"
-#include "slimprof/backends/arena.h"
 #include "storage/profile/packed_functions.h"
 #include "storage/profile/packed_storage.h"
 #include "storage/profile/survey.h"
@@ -16,41 +16,26 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-class ArenaStorage final : public PackedStorage {
+class ArenaStorage final : public PackedSource<PackedStorage> {
  public:
   ArenaStorage(Tables tables, std::shared_ptr<const PackedFunctions> functions)
-      : PackedStorage(std::move(tables), functions->name_bytes()),
-        functions_(std::move(functions)) {}
-
-  std::shared_ptr<const PackedFunctions> packed() const override {
-    return functions_;
+      : PackedSource(std::move(tables), functions->name_bytes()) {
+    functions_ = std::move(functions);
   }
+
   std::shared_ptr<const Survey> survey() const override { return survey_; }
   void set_survey(std::shared_ptr<const Survey> survey) {
     survey_ = std::move(survey);
-  }
-  size_t size() const override { return functions_->size(); }
-  FunctionKey key(size_t function) const override {
-    return functions_->key(function);
-  }
-  absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    (*functions_)[function].Unpack(name_bytes(), tree);
-    return absl::OkStatus();
-  }
-  absl::StatusOr<uint64_t> Total(size_t function) const override {
-    return functions_->total(function);
   }
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
     return HandleOf((*functions_)[function]);
   }
   void AddMemoryUsage(MemoryUsage& usage) const override {
-    FunctionSource::AddMemoryUsage(usage);
-    functions_->AddMemoryUsage(usage);
+    PackedSource::AddMemoryUsage(usage);
     if (survey_ != nullptr) usage.index += survey_->HeapBytes();
   }
 
  private:
-  std::shared_ptr<const PackedFunctions> functions_;
   std::shared_ptr<const Survey> survey_;
 };
 
@@ -100,8 +85,7 @@ struct Packer {
   FunctionTree tree;
 };
 
-}  // namespace
-
+// The copy needs nothing of `source` afterwards. Functions keep their numbers.
 absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
     const SourcePtr& source, const BuildOptions& options) {
   ASSIGN_OR_RETURN(MergedNames merged,
@@ -146,6 +130,7 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
   return arena;
 }
 
+}  // namespace
 }  // namespace internal
 
 Backend ArenaBackend() { return {"arena", false, internal::BuildArena}; }

@@ -7,10 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "base/allocator_rounding.h"
 #include "base/errors.h"
-#include "storage/backends/arena.h"
+#include "base/memory.h"
+#include "slimprof/backends/arena.h"
 #include "storage/profile/packed_storage.h"
+#include "storage/profile/profile_data.h"
 #include "storage/profile/view.h"
 #include "storage/tree/node_packer.h"
 
@@ -109,7 +110,8 @@ class LazyStorage final : public PlainView<PackedStorage> {
 
 absl::StatusOr<std::shared_ptr<Storage>> BuildLazy(
     const SourcePtr& source, const BuildOptions& options) {
-  if (options.eager || !source->frozen()) return BuildArena(source, options);
+  if (options.eager || !source->frozen())
+    return ProfileAccess::BuilderOf(ArenaBackend())(source, options);
   return std::make_shared<LazyStorage>(source);
 }
 

@@ -1,7 +1,7 @@
 #include "storage/editable/editable_storage.h"
 
-#include "base/allocator_rounding.h"
 #include "base/errors.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 
@@ -17,9 +17,8 @@ EditableStorage::EditableStorage(std::shared_ptr<NamePool> pool,
 absl::Status EditableStorage::Fill(const FunctionSource& source,
                                    const BuildOptions& options) {
   std::vector<NameId> name_map(source.names().size());
-  NameReader reader(source.names());
-  for (size_t i = 0; i < name_map.size(); ++i) {
-    ASSIGN_OR_RETURN(name_map[i], pool_->Intern(reader.Get(ToNameId(i))));
+  for (const auto [id, name] : NameReader(source.names())) {
+    ASSIGN_OR_RETURN(name_map[Index(id)], pool_->Intern(name));
   }
   pool_->ShrinkToFit();
   source.names().Release();

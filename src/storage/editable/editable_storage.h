@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "base/allocator_rounding.h"
+#include "base/memory.h"
 #include "names/name_pool.h"
 #include "storage/profile/storage.h"
 

@@ -5,12 +5,10 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "storage/editable/editable_storage.h"
+#include "storage/profile/union_source.h"
 #include "storage/tree/tree_builder.h"
 #include "storage/tree/tree_merge.h"
 
@@ -24,7 +22,7 @@ void Increase(uint64_t& count, uint64_t by) {
   count = SaturatingAdd(count, by);
 }
 
-absl::Status TooDeep() { return absl::InvalidArgumentError(TooDeepMessage()); }
+absl::Status TooDeep() { return InvalidArgument(TooDeepMessage()); }
 
 // Adds a function that may lie anywhere, even in the very nodes that change.
 //
@@ -155,7 +153,7 @@ void FunctionEditor::AddTotal(uint64_t count) {
 
 absl::Status FunctionEditor::AddHead(uint64_t count) {
   if (function_ == nullptr) {
-    return absl::FailedPreconditionError("an inlinee has no head count");
+    return internal::FailedPrecondition("an inlinee has no head count");
   }
   Increase(function_->head, count);
   return absl::OkStatus();
@@ -227,8 +225,7 @@ absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
                     function_ == nullptr ? nullptr : &function_->head, weight);
     if (problem != internal::MergeProblem::kNone) {
       internal::Warn(
-          warn, absl::StrCat(internal::Printable(samples().name().ToString()),
-                             ": ", internal::ToAbsl(Describe(problem))));
+          warn, internal::ProblemMessage("", *storage_, {node.name}, problem));
     }
     return absl::OkStatus();
   });

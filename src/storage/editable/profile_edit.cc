@@ -1,13 +1,10 @@
 // The edits of a Profile, apart so that a reader does not link them.
 #include <array>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/out_of_memory.h"
-#include "base/strings.h"
 #include "slimprof/profile.h"
 #include "storage/editable/editable_storage.h"
-#include "storage/profile/profile_state.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof {
 namespace {
@@ -19,13 +16,12 @@ absl::StatusOr<EditableStorage*> BeginEdit(const Profile& profile,
   ProfileAccess::State& state = ProfileAccess::StateOf(profile);
   EditableStorage* storage = state.storage->editable();
   if (storage == nullptr) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("the ", internal::ToAbsl(state.backend.name()),
-                     " backend is not editable; convert the profile first"));
+    return internal::FailedPrecondition(
+        "the ", state.backend.name(),
+        " backend is not editable; convert the profile first");
   }
   if (by_context && storage->contexts() == nullptr) {
-    return absl::FailedPreconditionError(
-        "the profile is not context-sensitive");
+    return internal::FailedPrecondition("the profile is not context-sensitive");
   }
   ASSIGN_OR_RETURN(state.properties.summary,
                    internal::SummaryOfWhole(internal::DataOf(profile)));

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/allocator_rounding.h"
 #include "base/errors.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 namespace {
@@ -68,6 +68,13 @@ uint64_t FunctionSource::IndexBytes() const {
          (functions == nullptr ? 0 : AllocatedBytes(*functions));
 }
 
+void FunctionSource::GetFrames(size_t function,
+                               std::vector<ContextFrame>& frames) const {
+  const FunctionKey of = key(function);
+  contexts() == nullptr ? frames.assign({{of.name, {}}})
+                        : contexts()->GetFrames(of.context, frames);
+}
+
 std::string FunctionSource::KeyToString(FunctionKey key) const {
   if (key.context == kNoContext) return names().ToString(key.name);
   std::string text;
@@ -99,6 +106,13 @@ std::vector<uint32_t> KeyOrder(const FunctionSource& source) {
   if (!source.names().ordered()) source.names().Sort(names);
   for (const NameId name : names) order.push_back(by_key[Index(name)]);
   return order;
+}
+
+std::vector<uint32_t> KeyRanks(const FunctionSource& source) {
+  std::vector<uint32_t> ranks(source.size());
+  for (uint32_t next = 0; const uint32_t i : KeyOrder(source))
+    ranks[i] = next++;
+  return ranks;
 }
 
 absl::StatusOr<std::vector<uint32_t>> OutputOrder(

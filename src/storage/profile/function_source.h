@@ -96,6 +96,9 @@ class FunctionSource {
   // Adds what the source holds. An override calls this for tables and indexes.
   virtual void AddMemoryUsage(MemoryUsage& usage) const;
 
+  // Replaces `frames` with those of a function's context, or with its name
+  // alone.
+  void GetFrames(size_t function, std::vector<ContextFrame>& frames) const;
   // The name, or the context without brackets.
   std::string KeyToString(FunctionKey key) const;
 
@@ -116,6 +119,9 @@ uint64_t BytesOf(const FunctionSource& source);
 
 // Every function's number, in name order or context order.
 std::vector<uint32_t> KeyOrder(const FunctionSource& source);
+
+// For each function, its place in that order.
+std::vector<uint32_t> KeyRanks(const FunctionSource& source);
 
 // The order of every output: total descending, then by key.
 absl::StatusOr<std::vector<uint32_t>> OutputOrder(const FunctionSource& source);

@@ -3,8 +3,8 @@
 #include <cassert>
 #include <utility>
 
-#include "base/allocator_rounding.h"
 #include "base/errors.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 

@@ -85,6 +85,36 @@ class PackedFunctions {
   uint64_t record_bytes_ = 0;
 };
 
+// A source whose functions lie in a PackedFunctions. `Base` is FunctionSource,
+// or a Storage.
+template <typename Base>
+class PackedSource : public Base {
+ public:
+  using Base::Base;
+
+  size_t size() const final { return functions_->size(); }
+  FunctionKey key(size_t function) const final {
+    return functions_->key(function);
+  }
+  absl::Status Decode(size_t function, FunctionTree& tree) const final {
+    (*functions_)[function].Unpack(functions_->name_bytes(), tree);
+    return absl::OkStatus();
+  }
+  absl::StatusOr<uint64_t> Total(size_t function) const final {
+    return functions_->total(function);
+  }
+  std::shared_ptr<const PackedFunctions> packed() const final {
+    return this->frozen() ? functions_ : nullptr;
+  }
+  void AddMemoryUsage(MemoryUsage& usage) const override {
+    Base::AddMemoryUsage(usage);
+    functions_->AddMemoryUsage(usage);
+  }
+
+ protected:
+  std::shared_ptr<const PackedFunctions> functions_;
+};
+
 }  // namespace slimprof::internal
 
 #endif  // SLIMPROF_STORAGE_PROFILE_PACKED_FUNCTIONS_H_

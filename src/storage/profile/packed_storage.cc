@@ -59,9 +59,9 @@ const void* PackedStorage::SearchInlinee(const PackedNode& node,
   const std::optional<NameId> wanted = names().Find(callee);
   if (!wanted) return nullptr;
   const auto compare = [&](const EntryCursor& entry) {
-    if (entry.where() != where) return entry.where() <=> where;
-    return names().Compare(PackedNode::NameAt(node.Inlinee(entry), name_bytes_),
-                           *wanted);
+    return SiteOrder(&names()).Compare(
+        entry.where(), PackedNode::NameAt(node.Inlinee(entry), name_bytes_),
+        where, *wanted);
   };
   EntryCursor entry = node.Inlinees();
   const bool found = entry.Seek([&](const EntryCursor& at) {

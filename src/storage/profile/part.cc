@@ -15,12 +15,8 @@ auto Extent(const Summary& summary) {
 }
 
 bool HasUniqueSuffix(const NameTable& names) {
-  NameReader reader(names);
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (reader.Get(ToNameId(i)).text().find(kUniqueSuffix) !=
-        std::string_view::npos) {
-      return true;
-    }
+  for (const auto [id, name] : NameReader(names)) {
+    if (name.text().find(kUniqueSuffix) != std::string_view::npos) return true;
   }
   return false;
 }
@@ -53,12 +49,8 @@ absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
                    ComputeSummary(functions, {.threads = threads}));
   // Without contexts, that is how a reader tells a part.
   if (!properties.flags.context_sensitive) ++held.num_functions;
-  for (uint64_t Summary::* field :
-       {&Summary::total_count, &Summary::max_count,
-        &Summary::max_function_count, &Summary::num_counts,
-        &Summary::num_functions}) {
+  for (const auto& [name, field] : kSummaryFigures)
     whole.*field = std::max(whole.*field, held.*field);
-  }
   properties.known_part =
       Extent(whole) > Extent(held) || !properties.flags.context_sensitive;
   properties.summary =

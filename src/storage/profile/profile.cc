@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "base/out_of_memory.h"
 #include "names/name_merge.h"
 #include "names/name_pool.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/profile_state.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/tree_list.h"
 
@@ -36,9 +34,10 @@ absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
   });
 }
 
-SourcePtr EmptySource(bool with_contexts) {
+SourcePtr EmptySource(bool with_contexts,
+                      std::shared_ptr<const NameTable> names) {
   auto list = std::make_shared<TreeList>(
-      Tables{std::make_shared<NamePool>(),
+      Tables{names != nullptr ? std::move(names) : std::make_shared<NamePool>(),
              with_contexts ? std::make_shared<ContextTrie>() : nullptr});
   list->Finish(/*tables_frozen=*/true);
   return list;
@@ -80,7 +79,7 @@ const ProfileFlags& Profile::flags() const { return state_->properties.flags; }
 absl::Status Profile::SetFlags(ProfileFlags flags) {
   if (flags.context_sensitive != this->flags().context_sensitive) {
     if (size() > 0) {
-      return absl::FailedPreconditionError(
+      return internal::FailedPrecondition(
           "only an empty profile can become context-sensitive, or cease to be");
     }
     ASSIGN_OR_RETURN(const Profile empty, Create(backend(), flags));
@@ -128,7 +127,7 @@ Profile::Found Profile::Find(std::span<const Frame> context) const {
 Profile::Found Profile::Find(Context context) const {
   const internal::Storage& storage = *state_->storage;
   if (context.source_ != &storage) {
-    return absl::InvalidArgumentError("the context is of another profile");
+    return internal::InvalidArgument("the context is of another profile");
   }
   return internal::CatchOutOfMemory(
       [&] { return OpenIfFound(storage, storage.FindContext(context.id_)); });
@@ -192,10 +191,9 @@ bool Profile::HasSymbol(std::string_view symbol) const {
 void Profile::ForEachSymbol(
     absl::FunctionRef<void(std::string_view)> visit) const {
   if (symbol_count() == 0) return;
-  internal::NameReader reader(*state_->properties.symbols);
-  for (size_t i = 0; i < symbol_count(); ++i) {
-    visit(reader.Get(internal::ToNameId(i)).text());
-  }
+  for (const auto [id, name] :
+       internal::NameReader(*state_->properties.symbols))
+    visit(name.text());
 }
 
 absl::Status Profile::AddSymbols(std::span<const std::string_view> symbols) {

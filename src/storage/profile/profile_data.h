@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/status/statusor.h"
+#include "base/once.h"
 #include "names/name_table.h"
 #include "slimprof/backend.h"
 #include "slimprof/profile.h"
@@ -74,13 +76,39 @@ absl::StatusOr<ProfileProperties> PropertiesOfPart(
 absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
                         ProfileProperties& properties);
 
-// No functions, and empty tables.
-SourcePtr EmptySource(bool with_contexts);
+// No functions and no contexts, and no names unless they are given.
+SourcePtr EmptySource(bool with_contexts,
+                      std::shared_ptr<const NameTable> names = nullptr);
 
 // Loads `data` into `backend`.
 absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
                                     const BuildOptions& options = {});
 
 }  // namespace slimprof::internal
+
+namespace slimprof {
+
+struct Profile::State {
+  Backend backend;
+  std::shared_ptr<internal::Storage> storage;
+  internal::ProfileProperties properties;
+  // Used only while the storage is frozen.
+  internal::Once<Summary> computed_summary = {};
+};
+
+class ProfileAccess {
+ public:
+  using State = Profile::State;
+
+  static State& StateOf(const Profile& profile) { return *profile.state_; }
+  static Profile Wrap(std::unique_ptr<State> state) {
+    return Profile(std::move(state));
+  }
+  static Backend::Builder BuilderOf(Backend backend) {
+    return backend.builder_;
+  }
+};
+
+}  // namespace slimprof
 
 #endif  // SLIMPROF_STORAGE_PROFILE_PROFILE_DATA_H_

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/progress.h"
+#include "base/parallel.h"
 
 namespace slimprof::internal {
 

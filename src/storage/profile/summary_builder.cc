@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "storage/profile/scan.h"
-#include "storage/profile/subset_source.h"
+#include "storage/profile/survey.h"
 #include "storage/profile/union_source.h"
+#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 
@@ -42,9 +42,14 @@ absl::StatusOr<Summary> ComputeSummary(const SourcePtr& source,
                                        const SummaryOptions& options) {
   for (const uint32_t cutoff : options.cutoffs) {
     if (cutoff > kCutoffScale) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "the summary cutoff ", cutoff, " is above ", kCutoffScale));
+      return InvalidArgument("the summary cutoff ", cutoff, " is above ",
+                             kCutoffScale);
     }
+  }
+  const auto survey = source->survey();
+  if (survey != nullptr && survey->summary && options.cutoffs.empty() &&
+      survey->summary_warnings.empty()) {
+    return *survey->summary;  // Of a source without contexts.
   }
   SourcePtr functions = source;
   if (source->contexts() != nullptr && options.contextless) {

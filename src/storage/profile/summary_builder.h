@@ -6,7 +6,6 @@
 #include "absl/status/statusor.h"
 #include "base/histogram.h"
 #include "slimprof/summary.h"
-#include "slimprof/types.h"
 #include "storage/profile/function_source.h"
 #include "storage/tree/function_tree.h"
 

@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <atomic>
 
-#include "base/allocator_rounding.h"
 #include "base/counts.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 namespace {
 
 bool HasStoredTotals(const FunctionTree& tree) {
   return std::ranges::any_of(tree.nodes, [&](const Node& node) {
-    uint64_t sum = 0;
-    for (const Record& record : tree.RecordsOf(node))
-      sum = SaturatingAdd(sum, record.count);
-    for (const Node& inlinee : Inlinees(node))
-      sum = SaturatingAdd(sum, inlinee.total);
-    return sum != node.total;
+    WideSum sum = tree.OwnSamples(node);
+    for (const Node& inlinee : Inlinees(node)) sum += inlinee.total;
+    return Saturate(sum) != node.total;
   });
 }
 

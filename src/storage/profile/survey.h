@@ -12,11 +12,20 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "storage/profile/name_role.h"
 #include "storage/profile/scan.h"
 #include "storage/profile/summary_builder.h"
 
 namespace slimprof::internal {
+
+// The places where a name can stand, as bits.
+enum NameRole : uint8_t {
+  kFunctionRole = 1,
+  kFrameRole = 2,
+  kLastFrameRole = 4,
+  kInlineeRole = 8,
+  kTargetRole = 16,
+  kVtableRole = 32,
+};
 
 // Bits of Findings::features.
 enum Feature : uint8_t {

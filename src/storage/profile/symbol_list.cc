@@ -14,10 +14,8 @@ SymbolList FilterSymbols(const SymbolList& symbols,
                          absl::FunctionRef<bool(std::string_view)> keep) {
   if (symbols == nullptr) return nullptr;
   PackedNames::Builder kept;
-  NameReader reader(*symbols);
-  for (size_t i = 0; i < symbols->size(); ++i) {
-    const std::string_view symbol = reader.Get(ToNameId(i)).text();
-    if (keep(symbol)) kept.Add(symbol);
+  for (const auto [id, symbol] : NameReader(*symbols)) {
+    if (keep(symbol.text())) kept.Add(symbol.text());
   }
   return kept.text_count() == 0 ? nullptr : kept.Finish();
 }

@@ -10,15 +10,17 @@ namespace slimprof::internal {
 
 // The tables may grow, so names take their full width.
 TreeList::TreeList(Tables tables)
-    : FunctionSource(std::move(tables)),
-      functions_(std::make_shared<PackedFunctions>(sizeof(NameId))),
-      writer_(*functions_) {}
+    : PackedSource(std::move(tables)),
+      growing_(std::make_shared<PackedFunctions>(sizeof(NameId))),
+      writer_(*growing_) {
+  functions_ = growing_;
+}
 
 absl::Status TreeList::Add(const FunctionTree& tree, ContextId context) {
-  assert(!finished() && IsCanonical(tree, names()));
+  assert(!finished() && IsCanonical(tree, &names()));
   assert(context == kNoContext || Index(context) < contexts()->size());
   if (size() == kMaxIds) return OutOfIds("functions");
-  functions_->Resize(size() + 1);
+  growing_->Resize(size() + 1);
   return writer_->Add(size() - 1, tree, context);
 }
 
@@ -28,7 +30,7 @@ absl::Status TreeList::AddPacked(uint64_t head, ContextId context,
   if (size() == kMaxIds) return OutOfIds("functions");
   ASSIGN_OR_RETURN(const uint32_t offset,
                    packer().AppendFunction(head, context, root));
-  functions_->Resize(size() + 1);
+  growing_->Resize(size() + 1);
   writer_->Set(size() - 1, offset);
   return absl::OkStatus();
 }
@@ -49,32 +51,11 @@ absl::StatusOr<SourcePtr> TreeList::WithPackedNames() {
     seen[name] = true;
   }
   ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables({&tables().names, 1}));
-  if (!merged.maps[0].ids.empty()) functions_->MapNames(merged.maps[0].ids);
+  if (!merged.maps[0].ids.empty()) growing_->MapNames(merged.maps[0].ids);
   auto list = std::make_shared<TreeList>(Tables{std::move(merged.names)});
   list->Finish(/*tables_frozen=*/true);
   list->functions_ = std::move(functions_);
   return list;
-}
-
-FunctionKey TreeList::key(size_t function) const {
-  assert(finished());
-  return functions_->key(function);
-}
-
-absl::Status TreeList::Decode(size_t function, FunctionTree& tree) const {
-  assert(finished());
-  (*functions_)[function].Unpack(functions_->name_bytes(), tree);
-  return absl::OkStatus();
-}
-
-absl::StatusOr<uint64_t> TreeList::Total(size_t function) const {
-  assert(finished());
-  return functions_->total(function);
-}
-
-void TreeList::AddMemoryUsage(MemoryUsage& usage) const {
-  FunctionSource::AddMemoryUsage(usage);
-  functions_->AddMemoryUsage(usage);
 }
 
 }  // namespace slimprof::internal

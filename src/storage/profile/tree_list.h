@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_STORAGE_PROFILE_TREE_LIST_H_
 #define SLIMPROF_STORAGE_PROFILE_TREE_LIST_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -16,7 +15,7 @@ namespace slimprof::internal {
 // Collects trees, packed, for a reader or an operation that makes them one by
 // one. The tables may be another source's, or the caller's own and still
 // growing. If keys repeat, the list is fit only as an input of UnionSource.
-class TreeList final : public FunctionSource {
+class TreeList final : public PackedSource<FunctionSource> {
  public:
   explicit TreeList(Tables tables);
 
@@ -34,20 +33,12 @@ class TreeList final : public FunctionSource {
   // they are. Null if keys repeat, and the list is then unchanged.
   absl::StatusOr<SourcePtr> WithPackedNames();
 
-  size_t size() const override { return functions_->size(); }
-  FunctionKey key(size_t function) const override;
-  absl::Status Decode(size_t function, FunctionTree& tree) const override;
-  absl::StatusOr<uint64_t> Total(size_t function) const override;
   bool frozen() const override { return frozen_; }
-  std::shared_ptr<const PackedFunctions> packed() const override {
-    return frozen_ ? functions_ : nullptr;
-  }
-  void AddMemoryUsage(MemoryUsage& usage) const override;
 
  private:
   bool finished() const { return !writer_.has_value(); }
 
-  std::shared_ptr<PackedFunctions> functions_;
+  std::shared_ptr<PackedFunctions> growing_;       // The same as functions_.
   std::optional<PackedFunctions::Writer> writer_;  // Until Finish().
   bool frozen_ = false;
 };

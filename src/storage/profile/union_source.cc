@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <deque>
 
-#include "absl/strings/str_cat.h"
-#include "base/allocator_rounding.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "base/memory.h"
 #include "names/name_pool.h"
 
 namespace slimprof::internal {
@@ -28,8 +26,7 @@ absl::StatusOr<NameMap> Rename(const UnionOptions& options,
 
   auto renamed = std::make_shared<NamePool>();
   NameMap map{.keeps_order = false};
-  for (size_t i = 0; i < names->size(); ++i) {
-    const NameRef name = reader.Get(ToNameId(i));
+  for (const auto [id, name] : reader) {
     ASSIGN_OR_RETURN(map.ids.emplace_back(),
                      renamed->Intern(options.rename(name).value_or(name)));
   }
@@ -66,12 +63,11 @@ void Add(UnionSource::Notice& notice, MergeProblem problem, uint64_t samples) {
 std::string ProblemMessage(std::string_view input, const FunctionSource& source,
                            FunctionKey key, MergeProblem problem,
                            uint64_t samples_left_out) {
-  return absl::StrCat(
-      ToAbsl(input), input.empty() ? "" : ": ",
-      Printable(source.KeyToString(key)), ": ", ToAbsl(Describe(problem)),
-      samples_left_out == 0 ? ""
-                            : absl::StrCat("; left out ", samples_left_out,
-                                           " samples with another checksum"));
+  return Cat(input, input.empty() ? "" : ": ",
+             Printable(source.KeyToString(key)), ": ", Describe(problem),
+             samples_left_out == 0 ? ""
+                                   : Cat("; left out ", samples_left_out,
+                                         " samples with another checksum"));
 }
 
 UnionSource::UnionSource(Tables tables, Collision collision)
@@ -193,8 +189,8 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
     }
     MergeTrees(batch, names(), collision_, tree);
     if (tree.EntryCount() > kMaxTreeEntries) {
-      return absl::ResourceExhaustedError(absl::StrCat(
-          "a function has more than ", kMaxTreeEntries, " entries"));
+      return ResourceExhausted("a function has more than ", kMaxTreeEntries,
+                               " entries");
     }
     // The sum so far lost to a hotter checksum, so Decode() will start again.
     if (carried > 0 && batch[0].problem != MergeProblem::kNone) {
@@ -283,10 +279,7 @@ std::vector<UnionSource::Notice> UnionSource::Notices() const {
   notices.reserve(notices_.size());
   for (const auto& [place, notice] : notices_) notices.push_back(notice);
   if (notices.empty() || contexts() == nullptr) return notices;
-  std::vector<size_t> rank(size());
-  for (size_t next = 0; const uint32_t function : KeyOrder(*this)) {
-    rank[function] = next++;
-  }
+  const std::vector<uint32_t> rank = KeyRanks(*this);
   std::ranges::sort(notices, {}, [&](const Notice& notice) {
     return std::pair(notice.input, rank[notice.function]);
   });

@@ -1,3 +1,4 @@
+
 #include "storage/profile/view.h"
 
 #include <memory>
@@ -5,10 +6,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "base/allocator_rounding.h"
 #include "base/errors.h"
+#include "base/memory.h"
 #include "names/name_pool.h"
-#include "storage/profile/subset_source.h"
 #include "storage/profile/tree_list.h"
 
 namespace slimprof::internal {
@@ -63,6 +63,15 @@ SourcePtr ViewSubset(const SourcePtr& source, std::vector<uint32_t> functions) {
   return std::make_shared<SubsetView>(source, std::move(functions));
 }
 
+std::vector<uint32_t> FunctionsWhere(const FunctionSource& source,
+                                     FunctionFilter keep) {
+  std::vector<uint32_t> kept;
+  for (uint32_t function = 0; function < source.size(); ++function) {
+    if (keep(function)) kept.push_back(function);
+  }
+  return kept;
+}
+
 absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
                                      std::span<const uint32_t> functions) {
   const auto names = std::make_shared<NamePool>();
@@ -78,7 +87,7 @@ absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
     tree.ForEachName([&](NameId& name) { copier.Translate(name); });
     ContextId context = kNoContext;
     if (contexts != nullptr) {
-      source.contexts()->GetFrames(source.key(function).context, frames);
+      source.GetFrames(function, frames);
       for (ContextFrame& frame : frames) copier.Translate(frame.name);
       ASSIGN_OR_RETURN(context, contexts->Intern(frames));
     }

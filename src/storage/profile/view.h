@@ -3,8 +3,12 @@
 #ifndef SLIMPROF_STORAGE_PROFILE_VIEW_H_
 #define SLIMPROF_STORAGE_PROFILE_VIEW_H_
 
+#include <cstdint>
+#include <span>
 #include <utility>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "storage/profile/function_source.h"
 
 namespace slimprof::internal {
@@ -65,6 +69,22 @@ class PlainView : public View<Base> {
   }
   bool frozen() const final { return this->source().frozen(); }
 };
+
+// A view with the tables of `source`, whose function i is `functions[i]`.
+SourcePtr ViewSubset(const SourcePtr& source, std::vector<uint32_t> functions);
+
+// The numbers of the functions that `keep` accepts, and a view of those.
+using FunctionFilter = absl::FunctionRef<bool(uint32_t function)>;
+std::vector<uint32_t> FunctionsWhere(const FunctionSource& source,
+                                     FunctionFilter keep);
+inline SourcePtr ViewWhere(const SourcePtr& source, FunctionFilter keep) {
+  return ViewSubset(source, FunctionsWhere(*source, keep));
+}
+
+// A copy whose tables hold only what those functions use, at a cost that
+// follows them and not the source.
+absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
+                                     std::span<const uint32_t> functions);
 
 }  // namespace slimprof::internal
 

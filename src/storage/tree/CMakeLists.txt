@@ -1,3 +1,2 @@
 slimprof_add_part(tree SOURCES
-  context_trie.cc fingerprint.cc function_tree.cc node_format.cc node_packer.cc packing_builder.cc
-  tree_builder.cc tree_merge.cc)
+  context_trie.cc function_tree.cc node_format.cc node_packer.cc packing_builder.cc tree_merge.cc)

@@ -8,11 +8,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "absl/strings/str_cat.h"
-#include "base/allocator_rounding.h"
 #include "base/bytes.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 namespace {
@@ -248,9 +246,8 @@ absl::StatusOr<ContextId> ContextTrie::Intern(const Vertex& vertex) {
 absl::StatusOr<ContextId> ContextTrie::Intern(
     std::span<const ContextFrame> frames) {
   if (frames.empty() || frames.size() > kMaxContextFrames) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a calling context has ", frames.size(),
-                     " frames; the limits are 1 and ", kMaxContextFrames));
+    return InvalidArgument("a calling context has ", frames.size(),
+                           " frames; the limits are 1 and ", kMaxContextFrames);
   }
   ContextId id = kNoContext;
   LineLocation location;

@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <functional>
 
-#include "absl/functional/function_ref.h"
 #include "base/counts.h"
 #include "names/name_table.h"
 
 namespace slimprof::internal {
 namespace {
-
-// Whether two names at one location may come in this order.
-using NameOrder = absl::FunctionRef<bool(NameId, NameId)>;
 
 // Whether the ranges lie in their arrays, subtrees nest, and names are in
 // range.
@@ -40,50 +36,19 @@ bool IsInBounds(const FunctionTree& tree, size_t name_count) {
          std::ranges::all_of(tree.vtables, known);
 }
 
-template <typename List, typename Entry>
-bool Ascends(const List& list, LineLocation Entry::* where, NameOrder before) {
-  const Entry* last = nullptr;
-  for (const Entry& entry : list) {
-    if (last != nullptr &&
-        (last->*where == entry.*where ? !before(last->name, entry.name)
-                                      : entry.*where < last->*where)) {
-      return false;
-    }
-    last = &entry;
-  }
-  return true;
-}
+}  // namespace
 
-bool IsInOrder(const FunctionTree& tree, NameOrder before) {
+bool IsCanonical(const FunctionTree& tree, const NameTable* names) {
+  if (!IsInBounds(tree, names != nullptr ? names->size() : kMaxIds))
+    return false;
   for (const Node& node : tree.nodes) {
-    const Record* last = nullptr;
     std::span<const NamedCount> targets = tree.TargetsOf(node);
-    for (const Record& record : tree.RecordsOf(node)) {
-      if (last != nullptr && record.where <= last->where) return false;
-      last = &record;
+    for (const Record& record : tree.RecordsOf(node))
       TakeAt(targets, record.where);
-    }
-    if (!targets.empty() ||
-        !Ascends(tree.TargetsOf(node), &NamedCount::where, before) ||
-        !Ascends(tree.VtablesOf(node), &NamedCount::where, before) ||
-        !Ascends(Inlinees(node), &Node::call_site, before)) {
-      return false;
-    }
+    if (!targets.empty() || !SiteOrder(names).Holds(tree, node)) return false;
   }
   return tree.nodes.size() <= kMaxInlineDepth ||
          tree.Depth() <= kMaxInlineDepth;
-}
-
-}  // namespace
-
-bool IsCanonical(const FunctionTree& tree) {
-  return IsInBounds(tree, kMaxIds) && IsInOrder(tree, std::not_equal_to());
-}
-
-bool IsCanonical(const FunctionTree& tree, const NameTable& names) {
-  return IsInBounds(tree, names.size()) &&
-         IsInOrder(tree,
-                   [&](NameId a, NameId b) { return names.Compare(a, b) < 0; });
 }
 
 std::string TooDeepMessage() {
@@ -128,6 +93,35 @@ uint64_t FunctionTree::EntryEstimate(const Node& node) const {
         }
         return sum;
       });
+}
+
+std::vector<uint64_t> BodyWords(const FunctionTree& tree) {
+  std::vector<uint64_t> words;
+  words.reserve((7 * tree.nodes.size()) + (3 * tree.EntryCount()));
+  for (const Node& node : tree.nodes) {
+    if (&node != &tree.root()) {
+      words.insert(words.end(),
+                   {Ordinal(node.call_site), Index(node.name), node.total});
+    }
+    words.insert(words.end(), {node.size, node.checksum, node.attributes,
+                               node.records.size()});
+    for (const Record& record : tree.RecordsOf(node)) {
+      words.insert(words.end(), {Ordinal(record.where), record.count});
+    }
+    for (const auto counts : {tree.TargetsOf(node), tree.VtablesOf(node)}) {
+      words.push_back(counts.size());
+      for (const NamedCount& count : counts) {
+        words.insert(words.end(),
+                     {Ordinal(count.where), Index(count.name), count.count});
+      }
+    }
+  }
+  return words;
+}
+
+bool SameTree(const FunctionTree& a, const FunctionTree& b) {
+  return a.head == b.head && a.root().total == b.root().total &&
+         BodyWords(a) == BodyWords(b);
 }
 
 }  // namespace slimprof::internal

@@ -14,14 +14,15 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "base/counts.h"
+#include "names/name_table.h"
 #include "slimprof/types.h"
 #include "storage/tree/keys.h"
 
 namespace slimprof::internal {
-
-class NameTable;
 
 struct Record {
   LineLocation where;
@@ -114,6 +115,12 @@ struct FunctionTree {
     return {vtables.data() + node.vtables.begin, node.vtables.size()};
   }
 
+  // The sum of a node's records.
+  WideSum OwnSamples(const Node& node) const {
+    WideSum sum = 0;
+    for (const Record& record : RecordsOf(node)) sum += record.count;
+    return sum;
+  }
   // The levels of inlining below the root.
   size_t Depth() const;
   size_t EntryCount() const {
@@ -169,9 +176,52 @@ uint64_t EstimateEntry(uint64_t total, std::optional<Record> first_record,
   return estimate == 0 && total != 0 ? 1 : estimate;
 }
 
-// For assertions. The first checks all that can be told without the names.
-bool IsCanonical(const FunctionTree& tree);
-bool IsCanonical(const FunctionTree& tree, const NameTable& names);
+// The order of every list of a canonical tree.
+class SiteOrder {
+ public:
+  // Without `names`, any two that differ are in order.
+  explicit SiteOrder(const NameTable* names)
+      : names_(names), ordered_(names != nullptr && names->ordered()) {}
+
+  std::strong_ordering Compare(LineLocation a, NameId a_name, LineLocation b,
+                               NameId b_name) const {
+    if (a != b) return Ordinal(a) <=> Ordinal(b);
+    if (ordered_ || a_name == b_name) return a_name <=> b_name;
+    return names_ != nullptr ? names_->Compare(a_name, b_name)
+                             : std::strong_ordering::less;
+  }
+  std::strong_ordering Compare(const Node& a, const Node& b) const {
+    return Compare(a.call_site, a.name, b.call_site, b.name);
+  }
+  std::strong_ordering Compare(const NamedCount& a, const NamedCount& b) const {
+    return Compare(a.where, a.name, b.where, b.name);
+  }
+  static std::strong_ordering Compare(const Record& a, const Record& b) {
+    return Ordinal(a.where) <=> Ordinal(b.where);
+  }
+
+  // Whether the node's own four lists are sorted and have no repeats.
+  bool Holds(const FunctionTree& tree, const Node& node) const {
+    return Ascends(tree.RecordsOf(node)) && Ascends(tree.TargetsOf(node)) &&
+           Ascends(tree.VtablesOf(node)) && Ascends(Inlinees(node));
+  }
+
+  bool Ascends(const auto& list) const {
+    decltype(&std::as_const(*list.begin())) previous = nullptr;
+    for (const auto& entry : list) {
+      if (previous != nullptr && Compare(*previous, entry) >= 0) return false;
+      previous = &entry;
+    }
+    return true;
+  }
+
+ private:
+  const NameTable* names_;
+  bool ordered_;
+};
+
+// For assertions. Without `names`, it checks all that can be told.
+bool IsCanonical(const FunctionTree& tree, const NameTable* names = nullptr);
 
 // Takes the entries at `where` off the front of `counts`.
 inline std::span<const NamedCount> TakeAt(std::span<const NamedCount>& counts,
@@ -188,6 +238,13 @@ std::string TooDeepMessage();
 
 // The most entries of one function, so that a Range holds any sum of two.
 inline constexpr size_t kMaxTreeEntries = size_t{1} << 30U;
+
+// Everything below the header line, as words that are equal exactly if the
+// bodies are. These two are for functions whose names come from one table.
+std::vector<uint64_t> BodyWords(const FunctionTree& tree);
+
+// Whether the bodies, totals and head counts are equal.
+bool SameTree(const FunctionTree& a, const FunctionTree& b);
 
 }  // namespace slimprof::internal
 

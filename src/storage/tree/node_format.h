@@ -71,15 +71,12 @@ inline constexpr auto kEntryShapes = [] {
   return shapes;
 }();
 
-inline constexpr std::array<uint64_t, 9> kByteMasks = {0,
-                                                       0xff,
-                                                       0xffff,
-                                                       0xffffff,
-                                                       0xffffffff,
-                                                       0xffffffffff,
-                                                       0xffffffffffff,
-                                                       0xffffffffffffff,
-                                                       0xffffffffffffffff};
+inline constexpr std::array<uint64_t, 9> kByteMasks = [] {
+  std::array<uint64_t, 9> masks{};
+  for (size_t i = 1; i < masks.size(); ++i)
+    masks[i] = masks[i - 1] << 8U | 0xff;
+  return masks;
+}();
 
 inline uint64_t LoadBytes(const uint8_t* from, unsigned bytes) {
   return Load<uint64_t>(from) & kByteMasks[bytes];

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/errors.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -78,15 +80,10 @@ absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree,
     size_t inlinees = 0;
     for (const Node& inlinee : Inlinees(node))
       hash.Add(inlinee.call_site, top[inlinees++].offset);
-    const uint32_t offset = PlaceNode({node.name,
-                                       node.total,
-                                       {top, inlinees},
-                                       tree.RecordsOf(node),
-                                       tree.TargetsOf(node),
-                                       tree.VtablesOf(node),
-                                       node.checksum,
-                                       node.attributes},
-                                      hash);
+    const NodeParts parts(node.name, node.total, {top, inlinees},
+                          tree.RecordsOf(node), tree.TargetsOf(node),
+                          tree.VtablesOf(node), node.checksum, node.attributes);
+    const uint32_t offset = PlaceNode(parts, hash);
     top += inlinees;
     *--top = {node.call_site, offset};
   }
@@ -98,7 +95,7 @@ absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head,
                                                     uint32_t root) {
   const size_t offset = block_.size();
   if (offset > kMaxBlockBytes) {
-    return absl::ResourceExhaustedError(
+    return ResourceExhausted(
         "neighbouring functions take more than 4 GiB even when packed");
   }
   assert(root < offset);

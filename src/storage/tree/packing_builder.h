@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "names/name_pool.h"
 #include "storage/tree/node_packer.h"
 
 namespace slimprof::internal {
@@ -31,7 +30,7 @@ class PackingBuilder {
   };
 
   // `names` must outlive the builder.
-  explicit PackingBuilder(const NamePool& names) : names_(names) {}
+  explicit PackingBuilder(const NameTable& names) : order_(&names) {}
 
   // Opens the root. `packer` must outlive Finish().
   void Start(NodePacker& packer, NameId name, uint64_t total);
@@ -40,8 +39,8 @@ class PackingBuilder {
     OpenNode& caller = node();
     if (Ordinal(call_site) <= caller.last_call_site &&
         caller.last_callee != kNoName) [[unlikely]] {
-      declined_ |= Ordinal(call_site) < caller.last_call_site ||
-                   !Before(caller.last_callee, name);
+      declined_ |= order_.Compare(LocationOf(caller.last_call_site),
+                                  caller.last_callee, call_site, name) >= 0;
     }
     caller.last_call_site = Ordinal(call_site);
     caller.last_callee = name;
@@ -84,10 +83,9 @@ class PackingBuilder {
   void AddVtable(const NamedCount& /*vtable*/) { declined_ = true; }
 
  private:
-  bool Before(NameId a, NameId b) const;
   void SortTargets(size_t first);
 
-  const NamePool& names_;
+  SiteOrder order_;
   NodePacker* packer_ = nullptr;
   NodePacker::OpenNodes* stacks_ = nullptr;
   std::vector<OpenNode> open_;

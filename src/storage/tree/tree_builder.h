@@ -15,7 +15,15 @@ namespace slimprof::internal {
 class TreeBuilder {
  public:
   // Clears `tree`, which must outlive Finish(), and opens its root.
-  void Start(FunctionTree& tree, NameId name);
+  void Start(FunctionTree& tree, NameId name) {
+    tree_ = &tree;
+    tree.Clear();
+    open_.clear();
+    records_.clear();
+    targets_.clear();
+    vtables_.clear();
+    Open({}, name);
+  }
   // Opens an inlinee of the innermost open node. The caller keeps depth() at
   // most kMaxInlineDepth + 1.
   void Open(LineLocation call_site, NameId name, uint64_t total = 0) {
@@ -36,7 +44,9 @@ class TreeBuilder {
     open_.pop_back();
   }
   // Closes every open node.
-  void Finish();
+  void Finish() {
+    while (!open_.empty()) Close();
+  }
 
   // Unlike PackingBuilder, it takes any function.
   static bool declined() { return false; }
@@ -49,6 +59,12 @@ class TreeBuilder {
   void Add(const Record& record) { records_.push_back(record); }
   void AddTarget(const NamedCount& target) { targets_.push_back(target); }
   void AddVtable(const NamedCount& vtable) { vtables_.push_back(vtable); }
+  // Takes the records, checksum and attributes of `from`.
+  void AddLinesOf(const FunctionTree& tree, const Node& from) {
+    for (const Record& record : tree.RecordsOf(from)) Add(record);
+    node().checksum = from.checksum;
+    node().attributes = from.attributes;
+  }
 
  private:
   struct OpenNode {

@@ -19,42 +19,6 @@
 namespace slimprof::internal {
 namespace {
 
-// The order of every list with names.
-class SiteOrder {
- public:
-  explicit SiteOrder(const NameTable& names)
-      : names_(names), ordered_(names.ordered()) {}
-
-  std::strong_ordering Compare(LineLocation a, NameId a_name, LineLocation b,
-                               NameId b_name) const {
-    if (a != b) return Ordinal(a) <=> Ordinal(b);
-    return ordered_ ? a_name <=> b_name : names_.Compare(a_name, b_name);
-  }
-  std::strong_ordering Compare(const Node& a, const Node& b) const {
-    return Compare(a.call_site, a.name, b.call_site, b.name);
-  }
-  std::strong_ordering Compare(const NamedCount& a, const NamedCount& b) const {
-    return Compare(a.where, a.name, b.where, b.name);
-  }
-  static std::strong_ordering Compare(const Record& a, const Record& b) {
-    return Ordinal(a.where) <=> Ordinal(b.where);
-  }
-
-  template <typename List>
-  bool AscendsStrictly(const List& list) const {
-    decltype(&*list.begin()) previous = nullptr;
-    for (const auto& entry : list) {
-      if (previous != nullptr && Compare(*previous, entry) >= 0) return false;
-      previous = &entry;
-    }
-    return true;
-  }
-
- private:
-  const NameTable& names_;
-  bool ordered_;
-};
-
 // An entry, or a pointer to a node, and the part that it comes from.
 template <typename T>
 struct Share {
@@ -68,7 +32,7 @@ class TreeMerger {
  public:
   TreeMerger(const NameTable& names, Collision collision, bool canonical_parts,
              FunctionTree& sum)
-      : order_(names),
+      : order_(&names),
         collision_(collision),
         canonical_parts_(canonical_parts),
         sum_(sum) {}
@@ -98,14 +62,10 @@ class TreeMerger {
   }
 
   static uint64_t SamplesOf(const Node& top, const MergePart& part) {
-    uint64_t samples = 0;
-    for (const Node& node : std::span(&top, top.size)) {
-      for (const Record& record : part.tree->RecordsOf(node)) {
-        samples = SaturatingAdd(samples, record.count);
-      }
-    }
-    bool saturated = false;
-    return SaturatingMultiply(samples, part.weight, saturated);
+    WideSum samples = 0;
+    for (const Node& node : std::span(&top, top.size))
+      samples += part.tree->OwnSamples(node);
+    return Saturate(WideSum{Saturate(samples)} * part.weight);
   }
 
   // Of nodes_[begin, end). The first wins a tie.
@@ -323,14 +283,14 @@ std::string_view Describe(MergeProblem problem) {
 void MergeTrees(std::span<MergePart> parts, const NameTable& names,
                 Collision collision, FunctionTree& sum) {
   assert(std::ranges::all_of(parts, [&](const MergePart& part) {
-    return IsCanonical(*part.tree, names);
+    return IsCanonical(*part.tree, &names);
   }));
   TreeMerger(names, collision, /*canonical_parts=*/true, sum).Run(parts);
 }
 
 MergeProblem Canonicalize(FunctionTree& tree, const NameTable& names,
                           Collision collision) {
-  const SiteOrder order(names);
+  const SiteOrder order(&names);
   bool canonical = true;
   for (const Node& node : tree.nodes) {
     // Files list targets by count, which is no reason to rebuild the tree.
@@ -341,10 +301,7 @@ MergeProblem Canonicalize(FunctionTree& tree, const NameTable& names,
                   return order.Compare(a, b) < 0;
                 });
     }
-    canonical = order.AscendsStrictly(tree.RecordsOf(node)) &&
-                order.AscendsStrictly(tree.TargetsOf(node)) &&
-                order.AscendsStrictly(tree.VtablesOf(node)) &&
-                order.AscendsStrictly(Inlinees(node));
+    canonical = order.Holds(tree, node);
     if (!canonical) break;
   }
   if (canonical) return MergeProblem::kNone;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "slimprof/backend.h"
-#include "storage/backends/arena.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof {
 namespace {
@@ -20,6 +20,7 @@ void CacheNames(const internal::FunctionSource& source) {
 }  // namespace
 
 // The linker's --wrap puts it in the place of ArenaBackend().
+Backend RealArena() asm("__real__ZN8slimprof12ArenaBackendEv");
 Backend WastefulArena() asm("__wrap__ZN8slimprof12ArenaBackendEv");
 
 Backend WastefulArena() {
@@ -27,7 +28,7 @@ Backend WastefulArena() {
           [](const internal::SourcePtr& source,
              const internal::BuildOptions& options) {
             CacheNames(*source);
-            return internal::BuildArena(source, options);
+            return ProfileAccess::BuilderOf(RealArena())(source, options);
           }};
 }
 
