@@ -8,7 +8,7 @@ target_link_libraries(bench_common PUBLIC slimprof_command_line)
 
 add_library(bench_measure STATIC
   measure/backend_subject.cc measure/child.cc measure/decode_only.cc
-  measure/heap_meter.cc measure/lookup_plan.cc measure/read_benchmark.cc
+  heap/heap_meter.cc measure/lookup_plan.cc read/main.cc
   measure/workload.cc)
 target_link_libraries(bench_measure
   PUBLIC bench_common PkgConfig::tcmalloc

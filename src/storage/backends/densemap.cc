@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "storage/editable/map_storage.h"
+#include "slimprof/internal/map_store.h"
 
 namespace slimprof {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "storage/editable/map_storage.h"
+#include "slimprof/internal/map_store.h"
 
 namespace slimprof {
 namespace {

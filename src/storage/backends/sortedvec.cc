@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
-#include "storage/editable/map_storage.h"
+#include "slimprof/internal/map_store.h"
 
 namespace slimprof {
 namespace {

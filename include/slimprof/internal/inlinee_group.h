@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_STORAGE_EDITABLE_INLINEE_GROUP_H_
-#define SLIMPROF_STORAGE_EDITABLE_INLINEE_GROUP_H_
+#ifndef SLIMPROF_INTERNAL_INLINEE_GROUP_H_
+#define SLIMPROF_INTERNAL_INLINEE_GROUP_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -92,4 +92,4 @@ class InlineeGroup {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_STORAGE_EDITABLE_INLINEE_GROUP_H_
+#endif  // SLIMPROF_INTERNAL_INLINEE_GROUP_H_

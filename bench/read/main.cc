@@ -1,8 +1,6 @@
 // Planning the lookups, timing, counting the heap and profiling it each get a
 // fresh process. So no pass warms or fragments the memory of another, hooks
 // never slow a clock, and the peak RSS is that of one load.
-#include "measure/read_benchmark.h"
-
 #include <gperftools/heap-profiler.h>
 
 #include <algorithm>
@@ -23,6 +21,7 @@
 #include "common/command_line.h"
 #include "measure/child.h"
 #include "measure/heap_meter.h"
+#include "measure/read_benchmark.h"
 
 namespace slimprof::bench {
 namespace {

@@ -1,6 +1,6 @@
 // The one implementation of the editable backends. See map_node.h for Policy.
-#ifndef SLIMPROF_STORAGE_EDITABLE_MAP_STORAGE_H_
-#define SLIMPROF_STORAGE_EDITABLE_MAP_STORAGE_H_
+#ifndef SLIMPROF_INTERNAL_MAP_STORE_H_
+#define SLIMPROF_INTERNAL_MAP_STORE_H_
 
 #include <algorithm>
 #include <memory>
@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "slimprof/internal/map_node.h"
 #include "storage/editable/editable_storage.h"
-#include "storage/editable/map_node.h"
 
 namespace slimprof::internal {
 
@@ -288,4 +288,4 @@ class MapStorage final : public EditableStorage {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_STORAGE_EDITABLE_MAP_STORAGE_H_
+#endif  // SLIMPROF_INTERNAL_MAP_STORE_H_

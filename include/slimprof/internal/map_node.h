@@ -6,8 +6,8 @@
 // A Map has a location's Ordinal() as its key, and offers Find, operator[],
 // Erase, Reserve, size, ForEach, AllocatedBytes, and kSorted to say whether
 // ForEach goes by key. Values may move at any insertion.
-#ifndef SLIMPROF_STORAGE_EDITABLE_MAP_NODE_H_
-#define SLIMPROF_STORAGE_EDITABLE_MAP_NODE_H_
+#ifndef SLIMPROF_INTERNAL_MAP_NODE_H_
+#define SLIMPROF_INTERNAL_MAP_NODE_H_
 
 #include <algorithm>
 #include <cstdint>
@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "storage/editable/inlinee_group.h"
+#include "slimprof/internal/inlinee_group.h"
 #include "storage/profile/storage.h"
 
 namespace slimprof::internal {
@@ -126,4 +126,4 @@ struct MapNode : NodeInfo {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_STORAGE_EDITABLE_MAP_NODE_H_
+#endif  // SLIMPROF_INTERNAL_MAP_NODE_H_
