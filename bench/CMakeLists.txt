@@ -1,35 +1,49 @@
 find_package(benchmark REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc)
+pkg_check_modules(libunwind REQUIRED IMPORTED_TARGET libunwind)
 
-add_library(bench_common STATIC common/command_line.cc)
+add_library(bench_common OBJECT common/command_line.cc)
 target_include_directories(bench_common PUBLIC .)
 target_link_libraries(bench_common PUBLIC slimprof_command_line)
 
-add_library(bench_measure STATIC
-  measure/backend_subject.cc measure/child.cc measure/decode_only.cc
-  heap/heap_meter.cc measure/lookup_plan.cc read/main.cc
-  measure/workload.cc)
-target_link_libraries(bench_measure
-  PUBLIC bench_common PkgConfig::tcmalloc
-  PRIVATE absl::cleanup nlohmann_json::nlohmann_json)
-# The heap meter counts anonymous mappings. It has no wrapper for mremap, so a
-# use of that fails to link rather than go uncounted.
-target_link_options(bench_measure INTERFACE
-  LINKER:--wrap=mmap,--wrap=munmap,--wrap=mremap)
+add_library(bench_parts OBJECT
+  heap/allocation_hooks.cc heap/baseline.cc heap/frames.cc heap/heap_meter.cc heap/heap_profile.cc
+  heap/pprof.cc measure/backend_subject.cc measure/child.cc measure/decode_only.cc
+  measure/lookup_plan.cc measure/workload.cc read/main.cc read/passes.cc read/settings.cc
+  read/sites.cc read/table.cc report/anatomy.cc report/html.cc report/report.cc)
+target_include_directories(bench_parts PRIVATE . include)
+target_include_directories(bench_parts SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_link_libraries(bench_parts PRIVATE
+  slimprof_internal nlohmann_json::nlohmann_json PkgConfig::tcmalloc PkgConfig::libunwind)
+
+add_library(slimprof_bench STATIC $<TARGET_OBJECTS:bench_parts> $<TARGET_OBJECTS:bench_common>
+  $<TARGET_OBJECTS:slimprof_framework>)
+add_library(slimprof::bench ALIAS slimprof_bench)
+set_target_properties(slimprof_bench PROPERTIES EXPORT_NAME bench)
+# libunwind also has the functions that throw exceptions, so libgcc_s comes first.
+target_link_libraries(slimprof_bench PUBLIC slimprof_conformance
+  PRIVATE absl::symbolize PkgConfig::tcmalloc ${SLIMPROF_DEMANGLER} gcc_s PkgConfig::libunwind)
+# The heap meter counts anonymous mappings.
+target_link_options(slimprof_bench INTERFACE
+  LINKER:--wrap=mmap,--wrap=mmap64,--wrap=munmap,--wrap=mremap,--undefined=__wrap_mmap)
 
 add_executable(bench_read bench_read.cc)
-target_link_libraries(bench_read PRIVATE bench_measure)
+target_link_libraries(bench_read PRIVATE slimprof_bench)
 
 add_executable(bench_suite bench_suite.cc)
-target_link_libraries(bench_suite PRIVATE bench_measure benchmark::benchmark)
+target_include_directories(bench_suite PRIVATE .)
+target_link_libraries(bench_suite PRIVATE slimprof_bench slimprof_internal benchmark::benchmark)
 
 if(LLVM_FOUND)
   add_library(bench_llvm STATIC measure/llvm_subject.cc)
+  target_include_directories(bench_llvm PUBLIC .)
   target_include_directories(bench_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-  target_link_libraries(bench_llvm PUBLIC bench_measure PRIVATE LLVM)
+  target_link_libraries(bench_llvm PUBLIC slimprof_bench slimprof_internal PRIVATE LLVM)
 
   add_executable(bench_read_llvm bench_read_llvm.cc)
+  set_target_properties(bench_read_llvm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   target_link_libraries(bench_read_llvm PRIVATE bench_llvm)
   target_link_libraries(bench_suite PRIVATE bench_llvm)
   target_compile_definitions(bench_suite PRIVATE SLIMPROF_BENCH_LLVM)

@@ -1,6 +1,5 @@
-#include "measure/read_benchmark.h"
+#include "slimprof/bench/bench_read.h"
 
 int main(int argc, char** argv) {
-  return slimprof::bench::ReadBenchmarkMain(
-      argc, argv, slimprof::bench::BackendSubjects(), "arena");
+  return slimprof::bench::BenchReadMain(argc, argv);
 }

@@ -1,6 +1,6 @@
-#include "measure/read_benchmark.h"
+#include "read/main.h"
 
 int main(int argc, char** argv) {
-  const slimprof::bench::SubjectKind llvm = slimprof::bench::LlvmSubject();
-  return slimprof::bench::ReadBenchmarkMain(argc, argv, {&llvm, 1}, "llvm");
+  return slimprof::bench::BenchReadMain(
+      argc, argv, {slimprof::bench::LlvmSubject()}, "llvm");
 }

@@ -10,9 +10,9 @@
 #include "base/errors.h"
 #include "common/command_line.h"
 #include "common/random.h"
-#include "measure/heap_meter.h"
 #include "measure/subject.h"
 #include "slimprof/backends/arena.h"
+#include "slimprof/bench/heap_meter.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
 
@@ -41,7 +41,6 @@ struct Case {
 struct Trial {
   uint64_t answer;
   HeapFigures heap;
-  uint64_t mapped_bytes;
 };
 
 // Does the work once, untimed.
@@ -52,9 +51,9 @@ absl::StatusOr<Trial> Try(const Case& test, const SubjectKind& kind) {
   {
     const HeapMeter meter;
     RETURN_IF_ERROR(test.work ? test.work(*subject) : subject->Load());
-    trial.heap = meter.Read();
+    ASSIGN_OR_RETURN(trial.heap, meter.Read());
   }
-  trial.mapped_bytes = MappedBytes(test.workload.paths);
+
   ASSIGN_OR_RETURN(trial.answer, test.answer(*subject));
   return trial;
 }
@@ -82,13 +81,14 @@ class Suite {
     if (paths.empty())
       return absl::InvalidArgumentError("no profile given; see --help");
     RETURN_IF_ERROR(AddCases(paths));
-    kinds_ = BackendSubjects();
+    kinds_ = BackendSubjects(AllBackends());
 #ifdef SLIMPROF_BENCH_LLVM
     kinds_.insert(kinds_.begin(), LlvmSubject());
 #endif
     for (Case& test : cases_) {
       for (const SubjectKind& kind : kinds_) {
-        if (!test.edits || kind.editable) Register(test, kind);
+        if (!test.edits || !kind.backend || kind.backend->editable())
+          Register(test, kind);
       }
     }
     benchmark::RunSpecifiedBenchmarks();
@@ -122,11 +122,7 @@ class Suite {
       return absl::InternalError(absl::StrCat(
           test.name, ": ", kind.name, " disagrees with ", kinds_.front().name));
     }
-    state.counters["heap"] = static_cast<double>(trial->heap.bytes);
-    state.counters["peak_heap"] = static_cast<double>(trial->heap.peak_bytes);
-    state.counters["allocations"] =
-        static_cast<double>(trial->heap.allocations);
-    state.counters["mapped"] = static_cast<double>(trial->mapped_bytes);
+    trial->heap.AddTo(state.counters);
     return Time(state, test, kind);
   }
 

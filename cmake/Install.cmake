@@ -2,7 +2,9 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/slimprof)
 
-install(TARGETS slimprof EXPORT slimprof-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set(libraries slimprof ${SLIMPROF_ARCHIVE})
+list(REMOVE_DUPLICATES libraries)
+install(TARGETS ${libraries} EXPORT slimprof-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT slimprof-targets NAMESPACE slimprof:: DESTINATION ${package_dir})
 install(DIRECTORY include/slimprof TYPE INCLUDE PATTERN llvm EXCLUDE)
 if(TARGET slimprof_llvm)
@@ -10,14 +12,22 @@ if(TARGET slimprof_llvm)
   install(EXPORT slimprof-llvm-targets NAMESPACE slimprof:: DESTINATION ${package_dir})
   install(DIRECTORY include/slimprof/llvm DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/slimprof)
 endif()
-# The benchmarks that link LLVM stay behind, so that the package does not need it.
+if(TARGET slimprof_bench)
+  install(TARGETS slimprof_conformance EXPORT slimprof-targets)
+  install(TARGETS slimprof_bench EXPORT slimprof-bench-targets)
+  install(EXPORT slimprof-bench-targets NAMESPACE slimprof:: DESTINATION ${package_dir})
+  install(DIRECTORY bench/include/slimprof TYPE INCLUDE)
+endif()
+if(TARGET bench_read_llvm)
+  install(TARGETS bench_read_llvm COMPONENT llvm)
+endif()
 foreach(program slimprof_cli bench_read gen_profile)
   if(TARGET ${program})
     install(TARGETS ${program})
   endif()
 endforeach()
 install(FILES LICENSE CHANGELOG.md README.md RESULTS.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 
 write_basic_package_version_file(slimprof-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/slimprof-config.cmake ${PROJECT_BINARY_DIR}/slimprof-config-version.cmake
@@ -31,11 +41,13 @@ install(FILES ${PROJECT_BINARY_DIR}/slimprof.pc DESTINATION ${CMAKE_INSTALL_LIBD
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The slimprof project")
-set(CPACK_STRIP_FILES ON)
+# The component llvm stays behind, so that the package does not need LLVM. Nothing is
+# stripped, since a heap profile takes its names from the symbols.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};slimprof;Unspecified;/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The library is static, so a program that links it needs these.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libabsl-dev, libbz2-dev, libdeflate-dev, liblzma-dev, libmd-dev, libzstd-dev, zlib1g-dev, pkg-config")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "google-perftools, llvm-22-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "golang-go, libgoogle-perftools-dev, libunwind-dev, llvm-22-dev")
 include(CPack)

@@ -1,4 +1,4 @@
-# Gives slimprof::slimprof and, with COMPONENTS llvm, slimprof::llvm.
+# Gives slimprof::slimprof and slimprof::conformance. COMPONENTS adds slimprof::bench and slimprof::llvm.
 include(CMakeFindDependencyMacro)
 find_dependency(absl)
 find_dependency(Threads)
@@ -17,6 +17,11 @@ foreach(slimprof_component IN LISTS slimprof_FIND_COMPONENTS)
     find_dependency(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22)
     include(${CMAKE_CURRENT_LIST_DIR}/slimprof-llvm-targets.cmake)
     set(slimprof_llvm_FOUND TRUE)
+  elseif(slimprof_component STREQUAL "bench" AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/slimprof-bench-targets.cmake)
+    pkg_check_modules(tcmalloc REQUIRED QUIET IMPORTED_TARGET libtcmalloc)
+    pkg_check_modules(libunwind REQUIRED QUIET IMPORTED_TARGET libunwind)
+    include(${CMAKE_CURRENT_LIST_DIR}/slimprof-bench-targets.cmake)
+    set(slimprof_bench_FOUND TRUE)
   elseif(slimprof_FIND_REQUIRED_${slimprof_component})
     set(slimprof_FOUND FALSE)
     set(slimprof_NOT_FOUND_MESSAGE "this installation has no component ${slimprof_component}")

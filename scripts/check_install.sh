@@ -20,7 +20,7 @@ build_project() {
 
 check_reader() {
   build_project examples/reader "$@"
-  for backend in densemap flatmap sortedvec arena lazy; do
+  for backend in $(build/bin/bench_read --list-backends); do
     diff <("$work/$1/reader" "$backend" "$work/app.prof" main) - <<'END'
 main: 30 samples
   1.0: 10
@@ -34,9 +34,34 @@ echo "Installed copy"
 cmake --install build --prefix "$work/elsewhere" >/dev/null
 mv "$work/elsewhere" "$work/prefix"
 printf 'main:30:1\n 1: 10\n 2: step:20\n  3: 20\n' | "$work/prefix/bin/slimprof" merge - -o "$work/app.prof"
-check_reader installed -DCMAKE_PREFIX_PATH="$work/prefix"
-if [[ -f build/src/llvm/libslimprof_llvm.a ]]; then
-  build_project test/install llvm -DCMAKE_PREFIX_PATH="$work/prefix"
+check_reader installed -DCMAKE_PREFIX_PATH="$work/prefix" -DREADER_GATE=ON
+! ldd "$work/installed/reader" | grep tcmalloc || fail "the reader links the gate's allocator"
+
+echo "The reader's gate"
+gate() { "$work/installed/reader_gate" "$1" "$work/app.prof" main "$work/heap.json" "${@:2}" >/dev/null; }
+gate sortedvec --update
+gate sortedvec
+[[ $(gate densemap 2>&1) == *"peak bytes from"* ]] || fail "the gate passes densemap on sortedvec's baseline"
+
+echo "A backend of one's own"
+build_project examples/own_backend own -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS_RELEASE=-O0
+"$work/own/check_own"
+"$work/prefix/bin/gen_profile" --functions=100 "$work/cpp.prof"
+PATH=$work/prefix/bin:$PATH "$work/own/bench_own" --backend=all --json --lookups=1000 "$work/cpp.prof" |
+  jq -es '(map(.digest) | unique | length == 1) and (map(.backend) | contains(["btree", "stdmap"]))' >/dev/null ||
+  fail "bench_own lacks a row, or its rows disagree"
+complaint=$(sed s/Erase/Remove/ examples/own_backend/btree.cc |
+  c++ -std=c++20 -fsyntax-only -I"$work/prefix/include" -Iexamples/own_backend -xc++ - 2>&1 | grep 'error:' || :)
+[[ $complaint == *"the map needs: bool Erase(uint64_t key)" && $complaint != *$'\n'* ]] ||
+  fail "a map without Erase does not get one plain error: $complaint"
+
+echo "Each of a reader's headers alone, as a compiler includes it"
+(cd "$work/prefix/include" && find slimprof -name '*.h' ! -path '*/internal/*' ! -path '*/bench/*' ! -name map_backend.h) |
+  xargs -P "$(nproc)" -I{} c++ -std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Wpedantic -Werror -fsyntax-only \
+    -I"$work/prefix/include" -include {} -xc++ /dev/null
+if [[ -f build/libslimprof_llvm.a ]]; then
+  build_project examples/annotate annotate -DCMAKE_PREFIX_PATH="$work/prefix"
+  "$work/prefix/bin/bench_read_llvm" --lookups=1 "$work/app.prof" >/dev/null
 fi
 
 echo "The README's example, through pkg-config"
@@ -47,12 +72,20 @@ c++ -std=c++20 -Wall -Werror "$work/readme.cc" "${flags[@]}" -o "$work/readme"
 linked=$(nm -C "$work/readme" | grep -oE 'slimprof::[A-Za-z]+Backend\(\)' | sort -u)
 [[ $linked == 'slimprof::ArenaBackend()' ]] || fail "a program that names one backend links: $linked"
 
-echo "FetchContent, with nothing but the library's dependencies"
+echo "FetchContent, as a shared library, with nothing but the library's dependencies"
 git clone --quiet . "$work/origin"
 git -C "$work/origin" checkout --quiet -B fetched
-check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" --no-warn-unused-cli \
+check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" -DBUILD_SHARED_LIBS=ON --no-warn-unused-cli \
   -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,nlohmann_json,LLVM}=ON
 ! grep -q tcmalloc "$work/fetched/CMakeCache.txt" || fail "FetchContent looks for more than it needs"
+shared=$(ldd "$work/fetched/reader" | awk '$1 ~ /^libslimprof\.so\.[0-9]/ { print $3 }')
+[[ -f $shared ]] || fail "the reader does not load the library by a soname"
+exported=$(nm --dynamic --defined-only --demangle "$shared" | cut -d' ' -f3-)
+! grep -vE '^slimprof::[A-Z]' <<<"$exported" || fail "the shared library exports inner names"
+! grep -E '^slimprof::(ProfileAccess|Profile::State)' <<<"$exported" || fail "the shared library exports inner names"
+missing=$(nm --defined-only --demangle build/libslimprof.a | awk '$2 == "T"' | cut -d' ' -f3- |
+  grep -E '^slimprof::[A-Z]' | sort -u | comm -23 - <(sort -u <<<"$exported"))
+[[ -z $missing ]] || fail "the shared library lacks: $missing"
 
 echo "Debian package"
 cpack --config build/CPackConfig.cmake -B "$work/deb" >/dev/null
@@ -62,4 +95,5 @@ for package in libabsl-dev libbz2-dev libdeflate liblzma-dev libzstd-dev libgoog
 done
 [[ $depends != *llvm* ]] || fail "the package depends on LLVM"
 dpkg-deb --extract "$work"/deb/*.deb "$work/unpacked"
+[[ ! -e $work/unpacked/usr/bin/bench_read_llvm ]] || fail "the package has a program that needs LLVM"
 "$work/unpacked/usr/bin/slimprof" check "$work/app.prof" >/dev/null

@@ -16,10 +16,4 @@ profile=${1:-$root/build/demo.prof}
 (($# == 1)) || "$bin/gen_profile" --preset=cpp --functions=19700 "$profile"
 
 "$bin/bench_read" --backend=all -- "$profile"
-if [[ ! -x $bin/bench_read_llvm ]]; then
-  echo "Skipped: the row for LLVM, which needs llvm-22-dev."
-elif row=$("$bin/bench_read_llvm" -- "$profile"); then
-  tail -n 1 <<<"$row"
-else
-  echo "Skipped: the row for LLVM, which cannot read this profile."
-fi
+[[ -x $bin/bench_read_llvm ]] || echo "Skipped: the row for LLVM, which needs llvm-22-dev."

@@ -10,9 +10,10 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config libabsl-dev libdeflate-dev libmd-dev
            zlib1g-dev libbz2-dev liblzma-dev libzstd-dev nlohmann-json3-dev"
-  [bench]="libbenchmark-dev libgoogle-perftools-dev google-perftools? jq"
-  [results]="python3 python3-matplotlib time llvm-22 llvm-22-dev"
+  [bench]="libbenchmark-dev libgoogle-perftools-dev libunwind-dev libprotozero-dev jq"
+  [results]="python3 python3-matplotlib time llvm-22 llvm-22-dev clang-22"
   [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3"
+  [judges]="golang-go? chromium?"
   [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"
   [lint]="clang-@ clang-format-@ clang-tidy-@ llvm-22-dev? libgtest-dev libgmock-dev

@@ -19,18 +19,14 @@ ninja -C build/lint -t targets all | grep -o '^[^:]*cmake_pch\.hxx\.[gp]ch' | xa
 # Five targets share one source, which is enough to check once.
 mkdir -p build/lint/unique
 jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique/compile_commands.json
-sources=('*.cc' ':!examples' ':!test/install')
-projects=('examples/*.cc')
-includes=(-Iinclude)
-if grep -q 'src/llvm/' build/lint/compile_commands.json; then
-  projects+=('test/install/*.cc')
-  includes+=(-isystem "$(llvm-config-22 --includedir)")
-else
-  sources+=(':!*/llvm/*' ':!bench/*llvm*')
+projects=('examples/own_backend/*.cc' 'examples/reader/*.cc')
+sources=('*.cc' "${projects[@]/#/:!}")
+if ! grep -q 'src/llvm/' build/lint/compile_commands.json; then
+  sources+=(':!*/llvm/*' ':!bench/*llvm*' ':!examples')
   echo "Skipped: clang-tidy on the sources that need llvm-22-dev:"
-  files '*/llvm/*.cc' 'bench/*llvm*.cc' 'test/install/*.cc'
+  files '*/llvm/*.cc' 'bench/*llvm*.cc' 'examples/annotate/*.cc'
 fi
 # Clang's own warnings count too: no other step gives it the benchmarks and the bridge.
 files "${sources[@]}" |
   xargs -n 4 -P "$(nproc)" "clang-tidy-$clang" --quiet --checks='clang-diagnostic-*' -p build/lint/unique
-files "${projects[@]}" | xargs -I{} "clang-tidy-$clang" --quiet {} -- -std=c++20 "${includes[@]}"
+files "${projects[@]}" | xargs -P "$(nproc)" -I{} "clang-tidy-$clang" --quiet {} -- -std=c++20 -Iinclude -Ibench/include

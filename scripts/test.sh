@@ -6,6 +6,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install_deps.sh build bench test llvm
+scripts/install_deps.sh build bench test llvm judges
 scripts/build.sh -DSLIMPROF_BUILD_TESTS=ON "$@"
 scripts/run_tests.sh build

@@ -13,27 +13,52 @@ function(slimprof_add_part name)
   target_link_libraries(slimprof_${name} PRIVATE ${dependencies})
 endfunction()
 
-# The objects go into one archive, from which a program takes only the backends that it names.
-add_library(slimprof STATIC)
-add_library(slimprof::slimprof ALIAS slimprof)
-set_target_properties(slimprof PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_features(slimprof PUBLIC cxx_std_20)
-target_include_directories(slimprof PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(slimprof
-  PUBLIC absl::function_ref absl::status absl::statusor PRIVATE ${dependencies})
+# slimprof_fit_for_plugin(TARGET) lets its code go into a shared object, such as a compiler's
+# plugin, which then exports none of it.
+function(slimprof_fit_for_plugin target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  # Our own shared library chooses its exports with exports.map.
+  target_compile_options(${target} PRIVATE
+    $<IF:$<BOOL:${SLIMPROF_BUILD_SHARED}>,-fno-semantic-interposition,-fvisibility=hidden>)
+endfunction()
+
 foreach(folder base names file storage/tree storage/profile storage/editable storage/backends io ops)
   add_subdirectory(${folder})
   cmake_path(GET folder FILENAME name)
-  target_sources(slimprof PRIVATE $<TARGET_OBJECTS:slimprof_${name}>)
-  # Fit for a compiler plugin, without giving up inlining.
-  set_target_properties(slimprof_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(slimprof_${name} PRIVATE -fno-semantic-interposition)
+  list(APPEND objects $<TARGET_OBJECTS:slimprof_${name}>)
+  slimprof_fit_for_plugin(slimprof_${name})
 endforeach()
+
+function(slimprof_add_library target kind)
+  add_library(${target} ${kind} ${objects})
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${target} PRIVATE ${dependencies}
+    PUBLIC absl::function_ref absl::inlined_vector absl::span absl::status absl::statusor)
+endfunction()
+
+# The objects go into one archive, from which a program takes only the backends that it names.
+# Whatever calls inner functions links that, since the shared library does not export them.
+if(SLIMPROF_BUILD_SHARED)
+  set(archive slimprof_archive)
+  slimprof_add_library(slimprof SHARED)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(slimprof PROPERTIES LINK_DEPENDS ${exports}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_link_options(slimprof PRIVATE LINKER:--version-script=${exports},--no-undefined)
+  slimprof_add_library(${archive} STATIC)
+  target_link_options(${archive} INTERFACE LINKER:--exclude-libs=libslimprof_archive.a:libslimprof_llvm.a)
+else()
+  set(archive slimprof)
+  slimprof_add_library(slimprof STATIC)
+endif()
+add_library(slimprof::slimprof ALIAS slimprof)
+set(SLIMPROF_ARCHIVE ${archive} PARENT_SCOPE)
 
 # The library with its inner headers, for the project's own programs.
 add_library(slimprof_internal INTERFACE)
 target_include_directories(slimprof_internal INTERFACE .)
-target_link_libraries(slimprof_internal INTERFACE slimprof absl::flat_hash_map
+target_link_libraries(slimprof_internal INTERFACE ${archive} absl::flat_hash_map
   absl::flat_hash_set absl::strings absl::str_format)
 
 if(LLVM_FOUND)

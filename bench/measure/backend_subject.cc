@@ -117,8 +117,7 @@ class BackendSubject final : public Subject {
   BackendSubject(const Workload& workload, Backend backend)
       : workload_(workload),
         backend_(backend),
-        selects_in_place_(workload.functions &&
-                          backend.name() == LazyBackend().name()) {}
+        selects_in_place_(workload.functions && backend == LazyBackend()) {}
 
   absl::Status Load() override {
     if (!selects_in_place_) {
@@ -219,10 +218,10 @@ class BackendSubject final : public Subject {
 
 }  // namespace
 
-std::vector<SubjectKind> BackendSubjects() {
+std::vector<SubjectKind> BackendSubjects(absl::Span<const Backend> backends) {
   std::vector<SubjectKind> kinds;
-  for (const Backend backend : AllBackends()) {
-    kinds.push_back({std::string(backend.name()), backend.editable(),
+  for (const Backend backend : backends) {
+    kinds.push_back({std::string(backend.name()), backend,
                      [backend](const Workload& workload) {
                        return std::make_unique<BackendSubject>(workload,
                                                                backend);

@@ -4,49 +4,87 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <new>
 
-#include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
-#include "base/strings.h"
+#include "file/descriptor.h"
 
 namespace slimprof::bench {
+namespace {
 
-absl::StatusOr<internal::InputPtr> RunInChild(
-    absl::FunctionRef<absl::StatusOr<std::string>()> work) {
-  const int file = memfd_create("result", MFD_CLOEXEC);
-  if (file < 0) return absl::ErrnoToStatus(errno, "memfd_create");
-  const absl::Cleanup close_file = [file] { close(file); };
-  const std::string path = absl::StrCat("/proc/self/fd/", file);
+using internal::Descriptor;
 
+constexpr int kOutOfMemoryExit = 2;
+
+// `work` writes to the descriptor that it is given, and returns an exit status.
+absl::StatusOr<internal::InputPtr> Fork(absl::FunctionRef<int(int)> work,
+                                        int& exit_status) {
+  ASSIGN_OR_RETURN(const Descriptor file,
+                   Descriptor::Adopt(memfd_create("result", MFD_CLOEXEC),
+                                     "a child's result"));
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child < 0) return absl::ErrnoToStatus(errno, "fork");
-  if (child == 0) {
-    const absl::StatusOr<std::string> result = work();
-    std::ofstream out(path, std::ios::binary);
-    out << (result.ok() ? *result : internal::ToStd(result.status().message()));
-    _exit(out.flush() && result.ok() ? EXIT_SUCCESS : EXIT_FAILURE);
-  }
-
+  if (child == 0) _exit(work(file.number()));
   int status = 0;
   if (waitpid(child, &status, 0) < 0) return absl::ErrnoToStatus(errno, "wait");
-  if (WIFSIGNALED(status)) {
+  // That is how the kernel ends a process when it has no memory left.
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+    return internal::ResourceExhausted("out of memory (killed)");
+  if (WIFSIGNALED(status))
     return absl::AbortedError(
-        absl::StrCat("a measuring process ended: ", strsignal(WTERMSIG(status)),
-                     WTERMSIG(status) == SIGKILL ? " (out of memory?)" : ""));
-  }
-  ASSIGN_OR_RETURN(internal::InputPtr result,
-                   internal::Input::Open(path, /*unpack=*/false));
-  if (WEXITSTATUS(status) == EXIT_SUCCESS) return result;
+        internal::Cat("crashed: ", strsignal(WTERMSIG(status))));
+  exit_status = WEXITSTATUS(status);
+  return internal::Input::Open(internal::Cat("/proc/self/fd/", file.number()),
+                               /*unpack=*/false);
+}
+
+}  // namespace
+
+void ExitOutOfMemory() { _exit(kOutOfMemoryExit); }
+
+absl::StatusOr<internal::InputPtr> RunInChild(
+    absl::FunctionRef<absl::StatusOr<std::string>()> work) {
+  const auto run = [work](int file) {
+    // If the kernel must end a process, it should be this one.
+    std::ofstream("/proc/self/oom_score_adj") << 1000;
+    std::set_new_handler(ExitOutOfMemory);
+    const absl::StatusOr<std::string> result = internal::CatchOutOfMemory(work);
+    if (absl::IsResourceExhausted(result.status())) ExitOutOfMemory();
+    const bool written = internal::WriteAll(
+        file,
+        result.ok() ? *result : internal::ToStd(result.status().message()));
+    return written && result.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+  };
+  int exit_status = 0;
+  ASSIGN_OR_RETURN(internal::InputPtr result, Fork(run, exit_status));
+  if (exit_status == EXIT_SUCCESS) return result;
+  if (exit_status == kOutOfMemoryExit) return internal::OutOfMemoryError();
   return absl::UnknownError(result->bytes().empty()
                                 ? "a measuring process failed"
                                 : internal::ToAbsl(result->bytes()));
+}
+
+absl::StatusOr<std::string> OutputOf(std::vector<std::string> command) {
+  const auto run = [&command](int file) {
+    std::vector<char*> words;
+    words.reserve(command.size() + 1);
+    for (std::string& word : command) words.push_back(word.data());
+    words.push_back(nullptr);
+    dup2(file, STDOUT_FILENO);
+    dup2(file, STDERR_FILENO);
+    execv(words[0], words.data());
+    std::perror(words[0]);
+    return EXIT_FAILURE;
+  };
+  int exit_status = 0;
+  ASSIGN_OR_RETURN(const internal::InputPtr output, Fork(run, exit_status));
+  return std::string(output->bytes());
 }
 
 }  // namespace slimprof::bench

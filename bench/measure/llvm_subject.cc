@@ -17,7 +17,9 @@
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/SampleProfReader.h"
 #include "llvm/ProfileData/SampleProfWriter.h"
+#include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include "measure/child.h"
 #include "measure/subject.h"
 
 namespace slimprof::bench {
@@ -110,6 +112,9 @@ class ReaderSubject final : public Subject {
  public:
   // The reader learns which functions are wanted from a module.
   explicit ReaderSubject(const Workload& workload) : workload_(workload) {
+    llvm::remove_bad_alloc_error_handler();
+    llvm::install_bad_alloc_error_handler(
+        [](void*, const char*, bool) { ExitOutOfMemory(); });
     if (!workload.functions) return;
     auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context_),
                                          /*isVarArg=*/false);
@@ -292,7 +297,7 @@ class ReaderSubject final : public Subject {
 }  // namespace
 
 SubjectKind LlvmSubject() {
-  return {"llvm", /*editable=*/true, [](const Workload& workload) {
+  return {"llvm", std::nullopt, [](const Workload& workload) {
             return std::make_unique<ReaderSubject>(workload);
           }};
 }

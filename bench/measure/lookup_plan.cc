@@ -7,14 +7,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/errors.h"
 #include "common/random.h"
-#include "slimprof/backends/arena.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::bench {
 namespace {
 
-using internal::FunctionKey;
 using internal::FunctionSource;
 using internal::FunctionTree;
 using internal::NameId;
@@ -42,7 +40,7 @@ class Planner {
 
   absl::Status Open(size_t function) {
     RETURN_IF_ERROR(source_.Decode(function, tree_));
-    key_ = source_.key(function);
+    function_ = function;
     callers_.resize(tree_.nodes.size());
     for (const Node& node : tree_.nodes) {
       for (const Node& inlinee : internal::Inlinees(node)) {
@@ -58,7 +56,7 @@ class Planner {
     const Miss miss = ChooseMiss(random);
     Lookup& lookup = lookups_[index];
     lookup.first_step = steps_.size();
-    AddKey(key_, miss == Miss::kFunction);
+    AddKey(miss == Miss::kFunction);
     lookup.frames = static_cast<uint32_t>(steps_.size() - lookup.first_step);
 
     const Node* node = &tree_.root();
@@ -103,11 +101,8 @@ class Planner {
         std::min(random.Below(8), static_cast<uint64_t>(Miss::kNone)));
   }
 
-  void AddKey(FunctionKey key, bool absent) {
-    frames_ = {{key.name}};
-    if (source_.contexts() != nullptr) {
-      source_.contexts()->GetFrames(key.context, frames_);
-    }
+  void AddKey(bool absent) {
+    source_.GetFrames(function_, frames_);
     for (const internal::ContextFrame& frame : frames_) {
       AddStep(frame.location, frame.name, absent && &frame == &frames_.back());
     }
@@ -147,7 +142,7 @@ class Planner {
 
   const FunctionSource& source_;
   LookupMix mix_;
-  FunctionKey key_;
+  size_t function_ = 0;
   FunctionTree tree_;
   std::vector<const Node*> callers_;  // Of each node of `tree_` but the root.
   std::vector<const Node*> path_;
@@ -163,10 +158,8 @@ class Planner {
 
 absl::StatusOr<std::string> LookupPlan::Make(const Workload& workload,
                                              LookupMix mix, size_t lookups) {
-  const bool one_file = workload.paths.size() == 1 && !workload.functions;
-  ASSIGN_OR_RETURN(
-      const Profile profile,
-      LoadWorkload(workload, one_file ? LazyBackend() : ArenaBackend()));
+  ASSIGN_OR_RETURN(const Profile profile,
+                   LoadWorkload(workload, LazyBackend()));
   const internal::SourcePtr source = internal::DataOf(profile).functions;
   const std::vector<uint32_t> order = internal::KeyOrder(*source);
   lookups = order.empty() ? 0 : std::min(lookups, kMaxPlannedLookups);

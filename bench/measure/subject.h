@@ -42,12 +42,13 @@ class Subject {
 
 struct SubjectKind {
   std::string name;
-  bool editable = false;
+  // None for LLVM, which is editable.
+  std::optional<Backend> backend;
   // The workload must outlive the subject.
   std::function<std::unique_ptr<Subject>(const Workload&)> make;
 };
 
-std::vector<SubjectKind> BackendSubjects();
+std::vector<SubjectKind> BackendSubjects(absl::Span<const Backend> backends);
 
 // Exists only in programs that link LLVM.
 SubjectKind LlvmSubject();

@@ -23,8 +23,8 @@ struct Workload {
   // LLVM's reader too is told beforehand which functions are wanted.
   ReadOptions read_options() const {
     return {.threads = threads,
-            .needed_functions = functions ? std::span(*functions)
-                                          : std::span<const std::string>()};
+            .needed_functions = functions ? absl::MakeConstSpan(*functions)
+                                          : absl::Span<const std::string>()};
   }
 };
 

@@ -7,30 +7,43 @@
 #define SLIMPROF_BACKEND_H_
 
 #include <memory>
-#include <span>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "slimprof/common.h"
 
 namespace slimprof {
 
 namespace internal {
 class FunctionSource;
+class NodeStore;
 class Storage;
 struct BuildOptions;
 }  // namespace internal
 
 class Backend {
  public:
-  using Builder = absl::StatusOr<std::shared_ptr<internal::Storage>> (*)(
-      const std::shared_ptr<const internal::FunctionSource>&,
-      const internal::BuildOptions&);
-
+  // Only the library calls these. slimprof/map_backend.h makes a backend of
+  // your own.
+  using Built = absl::StatusOr<std::shared_ptr<internal::Storage>>;
+  using Builder =
+      Built (*)(const std::shared_ptr<const internal::FunctionSource>&,
+                const internal::BuildOptions&);
   constexpr Backend(std::string_view name, bool editable, Builder builder)
       : name_(name), editable_(editable), builder_(builder) {}
+  static Built BuildEditable(
+      const std::shared_ptr<const internal::FunctionSource>& source,
+      const internal::BuildOptions& options,
+      std::unique_ptr<internal::NodeStore> nodes);
 
   std::string_view name() const { return name_; }
   bool editable() const { return editable_; }
+
+  friend bool operator==(const Backend& a, const Backend& b) {
+    return a.builder_ == b.builder_ && a.name_ == b.name_;
+  }
+  SLIMPROF_DERIVE_NOT_EQUAL(Backend, Backend)
 
  private:
   friend class ProfileAccess;
@@ -40,7 +53,7 @@ class Backend {
   Builder builder_;
 };
 
-std::span<const Backend> AllBackends();
+absl::Span<const Backend> AllBackends();
 
 // The error lists the names that exist.
 absl::StatusOr<Backend> BackendByName(std::string_view name);

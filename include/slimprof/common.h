@@ -37,6 +37,15 @@ struct MemoryUsage {
   }
 };
 
+// Gives C++17 the != that C++20 derives from ==. Declaring it in C++20 would
+// stop == from being reversed.
+#ifdef __cpp_impl_three_way_comparison
+#define SLIMPROF_DERIVE_NOT_EQUAL(A, B)
+#else
+#define SLIMPROF_DERIVE_NOT_EQUAL(A, B) \
+  friend bool operator!=(const A& a, const B& b) { return !(a == b); }
+#endif
+
 }  // namespace slimprof
 
 #endif  // SLIMPROF_COMMON_H_

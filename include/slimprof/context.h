@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "slimprof/name.h"
@@ -54,7 +55,15 @@ class Context {
   // "main:3 @ f".
   std::string ToString() const;
 
-  friend bool operator==(const Context&, const Context&) = default;
+  friend bool operator==(const Context& a, const Context& b) {
+    return a.source_ == b.source_ && a.id_ == b.id_;
+  }
+  SLIMPROF_DERIVE_NOT_EQUAL(Context, Context)
+  // For Abseil's hash containers.
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Context& context) {
+    return Hash::combine(std::move(hash), context.id_);
+  }
 
  private:
   friend class Profile;

@@ -17,7 +17,7 @@
 namespace slimprof {
 
 namespace internal {
-class Storage;
+class NodeQueries;
 }  // namespace internal
 
 class FunctionSamples {
@@ -27,9 +27,9 @@ class FunctionSamples {
       absl::FunctionRef<void(LineLocation, Name, uint64_t count)>;
   using InlineeVisitor = absl::FunctionRef<void(LineLocation, FunctionSamples)>;
 
-  FunctionSamples(const internal::Storage* storage, const void* node,
+  FunctionSamples(const internal::NodeQueries* queries, const void* node,
                   uint64_t head = 0, internal::ContextId context = {})
-      : storage_(storage), node_(node), head_(head), context_(context) {}
+      : queries_(queries), node_(node), head_(head), context_(context) {}
 
   Name name() const;
   // The key of a top-level function of a context-sensitive profile.
@@ -65,7 +65,7 @@ class FunctionSamples {
   void ForEachInlineeAt(LineLocation where, InlineeVisitor visit) const;
 
  private:
-  const internal::Storage* storage_;
+  const internal::NodeQueries* queries_;
   const void* node_;
   uint64_t head_;
   internal::ContextId context_;

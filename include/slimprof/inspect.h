@@ -8,12 +8,12 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/format.h"
 #include "slimprof/profile.h"
 
@@ -77,7 +77,7 @@ absl::StatusOr<Ranking> RankFunctions(const Profile& profile,
 // samples on its own lines. Call sites are not told apart. A frame is what
 // `label` makes of a name, which it is asked once.
 using StackVisitor = absl::FunctionRef<absl::Status(
-    std::span<const std::string_view> stack, uint64_t samples)>;
+    absl::Span<const std::string_view> stack, uint64_t samples)>;
 absl::Status ForEachStack(const Profile& profile,
                           absl::FunctionRef<std::string(const Name&)> label,
                           StackVisitor visit);

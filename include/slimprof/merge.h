@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/backend.h"
 #include "slimprof/profile.h"
 #include "slimprof/read.h"
@@ -50,7 +50,7 @@ struct MergeOptions {
 // the first non-zero checksum wins. Symbol lists are united. The inputs must
 // agree on being context-sensitive and on being probe-based. A lone input
 // that is a part of a larger profile keeps the summary of that.
-absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs,
+absl::StatusOr<Profile> MergeProfiles(absl::Span<const MergeInput> inputs,
                                       Backend backend,
                                       const MergeOptions& options = {});
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "slimprof/common.h"
+
 namespace slimprof {
 
 namespace internal {
@@ -65,6 +67,8 @@ class Name {
   // These also compare names of different profiles.
   bool operator==(const Name& other) const;
   bool operator<(const Name& other) const;
+  SLIMPROF_DERIVE_NOT_EQUAL(Name, Name)
+  SLIMPROF_DERIVE_NOT_EQUAL(Name, NameRef)
 
  private:
   const internal::NameTable* table_;

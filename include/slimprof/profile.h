@@ -11,12 +11,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/backend.h"
 #include "slimprof/context.h"
 #include "slimprof/function_editor.h"
@@ -64,33 +64,38 @@ class Profile {
 
   // By name or GUID; in a context-sensitive profile, the base context.
   Found Find(NameRef function) const;
-  Found Find(std::span<const Frame> context) const;
+  Found Find(absl::Span<const Frame> context) const;
   // `context` must belong to this profile.
   Found Find(Context context) const;
   // The vertex for `context`, which exists if it or a longer context does.
-  std::optional<Context> FindContext(std::span<const Frame> context) const;
+  std::optional<Context> FindContext(absl::Span<const Frame> context) const;
 
   // In name order or context order.
   absl::Status ForEachFunction(FunctionVisitor visit) const;
   // Every context whose last frame is `function`, in context order.
   absl::Status ForEachContextOf(NameRef function, FunctionVisitor visit) const;
 
+  // Every name that the profile mentions, once and in name order, without
+  // decoding a function. `is_function` tells whether it has samples at the top
+  // level. The list may have names that an edit or a selection has left unused.
+  void ForEachName(absl::FunctionRef<void(Name, bool is_function)> visit) const;
+
   // The symbol list: names in the profiled binary, sampled or not.
   size_t symbol_count() const;
   bool HasSymbol(std::string_view symbol) const;
   // In name order. The view lasts for the call.
   void ForEachSymbol(absl::FunctionRef<void(std::string_view)> visit) const;
-  absl::Status AddSymbols(std::span<const std::string_view> symbols);
+  absl::Status AddSymbols(absl::Span<const std::string_view> symbols);
   void ClearSymbols();
 
   // Gets or creates a function. These four need an editable backend. A name
   // stands for its base context in a context-sensitive profile, and frames are
   // an error in any other.
   absl::StatusOr<FunctionEditor> Edit(NameRef function);
-  absl::StatusOr<FunctionEditor> Edit(std::span<const Frame> context);
+  absl::StatusOr<FunctionEditor> Edit(absl::Span<const Frame> context);
   // Tells whether there was such a function.
   absl::StatusOr<bool> Erase(NameRef function);
-  absl::StatusOr<bool> Erase(std::span<const Frame> context);
+  absl::StatusOr<bool> Erase(absl::Span<const Frame> context);
 
   MemoryUsage GetMemoryUsage() const;
 

@@ -9,10 +9,10 @@
 
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/backend.h"
 #include "slimprof/format.h"
 #include "slimprof/profile.h"
@@ -38,8 +38,9 @@ struct ReadOptions {
   // Leaves out sections flagged flat and text functions marked `!Flat`.
   bool skip_flat = false;
   // If not empty, promises that no other function will be asked for, and lets
-  // the reader leave others out. A large extended binary then opens faster.
-  std::span<const std::string> needed_functions = {};
+  // the reader leave others out. Text and a large extended binary then open
+  // faster.
+  absl::Span<const std::string> needed_functions = {};
   // Reads only this many names of the symbol list.
   uint64_t max_symbols = std::numeric_limits<uint64_t>::max();
   WarningHandler warn = {};

@@ -8,12 +8,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/backend.h"
 #include "slimprof/profile.h"
 
@@ -33,7 +33,7 @@ std::string_view CanonicalName(std::string_view name, SuffixPolicy policy,
 
 struct Selection {
   // Matched by text or GUID, after `policy` has been applied to them.
-  std::span<const std::string> functions = {};
+  absl::Span<const std::string> functions = {};
   SuffixPolicy policy = SuffixPolicy::kNone;
   // If set, is asked about the profile's other function names, and says whether
   // one is equivalent to a wanted name. Never asked about GUID-only names.

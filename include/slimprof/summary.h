@@ -4,9 +4,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "slimprof/common.h"
 
 namespace slimprof {
@@ -22,7 +22,11 @@ struct Summary {
     uint64_t min_count = 0;
     uint64_t num_counts = 0;
 
-    friend bool operator==(const Row&, const Row&) = default;
+    friend bool operator==(const Row& a, const Row& b) {
+      return a.cutoff == b.cutoff && a.min_count == b.min_count &&
+             a.num_counts == b.num_counts;
+    }
+    SLIMPROF_DERIVE_NOT_EQUAL(Row, Row)
   };
 
   uint64_t total_count = 0;  // Saturates.
@@ -35,14 +39,20 @@ struct Summary {
   // The min_count of the first row whose cutoff is at least `cutoff`.
   std::optional<uint64_t> Threshold(uint32_t cutoff) const;
 
-  friend bool operator==(const Summary&, const Summary&) = default;
+  friend bool operator==(const Summary& a, const Summary& b) {
+    return a.total_count == b.total_count && a.max_count == b.max_count &&
+           a.max_function_count == b.max_function_count &&
+           a.num_counts == b.num_counts && a.num_functions == b.num_functions &&
+           a.rows == b.rows;
+  }
+  SLIMPROF_DERIVE_NOT_EQUAL(Summary, Summary)
 };
 
 struct SummaryOptions {
   // Whether the contexts of each function are first added together.
   bool contextless = true;
   // The rows wanted, each at most 1000000. Empty means LLVM's sixteen.
-  std::span<const uint32_t> cutoffs = {};
+  absl::Span<const uint32_t> cutoffs = {};
   int threads = 1;
   // Hears if the total saturates.
   WarningHandler warn = {};

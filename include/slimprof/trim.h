@@ -10,12 +10,12 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/inspect.h"
 #include "slimprof/profile.h"
 #include "slimprof/write.h"
@@ -71,7 +71,7 @@ absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
 // those call or inline, directly or not. Returns how many functions or contexts
 // that makes. Sets the format, extra_names and keep_summary of `options`.
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
-                                      std::span<const std::string> functions,
+                                      absl::Span<const std::string> functions,
                                       Output& output,
                                       WriteOptions options = {});
 

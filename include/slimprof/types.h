@@ -2,9 +2,12 @@
 #ifndef SLIMPROF_TYPES_H_
 #define SLIMPROF_TYPES_H_
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
+
+#ifdef __cpp_impl_three_way_comparison
+#include <compare>
+#endif
 
 #include "slimprof/common.h"
 
@@ -15,8 +18,29 @@ struct LineLocation {
   uint32_t line = 0;
   uint32_t discriminator = 0;
 
-  friend constexpr auto operator<=>(const LineLocation&,
-                                    const LineLocation&) = default;
+  friend constexpr bool operator==(LineLocation a, LineLocation b) {
+    return a.line == b.line && a.discriminator == b.discriminator;
+  }
+#ifdef __cpp_impl_three_way_comparison
+  friend constexpr auto operator<=>(LineLocation, LineLocation) = default;
+#else
+  friend constexpr bool operator<(LineLocation a, LineLocation b) {
+    return a.line != b.line ? a.line < b.line
+                            : a.discriminator < b.discriminator;
+  }
+  friend constexpr bool operator!=(LineLocation a, LineLocation b) {
+    return !(a == b);
+  }
+  friend constexpr bool operator>(LineLocation a, LineLocation b) {
+    return b < a;
+  }
+  friend constexpr bool operator<=(LineLocation a, LineLocation b) {
+    return !(b < a);
+  }
+  friend constexpr bool operator>=(LineLocation a, LineLocation b) {
+    return !(a < b);
+  }
+#endif
 };
 
 // Bits of FunctionSamples::attributes().
@@ -34,7 +58,13 @@ struct ProfileFlags {
   bool md5_names = false;        // Names came from a table of GUIDs.
   bool unique_suffixes = false;  // Names may contain ".__uniq.".
 
-  friend bool operator==(const ProfileFlags&, const ProfileFlags&) = default;
+  friend bool operator==(const ProfileFlags& a, const ProfileFlags& b) {
+    return a.context_sensitive == b.context_sensitive &&
+           a.probe_based == b.probe_based && a.preinlined == b.preinlined &&
+           a.flow_sensitive == b.flow_sensitive && a.partial == b.partial &&
+           a.md5_names == b.md5_names && a.unique_suffixes == b.unique_suffixes;
+  }
+  SLIMPROF_DERIVE_NOT_EQUAL(ProfileFlags, ProfileFlags)
 };
 
 // Input past a limit is refused. docs/formats.md gives the reasons.

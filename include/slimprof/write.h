@@ -5,11 +5,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "slimprof/format.h"
 #include "slimprof/output.h"
 #include "slimprof/profile.h"
@@ -31,7 +31,7 @@ struct WriteOptions {
   // cannot read. Unset, they do if the profile has any.
   std::optional<bool> vtables = {};
   // Binary formats: names for the name table, though no function uses them.
-  std::span<const std::string> extra_names = {};
+  absl::Span<const std::string> extra_names = {};
 
   // Writes the summary and the unique_suffixes flag that the profile came with,
   // and not those that follow from what is written. A part of a larger profile

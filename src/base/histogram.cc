@@ -60,9 +60,9 @@ Summary Histogram::Summarise(const SummaryOptions& options) const {
     Warn(options.warn, "the summary's total count is saturated at 2^64-1");
   }
 
-  std::vector<uint32_t> cutoffs(options.cutoffs.begin(), options.cutoffs.end());
-  if (cutoffs.empty())
-    cutoffs.assign(kStandardCutoffs.begin(), kStandardCutoffs.end());
+  const absl::Span<const uint32_t> wanted =
+      options.cutoffs.empty() ? kStandardCutoffs : options.cutoffs;
+  std::vector<uint32_t> cutoffs(wanted.begin(), wanted.end());
   std::ranges::sort(cutoffs);
   Summary::Row row;
   uint64_t sum = 0;

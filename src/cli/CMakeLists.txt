@@ -11,6 +11,5 @@ if(SLIMPROF_BUILD_CLI)
   add_subdirectory(commands)
   add_executable(slimprof_cli $<TARGET_OBJECTS:slimprof_samples> $<TARGET_OBJECTS:slimprof_commands>)
   set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
-  # Only the static libsupc++ has the demangler's callback entry. It comes second, to supply nothing else.
-  target_link_libraries(slimprof_cli PRIVATE slimprof_command_line stdc++ supc++ rt)
+  target_link_libraries(slimprof_cli PRIVATE slimprof_command_line ${SLIMPROF_DEMANGLER})
 endif()

@@ -1,32 +1,23 @@
+// Loading a module's samples, and finding those of a function or an
+// instruction.
 #include "slimprof/llvm/module_profile.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "base/errors.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/Function.h"
-#include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PseudoProbe.h"
-#include "llvm/remapper.h"
+#include "llvm/ir_places.h"
+#include "llvm/module_state.h"
 #include "slimprof/select.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof {
 namespace {
 
-std::string_view CanonicalNameOf(const llvm::Function& function,
-                                 const ProfileFlags& flags) {
-  const llvm::StringRef policy =
-      function.getFnAttribute("sample-profile-suffix-elision-policy")
-          .getValueAsString();
-  return CanonicalName(function.getName(),
-                       policy == "none"       ? SuffixPolicy::kNone
-                       : policy == "selected" ? SuffixPolicy::kSelected
-                                              : SuffixPolicy::kAll,
-                       flags);
-}
+using internal::CanonicalNameOf;
 
 // Text and raw binary have no flag for it, but the discriminators tell.
 absl::Status InferFlowSensitivity(Profile& profile) {
@@ -36,30 +27,40 @@ absl::Status InferFlowSensitivity(Profile& profile) {
   return profile.SetFlags(flags);
 }
 
-struct Call {
-  const llvm::DILocation* site;
-  std::string_view callee;
-};
-
-// Outermost first.
-std::vector<Call> InlineStack(const llvm::DILocation* location,
-                              const ProfileFlags& flags) {
-  std::vector<Call> calls;
-  for (; location != nullptr && location->getInlinedAt() != nullptr;
-       location = location->getInlinedAt()) {
-    calls.push_back({location->getInlinedAt(),
-                     CanonicalName(location->getSubprogramLinkageName(),
-                                   SuffixPolicy::kSelected, flags)});
+// Which spelling a profile uses is known only once it is open.
+std::vector<std::string> SpellingsIn(const llvm::Module& module) {
+  std::vector<std::string> names;
+  for (const llvm::Function& function : module) {
+    names.emplace_back(CanonicalNameOf(function, {.unique_suffixes = true}));
+    if (const auto cut = CanonicalNameOf(function, {}); cut != names.back())
+      names.emplace_back(cut);
   }
-  std::ranges::reverse(calls);
-  return calls;
+  return names;
+}
+
+absl::flat_hash_map<Guid, uint64_t> ChecksumsIn(const llvm::Module& module) {
+  absl::flat_hash_map<Guid, uint64_t> checksums;
+  const llvm::NamedMDNode* list =
+      module.getNamedMetadata(llvm::PseudoProbeDescMetadataName);
+  if (list == nullptr) return checksums;
+  for (const llvm::MDNode* entry : list->operands()) {
+    if (entry->getNumOperands() < 2) continue;
+    const auto* guid = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(
+        entry->getOperand(0));
+    const auto* checksum =
+        llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(
+            entry->getOperand(1));
+    if (guid != nullptr && checksum != nullptr)
+      checksums.try_emplace(Guid{guid->getLimitedValue()},
+                            checksum->getLimitedValue());
+  }
+  return checksums;
 }
 
 }  // namespace
 
-ModuleProfile::ModuleProfile(Profile profile,
-                             std::unique_ptr<Remapper> remapper)
-    : profile_(std::move(profile)), remapper_(std::move(remapper)) {}
+ModuleProfile::ModuleProfile(std::unique_ptr<State> state)
+    : state_(std::move(state)) {}
 ModuleProfile::ModuleProfile(ModuleProfile&&) noexcept = default;
 ModuleProfile& ModuleProfile::operator=(ModuleProfile&&) noexcept = default;
 ModuleProfile::~ModuleProfile() = default;
@@ -72,9 +73,9 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Load(
     for (const llvm::Function& function : module)
       names.emplace_back(CanonicalNameOf(function, whole.flags()));
     Selection selection{.functions = names};
-    std::unique_ptr<Remapper> remapper;
+    std::unique_ptr<internal::Remapper> remapper;
     if (!remapping_file.empty()) {
-      remapper = std::make_unique<Remapper>();
+      remapper = std::make_unique<internal::Remapper>();
       RETURN_IF_ERROR(remapper->Read(remapping_file));
       for (const std::string& name : names) remapper->Want(name);
       selection.is_equivalent = [&remapper](std::string_view name) {
@@ -85,79 +86,120 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Load(
                      SelectFunctions(whole, selection, backend));
     RETURN_IF_ERROR(InferFlowSensitivity(profile));
     if (remapper != nullptr) {
-      RETURN_IF_ERROR(profile.ForEachFunction([&](FunctionSamples function) {
-        remapper->AddLoaded(function.name());
-      }));
+      profile.ForEachName([&](Name name, bool is_function) {
+        if (is_function) remapper->AddLoaded(name);
+      });
     }
-    return ModuleProfile(std::move(profile), std::move(remapper));
+    ASSIGN_OR_RETURN(Summary summary, profile.GetSummary());
+    auto state = std::make_unique<State>(std::move(profile), std::move(summary),
+                                         std::move(remapper));
+    state->checksums = ChecksumsIn(module);
+    for (const llvm::Function& function : module) {
+      if (function.isDeclaration()) continue;
+      for (const std::string_view name :
+           {std::string_view(function.getName()),
+            CanonicalNameOf(function, state->flags())})
+        state->defined.insert(GuidOf(name));
+    }
+    if (state->flags().context_sensitive) state->MarkInlinedCalls(module);
+    return ModuleProfile(std::move(state));
   });
+}
+
+absl::StatusOr<ModuleProfile> ModuleProfile::Read(
+    const std::string& path, const llvm::Module& module, Backend backend,
+    ReadOptions options, const std::string& remapping_file) {
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<ModuleProfile> {
+    const std::vector<std::string> names = SpellingsIn(module);
+    // A remapping may lead to any name.
+    options.needed_functions = remapping_file.empty()
+                                   ? absl::MakeConstSpan(names)
+                                   : absl::Span<const std::string>();
+    ASSIGN_OR_RETURN(const Profile whole, ReadProfile(path, backend, options));
+    ASSIGN_OR_RETURN(ModuleProfile loaded,
+                     Load(whole, module, backend, remapping_file));
+    if (options.discriminator_pass == DiscriminatorPass::kLast ||
+        whole.flags().flow_sensitive ||
+        !loaded.profile().flags().flow_sensitive)
+      return loaded;
+    // Only a reader can mask, and this one did not know that it should.
+    options.assume_flow_sensitive = true;
+    options.warn = nullptr;
+    ASSIGN_OR_RETURN(const Profile masked, ReadProfile(path, backend, options));
+    return Load(masked, module, backend, remapping_file);
+  });
+}
+
+const Profile& ModuleProfile::profile() const { return state_->profile; }
+
+std::string ModuleProfile::State::ProfileName(
+    const llvm::Function& function) const {
+  const std::string_view name = CanonicalNameOf(function, flags());
+  if (remapper == nullptr) return std::string(name);
+  bool has_samples = profile.Find(name).value_or(std::nullopt).has_value();
+  profile.ForEachContextOf(name, [&](FunctionSamples) { has_samples = true; })
+      .IgnoreError();
+  return has_samples ? std::string(name) : remapper->LoadedName(name);
+}
+
+LineLocation ModuleProfile::State::Moved(std::string_view owner,
+                                         LineLocation where) const {
+  const auto function = moved.find(owner);
+  if (function == moved.end()) return where;
+  const auto entry = function->second.find(where);
+  return entry == function->second.end() ? where : entry->second;
 }
 
 LineLocation ModuleProfile::LocationOf(const llvm::DILocation& location) const {
-  const ProfileFlags& flags = profile_.flags();
-  if (flags.probe_based)
-    return {llvm::PseudoProbeDwarfDiscriminator::extractProbeIndex(
-        location.getDiscriminator())};
-  return {
-      (location.getLine() - location.getScope()->getSubprogram()->getLine()) &
-          kMaxLineOffset,
-      flags.flow_sensitive ? location.getDiscriminator()
-                           : location.getBaseDiscriminator()};
+  const ProfileFlags& flags = state_->flags();
+  return state_->Moved(internal::OwnerOf(location, flags),
+                       internal::PlaceOf(location, flags));
 }
 
-std::string ModuleProfile::ProfileName(const llvm::Function& function) const {
-  const std::string_view name = CanonicalNameOf(function, profile_.flags());
-  if (remapper_ == nullptr) return std::string(name);
-  const Profile::Found exact = profile_.Find(name);
-  return exact.ok() && !exact->has_value() ? remapper_->LoadedName(name)
-                                           : std::string(name);
+std::optional<LineLocation> ModuleProfile::LocationOf(
+    const llvm::Instruction& instruction) const {
+  const ProfileFlags& flags = state_->flags();
+  const std::optional<LineLocation> where =
+      internal::PlaceOf(instruction, flags);
+  if (!where || state_->moved.empty()) return where;
+  const llvm::DILocation* location = instruction.getDebugLoc();
+  return state_->Moved(
+      location != nullptr
+          ? internal::OwnerOf(*location, flags)
+          : internal::OwnerOf(*instruction.getFunction(), flags),
+      *where);
 }
 
-Profile::Found ModuleProfile::Find(const llvm::Function& function) const {
-  return profile_.Find(ProfileName(function));
-}
-
-std::optional<FunctionSamples> ModuleProfile::FindInlinee(
+std::optional<FunctionSamples> ModuleProfile::State::FindInlinee(
     FunctionSamples caller, LineLocation where, std::string_view callee) const {
   if (callee.empty()) return caller.HottestInlineeAt(where);
   std::optional<FunctionSamples> found = caller.FindInlinee(where, callee);
-  if (found || remapper_ == nullptr) return found;
+  if (found || remapper == nullptr) return found;
   caller.ForEachInlineeAt(where, [&](LineLocation, FunctionSamples inlinee) {
-    if (!found && remapper_->Equivalent(callee, inlinee.name()))
-      found = inlinee;
+    if (!found && remapper->Equivalent(callee, inlinee.name())) found = inlinee;
   });
   return found;
 }
 
-std::optional<Context> ModuleProfile::FindCallee(
-    Context caller, LineLocation where, std::string_view callee) const {
-  std::optional<Context> found = caller.FindCallee(where, callee);
-  if (found || remapper_ == nullptr) return found;
-  caller.ForEachCallee([&](Context context) {
-    if (!found && context.call_site() == where &&
-        remapper_->Equivalent(callee, context.function()))
-      found = context;
-  });
-  return found;
+Profile::Found ModuleProfile::Find(const llvm::Function& function) const {
+  if (state_->flags().context_sensitive)
+    return state_->SumOf(state_->ContextsOf(function));
+  return profile().Find(state_->ProfileName(function));
 }
 
 Profile::Found ModuleProfile::Find(const llvm::Instruction& instruction) const {
-  const std::string name = ProfileName(*instruction.getFunction());
-  const std::vector<Call> calls =
-      InlineStack(instruction.getDebugLoc().get(), profile_.flags());
-  if (profile_.flags().context_sensitive) {
-    const Frame base{name};
-    std::optional<Context> context = profile_.FindContext({&base, 1});
-    for (const Call& call : calls) {
-      if (context)
-        context = FindCallee(*context, LocationOf(*call.site), call.callee);
-    }
-    return context ? profile_.Find(*context) : std::nullopt;
+  const auto calls = internal::InlineStack(instruction, state_->flags());
+  if (state_->flags().context_sensitive) {
+    State::Contexts contexts = state_->ContextsOf(*instruction.getFunction());
+    for (const auto& [site, callee] : calls)
+      contexts = state_->CalleesOf(contexts, LocationOf(*site), callee);
+    return state_->SumOf(contexts);
   }
-  ASSIGN_OR_RETURN(std::optional<FunctionSamples> samples, profile_.Find(name));
-  for (const Call& call : calls) {
+  ASSIGN_OR_RETURN(std::optional<FunctionSamples> samples,
+                   Find(*instruction.getFunction()));
+  for (const auto& [site, callee] : calls) {
     if (samples)
-      samples = FindInlinee(*samples, LocationOf(*call.site), call.callee);
+      samples = state_->FindInlinee(*samples, LocationOf(*site), callee);
   }
   return samples;
 }

@@ -7,13 +7,14 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "absl/status/status.h"
 #include "llvm/ProfileData/SymbolRemappingReader.h"
-#include "slimprof/llvm/module_profile.h"
+#include "slimprof/name.h"
 
-namespace slimprof {
+namespace slimprof::internal {
 
 // Tells which manglings an Itanium remapping file makes equivalent.
-class ModuleProfile::Remapper {
+class Remapper {
  public:
   absl::Status Read(const std::string& path);
 
@@ -37,6 +38,6 @@ class ModuleProfile::Remapper {
   std::unordered_map<Key, std::string> loaded_;
 };
 
-}  // namespace slimprof
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_LLVM_REMAPPER_H_

@@ -131,7 +131,7 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
 }  // namespace internal
 
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
-                                      std::span<const std::string> functions,
+                                      absl::Span<const std::string> functions,
                                       Output& output, WriteOptions options) {
   return internal::CatchOutOfMemory(internal::Extract, whole, functions, output,
                                     std::move(options));

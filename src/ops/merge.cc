@@ -52,8 +52,7 @@ class SampleMerge final : public MergeModel {
            " inputs are known to be flow-sensitive (fs-discriminator); the "
            "result is marked so");
     }
-    if (result_->backend().name() == backend_.name())
-      return *std::move(result_);
+    if (result_->backend() == backend_) return *std::move(result_);
     return result_->ConvertTo(backend_, options_.threads);
   }
 
@@ -256,7 +255,7 @@ class SampleMerge final : public MergeModel {
 }  // namespace
 }  // namespace internal
 
-absl::StatusOr<Profile> MergeProfiles(std::span<const MergeInput> inputs,
+absl::StatusOr<Profile> MergeProfiles(absl::Span<const MergeInput> inputs,
                                       Backend backend,
                                       const MergeOptions& options) {
   return internal::CatchOutOfMemory(

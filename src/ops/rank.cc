@@ -51,7 +51,7 @@ struct Tally {
     const bool top_level = &node == &tree.root();
     const NameId name = (*united)(node.name);
     const WideSum samples =
-        options.own_samples ? tree.OwnSamples(node) : node.total;
+        options.own_samples ? OwnSamples(tree, node) : node.total;
     if (top_level || options.own_samples) whole += samples;
     const bool recursive = enclosing[Index(name)];
     if (top_level ||
@@ -109,7 +109,7 @@ class StackTree {
 
   void Add(size_t stack, const FunctionTree& tree, const Node& node) {
     stacks_[stack].samples =
-        Saturate(stacks_[stack].samples + tree.OwnSamples(node));
+        Saturate(stacks_[stack].samples + OwnSamples(tree, node));
     for (const Node& inlinee : Inlinees(node)) {
       if (!IsDuplicate(inlinee))
         Add(Callee(stack, inlinee.name), tree, inlinee);

@@ -1,45 +1,16 @@
 // The benchmark programs measure what they say. Nothing here is timed.
 
-#include <filesystem>
-#include <nlohmann/json.hpp>
+#include "bench/bench_test.h"
 
-#include "absl/strings/str_split.h"
+#include <filesystem>
+
+#include "slimprof/backend.h"
 #include "support/checks.h"
 #include "support/files.h"
 #include "support/process.h"
 
 namespace slimprof::test {
 namespace {
-
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-class Bench : public testing::Test {
- protected:
-  static std::string Output(const std::string& program, Words words) {
-    words.insert(words.begin(), BuiltProgram(program));
-    const ProgramResult result = RunProgram(words);
-    EXPECT_EQ(result.status, 0) << result.err;
-    return result.out;
-  }
-  static std::vector<Json> Rows(const std::string& program, Words words) {
-    words.insert(words.end(), {"--json", "--lookups=2000"});
-    std::vector<Json> rows;
-    const std::string lines = Output(program, words);
-    for (const absl::string_view line :
-         absl::StrSplit(lines, '\n', absl::SkipEmpty()))
-      rows.push_back(Json::parse(line));
-    return rows;
-  }
-  std::string Generate(const std::string& preset,
-                       const std::string& functions = "1500") const {
-    Output("gen_profile", {"--preset=" + preset, "--functions=" + functions,
-                           dir_.Path(preset)});
-    return dir_.Path(preset);
-  }
-
-  TempDir dir_;
-};
 
 TEST_F(Bench, CountsAKnownProfileAndNoticesAChange) {
   const auto row = [&](const char* text) {
@@ -65,6 +36,7 @@ TEST_F(Bench, BreakdownAddsUpToTheAllocatorsFigure) {
     for (const Json& row :
          Rows("bench_read", {"--backend=all", "--measure=heap",
                              Generate(preset, functions)})) {
+      if (row["backend"] == "llvm") continue;
       double sum = 0;
       for (const char* part :
            {"names", "contexts", "nodes", "records", "index", "slack"})
@@ -131,99 +103,49 @@ TEST_F(Bench, ReadsACompressedFileAsItsContent) {
       << llvm.err;
 }
 
-TEST_F(Bench, NamesItsOwnHeapDumpAndLeavesTheOthers) {
-  const std::vector<std::string> stale = {
-      dir_.Write("hp.arena.0001.heap", "1"),
-      dir_.Write("hp.arena.0002.heap", "2")};
-  const std::string dump =
-      Rows("bench_read",
-           {"--backend=arena", "--heap-profile=" + dir_.Path("hp"),
-            dir_.Write("in", "f:1:1\n 1: 1\n")})
-          .at(0)["heap_profile"];
-  EXPECT_EQ(dump, dir_.Path("hp.arena.0003.heap"));
-  EXPECT_TRUE(ReadFile(dump).starts_with("heap profile:"));
-  EXPECT_EQ(ReadFile(stale[0]), "1");
-  EXPECT_EQ(ReadFile(stale[1]), "2");
-  EXPECT_EQ(
-      std::ranges::distance(std::filesystem::directory_iterator(dir_.path())),
-      4);
+TEST_F(Bench, TakesAListOfBackendsAndShowsTheSplit) {
+  const std::string path = Generate("kernel", "50");
+  const std::vector<Json> rows =
+      Rows("bench_read", {"--backend=lazy,flatmap,lazy", path});
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_EQ(rows[0]["backend"], "lazy");
+  EXPECT_EQ(rows[1]["backend"], "flatmap");
+  const std::string table = BenchRead({"--backend=arena", path}).out;
+  for (const char* part :
+       {"Allocator: tcmalloc", "names", "nodes", "records", "index", "slack"})
+    EXPECT_TRUE(Holds(table, part));
+  EXPECT_TRUE(
+      Holds(BenchRead({"--backend=arena,", path}).err, "unknown backend \"\""));
+  std::string names;
+  for (const Backend backend : AllBackends())
+    names.append(backend.name()).append("\n");
+  EXPECT_EQ(BenchRead({"--list-backends"}).out, names);
 }
 
-class HeapGate : public Bench {
- protected:
-  static Words Command(const std::string& bench) {
-    return {SourcePath("scripts/check_heap.sh"), "--only=^cpp/arena",
-            "--bin=" + BuiltProgram(""), "--bench=" + bench};
-  }
-  static std::string Regressed() {
-    return BuiltProgram("../test/bench_read_regressed");
-  }
-
-  // Runs the gate with a shell script in place of bench_read, and a PATH that
-  // has only what the gate cannot do without.
-  ProgramResult RunWith(const std::string& script) const {
-    for (const auto& [name, body] :
-         {std::pair("bench_read", script), {"gen_profile", ":"}}) {
-      std::filesystem::permissions(
-          dir_.Write(name, "#!/bin/sh\n" + body + "\n"),
-          std::filesystem::perms::owner_all);
-    }
-    return RunProgram(
-        {"bash", "-c",
-         R"(ln -sf $(type -P awk bash dirname jq mktemp realpath rm tee wc) "$1" &&
-            PATH=$1 "$0" --only=^cpp/arena --bin="$1")",
-         SourcePath("scripts/check_heap.sh"), dir_.path()});
-  }
-};
-
-TEST_F(HeapGate, PassesTheBaselineAndFailsOnARegression) {
-  EXPECT_EQ(RunProgram(Command(BuiltProgram("bench_read"))).status, 0);
-  const ProgramResult result = RunProgram(Command(Regressed()));
-  EXPECT_EQ(result.status, 1);
-  EXPECT_NE(result.out.find("cpp/arena: retained_bytes grew"),
-            std::string::npos)
-      << result.out << result.err;
-  REQUIRE_PROGRAM("google-pprof");
-  EXPECT_NE(result.out.find("CacheNames"), std::string::npos) << result.out;
+TEST_F(Bench, AllHasARowForLlvmEvenIfThatCannotRead) {
+  REQUIRE_THAT(HasProgram(BuiltProgram("bench_read_llvm")), "llvm-22-dev");
+  const std::string path = Generate("kernel", "50");
+  const Json llvm = Rows("bench_read", {"--backend=all", path}).back();
+  EXPECT_EQ(llvm["backend"], "llvm");
+  EXPECT_GT(llvm["heap_bytes"], 0);
+  const std::string packed =
+      dir_.Write("in.gz", RunProgram({"gzip", "-c", path}).out);
+  EXPECT_TRUE(
+      Holds(Rows("bench_read", {"--backend=all", packed}).back()["error"],
+            "unpack it first"));
+  EXPECT_EQ(BenchRead({"--backend=arena,llvm", packed}).status, 1);
 }
 
-TEST_F(HeapGate, NeedsEveryFigure) {
-  const Json good = {{"heap_bytes", 1},
-                     {"mapped_bytes", 0},
-                     {"peak_heap_bytes", 1},
-                     {"allocations", 1}};
-  const auto echo = [](const Json& row) { return "echo '" + row.dump() + "'"; };
-  EXPECT_EQ(RunWith(echo(good)).status, 0);
-  Words scripts = {":",
-                   "echo {}",
-                   "echo null",
-                   "echo 0",
-                   "echo oops",
-                   echo(good) + "; exit 1",
-                   echo(good) + ";" + echo(good)};
-  for (const auto& [key, value] : good.items()) {
-    Json row = good;
-    row[key] = value.get<int>() - 1;
-    scripts.push_back(echo(row));
-    row.erase(key);
-    scripts.push_back(echo(row));
-  }
-  for (const std::string& script : scripts) {
-    const ProgramResult result = RunWith(script);
-    EXPECT_EQ(result.status, 1) << script;
-    EXPECT_NE(result.err.find("did not give its figures"), std::string::npos)
-        << script;
-  }
-}
-
-TEST_F(HeapGate, FailsOnGrowthWithoutPprof) {
-  const ProgramResult result = RunWith(
-      R"(echo '{"heap_bytes": 1, "mapped_bytes": 0, "peak_heap_bytes": 1, "allocations": 999999}')");
-  EXPECT_EQ(result.status, 1);
-  EXPECT_NE(result.out.find("allocations grew"), std::string::npos);
-  EXPECT_NE(result.out.find("Skipped: the allocation sites"),
-            std::string::npos);
-  EXPECT_EQ(result.err, "");
+TEST_F(Bench, ABackendThatRunsOutOfMemoryIsARow) {
+  const std::string path = Generate("cpp", "4000");
+  const auto run = [&](const char* backends) {
+    return RunProgram({"prlimit", "--as=250000000", BuiltProgram("bench_read"),
+                       backends, "--measure=heap", path});
+  };
+  const ProgramResult both = run("--backend=densemap,arena");
+  EXPECT_EQ(both.status, 0) << both.err;
+  EXPECT_TRUE(Holds(both.out, "densemap   out of memory\narena  "));
+  EXPECT_EQ(run("--backend=densemap").status, 1);
 }
 
 using CorpusBench = Bench;

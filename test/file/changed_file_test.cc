@@ -87,7 +87,8 @@ TEST_F(ChangedFile, RenamingOverItOrDeletingItIsNone) {
 
 TEST_F(ChangedFile, AnExactCheckIsNeverSkipped) {
   using internal::Freshness;
-  const auto input = Value(internal::Input::Open(Write("a", "old")));
+  const auto input =
+      Value(internal::Input::Open(Write("a", "old"), /*unpack=*/false));
   for (int i = 0; i < 1000; ++i)
     ASSERT_OK(input->CheckUnchanged(Freshness::kLookup));
   Write("a", "new");

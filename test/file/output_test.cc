@@ -115,7 +115,7 @@ TEST_F(FileOutput, ACopyInPlaceReservesItsSpaceFirst) {
 TEST_F(FileOutput, AnInputIsNeverOverwrittenInPlace) {
   EXPECT_ERROR(Replace("new", NoRenaming(), {.may_copy_in_place = false}),
                "it is an input");
-  const auto mapped = Value(internal::Input::Open(path()));
+  const auto mapped = Value(internal::Input::Open(path(), /*unpack=*/false));
   EXPECT_ERROR(Replace("new", NoRenaming()), "it is an input");
   ExpectAlone("old");
 }

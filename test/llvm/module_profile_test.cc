@@ -9,11 +9,10 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/ProfileData/SampleProfReader.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Transforms/IPO/SampleContextTracker.h"
+#include "llvm/sampled_program.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
 #include "support/checks.h"
@@ -33,18 +32,6 @@ class ModuleProfileTest : public testing::Test {
   void SetUp() override {
     REQUIRE_PROGRAM("clang++-22");
     REQUIRE_PROGRAM("llvm-profdata-22");
-  }
-
-  // After inlining, so that instructions have inline stacks.
-  std::unique_ptr<llvm::Module> Compile() {
-    const ProgramResult clang =
-        RunProgram({"clang++-22", "-O2", "-fno-unroll-loops", "-g",
-                    "-fdebug-info-for-profiling", "-S", "-emit-llvm", "-xc++",
-                    "-", "-o", dir_.Path("in.ll")},
-                   kSource);
-    EXPECT_EQ(clang.status, 0) << clang.err;
-    llvm::SMDiagnostic error;
-    return llvm::parseIRFile(dir_.Path("in.ll"), error, context_);
   }
 
   // Loads `text`, as extended binary, on both sides.
@@ -86,10 +73,10 @@ class ModuleProfileTest : public testing::Test {
       contexts.emplace(reader_->getProfiles(), nullptr);
     int inlined = 0;
     for (const llvm::Function& function : module) {
-      const sp::FunctionSamples* top = reader_->getSamplesFor(function);
-      if (!contexts) {
-        EXPECT_EQ(Value(ours.Find(function)).has_value(), top != nullptr);
-      }
+      const sp::FunctionSamples* top =
+          contexts ? contexts->getBaseSamplesFor(function)
+                   : reader_->getSamplesFor(function);
+      EXPECT_EQ(Value(ours.Find(function)).has_value(), top != nullptr);
       for (const llvm::Instruction& instruction :
            llvm::instructions(function)) {
         const llvm::DILocation* location = instruction.getDebugLoc();
@@ -122,7 +109,8 @@ class ModuleProfileTest : public testing::Test {
 };
 
 TEST_F(ModuleProfileTest, AnswersAsLlvmForRealIr) {
-  const auto module = Compile();
+  const auto module =
+      Compile(dir_, context_, kSource, {"-fdebug-info-for-profiling"});
   for (const char* text : {kNestedProfile, kContextProfile}) {
     for (const bool md5 : {false, true}) {
       const ModuleProfile ours = Load(text, *module, md5);
@@ -133,7 +121,8 @@ TEST_F(ModuleProfileTest, AnswersAsLlvmForRealIr) {
 }
 
 TEST_F(ModuleProfileTest, MatchesRenamedSymbols) {
-  const auto module = Compile();
+  const auto module =
+      Compile(dir_, context_, kSource, {"-fdebug-info-for-profiling"});
   const std::string renamed =
       absl::StrReplaceAll(kNestedProfile, {{"3geo", "6shapes"}});
   EXPECT_EQ(ExpectSameAnswers(Load(renamed, *module, false), *module), 0);

@@ -2,6 +2,7 @@
 // shortcuts that keep the time down.
 
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 

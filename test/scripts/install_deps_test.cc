@@ -94,10 +94,10 @@ TEST_F(InstallDeps, FindsTheJudgesOnAMachineWithoutLists) {
 }
 
 TEST_F(InstallDeps, NamesTheOptionalPackagesThatAreNotOnOffer) {
-  machine_.Write("lacks", "llvm-16|google-perftools");
-  const ProgramResult result = Run("bench llvm");
+  machine_.Write("lacks", "llvm-16|chromium");
+  const ProgramResult result = Run("bench llvm judges");
   EXPECT_EQ(result.status, 0);
-  EXPECT_TRUE(result.err.ends_with("skipped: google-perftools llvm-16\n"))
+  EXPECT_TRUE(result.err.ends_with("skipped: llvm-16 chromium\n"))
       << result.err;
   EXPECT_EQ(Installed("libbenchmark-dev llvm-16 llvm-22"),
             "libbenchmark-dev llvm-22");

@@ -1,3 +1,4 @@
+// Internal: no part of the API, and free to change.
 #ifndef SLIMPROF_INTERNAL_INLINEE_GROUP_H_
 #define SLIMPROF_INTERNAL_INLINEE_GROUP_H_
 
@@ -9,8 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "storage/editable/editable_storage.h"
-#include "storage/tree/keys.h"
+#include "slimprof/internal/node_store.h"
 
 namespace slimprof::internal {
 

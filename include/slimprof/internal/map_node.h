@@ -1,11 +1,7 @@
-// The node of the editable backends, over a policy:
+// Internal: no part of the API, and free to change.
 //
-//   template <typename V> using Map = ...;
-//   static constexpr bool kTargetsInRecord;
-//
-// A Map has a location's Ordinal() as its key, and offers Find, operator[],
-// Erase, Reserve, size, ForEach, AllocatedBytes, and kSorted to say whether
-// ForEach goes by key. Values may move at any insertion.
+// The node of a backend that is made of a map type. The key of each map is a
+// location's Ordinal().
 #ifndef SLIMPROF_INTERNAL_MAP_NODE_H_
 #define SLIMPROF_INTERNAL_MAP_NODE_H_
 
@@ -18,7 +14,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "slimprof/internal/inlinee_group.h"
-#include "storage/profile/storage.h"
+#include "slimprof/internal/node_store.h"
 
 namespace slimprof::internal {
 
@@ -44,16 +40,17 @@ void VisitInOrder(const Map& map, const LineLocation* only, Visit visit) {
   }
 }
 
-template <typename Policy>
+// `Instance` is any Map<V>. Without it, GCC would miss that a map in an unnamed
+// namespace makes this local to its file.
+template <template <typename> class Map, bool kTargetsInRecord,
+          typename Instance>
 struct MapNode : NodeInfo {
-  template <typename V>
-  using Map = typename Policy::template Map<V>;
   struct NoTargets {};
 
   struct Samples {
     uint64_t count = 0;
-    [[no_unique_address]] std::conditional_t<Policy::kTargetsInRecord,
-                                             CountList, NoTargets> targets;
+    [[no_unique_address]] std::conditional_t<kTargetsInRecord, CountList,
+                                             NoTargets> targets;
   };
   // What few nodes have.
   struct Rare {
@@ -67,7 +64,7 @@ struct MapNode : NodeInfo {
 
   // Gets or creates.
   CountList& Counts(CountKind kind, LineLocation where) {
-    if constexpr (Policy::kTargetsInRecord) {
+    if constexpr (kTargetsInRecord) {
       if (kind == CountKind::kCallTarget)
         return records[Ordinal(where)].targets;
     }
@@ -79,7 +76,7 @@ struct MapNode : NodeInfo {
   template <typename Visit>
   void VisitCounts(CountKind kind, const LineLocation* only,
                    Visit visit) const {
-    if constexpr (Policy::kTargetsInRecord) {
+    if constexpr (kTargetsInRecord) {
       if (kind == CountKind::kCallTarget) {
         VisitInOrder(records, only, [&](LineLocation where, const Samples& at) {
           visit(where, at.targets);
@@ -93,9 +90,13 @@ struct MapNode : NodeInfo {
   // All but the node itself.
   void CountMemory(UsageCounter& counter) const {
     const auto count_map = [&](auto purpose, const auto& map) {
-      counter.Add(purpose,
-                  map.size() * (sizeof(uint64_t) + sizeof(*map.Find(0))),
-                  map.AllocatedBytes());
+      const size_t used =
+          map.size() * (sizeof(uint64_t) + sizeof(*map.Find(0)));
+      if constexpr (requires { map.AllocatedBytes(); }) {
+        counter.Add(purpose, used, map.AllocatedBytes());
+      } else {
+        counter.AddUsed(purpose, used);
+      }
     };
     count_map(&MemoryUsage::records, records);
     count_map(&MemoryUsage::index, inlinees);

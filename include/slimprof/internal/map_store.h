@@ -1,4 +1,6 @@
-// The one implementation of the editable backends. See map_node.h for Policy.
+// Internal: no part of the API, and free to change.
+//
+// The one implementation of the editable backends.
 #ifndef SLIMPROF_INTERNAL_MAP_STORE_H_
 #define SLIMPROF_INTERNAL_MAP_STORE_H_
 
@@ -6,26 +8,18 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "base/errors.h"
+#include "absl/container/inlined_vector.h"
 #include "slimprof/internal/map_node.h"
-#include "storage/editable/editable_storage.h"
 
 namespace slimprof::internal {
 
-template <typename Policy>
-class MapStorage final : public EditableStorage {
+template <template <typename> class Map, bool kTargetsInRecord,
+          typename Instance>
+class MapStore final : public NodeStore {
  public:
-  using EditableStorage::EditableStorage;
-
-  static absl::StatusOr<std::shared_ptr<Storage>> Build(
-      const SourcePtr& source, const BuildOptions& options) {
-    auto storage = std::make_shared<MapStorage>(source->contexts() != nullptr);
-    RETURN_IF_ERROR(storage->Fill(*source, options));
-    return storage;
-  }
-
   std::optional<uint64_t> SamplesAt(const void* node,
                                     LineLocation where) const override {
     const auto* samples = Of(node).records.Find(Ordinal(where));
@@ -39,9 +33,9 @@ class MapStorage final : public EditableStorage {
     if (group == nullptr) return nullptr;
     if (group->nodes().size() == 1 && callee.has_text()) {
       const NodeInfo* only = group->nodes()[0];
-      return SameName(pool().Get(only->name), callee) ? only : nullptr;
+      return names().IsNamed(only->name, callee) ? only : nullptr;
     }
-    const std::optional<NameId> name = pool().Find(callee);
+    const std::optional<NameId> name = names().IdOf(callee);
     return name ? static_cast<const NodeInfo*>(group->Find(*name)) : nullptr;
   }
 
@@ -66,7 +60,7 @@ class MapStorage final : public EditableStorage {
   void VisitCounts(const void* node, CountKind kind, const LineLocation* only,
                    FunctionSamples::NamedCountVisitor visit) const override {
     CountsInOrder(Of(node), kind, only, [&](const NamedCount& entry) {
-      visit(entry.where, Name(&pool(), entry.name), entry.count);
+      visit(entry.where, NameFor(entry.name), entry.count);
     });
   }
 
@@ -94,9 +88,7 @@ class MapStorage final : public EditableStorage {
                       NameId name) override {
     Group& group = Of(node).inlinees[Ordinal(where)];
     if (Held* inlinee = group.Find(name)) return *inlinee;
-    auto inlinee = std::make_unique<Held>();
-    inlinee->name = name;
-    return group.Insert(std::move(inlinee));
+    return group.Insert(NewNode(name));
   }
 
   bool EraseRecord(NodeInfo& node, LineLocation where) override {
@@ -126,7 +118,7 @@ class MapStorage final : public EditableStorage {
   }
 
  private:
-  using Held = MapNode<Policy>;
+  using Held = MapNode<Map, kTargetsInRecord, Instance>;
   using Group = InlineeGroup<Held>;
 
   struct Function : EditableFunction {
@@ -143,11 +135,10 @@ class MapStorage final : public EditableStorage {
                                     &CountList::value_type::first);
   }
 
-  template <typename Map>
-  static std::optional<LineLocation> FirstKey(const Map& map) {
+  static std::optional<LineLocation> FirstKey(const auto& map) {
     if (map.size() == 0) return std::nullopt;
     uint64_t first = ~uint64_t{0};
-    if constexpr (Map::kSorted) {
+    if constexpr (requires { map.FirstKey(); }) {
       first = map.FirstKey();
     } else {
       map.ForEach([&](uint64_t key, auto&) { first = std::min(first, key); });
@@ -162,7 +153,7 @@ class MapStorage final : public EditableStorage {
     if (list.size() > 1) {
       sorted.assign(list.begin(), list.end());
       std::ranges::sort(sorted, [&](const T& a, const T& b) {
-        return CompareNames(pool().Get(name_of(a)), pool().Get(name_of(b))) < 0;
+        return names().Before(name_of(a), name_of(b));
       });
       list = sorted;
     }
@@ -193,8 +184,27 @@ class MapStorage final : public EditableStorage {
         });
   }
 
-  static void ImportCounts(std::span<const NamedCount> counts, CountKind kind,
-                           Held& held) {
+  static void Reserve(auto& map, size_t size) {
+    if constexpr (requires { map.Reserve(size); }) map.Reserve(size);
+  }
+
+  // The next four allocate for one purpose each. They are not inlined, so that
+  // a heap profile tells them apart.
+  [[gnu::noinline]] static std::unique_ptr<Held> NewNode(NameId name) {
+    auto node = std::make_unique<Held>();
+    node->name = name;
+    return node;
+  }
+
+  [[gnu::noinline]] static void AddRecords(std::span<const Record> records,
+                                           Held& held) {
+    Reserve(held.records, records.size());
+    for (const Record& record : records)
+      held.records[Ordinal(record.where)].count = record.count;
+  }
+
+  [[gnu::noinline]] static void AddCounts(std::span<const NamedCount> counts,
+                                          CountKind kind, Held& held) {
     for (size_t begin = 0, end = 0; begin < counts.size(); begin = end) {
       while (end < counts.size() && counts[end].where == counts[begin].where)
         ++end;
@@ -207,36 +217,42 @@ class MapStorage final : public EditableStorage {
     }
   }
 
+  // Each inlinee of a tree's node, and the empty node that it goes into.
+  using Pending = absl::InlinedVector<std::pair<const Node*, Held*>, 8>;
+
+  [[gnu::noinline]] static void IndexInlinees(const Node& node, Held& held,
+                                              Pending& inlinees) {
+    size_t locations = 0;
+    for (const Node& inlinee : Inlinees(node)) {
+      if (inlinees.empty() ||
+          inlinees.back().first->call_site != inlinee.call_site)
+        ++locations;
+      inlinees.emplace_back(&inlinee, nullptr);
+    }
+    // By id within a location, so that each insertion appends.
+    if (locations < inlinees.size()) {
+      std::ranges::sort(inlinees, {}, [](const auto& inlinee) {
+        return std::pair(Ordinal(inlinee.first->call_site),
+                         inlinee.first->name);
+      });
+    }
+    Reserve(held.inlinees, locations);
+    for (auto& [from, to] : inlinees)
+      to = &held.inlinees[Ordinal(from->call_site)].Insert(NewNode(from->name));
+  }
+
   static void Import(const FunctionTree& tree, const Node& node, Held& held) {
     static_cast<NodeInfo&>(held) = {node.name, node.attributes, node.total,
                                     node.checksum};
-    held.records.Reserve(node.records.size());
-    for (const Record& record : tree.RecordsOf(node)) {
-      held.records[Ordinal(record.where)].count = record.count;
-    }
-    ImportCounts(tree.TargetsOf(node), CountKind::kCallTarget, held);
-    ImportCounts(tree.VtablesOf(node), CountKind::kVtable, held);
-
-    // By id within a location, so that each insertion appends.
-    absl::InlinedVector<const Node*, 8> inlinees;
-    size_t locations = 0;
-    for (const Node& inlinee : Inlinees(node)) {
-      if (inlinees.empty() || inlinees.back()->call_site != inlinee.call_site) {
-        ++locations;
-      }
-      inlinees.push_back(&inlinee);
-    }
-    if (locations < inlinees.size()) {
-      std::ranges::sort(inlinees, {}, [](const Node* inlinee) {
-        return std::pair(Ordinal(inlinee->call_site), inlinee->name);
-      });
-    }
-    held.inlinees.Reserve(locations);
-    for (const Node* inlinee : inlinees) {
-      auto child = std::make_unique<Held>();
-      Import(tree, *inlinee, *child);
-      held.inlinees[Ordinal(inlinee->call_site)].Insert(std::move(child));
-    }
+    if (!node.records.empty()) AddRecords(tree.RecordsOf(node), held);
+    if (!node.targets.empty())
+      AddCounts(tree.TargetsOf(node), CountKind::kCallTarget, held);
+    if (!node.vtables.empty())
+      AddCounts(tree.VtablesOf(node), CountKind::kVtable, held);
+    if (node.size == 1) return;
+    Pending inlinees;
+    IndexInlinees(node, held, inlinees);
+    for (const auto& [from, to] : inlinees) Import(tree, *from, *to);
   }
 
   std::unique_ptr<EditableFunction> MakeFunction(

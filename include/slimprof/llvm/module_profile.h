@@ -1,28 +1,43 @@
-// The samples of an LLVM module. Link slimprof::llvm.
+// What a sample loader asks about an LLVM module. Link slimprof::llvm.
+// docs/compiler.md explains the answers.
 //
-//   Profile file = *ReadProfile(path, LazyBackend());
-//   ModuleProfile mine = *ModuleProfile::Load(file, module, ArenaBackend());
-//   std::optional<FunctionSamples> samples = *mine.Find(instruction);
-
+//   ModuleProfile mine = *ModuleProfile::Read(path, module, LazyBackend());
+//   std::optional<uint64_t> count = mine.Count(block);
 #ifndef SLIMPROF_LLVM_MODULE_PROFILE_H_
 #define SLIMPROF_LLVM_MODULE_PROFILE_H_
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "slimprof/backend.h"
 #include "slimprof/profile.h"
+#include "slimprof/read.h"
 
 namespace llvm {
+class BasicBlock;
 class DILocation;
 class Function;
 class Instruction;
 class Module;
+class ProfileSummary;
 }  // namespace llvm
 
 namespace slimprof {
 
-// Const methods may run concurrently.
+struct CallTarget {
+  Name callee;
+  uint64_t count;
+};
+
+// From places in a function to where an older profile has them.
+using MovedLocations = std::map<LineLocation, LineLocation>;
+
+// Const methods may run concurrently. Handles last as long as this does.
 class ModuleProfile {
  public:
   // Copies from `whole` what the functions of `module` need, declarations
@@ -32,36 +47,69 @@ class ModuleProfile {
   static absl::StatusOr<ModuleProfile> Load(
       const Profile& whole, const llvm::Module& module, Backend backend,
       const std::string& remapping_file = {});
+  // The same from a file, of which it reads no more than it must. The
+  // discriminator pass of `options` also applies if only its discriminators say
+  // that it is flow-sensitive.
+  static absl::StatusOr<ModuleProfile> Read(
+      const std::string& path, const llvm::Module& module, Backend backend,
+      ReadOptions options = {}, const std::string& remapping_file = {});
 
   ModuleProfile(ModuleProfile&&) noexcept;
   ModuleProfile& operator=(ModuleProfile&&) noexcept;
   ~ModuleProfile();
 
-  const Profile& profile() const { return profile_; }
+  const Profile& profile() const;
+  // That of the whole file.
+  std::unique_ptr<llvm::ProfileSummary> GetSummary() const;
 
-  // In a context-sensitive profile, the base context.
+  // In a context-sensitive profile, the sum of the function's contexts that are
+  // not inlined. That is a view of them, and its context() is the first.
   Profile::Found Find(const llvm::Function& function) const;
-  // The inlinee, or the context, that the instruction's inline stack leads to.
+  // The inlinee, or the contexts, that the instruction's inline stack leads to.
   Profile::Found Find(const llvm::Instruction& instruction) const;
 
-  // Where `location` lies within those samples. In a probe-based profile, only
-  // calls have one.
+  // Where the instruction lies within those samples. None if it has no line or,
+  // in a probe-based profile, is no probe.
+  std::optional<LineLocation> LocationOf(
+      const llvm::Instruction& instruction) const;
+  // The same for a debug location. In a probe-based profile, only calls have
+  // one.
   LineLocation LocationOf(const llvm::DILocation& location) const;
 
+  // The weights of LLVM's loader. A block has the largest of its instructions'.
+  // None if the profile does not say, which differs from 0.
+  std::optional<uint64_t> Count(const llvm::Instruction& instruction) const;
+  std::optional<uint64_t> Count(const llvm::BasicBlock& block) const;
+  // Hottest first, then by name. A block has the sum of its calls'.
+  std::vector<CallTarget> CallTargets(
+      const llvm::Instruction& instruction) const;
+  std::vector<CallTarget> CallTargets(const llvm::BasicBlock& block) const;
+
+  // False if the function's probes are not those that its samples are of.
+  bool ChecksumFits(const llvm::Function& function) const;
+  // What ThinLTO must import for `function`: those of its inlinees and call
+  // targets, at any depth, that have over `hot_count` samples and no definition
+  // in the module. Sorted.
+  std::vector<Guid> FunctionsToImport(const llvm::Function& function,
+                                      uint64_t hot_count) const;
+
+  // Takes a context of profile() out of its function's sum. Load() does so for
+  // the calls that the module has inlined already.
+  void MarkInlined(Context context);
+
+  // Finds where the source has shifted, by lining up the function's calls with
+  // those in its samples.
+  MovedLocations MatchLocations(const llvm::Function& function) const;
+  // From now on, all answers about the function and its inlined copies go
+  // through `moved`.
+  void SetMovedLocations(const llvm::Function& function, MovedLocations moved);
+
  private:
-  class Remapper;
+  struct State;
 
-  ModuleProfile(Profile profile, std::unique_ptr<Remapper> remapper);
+  explicit ModuleProfile(std::unique_ptr<State> state);
 
-  std::string ProfileName(const llvm::Function& function) const;
-  std::optional<FunctionSamples> FindInlinee(FunctionSamples caller,
-                                             LineLocation where,
-                                             std::string_view callee) const;
-  std::optional<Context> FindCallee(Context caller, LineLocation where,
-                                    std::string_view callee) const;
-
-  Profile profile_;
-  std::unique_ptr<Remapper> remapper_;  // Null without a remapping file.
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace slimprof

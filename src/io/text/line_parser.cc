@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <type_traits>
 
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
@@ -36,6 +37,13 @@ bool ParseSetting(std::string_view text, std::string_view keyword, T& value) {
          ParseNumber(ToStd(absl::StripAsciiWhitespace(
                          ToAbsl(text.substr(keyword.size())))),
                      value);
+}
+
+template <typename Sink>
+constexpr bool kTakesIds = !std::is_same_v<Sink, CountingBuilder&>;
+
+bool HasStrayByte(std::string_view text) {
+  return text.find('\r') != kNone || text.find('\0') != kNone;
 }
 
 }  // namespace
@@ -69,8 +77,13 @@ LineParser::LineParser(const Input& input, const ReadOptions& options,
       contexts_(dialect.contexts ? std::make_shared<ContextTrie>() : nullptr),
       list_(std::make_shared<TreeList>(Tables{names_, contexts_})),
       packing_(*names_) {
-  // Real files have a new name in about every kilobyte.
-  names_->Reserve(std::min<size_t>(input.bytes().size() / 512, 1U << 18U));
+  if (dialect.selective) {
+    needed_.insert(options.needed_functions.begin(),
+                   options.needed_functions.end());
+  } else {
+    // Real files have a new name in about every kilobyte.
+    names_->Reserve(std::min<size_t>(input.bytes().size() / 512, 1U << 18U));
+  }
 }
 
 std::string_view LineParser::Line() const {
@@ -105,7 +118,7 @@ bool LineParser::InternUncached(std::string_view text, NameId& name) {
   const absl::StatusOr<NameId> id = names_->Intern(text, hash);
   if (!id.ok()) return Check(id.status());
   name = *id;
-  return (text.find('\r') == kNone && text.find('\0') == kNone) || Fail("");
+  return !HasStrayByte(text) || Fail("");
 }
 
 // A few words choose the slot. If they collide, it only costs a full lookup.
@@ -160,12 +173,12 @@ bool LineParser::ParseContext(std::string_view text, NameId& function) {
 }
 
 bool LineParser::ParseCounts(LineLocation where, std::string_view text,
-                             std::string_view form, auto add) {
+                             std::string_view form, auto& sink, auto add) {
   for (text = SkipSpaces(text); !text.empty();) {
     std::string_view name;
     NamedCount entry{where};
     if (!ConsumeNamedCount(text, name, entry.count)) return Expected(form);
-    if (!Intern(name, entry.name)) return false;
+    if (kTakesIds<decltype(sink)> && !Intern(name, entry.name)) return false;
     add(entry);
   }
   return true;
@@ -187,9 +200,13 @@ bool LineParser::ParseCounts(LineLocation where, std::string_view text,
   if (contexts_ != nullptr && text.starts_with('[') && text.ends_with(']')) {
     text = text.substr(1, text.size() - 2);
   }
-  NameId name = kNoName;
-  if (!Intern(text, name)) return false;
-  sink.Open(where, name, total);
+  if constexpr (kTakesIds<decltype(sink)>) {
+    NameId name = kNoName;
+    if (!Intern(text, name)) return false;
+    sink.Open(where, name, total);
+  } else {
+    sink.Open(where, text, total);
+  }
   metadata_depth_ = 0;
   return true;
 }
@@ -219,11 +236,11 @@ bool LineParser::ParseCounts(LineLocation where, std::string_view text,
     const std::string_view targets = ConsumeLine(rest);
     text = rest;
     if (targets.empty()) return true;
-    return targets.front() != ' ' ? Expected(kRecordForm)
-                                  : ParseCounts(where, targets, kRecordForm,
-                                                [&](const NamedCount& target) {
-                                                  sink.AddTarget(target);
-                                                });
+    return targets.front() != ' '
+               ? Expected(kRecordForm)
+               : ParseCounts(
+                     where, targets, kRecordForm, sink,
+                     [&](const NamedCount& target) { sink.AddTarget(target); });
   }
   if (unindented_) return Expected(kRecordForm);
   PrefetchAhead(text);
@@ -233,7 +250,7 @@ bool LineParser::ParseCounts(LineLocation where, std::string_view text,
       [[unlikely]] {
     return ParseCounts(
         where, content.substr(kVtablesKeyword.size() - 1),
-        "vtables [mangled_vtable:NUM]+",
+        "vtables [mangled_vtable:NUM]+", sink,
         [&](const NamedCount& vtable) { sink.AddVtable(vtable); });
   }
   return ParseInlinee(where, content, readable - content.size(), sink);
@@ -316,6 +333,7 @@ bool LineParser::AddFunction(const Header& header, std::string_view& text) {
   if (!(contexts_ != nullptr ? ParseContext(header.key, name)
                              : Intern(header.key, name)))
     return false;
+  if (!needed_.empty() && LeaveOut(header, name, text)) return true;
   // What is packed cannot be taken back, if the function proves to be flat.
   if (skip_flat_) return AddAsTree(header, name, text);
   std::string_view rest = text;
@@ -327,6 +345,32 @@ bool LineParser::AddFunction(const Header& header, std::string_view& text) {
   text = rest;
   NoteProbes();
   return Check(list_->AddPacked(header.head, context_, *root));
+}
+
+// Whatever is unusual or wrong is left to the other sinks, which also word the
+// error.
+bool LineParser::LeaveOut(const Header& header, NameId name,
+                          std::string_view& text) {
+  has_header_.resize(names_->size());
+  findings_.repeats = findings_.repeats || has_header_[Index(name)];
+  has_header_[Index(name)] = true;
+  // Digits may be the GUID of a needed name.
+  if (needed_.contains(header.key) || std::ranges::all_of(header.key, IsDigit))
+    return false;
+  std::string_view rest = text;
+  counting_.Start();
+  if (!ParseBody(rest, counting_) || !counting_.Finish()) return false;
+  const std::string_view body(text.data(), rest.data());
+  if (body.find('\0') != kNone) return false;
+  for (size_t at = body.find('\r'); at != kNone; at = body.find('\r', at + 1)) {
+    if (!body.substr(at).starts_with("\r\n")) return false;
+  }
+  if (!findings_.left_out) findings_.left_out.emplace();
+  findings_.left_out->Add(header.head, counting_.counts());
+  findings_.discriminator_bits = counting_.discriminator_bits();
+  text = rest;
+  NoteProbes();
+  return true;
 }
 
 void LineParser::NoteProbes() {

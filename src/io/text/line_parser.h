@@ -4,14 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "file/input.h"
+#include "io/text/counting_builder.h"
 #include "names/name_pool.h"
 #include "slimprof/read.h"
+#include "storage/profile/summary_builder.h"
 #include "storage/profile/tree_list.h"
 #include "storage/tree/packing_builder.h"
 #include "storage/tree/tree_builder.h"
@@ -36,12 +40,19 @@ class LineParser {
     // The header of the first function that has no checksum line.
     std::string_view unprobed_header;
     std::vector<std::string> warnings;
+    // The rest is about the functions that were not needed and are left out.
+    std::optional<SummaryBuilder> left_out;
+    uint32_t discriminator_bits = 0;
+    bool repeats = false;  // If so, their counts have not been added up.
   };
 
   // The oldest files do not indent, and have only records.
   struct Dialect {
     bool contexts = false;
     bool unindented = false;
+    // Whether to keep only ReadOptions::needed_functions. It needs the whole
+    // file.
+    bool selective = false;
   };
   struct Header {
     std::string_view line;  // Without trailing blanks.
@@ -71,15 +82,18 @@ class LineParser {
   bool CheckLine(LineLocation where);
   bool ParseContext(std::string_view text, NameId& function);
   bool AddAsTree(const Header& header, NameId name, std::string_view& text);
+  // Tells whether it could. If not, `text` is as it was.
+  bool LeaveOut(const Header& header, NameId name, std::string_view& text);
   void NoteProbes();
 
-  // A sink is a PackingBuilder or a TreeBuilder, with the root open.
+  // A sink is a PackingBuilder, a CountingBuilder or a TreeBuilder, with the
+  // root open.
   bool ParseBody(std::string_view& text, auto& sink);
   bool ParseEntry(std::string_view& text, size_t depth, auto& sink);
   bool ParseInlinee(LineLocation where, std::string_view text, size_t slack,
                     auto& sink);
   bool ParseCounts(LineLocation where, std::string_view text,
-                   std::string_view form, auto add);
+                   std::string_view form, auto& sink, auto add);
   bool ParseMetadata(std::string_view text, size_t depth, auto& sink);
 
   struct KnownName {
@@ -96,7 +110,10 @@ class LineParser {
   std::vector<KnownName> known_;  // Spares most names a full hash.
   std::shared_ptr<ContextTrie> contexts_;
   std::shared_ptr<TreeList> list_;
+  absl::flat_hash_set<std::string_view> needed_;
+  std::vector<bool> has_header_;  // By name, if the parser is selective.
   PackingBuilder packing_;
+  CountingBuilder counting_;
   TreeBuilder builder_;
   FunctionTree tree_;
   Findings findings_;

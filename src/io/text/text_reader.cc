@@ -9,6 +9,7 @@
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/line_parser.h"
+#include "storage/profile/scan.h"
 #include "storage/profile/summary_builder.h"
 
 namespace slimprof::internal {
@@ -79,6 +80,20 @@ absl::Status CheckFirstLine(const Input& input, std::string_view text) {
       ": byte 0: not a sample profile: binary data of no known format");
 }
 
+// Makes `data` a part of the file whose other functions `findings` describes.
+absl::Status DescribeWhole(const LineParser::Findings& findings,
+                           ProfileData& data) {
+  SummaryBuilder counts;
+  RETURN_IF_ERROR(Collect(*data.functions, {}, counts));
+  counts.Add(*findings.left_out);
+  data.properties.summary = counts.Finish({});
+  data.properties.known_part = true;
+  if (findings.discriminator_bits > kLargestBaseDiscriminator &&
+      !data.properties.flags.probe_based)
+    data.properties.had_flow_discriminators = true;
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
@@ -90,12 +105,17 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
   ProfileFlags flags{.context_sensitive = text.starts_with('['),
                      .flow_sensitive = options.assume_flow_sensitive,
                      .unique_suffixes = true};
+  // In a file of decimal GUIDs, no header spells a needed name.
+  const bool selective = !options.needed_functions.empty() && !old &&
+                         !flags.context_sensitive && !options.skip_flat &&
+                         !IsDigit(text.front());
   const std::vector<std::string_view> pieces =
-      CutIntoPieces(text, old ? 1 : options.threads);
+      CutIntoPieces(text, old || selective ? 1 : options.threads);
   std::deque<LineParser> parsers;
   while (parsers.size() < pieces.size()) {
-    parsers.emplace_back(*input, options,
-                         LineParser::Dialect{flags.context_sensitive, old});
+    parsers.emplace_back(
+        *input, options,
+        LineParser::Dialect{flags.context_sensitive, old, selective});
   }
   RETURN_IF_ERROR(
       RunTasks({pieces.size(), options.threads}, [&](size_t, size_t i) {
@@ -104,6 +124,14 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
         parsers[i].functions()->Finish(/*tables_frozen=*/true);
         return absl::OkStatus();
       }));
+
+  const LineParser::Findings first = parsers[0].findings();
+  if (first.left_out && first.repeats) {
+    parsers.clear();
+    ReadOptions all = options;
+    all.needed_functions = {};
+    return ReadText(input, all, info);
+  }
 
   std::vector<SourcePtr> parts;
   std::string_view unprobed;
@@ -135,6 +163,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
                      AddUpRepeats(std::move(parts), *input, options.warn));
   }
   ProfileData data{std::move(functions), {flags}};
+  if (first.left_out) RETURN_IF_ERROR(DescribeWhole(first, data));
   if (skipped_flat) {  // The summary is still that of the whole file.
     ReadOptions all = options;
     all.skip_flat = false;

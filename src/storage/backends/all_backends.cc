@@ -1,20 +1,14 @@
 #include <array>
 #include <string>
 
+#include "backend_list.h"
 #include "base/errors.h"
 #include "slimprof/backend.h"
-#include "slimprof/backends/arena.h"
-#include "slimprof/backends/densemap.h"
-#include "slimprof/backends/flatmap.h"
-#include "slimprof/backends/lazy.h"
-#include "slimprof/backends/sortedvec.h"
 
 namespace slimprof {
 
-std::span<const Backend> AllBackends() {
-  static const std::array kBackends = {DenseMapBackend(), FlatMapBackend(),
-                                       SortedVecBackend(), ArenaBackend(),
-                                       LazyBackend()};
+absl::Span<const Backend> AllBackends() {
+  static const std::array kBackends = {SLIMPROF_BACKENDS};
   return kBackends;
 }
 

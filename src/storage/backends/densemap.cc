@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "slimprof/internal/map_store.h"
+#include "slimprof/map_backend.h"
 
 namespace slimprof {
 namespace {
 
-// Grows as LLVM's DenseMap did in 2015. That one reserved two keys to mark
-// empty and erased buckets; here every location is a valid key.
+// Grows as LLVM's DenseMap did in 2015, whose reader never reserved room. That
+// one reserved two keys to mark empty and erased buckets; here every location
+// is a valid key.
 template <typename V>
 class DenseMap {
  public:
@@ -48,9 +49,6 @@ class DenseMap {
     ++tombstones_;
     return true;
   }
-
-  // The reader of 2015 never reserved.
-  void Reserve(size_t /*size*/) {}
 
   template <typename Visit>
   void ForEach(Visit visit) const {
@@ -103,16 +101,10 @@ class DenseMap {
   uint32_t tombstones_ = 0;
 };
 
-struct DenseMapPolicy {
-  template <typename V>
-  using Map = DenseMap<V>;
-  static constexpr bool kTargetsInRecord = true;
-};
-
 }  // namespace
 
 Backend DenseMapBackend() {
-  return {"densemap", true, internal::MapStorage<DenseMapPolicy>::Build};
+  return MapBackend<DenseMap, CallTargets::kInRecord>("densemap");
 }
 
 }  // namespace slimprof

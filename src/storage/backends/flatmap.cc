@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "slimprof/internal/map_store.h"
+#include "slimprof/map_backend.h"
 
 namespace slimprof {
 namespace {
@@ -40,16 +40,8 @@ class FlatMap {
   absl::flat_hash_map<uint64_t, V> map_;
 };
 
-struct FlatMapPolicy {
-  template <typename V>
-  using Map = FlatMap<V>;
-  static constexpr bool kTargetsInRecord = false;
-};
-
 }  // namespace
 
-Backend FlatMapBackend() {
-  return {"flatmap", true, internal::MapStorage<FlatMapPolicy>::Build};
-}
+Backend FlatMapBackend() { return MapBackend<FlatMap>("flatmap"); }
 
 }  // namespace slimprof

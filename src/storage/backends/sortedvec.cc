@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
-#include "slimprof/internal/map_store.h"
+#include "slimprof/map_backend.h"
 
 namespace slimprof {
 namespace {
@@ -65,16 +65,8 @@ class SortedVector {
   absl::InlinedVector<Entry, 1> entries_;
 };
 
-struct SortedVecPolicy {
-  template <typename V>
-  using Map = SortedVector<V>;
-  static constexpr bool kTargetsInRecord = false;
-};
-
 }  // namespace
 
-Backend SortedVecBackend() {
-  return {"sortedvec", true, internal::MapStorage<SortedVecPolicy>::Build};
-}
+Backend SortedVecBackend() { return MapBackend<SortedVector>("sortedvec"); }
 
 }  // namespace slimprof

@@ -2,17 +2,25 @@
 
 #include "base/errors.h"
 #include "base/memory.h"
+#include "slimprof/backend.h"
 
 namespace slimprof::internal {
 
-EditableStorage::EditableStorage(bool with_contexts)
-    : EditableStorage(
-          std::make_shared<NamePool>(),
-          with_contexts ? std::make_shared<ContextTrie>() : nullptr) {}
+EditableStorage::EditableStorage(bool with_contexts,
+                                 std::unique_ptr<NodeStore> nodes)
+    : EditableStorage(std::make_shared<NamePool>(),
+                      with_contexts ? std::make_shared<ContextTrie>() : nullptr,
+                      std::move(nodes)) {}
 
 EditableStorage::EditableStorage(std::shared_ptr<NamePool> pool,
-                                 std::shared_ptr<ContextTrie> trie)
-    : Storage({pool, trie}), pool_(std::move(pool)), trie_(std::move(trie)) {}
+                                 std::shared_ptr<ContextTrie> trie,
+                                 std::unique_ptr<NodeStore> nodes)
+    : Storage({pool, trie}),
+      pool_(std::move(pool)),
+      trie_(std::move(trie)),
+      nodes_(std::move(nodes)) {
+  nodes_->set_owner({this, pool_.get(), this});
+}
 
 absl::Status EditableStorage::Fill(const FunctionSource& source,
                                    const BuildOptions& options) {
@@ -31,7 +39,7 @@ absl::Status EditableStorage::Fill(const FunctionSource& source,
   RETURN_IF_ERROR(ScanFunctions(
       source, options.scan, [&](size_t function, FunctionTree& tree) {
         tree.MapNames(name_map);
-        functions_[function] = MakeFunction(tree);
+        functions_[function] = nodes_->MakeFunction(tree);
         functions_[function]->head = tree.head;
         functions_[function]->context =
             context_map[Index(source.key(function).context)];
@@ -49,7 +57,7 @@ absl::Status EditableStorage::Decode(size_t function,
                                      FunctionTree& tree) const {
   tree.Clear();
   tree.head = functions_[function]->head;
-  Export(*functions_[function]->root, {}, tree);
+  nodes_->Export(*functions_[function]->root, {}, tree);
   return absl::OkStatus();
 }
 
@@ -75,7 +83,7 @@ std::optional<size_t> EditableStorage::FindContext(ContextId context) const {
 
 absl::StatusOr<FunctionSamples> EditableStorage::Open(size_t function) const {
   const EditableFunction& held = *functions_[function];
-  return FunctionSamples(this, held.root, held.head, held.context);
+  return FunctionSamples(nodes_.get(), held.root, held.head, held.context);
 }
 
 void EditableStorage::AddMemoryUsage(MemoryUsage& usage) const {
@@ -83,7 +91,8 @@ void EditableStorage::AddMemoryUsage(MemoryUsage& usage) const {
   usage.index += AllocatedBytes(functions_) +
                  (by_key_.capacity() * (sizeof(*by_key_.begin()) + 1));
   UsageCounter counter(usage);
-  for (const auto& function : functions_) CountMemory(*function, counter);
+  for (const auto& function : functions_)
+    nodes_->CountMemory(*function, counter);
 }
 
 absl::StatusOr<NameId> EditableStorage::Intern(NameRef name) {
@@ -109,7 +118,7 @@ absl::StatusOr<EditableFunction*> EditableStorage::FunctionAt(
     key = trie_->Key(context);
   }
   if (const auto function = FindKey(key)) return functions_[*function].get();
-  functions_.push_back(MakeFunction({.nodes = {{.name = key.name}}}));
+  functions_.push_back(nodes_->MakeFunction({.nodes = {{.name = key.name}}}));
   functions_.back()->context = key.context;
   by_key_.emplace(KeyId(key), size() - 1);
   return functions_.back().get();
@@ -123,3 +132,16 @@ void EditableStorage::EraseFunction(size_t function) {
 }
 
 }  // namespace slimprof::internal
+
+namespace slimprof {
+
+Backend::Built Backend::BuildEditable(
+    const internal::SourcePtr& source, const internal::BuildOptions& options,
+    std::unique_ptr<internal::NodeStore> nodes) {
+  auto storage = std::make_shared<internal::EditableStorage>(
+      source->contexts() != nullptr, std::move(nodes));
+  RETURN_IF_ERROR(storage->Fill(*source, options));
+  return storage;
+}
+
+}  // namespace slimprof

@@ -1,5 +1,5 @@
-// What the editable backends share, apart from their nodes: the tables, the
-// list of functions, and the edits that FunctionEditor is made of.
+// What the editable backends share: the tables and the list of functions. The
+// nodes are in a NodeStore, which alone knows the map type.
 #ifndef SLIMPROF_STORAGE_EDITABLE_EDITABLE_STORAGE_H_
 #define SLIMPROF_STORAGE_EDITABLE_EDITABLE_STORAGE_H_
 
@@ -13,69 +13,29 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/memory.h"
 #include "names/name_pool.h"
+#include "slimprof/internal/node_store.h"
 #include "storage/profile/storage.h"
 
 namespace slimprof::internal {
 
-struct NodeInfo {
-  NameId name = kNoName;
-  uint32_t attributes = 0;
-  uint64_t total = 0;
-  uint64_t checksum = 0;
-};
-
-// A backend derives from this to hold the root node.
-struct EditableFunction {
-  virtual ~EditableFunction() = default;
-
-  NodeInfo* root = nullptr;
-  uint64_t head = 0;
-  ContextId context = kNoContext;
-};
-
-// Adds allocations to a MemoryUsage.
-class UsageCounter {
+class EditableStorage final : public Storage, private StoreNames {
  public:
-  explicit UsageCounter(MemoryUsage& usage) : usage_(usage) {}
+  EditableStorage(bool with_contexts, std::unique_ptr<NodeStore> nodes);
 
-  // One allocation of `allocated` bytes, of which `used` serve `purpose`.
-  void Add(uint64_t MemoryUsage::* purpose, size_t used, size_t allocated) {
-    if (allocated == 0) return;
-    usage_.*purpose += used;
-    usage_.slack += AllocatedBytes(allocated) - used;
-  }
-
- private:
-  MemoryUsage& usage_;
-};
-
-// Every node begins with its NodeInfo, and never moves.
-class EditableStorage : public Storage {
- public:
-  explicit EditableStorage(bool with_contexts);
+  NodeStore& nodes() const { return *nodes_; }
 
   // Copies `source` into a new storage.
   absl::Status Fill(const FunctionSource& source, const BuildOptions& options);
 
-  size_t size() const final { return functions_.size(); }
-  FunctionKey key(size_t function) const final;
-  absl::Status Decode(size_t function, FunctionTree& tree) const final;
-  absl::StatusOr<uint64_t> Total(size_t function) const final;
-  std::optional<size_t> FindName(NameRef name) const final;
-  std::optional<size_t> FindContext(ContextId context) const final;
-  absl::StatusOr<FunctionSamples> Open(size_t function) const final;
-  NameId NameOf(const void* node) const final {
-    return static_cast<const NodeInfo*>(node)->name;
-  }
-  uint64_t TotalOf(const void* node) const final {
-    return static_cast<const NodeInfo*>(node)->total;
-  }
-  NodeMetadata MetadataOf(const void* node) const final {
-    const auto* info = static_cast<const NodeInfo*>(node);
-    return {info->checksum, info->attributes};
-  }
-  void AddMemoryUsage(MemoryUsage& usage) const final;
-  EditableStorage* editable() final { return this; }
+  size_t size() const override { return functions_.size(); }
+  FunctionKey key(size_t function) const override;
+  absl::Status Decode(size_t function, FunctionTree& tree) const override;
+  absl::StatusOr<uint64_t> Total(size_t function) const override;
+  std::optional<size_t> FindName(NameRef name) const override;
+  std::optional<size_t> FindContext(ContextId context) const override;
+  absl::StatusOr<FunctionSamples> Open(size_t function) const override;
+  void AddMemoryUsage(MemoryUsage& usage) const override;
+  EditableStorage* editable() override { return this; }
 
   absl::StatusOr<NameId> Intern(NameRef name);
   // Gets or creates a function. Without contexts, there is one frame.
@@ -83,34 +43,20 @@ class EditableStorage : public Storage {
   // The last function takes its number.
   void EraseFunction(size_t function);
 
-  // These three get or create. A call target needs a record.
-  virtual uint64_t& RecordAt(NodeInfo& node, LineLocation where) = 0;
-  virtual uint64_t& CountAt(NodeInfo& node, CountKind kind, LineLocation where,
-                            NameId name) = 0;
-  virtual NodeInfo& InlineeAt(NodeInfo& node, LineLocation where,
-                              NameId name) = 0;
-
-  virtual bool EraseRecord(NodeInfo& node, LineLocation where) = 0;
-  virtual bool EraseCount(NodeInfo& node, CountKind kind, LineLocation where,
-                          NameId name) = 0;
-  virtual bool EraseInlinee(NodeInfo& node, LineLocation where,
-                            NameId name) = 0;
-
- protected:
-  const NamePool& pool() const { return *pool_; }
-
-  // May run concurrently.
-  virtual std::unique_ptr<EditableFunction> MakeFunction(
-      const FunctionTree& tree) const = 0;
-  // Appends the subtree of `node`.
-  virtual void Export(const NodeInfo& node, LineLocation call_site,
-                      FunctionTree& tree) const = 0;
-  virtual void CountMemory(const EditableFunction& function,
-                           UsageCounter& counter) const = 0;
-
  private:
   EditableStorage(std::shared_ptr<NamePool> pool,
-                  std::shared_ptr<ContextTrie> trie);
+                  std::shared_ptr<ContextTrie> trie,
+                  std::unique_ptr<NodeStore> nodes);
+
+  bool IsNamed(NameId id, NameRef name) const override {
+    return SameName(pool_->Get(id), name);
+  }
+  std::optional<NameId> IdOf(NameRef name) const override {
+    return pool_->Find(name);
+  }
+  bool Before(NameId a, NameId b) const override {
+    return CompareNames(pool_->Get(a), pool_->Get(b)) < 0;
+  }
 
   // The context if there is one, else the name.
   static uint32_t KeyId(FunctionKey key) {
@@ -120,6 +66,7 @@ class EditableStorage : public Storage {
 
   std::shared_ptr<NamePool> pool_;
   std::shared_ptr<ContextTrie> trie_;
+  std::unique_ptr<NodeStore> nodes_;
   std::vector<std::unique_ptr<EditableFunction>> functions_;
   absl::flat_hash_map<uint32_t, uint32_t> by_key_;
 };

@@ -94,9 +94,9 @@ class NodeAdder {
     builder_.node().checksum = held.checksum;
     builder_.node().attributes = held.attributes;
     for (const Node& inlinee : Inlinees(added)) {
-      const void* found =
-          storage_.FindInlinee(&held, inlinee.call_site,
-                               storage_.names().Get(inlinee.name, scratch_));
+      const void* found = storage_.nodes().FindInlinee(
+          &held, inlinee.call_site,
+          storage_.names().Get(inlinee.name, scratch_));
       if (found == nullptr) continue;
       builder_.Open(inlinee.call_site, inlinee.name);
       Mirror(inlinee, *static_cast<const NodeInfo*>(found));
@@ -116,13 +116,15 @@ class NodeAdder {
     to.attributes = from.attributes;
     Add(to.total, from.total);
     for (const Record& record : sum_.RecordsOf(from))
-      Add(storage_.RecordAt(to, record.where), record.count);
+      Add(storage_.nodes().RecordAt(to, record.where), record.count);
     for (const auto& [where, name, count] : sum_.TargetsOf(from))
-      Add(storage_.CountAt(to, CountKind::kCallTarget, where, name), count);
+      Add(storage_.nodes().CountAt(to, CountKind::kCallTarget, where, name),
+          count);
     for (const auto& [where, name, count] : sum_.VtablesOf(from))
-      Add(storage_.CountAt(to, CountKind::kVtable, where, name), count);
+      Add(storage_.nodes().CountAt(to, CountKind::kVtable, where, name), count);
     for (const Node& inlinee : Inlinees(from))
-      Store(inlinee, storage_.InlineeAt(to, inlinee.call_site, inlinee.name));
+      Store(inlinee,
+            storage_.nodes().InlineeAt(to, inlinee.call_site, inlinee.name));
   }
 
   EditableStorage& storage_;
@@ -143,8 +145,8 @@ using internal::InfoOf;
 using internal::NameId;
 
 FunctionSamples FunctionEditor::samples() const {
-  if (function_ == nullptr) return {storage_, node_};
-  return {storage_, node_, function_->head, function_->context};
+  if (function_ == nullptr) return {&storage_->nodes(), node_};
+  return {&storage_->nodes(), node_, function_->head, function_->context};
 }
 
 void FunctionEditor::AddTotal(uint64_t count) {
@@ -168,11 +170,11 @@ void FunctionEditor::SetAttributes(uint32_t attributes) {
 }
 
 void FunctionEditor::AddSamples(LineLocation where, uint64_t count) {
-  Increase(storage_->RecordAt(InfoOf(node_), where), count);
+  Increase(storage_->nodes().RecordAt(InfoOf(node_), where), count);
 }
 
 void FunctionEditor::MaxSamples(LineLocation where, uint64_t count) {
-  uint64_t& held = storage_->RecordAt(InfoOf(node_), where);
+  uint64_t& held = storage_->nodes().RecordAt(InfoOf(node_), where);
   held = std::max(held, count);
 }
 
@@ -181,9 +183,9 @@ absl::Status FunctionEditor::AddCallTarget(LineLocation where, NameRef callee,
   return internal::CatchOutOfMemory([&]() -> absl::Status {
     ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
     AddSamples(where, 0);
-    Increase(
-        storage_->CountAt(InfoOf(node_), CountKind::kCallTarget, where, name),
-        count);
+    Increase(storage_->nodes().CountAt(InfoOf(node_), CountKind::kCallTarget,
+                                       where, name),
+             count);
     return absl::OkStatus();
   });
 }
@@ -192,7 +194,8 @@ absl::Status FunctionEditor::AddVtable(LineLocation where, NameRef vtable,
                                        uint64_t count) {
   return internal::CatchOutOfMemory([&]() -> absl::Status {
     ASSIGN_OR_RETURN(const NameId name, storage_->Intern(vtable));
-    Increase(storage_->CountAt(InfoOf(node_), CountKind::kVtable, where, name),
+    Increase(storage_->nodes().CountAt(InfoOf(node_), CountKind::kVtable, where,
+                                       name),
              count);
     return absl::OkStatus();
   });
@@ -203,10 +206,11 @@ absl::StatusOr<FunctionEditor> FunctionEditor::Inlinee(LineLocation where,
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<FunctionEditor> {
     if (depth_ == kMaxInlineDepth) return internal::TooDeep();
     ASSIGN_OR_RETURN(const NameId name, storage_->Intern(callee));
-    const bool is_new = storage_->FindInlinee(node_, where, callee) == nullptr;
-    return FunctionEditor(storage_,
-                          &storage_->InlineeAt(InfoOf(node_), where, name),
-                          nullptr, depth_ + 1, is_new);
+    const bool is_new =
+        storage_->nodes().FindInlinee(node_, where, callee) == nullptr;
+    return FunctionEditor(
+        storage_, &storage_->nodes().InlineeAt(InfoOf(node_), where, name),
+        nullptr, depth_ + 1, is_new);
   });
 }
 
@@ -218,8 +222,8 @@ absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
     RETURN_IF_ERROR(adder.Copy(other, node.name, kMaxInlineDepth - depth_));
     const bool untouched = std::exchange(created_node_, false) &&
                            node.total == 0 && node.attributes == 0 &&
-                           !storage_->FirstRecord(node_) &&
-                           !storage_->FirstCallSite(node_);
+                           !storage_->nodes().FirstRecord(node_) &&
+                           !storage_->nodes().FirstCallSite(node_);
     const internal::MergeProblem problem =
         adder.AddTo(node, untouched,
                     function_ == nullptr ? nullptr : &function_->head, weight);
@@ -232,24 +236,24 @@ absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
 }
 
 bool FunctionEditor::EraseRecord(LineLocation where) {
-  return storage_->EraseRecord(InfoOf(node_), where);
+  return storage_->nodes().EraseRecord(InfoOf(node_), where);
 }
 
 bool FunctionEditor::EraseCallTarget(LineLocation where, NameRef callee) {
   const auto name = storage_->names().Find(callee);
-  return name && storage_->EraseCount(InfoOf(node_), CountKind::kCallTarget,
-                                      where, *name);
+  return name && storage_->nodes().EraseCount(
+                     InfoOf(node_), CountKind::kCallTarget, where, *name);
 }
 
 bool FunctionEditor::EraseVtable(LineLocation where, NameRef vtable) {
   const auto name = storage_->names().Find(vtable);
-  return name &&
-         storage_->EraseCount(InfoOf(node_), CountKind::kVtable, where, *name);
+  return name && storage_->nodes().EraseCount(InfoOf(node_), CountKind::kVtable,
+                                              where, *name);
 }
 
 bool FunctionEditor::EraseInlinee(LineLocation where, NameRef callee) {
   const auto name = storage_->names().Find(callee);
-  return name && storage_->EraseInlinee(InfoOf(node_), where, *name);
+  return name && storage_->nodes().EraseInlinee(InfoOf(node_), where, *name);
 }
 
 }  // namespace slimprof

@@ -52,7 +52,7 @@ absl::StatusOr<FunctionEditor> Profile::Edit(NameRef function) {
   });
 }
 
-absl::StatusOr<FunctionEditor> Profile::Edit(std::span<const Frame> context) {
+absl::StatusOr<FunctionEditor> Profile::Edit(absl::Span<const Frame> context) {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<FunctionEditor> {
     ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
     return EditFunction(*storage, context);
@@ -66,7 +66,7 @@ absl::StatusOr<bool> Profile::Erase(NameRef function) {
   });
 }
 
-absl::StatusOr<bool> Profile::Erase(std::span<const Frame> context) {
+absl::StatusOr<bool> Profile::Erase(absl::Span<const Frame> context) {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<bool> {
     ASSIGN_OR_RETURN(EditableStorage * storage, BeginEdit(*this, true));
     const std::optional<Context> vertex = FindContext(context);

@@ -1,35 +1,34 @@
 #include "slimprof/function_samples.h"
 
 #include "base/counts.h"
-#include "storage/profile/storage.h"
+#include "slimprof/internal/node_queries.h"
+#include "storage/tree/function_tree.h"
 
 namespace slimprof {
 
 using internal::CountKind;
 
-Name FunctionSamples::name() const {
-  return {&storage_->names(), storage_->NameOf(node_)};
-}
+Name FunctionSamples::name() const { return queries_->NameOf(node_); }
 
 std::optional<Context> FunctionSamples::context() const {
   if (context_ == internal::kNoContext) return std::nullopt;
-  return Context(storage_, context_);
+  return queries_->ContextOf(node_, context_);
 }
 
-uint64_t FunctionSamples::total() const { return storage_->TotalOf(node_); }
+uint64_t FunctionSamples::total() const { return queries_->TotalOf(node_); }
 
 uint64_t FunctionSamples::checksum() const {
-  return storage_->MetadataOf(node_).checksum;
+  return queries_->MetadataOf(node_).checksum;
 }
 
 uint32_t FunctionSamples::attributes() const {
-  return storage_->MetadataOf(node_).attributes;
+  return queries_->MetadataOf(node_).attributes;
 }
 
 uint64_t FunctionSamples::EntryEstimate() const {
   if (context_ != internal::kNoContext && head_ != 0) return head_;
   return internal::EstimateEntry(
-      total(), storage_->FirstRecord(node_), storage_->FirstCallSite(node_),
+      total(), queries_->FirstRecord(node_), queries_->FirstCallSite(node_),
       [this](LineLocation call_site) {
         uint64_t sum = 0;
         ForEachInlineeAt(call_site, [&](LineLocation, FunctionSamples inlinee) {
@@ -40,14 +39,14 @@ uint64_t FunctionSamples::EntryEstimate() const {
 }
 
 std::optional<uint64_t> FunctionSamples::SamplesAt(LineLocation where) const {
-  return storage_->SamplesAt(node_, where);
+  return queries_->SamplesAt(node_, where);
 }
 
 std::optional<FunctionSamples> FunctionSamples::FindInlinee(
     LineLocation where, NameRef callee) const {
-  const void* inlinee = storage_->FindInlinee(node_, where, callee);
+  const void* inlinee = queries_->FindInlinee(node_, where, callee);
   if (inlinee == nullptr) return std::nullopt;
-  return FunctionSamples(storage_, inlinee);
+  return FunctionSamples(queries_, inlinee);
 }
 
 std::optional<FunctionSamples> FunctionSamples::HottestInlineeAt(
@@ -60,34 +59,34 @@ std::optional<FunctionSamples> FunctionSamples::HottestInlineeAt(
 }
 
 void FunctionSamples::ForEachRecord(RecordVisitor visit) const {
-  storage_->VisitRecords(node_, visit);
+  queries_->VisitRecords(node_, visit);
 }
 
 void FunctionSamples::ForEachCallTarget(NamedCountVisitor visit) const {
-  storage_->VisitCounts(node_, CountKind::kCallTarget, nullptr, visit);
+  queries_->VisitCounts(node_, CountKind::kCallTarget, nullptr, visit);
 }
 
 void FunctionSamples::ForEachCallTargetAt(LineLocation where,
                                           NamedCountVisitor visit) const {
-  storage_->VisitCounts(node_, CountKind::kCallTarget, &where, visit);
+  queries_->VisitCounts(node_, CountKind::kCallTarget, &where, visit);
 }
 
 void FunctionSamples::ForEachVtable(NamedCountVisitor visit) const {
-  storage_->VisitCounts(node_, CountKind::kVtable, nullptr, visit);
+  queries_->VisitCounts(node_, CountKind::kVtable, nullptr, visit);
 }
 
 void FunctionSamples::ForEachVtableAt(LineLocation where,
                                       NamedCountVisitor visit) const {
-  storage_->VisitCounts(node_, CountKind::kVtable, &where, visit);
+  queries_->VisitCounts(node_, CountKind::kVtable, &where, visit);
 }
 
 void FunctionSamples::ForEachInlinee(InlineeVisitor visit) const {
-  storage_->VisitInlinees(node_, nullptr, visit);
+  queries_->VisitInlinees(node_, nullptr, visit);
 }
 
 void FunctionSamples::ForEachInlineeAt(LineLocation where,
                                        InlineeVisitor visit) const {
-  storage_->VisitInlinees(node_, &where, visit);
+  queries_->VisitInlinees(node_, &where, visit);
 }
 
 }  // namespace slimprof

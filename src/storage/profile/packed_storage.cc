@@ -15,8 +15,9 @@ void VisitEntries(EntryCursor& entry, const LineLocation* only, Visit visit) {
 
 }  // namespace
 
-NameId PackedStorage::NameOf(const void* node) const {
-  return PackedNode::NameAt(static_cast<const uint8_t*>(node), name_bytes_);
+Name PackedStorage::NameOf(const void* node) const {
+  return {&names(),
+          PackedNode::NameAt(static_cast<const uint8_t*>(node), name_bytes_)};
 }
 
 uint64_t PackedStorage::TotalOf(const void* node) const {

@@ -4,13 +4,14 @@
 #include <optional>
 #include <utility>
 
+#include "slimprof/internal/node_queries.h"
 #include "storage/profile/storage.h"
 #include "storage/tree/node_format.h"
 
 namespace slimprof::internal {
 
 // The queries of the backends whose nodes are packed.
-class PackedStorage : public Storage {
+class PackedStorage : public NodeQueries, public Storage {
  public:
   explicit PackedStorage(Tables tables)
       : Storage(std::move(tables)), name_bytes_(NameBytes(names().size())) {}
@@ -20,7 +21,10 @@ class PackedStorage : public Storage {
 
   bool frozen() const override { return true; }
 
-  NameId NameOf(const void* node) const final;
+  Context ContextOf(const void* /*node*/, ContextId id) const final {
+    return {this, id};
+  }
+  Name NameOf(const void* node) const final;
   uint64_t TotalOf(const void* node) const final;
   NodeMetadata MetadataOf(const void* node) const final;
   std::optional<uint64_t> SamplesAt(const void* node,

@@ -116,7 +116,7 @@ Profile::Found Profile::Find(NameRef function) const {
   });
 }
 
-Profile::Found Profile::Find(std::span<const Frame> context) const {
+Profile::Found Profile::Find(absl::Span<const Frame> context) const {
   return internal::CatchOutOfMemory([&]() -> Profile::Found {
     const std::optional<Context> vertex = FindContext(context);
     if (!vertex) return std::optional<FunctionSamples>();
@@ -134,7 +134,7 @@ Profile::Found Profile::Find(Context context) const {
 }
 
 std::optional<Context> Profile::FindContext(
-    std::span<const Frame> context) const {
+    absl::Span<const Frame> context) const {
   const internal::Storage& storage = *state_->storage;
   const internal::ContextTrie* trie = storage.contexts();
   if (trie == nullptr || context.empty()) return std::nullopt;
@@ -179,6 +179,23 @@ absl::Status Profile::ForEachContextOf(NameRef function,
   });
 }
 
+void Profile::ForEachName(
+    absl::FunctionRef<void(Name, bool is_function)> visit) const {
+  const internal::Storage& storage = *state_->storage;
+  const internal::NameTable& names = storage.names();
+  std::vector<bool> is_key(names.size());
+  for (size_t i = 0; i < storage.size(); ++i)
+    is_key[Index(storage.key(i).name)] = true;
+  const std::vector<internal::NameId> ids = names.SortedIds();
+  bool is_function = false;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    is_function = is_function || is_key[Index(ids[i])];
+    // A file's table may hold a name twice.
+    if (i + 1 == ids.size() || names.Compare(ids[i], ids[i + 1]) != 0)
+      visit(Name(&names, ids[i]), std::exchange(is_function, false));
+  }
+}
+
 size_t Profile::symbol_count() const {
   const auto& symbols = state_->properties.symbols;
   return symbols == nullptr ? 0 : symbols->size();
@@ -196,7 +213,7 @@ void Profile::ForEachSymbol(
     visit(name.text());
 }
 
-absl::Status Profile::AddSymbols(std::span<const std::string_view> symbols) {
+absl::Status Profile::AddSymbols(absl::Span<const std::string_view> symbols) {
   return internal::CatchOutOfMemory([&]() -> absl::Status {
     if (symbols.empty()) return absl::OkStatus();
     const auto added = std::make_shared<internal::NamePool>();

@@ -25,6 +25,12 @@ void SummaryBuilder::Add(size_t /*function*/, const FunctionTree& tree) {
   }
 }
 
+void SummaryBuilder::Add(uint64_t head, std::span<const uint64_t> counts) {
+  ++functions_;
+  max_head_ = std::max(max_head_, head);
+  for (const uint64_t count : counts) counts_.Add(count);
+}
+
 void SummaryBuilder::Add(const SummaryBuilder& other) {
   functions_ += other.functions_;
   max_head_ = std::max(max_head_, other.max_head_);

@@ -2,6 +2,7 @@
 #define SLIMPROF_STORAGE_PROFILE_SUMMARY_BUILDER_H_
 
 #include <cstdint>
+#include <span>
 
 #include "absl/status/statusor.h"
 #include "base/histogram.h"
@@ -15,6 +16,7 @@ namespace slimprof::internal {
 class SummaryBuilder {
  public:
   void Add(size_t function, const FunctionTree& tree);
+  void Add(uint64_t head, std::span<const uint64_t> counts);
   void Add(const SummaryBuilder& other);
 
   // Of `options`, uses the cutoffs and the warning handler.

@@ -11,7 +11,7 @@ namespace {
 
 bool HasStoredTotals(const FunctionTree& tree) {
   return std::ranges::any_of(tree.nodes, [&](const Node& node) {
-    WideSum sum = tree.OwnSamples(node);
+    WideSum sum = OwnSamples(tree, node);
     for (const Node& inlinee : Inlinees(node)) sum += inlinee.total;
     return Saturate(sum) != node.total;
   });

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "names/ids.h"
 #include "slimprof/context.h"
+#include "slimprof/internal/tree.h"
 #include "slimprof/types.h"
 
 namespace slimprof::internal {
@@ -28,16 +29,6 @@ struct FunctionKey {
 
   friend bool operator==(const FunctionKey&, const FunctionKey&) = default;
 };
-
-// One integer that orders as the location does.
-constexpr uint64_t Ordinal(LineLocation where) {
-  return uint64_t{where.line} << 32U | where.discriminator;
-}
-
-constexpr LineLocation LocationOf(uint64_t ordinal) {
-  return {static_cast<uint32_t>(ordinal >> 32U),
-          static_cast<uint32_t>(ordinal)};
-}
 
 // "LINE", or "LINE.DISCRIMINATOR" if there is one.
 inline void AppendLocation(LineLocation where, std::string& out) {

@@ -64,7 +64,7 @@ class TreeMerger {
   static uint64_t SamplesOf(const Node& top, const MergePart& part) {
     WideSum samples = 0;
     for (const Node& node : std::span(&top, top.size))
-      samples += part.tree->OwnSamples(node);
+      samples += OwnSamples(*part.tree, node);
     return Saturate(WideSum{Saturate(samples)} * part.weight);
   }
 

@@ -10,7 +10,7 @@
 namespace slimprof {
 namespace {
 
-void CacheNames(const internal::FunctionSource& source) {
+[[gnu::noinline]] void CacheNames(const internal::FunctionSource& source) {
   static std::vector<std::string> cache;
   cache.reserve(source.size());
   for (size_t i = 0; i < source.size(); ++i)

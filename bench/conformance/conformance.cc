@@ -1,0 +1,235 @@
+#include "slimprof/bench/conformance.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "base/errors.h"
+#include "common/random.h"
+#include "conformance/model.h"
+#include "slimprof/merge.h"
+#include "slimprof/read.h"
+#include "slimprof/write.h"
+
+namespace slimprof::bench {
+namespace {
+
+using internal::Cat;
+
+absl::Status Compare(std::string_view found, std::string_view expected) {
+  if (found == expected) return absl::OkStatus();
+  const size_t differs =
+      std::ranges::mismatch(found, expected).in1 - found.begin();
+  const size_t start = found.substr(0, differs).rfind('\n') + 1;
+  const auto line = [start](std::string_view text) {
+    return start == text.size() ? "nothing more"
+                                : internal::Quote(text.substr(
+                                      start, text.find('\n', start) - start));
+  };
+  return absl::InternalError(Cat("the backend has ", line(found),
+                                 " where the model has ", line(expected)));
+}
+
+std::string ToText(const Model& model) {
+  std::string text;
+  for (const auto& [name, function] : model)
+    text += bench::ToText(name, function);
+  return text;
+}
+
+absl::Status Compare(const absl::StatusOr<Profile>& profile,
+                     const Model& model) {
+  RETURN_IF_ERROR(profile.status());
+  std::string text;
+  RETURN_IF_ERROR(profile->ForEachFunction(
+      [&](FunctionSamples function) { text += bench::ToText(function); }));
+  return Compare(text, ToText(model));
+}
+
+class Checker {
+ public:
+  Checker(Backend backend, uint64_t seed) : backend_(backend), random_(seed) {}
+
+  absl::Status Run() {
+    // Few locations make edits meet, and many make maps grow.
+    for (const uint32_t lines : {4U, 300U}) {
+      lines_ = lines;
+      if (backend_.editable()) RETURN_IF_ERROR(CheckEdits());
+    }
+    return CheckFiles();
+  }
+
+ private:
+  std::string AnyName(uint64_t choices) {
+    return Cat("f", random_.Below(choices));
+  }
+
+  // The least and the greatest key are among them, since maps like to reserve
+  // those.
+  LineLocation AnyLocation(uint32_t greatest_line) {
+    if (random_.Chance(3))
+      return {greatest_line,
+              UINT32_MAX - static_cast<uint32_t>(random_.Below(2))};
+    const auto line = static_cast<uint32_t>(random_.Below(lines_));
+    return {line, random_.Chance(20) ? 1U << 31U : 0};
+  }
+
+  absl::Status Erased(const char* call, bool found, size_t expected) {
+    step_ += call;
+    if (found == (expected != 0)) return absl::OkStatus();
+    return absl::InternalError(found ? "it erased what was absent"
+                                     : "it found nothing to erase");
+  }
+
+  absl::Status EditNode(FunctionEditor editor, ModelNode& model) {
+    const LineLocation where = AnyLocation(UINT32_MAX);
+    const Place place(where, AnyName(3));
+    const std::string& name = place.second;
+    const uint64_t count =
+        random_.Chance(3) ? UINT64_MAX - 5 : random_.Below(1000);
+    step_ += Cat(" at ", where.line, ".", where.discriminator, ", ");
+    switch (random_.Below(13)) {
+      case 0:
+        step_ += "AddTotal";
+        editor.AddTotal(count);
+        AddTo(model.total, count);
+        return absl::OkStatus();
+      case 1:
+        step_ += "AddSamples";
+        editor.AddSamples(where, count);
+        AddTo(model.records[where], count);
+        return absl::OkStatus();
+      case 2:
+        step_ += "MaxSamples";
+        editor.MaxSamples(where, count);
+        model.records[where] = std::max(model.records[where], count);
+        return absl::OkStatus();
+      case 3:
+        step_ += "AddCallTarget";
+        model.records.try_emplace(where);
+        AddTo(model.targets[place], count);
+        return editor.AddCallTarget(where, name, count);
+      case 4:
+        step_ += "AddVtable";
+        AddTo(model.vtables[place], count);
+        return editor.AddVtable(where, name, count);
+      case 5:
+        std::erase_if(model.targets, [&](const auto& target) {
+          return target.first.first == where;
+        });
+        return Erased("EraseRecord", editor.EraseRecord(where),
+                      model.records.erase(where));
+      case 6:
+        return Erased("EraseCallTarget", editor.EraseCallTarget(where, name),
+                      model.targets.erase(place));
+      case 7:
+        return Erased("EraseVtable", editor.EraseVtable(where, name),
+                      model.vtables.erase(place));
+      case 8:
+        return Erased("EraseInlinee", editor.EraseInlinee(where, name),
+                      model.inlinees.erase(place));
+      default:
+        step_ += "Inlinee " + name;
+        ASSIGN_OR_RETURN(const FunctionEditor inlinee,
+                         editor.Inlinee(where, name));
+        return EditNode(inlinee, model.inlinees[place]);
+    }
+  }
+
+  absl::Status EditFunction(const std::string& name, Profile& profile,
+                            Model& model) {
+    if (lines_ < 10 && random_.Chance(2)) {
+      ASSIGN_OR_RETURN(const bool found, profile.Erase(name));
+      return Erased(", Erase", found, model.erase(name));
+    }
+    ASSIGN_OR_RETURN(FunctionEditor editor, profile.Edit(name));
+    ModelNode& function = model[name];
+    if (random_.Chance(2)) {
+      step_ += ", Merge";
+      const auto [other, copy] =
+          *model.begin();  // Perhaps the function itself.
+      ASSIGN_OR_RETURN(const auto samples, profile.Find(other));
+      RETURN_IF_ERROR(samples ? editor.Merge(*samples, 3)
+                              : absl::InternalError("a function is lost"));
+      function.Add(copy, 3);
+    } else if (random_.Chance(3)) {
+      step_ += ", AddHead";
+      RETURN_IF_ERROR(editor.AddHead(2));
+      AddTo(function.head, 2);
+    } else {
+      RETURN_IF_ERROR(EditNode(editor, function));
+    }
+    return Compare(bench::ToText(editor.samples()),
+                   bench::ToText(name, function));
+  }
+
+  absl::Status CheckEdits() {
+    absl::StatusOr<Profile> profile = Profile::Create(backend_);
+    RETURN_IF_ERROR(profile.status());
+    Model model;
+    for (int i = 0; i < 1000; ++i) {
+      const std::string name = AnyName(lines_ < 10 ? 4 : 1);
+      step_ = "editing " + name;
+      const absl::Status status = EditFunction(name, *profile, model);
+      RETURN_IF_ERROR(internal::WithPrefix(step_, status));
+    }
+    RETURN_IF_ERROR(
+        internal::WithPrefix("after all edits", Compare(profile, model)));
+    return internal::WithPrefix("copying",
+                                Compare(profile->ConvertTo(backend_), model));
+  }
+
+  ModelNode AnyNode(uint64_t entries) {
+    ModelNode node = {.total = random_.Below(1000)};
+    for (uint64_t left = random_.Below(entries + 1); left > 0; --left) {
+      const LineLocation where = AnyLocation(kMaxLineOffset);
+      const Place place(where, AnyName(5));
+      if (random_.Chance(35)) {
+        node.inlinees[place] = AnyNode(std::min<uint64_t>(entries / 2, 4));
+        continue;
+      }
+      node.records[where] = random_.Below(1000);
+      if (random_.Chance(20)) node.targets[place] = random_.Below(1000);
+      if (random_.Chance(5)) node.vtables[place] = random_.Below(1000);
+    }
+    return node;
+  }
+
+  // With enough functions for several threads.
+  absl::Status CheckFiles() {
+    Model model;
+    for (int i = 0; i < 300; ++i)
+      model[Cat("f", i)] = AnyNode(i % 50 == 0 ? 400 : 6);
+    const auto read = [this](const std::string& bytes) {
+      return ParseProfile(bytes, "a model", backend_, {.threads = 2});
+    };
+    const absl::StatusOr<Profile> profile = read(ToText(model));
+    RETURN_IF_ERROR(
+        internal::WithPrefix("reading text", Compare(profile, model)));
+    ASSIGN_OR_RETURN(const std::string bytes,
+                     SerializeProfile(*profile, {.threads = 2}));
+    RETURN_IF_ERROR(internal::WithPrefix("writing and reading extended binary",
+                                         Compare(read(bytes), model)));
+    const auto open = [&](const ReadOptions&) { return read(bytes); };
+    const std::vector<MergeInput> inputs = {{"first", 1, open},
+                                            {"second", 2, open}};
+    for (auto& [name, function] : model) function.Add(ModelNode(function), 2);
+    return internal::WithPrefix(
+        "merging",
+        Compare(MergeProfiles(inputs, backend_, {.threads = 2}), model));
+  }
+
+  Backend backend_;
+  Random random_;
+  uint32_t lines_ = 0;
+  std::string step_;
+};
+
+}  // namespace
+
+absl::Status CheckConformance(Backend backend, uint64_t seed) {
+  return internal::WithPrefix(Cat(backend.name(), ", seed ", seed),
+                              Checker(backend, seed).Run());
+}
+
+}  // namespace slimprof::bench

@@ -1,0 +1,15 @@
+// Checks the backends against a plain model.
+#include <iostream>
+
+#include "backends.h"
+#include "slimprof/bench/conformance.h"
+
+int main() {
+  absl::Status all;
+  for (const slimprof::Backend backend : {BTreeBackend(), StdMapBackend()}) {
+    const absl::Status status = slimprof::bench::CheckConformance(backend);
+    std::cout << backend.name() << ": " << status << "\n";
+    all.Update(status);
+  }
+  return all.ok() ? 0 : 1;
+}

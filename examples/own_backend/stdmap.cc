@@ -1,0 +1,33 @@
+// LLVM's cure of 2015: std::map in place of DenseMap, with the call targets
+// still in each record.
+#include <cstddef>
+#include <cstdint>
+#include <map>
+
+#include "backends.h"
+#include "slimprof/map_backend.h"
+
+template <typename V>
+class StdMap {
+ public:
+  static constexpr bool kSorted = true;
+
+  size_t size() const { return map_.size(); }
+  const V* Find(uint64_t key) const {
+    const auto entry = map_.find(key);
+    return entry == map_.end() ? nullptr : &entry->second;
+  }
+  V& operator[](uint64_t key) { return map_[key]; }
+  bool Erase(uint64_t key) { return map_.erase(key) > 0; }
+  void ForEach(auto visit) const {
+    for (const auto& [key, value] : map_) visit(key, value);
+  }
+
+ private:
+  std::map<uint64_t, V> map_;
+};
+
+slimprof::Backend StdMapBackend() {
+  return slimprof::MapBackend<StdMap, slimprof::CallTargets::kInRecord>(
+      "stdmap");
+}

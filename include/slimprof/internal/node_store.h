@@ -1,0 +1,125 @@
+// Internal: no part of the API, and free to change.
+//
+// The seam between the library and a backend that is compiled elsewhere. All
+// calls across it are virtual, so a shared library exports nothing for it.
+#ifndef SLIMPROF_INTERNAL_NODE_STORE_H_
+#define SLIMPROF_INTERNAL_NODE_STORE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "slimprof/common.h"
+#include "slimprof/internal/allocated_bytes.h"
+#include "slimprof/internal/node_queries.h"
+
+namespace slimprof::internal {
+
+struct NodeInfo {
+  NameId name = kNoName;
+  uint32_t attributes = 0;
+  uint64_t total = 0;
+  uint64_t checksum = 0;
+};
+
+// A backend derives from this to hold the root node.
+struct EditableFunction {
+  virtual ~EditableFunction() = default;
+
+  NodeInfo* root = nullptr;
+  uint64_t head = 0;
+  ContextId context = {};
+};
+
+// Adds allocations to a MemoryUsage.
+class UsageCounter {
+ public:
+  explicit UsageCounter(MemoryUsage& usage) : usage_(usage) {}
+
+  // One allocation of `allocated` bytes, of which `used` serve `purpose`.
+  void Add(uint64_t MemoryUsage::* purpose, size_t used, size_t allocated) {
+    if (allocated == 0) return;
+    usage_.*purpose += used;
+    usage_.slack += AllocatedBytes(allocated) - used;
+  }
+  // For bytes in allocations whose sizes are unknown.
+  void AddUsed(uint64_t MemoryUsage::* purpose, size_t used) {
+    usage_.*purpose += used;
+  }
+
+ private:
+  MemoryUsage& usage_;
+};
+
+// What a store asks about the names of its profile.
+class StoreNames {
+ public:
+  virtual bool IsNamed(NameId id, NameRef name) const = 0;
+  virtual std::optional<NameId> IdOf(NameRef name) const = 0;
+  virtual bool Before(NameId a, NameId b) const = 0;
+
+ protected:
+  ~StoreNames() = default;
+};
+
+// Makes, reads and edits nodes. Every node begins with its NodeInfo, and never
+// moves.
+class NodeStore : public NodeQueries {
+ public:
+  // These are parts of the storage that owns the store.
+  struct Owner {
+    const FunctionSource* functions = nullptr;
+    const NameTable* table = nullptr;
+    const StoreNames* names = nullptr;
+  };
+
+  void set_owner(Owner owner) { owner_ = owner; }
+
+  Context ContextOf(const void* /*node*/, ContextId id) const final {
+    return {owner_.functions, id};
+  }
+  Name NameOf(const void* node) const final {
+    return NameFor(static_cast<const NodeInfo*>(node)->name);
+  }
+  uint64_t TotalOf(const void* node) const final {
+    return static_cast<const NodeInfo*>(node)->total;
+  }
+  NodeMetadata MetadataOf(const void* node) const final {
+    const auto* info = static_cast<const NodeInfo*>(node);
+    return {info->checksum, info->attributes};
+  }
+
+  // May run concurrently.
+  virtual std::unique_ptr<EditableFunction> MakeFunction(
+      const FunctionTree& tree) const = 0;
+  // Appends the subtree of `node`.
+  virtual void Export(const NodeInfo& node, LineLocation call_site,
+                      FunctionTree& tree) const = 0;
+  virtual void CountMemory(const EditableFunction& function,
+                           UsageCounter& counter) const = 0;
+
+  // These three get or create. A call target needs a record.
+  virtual uint64_t& RecordAt(NodeInfo& node, LineLocation where) = 0;
+  virtual uint64_t& CountAt(NodeInfo& node, CountKind kind, LineLocation where,
+                            NameId name) = 0;
+  virtual NodeInfo& InlineeAt(NodeInfo& node, LineLocation where,
+                              NameId name) = 0;
+
+  virtual bool EraseRecord(NodeInfo& node, LineLocation where) = 0;
+  virtual bool EraseCount(NodeInfo& node, CountKind kind, LineLocation where,
+                          NameId name) = 0;
+  virtual bool EraseInlinee(NodeInfo& node, LineLocation where,
+                            NameId name) = 0;
+
+ protected:
+  const StoreNames& names() const { return *owner_.names; }
+  Name NameFor(NameId id) const { return {owner_.table, id}; }
+
+ private:
+  Owner owner_;
+};
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_INTERNAL_NODE_STORE_H_

@@ -1,0 +1,64 @@
+// The inside of a ModuleProfile, for the files that implement it.
+#ifndef SLIMPROF_LLVM_MODULE_STATE_H_
+#define SLIMPROF_LLVM_MODULE_STATE_H_
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "llvm/remapper.h"
+#include "llvm/sample_sums.h"
+#include "slimprof/llvm/module_profile.h"
+
+namespace slimprof {
+
+struct ModuleProfile::State {
+  // Vertices of the calling tree that stand for one function or inlinee of the
+  // module.
+  using Contexts = std::vector<Context>;
+
+  const ProfileFlags& flags() const { return profile.flags(); }
+  std::string ProfileName(const llvm::Function& function) const;
+  LineLocation Moved(std::string_view owner, LineLocation where) const;
+  std::optional<FunctionSamples> FindInlinee(FunctionSamples caller,
+                                             LineLocation where,
+                                             std::string_view callee) const;
+
+  // The rest is for context-sensitive profiles, and is in contexts.cc.
+  std::optional<Context> FindCallee(Context caller, LineLocation where,
+                                    std::string_view callee) const;
+  // The base context, and those with samples that are not inlined.
+  Contexts ContextsOf(const llvm::Function& function) const;
+  Contexts CalleesOf(const Contexts& callers, LineLocation where,
+                     std::string_view callee) const;
+  // All their callees, by call site and name.
+  static std::map<std::pair<LineLocation, Name>, Contexts> CalleesOf(
+      const Contexts& callers);
+  std::optional<FunctionSamples> SumOf(const Contexts& contexts) const;
+  void MarkInlinedCalls(const llvm::Module& module);
+
+  Profile profile;
+  Summary summary;
+  std::unique_ptr<internal::Remapper>
+      remapper;  // Null without a remapping file.
+  absl::flat_hash_set<Guid> defined = {};
+  absl::flat_hash_map<Guid, uint64_t> checksums =
+      {};  // Of the module's probes.
+  std::map<std::string, MovedLocations, std::less<>> moved = {};
+  absl::flat_hash_set<Context> inlined = {};
+
+  internal::SampleSums sums = {};
+  mutable std::mutex mutex = {};  // For the two caches.
+  mutable absl::flat_hash_map<std::string, Contexts> contexts_by_name = {};
+  mutable absl::flat_hash_map<Contexts, std::optional<FunctionSamples>>
+      sum_by_contexts = {};
+};
+
+}  // namespace slimprof
+
+#endif  // SLIMPROF_LLVM_MODULE_STATE_H_

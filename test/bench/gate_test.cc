@@ -1,0 +1,164 @@
+// The heap gate, for bench_read and for a scope of one's own.
+
+#include <sys/mman.h>
+
+#include <thread>
+
+#include "absl/strings/str_replace.h"
+#include "bench/bench_test.h"
+#include "slimprof/backends/lazy.h"
+#include "slimprof/bench/heap_meter.h"
+#include "slimprof/read.h"
+
+namespace slimprof::test {
+namespace {
+
+constexpr const char* kRegressed = "../test/bench_read_regressed";
+
+class GateTest : public Bench {
+ protected:
+  ProgramResult Gate(const std::string& baseline, Words words = {},
+                     const std::string& program = "bench_read") const {
+    words.insert(words.end(),
+                 {"--measure=heap",
+                  "--baseline=" + dir_.Write("baseline", baseline), path_});
+    return BenchRead(words, program);
+  }
+  testing::AssertionResult Refuses(const std::string& baseline,
+                                   const std::string& cause,
+                                   const Words& words = {}) const {
+    const ProgramResult result = Gate(baseline, words);
+    return result.status == 1
+               ? Holds(result.err, cause)
+               : testing::AssertionFailure() << "passed " << baseline;
+  }
+
+  std::string path_ = Generate("cpp", "200");
+  Json row_ = Rows("bench_read", {path_}).at(0);
+};
+
+TEST_F(GateTest, FailsOnAPlantedRegressionAndNamesItsSite) {
+  EXPECT_EQ(Gate(row_.dump()).status, 0);
+  const ProgramResult result =
+      Gate(row_.dump(), {"--heap-profile=" + dir_.Path("hp")}, kRegressed);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(Holds(result.err,
+                    "the backend \"arena\" grew past the tolerance of 2%: "
+                    "retained bytes from " +
+                        row_["heap_bytes"].dump()));
+  EXPECT_TRUE(Holds(result.out, "CacheNames"));
+}
+
+TEST_F(GateTest, EachFigureMayGrowUpToTheTolerance) {
+  for (const auto& [key, what] : {std::pair("heap_bytes", "retained bytes"),
+                                  {"peak_heap_bytes", "peak bytes"},
+                                  {"allocations", "allocations"}}) {
+    Json smaller = row_;
+    smaller[key] = row_[key].get<int64_t>() * 10 / 11;
+    EXPECT_TRUE(Refuses(smaller.dump(), std::string("%: ") + what + " from"));
+    EXPECT_TRUE(Refuses(smaller.dump(), "tolerance of 9%", {"--tolerance=9"}));
+    EXPECT_EQ(Gate(smaller.dump(), {"--tolerance=12%"}).status, 0);
+  }
+  for (const char* tolerance :
+       {"--tolerance=nan", "--tolerance=inf", "--tolerance=-1", "--tolerance="})
+    EXPECT_TRUE(Refuses(row_.dump(), "not a percentage", {tolerance}));
+}
+
+TEST_F(GateTest, ABaselineThatProvesNothingIsAnError) {
+  for (const std::string key : {"heap_bytes", "mapped_bytes", "peak_heap_bytes",
+                                "allocations", "digest"}) {
+    Json row = row_;
+    row.erase(key);
+    EXPECT_TRUE(Refuses(row.dump(), "\"" + key + "\""));
+    row[key] = "9999999999";
+    EXPECT_EQ(Gate(row.dump()).status, 1) << key;
+  }
+  EXPECT_TRUE(
+      Refuses(Rows("bench_read", {Generate("kernel", "400")}).at(0).dump(),
+              "of another profile"));
+  EXPECT_TRUE(Refuses(row_.dump(), "no baseline of the backend \"lazy\"",
+                      {"--backend=arena,lazy"}));
+  EXPECT_TRUE(
+      Refuses(row_.dump(), "measured with --lookups=2000", {"--lookups=10"}));
+  EXPECT_TRUE(Refuses(row_.dump(), "cannot be gated", {"--backend=decode"}));
+  EXPECT_TRUE(Refuses(row_.dump() + row_.dump(), "two baselines"));
+  EXPECT_TRUE(Refuses("", "is empty"));
+  EXPECT_TRUE(Refuses("{}", "no baseline"));
+  EXPECT_TRUE(Refuses(row_.dump() + "\n{\"backend\":",
+                      "baseline:2: not a JSON object"));
+}
+
+TEST_F(GateTest, TakesABaselineAsPeopleSaveIt) {
+  for (const std::string& text :
+       {"\xef\xbb\xbf" + absl::StrReplaceAll(row_.dump(2), {{"\n", "\r\n"}}),
+        Json::array({row_}).dump(), "\n" + row_.dump() + "\n\n"})
+    EXPECT_EQ(Gate(text).status, 0) << text;
+}
+
+TEST_F(Bench, TheProjectsOwnGateCanFail) {
+  const auto gate = [](const std::string& program) {
+    return RunProgram({SourcePath("scripts/check_heap.sh"), "--only=^cpp/arena",
+                       "--bin=" + BuiltProgram(""),
+                       "--bench=" + BuiltProgram(program)});
+  };
+  EXPECT_EQ(gate("bench_read").status, 0);
+  const ProgramResult result = gate(kRegressed);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(Holds(result.err, "retained bytes from"));
+  EXPECT_TRUE(Holds(result.out, "CacheNames"));
+}
+
+constexpr int64_t kMegabyte = 1 << 20;
+
+void ExpectAbout(int64_t bytes, int64_t expected) {
+  EXPECT_LT(std::abs(bytes - expected), 20000) << bytes;
+}
+
+TEST(HeapMeterTest, CountsAllThreadsAndOverlappingMeters) {
+  const bench::HeapMeter outer;
+  std::vector<char> kept(4 * kMegabyte);
+  const bench::HeapMeter inner;
+  std::thread([] { const std::vector<char> dropped(2 * kMegabyte); }).join();
+  const bench::HeapFigures within = Value(inner.Read());
+  const bench::HeapFigures all = Value(outer.Read());
+  ExpectAbout(within.peak_heap_bytes, 2 * kMegabyte);
+  ExpectAbout(within.heap_bytes, 0);
+  ExpectAbout(all.peak_heap_bytes, 6 * kMegabyte);
+  ExpectAbout(all.heap_bytes, 4 * kMegabyte);
+  EXPECT_GT(all.allocations, within.allocations);
+}
+
+TEST(HeapMeterTest, CountsAnonymousMappingsAsTheyShrinkAndGrow) {
+  const bench::HeapMeter meter;
+  char* start = static_cast<char*>(mmap(nullptr, 4 * kMegabyte, PROT_READ,
+                                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  munmap(start + kMegabyte, kMegabyte);
+  ExpectAbout(Value(meter.Read()).heap_bytes, 3 * kMegabyte);
+  void* moved = mremap(start, kMegabyte, 5 * kMegabyte, MREMAP_MAYMOVE);
+  ExpectAbout(Value(meter.Read()).heap_bytes, 7 * kMegabyte);
+  munmap(moved, 5 * kMegabyte);
+  munmap(start + (2 * kMegabyte), 2 * kMegabyte);
+  ExpectAbout(Value(meter.Read()).heap_bytes, 0);
+}
+
+TEST_F(GateTest, GatesAScopeWithItsMappedFile) {
+  const bench::HeapMeter meter;
+  const Profile profile = Value(ReadProfile(path_, LazyBackend()));
+  bench::HeapFigures figures = Value(meter.Read());
+  EXPECT_EQ(figures.mapped_bytes, row_["file_bytes"]);
+  const bench::HeapScope scope = {"open", {path_}};
+  const std::string baseline =
+      dir_.Write("scope", Value(BaselineLine(scope, figures)));
+  EXPECT_OK(CheckHeap(scope, figures, baseline));
+  EXPECT_ERROR(CheckHeap({"other", {path_}}, figures, baseline),
+               "no baseline of the scope \"other\"");
+  EXPECT_ERROR(CheckHeap({"open", {baseline}}, figures, baseline),
+               "another profile");
+  EXPECT_ERROR(CheckHeap(scope, figures, dir_.Path("absent")), "absent");
+  figures.mapped_bytes *= 2;
+  EXPECT_ERROR(CheckHeap(scope, figures, baseline), "retained bytes from");
+  EXPECT_OK(CheckHeap(scope, figures, baseline, 100));
+}
+
+}  // namespace
+}  // namespace slimprof::test

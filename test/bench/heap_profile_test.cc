@@ -1,0 +1,169 @@
+// pprof itself is the judge of the heap profiles, and Chromium of the report.
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+#include <regex>
+
+#include "bench/bench_test.h"
+
+namespace slimprof::test {
+namespace {
+
+class HeapProfileTest : public Bench {
+ protected:
+  Json Profile(const std::string& backend, const std::string& path) const {
+    return Rows("bench_read", {"--backend=" + backend, "--measure=heap",
+                               "--heap-profile=" + dir_.Path("hp"), path})
+        .at(0);
+  }
+
+  // The bytes that `go tool pprof -top` gives each function for itself.
+  static std::map<std::string, double> Top(Words words) {
+    words.insert(words.begin(),
+                 {"go", "tool", "pprof", "-top", "-unit=B", "-nodefraction=0"});
+    const ProgramResult result = RunProgram(words);
+    EXPECT_EQ(result.status, 0);
+    EXPECT_EQ(result.err, "");
+    std::map<std::string, double> sites;
+    for (const absl::string_view line : absl::StrSplit(result.out, '\n')) {
+      const Words fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
+      if (fields.size() == 6 && fields[1].ends_with('%'))
+        sites[fields[5]] = std::stod(fields[0]);
+    }
+    return sites;
+  }
+  static double Sum(const std::map<std::string, double>& sites) {
+    double sum = 0;
+    for (const auto& [function, bytes] : sites) sum += bytes;
+    return sum;
+  }
+};
+
+TEST_F(HeapProfileTest, PprofSeesAllTheBytesFromTheFileAlone) {
+  REQUIRE_PROGRAM("go");
+  const std::string path = Generate("cpp", "400");
+  for (const char* backend : {"sortedvec", "arena", "lazy"}) {
+    SCOPED_TRACE(backend);
+    const Json row = Profile(backend, path);
+    const double retained =
+        row["heap_bytes"].get<double>() + row["mapped_bytes"].get<double>();
+    EXPECT_NEAR(Sum(Top({row["heap_profile"]})) / retained, 1, 0.01);
+    EXPECT_NEAR(Sum(Top({row["peak_heap_profile"]})) /
+                    row["peak_heap_bytes"].get<double>(),
+                1, 0.01);
+  }
+}
+
+TEST_F(HeapProfileTest, TheSitesTellThePurposesApart) {
+  REQUIRE_PROGRAM("go");
+  const Json row = Profile("sortedvec", Generate("cpp", "400"));
+  for (const char* purpose : {"names", "nodes"}) {
+    EXPECT_NEAR(Sum(Top({std::string("-tagfocus=purpose=^") + purpose + "$",
+                         row["heap_profile"]})) /
+                    row[purpose + std::string("_bytes")].get<double>(),
+                1, 0.15)
+        << purpose;
+  }
+  auto sites = Top({row["heap_profile"]});
+  for (const char* site : {"NewNode", "AddRecords", "IndexInlinees"}) {
+    EXPECT_TRUE(std::ranges::any_of(sites, [&](const auto& entry) {
+      return entry.first.ends_with(site);
+    })) << site;
+  }
+  EXPECT_EQ(row["sites"][0]["function"],
+            "slimprof::internal::MapStore::NewNode");
+  EXPECT_EQ(row["sites"][0]["retained_bytes"],
+            sites["slimprof::internal::MapStore::NewNode"]);
+}
+
+TEST_F(HeapProfileTest, TwoEqualRunsDoNotDifferAndTwoBackendsDo) {
+  REQUIRE_PROGRAM("go");
+  const std::string path = Generate("kernel", "200");
+  const std::string first = Profile("flatmap", path)["heap_profile"];
+  EXPECT_TRUE(
+      Top({"-diff_base=" + first, Profile("flatmap", path)["heap_profile"]})
+          .empty());
+  EXPECT_GT(Sum(Top({"-diff_base=" + first,
+                     Profile("densemap", path)["heap_profile"]})),
+            0);
+}
+
+TEST_F(HeapProfileTest, NamesItsOwnFilesAndLeavesTheOthers) {
+  const Words stale = {dir_.Write("hp.arena.0001.heap", "1"),
+                       dir_.Write("hp.arena.0002.peak", "2")};
+  const std::string path = dir_.Write("in", "f:1:1\n 1: 1\n");
+  const Json row = Profile("arena", path);
+  EXPECT_EQ(row["heap_profile"], dir_.Path("hp.arena.0003.heap"));
+  EXPECT_EQ(row["peak_heap_profile"], dir_.Path("hp.arena.0003.peak"));
+  EXPECT_EQ(ReadFile(stale[0]) + ReadFile(stale[1]), "12");
+  EXPECT_TRUE(Holds(BenchRead({"--heap-profile=" + dir_.Path("hp"), path}).out,
+                    "Allocation sites of arena:"));
+  EXPECT_TRUE(
+      Holds(BenchRead({"--heap-profile=" + dir_.Path("absent/hp"), path}).err,
+            "absent/hp.arena.0001.heap: No such file"));
+}
+
+class ReportTest : public Bench {
+ protected:
+  // The document as the browser has built it.
+  std::string Render(const std::string& page) const {
+    Words words = {"chromium",
+                   "--headless",
+                   "--disable-gpu",
+                   "--disable-quic",
+                   "--no-first-run",
+                   "--disable-background-networking",
+                   "--disable-component-update",
+                   "--disable-sync",
+                   "--user-data-dir=" + dir_.Path("browser"),
+                   "--dump-dom",
+                   "file://" + page};
+    if (geteuid() == 0) words.emplace_back("--no-sandbox");
+    const ProgramResult result = RunProgram(words);
+    EXPECT_EQ(result.status, 0) << result.err;
+    return result.out;
+  }
+};
+
+TEST_F(ReportTest, HasEverySectionAndKeepsNamesAsText) {
+  REQUIRE_PROGRAM("chromium");
+  const std::string name =
+      "\"></td><script>document.title='x'</script><img/src=a>&lt;\x1b";
+  const std::string path = dir_.Write(
+      "<u>.prof", name + ":9:1\n 1: 4\n 2: g:5\n  1: 2\n  2: 3\n_Z1fv:1:1\n");
+  Json before = Rows("bench_read", {"--backend=sortedvec", path}).at(0);
+  before["heap_bytes"] = before["heap_bytes"].get<int64_t>() / 2;
+  const ProgramResult result =
+      BenchRead({"--backend=sortedvec,arena",
+                 "--baseline=" + dir_.Write("before", before.dump()),
+                 "--report=" + dir_.Path("page.html"), path});
+  EXPECT_EQ(result.status, 1);
+  // Without the attributes, in which a browser need not escape.
+  const std::string page = std::regex_replace(
+      Render(dir_.Path("page.html")), std::regex(" title=\"[^\"]*\""), "");
+  for (const char* part :
+       {"<h1>Memory of &lt;u&gt;.prof</h1>", "<h2>Backends</h2>",
+        "<h2>Bytes by purpose</h2>", "<h2>Allocation sites</h2>",
+        "class=\"frame nodes\">MapStore::NewNode",
+        "&lt;script&gt;document.title=", "&amp;lt;\\x1b", ">f()</td>",
+        "<tr><td>2</td><td>1</td><td>33.3%</td>",
+        "<td class=\"worse\">+100.0%</td>",
+        "there is no baseline of the backend"}) {
+    EXPECT_TRUE(Holds(page, part));
+  }
+  for (const char* part :
+       {"<script", "<img", "<u>", "<link", "http://", "https://", "url("})
+    EXPECT_EQ(page.find(part), std::string::npos) << part;
+}
+
+TEST_F(ReportTest, NeverReplacesAnInput) {
+  const std::string path = dir_.Write("in", "f:1:1\n 1: 1\n");
+  EXPECT_TRUE(Holds(BenchRead({"--report=" + path, path}).err,
+                    "would replace its input"));
+  EXPECT_EQ(ReadFile(path), "f:1:1\n 1: 1\n");
+}
+
+}  // namespace
+}  // namespace slimprof::test
