@@ -6,4 +6,8 @@ root=$(dirname "$0")/..
 
 "$root/scripts/install_deps.sh" results
 "$root/scripts/build.sh"
+cmake --install "$root/build" --prefix "$root/build/installed" >/dev/null
+cmake -S "$root/examples/own_backend" -B "$root/build/own_backend" -G Ninja --log-level=WARNING \
+  -DCMAKE_PREFIX_PATH="$(realpath "$root/build/installed")" -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG"
+cmake --build "$root/build/own_backend" --target bench_own
 exec python3 -B "$root/bench/results/main.py" "$@"

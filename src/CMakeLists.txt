@@ -47,11 +47,12 @@ if(SLIMPROF_BUILD_SHARED)
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_options(slimprof PRIVATE LINKER:--version-script=${exports},--no-undefined)
   slimprof_add_library(${archive} STATIC)
-  target_link_options(${archive} INTERFACE LINKER:--exclude-libs=libslimprof_archive.a:libslimprof_llvm.a)
 else()
   set(archive slimprof)
   slimprof_add_library(slimprof STATIC)
 endif()
+# Also for the instances of standard templates, which no compiler flag hides.
+target_link_options(${archive} INTERFACE LINKER:--exclude-libs=lib${archive}.a:libslimprof_llvm.a)
 add_library(slimprof::slimprof ALIAS slimprof)
 set(SLIMPROF_ARCHIVE ${archive} PARENT_SCOPE)
 

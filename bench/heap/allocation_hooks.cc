@@ -68,7 +68,7 @@ struct Registry {
 thread_local bool paused = false;
 
 // Does nothing within another such call.
-void WithRegistry(auto work) {
+void WithRegistry(absl::FunctionRef<void(Registry&)> work) {
   if (std::exchange(paused, true)) return;
   const absl::Cleanup resume = [] { paused = false; };
   static auto* const kRegistry = new Registry;
@@ -157,8 +157,11 @@ bool StartObserving(AllocationObserver& observer) {
   });
   // Only the first needs to ask, so that no other observer counts the probe.
   static const bool kHooked = [heard] {
-    void* volatile probe = std::malloc(1);
-    std::free(probe);
+    // Through a pointer, or the compiler would know that malloc() calls nothing
+    // of ours.
+    void* (*volatile allocate)(size_t) = std::malloc;
+    void (*volatile release)(void*) = std::free;
+    release(allocate(1));
     bool hooked = false;
     WithRegistry([&](Registry& all) { hooked = all.heard != heard; });
     return hooked;

@@ -92,7 +92,8 @@ std::vector<std::string> FramesOf(const std::vector<void*>& addresses) {
     if (!past_hook || IsAllocator(symbol) || IsPlumbing(symbol)) continue;
     // The benchmark's own frames are the same in every stack.
     const bool is_benchmark = symbol.name.starts_with("slimprof::bench::");
-    if ((!is_benchmark || frames.empty()) &&
+    const bool is_lambda = symbol.name.find("{lambda") != std::string::npos;
+    if ((!(is_benchmark || is_lambda) || frames.empty()) &&
         std::ranges::count(frames, symbol.name) == 0)
       frames.push_back(symbol.name);
     if (is_benchmark) break;
@@ -109,7 +110,7 @@ std::string_view PurposeOf(const std::vector<std::string>& frames) {
                     {"::StringTable::", "names"},
                     {"::ContextTrie::", "contexts"},
                     {"::ReadContextTable", "contexts"},
-                    {"::NewNode", "nodes"},
+                    {"MapStore::NewNode", "nodes"},
                     {"::MakeFunction", "nodes"},
                     {"::AddRecords", "records"},
                     {"::AddCounts", "records"},

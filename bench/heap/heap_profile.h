@@ -47,7 +47,7 @@ absl::StatusOr<HeapProfile> ProfileHeap(absl::FunctionRef<absl::Status()> work);
 // The frames for return addresses that were taken within an allocation hook.
 std::vector<std::string> FramesOf(const std::vector<void*>& addresses);
 
-inline constexpr const char* kMappedFrame = "mapped files";
+inline constexpr const char* kMappedFrame = "[mapped]";
 
 // "names", "records" and so on, as far as the frames tell.
 std::string_view PurposeOf(const std::vector<std::string>& frames);

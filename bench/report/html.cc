@@ -103,6 +103,7 @@ th:first-child, td:first-child, .text { text-align: left }
 .long { text-align: left; width: 45%; max-width: 0; overflow: hidden; text-overflow: ellipsis }
 .wide { width: 36% }
 .bar, .callees { display: flex }
+.flame { margin-bottom: .6em }
 .bar div { height: 16px }
 .key { padding: 1px 8px; border-radius: 3px }
 .worse { color: #b3261e; font-weight: 600 }

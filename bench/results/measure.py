@@ -6,27 +6,49 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from runs import BIN, Command, Row, bench_read, load, medians, process, run
-from workloads import LLVM_MERGE, Workloads
+from runs import (BENCH_OWN, BIN, Command, Row, backends, bench_read, load,
+                  medians, process, run)
+from workloads import Workloads
 
-BACKENDS = ["densemap", "flatmap", "sortedvec", "arena", "lazy"]
 SLIMPROF = BIN / "slimprof"
 SIZES = [300, 1200, 4800, 19200]
 
 
+def compiler(files: Workloads) -> Row:
+    """What reading the fleet adds to a run of opt."""
+    def opt(*flags: str) -> Callable[[], Row]:
+        return process(["opt-22", "-disable-output", module, *flags])
+
+    module = files.module()
+    contenders = {"none": opt("-passes=verify")}
+    for kind, path in (("text", files / "fleet.txt"),
+                       ("raw binary", files.merged("fleet.raw", "--binary",
+                                                   files / "fleet.ext")),
+                       ("extended binary", files / "fleet.ext")):
+        contenders[f"{kind}/llvm"] = opt("-passes=sample-profile",
+                                         f"-sample-profile-file={path}")
+        for backend in backends():
+            contenders[f"{kind}/{backend}"] = opt(
+                f"-load-pass-plugin={BIN.parent / 'annotate.so'}",
+                "-passes=slimprof-annotate", f"-slimprof-profile={path}",
+                f"-slimprof-backend={backend}")
+    rows = medians(contenders)
+    figures: Row = {"none": rows.pop("none"), "added": {}}
+    for name, row in rows.items():
+        kind, backend = name.split("/")
+        for key in ("seconds", "peak_rss_bytes"):
+            row[key] -= figures["none"][key]
+        figures["added"].setdefault(kind, {})[backend] = row
+    return figures
+
+
 def fleet(files: Workloads) -> Row:
-    return load(["llvm", *BACKENDS, "arena -j2", "decode"],
+    return load(["llvm", *backends(BENCH_OWN), "arena -j2", "decode"],
                 [files / "fleet.ext"])
 
 
-def text(files: Workloads) -> Row:
-    """More rounds, since this time varies the most."""
-    return load(["llvm", "arena"], ["--lookups=50000", files / "fleet.txt"],
-                rounds=21)
-
-
 def loads(files: Workloads) -> Row:
-    cases = {"contexts": files / "contexts.ext"}
+    cases = {"text": files / "fleet.txt", "contexts": files / "contexts.ext"}
     cases.update({path.name: path for path in files.inputs
                   if path.stat().st_size >= 1_000_000})
     return {name: load(["llvm", "arena"], ["--lookups=200000", path])
@@ -81,12 +103,9 @@ def tools(files: Workloads) -> Row:
         "extract": [f"--functions-from={files.some_functions(whole)}"],
         "diff": [other],
     }
-    return medians({
-        "llvm": process([*LLVM_MERGE, whole, "-o", files / "llvms"]),
-        **{name: process([SLIMPROF, *name.split(), *more, whole,
-                          "-o", files / "ours"])
-           for name, more in cases.items()},
-    })
+    return medians({name: process([SLIMPROF, *name.split(), *more, whole,
+                                   "-o", files / "ours"])
+                    for name, more in cases.items()})
 
 
 def many_inputs(files: Workloads) -> Row:
@@ -103,7 +122,7 @@ def many_inputs(files: Workloads) -> Row:
 
 def sizes(files: Workloads) -> Row:
     return {str(count): load(
-        ["llvm", *BACKENDS[:-1], "decode"],
+        ["llvm", *backends(), "decode"],
         ["--lookups=1000", files.generated(f"cpp{count}",
                                            f"--functions={count}")])
         for count in SIZES}
@@ -152,16 +171,12 @@ def shapes(files: Workloads) -> Row:
 
 
 def heap_sites(files: Workloads) -> Row:
-    """The megabytes in use below each function, for `densemap`."""
-    row = bench_read("densemap", ["--measure=heap", files / "fleet.ext",
-                                  f"--heap-profile={files / 'heap'}"])
-    lines = run(["google-pprof", "--text", "--cum", BIN / "bench_read",
-                 row["heap_profile"]]).splitlines()
-    return {"total": lines[0], "lines": lines[1:]}
+    return bench_read("densemap", ["--measure=heap", files / "fleet.ext",
+                                   f"--heap-profile={files / 'heap'}"])
 
 
 SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     section.__name__: section
-    for section in (fleet, text, loads, selective, commands, tools,
+    for section in (compiler, fleet, loads, selective, commands, tools,
                     many_inputs, sizes, scale, suite, shapes, heap_sites)
 }

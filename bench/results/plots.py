@@ -2,16 +2,16 @@
 
 import io
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import matplotlib  # type: ignore
 from matplotlib.figure import Figure  # type: ignore
 
-COLOURS = {
-    "llvm": "#222222", "densemap": "#d55e00", "flatmap": "#e69f00",
-    "sortedvec": "#009e73", "arena": "#0072b2", "arena -j2": "#56b4e9",
-    "lazy": "#cc79a7",
-}
+from runs import BENCH_OWN, backends
+
+COLOURS = ["#d55e00", "#e69f00", "#009e73", "#0072b2", "#cc79a7", "#56b4e9",
+           "#8c6d31"]
 Points = list[tuple[float, float]]
 
 
@@ -21,7 +21,8 @@ def number(value: float) -> str:
 
 
 def colour(name: str) -> str:
-    return COLOURS.get(name, "#888888")
+    colours = dict(zip(backends(BENCH_OWN), cycle(COLOURS)), llvm="#222222")
+    return colours.get(name.partition(" -j")[0], "#888888")
 
 
 def chart(**settings: str) -> Any:

@@ -10,9 +10,9 @@ import plots
 import tables
 from runs import ROOT, Row, run
 
-SECTIONS = (tables.fleet, tables.loads, tables.selective, tables.commands,
-            tables.tools, tables.many_inputs, tables.scale, tables.suite,
-            tables.shapes, tables.heap_sites)
+SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
+            tables.commands, tables.tools, tables.many_inputs, tables.scale,
+            tables.suite, tables.shapes, tables.heap_sites)
 
 
 def machine() -> str:
@@ -62,13 +62,14 @@ def write(figures: Row, real: bool) -> None:
     directory.mkdir(exist_ok=True)
     for name, picture in draw(figures).items():
         (directory / f"{name}.svg").write_text(picture)
-    figures["loads"] = {"text": figures["text"], **figures["loads"]}
     fleet = figures["fleet"]
     nodes = fleet["llvm"]["functions"] + fleet["llvm"]["inlinees"]
     template = Template((Path(__file__).parent / "template.md").read_text())
     (ROOT / "RESULTS.md").write_text(template.substitute(
         {table.__name__: table(figures[table.__name__]) for table in SECTIONS},
         machine=machine(),
+        opt_alone=" and ".join(tables.amount(figures["compiler"]["none"], key)
+                               for key in ("peak_rss_bytes", "seconds")),
         stand_ins="" if real else "**This run had no corpus: `gen_profile` "
         "made a stand-in for each of these.**\n\n",
         fleet_size=tables.amount(fleet["llvm"], "file_bytes"),

@@ -7,11 +7,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build" / "bin"
+# Where scripts/results.sh builds examples/own_backend.
+BENCH_OWN = ROOT / "build" / "own_backend" / "bench_own"
 ROUNDS = 5
 
 Row = dict[str, Any]
@@ -27,33 +30,46 @@ def run(command: Command) -> str:
     return result.stdout
 
 
-def medians(contenders: Mapping[str, Callable[[], Row]],
-            count: int = ROUNDS) -> dict[str, Row]:
+@cache
+def backends(program: Path = BIN / "bench_read") -> list[str]:
+    return run([program, "--list-backends"]).split()
+
+
+def summarise(turns: Sequence[Row]) -> Row:
+    """Medians, and for each time the range of the middle three runs."""
+    row: Row = {}
+    for key in turns[0]:
+        values = sorted(turn[key] for turn in turns)
+        row[key] = statistics.median_low(values)
+        if key.endswith("seconds"):
+            row[f"{key}_spread"] = values[-2] - values[1]
+    return row
+
+
+def medians(contenders: Mapping[str, Callable[[], Row]]) -> dict[str, Row]:
     """Gives each contender a turn in every round."""
     rounds = [{name: turn() for name, turn in contenders.items()}
-              for _ in range(count)]
-    return {
-        name: {key: statistics.median_low(r[name][key] for r in rounds)
-               for key in rounds[0][name]}
-        for name in contenders
-    }
+              for _ in range(ROUNDS)]
+    return {name: summarise([turns[name] for turns in rounds])
+            for name in contenders}
 
 
 def bench_read(backend: str, arguments: Command) -> Row:
-    program = "bench_read_llvm" if backend == "llvm" else "bench_read"
     name, _, threads = backend.partition(" -j")
-    row: Row = json.loads(run([BIN / program, "--json", f"--backend={name}",
+    program = (BIN / "bench_read_llvm" if name == "llvm" else
+               BIN / "bench_read" if name in [*backends(), "decode"] else
+               BENCH_OWN)
+    row: Row = json.loads(run([program, "--json", f"--backend={name}",
                                f"--threads={threads or 1}", *arguments]))
     return row
 
 
-def load(backends: Sequence[str], arguments: Command,
-         rounds: int = ROUNDS) -> dict[str, Row]:
+def load(names: Sequence[str], arguments: Command) -> dict[str, Row]:
     """Times and heap figures. A backend may be "arena -j2"."""
     def timed(backend: str) -> Callable[[], Row]:
         return lambda: bench_read(backend, ["--measure=time", *arguments])
 
-    rows = medians({backend: timed(backend) for backend in backends}, rounds)
+    rows = medians({backend: timed(backend) for backend in names})
     for key in ("digest", "lookup_digest"):
         if len({row[key] for row in rows.values() if key in row}) > 1:
             sys.exit(f"error: the backends disagree on {arguments}: {rows}")

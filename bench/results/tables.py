@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from plots import number
-from runs import Row
+from runs import Row, backends
 
-MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack"]
+MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack",
+                "other"]
 LOAD_COLUMNS = {
     "load_seconds": "Load", "lookup_seconds": "Lookups",
     "walk_seconds": "Walk", "retained_bytes": "Retained",
@@ -29,7 +30,8 @@ def amount(row: Row, key: str) -> str:
     if key not in row:
         return ""
     if key.endswith("seconds"):
-        return f"{number(row[key] * 1e3)} ms"
+        spread = row[f"{key}_spread"] / row[key] / 2
+        return f"{number(row[key] * 1e3)} ms ±{spread:.0%}"
     return f"{number(row[key] / 1e6)} MB"
 
 
@@ -40,21 +42,34 @@ def beside(row: Row, llvm: Row, key: str) -> str:
     return f"{amount(row, key)} ({number(llvm[key] / row[key])}×)"
 
 
+def compiler(figures: Row) -> str:
+    cases = figures["added"]
+    return table(["", *(f"{kind.capitalize()}: {what}" for kind in cases
+                        for what in ("RSS", "time"))], (
+        ["LLVM's loader" if name == "llvm" else f"`{name}`",
+         *(beside(rows[name], rows["llvm"], key) for rows in cases.values()
+           for key in ("peak_rss_bytes", "seconds"))]
+        for name in cases["text"]))
+
+
 def fleet(rows: Row) -> str:
+    def cell(name: str, key: str) -> str:
+        # Neither of these does the work of a load.
+        if name == "decode" or (name, key) == ("lazy", "load_seconds"):
+            return amount(rows[name], key)
+        return beside(rows[name], rows["llvm"], key)
+
     return table(["", *LOAD_COLUMNS.values()], (
-        [f"`{name}`", *(beside(row, rows["llvm"], k) for k in LOAD_COLUMNS)]
-        for name, row in rows.items()))
+        [f"`{name}`", *(cell(name, key) for key in LOAD_COLUMNS)]
+        for name in rows))
 
 
 def breakdown(rows: Row) -> str:
-    def cells(row: Row) -> list[str]:
-        parts = [row[f"{part}_bytes"] for part in MEMORY_PARTS]
-        return [*(number(part / 1e6) for part in [*parts, row["heap_bytes"]]),
-                f"{sum(parts) / row['heap_bytes']:.1%}"]
-
-    return table(["MB", *MEMORY_PARTS, "Allocator", "Explained"], (
-        [f"`{name}`", *cells(row)] for name, row in rows.items()
-        if "names_bytes" in row))
+    return table(["MB", *MEMORY_PARTS], (
+        [f"`{name}`", *(f"{row[f'{part}_bytes'] / 1e6:,.2f}"
+                        for part in MEMORY_PARTS)]
+        for name, row in rows.items()
+        if "names_bytes" in row and "-j" not in name))
 
 
 def loads(cases: Row) -> str:
@@ -86,8 +101,7 @@ def commands(cases: Row) -> str:
 
 def tools(rows: Row) -> str:
     return table(["", "Time", "Peak RSS"], (
-        ["`llvm-profdata merge`" if name == "llvm" else f"`{name}`",
-         *(beside(row, rows["llvm"], key) for key in row)]
+        [f"`{name}`", amount(row, "seconds"), amount(row, "peak_rss_bytes")]
         for name, row in rows.items()))
 
 
@@ -110,10 +124,11 @@ def scale(cases: Row) -> str:
 
 
 def suite(cases: Row) -> str:
-    names = ["densemap", "flatmap", "sortedvec", "arena", "lazy"]
+    names = backends()
     return table(["", "LLVM", *(f"`{name}`" for name in names)], (
         [case, f"{number(times['llvm'] * 1e3)} ms",
-         *(f"{number(times['llvm'] / times[name])}×" if name in times else ""
+         *(f"{number(times['llvm'] / times[name])}×"
+           if name in times and (case, name) != ("load", "lazy") else ""
            for name in names)] for case, times in sorted(cases.items())))
 
 
@@ -123,12 +138,11 @@ def shapes(columns: Row) -> str:
         for key in next(iter(columns.values())) if key != "functions"))
 
 
-def heap_sites(profile: Row) -> str:
-    sites = [line.split(maxsplit=5) for line in profile["lines"]]
-    own = sorted(sites, key=lambda site: -float(site[0]))[:4]
-    return table(["Allocated in", "MiB", "Share"],
-                 ([f"`{site[5].replace('::::', '::')}`", site[0], site[1]]
-                  for site in own))
+def heap_sites(row: Row) -> str:
+    return table(["Allocated in", "For", "Retained", "Allocations"], (
+        [f"`{site['function'].removeprefix('slimprof::')}`", site["purpose"],
+         amount(site, "retained_bytes"), f"{site['allocations']:,}"]
+        for site in row["sites"][:4]))
 
 
 def losses(figures: Row) -> str:
@@ -141,6 +155,8 @@ def losses(figures: Row) -> str:
                 f"{what} ({ours / llvms:.2f}×)")
 
     groups = {
+        **{f"opt on {kind}": rows
+           for kind, rows in figures["compiler"]["added"].items()},
         "fleet": figures["fleet"], **figures["loads"],
         **{f"selection from {SELECTIONS[case].lower()}": rows
            for case, rows in figures["selective"].items()},

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from runs import BIN, run
 
-LLVM_MERGE = ["llvm-profdata-22", "merge", "--sample"]
+FUNCTION = """int f{number}(int) __asm__("{name}");
+int f{number}(int x) {{
+  if (x > {number})
+    x = outside(x);
+  for (int i = 0; i < x; ++i)
+    x ^= outside(i);
+  return x;
+}}
+"""
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,23 @@ class Workloads:
             chosen = [rows[i * len(rows) // 200] for i in range(200)]
             path.write_text("".join(f"{row.split()[2]}\n" for row in chosen))
         return path
+
+    def module(self) -> Path:
+        """Bitcode that defines 50 of the fleet's functions, hot and cold."""
+        listed = self.some_functions(self / "fleet.ext").read_text().split()
+        # A compiler would look a name up without what follows a dot.
+        names = [name for name in listed if "." not in name]
+        source = self / "module.c"
+        source.write_text("int outside(int);\n" + "".join(
+            FUNCTION.format(number=i, name=names[i * len(names) // 50])
+            for i in range(50)))
+        # The flag marks the functions for LLVM's loader, which is not run.
+        run(["clang-22", "-O2", "-gline-tables-only",
+             "-fdebug-info-for-profiling",
+             f"-fprofile-sample-use={self / 'fleet.ext'}", "-Xclang",
+             "-disable-llvm-passes", "-emit-llvm", "-c", source,
+             "-o", self / "module.bc"])
+        return self / "module.bc"
 
 
 def from_corpus(corpus: Path, directory: Path) -> Workloads:

@@ -3,14 +3,18 @@
 #include "slimprof/llvm/module_profile.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/errors.h"
+#include "io/readers.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PseudoProbe.h"
 #include "llvm/ir_places.h"
 #include "llvm/module_state.h"
+#include "ops/derive.h"
 #include "slimprof/select.h"
 #include "storage/profile/profile_data.h"
 
@@ -19,12 +23,38 @@ namespace {
 
 using internal::CanonicalNameOf;
 
-// Text and raw binary have no flag for it, but the discriminators tell.
-absl::Status InferFlowSensitivity(Profile& profile) {
-  internal::ProfileData data = internal::DataOf(profile);
-  ProfileFlags flags = profile.flags();
-  ASSIGN_OR_RETURN(flags.flow_sensitive, internal::IsFlowSensitive(data, 1));
-  return profile.SetFlags(flags);
+// LLVM 22 writes MD5 names without the flag for unique suffixes, and then finds
+// none of the functions that have one. The GUIDs tell.
+bool HasHashedSuffix(const Profile& profile, const llvm::Module& module) {
+  const internal::SourcePtr source = internal::DataOf(profile).functions;
+  const auto is_there = [&](std::string_view name) {
+    return name.find(internal::kUniqueSuffix) != std::string_view::npos &&
+           source->names().Find(name);
+  };
+  for (const llvm::Function& function : module) {
+    if (is_there(CanonicalNameOf(function, {.unique_suffixes = true})))
+      return true;
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::DILocation* location = instruction.getDebugLoc();
+      if (location != nullptr && location->getInlinedAt() != nullptr &&
+          is_there(internal::OwnerOf(*location, {.unique_suffixes = true})))
+        return true;
+    }
+  }
+  return false;
+}
+
+// What a reader would have done, had the file had the flag.
+absl::StatusOr<Profile> Masked(internal::ProfileData data,
+                               DiscriminatorPass pass, Backend backend) {
+  const internal::SourcePtr unmasked = data.functions;
+  data.functions = ViewEdited(unmasked, [&](internal::FunctionTree& tree) {
+    // A sum that saturates is hot either way.
+    if (MaskDiscriminators(internal::DiscriminatorMask(true, pass), tree))
+      std::ignore =
+          Canonicalize(tree, unmasked->names(), internal::Collision::kRepeat);
+  });
+  return MakeProfile(std::move(data), backend, {.eager = true});
 }
 
 // Which spelling a profile uses is known only once it is open.
@@ -65,13 +95,16 @@ ModuleProfile::ModuleProfile(ModuleProfile&&) noexcept = default;
 ModuleProfile& ModuleProfile::operator=(ModuleProfile&&) noexcept = default;
 ModuleProfile::~ModuleProfile() = default;
 
-absl::StatusOr<ModuleProfile> ModuleProfile::Load(
+absl::StatusOr<ModuleProfile> ModuleProfile::State::Load(
     const Profile& whole, const llvm::Module& module, Backend backend,
-    const std::string& remapping_file) {
+    const std::string& remapping_file, DiscriminatorPass pass) {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<ModuleProfile> {
+    ProfileFlags flags = whole.flags();
+    if (flags.md5_names && !flags.unique_suffixes)
+      flags.unique_suffixes = HasHashedSuffix(whole, module);
     std::vector<std::string> names;
     for (const llvm::Function& function : module)
-      names.emplace_back(CanonicalNameOf(function, whole.flags()));
+      names.emplace_back(CanonicalNameOf(function, flags));
     Selection selection{.functions = names};
     std::unique_ptr<internal::Remapper> remapper;
     if (!remapping_file.empty()) {
@@ -84,7 +117,14 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Load(
     }
     ASSIGN_OR_RETURN(Profile profile,
                      SelectFunctions(whole, selection, backend));
-    RETURN_IF_ERROR(InferFlowSensitivity(profile));
+    // Text and raw binary have no flag for it, but the discriminators tell.
+    internal::ProfileData data = internal::DataOf(profile);
+    ASSIGN_OR_RETURN(flags.flow_sensitive, internal::IsFlowSensitive(data, 1));
+    if (flags.flow_sensitive != whole.flags().flow_sensitive &&
+        pass != DiscriminatorPass::kLast) {
+      ASSIGN_OR_RETURN(profile, Masked(data, pass, backend));
+    }
+    RETURN_IF_ERROR(profile.SetFlags(flags));
     if (remapper != nullptr) {
       profile.ForEachName([&](Name name, bool is_function) {
         if (is_function) remapper->AddLoaded(name);
@@ -106,6 +146,13 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Load(
   });
 }
 
+absl::StatusOr<ModuleProfile> ModuleProfile::Load(
+    const Profile& whole, const llvm::Module& module, Backend backend,
+    const std::string& remapping_file) {
+  return State::Load(whole, module, backend, remapping_file,
+                     DiscriminatorPass::kLast);
+}
+
 absl::StatusOr<ModuleProfile> ModuleProfile::Read(
     const std::string& path, const llvm::Module& module, Backend backend,
     ReadOptions options, const std::string& remapping_file) {
@@ -116,17 +163,8 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Read(
                                    ? absl::MakeConstSpan(names)
                                    : absl::Span<const std::string>();
     ASSIGN_OR_RETURN(const Profile whole, ReadProfile(path, backend, options));
-    ASSIGN_OR_RETURN(ModuleProfile loaded,
-                     Load(whole, module, backend, remapping_file));
-    if (options.discriminator_pass == DiscriminatorPass::kLast ||
-        whole.flags().flow_sensitive ||
-        !loaded.profile().flags().flow_sensitive)
-      return loaded;
-    // Only a reader can mask, and this one did not know that it should.
-    options.assume_flow_sensitive = true;
-    options.warn = nullptr;
-    ASSIGN_OR_RETURN(const Profile masked, ReadProfile(path, backend, options));
-    return Load(masked, module, backend, remapping_file);
+    return State::Load(whole, module, backend, remapping_file,
+                       options.discriminator_pass);
   });
 }
 

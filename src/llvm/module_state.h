@@ -22,6 +22,13 @@ struct ModuleProfile::State {
   // module.
   using Contexts = std::vector<Context>;
 
+  // `pass` applies if `whole` turns out to be flow-sensitive.
+  static absl::StatusOr<ModuleProfile> Load(const Profile& whole,
+                                            const llvm::Module& module,
+                                            Backend backend,
+                                            const std::string& remapping_file,
+                                            DiscriminatorPass pass);
+
   const ProfileFlags& flags() const { return profile.flags(); }
   std::string ProfileName(const llvm::Function& function) const;
   LineLocation Moved(std::string_view owner, LineLocation where) const;

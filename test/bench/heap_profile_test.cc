@@ -148,8 +148,7 @@ TEST_F(ReportTest, HasEverySectionAndKeepsNamesAsText) {
         "<h2>Bytes by purpose</h2>", "<h2>Allocation sites</h2>",
         "class=\"frame nodes\">MapStore::NewNode",
         "&lt;script&gt;document.title=", "&amp;lt;\\x1b", ">f()</td>",
-        "<tr><td>2</td><td>1</td><td>33.3%</td>",
-        "<td class=\"worse\">+100.0%</td>",
+        "<tr><td>2</td><td>1</td><td>33.3%</td>", "<td class=\"worse\">+100.0%",
         "there is no baseline of the backend"}) {
     EXPECT_TRUE(Holds(page, part));
   }

@@ -29,6 +29,12 @@ Targets ByGuid(const std::vector<CallTarget>& targets) {
   return plain;
 }
 
+}  // namespace
+
+void PrintTo(const ProfileKind& kind, std::ostream* out) { *out << kind.name; }
+
+namespace {
+
 class AnswersTest : public testing::TestWithParam<ProfileKind> {
  protected:
   void SetUp() override {
@@ -46,13 +52,13 @@ class AnswersTest : public testing::TestWithParam<ProfileKind> {
   ModuleProfile Read(const std::string& path, Backend backend = LazyBackend()) {
     // LLVM keeps these for the process.
     sp::FunctionSamples::ProfileIsCS = sp::FunctionSamples::UseMD5 = false;
-    sp::FunctionSamples::HasUniqSuffix = true;
     tracker_.reset();
     reader_ = std::move(*sp::SampleProfileReader::create(
         path, context_, *llvm::vfs::getRealFileSystem(),
         sp::FSDiscriminatorPass::PassLast));
-    reader_->setModule(module_.get());
     EXPECT_FALSE(reader_->read());
+    // LLVM leaves this flag out of MD5 files, and would miss such functions.
+    sp::FunctionSamples::HasUniqSuffix = true;
     sp::FunctionSamples::ProfileIsProbeBased = kind_.probes;
     sp::FunctionSamples::ProfileIsFS = kind_.flow_sensitive;
     if (kind_.contexts) tracker_.emplace(reader_->getProfiles(), nullptr);

@@ -15,6 +15,7 @@
 #include "llvm/sampled_program.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
+#include "slimprof/write.h"
 #include "support/checks.h"
 #include "support/cpp_source.h"
 #include "support/files.h"
@@ -26,6 +27,11 @@ namespace slimprof::test {
 namespace {
 
 namespace sp = llvm::sampleprof;
+
+std::string CanonicalNameWithSuffix(const llvm::Function& function) {
+  sp::FunctionSamples::HasUniqSuffix = true;
+  return sp::FunctionSamples::getCanonicalFnName(function).str();
+}
 
 class ModuleProfileTest : public testing::Test {
  protected:
@@ -40,11 +46,27 @@ class ModuleProfileTest : public testing::Test {
     const std::string path =
         dir_.Write("in.prof", LlvmMerge({dir_.Write("in.txt", text),
                                          md5 ? "--use-md5" : "--extbinary"}));
+    // LLVM's writer drops the flag for unique suffixes from an MD5 file. If
+    // that would make its reader miss a function, the reader gets a file with
+    // the flag.
+    const Profile plain = Parse(text);
+    bool misses = false;
+    plain.ForEachName([&](Name name, bool) {
+      for (const llvm::Function& function : module) {
+        misses |= md5 &&
+                  name.ToString().find(".__uniq.") != std::string::npos &&
+                  name == CanonicalNameWithSuffix(function);
+      }
+    });
+    const std::string judged =
+        misses ? dir_.Write("flagged",
+                            Value(SerializeProfile(plain, {.use_md5 = true})))
+               : path;
     // LLVM keeps these for the process.
     sp::FunctionSamples::ProfileIsCS = sp::FunctionSamples::HasUniqSuffix =
         sp::FunctionSamples::UseMD5 = false;
     reader_ = std::move(*sp::SampleProfileReader::create(
-        path, context_, *llvm::vfs::getRealFileSystem(),
+        judged, context_, *llvm::vfs::getRealFileSystem(),
         sp::FSDiscriminatorPass::Base, remapping));
     reader_->setModule(&module);
     EXPECT_FALSE(reader_->read());

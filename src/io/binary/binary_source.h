@@ -34,8 +34,9 @@ class BinarySource final : public FunctionSource {
 
   // Holds on to bytes that regions or tables point into.
   void Keep(InputPtr inflated) { inflated_.push_back(std::move(inflated)); }
-  // Finds the functions in `region` by reading through it.
-  absl::Status Scan(const Region& region);
+  // Finds the functions in `region` by reading through it. Unless
+  // `most_are_needed`, it releases the pages behind it.
+  absl::Status Scan(const Region& region, bool most_are_needed);
   // Takes them from `table`, whose offsets give `base` for the region's start.
   absl::Status ScanTable(const Region& region, Cursor table, uint64_t base);
   // The same for `needed` and a few other functions. It declines, and changes

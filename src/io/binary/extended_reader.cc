@@ -177,7 +177,7 @@ class ExtendedReader {
 
   absl::Status ReadFunctions(const Region& region) {
     const std::optional<SectionBytes> table = std::exchange(offset_table_, {});
-    if (!table) return Source().Scan(region);
+    if (!table) return Source().Scan(region, options_.needed_functions.empty());
     // Without a stored summary, one has to be computed from all the functions.
     if (!options_.needed_functions.empty() && properties_.summary &&
         !HasDecimalGuids(*names_) &&

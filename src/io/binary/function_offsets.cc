@@ -104,7 +104,7 @@ bool BinarySource::ScanTableFor(std::span<const std::string> needed,
   return true;
 }
 
-absl::Status BinarySource::Scan(const Region& region) {
+absl::Status BinarySource::Scan(const Region& region, bool most_are_needed) {
   Cursor cursor(region);
   while (!cursor.at_end()) {
     if (size() == kMaxIds) return OutOfIds("functions");
@@ -114,6 +114,9 @@ absl::Status BinarySource::Scan(const Region& region) {
     RETURN_IF_ERROR(cursor.status());
     SkipNodes(cursor, {&names(), encoding_.has_vtables});
     RETURN_IF_ERROR(StatusIn(cursor, size() - 1));
+    if (!most_are_needed && !region.inflated)
+      input_->Release(
+          {region.bytes.data() + offsets_.back(), cursor.rest().data()});
   }
   sections_.push_back({region, size()});
   return absl::OkStatus();

@@ -54,7 +54,8 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
                                                   options.discriminator_pass)});
   RETURN_IF_ERROR(
       compact ? IndexCompact(*input, cursor, *source)
-              : source->Scan(Slice(*input, cursor.position(), info.size)));
+              : source->Scan(Slice(*input, cursor.position(), info.size),
+                             options.needed_functions.empty()));
   if (!compact && source->size() < summary.num_functions) {
     return DataLoss(input->name(), ": byte ", info.size,
                     ": truncated: the summary counts ", summary.num_functions,

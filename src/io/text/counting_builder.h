@@ -39,7 +39,6 @@ class CountingBuilder {
                    name <= caller.last_callee;
     caller.last_call_site = Ordinal(call_site);
     caller.last_callee = name;
-    locations_ |= Ordinal(call_site);
     open_.emplace_back();
   }
   [[gnu::always_inline]] void Close() {
@@ -59,25 +58,18 @@ class CountingBuilder {
   [[gnu::always_inline]] void Add(const Record& record) {
     declined_ |= Ordinal(record.where) < node().least_record;
     node().least_record = Ordinal(record.where) + 1;
-    locations_ |= Ordinal(record.where);
     counts_.push_back(record.count);
   }
   void AddTarget(const NamedCount& /*target*/) {}
-  void AddVtable(const NamedCount& vtable) {
-    locations_ |= Ordinal(vtable.where);
-  }
+  void AddVtable(const NamedCount& /*vtable*/) {}
 
   // Of the last function.
   const std::vector<uint64_t>& counts() const { return counts_; }
-  // Of all functions, or-ed together.
-  uint32_t discriminator_bits() const {
-    return LocationOf(locations_).discriminator;
-  }
 
  private:
   std::vector<OpenNode> open_;
   std::vector<uint64_t> counts_;
-  uint64_t locations_ = 0;
+
   bool declined_ = false;
 };
 

@@ -221,6 +221,7 @@ bool LineParser::ParseCounts(LineLocation where, std::string_view text,
   }
   text.remove_prefix(2);
   where.discriminator &= discriminator_mask_;
+  findings_.discriminator_bits |= where.discriminator;
   if (where.line > kMaxLineOffset || depth == metadata_depth_) [[unlikely]] {
     return CheckLine(where) &&
            Fail("Found non-metadata after metadata: " + Quote(Line()));
@@ -367,7 +368,7 @@ bool LineParser::LeaveOut(const Header& header, NameId name,
   }
   if (!findings_.left_out) findings_.left_out.emplace();
   findings_.left_out->Add(header.head, counting_.counts());
-  findings_.discriminator_bits = counting_.discriminator_bits();
+
   text = rest;
   NoteProbes();
   return true;

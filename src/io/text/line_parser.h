@@ -34,7 +34,8 @@ class LineParser {
  public:
   // What the lines said about the whole profile.
   struct Findings {
-    bool has_checksum = false;  // A top-level one that is not 0.
+    bool has_checksum = false;        // A top-level one that is not 0.
+    uint32_t discriminator_bits = 0;  // Of all lines, or-ed together.
     bool preinlined = false;
     bool skipped_flat = false;
     // The header of the first function that has no checksum line.
@@ -42,7 +43,6 @@ class LineParser {
     std::vector<std::string> warnings;
     // The rest is about the functions that were not needed and are left out.
     std::optional<SummaryBuilder> left_out;
-    uint32_t discriminator_bits = 0;
     bool repeats = false;  // If so, their counts have not been added up.
   };
 

@@ -88,9 +88,7 @@ absl::Status DescribeWhole(const LineParser::Findings& findings,
   counts.Add(*findings.left_out);
   data.properties.summary = counts.Finish({});
   data.properties.known_part = true;
-  if (findings.discriminator_bits > kLargestBaseDiscriminator &&
-      !data.properties.flags.probe_based)
-    data.properties.had_flow_discriminators = true;
+
   return absl::OkStatus();
 }
 
@@ -136,10 +134,12 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
   std::vector<SourcePtr> parts;
   std::string_view unprobed;
   bool skipped_flat = false;
+  uint32_t discriminator_bits = 0;
   for (const LineParser& parser : parsers) {
     const LineParser::Findings& findings = parser.findings();
     flags.probe_based |= findings.has_checksum;
     flags.preinlined |= findings.preinlined;
+    discriminator_bits |= findings.discriminator_bits;
     skipped_flat |= findings.skipped_flat;
     if (unprobed.empty()) unprobed = findings.unprobed_header;
     for (const std::string& warning : findings.warnings)
@@ -163,6 +163,8 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
                      AddUpRepeats(std::move(parts), *input, options.warn));
   }
   ProfileData data{std::move(functions), {flags}};
+  if (discriminator_bits > kLargestBaseDiscriminator && !flags.probe_based)
+    data.properties.had_flow_discriminators = true;
   if (first.left_out) RETURN_IF_ERROR(DescribeWhole(first, data));
   if (skipped_flat) {  // The summary is still that of the whole file.
     ReadOptions all = options;
