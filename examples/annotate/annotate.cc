@@ -84,8 +84,12 @@ void Annotate(const slimprof::ModuleProfile& profile, llvm::Function& function,
        profile.FunctionsToImport(function, hot_count))
     imports.insert(static_cast<uint64_t>(name));
   // LLVM takes 0 for "never run", and the largest number for "unknown".
-  function.setEntryCount(std::min(samples->head(), UINT64_MAX - 2) + 1,
-                         llvm::Function::PCT_Real, &imports);
+  uint64_t entry = std::min(samples->head(), UINT64_MAX - 2) + 1;
+  // These two kinds count the first block, and need not count the calls.
+  const slimprof::ProfileFlags& flags = profile.profile().flags();
+  if (flags.probe_based || flags.context_sensitive)
+    entry = std::clamp(samples->EntryEstimate(), entry, UINT64_MAX - 1);
+  function.setEntryCount(entry, llvm::Function::PCT_Real, &imports);
   SetBranchWeights(profile, function);
 }
 

@@ -10,15 +10,6 @@
 #include "llvm/module_state.h"
 
 namespace slimprof {
-namespace {
-
-// The calls that have been inlined into a function, or into one of its
-// inlinees.
-struct InlineTree {
-  std::map<std::pair<LineLocation, std::string_view>, InlineTree> calls;
-};
-
-}  // namespace
 
 std::optional<Context> ModuleProfile::State::FindCallee(
     Context caller, LineLocation where, std::string_view callee) const {
@@ -39,17 +30,22 @@ ModuleProfile::State::Contexts ModuleProfile::State::ContextsOf(
   const auto [entry, is_new] = contexts_by_name.try_emplace(name);
   Contexts& contexts = entry->second;
   if (!is_new) return contexts;
-  // It may have callees even without samples.
   const std::optional<Context> base = profile.FindContext({Frame{name}});
   if (base) contexts.push_back(*base);
   profile
       .ForEachContextOf(name,
                         [&](FunctionSamples samples) {
                           const Context context = *samples.context();
-                          if (context != base && !inlined.contains(context))
+                          if (context != base && !IsInlined(context))
                             contexts.push_back(context);
                         })
       .IgnoreError();  // Everything is decoded already.
+  if (const auto empty = contexts_without_samples.find(GuidOf(name));
+      empty != contexts_without_samples.end()) {
+    for (const Context context : empty->second) {
+      if (context != base && !IsInlined(context)) contexts.push_back(context);
+    }
+  }
   return contexts;
 }
 
@@ -96,41 +92,59 @@ std::optional<FunctionSamples> ModuleProfile::State::SumOf(
                       checksum == checksums.end() ? 0 : checksum->second);
 }
 
-// Callers come first, since a context that is inlined has the inlinees of that
-// copy, and not those of its function's own body.
-void ModuleProfile::State::MarkInlinedCalls(const llvm::Module& module) {
-  std::deque<InlineTree> trees;
-  std::multimap<size_t, std::pair<Context, const InlineTree*>> by_depth;
+void ModuleProfile::State::IndexContexts(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
-    InlineTree& root = trees.emplace_back();
+    if (function.isDeclaration()) continue;
+    InlineTree& root = inline_trees[GuidOf(ProfileName(function))];
+    root.owner = internal::OwnerOf(function, flags());
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
       InlineTree* tree = &root;
       for (const auto& [site, callee] :
-           internal::InlineStack(instruction, flags()))
-        tree = &tree->calls[{internal::PlaceOf(*site, flags()), callee}];
-    }
-    if (root.calls.empty()) continue;
-    for (const Context context : ContextsOf(function))
-      by_depth.insert({context.depth(), {context, &root}});
-  }
-  for (const auto& [depth, start] : by_depth) {
-    if (inlined.contains(start.first)) continue;
-    for (std::vector pending = {start}; !pending.empty();) {
-      const auto [context, tree] = pending.back();
-      pending.pop_back();
-      for (const auto& [call, subtree] : tree->calls) {
-        const std::optional<Context> callee =
-            FindCallee(context, call.first, call.second);
-        if (callee && inlined.insert(*callee).second)
-          pending.emplace_back(*callee, &subtree);
+           internal::InlineStack(instruction, flags())) {
+        tree = &tree->calls[{internal::PlaceOf(*site, flags()),
+                             std::string(callee)}];
+        tree->owner = callee;
       }
     }
   }
-  contexts_by_name.clear();
+  absl::flat_hash_set<Context> seen;
+  profile
+      .ForEachFunction([&](FunctionSamples samples) {
+        for (std::optional<Context> caller = samples.context()->caller();
+             caller && seen.insert(*caller).second; caller = caller->caller()) {
+          if (!profile.Find(*caller).value_or(std::nullopt))
+            contexts_without_samples[caller->function().guid()].push_back(
+                *caller);
+        }
+      })
+      .IgnoreError();  // Everything is decoded already.
+}
+
+// Callers come first, since a context that is inlined has the inlinees of that
+// copy, and not those of its function's own body.
+bool ModuleProfile::State::IsInlined(Context context) const {
+  Contexts callers;
+  for (std::optional<Context> caller = context.caller();
+       caller && expanded.insert(*caller).second; caller = caller->caller())
+    callers.push_back(*caller);
+  for (; !callers.empty(); callers.pop_back()) {
+    const Context caller = callers.back();
+    const auto copy = inlined_as.find(caller);
+    const auto body = inline_trees.find(caller.function().guid());
+    if (copy == inlined_as.end() && body == inline_trees.end()) continue;
+    const InlineTree& tree =
+        copy != inlined_as.end() ? *copy->second : body->second;
+    for (const auto& [call, subtree] : tree.calls) {
+      if (const auto callee =
+              FindCallee(caller, Moved(tree.owner, call.first), call.second))
+        inlined_as.try_emplace(*callee, &subtree);
+    }
+  }
+  return inlined_as.contains(context) || marked_inlined.contains(context);
 }
 
 void ModuleProfile::MarkInlined(Context context) {
-  state_->inlined.insert(context);
+  state_->marked_inlined.insert(context);
   const Name name = context.function();
   // A GUID does not tell under which text it was asked for.
   if (name.has_text()) {

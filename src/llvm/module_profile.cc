@@ -15,6 +15,7 @@
 #include "llvm/ir_places.h"
 #include "llvm/module_state.h"
 #include "ops/derive.h"
+#include "slimprof/backends/lazy.h"
 #include "slimprof/select.h"
 #include "storage/profile/profile_data.h"
 
@@ -57,9 +58,48 @@ absl::StatusOr<Profile> Masked(internal::ProfileData data,
   return MakeProfile(std::move(data), backend, {.eager = true});
 }
 
+// Whether the module is compiled with flow-sensitive discriminators, if that
+// can be told. Those count from 1, where the others are encoded as 2, 4, 6.
+std::optional<bool> HasFlowDiscriminators(const llvm::Module& module) {
+  if (llvm::EnableFSDiscriminator) return true;
+  unsigned bits = 0;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::DILocation* location = instruction.getDebugLoc();
+      if (location == nullptr) continue;
+      if (location->getDiscriminator() == 1) return true;
+      bits |= location->getDiscriminator();
+    }
+  }
+  return bits != 0 && (bits & ~0xfeU) == 0 ? std::optional(false)
+                                           : std::nullopt;
+}
+
+// Text and raw binary have no flag for flow-sensitive discriminators, and a
+// merged profile has the flag though most modules lack them. Tells whether the
+// module's are to be taken whole, and masks those of `profile` to suit.
+absl::StatusOr<bool> FitDiscriminators(const llvm::Module& module,
+                                       DiscriminatorPass pass,
+                                       Profile& profile) {
+  internal::ProfileData data = internal::DataOf(profile);
+  const bool flagged = profile.flags().flow_sensitive;
+  if (profile.flags().probe_based) return flagged;
+  // The functions of other modules say nothing about this one.
+  data.properties.had_flow_discriminators.reset();
+  ASSIGN_OR_RETURN(const bool in_profile, internal::IsFlowSensitive(data, 1));
+  const bool in_module = HasFlowDiscriminators(module).value_or(in_profile);
+  // The reader has applied the pass to a file with the flag.
+  if (in_module ? !flagged && pass != DiscriminatorPass::kLast : in_profile) {
+    ASSIGN_OR_RETURN(profile,
+                     Masked(data, in_module ? pass : DiscriminatorPass::kBase,
+                            profile.backend()));
+  }
+  return in_module;
+}
+
 // Which spelling a profile uses is known only once it is open.
 std::vector<std::string> SpellingsIn(const llvm::Module& module) {
-  std::vector<std::string> names;
+  std::vector<std::string> names = {""};  // An empty list would ask for all.
   for (const llvm::Function& function : module) {
     names.emplace_back(CanonicalNameOf(function, {.unique_suffixes = true}));
     if (const auto cut = CanonicalNameOf(function, {}); cut != names.back())
@@ -117,13 +157,8 @@ absl::StatusOr<ModuleProfile> ModuleProfile::State::Load(
     }
     ASSIGN_OR_RETURN(Profile profile,
                      SelectFunctions(whole, selection, backend));
-    // Text and raw binary have no flag for it, but the discriminators tell.
-    internal::ProfileData data = internal::DataOf(profile);
-    ASSIGN_OR_RETURN(flags.flow_sensitive, internal::IsFlowSensitive(data, 1));
-    if (flags.flow_sensitive != whole.flags().flow_sensitive &&
-        pass != DiscriminatorPass::kLast) {
-      ASSIGN_OR_RETURN(profile, Masked(data, pass, backend));
-    }
+    ASSIGN_OR_RETURN(flags.flow_sensitive,
+                     FitDiscriminators(module, pass, profile));
     RETURN_IF_ERROR(profile.SetFlags(flags));
     if (remapper != nullptr) {
       profile.ForEachName([&](Name name, bool is_function) {
@@ -141,7 +176,7 @@ absl::StatusOr<ModuleProfile> ModuleProfile::State::Load(
             CanonicalNameOf(function, state->flags())})
         state->defined.insert(GuidOf(name));
     }
-    if (state->flags().context_sensitive) state->MarkInlinedCalls(module);
+    if (state->flags().context_sensitive) state->IndexContexts(module);
     return ModuleProfile(std::move(state));
   });
 }
@@ -162,7 +197,8 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Read(
     options.needed_functions = remapping_file.empty()
                                    ? absl::MakeConstSpan(names)
                                    : absl::Span<const std::string>();
-    ASSIGN_OR_RETURN(const Profile whole, ReadProfile(path, backend, options));
+    ASSIGN_OR_RETURN(const Profile whole,
+                     ReadProfile(path, LazyBackend(), options));
     return State::Load(whole, module, backend, remapping_file,
                        options.discriminator_pass);
   });

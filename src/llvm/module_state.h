@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/node_hash_map.h"
 #include "llvm/remapper.h"
 #include "llvm/sample_sums.h"
 #include "slimprof/llvm/module_profile.h"
@@ -21,6 +22,13 @@ struct ModuleProfile::State {
   // Vertices of the calling tree that stand for one function or inlinee of the
   // module.
   using Contexts = std::vector<Context>;
+
+  // The calls that have been inlined into a function, or into one of its
+  // inlinees.
+  struct InlineTree {
+    std::string owner;  // Whose places the calls are at.
+    std::map<std::pair<LineLocation, std::string>, InlineTree> calls = {};
+  };
 
   // `pass` applies if `whole` turns out to be flow-sensitive.
   static absl::StatusOr<ModuleProfile> Load(const Profile& whole,
@@ -39,7 +47,7 @@ struct ModuleProfile::State {
   // The rest is for context-sensitive profiles, and is in contexts.cc.
   std::optional<Context> FindCallee(Context caller, LineLocation where,
                                     std::string_view callee) const;
-  // The base context, and those with samples that are not inlined.
+  // Those that are not inlined. One without samples may have callees with some.
   Contexts ContextsOf(const llvm::Function& function) const;
   Contexts CalleesOf(const Contexts& callers, LineLocation where,
                      std::string_view callee) const;
@@ -47,7 +55,9 @@ struct ModuleProfile::State {
   static std::map<std::pair<LineLocation, Name>, Contexts> CalleesOf(
       const Contexts& callers);
   std::optional<FunctionSamples> SumOf(const Contexts& contexts) const;
-  void MarkInlinedCalls(const llvm::Module& module);
+  void IndexContexts(const llvm::Module& module);
+  // By the module, or by MarkInlined(). The caller holds `mutex`.
+  bool IsInlined(Context context) const;
 
   Profile profile;
   Summary summary;
@@ -57,10 +67,16 @@ struct ModuleProfile::State {
   absl::flat_hash_map<Guid, uint64_t> checksums =
       {};  // Of the module's probes.
   std::map<std::string, MovedLocations, std::less<>> moved = {};
-  absl::flat_hash_set<Context> inlined = {};
+  absl::flat_hash_set<Context> marked_inlined = {};
+  // These two by function.
+  absl::node_hash_map<Guid, InlineTree> inline_trees = {};
+  absl::flat_hash_map<Guid, Contexts> contexts_without_samples = {};
 
   internal::SampleSums sums = {};
-  mutable std::mutex mutex = {};  // For the two caches.
+  mutable std::mutex mutex = {};  // For the caches below.
+  // The contexts whose inlined callees are in `inlined_as` already.
+  mutable absl::flat_hash_set<Context> expanded = {};
+  mutable absl::flat_hash_map<Context, const InlineTree*> inlined_as = {};
   mutable absl::flat_hash_map<std::string, Contexts> contexts_by_name = {};
   mutable absl::flat_hash_map<Contexts, std::optional<FunctionSamples>>
       sum_by_contexts = {};

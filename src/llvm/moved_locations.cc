@@ -103,6 +103,10 @@ void ModuleProfile::SetMovedLocations(const llvm::Function& function,
                                       MovedLocations moved) {
   state_->moved[std::string(internal::OwnerOf(function, state_->flags()))] =
       std::move(moved);
+  // The module's inlined calls may now stand for other contexts.
+  state_->expanded.clear();
+  state_->inlined_as.clear();
+  state_->contexts_by_name.clear();
 }
 
 }  // namespace slimprof

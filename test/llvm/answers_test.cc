@@ -317,6 +317,52 @@ TEST_F(LoaderTest, FollowsLinesThatHaveMoved) {
                   .empty());
 }
 
+TEST_F(LoaderTest, AnInlinedCallCountsOnceWhereverTheProfileHasIt) {
+  Build(kLines, R"(int a(), b();
+extern "C" int work() { return a(); }
+extern "C" int top() {
+  b();
+  return work() + 1;
+})");
+  const llvm::Function& top = *module_->getFunction("top");
+  const llvm::Function& work = *module_->getFunction("work");
+  const std::string others = "[top]:10:1\n 1: 10\n[z:1 @ work]:7:1\n 0: 7\n";
+  // The caller's own context has no samples.
+  const ModuleProfile deep =
+      Load(others + "[o:1 @ top:2 @ work]:100:1\n 0: 100\n");
+  EXPECT_EQ(deep.Count(work.front()), 7U);
+  EXPECT_EQ(deep.Count(top.front()), 100U);
+
+  ModuleProfile stale = Load(others + "[top:4 @ work]:100:1\n 0: 100\n");
+  EXPECT_EQ(stale.Count(work.front()), 107U);
+  stale.SetMovedLocations(top, {{{2}, {4}}});
+  EXPECT_EQ(stale.Count(work.front()), 7U);
+  EXPECT_EQ(stale.Count(top.front()), 100U);
+}
+
+// The two calls have the base discriminators 0 and 1, however they are encoded.
+TEST_F(LoaderTest, TheModuleSaysHowItsDiscriminatorsAreEncoded) {
+  const std::string text = dir_.Write(
+      "in.txt", "work:9:1\n 0: 3\n 0.1: 4\n 0.2: 5\nzz:1:1\n 1.8192: 1\n");
+  for (const char* flow :
+       {"-enable-fs-discriminator=0", "-enable-fs-discriminator=1"}) {
+    module_ =
+        Compile(dir_, context_,
+                "int a(), b();\nextern \"C\" int work() { return a() + b(); }",
+                {kLines.flag, "-mllvm", flow});
+    for (const std::string& path :
+         {text, dir_.Write("raw", LlvmMerge({"--binary", text})),
+          dir_.Write("plain", LlvmMerge({"--extbinary", text})),
+          dir_.Write("flagged",
+                     LlvmMerge({"--extbinary", "--profile-isfs", text}))}) {
+      EXPECT_EQ(Value(ModuleProfile::Read(path, *module_, LazyBackend()))
+                    .Count(module_->getFunction("work")->front()),
+                4U)
+          << path << flow;
+    }
+  }
+}
+
 TEST_F(LoaderTest, MasksAFlowSensitiveProfileThatHasNoFlag) {
   Build(kLines, kWork);
   const std::string path = dir_.Write(

@@ -1,5 +1,6 @@
 // examples/annotate in opt and in clang, beside LLVM's own loader.
 
+#include "absl/strings/str_replace.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/SourceMgr.h"
@@ -102,6 +103,17 @@ TEST_F(PluginTest, WeighsByProbes) {
   const auto module = Parsed(Opt(dir_.Write(
       "in.prof", "work:99:9\n 1: 1000\n 2: 900\n 4: 100\n" + checksum)));
   EXPECT_EQ(WeightsOf(*module), (llvm::SmallVector<uint32_t>{901, 101}));
+  const std::string uncalled = dir_.Write(
+      "uncalled",
+      "[main:3 @ work]:2000:0\n 1: 1000\n 2: 900\n 4: 100\n" + checksum);
+  // LLVM's loader leaves other functions alone.
+  dir_.Write("in.ll", absl::StrReplaceAll(
+                          ReadFile(dir_.Path("in.ll")),
+                          {{"#0 = {", "#0 = { \"use-sample-profile\""}}));
+  EXPECT_EQ(EntryOf(*Parsed(Opt(uncalled))),
+            EntryOf(*Parsed(RunProgram(
+                {"opt-22", "-S", "-passes=sample-profile",
+                 "-sample-profile-file=" + uncalled, dir_.Path("in.ll")}))));
 }
 
 TEST_F(PluginTest, ABadProfileIsADiagnostic) {

@@ -47,9 +47,9 @@ class ModuleProfile {
   static absl::StatusOr<ModuleProfile> Load(
       const Profile& whole, const llvm::Module& module, Backend backend,
       const std::string& remapping_file = {});
-  // The same from a file, of which it reads no more than it must. The
-  // discriminator pass of `options` also applies if only its discriminators say
-  // that it is flow-sensitive.
+  // The same from a file, of which it decodes no more than it must: `backend`
+  // holds only the module's functions. The discriminator pass of `options` also
+  // applies to a flow-sensitive profile that lacks the flag.
   static absl::StatusOr<ModuleProfile> Read(
       const std::string& path, const llvm::Module& module, Backend backend,
       ReadOptions options = {}, const std::string& remapping_file = {});
