@@ -41,7 +41,8 @@ echo "The reader's gate"
 gate() { "$work/installed/reader_gate" "$1" "$work/app.prof" main "$work/heap.json" "${@:2}" >/dev/null; }
 gate sortedvec --update
 gate sortedvec
-[[ $(gate densemap 2>&1) == *"peak bytes from"* ]] || fail "the gate passes densemap on sortedvec's baseline"
+[[ $(gate densemap 2>&1) == *"retained bytes from"*"peak bytes from"* ]] ||
+  fail "the gate passes densemap on sortedvec's baseline"
 
 echo "A backend of one's own"
 build_project examples/own_backend own -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS_RELEASE=-O0

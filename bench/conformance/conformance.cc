@@ -56,6 +56,7 @@ class Checker {
       lines_ = lines;
       if (backend_.editable()) RETURN_IF_ERROR(CheckEdits());
     }
+    if (backend_.editable()) RETURN_IF_ERROR(CheckLargeMaps());
     return CheckFiles();
   }
 
@@ -179,6 +180,27 @@ class Checker {
                                 Compare(profile->ConvertTo(backend_), model));
   }
 
+  // With thousands of entries, and keys that differ in any one bit.
+  absl::Status CheckLargeMaps() {
+    absl::StatusOr<Profile> profile = Profile::Create(backend_);
+    RETURN_IF_ERROR(profile.status());
+    ASSIGN_OR_RETURN(FunctionEditor editor, profile->Edit("f"));
+    Model model;
+    ModelNode& function = model["f"];
+    const auto add = [&](LineLocation where) {
+      const uint64_t count = 1 + function.records.size();
+      editor.AddSamples(where, count);
+      AddTo(function.records[where], count);
+    };
+
+    for (uint32_t bit = 1; bit != 0; bit <<= 1U) {
+      add({bit, 0});
+      add({0, bit});
+    }
+    for (uint32_t line = 0; function.records.size() < 4096; ++line) add({line});
+    return internal::WithPrefix("filling a large map", Compare(profile, model));
+  }
+
   ModelNode AnyNode(uint64_t entries) {
     ModelNode node = {.total = random_.Below(1000)};
     for (uint64_t left = random_.Below(entries + 1); left > 0; --left) {
@@ -228,8 +250,9 @@ class Checker {
 }  // namespace
 
 absl::Status CheckConformance(Backend backend, uint64_t seed) {
-  return internal::WithPrefix(Cat(backend.name(), ", seed ", seed),
-                              Checker(backend, seed).Run());
+  return internal::WithPrefix(
+      Cat(backend.name(), ", seed ", seed),
+      internal::CatchOutOfMemory([&] { return Checker(backend, seed).Run(); }));
 }
 
 }  // namespace slimprof::bench

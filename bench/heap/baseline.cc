@@ -37,9 +37,12 @@ std::string Difference(const Row& before, const Row& now) {
   for (const char* key : {"file_bytes", "digest"}) {
     if (!before.contains(key))
       return Cat("has no \"", key, "\" to tell its profile by");
-    if (before[key] != Get(now, key))
-      return "is of another profile or selection";
   }
+  if (before["file_bytes"] != Get(now, "file_bytes"))
+    return "is of another profile or selection";
+  if (before["digest"] != Get(now, "digest"))
+    return "is of another profile or selection, or else the contents that were "
+           "read have changed";
   for (const char* key : {"threads", "lookups"}) {
     if (before.contains(key) && before[key] != Get(now, key))
       return Cat("was measured with --", key, "=", ToLine(before[key]));

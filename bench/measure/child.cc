@@ -65,9 +65,10 @@ absl::StatusOr<internal::InputPtr> RunInChild(
   ASSIGN_OR_RETURN(internal::InputPtr result, Fork(run, exit_status));
   if (exit_status == EXIT_SUCCESS) return result;
   if (exit_status == kOutOfMemoryExit) return internal::OutOfMemoryError();
-  return absl::UnknownError(result->bytes().empty()
-                                ? "a measuring process failed"
-                                : internal::ToAbsl(result->bytes()));
+  if (result->bytes().empty())
+    return absl::AbortedError(
+        internal::Cat("exited with status ", exit_status));
+  return absl::UnknownError(internal::ToAbsl(result->bytes()));
 }
 
 absl::StatusOr<std::string> OutputOf(std::vector<std::string> command) {

@@ -105,6 +105,7 @@ class Run {
   absl::StatusOr<std::vector<std::string>> Choose() {
     if (Find(kLlvm) == nullptr) llvm_program_ = FindLlvmProgram();
     std::vector<std::string> known;
+    known.reserve(kinds_.size() + 1);
     for (const SubjectKind& kind : kinds_) known.push_back(kind.name);
     if (!llvm_program_.empty()) known.emplace_back(kLlvm);
     std::vector<std::string> names;
@@ -173,6 +174,10 @@ class Run {
       if (absl::IsAborted(status) && Counts(row))
         failures_.push_back(internal::WithPrefix(name, status));
     }
+    if (!settings_.functions_from.empty() && row.value("functions", 1) == 0 &&
+        name != kDecodeOnly)
+      return InvalidArgument(internal::PrintablePath(settings_.functions_from),
+                             ": the profile has none of these functions");
     rows_.push_back(row);
     if (!settings_.report.empty()) row.erase("stacks");
     if (settings_.json) absl::PrintF("%s\n", ToLine(row));
@@ -204,17 +209,22 @@ class Run {
     return row["backend"] != kLlvm || llvm_named_;
   }
 
+  // The majority is taken to be right.
   void CompareDigests() {
-    const Row* first = nullptr;
+    const auto digests = [](const Row& row) {
+      return row.value("digest", "") + row.value("lookup_digest", "");
+    };
+    const Row& usual =
+        *std::ranges::max_element(rows_, {}, [&](const Row& row) {
+          return row.contains("digest")
+                     ? std::ranges::count(rows_, digests(row), digests)
+                     : 0;
+        });
     for (const Row& row : rows_) {
-      if (!row.contains("digest")) continue;
-      if (first == nullptr) first = &row;
-      if (row["digest"] == (*first)["digest"] &&
-          row.value("lookup_digest", "") == first->value("lookup_digest", ""))
-        continue;
+      if (!row.contains("digest") || digests(row) == digests(usual)) continue;
       const std::string message =
           internal::Cat(row.value("backend", ""), " has another digest than ",
-                        first->value("backend", ""));
+                        usual.value("backend", ""));
       if (Counts(row)) {
         failures_.push_back(absl::InternalError(message));
       } else {

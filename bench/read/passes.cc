@@ -136,6 +136,8 @@ absl::Status RunPass(Row& row, absl::FunctionRef<absl::Status(Row&)> pass) {
                      RETURN_IF_ERROR(pass(row));
                      return ToLine(row);
                    }));
+  if (result->bytes().empty())
+    return absl::AbortedError("exited with status 0");
   row = Row::parse(result->bytes());
   return absl::OkStatus();
 }

@@ -29,11 +29,19 @@ Settings ParseSettings(int argc, char** argv,
             "print the top allocation sites, and write them for pprof");
   flags.Add("report=FILE.html", &settings.report,
             "write a page that shows where the memory goes");
-  flags.Add("baseline=FILE", &settings.baseline,
-            "fail if memory has grown since this --json run");
+  // An unset shell variable must not switch the gate off.
+  flags.Add(
+      "baseline=FILE",
+      [&](std::string_view path) {
+        settings.baseline = path;
+        return path.empty() ? InvalidArgument("the file's name is empty")
+                            : absl::OkStatus();
+      },
+      "fail if memory has grown since this --json run");
   flags.Add(
       "tolerance=PERCENT",
       [&](std::string_view text) {
+        settings.has_tolerance = true;
         double& percent = settings.tolerance_percent;
         return absl::SimpleAtod(absl::StripSuffix(internal::ToAbsl(text), "%"),
                                 &percent) &&
@@ -75,6 +83,8 @@ absl::Status CheckSettings(const Settings& settings) {
     return InvalidArgument(
         "--baseline and --report need the heap's figures, which --measure=time "
         "leaves out");
+  if (settings.has_tolerance && settings.baseline.empty())
+    return InvalidArgument("--tolerance needs a --baseline to compare with");
   if (settings.report == "-")
     return InvalidArgument(
         "--report needs a file, since the figures go to standard output");

@@ -23,6 +23,7 @@ struct Settings {
   std::string baseline;
   std::string measure = "all";
   double tolerance_percent = 2;
+  bool has_tolerance = false;
   uint64_t threads = 1;
   uint64_t lookups = 1000000;
   bool json = false;

@@ -14,13 +14,10 @@ else()
   find_package(slimprof REQUIRED)
 endif()
 
-add_library(print_function OBJECT print_function.cc)
-target_link_libraries(print_function PUBLIC slimprof::slimprof)
-
 add_executable(reader reader.cc)
-target_link_libraries(reader PRIVATE print_function)
+target_link_libraries(reader PRIVATE slimprof::slimprof)
 
 if(READER_GATE)
   add_executable(reader_gate reader_gate.cc)
-  target_link_libraries(reader_gate PRIVATE print_function slimprof::bench)
+  target_link_libraries(reader_gate PRIVATE slimprof::bench)
 endif()

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <string>
 
-#include "print_function.h"
+#include "open_profile.h"
 #include "slimprof/bench/heap_meter.h"
 
 namespace {
@@ -13,9 +13,10 @@ namespace bench = slimprof::bench;
 
 absl::StatusOr<bench::HeapFigures> Measure(char** argv) {
   const bench::HeapMeter meter;
-  const absl::Status status = PrintFunction(argv[1], argv[2], argv[3]);
-  if (!status.ok()) return status;
-  return meter.Read();
+  const auto profile = OpenProfile(argv[1], argv[2], argv[3]);
+  if (!profile.ok()) return profile.status();
+  return meter
+      .Read();  // While the profile lives, so that it counts as retained.
 }
 
 absl::Status Gate(char** argv, bool update) {

@@ -20,7 +20,7 @@
 //   void Reserve(size_t size);           Comes before that many insertions.
 //   uint64_t FirstKey() const;           The least key; there is one.
 //   size_t AllocatedBytes() const;       The size of the map's one heap block,
-//                                        for Profile::GetMemoryUsage().
+//                                        if it has no other. For the report.
 //
 // Any 64-bit number may be a key. A V can be moved but not copied, and the map
 // may move it at any insertion or erasure. Const members may be called from

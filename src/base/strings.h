@@ -22,7 +22,7 @@ inline std::string_view ToStd(absl::string_view text) {
 inline absl::string_view Piece(std::string_view text) { return ToAbsl(text); }
 template <typename T>
 const T& Piece(const T& piece) {
-  return piece;
+  return piece;  // NOLINT(bugprone-return-const-ref-from-parameter): for Cat().
 }
 
 // Joins strings of any type, and numbers.

@@ -64,6 +64,18 @@ TEST_F(GateTest, EachFigureMayGrowUpToTheTolerance) {
     EXPECT_TRUE(Refuses(row_.dump(), "not a percentage", {tolerance}));
 }
 
+TEST_F(GateTest, AGateThatGuardsNothingIsAnError) {
+  for (const auto& [flag, cause] :
+       {std::pair<std::string, std::string>("--baseline=", "name is empty"),
+        {"--tolerance=5", "needs a --baseline"},
+        {"--functions-from=" + dir_.Write("list", "absent\n"),
+         "list: the profile has none"}}) {
+    const ProgramResult result = BenchRead({flag, path_});
+    EXPECT_NE(result.status, 0);
+    EXPECT_TRUE(Holds(result.err, cause));
+  }
+}
+
 TEST_F(GateTest, ABaselineThatProvesNothingIsAnError) {
   for (const std::string key : {"heap_bytes", "mapped_bytes", "peak_heap_bytes",
                                 "allocations", "digest"}) {

@@ -23,7 +23,10 @@ enum class Flaw : uint8_t {
   kErasesNothing,
   kReservesAKey,
   kVisitsBackwards,
-  kLosesEntriesWhenLarge
+  kLosesEntriesWhenLarge,
+  kFindsNothingWhenHuge,
+  kIgnoresAKeysBit,
+  kRunsOutOfMemory
 };
 Flaw flaw = Flaw::kNone;
 
@@ -35,6 +38,8 @@ class PlainMap {
 
   size_t size() const { return map_.size(); }
   const V* Find(uint64_t key) const {
+    if (flaw == Flaw::kFindsNothingWhenHuge && map_.size() > 2000)
+      return nullptr;
     const auto entry = map_.find(key);
     return entry == map_.end() ||
                    (flaw == Flaw::kReservesAKey && key == UINT64_MAX)
@@ -42,6 +47,8 @@ class PlainMap {
                : &entry->second;
   }
   V& operator[](uint64_t key) {
+    if (flaw == Flaw::kRunsOutOfMemory) throw std::bad_alloc();
+    if (flaw == Flaw::kIgnoresAKeysBit && key == uint64_t{1} << 52U) key = 0;
     if (flaw == Flaw::kLosesEntriesWhenLarge && map_.size() == 64 &&
         !map_.contains(key))
       map_.erase(map_.begin());
@@ -94,6 +101,14 @@ TEST(MapBackendTest, TheCheckFindsEachFlaw) {
     EXPECT_ERROR(bench::CheckConformance(Plain()), "plain, seed 1: editing f")
         << static_cast<int>(each);
   }
+  for (const Flaw each :
+       {Flaw::kFindsNothingWhenHuge, Flaw::kIgnoresAKeysBit}) {
+    flaw = each;
+    EXPECT_ERROR(bench::CheckConformance(Plain()), "filling a large map")
+        << static_cast<int>(each);
+  }
+  flaw = Flaw::kRunsOutOfMemory;
+  EXPECT_ERROR(bench::CheckConformance(Plain()), "out of memory");
   flaw = Flaw::kNone;
 }
 

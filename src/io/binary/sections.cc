@@ -172,7 +172,7 @@ absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(
     if (objection.empty() && covered > info.size)
       objection = "the sections overlap";
     if (!objection.empty()) {
-      cursor.Fail(first + (i * kSectionHeaderBytes), std::move(objection));
+      cursor.Fail(first + (i * kSectionHeaderBytes), objection);
     }
   }
   RETURN_IF_ERROR(cursor.status());
