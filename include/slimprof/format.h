@@ -30,7 +30,7 @@ struct SectionInfo {
 
 struct FileInfo {
   Format format = Format::kText;
-  // 103 or 104 for LLVM's binary formats, 1 to 3 for gcov; 0 for text.
+  // 103 to 105 for LLVM's binary formats, 1 to 3 for gcov; 0 for text.
   uint32_t version = 0;
   uint64_t size = 0;
   // These two for extended binary only.

@@ -83,7 +83,7 @@ class Profile {
   // The symbol list: names in the profiled binary, sampled or not.
   size_t symbol_count() const;
   bool HasSymbol(std::string_view symbol) const;
-  // In name order. The view lasts for the call.
+  // In name order, and a GUID in decimal. The view lasts for the call.
   void ForEachSymbol(absl::FunctionRef<void(std::string_view)> visit) const;
   absl::Status AddSymbols(absl::Span<const std::string_view> symbols);
   void ClearSymbols();

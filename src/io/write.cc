@@ -63,6 +63,11 @@ absl::Status WriteWhole(ProfileData data, Output& output,
   if (!losses.empty()) {
     Warn(options.warn, FormatName(options.format), " cannot hold: ", losses);
   }
+  if (job.writes_md5_symbols()) {
+    Warn(options.warn,
+         "an input's MD5 symbol list is passed on, so LLVM 23 and older cannot "
+         "read the result; merge --drop-profile-symbol-list cures that");
+  }
   if (job.survey->largest_count >= kLargeCount &&
       (options.format != Format::kGcov || job.gcov_version() == 1)) {
     Warn(options.warn, LargeCountAdvice(job.survey->largest_count));

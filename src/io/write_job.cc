@@ -120,6 +120,12 @@ bool WriteJob::writes_vtables() const {
           options.vtables.value_or(Has(kVtableCounts)));
 }
 
+bool WriteJob::writes_md5_symbols() const {
+  const auto& symbols = data.properties.symbols;
+  return options.format == Format::kExtendedBinary && symbols != nullptr &&
+         symbols->guid_only_count() > 0;
+}
+
 bool WriteJob::writes_given_summary() const {
   return data.properties.summary &&
          (options.format == Format::kExtendedBinary ||

@@ -40,6 +40,8 @@ struct WriteJob {
   bool proves_flow_sensitive() const;
   bool writes_guids() const;
   bool writes_vtables() const;
+  // Only an input can have brought such a list.
+  bool writes_md5_symbols() const;
   bool writes_given_summary() const;
   uint32_t gcov_version() const;
   std::vector<Loss> Losses() const;

@@ -90,6 +90,12 @@ std::vector<std::string> Spellings(std::span<const std::string> functions,
          {SuffixPolicy::kNone, SuffixPolicy::kSelected, SuffixPolicy::kAll}) {
       spellings.emplace_back(CanonicalName(function, policy, flags));
     }
+    // LLVM 24 cuts this off first.
+    if (const std::string_view cfi = ".cfi"; function.ends_with(cfi)) {
+      spellings.emplace_back(
+          CanonicalName(function.substr(0, function.size() - cfi.size()),
+                        SuffixPolicy::kSelected, flags));
+    }
   }
   std::ranges::sort(spellings);
   spellings.erase(std::ranges::unique(spellings).begin(), spellings.end());

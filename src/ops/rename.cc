@@ -46,21 +46,20 @@ std::optional<NameRef> Renamer::Learnt(NameRef name) const {
 absl::StatusOr<std::shared_ptr<UnionSource>> Renamer::Apply(
     ProfileData& input) const {
   if (!options_.rename && !options_.rename_guid) return nullptr;
-  const bool by_guid =
-      options_.rename_guid && input.functions->names().guid_only_count() > 0;
-  ASSIGN_OR_RETURN(
-      input.properties.symbols,
-      RenameSymbols(input.properties.symbols, [&](std::string_view symbol) {
-        if (by_guid) return options_.rename_guid(GuidOf(symbol));
-        return options_.rename ? options_.rename(symbol) : std::nullopt;
-      }));
-  return RenameFunctions(input.functions, [this](NameRef name) {
+  const auto rename = [this](NameRef name) {
     if (name.has_text()) {
       return options_.rename ? options_.rename(name.text()) : std::nullopt;
     }
     return options_.rename_guid ? options_.rename_guid(name.guid())
                                 : Learnt(name);
-  });
+  };
+  const bool by_guid =
+      options_.rename_guid && input.functions->names().guid_only_count() > 0;
+  ASSIGN_OR_RETURN(input.properties.symbols,
+                   RenameSymbols(input.properties.symbols, [&](NameRef symbol) {
+                     return rename(by_guid ? symbol.guid() : symbol);
+                   }));
+  return RenameFunctions(input.functions, rename);
 }
 
 absl::StatusOr<std::shared_ptr<UnionSource>> Renamer::ApplyToSum(

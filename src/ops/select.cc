@@ -147,13 +147,14 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   ASSIGN_OR_RETURN(const Profile added, Copy(from, chosen, into.backend()));
   const auto& storage = ProfileAccess::StateOf(added).storage;
   // The list gets back the names that the part now mentions again.
-  std::vector<std::string> mentioned;
-  added.ForEachSymbol([&](std::string_view symbol) {
-    if (storage->names().Find(symbol)) mentioned.emplace_back(symbol);
-  });
-  RETURN_IF_ERROR(into.AddSymbols(
-      std::vector<std::string_view>(mentioned.begin(), mentioned.end())));
   ProfileData data = DataOf(into);
+  ASSIGN_OR_RETURN(
+      data.properties.symbols,
+      UniteSymbols(
+          data.properties.symbols,
+          FilterSymbols(DataOf(added).properties.symbols, [&](NameRef symbol) {
+            return storage->names().Find(symbol).has_value();
+          })));
   if (!data.properties.summary) {
     data.properties.summary = DataOf(added).properties.summary;
     data.properties.known_part = DataOf(added).properties.known_part;

@@ -198,13 +198,13 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
     // A symbol goes exactly when a function of its name would.
     const SourcePtr whole = DataOf(profile).functions;
     const NameTable& names = whole->names();
-    symbols = FilterSymbols(symbols, [&](std::string_view symbol) {
-      const std::optional<NameId> id = names.Find(symbol);
-      const bool hashed =
-          id ? !names.HasText(*id) : names.guid_only_count() > 0;
+    symbols = FilterSymbols(symbols, [&](NameRef symbol) {
+      if (const std::optional<NameId> id = names.Find(symbol))
+        return !options.remove(names.ToString(*id));
       return !options.remove(
-          hashed ? std::to_string(static_cast<uint64_t>(GuidOf(symbol)))
-                 : std::string(symbol));
+          symbol.has_text() && names.guid_only_count() == 0
+              ? std::string(symbol.text())
+              : std::to_string(static_cast<uint64_t>(symbol.guid())));
     });
   }
   ASSIGN_OR_RETURN(const Census after, TakeCensus(result, options.threads));

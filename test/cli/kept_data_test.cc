@@ -132,6 +132,13 @@ TEST_F(KeptData, AFilterThatMatchesNothingWarns) {
     EXPECT_TRUE(Holds(Warnings({"merge", flag, "two.txt"}), "no name matches"));
 }
 
+TEST_F(KeptData, ExtractHasWhatLlvm24AsksForUnderCfi) {
+  Write("dots.txt", "a.b:9:1\n 1: 9\nother:1:1\n 1: 1\n");
+  Out({"extract", "--functions-from", Write("list", "a.b.llvm.3.cfi\n"),
+       "dots.txt", "-o", "part"});
+  EXPECT_EQ(Text({"part"}), "a.b:9:1\n 1: 9\n");
+}
+
 TEST_F(KeptData, ExtractReadsPosixLinesWithFileNames) {
   Out({"extract", "--functions-from", Write("list", "a.o: sift T 0 23\n"),
        Write("two.txt", kTwo), "-o", "part"});

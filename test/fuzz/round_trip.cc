@@ -57,18 +57,25 @@ struct Survey {
 
 // Only a symbol that was mentioned and is used no more may leave the list.
 std::string CompareSymbols(const Profile& before, const Profile& after) {
-  std::string fault;
-  after.ForEachSymbol([&](std::string_view symbol) {
-    if (!before.HasSymbol(symbol)) fault = "a symbol was added";
-  });
-  before.ForEachSymbol([&](std::string_view symbol) {
-    if (!after.HasSymbol(symbol) &&
-        (!internal::DataOf(before).functions->names().Find(symbol) ||
-         Survey(before).used.contains(GuidOf(symbol)))) {
-      fault = "a symbol was lost: " + std::string(symbol);
+  const auto guids = [](const Profile& profile) {
+    std::set<Guid> all;
+    if (const auto symbols = internal::DataOf(profile).properties.symbols) {
+      for (const auto [id, symbol] : internal::NameReader(*symbols))
+        all.insert(symbol.guid());
     }
-  });
-  return fault;
+    return all;
+  };
+  std::set<Guid> lost = guids(before);
+  for (const Guid symbol : guids(after)) {
+    if (lost.erase(symbol) == 0) return "a symbol was added";
+  }
+  for (const Guid symbol : lost) {
+    if (!internal::DataOf(before).functions->names().Find(symbol) ||
+        Survey(before).used.contains(symbol))
+      return "a symbol was lost: " +
+             std::to_string(static_cast<uint64_t>(symbol));
+  }
+  return "";
 }
 
 std::string Compare(const Profile& before, const Profile& after,

@@ -16,6 +16,16 @@
 #include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal {
+namespace {
+
+// Moves from the start of a composite node to its counts, if it has any.
+bool EnterBlock(Cursor& cursor) {
+  const Blocks blocks = ReadBlocks(cursor);
+  if (blocks.begin != nullptr) cursor.MoveTo(blocks.begin);
+  return blocks.begin != nullptr;
+}
+
+}  // namespace
 
 BinarySource::BinarySource(InputPtr input, Tables tables, Encoding encoding)
     : FunctionSource(std::move(tables)),
@@ -153,6 +163,10 @@ const BinarySource::Section& BinarySource::SectionOf(size_t function) const {
                                    &Section::end_function);
 }
 
+NodeEncoding BinarySource::EncodingOf(size_t function) const {
+  return {&names(), encoding_.has_vtables, SectionOf(function).composite};
+}
+
 Cursor BinarySource::CursorOn(size_t function) const {
   const Section& section = SectionOf(function);
   return {section.region, offsets_[function],
@@ -168,7 +182,8 @@ absl::Status BinarySource::StatusIn(const Cursor& cursor,
 
 const uint8_t* BinarySource::ReadHead(Cursor& cursor, size_t function,
                                       uint64_t& head) const {
-  head = cursor.Uleb("a head count");
+  const bool composite = SectionOf(function).composite;
+  if (!composite) head = cursor.Uleb("a head count");
   const uint8_t* const key = cursor.next();
   const size_t key_start = cursor.position();
   const uint32_t stored = ReadKey(cursor);
@@ -179,6 +194,11 @@ const uint8_t* BinarySource::ReadHead(Cursor& cursor, size_t function,
   }
   if (cursor.left() > kMaxFunctionBytes)
     FailTooLarge(cursor, cursor.position());
+  if (composite) {
+    const uint8_t* const node = cursor.next();
+    head = EnterBlock(cursor) ? cursor.Uleb("a head count") : 0;
+    cursor.MoveTo(node);
+  }
   return key;
 }
 
@@ -193,9 +213,8 @@ absl::StatusOr<size_t> BinarySource::Validate(size_t function,
   if (uint64_t head = 0; IsPlain(function)) {
     Cursor cursor = CursorOn(function);
     ReadHead(cursor, function, head);
-    const std::optional<size_t> entries =
-        CountNodes(cursor, {&names(), encoding_.has_vtables},
-                   key(function).name, scratch.targets);
+    const std::optional<size_t> entries = CountNodes(
+        cursor, EncodingOf(function), key(function).name, scratch.targets);
     if (entries && cursor.ok() && cursor.at_end()) return *entries;
   }
   return FunctionSource::Validate(function, scratch);
@@ -206,8 +225,8 @@ absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
   tree.Clear();
   Cursor cursor = CursorOn(function);
   ReadHead(cursor, function, tree.head);
-  const bool canonical = DecodeNodes(cursor, {&names(), encoding_.has_vtables},
-                                     key(function).name, tree);
+  const bool canonical =
+      DecodeNodes(cursor, EncodingOf(function), key(function).name, tree);
   cursor.ExpectEnd("its end, where the offset table has no function");
   RETURN_IF_ERROR(StatusIn(cursor, function));
   if (!canonical) RETURN_IF_ERROR(AddUp(function, tree));
@@ -240,8 +259,11 @@ std::optional<uint32_t> BinarySource::Pack(size_t function,
   uint64_t head = 0;
   const uint8_t* const key = ReadHead(cursor, function, head);
   const std::optional<uint32_t> root =
-      Transcode(cursor, {.names = &names(), .name_map = name_map}, key,
-                ToNameId(keys_[function]), packer);
+      Transcode(cursor,
+                {.names = &names(),
+                 .composite = SectionOf(function).composite,
+                 .name_map = name_map},
+                key, ToNameId(keys_[function]), packer);
   if (!root || !cursor.at_end()) return std::nullopt;
   const absl::StatusOr<uint32_t> offset =
       packer.AppendFunction(head, kNoContext, *root);
@@ -263,7 +285,10 @@ absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
   Cursor cursor = CursorOn(function);
   uint64_t head = 0;
   ReadHead(cursor, function, head);
-  const uint64_t total = cursor.Uleb("a total");
+  const bool composite = SectionOf(function).composite;
+  const bool has_counts = !composite || EnterBlock(cursor);
+  if (composite && has_counts) cursor.Uleb("a head count");
+  const uint64_t total = has_counts ? cursor.Uleb("a total") : 0;
   RETURN_IF_ERROR(StatusIn(cursor, function));
   return total;
 }

@@ -30,20 +30,30 @@ class BinarySource final : public FunctionSource {
     uint32_t discriminator_mask = 0xffffffff;
   };
 
+  struct Bodies {
+    Region region;
+    bool composite = false;
+  };
+
   BinarySource(InputPtr input, Tables tables, Encoding encoding);
 
   // Holds on to bytes that regions or tables point into.
   void Keep(InputPtr inflated) { inflated_.push_back(std::move(inflated)); }
-  // Finds the functions in `region` by reading through it. Unless
+  // Finds the functions in `bodies` by reading through it. Unless
   // `most_are_needed`, it releases the pages behind it.
-  absl::Status Scan(const Region& region, bool most_are_needed);
+  absl::Status Scan(const Bodies& bodies, bool most_are_needed);
   // Takes them from `table`, whose offsets give `base` for the region's start.
-  absl::Status ScanTable(const Region& region, Cursor table, uint64_t base);
+  absl::Status ScanTable(const Bodies& bodies, Cursor table, uint64_t base);
+  // The same for a table that has an offset for each name from `first_name` on.
+  absl::Status ScanIndexedTable(const Bodies& bodies, Cursor table,
+                                size_t first_name);
   // The same for `needed` and a few other functions. It declines, and changes
   // nothing, unless the keys are names and the table is valid and in file
   // order.
-  bool ScanTableFor(std::span<const std::string> needed, const Region& region,
+  bool ScanTableFor(std::span<const std::string> needed, const Bodies& bodies,
                     Cursor table);
+  // Of the composite `region`. Damage is left for decoding to report.
+  size_t CountUnknownBlocks(const Region& region) const;
   // Returns how many entries belong to no function added so far.
   absl::StatusOr<size_t> AddMetadata(const Region& region,
                                      MetadataLayout layout);
@@ -68,8 +78,7 @@ class BinarySource final : public FunctionSource {
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
  private:
-  struct Section {
-    Region region;
+  struct Section : Bodies {
     size_t end_function;
   };
   struct Metadata {
@@ -90,6 +99,7 @@ class BinarySource final : public FunctionSource {
   uint32_t ReadKey(Cursor& cursor) const;
   size_t KeyLimit() const;
   const Section& SectionOf(size_t function) const;
+  NodeEncoding EncodingOf(size_t function) const;
   Cursor CursorOn(size_t function) const;
   // Reads a function's head count and key. Returns where the key began.
   const uint8_t* ReadHead(Cursor& cursor, size_t function,
@@ -105,6 +115,8 @@ class BinarySource final : public FunctionSource {
   absl::Status ApplyMetadata(size_t function, FunctionTree& tree) const;
   // Equal names get equal hashes.
   void HashKeys(std::span<const uint32_t> keys, uint64_t* hashes) const;
+  // Ends a section whose functions, from `first` on, have come from `table`.
+  absl::Status EndSection(const Bodies& bodies, size_t first, Cursor& table);
   void SortByOffset(size_t first);
   // Without contexts only.
   const KeyIndex& ByKey() const;

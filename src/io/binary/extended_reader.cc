@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -72,11 +73,14 @@ class ExtendedReader {
       : input_(input), options_(options) {}
 
   absl::StatusOr<ProfileData> Read(const std::vector<SectionHeader>& headers) {
-    if (std::ranges::count(headers, kProfile, &SectionHeader::type) == 0) {
-      const bool has_table =
-          std::ranges::count(headers, kOffsetTable, &SectionHeader::type) > 0;
+    const auto has = [&](SectionType role) {
+      return std::ranges::any_of(headers, [role](const SectionHeader& header) {
+        return RoleOf(header.type) == role;
+      });
+    };
+    if (!has(kProfile)) {
       return Error("the section header lists ",
-                   has_table ? "an offset table but " : "",
+                   has(kOffsetTable) ? "an offset table but " : "",
                    "no profile section of a type that is known");
     }
     for (const SectionHeader& header : headers) {
@@ -113,7 +117,8 @@ class ExtendedReader {
   }
 
   absl::Status ReadSection(const SectionHeader& header) {
-    if (header.size == 0 && header.type != kProfile) return absl::OkStatus();
+    if (header.size == 0 && RoleOf(header.type) != kProfile)
+      return absl::OkStatus();
     if (!IsKnown(header.type)) {
       Warn(options_.warn, input_->name(), ": byte ", header.offset,
            ": skipped a section of unknown type ",
@@ -123,7 +128,8 @@ class ExtendedReader {
     if (options_.skip_flat && (header.flags & kFlagFlat) != 0)
       return absl::OkStatus();
     ASSIGN_OR_RETURN(SectionBytes section, OpenSection(input_, header));
-    if (header.type == kOffsetTable) {
+    if (RoleOf(header.type) == kOffsetTable) {
+      offset_flags_ = header.flags;
       offset_table_ = std::move(section);
       return absl::OkStatus();
     }
@@ -140,7 +146,8 @@ class ExtendedReader {
     if (section.region.inflated && header.type != kContextTable) {
       inflated_.push_back(section.owner);
     }
-    if (header.type == kProfile) return ReadFunctions(section.region);
+    if (RoleOf(header.type) == kProfile)
+      return ReadFunctions({section.region, header.type == kCompositeProfile});
     if (header.type == kMetadata)
       return ReadMetadata(section.region, header.flags);
 
@@ -149,6 +156,10 @@ class ExtendedReader {
       properties_.summary = ReadSummary(cursor);
     } else if (header.type == kNameTable) {
       ReadNames(cursor, section.owner, header.flags);
+    } else if (header.type == kSymbolList &&
+               (header.flags & kFlagMd5Symbols) != 0) {
+      symbol_lists_.push_back(
+          ReadGuids(cursor, section.owner, cursor.left() / sizeof(Guid)));
     } else if (header.type == kSymbolList) {
       symbol_lists_.push_back(
           ReadSymbolList(cursor, section.owner, options_.max_symbols));
@@ -165,9 +176,18 @@ class ExtendedReader {
 
   void ReadNames(Cursor& cursor, const InputPtr& owner, uint64_t bits) {
     const bool md5 = (bits & (kFlagMd5 | kFlagFixedMd5)) != 0;
-    names_ = !md5                          ? ReadStringTable(cursor, owner)
-             : (bits & kFlagFixedMd5) != 0 ? ReadFixedGuidTable(cursor, owner)
-                                           : ReadUlebGuidTable(cursor);
+    indexed_counts_.reset();
+    if ((bits & kFlagIndexedNames) != 0) {
+      // Lookups go by hash, so the order within each array does not matter.
+      auto& counts = indexed_counts_.emplace();
+      for (size_t& count : counts)
+        count = cursor.UlebCount("the number of names", sizeof(Guid));
+      names_ = ReadGuids(cursor, owner, counts[0] + counts[1] + counts[2]);
+    } else if ((bits & kFlagFixedMd5) != 0) {
+      names_ = ReadFixedGuidTable(cursor, owner);
+    } else {
+      names_ = md5 ? ReadUlebGuidTable(cursor) : ReadStringTable(cursor, owner);
+    }
     contexts_ = std::make_shared<ContextTrie>();
     encoding_.context_ids.clear();
     properties_.flags.md5_names |= md5;
@@ -175,17 +195,48 @@ class ExtendedReader {
     properties_.hashed_unique_suffixes |= md5 && (bits & kFlagUnique) != 0;
   }
 
-  absl::Status ReadFunctions(const Region& region) {
+  absl::Status ReadFunctions(const BinarySource::Bodies& bodies) {
+    RETURN_IF_ERROR(FindFunctions(bodies));
+    if (!bodies.composite || !options_.needed_functions.empty())
+      return absl::OkStatus();
+    if (const size_t unknown = Source().CountUnknownBlocks(bodies.region)) {
+      Warn(options_.warn, input_->name(), ": byte ", bodies.region.offset,
+           ": skipped ", unknown, " blocks of unknown types");
+    }
+    return absl::OkStatus();
+  }
+
+  // Such a table belongs to the first or the second array of the names.
+  absl::Status FindByIndex(const BinarySource::Bodies& bodies, Cursor table) {
+    const bool flat = (offset_flags_ & kFlagFlat) != 0;
+    if (!indexed_counts_ || properties_.flags.context_sensitive) {
+      table.Fail(0,
+                 "an indexed offset table needs an indexed name table, and no "
+                 "contexts");
+    } else if (const size_t names = (*indexed_counts_)[flat ? 1 : 0];
+               table.left() != names * sizeof(uint32_t)) {
+      table.Fail(0, "the offset table has ", table.left(), " bytes for ", names,
+                 " names");
+    } else {
+      return Source().ScanIndexedTable(bodies, table,
+                                       flat ? (*indexed_counts_)[0] : 0);
+    }
+    return table.status();
+  }
+
+  absl::Status FindFunctions(const BinarySource::Bodies& bodies) {
     const std::optional<SectionBytes> table = std::exchange(offset_table_, {});
-    if (!table) return Source().Scan(region, options_.needed_functions.empty());
+    if (!table) return Source().Scan(bodies, options_.needed_functions.empty());
+    if ((offset_flags_ & kFlagIndexedOffsets) != 0)
+      return FindByIndex(bodies, Cursor(table->region));
     // Without a stored summary, one has to be computed from all the functions.
     if (!options_.needed_functions.empty() && properties_.summary &&
         !HasDecimalGuids(*names_) &&
-        Source().ScanTableFor(options_.needed_functions, region,
+        Source().ScanTableFor(options_.needed_functions, bodies,
                               Cursor(table->region))) {
       return absl::OkStatus();
     }
-    return Source().ScanTable(region, Cursor(table->region), 0);
+    return Source().ScanTable(bodies, Cursor(table->region), 0);
   }
 
   absl::Status ReadMetadata(const Region& region, uint64_t bits) {
@@ -242,6 +293,9 @@ class ExtendedReader {
   std::shared_ptr<const ContextTrie> contexts_ =
       std::make_shared<ContextTrie>();
   std::optional<SectionBytes> offset_table_;  // For the next profile section.
+  uint64_t offset_flags_ = 0;
+  // The sizes of the three arrays of an indexed name table.
+  std::optional<std::array<size_t, 3>> indexed_counts_;
   std::vector<InputPtr> inflated_;
   std::vector<NameTablePtr> symbol_lists_;
   std::shared_ptr<BinarySource> source_;

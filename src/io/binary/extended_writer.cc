@@ -23,6 +23,30 @@ absl::Status Compress(Rope& section) {
   return absl::OkStatus();
 }
 
+// Lays ascending `guids` out as a search tree in which slot i has the children
+// 2i+1 and 2i+2, by filling the slots in order.
+void FillSearchTree(std::span<const Guid>& guids, size_t slot,
+                    std::vector<Guid>& tree) {
+  if (slot >= tree.size()) return;
+  FillSearchTree(guids, (2 * slot) + 1, tree);
+  tree[slot] = guids.front();
+  guids = guids.subspan(1);
+  FillSearchTree(guids, (2 * slot) + 2, tree);
+}
+
+void AppendMd5Symbols(const NameTable& symbols, Rope& out) {
+  std::vector<Guid> guids;
+  guids.reserve(symbols.size());
+  for (const auto [id, symbol] : NameReader(symbols))
+    guids.push_back(symbol.guid());
+  std::ranges::sort(guids);
+  guids.erase(std::ranges::unique(guids).begin(), guids.end());
+  std::vector<Guid> tree(guids.size());
+  std::span<const Guid> rest = guids;
+  FillSearchTree(rest, 0, tree);
+  for (const Guid guid : tree) out.AppendFixed(guid);
+}
+
 class ExtendedWriter {
  public:
   explicit ExtendedWriter(const WriteJob& job)
@@ -190,9 +214,11 @@ class ExtendedWriter {
   }
 
   absl::Status AddSymbols() {
-    Rope& out = Add(kSymbolList, 0).bytes;
+    const bool md5 = job_.writes_md5_symbols();
+    Rope& out = Add(kSymbolList, If(md5, kFlagMd5Symbols)).bytes;
     const NameTable* symbols = job_.data.properties.symbols.get();
-    if (symbols == nullptr) return absl::OkStatus();
+    if (md5) AppendMd5Symbols(*symbols, out);
+    if (md5 || symbols == nullptr) return absl::OkStatus();
     for (const auto [id, symbol] : NameReader(*symbols)) {
       RETURN_IF_ERROR(CheckNoNul(symbol.text()));
       out.AppendString(symbol.text());

@@ -207,7 +207,12 @@ NameTablePtr ReadSymbolList(Cursor& cursor, InputPtr owner, uint64_t limit,
 }
 
 NameTablePtr ReadFixedGuidTable(Cursor& cursor, InputPtr owner) {
-  const size_t count = ReadNameCount(cursor, sizeof(Guid));
+  return ReadGuids(cursor, std::move(owner),
+                   ReadNameCount(cursor, sizeof(Guid)));
+}
+
+NameTablePtr ReadGuids(Cursor& cursor, InputPtr owner, uint64_t count) {
+  if (count > kMaxIds) cursor.Fail(0, "more names than 32-bit ids");
   return std::make_shared<GuidTable>(
       cursor.Take(count * sizeof(Guid), "the names"), std::move(owner), false);
 }

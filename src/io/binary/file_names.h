@@ -22,6 +22,8 @@ NameTablePtr ReadStringTable(Cursor& cursor, InputPtr owner,
                              StringScan scan = StringScan::kFastest);
 NameTablePtr ReadFixedGuidTable(Cursor& cursor, InputPtr owner);
 NameTablePtr ReadUlebGuidTable(Cursor& cursor);
+// With no count before them.
+NameTablePtr ReadGuids(Cursor& cursor, InputPtr owner, uint64_t count);
 
 // Strings up to the end of the cursor, or the first `limit` of them.
 NameTablePtr ReadSymbolList(Cursor& cursor, InputPtr owner, uint64_t limit,

@@ -36,6 +36,13 @@ namespace {
   return true;
 }
 
+void CheckOffset(Cursor& table, size_t start, uint64_t offset, uint64_t base,
+                 const Region& region) {
+  if (offset - base < region.bytes.size()) return;
+  table.Fail(start, "the function offset ", offset, " is outside the ",
+             region.bytes.size(), " bytes of functions");
+}
+
 // A bit for each hash that BinarySource::HashKeys() may give for `needed`.
 std::vector<bool> FilterFor(std::span<const std::string> needed,
                             const NameTable& names) {
@@ -54,7 +61,8 @@ std::vector<bool> FilterFor(std::span<const std::string> needed,
 }  // namespace
 
 bool BinarySource::ScanTableFor(std::span<const std::string> needed,
-                                const Region& region, Cursor table) {
+                                const Bodies& bodies, Cursor table) {
+  const Region& region = bodies.region;
   const size_t count = table.UlebCount("the number of function offsets", 2);
   // With many names, the filter would cost more than the whole table.
   if (contexts() != nullptr || !table.ok() || needed.size() > count / 16 ||
@@ -98,31 +106,41 @@ bool BinarySource::ScanTableFor(std::span<const std::string> needed,
   for (const Found& function : found) {
     keys_.push_back(function.key);
     offsets_.push_back(function.begin);
-    sections_.push_back({region, size()});
+    sections_.push_back({bodies, size()});
     sections_.back().region.bytes = region.bytes.substr(0, function.end);
   }
   return true;
 }
 
-absl::Status BinarySource::Scan(const Region& region, bool most_are_needed) {
+absl::Status BinarySource::Scan(const Bodies& bodies, bool most_are_needed) {
+  const Region& region = bodies.region;
   Cursor cursor(region);
   while (!cursor.at_end()) {
     if (size() == kMaxIds) return OutOfIds("functions");
     offsets_.push_back(cursor.position());
-    cursor.Uleb("a head count");
+    if (!bodies.composite) cursor.Uleb("a head count");
     keys_.push_back(ReadKey(cursor));
     RETURN_IF_ERROR(cursor.status());
-    SkipNodes(cursor, {&names(), encoding_.has_vtables});
+    SkipNodes(cursor, {&names(), encoding_.has_vtables, bodies.composite});
     RETURN_IF_ERROR(StatusIn(cursor, size() - 1));
     if (!most_are_needed && !region.inflated)
       input_->Release(
           {region.bytes.data() + offsets_.back(), cursor.rest().data()});
   }
-  sections_.push_back({region, size()});
+  sections_.push_back({bodies, size()});
   return absl::OkStatus();
 }
 
-absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
+size_t BinarySource::CountUnknownBlocks(const Region& region) const {
+  size_t count = 0;
+  for (Cursor cursor(region); !cursor.at_end();) {
+    ReadKey(cursor);
+    count += SkipNodes(cursor, {&names(), encoding_.has_vtables, true});
+  }
+  return count;
+}
+
+absl::Status BinarySource::ScanTable(const Bodies& bodies, Cursor table,
                                      uint64_t base) {
   const size_t first = size();
   const size_t count = table.UlebCount("the number of function offsets", 2);
@@ -138,24 +156,47 @@ absl::Status BinarySource::ScanTable(const Region& region, Cursor table,
     keys_.push_back(ReadKey(table));
     const size_t start = table.position();
     const uint64_t offset = table.Uleb("a function offset");
-    if (offset - base >= region.bytes.size()) {
-      table.Fail(start, "the function offset ", offset, " is outside the ",
-                 region.bytes.size(), " bytes of functions");
-    }
+    CheckOffset(table, start, offset, base, bodies.region);
     offsets_.push_back(offset - base);
   }
+  return EndSection(bodies, first, table);
+}
+
+absl::Status BinarySource::ScanIndexedTable(const Bodies& bodies, Cursor table,
+                                            size_t first_name) {
+  const size_t first = size();
+  if (first + (table.left() / sizeof(uint32_t)) > kMaxIds)
+    return OutOfIds("functions");
+  for (size_t name = first_name; !table.at_end(); ++name) {
+    const size_t start = table.position();
+    const uint32_t offset = table.U32("a function offset");
+    // It says that the name has no function, which need not be true.
+    if (offset == UINT32_MAX) {
+      keys_.resize(first);
+      offsets_.resize(first);
+      return Scan(bodies, /*most_are_needed=*/true);
+    }
+    CheckOffset(table, start, offset, 0, bodies.region);
+    keys_.push_back(static_cast<uint32_t>(name));
+    offsets_.push_back(offset);
+  }
+  return EndSection(bodies, first, table);
+}
+
+absl::Status BinarySource::EndSection(const Bodies& bodies, size_t first,
+                                      Cursor& table) {
   table.ExpectEnd("the offset table");
   const std::span<const uint64_t> added = std::span(offsets_).subspan(first);
   const bool ascending =
       std::ranges::adjacent_find(added, std::greater_equal()) == added.end();
   if (!ascending) SortByOffset(first);
-  if (added.empty() ? !region.bytes.empty() : added[0] != 0) {
+  if (added.empty() ? !bodies.region.bytes.empty() : added[0] != 0) {
     table.Fail(0, "the offset table leaves out the first function");
   }
   if (!ascending && std::ranges::adjacent_find(added) != added.end()) {
     table.Fail(0, "the offset table gives two functions one offset");
   }
-  sections_.push_back({region, size()});
+  sections_.push_back({bodies, size()});
   return table.status();
 }
 

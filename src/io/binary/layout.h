@@ -15,9 +15,10 @@ inline constexpr std::string_view kCompactMagic =
 inline constexpr std::string_view kExtendedMagic =
     "\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53";
 
-// The version that we write. The next has the same layout.
+// The version that we write. The later ones have the same layout, and the last
+// may also have composite profiles.
 inline constexpr uint64_t kBinaryVersion = 103;
-inline constexpr uint64_t kLastBinaryVersion = 104;
+inline constexpr uint64_t kLastBinaryVersion = 105;
 
 // NOLINTNEXTLINE(performance-enum-size): as wide as the field in the file.
 enum class SectionType : uint64_t {
@@ -28,9 +29,17 @@ enum class SectionType : uint64_t {
   kOffsetTable = 4,
   kMetadata = 5,
   kContextTable = 6,
+  kCompositeOffsetTable = 7,
   kProfile = 32,
-  kCompositeProfile = 33,  // After LLVM 22; refused by name.
+  kCompositeProfile = 33,
 };
+
+// Takes a composite type to the ordinary one that does its job.
+constexpr SectionType RoleOf(SectionType type) {
+  if (type == SectionType::kCompositeProfile) return SectionType::kProfile;
+  return type == SectionType::kCompositeOffsetTable ? SectionType::kOffsetTable
+                                                    : type;
+}
 
 struct SectionHeader {
   SectionType type = SectionType::kInvalid;
@@ -55,8 +64,12 @@ inline constexpr uint64_t kFlagVtables = FlagBit(37);
 inline constexpr uint64_t kFlagMd5 = FlagBit(32);
 inline constexpr uint64_t kFlagFixedMd5 = FlagBit(33);
 inline constexpr uint64_t kFlagUnique = FlagBit(34);
+inline constexpr uint64_t kFlagIndexedNames = FlagBit(35);
 // The offset table.
 inline constexpr uint64_t kFlagOrdered = FlagBit(32);
+inline constexpr uint64_t kFlagIndexedOffsets = FlagBit(33);
+// The symbol list.
+inline constexpr uint64_t kFlagMd5Symbols = FlagBit(32);
 // The metadata.
 inline constexpr uint64_t kFlagProbe = FlagBit(32);
 inline constexpr uint64_t kFlagAttributes = FlagBit(33);

@@ -156,12 +156,8 @@ uint32_t ReadVersion(Cursor& cursor) {
   const size_t start = cursor.position();
   const uint64_t version = cursor.Uleb("the version");
   if (version < kBinaryVersion || version > kLastBinaryVersion) {
-    cursor.Fail(start, "unsupported format version ", version,
-                version == kLastBinaryVersion + 1
-                    ? " (composite profiles, after LLVM 22)"
-                    : "",
-                "; versions ", kBinaryVersion, " and ", kLastBinaryVersion,
-                " can be read");
+    cursor.Fail(start, "unsupported format version ", version, "; versions ",
+                kBinaryVersion, " to ", kLastBinaryVersion, " can be read");
   }
   return static_cast<uint32_t>(version);
 }
@@ -179,6 +175,31 @@ Summary ReadSummary(Cursor& cursor) {
                             cursor.Uleb(what), cursor.Uleb(what)});
   }
   return summary;
+}
+
+Blocks ReadBlocks(Cursor& cursor) {
+  Blocks blocks;
+  const size_t start = cursor.position();
+  std::vector<uint64_t> unknown;
+  bool repeats = false;
+  for (size_t left = cursor.UlebCount("the number of blocks", 2);
+       left > 0 && cursor.ok(); --left) {
+    const uint64_t type = cursor.Uleb("a block's type");
+    const uint64_t size = cursor.Uleb("a block's size");
+    const uint8_t* const begin = cursor.next();
+    cursor.Take(size, "a block");
+    if (type != 0) {
+      unknown.push_back(type);
+    } else {
+      repeats = repeats || blocks.begin != nullptr;
+      blocks = {begin, cursor.next()};
+    }
+  }
+  std::ranges::sort(unknown);
+  if (repeats || std::ranges::adjacent_find(unknown) != unknown.end())
+    cursor.Fail(start, "a node has two blocks of one type");
+  blocks.unknown = unknown.size();
+  return cursor.ok() ? blocks : Blocks();
 }
 
 void FailTooLarge(Cursor& cursor, size_t start) {
@@ -200,9 +221,11 @@ std::optional<size_t> CountNodes(Cursor& cursor, const NodeEncoding& encoding,
   return canonical ? std::optional(sink.entries) : std::nullopt;
 }
 
-void SkipNodes(Cursor& cursor, const NodeEncoding& encoding) {
+size_t SkipNodes(Cursor& cursor, const NodeEncoding& encoding) {
   EmptySink<false> sink;
-  NodeParser(cursor, encoding, sink).Parse(cursor.next(), kNoName);
+  NodeParser parser(cursor, encoding, sink);
+  parser.Parse(cursor.next(), kNoName);
+  return parser.unknown_blocks();
 }
 
 void ReadMetadata(Cursor& cursor, const NameTable& names, MetadataLayout layout,

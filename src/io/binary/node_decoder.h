@@ -26,9 +26,23 @@ Summary ReadSummary(Cursor& cursor);
 struct NodeEncoding {
   const NameTable* names;
   bool has_vtables = false;
+  bool composite = false;
   // If not empty, it takes each name to the id that it has in an ordered table.
   std::span<const NameId> name_map = {};
 };
+
+// A composite node begins with typed blocks. That of type 0 holds what an
+// ordinary node has before its inlinees, and a function's head count before
+// that.
+struct Blocks {
+  const uint8_t* begin =
+      nullptr;  // Of block 0's contents; null if there is none.
+  const uint8_t* end = nullptr;
+  size_t unknown = 0;
+};
+
+// Leaves the cursor after them.
+Blocks ReadBlocks(Cursor& cursor);
 
 // Every entry takes at least two bytes.
 inline constexpr size_t kMaxFunctionBytes = 2 * kMaxTreeEntries;
@@ -44,8 +58,9 @@ std::optional<size_t> CountNodes(Cursor& cursor, const NodeEncoding& encoding,
                                  NameId root_name,
                                  std::vector<NamedCount>& scratch);
 
-// Finds the end of a node. The cursor reaches to the end of its region.
-void SkipNodes(Cursor& cursor, const NodeEncoding& encoding);
+// Finds the end of a node. The cursor reaches to the end of its region. Returns
+// how many blocks of unknown types it passed.
+size_t SkipNodes(Cursor& cursor, const NodeEncoding& encoding);
 
 void FailTooLarge(Cursor& cursor, size_t start);
 

@@ -6,7 +6,8 @@
 //   vtable site  line, discriminator, vtables
 //
 // where each list begins with its length, a call target or a vtable is a name
-// and a count, and every number is a ULEB128.
+// and a count, and every number is a ULEB128. In a composite profile, the
+// total and the records are wrapped in a block: see Blocks.
 //
 // The parser checks what it reads, and tells a sink, which decides what becomes
 // of it: a tree, packed nodes, or nothing. A sink has these members.
@@ -53,6 +54,7 @@ class NodeParser {
                        ? encoding.names
                        : nullptr),
         has_vtables_(encoding.has_vtables),
+        composite_(encoding.composite),
         start_(cursor.position()),
         limit_(cursor.next() + std::min(cursor.left(), kMaxFunctionBytes)) {
     const size_t readable = cursor.region().bytes.size() - start_;
@@ -64,15 +66,20 @@ class NodeParser {
   // Parses the node at the cursor, whose name lay at `key`. Tells whether every
   // list was sorted and free of repeats.
   bool Parse(Position key, NameId name) {
-    if (cursor_.ok())
-      cursor_.MoveTo(Subtree(key, cursor_.next(), {}, Mapped(Index(name)), 0));
+    if (!cursor_.ok()) return in_order_;
+    const NameId root = Mapped(Index(name));
+    // A composite function holds its head count, so no inlinee can stand for
+    // it.
+    cursor_.MoveTo(composite_ ? NewNode(key, cursor_.next(), {}, root, 0)
+                              : Subtree(key, cursor_.next(), {}, root, 0));
     return in_order_;
   }
+  size_t unknown_blocks() const { return unknown_blocks_; }
 
  private:
   // The fewest bytes that one of each takes.
   static constexpr size_t kRecordBytes = 4;
-  static constexpr size_t kInlineeBytes = 6;
+  static constexpr size_t kInlineeBytes = 5;
   static constexpr size_t kCountBytes = 2;
   static constexpr size_t kSiteBytes = 3;
 
@@ -230,10 +237,45 @@ class NodeParser {
                             : NewNode(start, at, call_site, name, depth);
   }
 
-  Position NewNode(Position start, Position at, LineLocation call_site,
-                   NameId name, size_t depth) {
+  [[gnu::noinline]] auto OpenComposite(Position& at, LineLocation call_site,
+                                       NameId name, size_t depth) {
+    cursor_.MoveTo(at);
+    const Blocks blocks = ReadBlocks(cursor_);
+    unknown_blocks_ += blocks.unknown;
+    at = cursor_.next();
+    if (blocks.begin == nullptr || !Sink::kReadsValues) {
+      auto node = sink_.Open(call_site, name, 0);
+      sink_.AddRecords(node, 0);
+      return node;
+    }
+    Position inside = blocks.begin;
+    if (depth == 0) Number<false>(inside, "a head count");
+    auto node = sink_.Open(call_site, name, Number<false>(inside, "a total"));
+    if (Records(inside, node) != blocks.end && Going()) {
+      cursor_.MoveTo(blocks.begin);
+      cursor_.Fail(cursor_.position(),
+                   "the contents of a block do not fill its ",
+                   blocks.end - blocks.begin, " bytes exactly");
+    }
+    return node;
+  }
+
+  [[gnu::always_inline]] auto OpenNode(Position& at, LineLocation call_site,
+                                       NameId name, size_t depth) {
+    if (composite_) [[unlikely]] {
+      Position after = at;  // So that `at` can stay in a register.
+      auto node = OpenComposite(after, call_site, name, depth);
+      at = after;
+      return node;
+    }
     auto node = sink_.Open(call_site, name, Number<false>(at, "a total"));
     at = Records(at, node);
+    return node;
+  }
+
+  Position NewNode(Position start, Position at, LineLocation call_site,
+                   NameId name, size_t depth) {
+    auto node = OpenNode(at, call_site, name, depth);
     size_t left =
         Going() ? Length(at, "the number of inlinees", kInlineeBytes) : 0;
     if (left > 0 && depth == kMaxInlineDepth) [[unlikely]] {
@@ -268,10 +310,12 @@ class NodeParser {
   std::span<const NameId> name_map_;
   const NameTable* unordered_;  // Null if ids are in name order.
   bool has_vtables_;
+  bool composite_;
   size_t start_;
   Position limit_;      // No list may reach past it.
   Position quick_end_;  // A number that begins before it can be loaded whole.
   bool in_order_ = true;
+  size_t unknown_blocks_ = 0;
 };
 
 }  // namespace slimprof::internal

@@ -25,7 +25,7 @@ absl::Status IndexCompact(const Input& input, Cursor& cursor,
                 table);
   }
   RETURN_IF_ERROR(cursor.status());
-  return source.ScanTable(Slice(input, functions, table),
+  return source.ScanTable({Slice(input, functions, table)},
                           Cursor(Slice(input, table, input.bytes().size())),
                           functions);
 }
@@ -54,7 +54,7 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
                                                   options.discriminator_pass)});
   RETURN_IF_ERROR(
       compact ? IndexCompact(*input, cursor, *source)
-              : source->Scan(Slice(*input, cursor.position(), info.size),
+              : source->Scan({Slice(*input, cursor.position(), info.size)},
                              options.needed_functions.empty()));
   if (!compact && source->size() < summary.num_functions) {
     return DataLoss(input->name(), ": byte ", info.size,

@@ -29,40 +29,37 @@ struct FlagInfo {
 };
 
 // In the order that llvm-profdata prints them.
-constexpr std::array<FlagInfo, 11> kFlags = {{
+constexpr std::array<FlagInfo, 14> kFlags = {{
     {kSummary, kFlagPartial, "partial"},
     {kSummary, kFlagContext, "context"},
     {kSummary, kFlagPreinlined, "preInlined"},
     {kSummary, kFlagFlowSensitive, "fs-discriminator"},
     {kSummary, kFlagVtables, nullptr},
+    {kNameTable, kFlagIndexedNames, "eytzinger"},
     {kNameTable, kFlagFixedMd5, "fixlenmd5"},
     {kNameTable, kFlagMd5, "md5"},
     {kNameTable, kFlagUnique, "uniq"},
     {kOffsetTable, kFlagOrdered, "ordered"},
+    {kOffsetTable, kFlagIndexedOffsets, "eytzinger"},
+    {kSymbolList, kFlagMd5Symbols, "md5"},
     {kMetadata, kFlagProbe, "probe"},
     {kMetadata, kFlagAttributes, "attr"},
 }};
 
-// Layouts after LLVM 22, which would be misread without a word.
-constexpr std::array<FlagInfo, 3> kLaterFlags = {{
-    {kNameTable, FlagBit(35), "indexed MD5 name table, --md5-indexed-tables"},
-    {kOffsetTable, FlagBit(33),
-     "indexed MD5 offset table, --md5-indexed-tables"},
-    {kSymbolList, FlagBit(32), "MD5 symbol list, --md5-prof-sym-list"},
-}};
-
 // Null if the type is unknown.
 const char* NameOf(SectionType type) {
-  constexpr std::array<const char*, 7> kFirstTypes = {
+  constexpr std::array<const char*, 8> kFirstTypes = {
       nullptr,
       "ProfileSummarySection",
       "NameTableSection",
       "ProfileSymbolListSection",
       "FuncOffsetTableSection",
       "FunctionMetadata",
-      "CSNameTableSection"};
+      "CSNameTableSection",
+      "CompositeFuncOffsetTableSection"};
   const auto number = static_cast<uint64_t>(type);
   if (number < kFirstTypes.size()) return kFirstTypes[number];
+  if (type == kCompositeProfile) return "CompositeProfileSection";
   return type == kProfile ? "LBRProfileSection" : nullptr;
 }
 
@@ -80,7 +77,7 @@ SectionInfo Describe(const SectionHeader& header) {
   if (header.type == kNameTable && (flags & kFlagFixedMd5) != 0)
     flags &= ~kFlagMd5;
   for (const FlagInfo& flag : kFlags) {
-    if (flag.type == header.type && (flags & flag.bit) != 0 &&
+    if (flag.type == RoleOf(header.type) && (flags & flag.bit) != 0 &&
         flag.label != nullptr) {
       info.flags.emplace_back(flag.label);
     }
@@ -90,31 +87,26 @@ SectionInfo Describe(const SectionHeader& header) {
 
 // Why the section cannot be read; empty if it can.
 std::string Objection(const SectionHeader& header, const SectionInfo& info,
-                      uint64_t file_size) {
+                      const FileInfo& file) {
+  const uint64_t file_size = file.size;
   if (header.size == 0) return "";
   if (header.offset > file_size || header.size > file_size - header.offset) {
     return Cat("truncated: ", info.name, " has ", header.size,
                " bytes from byte ", header.offset,
                ", but the file ends at byte ", file_size);
   }
-  if (header.type == kCompositeProfile) {
-    return "section type 33 (composite profiles, --extbinary-composite-prof) "
-           "is "
-           "a layout after LLVM 22, and is not supported";
-  }
+  if (header.type == kCompositeProfile && file.version < kLastBinaryVersion)
+    return Cat("a composite profile needs version ", kLastBinaryVersion,
+               ", and this file has ", file.version);
+  if (header.type == kNameTable &&
+      (header.flags & (kFlagIndexedNames | kFlagMd5)) == kFlagIndexedNames)
+    return "the name table is indexed, but its names are not MD5";
   if (!IsKnown(header.type)) return "";
   uint64_t unknown = header.flags & ~(kFlagCompressed | kFlagFlat);
   for (const FlagInfo& flag : kFlags) {
-    if (flag.type == header.type) unknown &= ~flag.bit;
+    if (flag.type == RoleOf(header.type)) unknown &= ~flag.bit;
   }
   if (unknown == 0) return "";
-  for (const FlagInfo& flag : kLaterFlags) {
-    if (flag.type == header.type && (unknown & flag.bit) != 0) {
-      return Cat("flag bit ", std::countr_zero(flag.bit), " of ", info.name,
-                 " (", flag.label,
-                 ") is a layout after LLVM 22, and is not supported");
-    }
-  }
   return Cat("unknown flag bit ", std::countr_zero(unknown), " of ", info.name);
 }
 
@@ -166,7 +158,7 @@ absl::StatusOr<std::vector<SectionHeader>> ReadSectionHeaders(
   info.header_size = cursor.position();
   uint64_t covered = 0;
   for (size_t i = 0; i < headers.size() && cursor.ok(); ++i) {
-    std::string objection = Objection(headers[i], info.sections[i], info.size);
+    std::string objection = Objection(headers[i], info.sections[i], info);
     // Sections that overlap could make a small file take quadratic work.
     covered += headers[i].size;
     if (objection.empty() && covered > info.size)

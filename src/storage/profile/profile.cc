@@ -8,6 +8,7 @@
 #include "names/name_pool.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
+#include "storage/profile/symbol_list.h"
 #include "storage/profile/tree_list.h"
 
 namespace slimprof {
@@ -210,7 +211,8 @@ void Profile::ForEachSymbol(
   if (symbol_count() == 0) return;
   for (const auto [id, name] :
        internal::NameReader(*state_->properties.symbols))
-    visit(name.text());
+    name.has_text() ? visit(name.text())
+                    : visit(state_->properties.symbols->ToString(id));
 }
 
 absl::Status Profile::AddSymbols(absl::Span<const std::string_view> symbols) {
@@ -220,10 +222,8 @@ absl::Status Profile::AddSymbols(absl::Span<const std::string_view> symbols) {
     for (const std::string_view symbol : symbols) {
       RETURN_IF_ERROR(added->Intern(symbol).status());
     }
-    std::vector<std::shared_ptr<const internal::NameTable>> lists = {added};
-    if (symbol_count() > 0) lists.push_back(state_->properties.symbols);
-    ASSIGN_OR_RETURN(auto merged, internal::MergeNameTables(lists));
-    state_->properties.symbols = std::move(merged.names);
+    ASSIGN_OR_RETURN(state_->properties.symbols,
+                     internal::UniteSymbols(state_->properties.symbols, added));
     return absl::OkStatus();
   });
 }

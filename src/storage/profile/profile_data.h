@@ -41,7 +41,7 @@ struct ProfileProperties {
   std::optional<Summary> summary = {};
   // Whether `summary` is known to be that of a larger whole.
   bool known_part = false;
-  // The symbol list: strings, ordered(). Null if it is empty.
+  // The symbol list, ordered(). Null if it is empty.
   std::shared_ptr<const NameTable> symbols = nullptr;
   // Source files and timestamps. Null if there are none.
   std::shared_ptr<const GcovDetails> gcov_details = nullptr;

@@ -1,6 +1,5 @@
 #include "storage/profile/symbol_list.h"
 
-#include <algorithm>
 #include <vector>
 
 #include "base/errors.h"
@@ -11,40 +10,56 @@
 namespace slimprof::internal {
 
 SymbolList FilterSymbols(const SymbolList& symbols,
-                         absl::FunctionRef<bool(std::string_view)> keep) {
+                         absl::FunctionRef<bool(NameRef)> keep) {
   if (symbols == nullptr) return nullptr;
   PackedNames::Builder kept;
+  std::vector<Guid> guids;
   for (const auto [id, symbol] : NameReader(*symbols)) {
-    if (keep(symbol.text())) kept.Add(symbol.text());
+    if (!keep(symbol)) continue;
+    if (symbol.has_text()) {
+      kept.Add(symbol.text());
+    } else {
+      guids.push_back(symbol.guid());
+    }
   }
-  return kept.text_count() == 0 ? nullptr : kept.Finish();
+  return kept.text_count() == 0 && guids.empty()
+             ? nullptr
+             : kept.Finish(std::move(guids));
 }
 
 absl::StatusOr<SymbolList> RenameSymbols(
     const SymbolList& symbols,
-    absl::FunctionRef<std::optional<NameRef>(std::string_view)> rename) {
+    absl::FunctionRef<std::optional<NameRef>(NameRef)> rename) {
   const auto renamed = std::make_shared<NamePool>();
   absl::Status status;
-  SymbolList others = FilterSymbols(symbols, [&](std::string_view old) {
+  SymbolList others = FilterSymbols(symbols, [&](NameRef old) {
     const std::optional<NameRef> name = rename(old);
-    if (name && name->has_text())
+    if (name && (name->has_text() || !old.has_text()))
       status.Update(renamed->Intern(*name).status());
     return !name;
   });
   RETURN_IF_ERROR(status);
   if (renamed->size() == 0) return others;
-  std::vector<SymbolList> lists = {renamed};
-  if (others != nullptr) lists.push_back(others);
+  return UniteSymbols(others, renamed);
+}
+
+absl::StatusOr<SymbolList> UniteSymbols(const SymbolList& a,
+                                        const SymbolList& b) {
+  if (b == nullptr) return a;
+  std::vector<SymbolList> lists = {b};
+  if (a != nullptr) lists.push_back(a);
   ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(lists));
   return merged.names;
 }
 
 SymbolList SymbolsOfPart(const SymbolList& symbols, const NameTable& whole,
                          const NameTable& part,
-                         std::span<const std::string> sorted_extra_names) {
-  return FilterSymbols(symbols, [&](std::string_view symbol) {
-    return !whole.Find(symbol) || part.Find(symbol) ||
-           std::ranges::binary_search(sorted_extra_names, symbol);
+                         std::span<const std::string> extra_names) {
+  NamePool extra;
+  // A name that is too long for a pool is in no list.
+  for (const std::string& name : extra_names) extra.Intern(name).IgnoreError();
+  return FilterSymbols(symbols, [&](NameRef symbol) {
+    return !whole.Find(symbol) || part.Find(symbol) || extra.Find(symbol);
   });
 }
 
@@ -67,8 +82,7 @@ SymbolList WithoutUnusedNames(const SymbolList& symbols, const NameTable& names,
   // Such a table may hold a name twice, and only one of the two be in use.
   if (!names.ordered()) mark(/*used=*/true);
   size_t next = 0;
-  return FilterSymbols(symbols,
-                       [&](std::string_view) { return !leaves[next++]; });
+  return FilterSymbols(symbols, [&](NameRef) { return !leaves[next++]; });
 }
 
 }  // namespace slimprof::internal

@@ -2,7 +2,8 @@
 //
 // A compiler takes a function for never run if the list has its name and the
 // profile does not mention it. So a name that a profile ceases to mention must
-// leave the list. A list is null if it is empty.
+// leave the list. A list is null if it is empty. It has GUIDs only if a file
+// did.
 #ifndef SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_
 #define SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_
 
@@ -10,7 +11,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -21,17 +21,21 @@ namespace slimprof::internal {
 using SymbolList = std::shared_ptr<const NameTable>;
 
 SymbolList FilterSymbols(const SymbolList& symbols,
-                         absl::FunctionRef<bool(std::string_view)> keep);
+                         absl::FunctionRef<bool(NameRef)> keep);
 
-// A symbol that `rename` makes a GUID leaves the list, which holds only text.
+// A string that `rename` makes a GUID leaves the list, which older compilers
+// could not read otherwise.
 absl::StatusOr<SymbolList> RenameSymbols(
     const SymbolList& symbols,
-    absl::FunctionRef<std::optional<NameRef>(std::string_view)> rename);
+    absl::FunctionRef<std::optional<NameRef>(NameRef)> rename);
+
+absl::StatusOr<SymbolList> UniteSymbols(const SymbolList& a,
+                                        const SymbolList& b);
 
 // The list for a part of a profile: without the names that only `whole` has.
 SymbolList SymbolsOfPart(const SymbolList& symbols, const NameTable& whole,
                          const NameTable& part,
-                         std::span<const std::string> sorted_extra_names = {});
+                         std::span<const std::string> extra_names = {});
 
 // The list without those of `names` that are not `in_use`. Operations keep the
 // table of names whole, so it still has all that the profile ever mentioned.
