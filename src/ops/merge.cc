@@ -136,13 +136,14 @@ class SampleMerge final : public MergeModel {
       ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources)));
       functions = sum;
     }
-    // A lone input is packed without trees, so there are none to survey.
+    // A lone input without contexts is packed without trees to survey.
+    const bool has_trees = sum != nullptr || functions->contexts() != nullptr;
     ASSIGN_OR_RETURN(result_,
                      MakeProfile({std::move(functions), std::move(properties)},
                                  is_last ? backend_ : ArenaBackend(),
                                  {{options_.threads, options_.progress, stage},
                                   /*eager=*/true,
-                                  /*survey=*/is_last && sum != nullptr}));
+                                  /*survey=*/is_last && has_trees}));
     CollectWarnings(members, renamed, sum.get());
     good_inputs_ += group.size();
     flow_sensitive_inputs_ = flow_sensitive;

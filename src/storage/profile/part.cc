@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <tuple>
+#include <utility>
+#include <vector>
 
+#include "base/counts.h"
 #include "base/errors.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
@@ -21,6 +24,30 @@ bool HasUniqueSuffix(const NameTable& names) {
   return false;
 }
 
+struct CountSum {
+  void Add(size_t /*function*/, const FunctionTree& tree) {
+    for (const Record& record : tree.records) sum += record.count;
+  }
+  void Add(const CountSum& other) { sum += other.sum; }
+
+  WideSum sum = 0;
+};
+
+// Whether the contexts have every sample and every function that `summary`
+// counts. That is usual, and takes a third of the time of adding them up.
+absl::StatusOr<bool> HoldsAllOf(const Summary& summary,
+                                const FunctionSource& source, int threads) {
+  std::vector<bool> is_function(source.names().size());
+  for (size_t i = 0; i < source.size(); ++i)
+    is_function[Index(source.key(i).name)] = true;
+  if (std::cmp_not_equal(std::ranges::count(is_function, true),
+                         summary.num_functions))
+    return false;
+  CountSum counts;
+  RETURN_IF_ERROR(Collect(source, {threads}, counts));
+  return counts.sum == summary.total_count;
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
@@ -30,6 +57,11 @@ absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
   const bool by_context = data.functions->contexts() != nullptr;
   if (!by_context && stored->num_functions == data.functions->size()) {
     return std::nullopt;
+  }
+  if (by_context) {
+    ASSIGN_OR_RETURN(const bool whole,
+                     HoldsAllOf(*stored, *data.functions, threads));
+    if (whole) return std::nullopt;
   }
   ASSIGN_OR_RETURN(Summary held,
                    ComputeSummary(data.functions, {.threads = threads}));
