@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <numeric>
+#include <optional>
 #include <vector>
 
 #include "cli/framework/json.h"
 #include "cli/samples/printers.h"
 #include "io/text/text_buffer.h"
+#include "names/spellings.h"
 #include "storage/profile/scan.h"
 
 namespace slimprof::internal::cli {
@@ -21,6 +24,8 @@ struct Subject {
   const FunctionSource& source;
   FunctionKey key;
   const FunctionTree& tree;
+  // Null if few names are printed, or they are escaped.
+  const Spellings* spellings;
   bool escape_names;
   TextBuffer out;
 };
@@ -36,17 +41,19 @@ class TextPrinter : Subject {
   }
 
  private:
-  // These two results last until the next call.
+  // These results last until the next call.
   std::string_view Shown(std::string_view name) {
     return escape_names ? std::string_view(escaped_ = Visible(name)) : name;
   }
-  NameRef Shown(NameId id) {
+  [[gnu::always_inline]] NameRef Shown(NameId id) {
+    return spellings != nullptr ? (*spellings)[id] : LookUp(id);
+  }
+  NameRef LookUp(NameId id) {
     const NameRef name = source.names().Get(id, scratch_);
     return name.has_text() ? NameRef(Shown(name.text())) : name;
   }
 
   void PrintVtables(const Node& node, LineLocation where, size_t indent) {
-    if (node.vtables.empty()) return;
     const auto counts = std::ranges::equal_range(tree.VtablesOf(node), where,
                                                  {}, &NamedCount::where);
     if (counts.empty()) return;
@@ -74,7 +81,9 @@ class TextPrinter : Subject {
   }
 
   void PrintBody(const Node& node, size_t indent) {
-    const std::vector<LineLocation> lone_vtables = LoneVtables(node);
+    const bool has_vtables = !node.vtables.empty();
+    const std::vector<LineLocation> lone_vtables =
+        has_vtables ? LoneVtables(node) : std::vector<LineLocation>();
     if (node.records.empty() && lone_vtables.empty()) {
       return out.Put(Indent{indent},
                      "No samples collected in the function's body\n");
@@ -88,14 +97,24 @@ class TextPrinter : Subject {
       for (const NamedCount& call : calls)
         out.Put(' ', Shown(call.name), ':', call.count);
       out.Put('\n');
-      PrintVtables(node, where, indent + 2);
+      if (has_vtables) PrintVtables(node, where, indent + 2);
     }
     for (const LineLocation where : lone_vtables)
       PrintVtables(node, where, indent + 2);
     out.Put(Indent{indent}, "}\n");
   }
 
+  // Nodes are printed in the order in which they lie.
+  void PrefetchNamesAfter(const Node& node) const {
+    constexpr ptrdiff_t kAhead = 4;
+    const ptrdiff_t left = &tree.nodes.back() - &node;
+    if (spellings == nullptr) return;
+    spellings->PrefetchPlace((&node)[std::min(left, 2 * kAhead)].name);
+    spellings->PrefetchText((&node)[std::min(left, kAhead)].name);
+  }
+
   void PrintNode(const Node& node, size_t indent) {
+    PrefetchNamesAfter(node);
     if (node.checksum != 0) out.Put("CFG checksum ", node.checksum, '\n');
     out.Put(node.total, ", ", HeadOf(node), ", ", node.records.size(),
             " sampled lines\n");
@@ -108,7 +127,8 @@ class TextPrinter : Subject {
               ": inlined callee: ", Shown(inlinee.name), ": ");
       PrintNode(inlinee, indent + 4);
       const Node* next = &inlinee + inlinee.size;
-      if (next == &node + node.size || next->call_site != inlinee.call_site)
+      if (!node.vtables.empty() &&
+          (next == &node + node.size || next->call_site != inlinee.call_site))
         PrintVtables(node, inlinee.call_site, indent + 2);
     }
     out.Put(Indent{indent}, "}\n");
@@ -232,11 +252,20 @@ absl::Status PrintFunctions(Printer& out, const FunctionSource& source,
   for (size_t i = 0; source.contexts() != nullptr && i < entries.size(); ++i)
     entries[i] +=
         static_cast<uint32_t>(source.contexts()->Depth(source.key(i).context));
+  std::optional<Spellings> spellings;
+  if (!json && !out.escape_names() &&
+      std::accumulate(entries.begin(), entries.end(), uint64_t{0}) >
+          source.names().size())
+    spellings.emplace(source.names(), [](NameId) { return true; });
   RETURN_IF_ERROR(EncodeInOrder(
       source, order, entries, {threads},
       [&](uint32_t function, FunctionTree& tree, Encoded& batch) {
         tree.SortTargetsForOutput();
-        Subject subject{source, source.key(function), tree, out.escape_names(),
+        Subject subject{source,
+                        source.key(function),
+                        tree,
+                        spellings ? &*spellings : nullptr,
+                        out.escape_names(),
                         TextBuffer(batch.bytes)};
         if (!json) return TextPrinter(subject).Print();
         subject.out.Put(function == order.front() ? "[\n  " : ",\n  ");

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <memory_resource>
 #include <vector>
 
 #include "base/errors.h"
@@ -7,6 +6,7 @@
 #include "io/text/grammar.h"
 #include "io/text/text_buffer.h"
 #include "io/write_job.h"
+#include "names/spellings.h"
 
 namespace slimprof::internal {
 namespace {
@@ -14,42 +14,19 @@ namespace {
 using Indent = TextBuffer::Indent;
 using Counts = std::span<const NamedCount>;
 
-// The names in use, unpacked once and not at each of their uses.
-class Spellings {
- public:
-  explicit Spellings(const NameTable& names) : names_(names) {}
-
-  absl::Status Load(const std::vector<uint8_t>& roles) {
-    if (names_.guid_only_count() == names_.size()) return absl::OkStatus();
-    texts_.resize(roles.size());
-    NameReader reader(names_);
-    for (size_t i = 0; i < roles.size(); ++i) {
-      if (roles[i] == 0) continue;
-      const NameRef name = reader.Get(ToNameId(i));
-      if (!name.has_text()) continue;
-      if (!IsWritableAsText(name.text(), roles[i])) {
-        return InvalidArgument(
-            "text cannot hold the name ", Quote(name.text()),
-            ", which would read back as something else; use a binary format");
-      }
-      auto* copy =
-          static_cast<char*>(bytes_.allocate(name.text().size() + 1, 1));
-      texts_[i] = {copy, std::ranges::copy(name.text(), copy).out};
+absl::Status CheckNames(const Spellings& names,
+                        const std::vector<uint8_t>& roles) {
+  for (size_t i = 0; i < roles.size(); ++i) {
+    if (roles[i] == 0) continue;
+    const NameRef name = names[ToNameId(i)];
+    if (name.has_text() && !IsWritableAsText(name.text(), roles[i])) {
+      return InvalidArgument(
+          "text cannot hold the name ", Quote(name.text()),
+          ", which would read back as something else; use a binary format");
     }
-    return absl::OkStatus();
   }
-
-  NameRef operator[](NameId id) const {
-    if (texts_.empty() || texts_[Index(id)].data() == nullptr)
-      return names_.GuidAt(id);
-    return texts_[Index(id)];
-  }
-
- private:
-  const NameTable& names_;
-  std::pmr::monotonic_buffer_resource bytes_;
-  std::vector<std::string_view> texts_;  // Null for a GUID.
-};
+  return absl::OkStatus();
+}
 
 class FunctionPrinter {
  public:
@@ -159,8 +136,9 @@ class FunctionPrinter {
 }  // namespace
 
 absl::Status WriteText(const WriteJob& job, Output& output) {
-  Spellings names(job.names());
-  RETURN_IF_ERROR(names.Load(job.roles));
+  const Spellings names(
+      job.names(), [&](NameId name) { return job.roles[Index(name)] != 0; });
+  RETURN_IF_ERROR(CheckNames(names, job.roles));
   if (job.order.empty()) {
     Warn(job.options.warn,
          "the profile has no functions, so its text is empty and cannot be "
