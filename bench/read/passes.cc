@@ -52,6 +52,8 @@ class Passes {
     // Only now, so that the plan adds to the RSS of the profile at rest and not
     // to the peak of loading it.
     const LookupPlan plan = PageInPlan();
+    RETURN_IF_ERROR(Timed(row["index_seconds"],
+                          [&] { return subject.Lookup(plan, 1).status(); }));
     ASSIGN_OR_RETURN(const Answers answers, Timed(row["lookup_seconds"], [&] {
                        return subject.Lookup(plan, settings_.lookups);
                      }));

@@ -20,8 +20,9 @@ struct Column {
   int decimals;
 };
 
-inline constexpr std::array<Column, 8> kColumns = {{
+inline constexpr std::array<Column, 9> kColumns = {{
     {"load ms", "load_seconds", 1e3, 1},
+    {"index ms", "index_seconds", 1e3, 1},
     {"lookups ms", "lookup_seconds", 1e3, 1},
     {"walk ms", "walk_seconds", 1e3, 1},
     {"heap MB", "heap_bytes", 1e-6, 2},

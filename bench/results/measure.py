@@ -71,24 +71,60 @@ def selective(files: Workloads) -> Row:
 def commands(files: Workloads) -> Row:
     whole = files / "fleet.ext"
     other = files.merged("other.ext", whole, *files.inputs[::2])
+    contexts = files / "contexts.ext"
+    layout = "--convert-sample-profile-layout"
+    hottest = files.some_functions(whole).read_text().split()[0]
     cases: dict[str, Command] = {
         "merge": ["merge", *files.inputs],
         "to_text": ["merge", "--text", whole],
         "from_text": ["merge", files / "fleet.txt"],
+        "compress": ["merge", "--compress-all-sections", whole],
+        "contexts": ["merge", contexts],
+        "nest": ["merge", f"{layout}=nest", contexts],
+        "flatten": ["merge", f"{layout}=flat", contexts],
         "overlap": ["overlap", whole, other],
         "show": ["show", whole],
+        "show_one": ["show", f"--function={hottest}", whole],
     }
-    figures = {}
-    for name, words in cases.items():
-        ours: Command = [SLIMPROF, *words, "-o", files / "ours"]
-        figures[name] = medians({
-            "llvm": process(["llvm-profdata-22", *words, "--sample",
-                             "-o", files / "llvms"]),
-            "slimprof": process(ours),
-            "slimprof -j1": process([*ours, "-j=1"]),
-        })
-        if not filecmp.cmp(files / "ours", files / "llvms", shallow=False):
+
+    def compared(words: Command, ours: Command, llvms: Command) -> Row:
+        return {
+            "llvm": process(["llvm-profdata-22", *words, "--sample", *llvms]),
+            "slimprof": process([SLIMPROF, *words, *ours]),
+            "slimprof -j1": process([SLIMPROF, *words, *ours, "-j=1"]),
+        }
+
+    def expect_same(name: str, ours: Path, llvms: Path) -> None:
+        if not filecmp.cmp(ours, llvms, shallow=False):
             sys.exit(f"error: {name}: the output is not LLVM's")
+
+    figures = {}
+    fast: Command = [SLIMPROF, "merge", "--compress-fast", whole,
+                     "-o", files / "fast"]
+    for name, words in cases.items():
+        turns = compared(words, ["-o", files / "ours"],
+                         ["-o", files / "llvms"])
+        if words[0] == "show":  # Its time would be that of the disk.
+            turns["llvm"]()
+            turns["slimprof"]()
+            turns = compared(words, ["-o", "/dev/null"], ["-o", "/dev/null"])
+        if name == "compress":
+            turns.update({"fast": process(fast),
+                          "fast -j1": process([*fast, "-j=1"])})
+        figures[name] = rows = medians(turns)
+        expect_same(name, files / "ours", files / "llvms")
+        if name == "compress":
+            figures["fast"] = {"llvm": rows["llvm"],
+                               "slimprof": rows.pop("fast"),
+                               "slimprof -j1": rows.pop("fast -j1")}
+            figures["fast"]["slimprof"]["size_ratio"] = (
+                (files / "fast").stat().st_size
+                / (files / "llvms").stat().st_size)
+            run(["llvm-profdata-22", "merge", "--sample", files / "fast",
+                 "-o", files / "llvms"])
+            run(["llvm-profdata-22", "merge", "--sample", files / "ours",
+                 "-o", files / "ours.plain"])
+            expect_same("fast", files / "ours.plain", files / "llvms")
     return figures
 
 

@@ -78,5 +78,7 @@ def write(figures: Row, real: bool) -> None:
         node_bytes=f"{fleet['densemap']['heap_bytes'] / nodes:,.0f}",
         blow_up=plots.number(fleet["densemap"]["heap_bytes"]
                              / fleet["sortedvec"]["heap_bytes"]),
+        fast_size=plots.number(
+            100 * figures["commands"]["fast"]["slimprof"]["size_ratio"]),
         breakdown=tables.breakdown(fleet),
         losses=tables.losses(figures)))

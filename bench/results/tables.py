@@ -8,14 +8,18 @@ from runs import Row, backends
 MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack",
                 "other"]
 LOAD_COLUMNS = {
-    "load_seconds": "Load", "lookup_seconds": "Lookups",
-    "walk_seconds": "Walk", "retained_bytes": "Retained",
+    "load_seconds": "Load", "index_seconds": "Index",
+    "lookup_seconds": "Lookups", "walk_seconds": "Walk",
+    "digest_seconds": "Walk with names", "retained_bytes": "Retained",
     "peak_rss_bytes": "Peak RSS",
 }
 COMMANDS = {
     "merge": "Merge the fleet's inputs", "to_text": "The fleet to text",
     "from_text": "Text to extended binary",
-    "overlap": "`overlap` of two fleets", "show": "`show` the fleet",
+    "compress": "The fleet, compressed", "fast": "With `--compress-fast`",
+    "contexts": "Merge the context profile", "nest": "Nest it",
+    "flatten": "Flatten it", "overlap": "`overlap` of two fleets",
+    "show": "`show` the fleet", "show_one": "`show --function`",
 }
 SELECTIONS = {"big": "Big profile", "md5": "Big profile, MD5",
               "raw": "Kernel, raw binary"}
@@ -27,7 +31,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def amount(row: Row, key: str) -> str:
-    if key not in row:
+    if key not in row or (key, row.get("backend")) == ("index_seconds",
+                                                       "llvm"):
         return ""
     if key.endswith("seconds"):
         spread = row[f"{key}_spread"] / row[key] / 2
@@ -37,7 +42,8 @@ def amount(row: Row, key: str) -> str:
 
 def beside(row: Row, llvm: Row, key: str) -> str:
     """The amount, and LLVM's divided by it."""
-    if row is llvm or key not in row:
+    # LLVM builds its index while it loads.
+    if row is llvm or key not in row or key == "index_seconds":
         return amount(row, key)
     return f"{amount(row, key)} ({number(llvm[key] / row[key])}×)"
 
@@ -82,8 +88,10 @@ def loads(cases: Row) -> str:
 
 
 def selective(cases: Row) -> str:
-    keys = ["load_seconds", "heap_bytes", "retained_bytes", "peak_rss_bytes"]
-    return table(["", "Open and fetch", "Heap", "Retained", "Peak RSS"], (
+    keys = ["load_seconds", "index_seconds", "lookup_seconds", "heap_bytes",
+            "retained_bytes", "peak_rss_bytes"]
+    return table(["", "Open and fetch", "Index", "Lookups", "Heap",
+                  "Retained", "Peak RSS"], (
         [f"{SELECTIONS[case]}, `{name}`",
          *(beside(row, rows["llvm"], key) for key in keys)]
         for case, rows in cases.items() for name, row in rows.items()))
@@ -113,11 +121,12 @@ def many_inputs(rows: Row) -> str:
 
 
 def scale(cases: Row) -> str:
-    return table(["Functions", "File", "Load", "Peak RSS", "Bytes a record",
-                  "ns a record"], (
+    return table(["Functions", "File", "Load", "Index", "Lookups", "Peak RSS",
+                  "Bytes a record", "ns a record"], (
         [f"{row['functions']:,}, `{name}`",
          *(amount(row, key)
-           for key in ("file_bytes", "load_seconds", "peak_rss_bytes")),
+           for key in ("file_bytes", "load_seconds", "index_seconds",
+                       "lookup_seconds", "peak_rss_bytes")),
          number(row["retained_bytes"] / row["records"]),
          number(row["load_seconds"] * 1e9 / row["records"])]
         for rows in cases.values() for name, row in rows.items()))
@@ -154,6 +163,10 @@ def losses(figures: Row) -> str:
             found.setdefault(backend.partition(" ")[0], []).append(
                 f"{what} ({ours / llvms:.2f}×)")
 
+    def cost(row: Row, key: str) -> float:
+        index = row.get("index_seconds", 0) if key == "load_seconds" else 0
+        return float(row[key] + index)
+
     groups = {
         **{f"opt on {kind}": rows
            for kind, rows in figures["compiler"]["added"].items()},
@@ -166,9 +179,9 @@ def losses(figures: Row) -> str:
     for case, rows in groups.items():
         for backend, row in rows.items():
             for key, title in {**LOAD_COLUMNS, "seconds": "Time"}.items():
-                if key in row:
-                    note(backend, f"{case}, {title.lower()}", row[key],
-                         rows["llvm"][key])
+                if key in row and key != "index_seconds":
+                    note(backend, f"{case}, {title.lower()}", cost(row, key),
+                         cost(rows["llvm"], key))
     for case, times in sorted(figures["suite"].items()):
         for backend, seconds in times.items():
             note(backend, f"suite, {case}", seconds, times["llvm"])

@@ -55,6 +55,9 @@ struct WriteOptions {
   // Extended binary: a discriminator of over 12 bits proves that a profile is
   // flow-sensitive, so the flag is set even if the profile has lost it.
   bool infer_flow_sensitive = true;
+  // With `compress`: several times faster, for about the same size. Every LLVM
+  // reads the result, but its bytes are not those that LLVM writes.
+  bool compress_fast = false;
 };
 
 // Appends the profile to `output`, and leaves it to the caller to commit.

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/cli_test.h"
+#include "support/llvm_output.h"
 #include "support/random_text.h"
 
 namespace slimprof::test {
@@ -36,6 +37,25 @@ TEST_F(Merge, ReadsCompressedFilesAndPipes) {
           .out,
       kNested);
   EXPECT_TRUE(Fails({"merge", "-", "-"}, "only once"));
+}
+
+TEST_F(Merge, CompressesFastForLlvmToRead) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
+  // Its sections have several pieces.
+  std::string text;
+  for (int i = 0; i < 40000; ++i)
+    text += absl::StrCat("function_with_a_long_name_", i, ":", i, ":1\n 1: ", i,
+                         "\n");
+  const std::string plain = Out({"merge", Write("in", text)});
+  const std::string fast = Out({"merge", "--compress-fast", "in"});
+  EXPECT_LT(fast.size(), plain.size() / 2);
+  EXPECT_TRUE(
+      SameBytes(LlvmMerge({"--extbinary", Write("fast", fast)}), plain));
+  EXPECT_TRUE(Holds(Warnings({"merge", "--compress-fast", "--text", "in"}),
+                    "--compress-fast is ignored"));
+  Out({"trim", "--top=1", "--compress-fast", "in", "-o", "top"});
+  EXPECT_TRUE(
+      Holds(Out({"show", "--show-sec-info-only", "top"}), "{compressed}"));
 }
 
 TEST_F(Merge, ChecksGzipsChecksum) {

@@ -29,6 +29,8 @@ void WritingCommand::DefineFormatFlags(Flags& flags) {
 
 void WritingCommand::DefineEncodingFlags(Flags& flags) {
   flags.Add("compress-all-sections", &compress_, "Compress with zlib");
+  flags.Add("compress-fast", &write_.compress_fast,
+            "The same, faster, but not with LLVM's bytes");
   flags.Add("use-md5", &write_.use_md5, "Write GUIDs in place of names");
   flags.Add("extbinary-write-vtable-type-prof", &write_.vtables,
             "Keep vtable counts (default: if there are any)");
@@ -43,7 +45,7 @@ bool WritingCommand::NeedsExtended(const char* flag) {
 void WritingCommand::KeepFormatOf(const FileInfo& input) {
   // To ask for one of its encodings is to ask for extended binary.
   const bool needs_extended =
-      compress_ == true ||
+      compress_.value_or(write_.compress_fast) ||
       (write_.use_md5 == true && input.format != Format::kCompactBinary) ||
       (split_layout_ == true && input.format != Format::kText);
   format_ =
@@ -55,20 +57,21 @@ void WritingCommand::KeepFormatOf(const FileInfo& input) {
           return std::ranges::count(section.flags, flag) != 0;
         });
   };
-  compress_ = compress_.value_or(has("compressed"));
+  compress_ = compress_.value_or(write_.compress_fast || has("compressed"));
   split_layout_ = split_layout_.value_or(has("flat"));
 }
 
 void WritingCommand::CheckFormatFlags() {
   write_.format = format_.value_or(Format::kExtendedBinary);
-  write_.compress = compress_.value_or(false);
+  write_.compress = compress_.value_or(write_.compress_fast);
   write_.split_layout = split_layout_.value_or(false);
   write_.infer_flow_sensitive = flow_sensitive_flag() != false;
   write_.threads = threads();
   write_.warn = console().warn();
   write_.progress = console().progress();
   if (write_.compress)
-    write_.compress = NeedsExtended("--compress-all-sections");
+    write_.compress = NeedsExtended(
+        write_.compress_fast ? "--compress-fast" : "--compress-all-sections");
   if (write_.use_md5 == true && write_.format != Format::kCompactBinary &&
       !NeedsExtended("--use-md5")) {
     write_.use_md5.reset();

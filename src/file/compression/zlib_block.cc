@@ -31,6 +31,26 @@ absl::StatusOr<Rope> Deflate(const Rope& raw) {
   return packed;
 }
 
+absl::StatusOr<Rope> DeflateFast(Rope raw) {
+  constexpr int kLevel = 6;
+  libdeflate_compressor* const deflater = libdeflate_alloc_compressor(kLevel);
+  if (deflater == nullptr) return OutOfMemoryError();
+  const absl::Cleanup end = [deflater] {
+    libdeflate_free_compressor(deflater);
+  };
+  ByteBuffer whole;  // It has no streaming interface.
+  whole.Reserve(raw.size());
+  for (const ByteBuffer& piece : raw.pieces()) whole.Append(piece.view());
+  raw = {};
+  ByteBuffer room;
+  const size_t bound = libdeflate_zlib_compress_bound(deflater, whole.size());
+  char* const out = room.Reserve(bound);
+  Rope packed;
+  packed.Append({out, libdeflate_zlib_compress(deflater, whole.data(),
+                                               whole.size(), out, bound)});
+  return packed;
+}
+
 std::optional<HeapBlock> Inflate(std::string_view stream, size_t size) {
   HeapBlock bytes;
   bytes.Resize(size);

@@ -14,6 +14,8 @@ namespace slimprof::internal {
 
 // With zlib at level 9, since only that gives LLVM's bytes.
 absl::StatusOr<Rope> Deflate(const Rope& raw);
+// With libdeflate, for other bytes of about the same size.
+absl::StatusOr<Rope> DeflateFast(Rope raw);
 
 // None unless `stream` holds exactly `size` bytes. That size may be a false
 // claim, so no memory is touched before data fills it.

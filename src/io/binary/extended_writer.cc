@@ -14,11 +14,13 @@ namespace {
 
 using enum SectionType;
 
-absl::Status Compress(Rope& section) {
-  if (section.size() == 0) return absl::OkStatus();
-  const Rope raw = std::exchange(section, {});
-  ASSIGN_OR_RETURN(const Rope packed, Deflate(raw));
-  section.AppendUleb(raw.size(), packed.size());
+absl::Status Compress(Rope& section, bool fast) {
+  const uint64_t size = section.size();
+  if (size == 0) return absl::OkStatus();
+  Rope raw = std::exchange(section, {});
+  ASSIGN_OR_RETURN(const Rope packed,
+                   fast ? DeflateFast(std::move(raw)) : Deflate(raw));
+  section.AppendUleb(size, packed.size());
   for (const ByteBuffer& piece : packed.pieces()) section.Append(piece.view());
   return absl::OkStatus();
 }
@@ -89,7 +91,9 @@ class ExtendedWriter {
     if (job_.options.compress) {
       RETURN_IF_ERROR(RunTasks(
           {sections_.size(), job_.options.threads, /*bytes_each=*/512 << 10},
-          [&](size_t, size_t i) { return Compress(sections_[i].bytes); }));
+          [&](size_t, size_t i) {
+            return Compress(sections_[i].bytes, job_.options.compress_fast);
+          }));
     }
     RETURN_IF_ERROR(Header(header_order).WriteTo(output));
     for (const Section& section : sections_)
