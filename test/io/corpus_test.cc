@@ -134,8 +134,8 @@ TEST_F(CorpusCase, ReadsGcovAsLlvmDoes) {
 TEST_F(CorpusCase, NamesWhatItCannotRead) {
   EXPECT_ERROR(Read("unknown-section.ext"), "offset table",
                "no profile section");
-  EXPECT_ERROR(Read("md5-symbol-list.ext"), "md5-symbol-list.ext", "MD5",
-               "symbol list");
+  // That section has 16 bytes.
+  EXPECT_EQ(Value(Read("md5-symbol-list.ext")).symbol_count(), 2U);
   EXPECT_ERROR(Read("webpage.prof"), "not a sample profile");
   EXPECT_EQ(Value(Read("no-functions.ext")).symbol_count(), 2U);
 }
