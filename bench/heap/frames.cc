@@ -103,10 +103,11 @@ std::vector<std::string> FramesOf(const std::vector<void*>& addresses) {
 }
 
 std::string_view PurposeOf(const std::vector<std::string>& frames) {
-  static constexpr std::array<std::pair<const char*, const char*>, 19>
+  static constexpr std::array<std::pair<const char*, const char*>, 20>
       kPurposes = {{{"::NamePool::", "names"},
                     {"::PackedNames::", "names"},
                     {"::MergeNameTables", "names"},
+                    {"::NameMerger::", "names"},
                     {"::StringTable::", "names"},
                     {"::ContextTrie::", "contexts"},
                     {"::ReadContextTable", "contexts"},

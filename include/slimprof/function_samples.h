@@ -51,7 +51,11 @@ class FunctionSamples {
   std::optional<uint64_t> SamplesAt(LineLocation where) const;
 
   std::optional<FunctionSamples> FindInlinee(LineLocation where,
-                                             NameRef callee) const;
+                                             NameRef callee) const {
+    const void* inlinee = InlineeNode(where, callee);
+    if (inlinee == nullptr) return std::nullopt;
+    return FunctionSamples(queries_, inlinee);
+  }
   // The largest total there; as in LLVM, the last in name order wins a tie.
   std::optional<FunctionSamples> HottestInlineeAt(LineLocation where) const;
 
@@ -65,6 +69,8 @@ class FunctionSamples {
   void ForEachInlineeAt(LineLocation where, InlineeVisitor visit) const;
 
  private:
+  const void* InlineeNode(LineLocation where, NameRef callee) const;
+
   const internal::NodeQueries* queries_;
   const void* node_;
   uint64_t head_;

@@ -3,6 +3,7 @@
 #ifndef SLIMPROF_NAME_H_
 #define SLIMPROF_NAME_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -25,21 +26,27 @@ Guid GuidOf(std::string_view name);
 class NameRef {
  public:
   // NOLINTBEGIN(google-explicit-constructor): a parameter type.
-  NameRef(std::string_view text) : text_(text) {}
-  NameRef(const std::string& text) : text_(text) {}
-  NameRef(const char* text) : text_(text) {}
-  NameRef(Guid guid) : guid_(guid), has_text_(false) {}
+  NameRef(std::string_view text)
+      : text_(text.data() == nullptr ? "" : text.data()),
+        size_or_guid_(text.size()) {}
+  NameRef(const std::string& text) : NameRef(std::string_view(text)) {}
+  NameRef(const char* text) : NameRef(std::string_view(text)) {}
+  NameRef(Guid guid) : size_or_guid_(static_cast<uint64_t>(guid)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  bool has_text() const { return has_text_; }
+  bool has_text() const { return text_ != nullptr; }
   // Empty for a GUID.
-  std::string_view text() const { return text_; }
-  Guid guid() const { return has_text_ ? GuidOf(text_) : guid_; }
+  std::string_view text() const {
+    return {text_, static_cast<size_t>(has_text() ? size_or_guid_ : 0)};
+  }
+  Guid guid() const {
+    return has_text() ? GuidOf(text()) : Guid{size_or_guid_};
+  }
 
  private:
-  std::string_view text_;
-  Guid guid_{};
-  bool has_text_ = true;
+  // Two words, so that it is passed in registers.
+  const char* text_ = nullptr;
+  uint64_t size_or_guid_;
 };
 
 // A name that a profile holds, valid for as long as the profile. It offers no

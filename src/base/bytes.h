@@ -100,6 +100,20 @@ void AppendFixed(std::string& out, T value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
+// The empty statement keeps GCC from dropping the calls of a function that only
+// prefetches.
+[[gnu::always_inline]] inline void PrefetchLine(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
+// All of a text of up to two cache lines, and else its ends and its middle.
+inline void PrefetchText(std::string_view text) {
+  PrefetchLine(text.data());
+  PrefetchLine(text.data() + (text.size() / 2));
+  PrefetchLine(text.data() + text.size());
+}
+
 // For a scan through `rest`: the processor does not fetch across pages by
 // itself.
 [[gnu::always_inline]] inline void PrefetchAhead(std::string_view rest) {

@@ -12,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "file/rope.h"
 #include "slimprof/output.h"
 #include "slimprof/write.h"
 #include "storage/profile/profile_data.h"
@@ -98,10 +99,15 @@ class NameNumbering {
   // of io/gcov/source_files.h.
   absl::Status ForEachString(absl::FunctionRef<void(std::string_view)> visit,
                              bool spellings = false) const;
-  void ForEachName(absl::FunctionRef<void(NameRef)> visit) const;
+
+  enum class Form : uint8_t { kStrings, kFixedGuids, kUlebGuids };
+  // Appends the number of names and the names, as LLVM's formats have them.
+  // Tells whether a name has kUniqueSuffix.
+  absl::StatusOr<bool> AppendTable(Form form, Rope& out) const;
 
  private:
   const NameTable& names_;
+  int threads_;
   std::vector<NameId> ids_;
   std::vector<uint32_t> numbers_;
 };

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 namespace slimprof::internal {
@@ -32,7 +33,8 @@ class HashIndex {
 
   // The first position inserted under `hash` for which `matches` is true.
   template <typename Matches>
-  std::optional<uint32_t> Find(uint64_t hash, Matches matches) const {
+  [[gnu::always_inline]] std::optional<size_t> Find(uint64_t hash,
+                                                    Matches matches) const {
     for (size_t i = Home(hash); slots_[i] != 0; i = Next(i)) {
       if ((slots_[i] & ~position_mask_) != Tag(hash)) continue;
       const uint32_t position = (slots_[i] & position_mask_) - 1;
@@ -83,9 +85,7 @@ class HashIndex {
     return all_new;
   }
 
-  void Prefetch(uint64_t hash) const {
-    __builtin_prefetch(&slots_[Home(hash)]);
-  }
+  void Prefetch(uint64_t hash) const { PrefetchLine(&slots_[Home(hash)]); }
 
   // Adds the position after the last. `hash_of` rehashes earlier ones.
   template <typename HashOf>

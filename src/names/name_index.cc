@@ -35,8 +35,8 @@ uint64_t HashSpelling(NameRef name) {
   return HashSpelling(name.guid());
 }
 
-std::optional<uint32_t> NameIndex::Find(const NameTable& names, size_t size,
-                                        IdAt id_at, NameRef name) const {
+std::optional<size_t> NameIndex::Find(const NameTable& names, size_t size,
+                                      IdAt id_at, NameRef name) const {
   if (name.has_text() && names.guid_only_count() < names.size()) {
     const auto found =
         by_text_.Get([&] { return BuildIndex(names, size, id_at, false); })
@@ -51,7 +51,7 @@ std::optional<uint32_t> NameIndex::Find(const NameTable& names, size_t size,
         const NameId id = id_at(position);
         // Two strings with one GUID are still two names.
         return !(name.has_text() && names.HasText(id)) &&
-               names.GuidAt(id) == guid;
+               names.Equals(id, guid);
       });
 }
 

@@ -26,8 +26,8 @@ class NameIndex {
   using IdAt = absl::FunctionRef<NameId(size_t position)>;
 
   // Every call must describe the same list.
-  std::optional<uint32_t> Find(const NameTable& names, size_t size, IdAt id_at,
-                               NameRef name) const;
+  std::optional<size_t> Find(const NameTable& names, size_t size, IdAt id_at,
+                             NameRef name) const;
 
   uint64_t HeapBytes() const;
 

@@ -32,7 +32,7 @@ struct MergedNames {
 // A GUID becomes its string if any table has that. A lone table that is already
 // packed is shared, not copied.
 absl::StatusOr<MergedNames> MergeNameTables(
-    std::span<const std::shared_ptr<const NameTable>> tables);
+    std::span<const std::shared_ptr<const NameTable>> tables, int threads = 1);
 
 }  // namespace slimprof::internal
 

@@ -98,8 +98,8 @@ NamePool::Entry NamePool::Store(NameRef name) {
 void NamePool::ShrinkToFit() { entries_.shrink_to_fit(); }
 
 uint64_t NamePool::HeapBytes() const {
-  uint64_t bytes =
-      AllocatedBytes(entries_) + block_bytes_ + by_spelling_.HeapBytes();
+  uint64_t bytes = NameTable::HeapBytes() + AllocatedBytes(entries_) +
+                   block_bytes_ + by_spelling_.HeapBytes();
   if (const Guids* guids = guids_.Peek()) {
     bytes += AllocatedBytes(guids->values) + guids->index.HeapBytes();
   }

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
+#include "base/memory.h"
 
 namespace slimprof::internal {
 namespace {
@@ -72,11 +73,36 @@ std::optional<NameId> NameTable::Find(NameRef name) const {
   return ToNameId(*position);
 }
 
-uint64_t NameTable::HeapBytes() const { return index_.HeapBytes(); }
+uint64_t NameTable::HeapBytes() const {
+  const auto* known = known_guids_.Peek();
+  return index_.HeapBytes() + (known == nullptr ? 0 : AllocatedBytes(*known));
+}
 
 Guid NameTable::GuidAt(NameId id) const {
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  const auto* known = known_guids_.Peek();
+  // A table may have grown since.
+  std::atomic<uint64_t>* const slot =
+      known != nullptr && Index(id) < known->size()
+          ? const_cast<std::atomic<uint64_t>*>(&(*known)[Index(id)])
+          : nullptr;
+  if (slot != nullptr && slot->load(kRelaxed) != 0)
+    return Guid{slot->load(kRelaxed)};
   std::string scratch;
-  return Get(id, scratch).guid();
+  const NameRef name = Get(id, scratch);
+  if (!name.has_text()) return name.guid();
+  const Guid guid = name.guid();
+  if (slot != nullptr) {
+    slot->store(static_cast<uint64_t>(guid), kRelaxed);
+  } else if (known == nullptr) {
+    const size_t work =
+        md5_work_.load(kRelaxed) + 1 + (name.text().size() / 1024);
+    md5_work_.store(work, kRelaxed);
+    if (work > size())
+      known_guids_.Get(
+          [&] { return std::vector<std::atomic<uint64_t>>(size()); });
+  }
+  return guid;
 }
 
 std::strong_ordering NameTable::Compare(NameId a, NameId b) const {

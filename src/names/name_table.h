@@ -5,6 +5,7 @@
 #ifndef SLIMPROF_NAMES_NAME_TABLE_H_
 #define SLIMPROF_NAMES_NAME_TABLE_H_
 
+#include <atomic>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -47,7 +48,8 @@ class NameTable {
   virtual NameRef Get(NameId id, std::string& scratch) const = 0;
   virtual bool HasText(NameId id) const = 0;
 
-  // Get(), for a caller that has the text of the id before.
+  // Get(), for a caller that has the text of the id before, in `scratch` if
+  // that is where it was put.
   virtual NameRef GetAfter(NameId id, std::string_view /*previous*/,
                            std::string& scratch) const {
     return Get(id, scratch);
@@ -62,6 +64,7 @@ class NameTable {
   // A hint that the names will not be read again soon.
   virtual void Release() const {}
 
+  // A table that is asked for more GUIDs than it has names begins to keep them.
   Guid GuidAt(NameId id) const;
   std::strong_ordering Compare(NameId a, NameId b) const;
   // The text, or the GUID in decimal.
@@ -76,16 +79,26 @@ class NameTable {
 
  private:
   NameIndex index_;
+  mutable std::atomic<size_t> md5_work_ = 0;  // Threads may lose some.
+  // By id, and 0 until known.
+  Once<std::vector<std::atomic<uint64_t>>> known_guids_;
 };
 
 // Reads a table's names in about the order of their ids, which on a compressed
 // table is much faster than Get(). For one thread.
 class NameReader {
  public:
-  explicit NameReader(const NameTable& table);
+  explicit NameReader(const NameTable& table) : table_(&table) {}
 
   // The result lasts until the next call.
-  NameRef Get(NameId id);
+  NameRef Get(NameId id) {
+    if (id == last_) return last_name_;
+    last_name_ = last_name_.has_text() && Index(id) == Index(last_) + 1
+                     ? table_->GetAfter(id, last_name_.text(), text_)
+                     : table_->Get(id, text_);
+    last_ = id;
+    return last_name_;
+  }
 
   // For `for (const auto [id, name] : NameReader(table))`.
   struct Iterator {
@@ -103,12 +116,9 @@ class NameReader {
 
  private:
   const NameTable* table_;
-  const class PackedNames* packed_;  // The same table, or null.
   std::string text_;
   NameId last_ = kNoName;
-  std::string_view last_text_;
-  const uint8_t* next_lengths_ = nullptr;
-  const char* next_suffix_ = nullptr;
+  NameRef last_name_ = Guid{};
 };
 
 }  // namespace slimprof::internal

@@ -1,12 +1,18 @@
-// An immutable table in name order, with its strings front-coded.
+// An immutable table in name order, whose strings share their two ends.
 //
-// Mangled names in order share about half their bytes with the one before. A
-// block holds kBlockNames of them: the size of its lengths; for each name the
-// length that it shares and the length of the rest; then all the rests. With
-// the lengths together, a name is compared piece by piece without decoding it.
+// Mangled names in order share about half their bytes with the one before, and
+// many end alike, in a list of parameters. So a name is a prefix of the name
+// before, bytes of its own, and perhaps a tail: bytes that lie earlier in the
+// same page. It is compared piece by piece, without being put together.
+//
+//   block  = records  width of a start  kBlockNames links  their starts
+//   link   = u16: the length of the prefix; the last name before that has a
+//            shorter prefix; whether there is a tail
+//   record = [u32: the tail's distance back, and its length]  own bytes
 #ifndef SLIMPROF_NAMES_PACKED_NAMES_H_
 #define SLIMPROF_NAMES_PACKED_NAMES_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,23 +26,35 @@
 namespace slimprof::internal {
 
 class PackedNames final : public NameTable {
+  static constexpr size_t kBlockNames = 16;
+
  public:
+  // Threads can pack parts of this size on their own.
+  static constexpr size_t kPartNames = 1024 * kBlockNames;
   class Builder {
    public:
-    // Texts come in ascending order. Tells whether this one was new.
-    bool Add(std::string_view text);
+    // Texts ascend strictly.
+    void Add(std::string_view text);
     size_t text_count() const { return names_->text_count_; }
+    // Ends a part.
+    void ClosePage();
+    // Takes the part that `later` has ended, so that it can begin another. All
+    // the parts before must be full.
+    void Append(Builder& later);
     // `guids` ascend strictly, and take the first ids. Call it once.
     std::shared_ptr<const PackedNames> Finish(std::vector<Guid> guids = {});
 
    private:
+    void AddRecord(std::string_view rest, uint16_t& link);
     void CloseBlock();
-    void ClosePage();
 
     std::shared_ptr<PackedNames> names_ = std::make_shared<PackedNames>();
     std::string previous_;
-    std::string lengths_;
-    std::string suffixes_;
+    // Of the open block, whose records are in the page already.
+    std::array<uint16_t, kBlockNames> links_ = {};
+    std::array<uint32_t, kBlockNames> starts_ = {};
+    // Where some own bytes end in the page, by a hash of the last of them.
+    std::vector<uint32_t> tails_;
     ByteBuffer page_;
     std::vector<size_t> blocks_in_page_;
   };
@@ -45,17 +63,14 @@ class PackedNames final : public NameTable {
   size_t guid_only_count() const override { return guids_.size(); }
   bool ordered() const override { return true; }
   NameRef Get(NameId id, std::string& scratch) const override;
+  NameRef GetAfter(NameId id, std::string_view previous,
+                   std::string& scratch) const override;
   bool HasText(NameId id) const override { return Index(id) >= guids_.size(); }
   bool Equals(NameId id, NameRef name) const override;
   uint64_t HeapBytes() const override;
 
  private:
-  friend class NameReader;
-  struct Pieces;
-
-  static constexpr size_t kBlockNames = 16;
-
-  Pieces Locate(NameId id) const;
+  class Block;
 
   std::vector<Guid> guids_;
   size_t text_count_ = 0;

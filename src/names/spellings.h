@@ -1,11 +1,13 @@
 #ifndef SLIMPROF_NAMES_SPELLINGS_H_
 #define SLIMPROF_NAMES_SPELLINGS_H_
 
-#include <memory_resource>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "base/byte_buffer.h"
+#include "base/bytes.h"
 #include "names/name_table.h"
 
 namespace slimprof::internal {
@@ -14,7 +16,10 @@ namespace slimprof::internal {
 // spells most names many times. The table must outlive this.
 class Spellings {
  public:
-  Spellings(const NameTable& names, absl::FunctionRef<bool(NameId)> is_used);
+  explicit Spellings(const NameTable& names) : names_(names) {}
+
+  // Call it once, first. `is_used` is asked on any thread.
+  absl::Status Fill(absl::FunctionRef<bool(NameId)> is_used, int threads);
 
   // For a name that is used.
   NameRef operator[](NameId id) const {
@@ -25,19 +30,15 @@ class Spellings {
   // The name's place, and then its text, are seldom in the cache. Call these
   // two in turn, well before the use.
   void PrefetchPlace(NameId id) const {
-    if (!texts_.empty()) __builtin_prefetch(&texts_[Index(id)]);
+    if (!texts_.empty()) PrefetchLine(&texts_[Index(id)]);
   }
   void PrefetchText(NameId id) const {
-    if (texts_.empty()) return;
-    const std::string_view text = texts_[Index(id)];
-    __builtin_prefetch(text.data());
-    __builtin_prefetch(text.data() + (text.size() / 2));
-    __builtin_prefetch(text.data() + text.size());
+    if (!texts_.empty()) internal::PrefetchText(texts_[Index(id)]);
   }
 
  private:
   const NameTable& names_;
-  std::pmr::monotonic_buffer_resource bytes_;
+  std::vector<ByteBuffer> parts_;
   std::vector<std::string_view> texts_;  // Null for a GUID.
 };
 

@@ -97,8 +97,17 @@ class SampleMerge final : public MergeModel {
       renamer_.Learn(parts.back().functions->names());
     }
     ASSIGN_OR_RETURN(const size_t flow_sensitive, CountFlowSensitive(parts));
+    BuildOptions build{{options_.threads, options_.progress, stage},
+                       /*eager=*/true,
+                       /*survey=*/true};
     std::optional<Summary> whole;
     if (parts.size() == 1) {
+      // Telling whether contexts are a part takes a survey, which packing
+      // gives.
+      if (SourcePtr& lone = parts[0].functions; lone->contexts() != nullptr) {
+        ASSIGN_OR_RETURN(lone,
+                         ProfileAccess::BuilderOf(ArenaBackend())(lone, build));
+      }
       ASSIGN_OR_RETURN(whole, SummaryOfWhole(parts[0], options_.threads));
     }
     std::vector<std::shared_ptr<UnionSource>> renamed(parts.size());
@@ -133,17 +142,16 @@ class SampleMerge final : public MergeModel {
     std::shared_ptr<UnionSource> sum;
     SourcePtr functions = sources[0].source;
     if (sources.size() > 1 || sources[0].weight != 1) {
-      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources)));
+      ASSIGN_OR_RETURN(sum, UnionSource::Create(std::move(sources),
+                                                {.threads = options_.threads}));
       functions = sum;
     }
     // A lone input without contexts is packed without trees to survey.
-    const bool has_trees = sum != nullptr || functions->contexts() != nullptr;
+    build.survey =
+        is_last && (sum != nullptr || functions->contexts() != nullptr);
     ASSIGN_OR_RETURN(result_,
                      MakeProfile({std::move(functions), std::move(properties)},
-                                 is_last ? backend_ : ArenaBackend(),
-                                 {{options_.threads, options_.progress, stage},
-                                  /*eager=*/true,
-                                  /*survey=*/is_last && has_trees}));
+                                 is_last ? backend_ : ArenaBackend(), build));
     CollectWarnings(members, renamed, sum.get());
     good_inputs_ += group.size();
     flow_sensitive_inputs_ = flow_sensitive;

@@ -1,243 +1,318 @@
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "base/counts.h"
 #include "base/errors.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/profile/tree_list.h"
+#include "storage/profile/view.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
 
-// Adds the entries of `from` to `array`, and returns where they lie.
-template <typename T>
-Range Append(std::span<const T> from, std::vector<T>& array) {
-  array.insert(array.end(), from.begin(), from.end());
-  return RangeFrom(array.size() - from.size(), array);
-}
-
-// Returns `node` of `from` with its entries, which are copied, in `to`.
-Node CopyEntries(const FunctionTree& from, Node node, FunctionTree& to) {
-  node.records = Append(from.RecordsOf(node), to.records);
-  node.targets = Append(from.TargetsOf(node), to.targets);
-  node.vtables = Append(from.VtablesOf(node), to.vtables);
-  return node;
-}
-
-void CopyNodes(const FunctionTree& from, size_t first, FunctionTree& to) {
-  for (const Node& node : std::span(from.nodes).subspan(first)) {
-    to.nodes.push_back(CopyEntries(from, node, to));
+// LLVM's order of the callees of one context. It decides whose attributes a sum
+// takes, and what a total that overflows comes to.
+template <typename T, typename SiteOf>
+void SortAsLlvmDoes(std::vector<T>& callees, const NameTable& names,
+                    SiteOf site_of) {
+  std::vector<std::pair<uint64_t, T>> keyed;
+  keyed.reserve(callees.size());
+  for (const T& callee : callees) {
+    const auto [where, name] = site_of(callee);
+    keyed.emplace_back(
+        static_cast<uint64_t>(names.GuidAt(name)) +
+            (33 * (uint64_t{where.discriminator} << 32U | where.line)),
+        callee);
   }
+  std::ranges::sort(keyed, [&](const auto& a, const auto& b) {
+    if (a.first != b.first) return a.first < b.first;
+    const auto [a_where, a_name] = site_of(a.second);
+    const auto [b_where, b_name] = site_of(b.second);
+    return SiteOrder(&names).Compare(a_where, a_name, b_where, b_name) < 0;
+  });
+  for (size_t i = 0; i < keyed.size(); ++i) callees[i] = keyed[i].second;
 }
 
-// Walks the calling tree depth first, and collects the top-level functions.
-//
-// All open contexts share one tree, used as a stack, where a callee's nodes
-// come to lie in their place under the caller's. Handing each caller a finished
-// tree would copy a node once for each of its callers.
-class Nester {
+// Changes the root of a context's own tree for becoming the caller of some
+// nodes: the samples of a call are then those of the inlinee.
+class CallHandover {
  public:
-  Nester(const FunctionSource& source, bool duplicate,
-         const WarningHandler& warn)
-      : source_(source),
-        trie_(*source.contexts()),
-        duplicate_(duplicate),
-        warn_(warn),
-        top_(std::make_shared<TreeList>(Tables{source.tables().names})) {}
+  explicit CallHandover(const NameTable& names) : names_(names) {}
 
-  absl::StatusOr<SourcePtr> Run() {
-    for (steps_.push_back({}); !steps_.empty();) {
-      const Step step = steps_.back();
-      steps_.pop_back();
-      if (step.opened) {
-        RETURN_IF_ERROR(Close(step));
-      } else {
-        Open(step);
-      }
+  // Tells whether the total saturated.
+  bool Run(Inlinees callees, FunctionTree& own) {
+    Node& root = own.nodes[0];
+    callees_.clear();
+    for (const Node& callee : callees) callees_.push_back(&callee);
+    if (!root.targets.empty()) {
+      SortAsLlvmDoes(callees_, names_, [](const Node* callee) {
+        return std::pair(callee->call_site, callee->name);
+      });
     }
-    top_->Finish(/*tables_frozen=*/false);
-    return top_;
+    const auto records =
+        std::span(own.records).subspan(root.records.begin, root.records.size());
+    const std::span<const NamedCount> targets = own.TargetsOf(root);
+    const auto record_at = [&](LineLocation where) -> size_t {
+      return std::ranges::lower_bound(records, where, {}, &Record::where) -
+             records.begin();
+    };
+    may_go_.assign(records.size(), 0);
+    inlined_.assign(targets.size(), 0);
+    bool saturated = false;
+    for (const Node* callee : callees_) {
+      root.total = SaturatingAdd(root.total, callee->total, saturated);
+      const size_t line = record_at(callee->call_site);
+      if (line == records.size() || records[line].where != callee->call_site)
+        continue;
+      may_go_[line] = 1;
+      const size_t call = Find(targets, *callee);
+      if (call == targets.size()) continue;
+      inlined_[call] = 1;
+      const uint64_t moved = std::min(targets[call].count, records[line].count);
+      records[line].count -= moved;
+      root.total -= std::min(root.total, moved);
+    }
+    root.targets.end = root.targets.begin;
+    for (size_t i = 0; i < targets.size(); ++i) {
+      if (inlined_[i] != 0) continue;
+      may_go_[record_at(targets[i].where)] = 0;
+      own.targets[root.targets.end++] = targets[i];
+    }
+    root.records.end = root.records.begin;
+    for (size_t i = 0; i < records.size(); ++i) {
+      if (records[i].count != 0 || may_go_[i] == 0)
+        own.records[root.records.end++] = records[i];
+    }
+    return saturated;
   }
 
  private:
-  // A context's function, and the sizes of the stack's arrays before it.
-  struct Opened {
-    size_t function;
-    size_t nodes;
-    size_t records;
-    size_t targets;
-    size_t vtables;
-  };
-  struct Step {
-    ContextId context = kNoContext;
-    bool inlined = false;  // Whether its caller has samples.
-    std::optional<Opened> opened = std::nullopt;
-  };
-
-  // LLVM's order, which decides whose attributes a sum takes.
-  std::vector<std::pair<uint64_t, ContextId>> Callees(ContextId context) {
-    std::vector<std::pair<uint64_t, ContextId>> callees;
-    for (const ContextId callee : trie_.Children(context, source_.names())) {
-      const auto& [parent, name, where] = trie_.vertex(callee);
-      const auto [guid, is_new] = guids_.try_emplace(name);
-      if (is_new) guid->second = source_.names().GuidAt(name);
-      callees.emplace_back(
-          static_cast<uint64_t>(guid->second) +
-              (33 * (uint64_t{where.discriminator} << 32U | where.line)),
-          callee);
-    }
-    std::ranges::stable_sort(callees, {},
-                             [](const auto& callee) { return callee.first; });
-    return callees;
+  // The size of `targets` if none is `callee`.
+  size_t Find(std::span<const NamedCount> targets, const Node& callee) const {
+    const auto compare = [&](const NamedCount& target) {
+      return SiteOrder(&names_).Compare(target.where, target.name,
+                                        callee.call_site, callee.name);
+    };
+    const auto found = std::ranges::partition_point(
+        targets, [&](const NamedCount& target) { return compare(target) < 0; });
+    return found != targets.end() && compare(*found) == 0
+               ? found - targets.begin()
+               : targets.size();
   }
 
-  void Open(Step step) {
-    if (const auto function = source_.FindContext(step.context)) {
-      step.opened = {*function, stack_.nodes.size(), stack_.records.size(),
-                     stack_.targets.size(), stack_.vtables.size()};
-      steps_.push_back(step);
-      stack_.nodes.emplace_back();
+  const NameTable& names_;
+  std::vector<const Node*> callees_;
+  std::vector<uint8_t> may_go_;   // By record.
+  std::vector<uint8_t> inlined_;  // By target.
+};
+
+// The top-level functions that nesting makes of contexts without tails. Names
+// repeat, so it is fit only as an input of UnionSource.
+class NestedView final : public View<FunctionSource> {
+ public:
+  NestedView(const SourcePtr& source, bool duplicate)
+      : View({source->tables().names}, source),
+        trie_(*source->contexts()),
+        duplicate_(duplicate),
+        links_(trie_.size()) {
+    for (uint32_t function = 0; function < source->size(); ++function)
+      links_[Index(source->key(function).context)].function = function;
+    std::vector<bool> leads_to_top(trie_.size());
+    for (size_t i = trie_.size(); i-- > 1;) {
+      const ContextId id = ToContextId(i);
+      const size_t caller = Index(trie_.vertex(id).parent);
+      links_[i].next = std::exchange(links_[caller].first_callee, id);
+      if (IsTop(id)) leads_to_top[i] = true;
+      if (leads_to_top[i]) leads_to_top[caller] = true;
     }
-    const auto callees = Callees(step.context);
-    for (size_t i = callees.size(); i-- > 0;) {
-      steps_.push_back({callees[i].second, step.opened.has_value()});
+    ListTops(leads_to_top);
+  }
+
+  size_t size() const override { return tops_.size(); }
+  FunctionKey key(size_t function) const override {
+    return {trie_.function(tops_[function])};
+  }
+  void Release(size_t /*begin*/, size_t /*end*/) const override {}
+
+  absl::Status Decode(size_t function, FunctionTree& tree) const override {
+    Job job{tree, CallHandover(names())};
+    tree.Clear();
+    RETURN_IF_ERROR(ListFunctions(tops_[function], 0, job.functions));
+    RETURN_IF_ERROR(AddNode(tops_[function], /*is_root=*/true, job));
+    if (tree.Depth() > kMaxInlineDepth) return TooDeep();
+    Note(tops_[function], Canonicalize(tree, names(), Collision::kHottest),
+         job);
+    if (job.warnings.empty()) return absl::OkStatus();
+    const std::scoped_lock lock(mutex_);
+    warnings_[function] = std::move(job.warnings);
+    return absl::OkStatus();
+  }
+
+  // Of the functions decoded so far.
+  void WarnOfProblems(const WarningHandler& warn) const {
+    for (const auto& [function, messages] : warnings_) {
+      for (const std::string& message : messages) Warn(warn, message);
     }
   }
 
-  absl::Status Close(const Step& step) {
-    const Opened& opened = *step.opened;
-    RETURN_IF_ERROR(source_.Decode(opened.function, own_));
-    Node& node = stack_.nodes[opened.nodes];
-    node.size = static_cast<uint32_t>(stack_.nodes.size() - opened.nodes);
-    if (node.size > 1 && HandCallsOver(Inlinees(node))) {
-      Report(step.context, MergeProblem::kSaturated);
-    }
-    const uint32_t size = node.size + own_.root().size - 1;
-    node = CopyEntries(own_, own_.root(), stack_);
-    node.size = size;
-    node.call_site = trie_.call_site(step.context);
-    CopyNodes(own_, 1, stack_);
-    if (stack_.EntryCount() > kMaxTreeEntries) {
-      return ResourceExhausted("nesting would give a function more than ",
-                               kMaxTreeEntries, " entries");
-    }
+ private:
+  static constexpr uint32_t kNone = UINT32_MAX;
 
-    if (!step.inlined || duplicate_)
-      RETURN_IF_ERROR(AddToTop(step.context, opened.nodes));
-    if (!step.inlined) {
-      stack_.nodes.resize(opened.nodes);
-      stack_.records.resize(opened.records);
-      stack_.targets.resize(opened.targets);
-      stack_.vtables.resize(opened.vtables);
-    } else if (duplicate_) {
-      stack_.nodes[opened.nodes].attributes |= kDuplicatedIntoBase;
+  struct Links {
+    uint32_t function = kNone;
+    ContextId first_callee = kNoContext;
+    ContextId next = kNoContext;  // Of the same caller.
+  };
+  struct Job {
+    FunctionTree& tree;
+    CallHandover handover;
+    std::vector<uint32_t> functions = {};  // In pre-order.
+    size_t opened = 0;
+    FunctionTree own = {};
+    std::vector<std::string> warnings = {};
+  };
+
+  static absl::Status TooDeep() {
+    return InvalidArgument("nesting would inline deeper than the limit of ",
+                           kMaxInlineDepth);
+  }
+
+  size_t Inner(size_t function) const override {
+    return links_[Index(tops_[function])].function;
+  }
+  bool HasSamples(ContextId id) const {
+    return links_[Index(id)].function != kNone;
+  }
+  bool IsTop(ContextId id) const {
+    return HasSamples(id) &&
+           (duplicate_ || !HasSamples(trie_.vertex(id).parent));
+  }
+  ContextId FirstCallee(ContextId id) const {
+    return links_[Index(id)].first_callee;
+  }
+  ContextId Next(ContextId id) const { return links_[Index(id)].next; }
+
+  // Callees before their caller, in LLVM's order. It is found backwards.
+  void ListTops(const std::vector<bool>& leads_to_top) {
+    std::vector<ContextId> callees;
+    for (std::vector<ContextId> stack = {kNoContext}; !stack.empty();) {
+      const ContextId id = stack.back();
+      stack.pop_back();
+      if (IsTop(id)) tops_.push_back(id);
+      callees.clear();
+      for (ContextId in = FirstCallee(id); in != kNoContext; in = Next(in)) {
+        if (leads_to_top[Index(in)]) callees.push_back(in);
+      }
+      if (callees.size() > 1) {
+        SortAsLlvmDoes(callees, names(), [this](ContextId callee) {
+          return std::pair(trie_.call_site(callee), trie_.function(callee));
+        });
+      }
+      stack.insert(stack.end(), callees.begin(), callees.end());
+    }
+    std::ranges::reverse(tops_);
+  }
+
+  absl::Status ListFunctions(ContextId id, size_t depth,
+                             std::vector<uint32_t>& functions) const {
+    if (depth > kMaxInlineDepth) return TooDeep();
+    functions.push_back(links_[Index(id)].function);
+    for (ContextId in = FirstCallee(id); in != kNoContext; in = Next(in)) {
+      if (HasSamples(in))
+        RETURN_IF_ERROR(ListFunctions(in, depth + 1, functions));
     }
     return absl::OkStatus();
   }
 
-  // Changes the root of `own_` for becoming the caller of `callees`: the
-  // samples of a call are then those of the inlinee. Tells whether the total
-  // saturated.
-  bool HandCallsOver(Inlinees callees) {
-    Node& root = own_.nodes[0];
-    absl::flat_hash_map<std::pair<uint64_t, NameId>, uint64_t> calls;
-    for (const auto& [where, name, count] : own_.TargetsOf(root)) {
-      calls[{Ordinal(where), name}] = count;
+  absl::Status AddNode(ContextId id, bool is_root, Job& job) const {
+    source().PrefetchFrom(job.functions, job.opened++);
+    const size_t index = job.tree.nodes.size();
+    job.tree.nodes.emplace_back();
+    for (ContextId in = FirstCallee(id); in != kNoContext; in = Next(in)) {
+      if (HasSamples(in)) RETURN_IF_ERROR(AddNode(in, false, job));
     }
-    absl::flat_hash_map<uint64_t, uint64_t> counts;
-    for (const auto& [where, count] : own_.RecordsOf(root)) {
-      counts[Ordinal(where)] = count;
-    }
-    absl::flat_hash_set<uint64_t> call_sites;
-
-    bool saturated = false;
-    for (const Node& callee : callees) {
-      const uint64_t site = Ordinal(callee.call_site);
-      root.total = SaturatingAdd(root.total, callee.total, saturated);
-      call_sites.insert(site);
-      if (const auto call = calls.extract({site, callee.name})) {
-        const uint64_t moved = std::min(call.mapped(), counts[site]);
-        counts[site] -= moved;
-        root.total -= std::min(root.total, moved);
-      }
-    }
-    uint32_t end = root.targets.begin;
-    for (const NamedCount target : own_.TargetsOf(root)) {
-      if (!calls.contains({Ordinal(target.where), target.name})) continue;
-      own_.targets[end++] = target;
-      call_sites.erase(Ordinal(target.where));  // The record must stay.
-    }
-    root.targets.end = end;
-    end = root.records.begin;
-    for (const Record record : own_.RecordsOf(root)) {
-      const uint64_t count = counts[Ordinal(record.where)];
-      if (count != 0 || !call_sites.contains(Ordinal(record.where))) {
-        own_.records[end++] = {record.where, count};
-      }
-    }
-    root.records.end = end;
-    return saturated;
+    return FillNode(id, is_root, index, job);
   }
 
-  // Makes a function of the stack's nodes from `first` on.
-  absl::Status AddToTop(ContextId context, size_t first) {
-    function_.Clear();
-    function_.head = own_.head;
-    CopyNodes(stack_, first, function_);
-    function_.nodes[0].call_site = {};
-    if (function_.Depth() > kMaxInlineDepth) {
-      return InvalidArgument("nesting would inline deeper than the limit of ",
-                             kMaxInlineDepth);
+  // Its callees follow it already.
+  absl::Status FillNode(ContextId id, bool is_root, size_t index,
+                        Job& job) const {
+    FunctionTree& tree = job.tree;
+    RETURN_IF_ERROR(source().Decode(links_[Index(id)].function, job.own));
+    Node& node = tree.nodes[index];
+    node.size = static_cast<uint32_t>(tree.nodes.size() - index);
+    // With duplicates, each context has its turn as a root.
+    if (node.size > 1 && job.handover.Run(Inlinees(node), job.own) &&
+        (is_root || !duplicate_))
+      Note(id, MergeProblem::kSaturated, job);
+    const uint32_t size = node.size + job.own.root().size - 1;
+    node = CopyEntries(job.own, job.own.root(), tree);
+    node.size = size;
+    if (is_root) {
+      tree.head = job.own.head;
+    } else {
+      node.call_site = trie_.vertex(id).call_site;
+      if (duplicate_) node.attributes |= kDuplicatedIntoBase;
     }
-    Report(context,
-           Canonicalize(function_, source_.names(), Collision::kHottest));
-    return top_->Add(function_);
+    CopyNodes(job.own, std::span(job.own.nodes).subspan(1), tree);
+    if (tree.EntryCount() <= kMaxTreeEntries) return absl::OkStatus();
+    return ResourceExhausted("nesting would give a function more than ",
+                             kMaxTreeEntries, " entries");
   }
 
-  void Report(ContextId context, MergeProblem problem) const {
+  void Note(ContextId id, MergeProblem problem, Job& job) const {
     if (problem == MergeProblem::kNone) return;
-    Warn(warn_, ProblemMessage("", source_, trie_.Key(context), problem));
+    job.warnings.push_back(
+        ProblemMessage("", source(), trie_.Key(id), problem));
   }
 
-  const FunctionSource& source_;
   const ContextTrie& trie_;
   bool duplicate_;
-  const WarningHandler& warn_;
-  std::shared_ptr<TreeList> top_;
-  // A name may be long, and the callee of many contexts.
-  absl::flat_hash_map<NameId, Guid> guids_;
-  std::vector<Step> steps_;
-  FunctionTree stack_;
-  FunctionTree own_;  // The samples of the context that is being closed.
-  FunctionTree function_;
+  std::vector<Links> links_;  // By context.
+  std::vector<ContextId> tops_;
+  mutable std::mutex mutex_;
+  mutable std::map<size_t, std::vector<std::string>> warnings_;
 };
+
+bool HasTails(const ContextTrie& trie) {
+  for (size_t i = 1; i < trie.size(); ++i) {
+    if (trie.Plain(ToContextId(i)) != ToContextId(i)) return true;
+  }
+  return false;
+}
 
 absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
                                      const LayoutOptions& options) {
   const SourcePtr source = DataOf(profile).functions;
   if (source->contexts() == nullptr)
     return Derive(profile, source, options.threads);
+  SumPtr without_tails;
   // An inlinee has no place for a location on the last frame.
-  ASSIGN_OR_RETURN(const SumPtr contexts,
-                   SumByContext(source, KeyOrder(*source),
-                                [](std::vector<ContextFrame>& frames) {
-                                  frames.back().location = {};
-                                }));
-  ASSIGN_OR_RETURN(SourcePtr top,
-                   Nester(*contexts, duplicate, options.warn).Run());
-  contexts->WarnOfProblems("", options.warn);
-  ASSIGN_OR_RETURN(const SumPtr sum,
-                   UnionSource::Create({{std::move(top)}},
-                                       {.collision = Collision::kHottest}));
-  return DeriveSum(profile, sum, options);
+  if (HasTails(*source->contexts())) {
+    ASSIGN_OR_RETURN(without_tails,
+                     SumByContext(source, KeyOrder(*source),
+                                  [](std::vector<ContextFrame>& frames) {
+                                    frames.back().location = {};
+                                  }));
+  }
+  const auto nested = std::make_shared<NestedView>(
+      without_tails != nullptr ? without_tails : source, duplicate);
+  ASSIGN_OR_RETURN(
+      const SumPtr sum,
+      UnionSource::Create({{nested}}, {.collision = Collision::kHottest}));
+  ASSIGN_OR_RETURN(Profile result, Derive(profile, sum, options.threads));
+  nested->WarnOfProblems(options.warn);
+  if (without_tails != nullptr) without_tails->WarnOfProblems("", options.warn);
+  sum->WarnOfProblems("", options.warn);
+  return result;
 }
 
 }  // namespace

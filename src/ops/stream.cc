@@ -13,7 +13,7 @@ namespace {
 class Window final : public PlainView<PackedStorage> {
  public:
   explicit Window(const SourcePtr& source)
-      : PlainView(source), packer_(name_bytes()) {}
+      : PlainView(source), packer_(name_bits()) {}
 
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
     RETURN_IF_ERROR(Decode(function, tree_));

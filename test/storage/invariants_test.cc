@@ -53,9 +53,9 @@ TEST(InvariantsDeathTest, ABrokenOneEndsTheProgram) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   FunctionTree tree = CanonicalTree();
   tree.nodes[0].name = NameId{256};
-  EXPECT_DEATH(NodePacker(1).Add(tree, kNoContext).IgnoreError(), "CanHold");
+  EXPECT_DEATH(NodePacker(8).Add(tree, kNoContext).IgnoreError(), "CanHold");
   std::swap(tree.records[0], tree.records[1]);
-  EXPECT_DEATH(NodePacker(4).Add(tree, kNoContext).IgnoreError(),
+  EXPECT_DEATH(NodePacker(32).Add(tree, kNoContext).IgnoreError(),
                "IsCanonical");
 
   TreeList list({TwoNames()});
@@ -64,7 +64,7 @@ TEST(InvariantsDeathTest, ABrokenOneEndsTheProgram) {
 
   PackedNames::Builder builder;
   builder.Add("b");
-  EXPECT_DEATH(builder.Add("a"), "previous_ <= text");
+  EXPECT_DEATH(builder.Add("a"), "previous_ < text");
 }
 #endif
 

@@ -255,8 +255,10 @@ absl::Status PrintFunctions(Printer& out, const FunctionSource& source,
   std::optional<Spellings> spellings;
   if (!json && !out.escape_names() &&
       std::accumulate(entries.begin(), entries.end(), uint64_t{0}) >
-          source.names().size())
-    spellings.emplace(source.names(), [](NameId) { return true; });
+          source.names().size()) {
+    RETURN_IF_ERROR(spellings.emplace(source.names())
+                        .Fill([](NameId) { return true; }, threads));
+  }
   RETURN_IF_ERROR(EncodeInOrder(
       source, order, entries, {threads},
       [&](uint32_t function, FunctionTree& tree, Encoded& batch) {

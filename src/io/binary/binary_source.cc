@@ -255,6 +255,9 @@ std::optional<uint32_t> BinarySource::Pack(size_t function,
                                            NodePacker& packer) const {
   if (contexts() != nullptr || encoding_.has_vtables || !IsPlain(function))
     return std::nullopt;
+  if (constexpr size_t kAhead = 4;
+      !name_map.empty() && function + kAhead < size())
+    PrefetchLine(&name_map[keys_[function + kAhead]]);
   Cursor cursor = CursorOn(function);
   uint64_t head = 0;
   const uint8_t* const key = ReadHead(cursor, function, head);
@@ -291,6 +294,18 @@ absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
   const uint64_t total = has_counts ? cursor.Uleb("a total") : 0;
   RETURN_IF_ERROR(StatusIn(cursor, function));
   return total;
+}
+
+void BinarySource::Prefetch(std::span<const uint32_t> functions) const {
+  for (const uint32_t function : functions) {
+    PrefetchLine(SectionOf(function).region.bytes.data() + offsets_[function]);
+    if (function < first_metadata_.size()) {
+      PrefetchLine(metadata_[0].region.bytes.data() +
+                   first_metadata_[function]);
+    }
+    if (contexts() != nullptr)
+      contexts()->Prefetch(ToContextId(keys_[function]));
+  }
 }
 
 void BinarySource::Release(size_t begin, size_t end) const {

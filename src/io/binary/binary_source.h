@@ -74,6 +74,7 @@ class BinarySource final : public FunctionSource {
   absl::Status CheckUnchanged(Freshness freshness) const override {
     return input_->CheckUnchanged(freshness);
   }
+  void Prefetch(std::span<const uint32_t> functions) const override;
   void Release(size_t begin, size_t end) const override;
   void AddMemoryUsage(MemoryUsage& usage) const override;
 

@@ -138,24 +138,15 @@ class ExtendedWriter {
   absl::Status AddNames() {
     Section& section =
         Add(kNameTable, If(job_.writes_guids(), kFlagMd5 | kFlagFixedMd5));
-    bool unique =
+    using enum NameNumbering::Form;
+    ASSIGN_OR_RETURN(
+        const bool spelled_unique,
+        names_.AppendTable(job_.writes_guids() ? kFixedGuids : kStrings,
+                           section.bytes));
+    const bool unique =
+        spelled_unique ||
         (job_.data.properties.hashed_unique_suffixes && job_.uses_guids) ||
         (job_.writes_given_summary() && job_.flags().unique_suffixes);
-    const auto note = [&](std::string_view name) {
-      unique = unique || name.find(kUniqueSuffix) != std::string_view::npos;
-    };
-    section.bytes.AppendUleb(names_.size());
-    if (job_.writes_guids()) {
-      names_.ForEachName([&](NameRef name) {
-        note(name.text());
-        section.bytes.AppendFixed(name.guid());
-      });
-    } else {
-      RETURN_IF_ERROR(names_.ForEachString([&](std::string_view name) {
-        note(name);
-        section.bytes.AppendString(name);
-      }));
-    }
     section.flags |= If(unique, kFlagUnique);
     return absl::OkStatus();
   }

@@ -159,6 +159,9 @@ class GuidTable final : public NameTable {
   NameRef Get(NameId id, std::string& /*scratch*/) const override {
     return At(Index(id));
   }
+  bool Equals(NameId id, NameRef name) const override {
+    return At(Index(id)) == name.guid();
+  }
   std::optional<NameId> Find(NameRef name) const override {
     if (!ordered_) return NameTable::Find(name);
     const Guid guid = name.guid();

@@ -23,19 +23,16 @@ absl::Status WritePlainBinary(const WriteJob& job, Output& output) {
   head.Append(compact ? kCompactMagic : kRawMagic);
   head.AppendUleb(kBinaryVersion);
   AppendSummary(job.summary, head);
-  head.AppendUleb(names.size());
+  using enum NameNumbering::Form;
+  RETURN_IF_ERROR(
+      names.AppendTable(compact ? kUlebGuids : kStrings, head).status());
   if (!compact) {
-    RETURN_IF_ERROR(names.ForEachString(
-        [&](std::string_view name) { head.AppendString(name); }));
     RETURN_IF_ERROR(head.WriteTo(output));
     return job.Encode(job.order, encode, [&](const Encoded& batch) {
       return output.Append(batch.bytes.view());
     });
   }
 
-  names.ForEachName([&](NameRef name) {
-    head.AppendUleb(static_cast<uint64_t>(name.guid()));
-  });
   Rope body;
   RETURN_IF_ERROR(job.Encode(job.order, encode, [&](const Encoded& batch) {
     body.Append(batch.bytes.view());

@@ -20,7 +20,7 @@ class PackingSink {
     LineLocation call_site;
     NameId name;
     uint64_t total;
-    NodePacker::Origin* origin;  // Where to remember it, if anywhere.
+    uint64_t hash;  // Of its first bytes, or 0 if it is not to be remembered.
     size_t outer_height;
   };
 
@@ -33,12 +33,12 @@ class PackingSink {
   // The encoding ends by itself, so equal bytes are an equal subtree.
   [[gnu::always_inline]] Position Recall(Position start, Position end,
                                          LineLocation call_site, size_t depth) {
-    origin_ = nullptr;
-    if (OffsetOf(start) + sizeof(origin_->first) > section_.size())
+    hash_ = 0;
+    if (OffsetOf(start) + sizeof(NodePacker::Origin::first) > section_.size())
       return nullptr;
-    origin_ =
-        &origins_[MixHash(0, Load<uint64_t>(start)) & (origins_.size() - 1)];
-    const NodePacker::Origin& origin = *origin_;
+    hash_ = MixHash(0, Load<uint64_t>(start));
+    const NodePacker::Origin& origin = origins_.slots[SlotOf(hash_)];
+    if (origins_.tags[SlotOf(hash_)] != TagOf(hash_)) return nullptr;
     const size_t known = std::min<size_t>(origin.size, origin.first.size());
     // In another file, the same bytes stand for other names.
     if (!SameFewBytes(origin.first.data(), start, known) ||
@@ -55,7 +55,7 @@ class PackingSink {
 
   OpenNode Open(LineLocation call_site, NameId name, uint64_t total) {
     return {stacks_.Mark(), call_site, name,
-            total,          origin_,   std::exchange(height_, 0)};
+            total,          hash_,     std::exchange(height_, 0)};
   }
   auto AddRecords(const OpenNode& /*node*/, size_t count) {
     return [next = stacks_.records.Push(count)](Record record) mutable {
@@ -75,15 +75,22 @@ class PackingSink {
         packer_.AppendNode(stacks_.Take(node.marks, node.name, node.total));
     const size_t height = std::exchange(height_, node.outer_height);
     Place(node.call_site, offset, height);
-    if (node.origin == nullptr || end - start > UINT16_MAX) return;
-    *node.origin = {Load<decltype(node.origin->first)>(start), start, offset,
-                    static_cast<uint16_t>(end - start),
-                    static_cast<uint16_t>(height)};
+    if (node.hash == 0 || end - start > UINT16_MAX) return;
+    origins_.tags[SlotOf(node.hash)] = TagOf(node.hash);
+    origins_.slots[SlotOf(node.hash)] = {
+        Load<decltype(NodePacker::Origin::first)>(start), start, offset,
+        static_cast<uint16_t>(end - start), static_cast<uint16_t>(height)};
   }
 
   uint32_t root() const { return stacks_.inlinees.items[0].offset; }
 
  private:
+  size_t SlotOf(uint64_t hash) const {
+    return hash & (origins_.slots.size() - 1);
+  }
+  static uint8_t TagOf(uint64_t hash) {
+    return static_cast<uint8_t>(hash >> 56U);
+  }
   size_t OffsetOf(Position bytes) const {
     return reinterpret_cast<uintptr_t>(bytes) -
            reinterpret_cast<uintptr_t>(section_.data());
@@ -95,9 +102,9 @@ class PackingSink {
 
   std::string_view section_;
   NodePacker& packer_;
-  std::span<NodePacker::Origin> origins_;
+  NodePacker::Origins origins_;
   NodePacker::OpenNodes& stacks_;
-  NodePacker::Origin* origin_ = nullptr;  // From Recall() to Open().
+  uint64_t hash_ = 0;  // From Recall() to Open().
   size_t height_ = 0;  // The levels of inlining so far in the innermost node.
 };
 

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "base/parallel.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "io/text/text_buffer.h"
@@ -15,17 +16,23 @@ using Indent = TextBuffer::Indent;
 using Counts = std::span<const NamedCount>;
 
 absl::Status CheckNames(const Spellings& names,
-                        const std::vector<uint8_t>& roles) {
-  for (size_t i = 0; i < roles.size(); ++i) {
-    if (roles[i] == 0) continue;
-    const NameRef name = names[ToNameId(i)];
-    if (name.has_text() && !IsWritableAsText(name.text(), roles[i])) {
-      return InvalidArgument(
-          "text cannot hold the name ", Quote(name.text()),
-          ", which would read back as something else; use a binary format");
+                        const std::vector<uint8_t>& roles, int threads) {
+  constexpr size_t kPart = 8192;
+  const Work work{(roles.size() + kPart - 1) / kPart, threads,
+                  /*bytes_each=*/512 << 10};
+  return RunTasks(work, [&](size_t, size_t part) {
+    for (size_t i = part * kPart;
+         i < std::min(roles.size(), (part + 1) * kPart); ++i) {
+      if (roles[i] == 0) continue;
+      const NameRef name = names[ToNameId(i)];
+      if (name.has_text() && !IsWritableAsText(name.text(), roles[i])) {
+        return InvalidArgument(
+            "text cannot hold the name ", Quote(name.text()),
+            ", which would read back as something else; use a binary format");
+      }
     }
-  }
-  return absl::OkStatus();
+    return absl::OkStatus();
+  });
 }
 
 class FunctionPrinter {
@@ -136,9 +143,11 @@ class FunctionPrinter {
 }  // namespace
 
 absl::Status WriteText(const WriteJob& job, Output& output) {
-  const Spellings names(
-      job.names(), [&](NameId name) { return job.roles[Index(name)] != 0; });
-  RETURN_IF_ERROR(CheckNames(names, job.roles));
+  Spellings names(job.names());
+  RETURN_IF_ERROR(
+      names.Fill([&](NameId name) { return job.roles[Index(name)] != 0; },
+                 job.options.threads));
+  RETURN_IF_ERROR(CheckNames(names, job.roles, job.options.threads));
   if (job.order.empty()) {
     Warn(job.options.warn,
          "the profile has no functions, so its text is empty and cannot be "

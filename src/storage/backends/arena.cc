@@ -1,4 +1,3 @@
-
 #include "slimprof/backends/arena.h"
 
 #include <algorithm>
@@ -19,7 +18,7 @@ namespace {
 class ArenaStorage final : public PackedSource<PackedStorage> {
  public:
   ArenaStorage(Tables tables, std::shared_ptr<const PackedFunctions> functions)
-      : PackedSource(std::move(tables), functions->name_bytes()) {
+      : PackedSource(std::move(tables), functions->name_bits()) {
     functions_ = std::move(functions);
   }
 
@@ -88,10 +87,14 @@ struct Packer {
 // The copy needs nothing of `source` afterwards. Functions keep their numbers.
 absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
     const SourcePtr& source, const BuildOptions& options) {
-  ASSIGN_OR_RETURN(MergedNames merged,
-                   MergeNameTables({&source->tables().names, 1}));
+  ASSIGN_OR_RETURN(
+      MergedNames merged,
+      MergeNameTables({&source->tables().names, 1}, options.scan.threads));
   if (merged.names == source->tables().names && source->packed() != nullptr) {
-    return std::make_shared<ArenaStorage>(source->tables(), source->packed());
+    auto same =
+        std::make_shared<ArenaStorage>(source->tables(), source->packed());
+    if (options.survey) same->set_survey(source->survey());
+    return same;
   }
   IdMaps maps{std::move(merged.maps[0].ids)};
   Tables tables{std::move(merged.names), source->tables().contexts};
@@ -99,10 +102,11 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
     auto contexts = std::make_shared<ContextTrie>();
     ASSIGN_OR_RETURN(maps.contexts,
                      contexts->InternAll(*tables.contexts, maps.names));
+    contexts->ShrinkToFit();
     tables.contexts = std::move(contexts);
   }
   auto functions =
-      std::make_shared<PackedFunctions>(NameBytes(tables.names->size()));
+      std::make_shared<PackedFunctions>(NameBits(tables.names->size()));
   functions->Resize(source->size());
   std::optional<Surveyor> surveyor;
   // The usual summary of contexts adds them up first, and takes its own pass.

@@ -81,7 +81,7 @@ class LazyStorage final : public PlainView<PackedStorage> {
     RETURN_IF_ERROR(CheckUnchanged(Freshness::kOpen));
     FunctionTree tree;
     RETURN_IF_ERROR(source().Decode(function, tree));
-    NodePacker packer(name_bytes());
+    NodePacker packer(name_bits());
     ASSIGN_OR_RETURN(const uint32_t offset,
                      packer.Add(tree, source().key(function).context));
     ByteBuffer block = packer.Seal();

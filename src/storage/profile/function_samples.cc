@@ -42,11 +42,9 @@ std::optional<uint64_t> FunctionSamples::SamplesAt(LineLocation where) const {
   return queries_->SamplesAt(node_, where);
 }
 
-std::optional<FunctionSamples> FunctionSamples::FindInlinee(
-    LineLocation where, NameRef callee) const {
-  const void* inlinee = queries_->FindInlinee(node_, where, callee);
-  if (inlinee == nullptr) return std::nullopt;
-  return FunctionSamples(queries_, inlinee);
+const void* FunctionSamples::InlineeNode(LineLocation where,
+                                         NameRef callee) const {
+  return queries_->FindInlinee(node_, where, callee);
 }
 
 std::optional<FunctionSamples> FunctionSamples::HottestInlineeAt(

@@ -3,22 +3,20 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "base/memory.h"
 
 namespace slimprof::internal {
 namespace {
 
-constexpr uint32_t kNoFunction = 0xffffffff;
-
-// For each context, or else each name, the function with that key.
-std::vector<uint32_t> FunctionsByKey(const FunctionSource& source) {
+// For each context, or else each name, 1 + the function with that key, or 0.
+PackedRows<1> FunctionsByKey(const FunctionSource& source) {
   const ContextTrie* contexts = source.contexts();
-  std::vector<uint32_t> functions(
+  PackedRows<1> functions(
       contexts != nullptr ? contexts->size() : source.names().size(),
-      kNoFunction);
+      {static_cast<uint32_t>(source.size())});
   for (uint32_t i = 0; i < source.size(); ++i) {
     const FunctionKey key = source.key(i);
-    functions[contexts != nullptr ? Index(key.context) : Index(key.name)] = i;
+    functions.Set(contexts != nullptr ? Index(key.context) : Index(key.name), 0,
+                  i + 1);
   }
   return functions;
 }
@@ -51,9 +49,10 @@ std::optional<size_t> FunctionSource::FindName(NameRef name) const {
 std::optional<size_t> FunctionSource::FindContext(ContextId context) const {
   if (contexts() == nullptr) return std::nullopt;
   const uint32_t function =
-      by_context_.Get([this] { return FunctionsByKey(*this); })[Index(context)];
-  if (function == kNoFunction) return std::nullopt;
-  return function;
+      by_context_.Get([this] { return FunctionsByKey(*this); })
+          .At(Index(context), 0);
+  if (function == 0) return std::nullopt;
+  return function - 1;
 }
 
 void FunctionSource::AddMemoryUsage(MemoryUsage& usage) const {
@@ -65,7 +64,7 @@ void FunctionSource::AddMemoryUsage(MemoryUsage& usage) const {
 uint64_t FunctionSource::IndexBytes() const {
   const auto* functions = by_context_.Peek();
   return by_name_.HeapBytes() +
-         (functions == nullptr ? 0 : AllocatedBytes(*functions));
+         (functions == nullptr ? 0 : functions->HeapBytes());
 }
 
 void FunctionSource::GetFrames(size_t function,
@@ -89,22 +88,24 @@ uint64_t BytesOf(const FunctionSource& source) {
 }
 
 std::vector<uint32_t> KeyOrder(const FunctionSource& source) {
-  std::vector<uint32_t> by_key = FunctionsByKey(source);
+  const PackedRows<1> by_key = FunctionsByKey(source);
   std::vector<uint32_t> order;
   order.reserve(source.size());
   if (const ContextTrie* contexts = source.contexts()) {
     for (const ContextId id : contexts->SortedIds(source.names())) {
-      if (by_key[Index(id)] != kNoFunction) order.push_back(by_key[Index(id)]);
+      if (const uint32_t found = by_key.At(Index(id), 0))
+        order.push_back(found - 1);
     }
     return order;
   }
   std::vector<NameId> names;
   names.reserve(source.size());
   for (size_t i = 0; i < by_key.size(); ++i) {
-    if (by_key[i] != kNoFunction) names.push_back(ToNameId(i));
+    if (by_key.At(i, 0) != 0) names.push_back(ToNameId(i));
   }
   if (!source.names().ordered()) source.names().Sort(names);
-  for (const NameId name : names) order.push_back(by_key[Index(name)]);
+  for (const NameId name : names)
+    order.push_back(by_key.At(Index(name), 0) - 1);
   return order;
 }
 

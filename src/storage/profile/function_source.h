@@ -4,10 +4,12 @@
 #ifndef SLIMPROF_STORAGE_PROFILE_FUNCTION_SOURCE_H_
 #define SLIMPROF_STORAGE_PROFILE_FUNCTION_SOURCE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +18,7 @@
 #include "absl/status/statusor.h"
 #include "base/freshness.h"
 #include "base/once.h"
+#include "base/packed_rows.h"
 #include "names/name_index.h"
 #include "names/name_table.h"
 #include "slimprof/common.h"
@@ -86,6 +89,17 @@ class FunctionSource {
   virtual absl::Status CheckUnchanged(Freshness /*freshness*/) const {
     return absl::OkStatus();
   }
+  // A hint that these, up to kPrefetchBatch, are about to be decoded. For a
+  // reader that takes functions out of their order, and would else wait for
+  // each in turn.
+  static constexpr size_t kPrefetchBatch = 64;
+  virtual void Prefetch(std::span<const uint32_t> /*functions*/) const {}
+  // For a loop that is about to decode `functions[next]`.
+  void PrefetchFrom(std::span<const uint32_t> functions, size_t next) const {
+    if (next % kPrefetchBatch != 0) return;
+    Prefetch(functions.subspan(
+        next, std::min(kPrefetchBatch, functions.size() - next)));
+  }
   // A hint that the functions in [begin, end) will not be decoded again soon.
   virtual void Release(size_t /*begin*/, size_t /*end*/) const {}
   // The same for `count` functions from `first` to `last`, unless they lie so
@@ -109,7 +123,7 @@ class FunctionSource {
  private:
   Tables tables_;
   NameIndex by_name_;
-  Once<std::vector<uint32_t>> by_context_;
+  Once<PackedRows<1>> by_context_;
 };
 
 using SourcePtr = std::shared_ptr<const FunctionSource>;

@@ -52,13 +52,24 @@ void PackedFunctions::Resize(size_t functions) {
   runs_.resize(RunCount(functions));
 }
 
+void PackedFunctions::Prefetch(std::span<const uint32_t> functions) const {
+  for (const uint32_t function : functions)
+    PrefetchLine(runs_[function / kFunctionsPerRun] + offsets_[function]);
+  for (const uint32_t function : functions)
+    PrefetchLine((*this)[function].root);
+}
+
 // A block is a sequence of nodes, with a header after those of each function.
 void PackedFunctions::MapNames(std::span<const NameId> name_map) {
-  const auto rename = [&](const uint8_t* field) {
-    const size_t id = LoadBytes(field, name_bytes_);
-    assert(id < name_map.size() &&
-           ByteWidth(Index(name_map[id])) <= name_bytes_);
-    std::memcpy(const_cast<uint8_t*>(field), &name_map[id], name_bytes_);
+  const auto mapped = [&](NameId name) {
+    assert(Index(name) < name_map.size() &&
+           uint64_t{Index(name_map[Index(name)])} >> name_bits_ == 0);
+    return name_map[Index(name)];
+  };
+  const auto rename = [&, bytes = BytesFor(name_bits_)](const uint8_t* field) {
+    const NameId name = mapped(ToNameId(LoadBytes(field, bytes)));
+    std::memcpy(const_cast<uint8_t*>(field), &name, bytes);
+    return field + bytes;
   };
   const uint8_t* block = nullptr;
   const uint8_t* next = nullptr;
@@ -67,17 +78,19 @@ void PackedFunctions::MapNames(std::span<const NameId> name_map) {
       next = block = runs_[function / kFunctionsPerRun];
     while (next != block + offsets_[function]) {
       assert(next < block + offsets_[function]);
-      const PackedNode node(next, name_bytes_);
-      rename(next + 1);
+      const PackedNode node(next, name_bits_);
+      PackedNode::SetName(const_cast<uint8_t*>(next), name_bits_,
+                          mapped(node.name));
       next = node.Records().End();
       for (const size_t count : {node.target_count, node.vtable_count}) {
         if (count == 0) continue;
-        EntryCursor entry(next, count, name_bytes_);
+        EntryCursor entry(next, count, node.total, node.name_bytes);
         while (entry.Next()) rename(entry.name_field());
         next = entry.End();
       }
     }
-    for (int field = 0; field < 3; ++field) GetUleb(next);
+    const PackedFunction header(next);
+    next = header.repeats_name() ? rename(header.end) : header.end;
   }
 }
 

@@ -29,7 +29,7 @@ class PackedFunctions {
     explicit Writer(PackedFunctions& functions,
                     std::function<void(size_t run)> sealed = {})
         : functions_(&functions),
-          packer_(functions.name_bytes_),
+          packer_(functions.name_bits_),
           sealed_(std::move(sealed)) {}
 
     absl::Status Add(size_t function, const FunctionTree& tree,
@@ -54,12 +54,12 @@ class PackedFunctions {
     std::vector<ByteBuffer> blocks_;
   };
 
-  explicit PackedFunctions(unsigned name_bytes) : name_bytes_(name_bytes) {}
+  explicit PackedFunctions(unsigned name_bits) : name_bits_(name_bits) {}
 
   void Resize(size_t functions);
 
   size_t size() const { return offsets_.size(); }
-  unsigned name_bytes() const { return name_bytes_; }
+  unsigned name_bits() const { return name_bits_; }
   PackedFunction operator[](size_t function) const {
     assert(function < size() && runs_[function / kFunctionsPerRun] != nullptr);
     return PackedFunction(runs_[function / kFunctionsPerRun] +
@@ -67,18 +67,19 @@ class PackedFunctions {
   }
   FunctionKey key(size_t function) const {
     const PackedFunction packed = (*this)[function];
-    return {PackedNode::NameAt(packed.root, name_bytes_), packed.context};
+    return {packed.Name(name_bits_), packed.context};
   }
   uint64_t total(size_t function) const {
-    return PackedNode((*this)[function].root, name_bytes_).total;
+    return PackedNode((*this)[function].root, name_bits_).total;
   }
+  void Prefetch(std::span<const uint32_t> functions) const;
   // Changes every name in place. The map keeps names distinct and in order.
   void MapNames(std::span<const NameId> name_map);
 
   void AddMemoryUsage(MemoryUsage& usage) const;
 
  private:
-  unsigned name_bytes_;
+  unsigned name_bits_;
   std::vector<ByteBuffer> blocks_;
   std::vector<const uint8_t*> runs_;  // The block of each.
   std::vector<uint32_t> offsets_;
@@ -97,11 +98,14 @@ class PackedSource : public Base {
     return functions_->key(function);
   }
   absl::Status Decode(size_t function, FunctionTree& tree) const final {
-    (*functions_)[function].Unpack(functions_->name_bytes(), tree);
+    (*functions_)[function].Unpack(functions_->name_bits(), tree);
     return absl::OkStatus();
   }
   absl::StatusOr<uint64_t> Total(size_t function) const final {
     return functions_->total(function);
+  }
+  void Prefetch(std::span<const uint32_t> functions) const final {
+    functions_->Prefetch(functions);
   }
   std::shared_ptr<const PackedFunctions> packed() const final {
     return this->frozen() ? functions_ : nullptr;

@@ -1,5 +1,7 @@
 #include "storage/profile/packed_storage.h"
 
+#include "base/bytes.h"
+
 namespace slimprof::internal {
 namespace {
 
@@ -13,41 +15,51 @@ void VisitEntries(EntryCursor& entry, const LineLocation* only, Visit visit) {
   }
 }
 
+// A descent then waits for the next node while it waits for this one's name.
+[[gnu::always_inline]] inline void PrefetchInlinees(const PackedNode& node) {
+  constexpr size_t kFew = 4;
+  if (node.inlinee_count > kFew) return PrefetchLine(node.lists + 64);
+  for (EntryCursor entry = node.Inlinees(); entry.Next();)
+    PrefetchLine(node.Inlinee(entry));
+}
+
 }  // namespace
 
 Name PackedStorage::NameOf(const void* node) const {
   return {&names(),
-          PackedNode::NameAt(static_cast<const uint8_t*>(node), name_bytes_)};
+          PackedNode::NameAt(static_cast<const uint8_t*>(node), name_bits_)};
 }
 
 uint64_t PackedStorage::TotalOf(const void* node) const {
-  return PackedNode::TotalAt(static_cast<const uint8_t*>(node), name_bytes_);
+  const auto* start = static_cast<const uint8_t*>(node);
+  return PackedNode::TakeTotal(start, name_bits_);
 }
 
 NodeMetadata PackedStorage::MetadataOf(const void* node) const {
   if ((*static_cast<const uint8_t*>(node) & kHasRareFields) == 0) return {};
-  const PackedNode packed(node, name_bytes_);
+  const PackedNode packed(node, name_bits_);
   return {packed.checksum, packed.attributes};
 }
 
 std::optional<uint64_t> PackedStorage::SamplesAt(const void* node,
                                                  LineLocation where) const {
-  EntryCursor record = PackedNode(node, name_bytes_).Records();
+  EntryCursor record = PackedNode(node, name_bits_).Records();
   if (!record.SeekLocation(where)) return std::nullopt;
   return record.value();
 }
 
 const void* PackedStorage::FindInlinee(const void* node, LineLocation where,
                                        NameRef callee) const {
-  const PackedNode packed(node, name_bytes_);
+  // It is seldom in the cache, and is needed only after several other misses.
+  PrefetchText(callee.text());
+  const PackedNode packed(node, name_bits_);
   EntryCursor entry = packed.Inlinees();
   if (!entry.SeekLocation(where)) return nullptr;
-  if (names().guid_only_count() == names().size()) callee = callee.guid();
+  if (only_guids_) callee = callee.guid();
   for (size_t tried = 0; tried < kGroupEntries; ++tried) {
-    const uint8_t* inlinee = packed.Inlinee(entry);
-    if (names().Equals(PackedNode::NameAt(inlinee, name_bytes_), callee)) {
-      return inlinee;
-    }
+    const PackedNode inlinee(packed.Inlinee(entry), name_bits_);
+    PrefetchInlinees(inlinee);
+    if (names().Equals(inlinee.name, callee)) return inlinee.start;
     if (!entry.Next() || entry.where() != where) return nullptr;
   }
   return SearchInlinee(packed, where, callee);
@@ -61,7 +73,7 @@ const void* PackedStorage::SearchInlinee(const PackedNode& node,
   if (!wanted) return nullptr;
   const auto compare = [&](const EntryCursor& entry) {
     return SiteOrder(&names()).Compare(
-        entry.where(), PackedNode::NameAt(node.Inlinee(entry), name_bytes_),
+        entry.where(), PackedNode::NameAt(node.Inlinee(entry), name_bits_),
         where, *wanted);
   };
   EntryCursor entry = node.Inlinees();
@@ -72,21 +84,21 @@ const void* PackedStorage::SearchInlinee(const PackedNode& node,
 }
 
 std::optional<Record> PackedStorage::FirstRecord(const void* node) const {
-  EntryCursor record = PackedNode(node, name_bytes_).Records();
+  EntryCursor record = PackedNode(node, name_bits_).Records();
   if (!record.Next()) return std::nullopt;
   return Record{record.where(), record.value()};
 }
 
 std::optional<LineLocation> PackedStorage::FirstCallSite(
     const void* node) const {
-  EntryCursor entry = PackedNode(node, name_bytes_).Inlinees();
+  EntryCursor entry = PackedNode(node, name_bits_).Inlinees();
   if (!entry.Next()) return std::nullopt;
   return entry.where();
 }
 
 void PackedStorage::VisitRecords(const void* node,
                                  FunctionSamples::RecordVisitor visit) const {
-  EntryCursor record = PackedNode(node, name_bytes_).Records();
+  EntryCursor record = PackedNode(node, name_bits_).Records();
   while (record.Next()) visit(record.where(), record.value());
 }
 
@@ -96,7 +108,7 @@ void PackedStorage::VisitCounts(
   const bool targets = kind == CountKind::kCallTarget;
   const unsigned flags = *static_cast<const uint8_t*>(node);
   if ((flags & (targets ? kHasTargets : kHasRareFields)) == 0) return;
-  const PackedNode packed(node, name_bytes_);
+  const PackedNode packed(node, name_bits_);
   EntryCursor entry = targets ? packed.Targets() : packed.Vtables();
   VisitEntries(entry, only, [&] {
     visit(entry.where(), Name(&names(), entry.name()), entry.value());
@@ -105,7 +117,7 @@ void PackedStorage::VisitCounts(
 
 void PackedStorage::VisitInlinees(const void* node, const LineLocation* only,
                                   FunctionSamples::InlineeVisitor visit) const {
-  const PackedNode packed(node, name_bytes_);
+  const PackedNode packed(node, name_bits_);
   EntryCursor entry = packed.Inlinees();
   VisitEntries(entry, only, [&] {
     visit(entry.where(), FunctionSamples(this, packed.Inlinee(entry)));

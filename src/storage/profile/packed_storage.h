@@ -14,10 +14,10 @@ namespace slimprof::internal {
 class PackedStorage : public NodeQueries, public Storage {
  public:
   explicit PackedStorage(Tables tables)
-      : Storage(std::move(tables)), name_bytes_(NameBytes(names().size())) {}
+      : Storage(std::move(tables)), name_bits_(NameBits(names().size())) {}
 
-  PackedStorage(Tables tables, unsigned name_bytes)
-      : Storage(std::move(tables)), name_bytes_(name_bytes) {}
+  PackedStorage(Tables tables, unsigned name_bits)
+      : Storage(std::move(tables)), name_bits_(name_bits) {}
 
   bool frozen() const override { return true; }
 
@@ -41,7 +41,7 @@ class PackedStorage : public NodeQueries, public Storage {
                      FunctionSamples::InlineeVisitor visit) const final;
 
  protected:
-  unsigned name_bytes() const { return name_bytes_; }
+  unsigned name_bits() const { return name_bits_; }
   FunctionSamples HandleOf(const PackedFunction& function) const {
     return {this, function.root, function.head, function.context};
   }
@@ -50,7 +50,8 @@ class PackedStorage : public NodeQueries, public Storage {
   const void* SearchInlinee(const PackedNode& node, LineLocation where,
                             NameRef callee) const;
 
-  unsigned name_bytes_;
+  unsigned name_bits_;
+  bool only_guids_ = names().guid_only_count() == names().size();
 };
 
 }  // namespace slimprof::internal

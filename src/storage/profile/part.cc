@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <tuple>
 #include <utility>
-#include <vector>
 
-#include "base/counts.h"
 #include "base/errors.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
@@ -24,28 +22,16 @@ bool HasUniqueSuffix(const NameTable& names) {
   return false;
 }
 
-struct CountSum {
-  void Add(size_t /*function*/, const FunctionTree& tree) {
-    for (const Record& record : tree.records) sum += record.count;
-  }
-  void Add(const CountSum& other) { sum += other.sum; }
-
-  WideSum sum = 0;
-};
-
 // Whether the contexts have every sample and every function that `summary`
-// counts. That is usual, and takes a third of the time of adding them up.
+// counts. That is usual, and much quicker to tell than to add them up.
 absl::StatusOr<bool> HoldsAllOf(const Summary& summary,
                                 const FunctionSource& source, int threads) {
-  std::vector<bool> is_function(source.names().size());
-  for (size_t i = 0; i < source.size(); ++i)
-    is_function[Index(source.key(i).name)] = true;
-  if (std::cmp_not_equal(std::ranges::count(is_function, true),
-                         summary.num_functions))
-    return false;
-  CountSum counts;
-  RETURN_IF_ERROR(Collect(source, {threads}, counts));
-  return counts.sum == summary.total_count;
+  ASSIGN_OR_RETURN(const auto survey, SurveyOf(source, {threads}));
+  const auto functions = std::ranges::count_if(
+      survey->roles,
+      [](uint8_t roles) { return (roles & kLastFrameRole) != 0; });
+  return survey->samples == summary.total_count &&
+         std::cmp_equal(functions, summary.num_functions);
 }
 
 }  // namespace

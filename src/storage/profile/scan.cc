@@ -1,6 +1,8 @@
 #include "storage/profile/scan.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <utility>
 
 #include "base/parallel.h"
@@ -27,6 +29,11 @@ absl::Status ScanRuns(
   absl::Status status = RunTasks(work, [&](size_t worker, size_t task) {
     const size_t begin = task * kFunctionsPerRun;
     const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
+    // The metadata of contexts lies in another order.
+    std::array<uint32_t, kFunctionsPerRun> run;
+    std::iota(run.begin(), run.end(), begin);
+    if (source.contexts() != nullptr)
+      source.Prefetch({run.data(), end - begin});
     RETURN_IF_ERROR(visit(worker, begin, end));
     progress.Advance(end - begin);
     return absl::OkStatus();
@@ -102,7 +109,8 @@ absl::Status EncodeInOrder(const FunctionSource& source,
         auto& [tree, encoded] = scratch[worker];
         encoded.bytes.Clear();
         encoded.metadata.Clear();
-        for (const uint32_t function : batches[batch]) {
+        for (size_t i = 0; const uint32_t function : batches[batch]) {
+          source.PrefetchFrom(batches[batch], i++);
           RETURN_IF_ERROR(source.Decode(function, tree));
           encode(function, tree, encoded);
         }

@@ -58,15 +58,18 @@ void Surveyor::Add(size_t function, const FunctionTree& tree) {
                        (inlined ? kInlineeMetadata : 0);
   }
   uint64_t largest = found_.largest_count;
+  WideSum samples = found_.samples;
   for (const Record& record : tree.records) {
     locations |= Ordinal(record.where);
     largest = std::max(largest, record.count);
+    samples += record.count;
   }
   for (const NamedCount& target : tree.targets) {
     Mark(target.name, kTargetRole);
     largest = std::max(largest, target.count);
   }
   found_.largest_count = largest;
+  found_.samples = samples;
   for (const NamedCount& vtable : tree.vtables) {
     Mark(vtable.name, kVtableRole);
     locations |= Ordinal(vtable.where);
@@ -84,6 +87,7 @@ void Surveyor::Add(const Surveyor& other) {
   found_ = {found_.features | other.found_.features,
             found_.discriminator_bits | other.found_.discriminator_bits,
             std::max(found_.largest_count, other.found_.largest_count),
+            found_.samples + other.found_.samples,
             std::min(found_.line_out_of_range, other.found_.line_out_of_range)};
   if (counts_ && other.counts_) counts_->Add(*other.counts_);
 }
@@ -95,7 +99,7 @@ std::shared_ptr<Survey> Surveyor::Finish(const FunctionSource& source) {
       for (ContextId id = source.key(function).context;
            id != kNoContext && !seen[Index(id)]; id = trie->vertex(id).parent) {
         seen[Index(id)] = true;
-        const ContextTrie::Vertex& vertex = trie->vertex(id);
+        const ContextTrie::Vertex vertex = trie->vertex(id);
         if (vertex.name != kNoName) Mark(vertex.name, kFrameRole);
         AddLocations(function, vertex.call_site);
       }

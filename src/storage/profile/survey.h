@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/counts.h"
 #include "storage/profile/scan.h"
 #include "storage/profile/summary_builder.h"
 
@@ -40,6 +41,7 @@ struct Findings {
   unsigned features = 0;
   uint32_t discriminator_bits = 0;  // Of all of them, or-ed together.
   uint64_t largest_count = 0;       // On a line or of a call target.
+  WideSum samples = 0;              // On all lines.
   // The first function with a line above kMaxLineOffset, if below SIZE_MAX.
   size_t line_out_of_range = SIZE_MAX;
 };

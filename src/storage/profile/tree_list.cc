@@ -11,7 +11,7 @@ namespace slimprof::internal {
 // The tables may grow, so names take their full width.
 TreeList::TreeList(Tables tables)
     : PackedSource(std::move(tables)),
-      growing_(std::make_shared<PackedFunctions>(sizeof(NameId))),
+      growing_(std::make_shared<PackedFunctions>(NameBits(kMaxIds))),
       writer_(*growing_) {
   functions_ = growing_;
 }

@@ -1,6 +1,7 @@
 #include "storage/profile/union_source.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "base/counts.h"
@@ -14,6 +15,7 @@ namespace {
 // Parts are decoded until they hold this many entries, or half of the sum so
 // far, and then added at once. That bounds memory and keeps the time linear.
 constexpr size_t kBatchEntries = size_t{1} << 16U;
+constexpr size_t kSpareEntries = size_t{1} << 13U;
 
 // Replaces `names` with their new spellings, and returns the way there.
 absl::StatusOr<NameMap> Rename(const UnionOptions& options,
@@ -44,7 +46,8 @@ absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
       ASSIGN_OR_RETURN(renames[i], Rename(options, tables.back()));
     }
   }
-  ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(tables));
+  ASSIGN_OR_RETURN(MergedNames merged,
+                   MergeNameTables(tables, options.threads));
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (renames[i].ids.empty()) continue;
     for (NameId& id : renames[i].ids) id = merged.maps[i](id);
@@ -136,8 +139,25 @@ FunctionKey UnionSource::key(size_t function) const {
   return contexts()->Key(ToContextId(keys_[function]));
 }
 
-absl::Status UnionSource::DecodePart(Part part, FunctionTree& tree,
+// Functions are mostly decoded in order, and so then are their parts.
+void UnionSource::PrefetchFrom(const Part* part) const {
+  constexpr size_t kBatch = 16;
+  const size_t first = part - parts_.data();
+  if (first % kBatch != 0) return;
+  const size_t end = std::min(first + kBatch, parts_.size());
+  std::array<uint32_t, kBatch> functions;
+  for (size_t i = first; i < end;) {
+    const uint32_t input = parts_[i].input;
+    size_t count = 0;
+    for (; i < end && parts_[i].input == input; ++i)
+      functions[count++] = parts_[i].function;
+    inputs_[input].source->Prefetch({functions.data(), count});
+  }
+}
+
+absl::Status UnionSource::DecodePart(const Part& part, FunctionTree& tree,
                                      Problems& problems) const {
+  PrefetchFrom(&part);
   const Input& input = inputs_[part.input];
   RETURN_IF_ERROR(input.source->Decode(part.function, tree));
   tree.MapNames(input.names.ids);
@@ -167,8 +187,13 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
   if (parts.size() == 1 && inputs_[parts[0].input].weight == 1) {
     return DecodePart(parts[0], tree, problems);
   }
-  std::deque<FunctionTree> trees;
+  decltype(spare_) taken;
+  if (const std::scoped_lock lock(spare_mutex_); !spare_.empty())
+    taken.splice(taken.end(), spare_, spare_.begin());
+  std::deque<FunctionTree>& trees =
+      taken.empty() ? taken.emplace_back() : taken.front();
   std::vector<MergePart> batch;
+  batch.reserve(std::min<size_t>(parts.size(), 64));
   for (size_t next = 0; next < parts.size();) {
     batch.clear();
     size_t entries = 0;
@@ -202,6 +227,14 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
       Add(problems[parts[i].input], added.problem, added.samples_left_out);
     }
   }
+  // Each tree would else grow to the largest part that ever had its place.
+  size_t room = 0;
+  for (const FunctionTree& part : trees)
+    room += part.nodes.capacity() + part.records.capacity() +
+            part.targets.capacity() + part.vtables.capacity();
+  if (room > kSpareEntries) return absl::OkStatus();
+  const std::scoped_lock lock(spare_mutex_);
+  spare_.splice(spare_.end(), taken);
   return absl::OkStatus();
 }
 
@@ -247,7 +280,7 @@ void UnionSource::AddMemoryUsage(MemoryUsage& usage) const {
 
 absl::StatusOr<bool> UnionSource::DecodeInput(size_t function, size_t input,
                                               FunctionTree& tree) const {
-  for (const Part part : PartsOf(function)) {
+  for (const Part& part : PartsOf(function)) {
     if (part.input != input) continue;
     Problems problems;
     RETURN_IF_ERROR(DecodePart(part, tree, problems));

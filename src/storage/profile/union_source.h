@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -33,6 +35,7 @@ struct UnionOptions {
   bool drop_contexts = false;
   // If set, gives the new spelling of a name, or none to keep it.
   std::function<std::optional<NameRef>(NameRef)> rename = {};
+  int threads = 1;  // For uniting the names.
 };
 
 // "INPUT: FUNCTION: PROBLEM", as LLVM words it. `input` may be empty.
@@ -100,10 +103,11 @@ class UnionSource final : public FunctionSource {
   }
   // The problems of one function, by input.
   using Problems = std::map<size_t, Notice>;
-  absl::Status DecodePart(Part part, FunctionTree& tree,
+  absl::Status DecodePart(const Part& part, FunctionTree& tree,
                           Problems& problems) const;
   absl::Status AddParts(std::span<const Part> parts, size_t batch_entries,
                         FunctionTree& tree, Problems& problems) const;
+  void PrefetchFrom(const Part* part) const;
   void Note(size_t function, const Problems& problems) const;
 
   Collision collision_;
@@ -113,6 +117,10 @@ class UnionSource final : public FunctionSource {
   // Function i is the sum of parts_[first_part_[i]] up to the next one's first.
   std::vector<uint32_t> first_part_;
   std::vector<Part> parts_;
+
+  // The trees that parts are decoded into, while no thread has them.
+  mutable std::mutex spare_mutex_;
+  mutable std::list<std::deque<FunctionTree>> spare_;
 
   mutable std::mutex notices_mutex_;
   mutable std::map<std::pair<size_t, size_t>, Notice> notices_;

@@ -3,6 +3,7 @@
 #ifndef SLIMPROF_STORAGE_PROFILE_VIEW_H_
 #define SLIMPROF_STORAGE_PROFILE_VIEW_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -31,6 +32,12 @@ class View : public Base {
   }
   absl::Status CheckUnchanged(Freshness freshness) const override {
     return source_->CheckUnchanged(freshness);
+  }
+  void Prefetch(std::span<const uint32_t> functions) const override {
+    std::array<uint32_t, FunctionSource::kPrefetchBatch> inner;
+    for (size_t i = 0; i < functions.size(); ++i)
+      inner[i] = static_cast<uint32_t>(Inner(functions[i]));
+    source_->Prefetch({inner.data(), functions.size()});
   }
   void Release(size_t begin, size_t end) const override {
     source_->ReleaseRun(Inner(begin), Inner(end - 1), end - begin);

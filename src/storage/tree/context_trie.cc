@@ -123,7 +123,7 @@ void ContextTrie::AppendTo(ContextId id, const NameTable& names,
 
 std::optional<ContextId> ContextTrie::Find(const Vertex& vertex) const {
   const auto position = index_.Find(HashVertex(vertex), [&](uint32_t i) {
-    return vertices_[i + 1] == vertex;
+    return this->vertex(ToContextId(i + 1)) == vertex;
   });
   if (!position) return std::nullopt;
   return ToContextId(*position + 1);
@@ -131,8 +131,8 @@ std::optional<ContextId> ContextTrie::Find(const Vertex& vertex) const {
 
 inline bool ContextTrie::SiblingBefore(ContextId a, ContextId b,
                                        const NameTable& names) const {
-  const Vertex& left = vertex(a);
-  const Vertex& right = vertex(b);
+  const Vertex left = vertex(a);
+  const Vertex right = vertex(b);
   if (left.call_site != right.call_site)
     return left.call_site < right.call_site;
   // A tail is a prefix of the contexts that call from its location.
@@ -162,10 +162,12 @@ ContextTrie::ChildLists ContextTrie::ListChildren(
     const NameTable& names) const {
   ChildLists lists{std::vector<uint32_t>(size() + 1),
                    std::vector<ContextId>(size() - 1)};
-  for (size_t i = 1; i < size(); ++i) ++lists.begin[Index(vertices_[i].parent)];
+  for (size_t i = 1; i < size(); ++i)
+    ++lists.begin[Index(vertex(ToContextId(i)).parent)];
   std::partial_sum(lists.begin.begin(), lists.begin.end(), lists.begin.begin());
   for (size_t i = size() - 1; i > 0; --i) {
-    lists.ids[--lists.begin[Index(vertices_[i].parent)]] = ToContextId(i);
+    lists.ids[--lists.begin[Index(vertex(ToContextId(i)).parent)]] =
+        ToContextId(i);
   }
   const auto before = [&](ContextId a, ContextId b) {
     return SiblingBefore(a, b, names);
@@ -237,9 +239,11 @@ absl::StatusOr<ContextId> ContextTrie::Intern(const Vertex& vertex) {
   assert(Index(vertex.parent) < size());
   if (const auto id = Find(vertex)) return *id;
   if (size() > kMaxIds) return OutOfIds("calling contexts");
-  vertices_.push_back(vertex);
-  index_.Append(HashVertex(vertex), size() - 2,
-                [this](size_t i) { return HashVertex(vertices_[i + 1]); });
+  vertices_.Append({Index(vertex.parent), Index(vertex.name) + 1,
+                    vertex.call_site.line, vertex.call_site.discriminator});
+  index_.Append(HashVertex(vertex), size() - 2, [this](size_t i) {
+    return HashVertex(this->vertex(ToContextId(i + 1)));
+  });
   return ToContextId(size() - 1);
 }
 
@@ -264,7 +268,7 @@ absl::StatusOr<std::vector<ContextId>> ContextTrie::InternAll(
   if (size() == 1) Reserve(other.size() - 1);
   std::vector<ContextId> ids(other.size(), kNoContext);
   for (size_t i = 1; i < other.size(); ++i) {
-    Vertex vertex = other.vertices_[i];
+    Vertex vertex = other.vertex(ToContextId(i));
     vertex.parent = ids[Index(vertex.parent)];
     if (vertex.name != kNoName && !name_map.empty()) {
       assert(Index(vertex.name) < name_map.size());
@@ -277,24 +281,24 @@ absl::StatusOr<std::vector<ContextId>> ContextTrie::InternAll(
 
 void ContextTrie::Reserve(size_t contexts) {
   if (contexts <= index_.capacity()) return;
-  vertices_.reserve(contexts + 1);
+  vertices_.Reserve(contexts + 1);
   Reindex(contexts);
 }
 
 void ContextTrie::ShrinkToFit() {
-  vertices_.shrink_to_fit();
+  vertices_.ShrinkToFit();
   if (index_.capacity() > size() + (size() / 8)) Reindex(size() - 1);
 }
 
 void ContextTrie::Reindex(size_t capacity) {
   index_ = HashIndex(capacity);
   for (size_t i = 1; i < size(); ++i) {
-    index_.Insert(HashVertex(vertices_[i]), i - 1);
+    index_.Insert(HashVertex(vertex(ToContextId(i))), i - 1);
   }
 }
 
 uint64_t ContextTrie::HeapBytes() const {
-  uint64_t bytes = AllocatedBytes(vertices_) + index_.HeapBytes();
+  uint64_t bytes = vertices_.HeapBytes() + index_.HeapBytes();
   if (const ChildLists* lists = children_.Peek()) {
     bytes +=
         (lists->begin.capacity() + lists->ids.capacity()) * sizeof(uint32_t);

@@ -19,6 +19,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/once.h"
+#include "base/packed_rows.h"
 #include "names/hash_index.h"
 #include "names/name_table.h"
 #include "slimprof/types.h"
@@ -48,9 +49,14 @@ class ContextTrie {
 
   // The number of ids, the root's included.
   size_t size() const { return vertices_.size(); }
-  const Vertex& vertex(ContextId id) const {
-    assert(Index(id) < size());
-    return vertices_[Index(id)];
+  Vertex vertex(ContextId id) const {
+    const size_t row = Index(id);
+    return {ToContextId(vertices_.At(row, 0)),
+            NameId{vertices_.At(row, 1) - 1},
+            {vertices_.At(row, 2), vertices_.At(row, 3)}};
+  }
+  void Prefetch(ContextId id) const {
+    PrefetchLine(vertices_.Address(Index(id)));
   }
 
   // Of the last frame.
@@ -119,7 +125,8 @@ class ContextTrie {
   ChildLists ListChildren(const NameTable& names) const;
   void Reindex(size_t capacity);
 
-  std::vector<Vertex> vertices_;
+  // The fields of Vertex. A name is stored plus one, so that kNoName is 0.
+  PackedRows<4> vertices_;
   HashIndex index_;
   // These two are built once, and describe the trie as it was then.
   Once<ChildLists> children_;

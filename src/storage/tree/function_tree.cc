@@ -51,6 +51,12 @@ bool IsCanonical(const FunctionTree& tree, const NameTable* names) {
          tree.Depth() <= kMaxInlineDepth;
 }
 
+void CopyNodes(const FunctionTree& from, std::span<const Node> nodes,
+               FunctionTree& to) {
+  for (const Node& node : nodes)
+    to.nodes.push_back(CopyEntries(from, node, to));
+}
+
 std::string TooDeepMessage() {
   return "inlining is deeper than the limit of " +
          std::to_string(kMaxInlineDepth);

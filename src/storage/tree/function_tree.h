@@ -96,6 +96,24 @@ inline std::span<const NamedCount> TakeAt(std::span<const NamedCount>& counts,
   return taken;
 }
 
+// Copies the entries of `node`, which is of `from`, to `to`. Returns the node
+// as it would be there.
+inline Node CopyEntries(const FunctionTree& from, Node node, FunctionTree& to) {
+  const auto copy = [](auto entries, auto& array) {
+    const size_t first = array.size();
+    for (const auto& entry : entries) array.push_back(entry);
+    return RangeFrom(first, array);
+  };
+  node.records = copy(from.RecordsOf(node), to.records);
+  node.targets = copy(from.TargetsOf(node), to.targets);
+  node.vtables = copy(from.VtablesOf(node), to.vtables);
+  return node;
+}
+
+// Appends `nodes`, which are of `from`, with their entries.
+void CopyNodes(const FunctionTree& from, std::span<const Node> nodes,
+               FunctionTree& to);
+
 // For a node that lies deeper than kMaxInlineDepth.
 std::string TooDeepMessage();
 

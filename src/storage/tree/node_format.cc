@@ -14,13 +14,13 @@ Range UnpackCounts(EntryCursor& entry, std::vector<NamedCount>& counts) {
 }
 
 void UnpackNode(const uint8_t* start, LineLocation call_site,
-                unsigned name_bytes, FunctionTree& tree) {
-  const PackedNode packed(start, name_bytes);
+                unsigned name_bits, FunctionTree& tree) {
+  const PackedNode packed(start, name_bits);
   const size_t index = tree.nodes.size();
   tree.nodes.emplace_back();
   EntryCursor inlinee = packed.Inlinees();
   while (inlinee.Next()) {
-    UnpackNode(packed.Inlinee(inlinee), inlinee.where(), name_bytes, tree);
+    UnpackNode(packed.Inlinee(inlinee), inlinee.where(), name_bits, tree);
   }
   Node& node = tree.nodes[index];
   node.call_site = call_site;
@@ -31,23 +31,23 @@ void UnpackNode(const uint8_t* start, LineLocation call_site,
   node.attributes = packed.attributes;
 
   const size_t first = tree.records.size();
-  EntryCursor record(inlinee.End(), packed.record_count, 0);
+  EntryCursor record = packed.Records(inlinee);
   while (record.Next())
     tree.records.emplace_back(record.where(), record.value());
   node.records = RangeFrom(first, tree.records);
   if (packed.target_count + packed.vtable_count == 0) return;
-  EntryCursor target(record.End(), packed.target_count, name_bytes);
+  EntryCursor target = packed.Targets(record);
   node.targets = UnpackCounts(target, tree.targets);
-  EntryCursor vtable(target.End(), packed.vtable_count, name_bytes);
+  EntryCursor vtable = packed.Vtables(target);
   node.vtables = UnpackCounts(vtable, tree.vtables);
 }
 
 }  // namespace
 
-void PackedFunction::Unpack(unsigned name_bytes, FunctionTree& tree) const {
+void PackedFunction::Unpack(unsigned name_bits, FunctionTree& tree) const {
   tree.Clear();
   tree.head = head;
-  UnpackNode(root, {}, name_bytes, tree);
+  UnpackNode(root, {}, name_bits, tree);
 }
 
 }  // namespace slimprof::internal

@@ -2,16 +2,16 @@
 // our own, so nothing here checks them.
 //
 //   function = uleb head  uleb context  uleb distance back to the root node
-//   node     = flags  name  uleb total  [uleb counts that the flags cannot
-//   hold]
+//              [the root's name, if the root is far away]
+//   node     = word  [uleb total]  [uleb counts that the flags cannot hold]
 //              [uleb checksum  uleb attributes  uleb vtable count]
 //              list of inlinees, of records, of call targets, of vtables
-//   list     = [u32 end of each group, if there are several]  entries
-//   entry    = control  line  discriminator  value  [name]
+//   word     = 8 bits of flags, 2 of length, the name, then the total
+//   list     = [the end of each group, if there are several]  entries
 //
-// Most nodes have a record or two of small numbers, so an entry has one control
-// byte that gives the widths of its fields, and is decoded without branches.
-// Lines are deltas within a group, and groups allow a binary search. An
+// An entry is as entry_format.h describes, and that of a call target or a
+// vtable is followed by a name. Lines are steps within a group, and groups
+// allow a binary search. A group's first value may repeat the node's total. An
 // inlinee's value is the distance back to its node, which several callers may
 // share.
 #ifndef SLIMPROF_STORAGE_TREE_NODE_FORMAT_H_
@@ -19,10 +19,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 #include "base/bytes.h"
+#include "storage/tree/entry_format.h"
 #include "storage/tree/function_tree.h"
 #include "storage/tree/keys.h"
 
@@ -38,38 +40,17 @@ inline constexpr unsigned kInlineeCountShift = 3;
 inline constexpr unsigned kHasTargets = 0x40;
 inline constexpr unsigned kHasRareFields = 0x80;
 
-// A control byte is line class + 8 * (discriminator bytes + 5 * value class).
-// Line classes up to kMaxBareLine are the delta itself.
-inline constexpr uint32_t kMaxBareLine = 4;
-inline constexpr std::array<uint8_t, 8> kLineBytes = {0, 0, 0, 0, 0, 1, 2, 4};
-inline constexpr std::array<uint8_t, 6> kValueBytes = {0, 1, 2, 3, 4, 8};
+// The word takes the bytes that its name reaches into, and as many more as its
+// length says. A total below the length means that a ULEB follows in its place.
+inline constexpr unsigned kLengthShift = 8;
+inline constexpr unsigned kMaxLength = 3;
+inline constexpr unsigned kNameShift = 10;
 
-struct alignas(8) EntryShape {
-  uint8_t bare_line;
-  uint8_t line_bytes;
-  uint8_t discriminator_at;
-  uint8_t discriminator_bytes;
-  uint8_t value_at;
-  uint8_t value_bytes;
-  uint8_t size;
-};
-
-inline constexpr auto kEntryShapes = [] {
-  std::array<EntryShape, 240> shapes{};
-  for (unsigned control = 0; control < shapes.size(); ++control) {
-    EntryShape& shape = shapes[control];
-    shape.bare_line =
-        static_cast<uint8_t>(control % 8 <= kMaxBareLine ? control % 8 : 0);
-    shape.line_bytes = kLineBytes[control % 8];
-    shape.discriminator_at = static_cast<uint8_t>(1 + shape.line_bytes);
-    shape.discriminator_bytes = static_cast<uint8_t>(control / 8 % 5);
-    shape.value_at = static_cast<uint8_t>(shape.discriminator_at +
-                                          shape.discriminator_bytes);
-    shape.value_bytes = kValueBytes[control / 40];
-    shape.size = static_cast<uint8_t>(shape.value_at + shape.value_bytes);
-  }
-  return shapes;
-}();
+// The width of an id into a table of `names` names.
+constexpr unsigned NameBits(size_t names) {
+  return static_cast<unsigned>(std::bit_width(names | 1U));
+}
+constexpr unsigned BytesFor(unsigned bits) { return (bits + 7) / 8; }
 
 inline constexpr std::array<uint64_t, 9> kByteMasks = [] {
   std::array<uint64_t, 9> masks{};
@@ -94,25 +75,41 @@ constexpr size_t GroupCount(size_t entries) {
   return (entries + kGroupEntries - 1) / kGroupEntries;
 }
 
+// The width of the end of a group, in a list of that many entries.
+constexpr unsigned GroupEndBytes(size_t entries) {
+  return entries < 0xffff / (kMaxEntrySize + sizeof(NameId) + 1) ? 2 : 4;
+}
+
 // Steps through one list. The accessors describe the entry that Next() read.
 class EntryCursor {
  public:
   // `name_bytes` is 0 if the entries have no names.
-  EntryCursor(const uint8_t* list, size_t count, unsigned name_bytes)
+  EntryCursor(const uint8_t* list, size_t count, uint64_t total,
+              unsigned name_bytes = 0)
       : list_(list),
-        next_(count > kGroupEntries ? list + (4 * GroupCount(count)) : list),
+        next_(count > kGroupEntries
+                  ? list + (GroupEndBytes(count) * GroupCount(count))
+                  : list),
         count_(count),
+        total_(total),
         name_bytes_(name_bytes) {}
 
-  bool Next() {
+  [[gnu::always_inline]] bool Next() {
     if (index_ == count_) return false;
-    if (index_++ % kGroupEntries == 0) where_.line = 0;
-    const EntryShape& shape = kEntryShapes[*next_];
-    where_.line += static_cast<uint32_t>(
-        shape.bare_line + LoadBytes(next_ + 1, shape.line_bytes));
-    where_.discriminator = static_cast<uint32_t>(
-        LoadBytes(next_ + shape.discriminator_at, shape.discriminator_bytes));
-    value_ = LoadBytes(next_ + shape.value_at, shape.value_bytes);
+    if (index_++ % kGroupEntries == 0) {
+      where_.line = 0;
+      last_ = total_;
+    }
+    const EntryShape& shape = kEntryTables.shapes[*next_];
+    where_.line +=
+        shape.bare_line + (Load<uint32_t>(next_ + 1) & shape.line_mask);
+    where_.discriminator =
+        shape.bare_discriminator |
+        (Load<uint32_t>(next_ + shape.discriminator_word_at) &
+         shape.discriminator_mask);
+    value_ = (Load<uint64_t>(next_ + shape.value_at) & shape.value_mask) |
+             (last_ & shape.repeat_mask);
+    last_ = LastUnlessZero(value_, last_);
     next_ += shape.size + name_bytes_;
     return true;
   }
@@ -125,7 +122,7 @@ class EntryCursor {
   // On a new cursor, reads up to the first entry for which `before(cursor)` is
   // false. Tells whether there is one.
   template <typename Before>
-  bool Seek(Before before) {
+  [[gnu::always_inline]] bool Seek(Before before) {
     if (count_ > kGroupEntries) {
       size_t low = 0;
       for (size_t high = GroupCount(count_); high - low > 1;) {
@@ -144,7 +141,7 @@ class EntryCursor {
   }
 
   // Tells whether an entry is at `where`, and reads up to the first.
-  bool SeekLocation(LineLocation where) {
+  [[gnu::always_inline]] bool SeekLocation(LineLocation where) {
     return Seek([where](const EntryCursor& entry) {
              return Ordinal(entry.where()) < Ordinal(where);
            }) &&
@@ -156,14 +153,15 @@ class EntryCursor {
     if (count_ > kGroupEntries) return GroupEnd(GroupCount(count_) - 1);
     const uint8_t* end = next_;
     for (size_t i = index_; i < count_; ++i) {
-      end += kEntryShapes[*end].size + name_bytes_;
+      end += kEntryTables.shapes[*end].size + name_bytes_;
     }
     return end;
   }
 
  private:
   const uint8_t* GroupEnd(size_t group) const {
-    return list_ + Load<uint32_t>(list_ + (4 * group));
+    const unsigned bytes = GroupEndBytes(count_);
+    return list_ + LoadBytes(list_ + (bytes * group), bytes);
   }
   void JumpToGroup(size_t group) {
     next_ = GroupEnd(group - 1);
@@ -174,19 +172,21 @@ class EntryCursor {
   const uint8_t* next_;
   size_t index_ = 0;
   size_t count_;
+  uint64_t total_;
   unsigned name_bytes_;
   LineLocation where_;
   uint64_t value_ = 0;
+  uint64_t last_ = 0;
 };
 
 // The header of a node, and the way to its lists.
 struct PackedNode {
-  [[gnu::always_inline]] PackedNode(const void* node, unsigned name_width)
+  [[gnu::always_inline]] PackedNode(const void* node, unsigned name_bits)
       : start(static_cast<const uint8_t*>(node)),
-        lists(start + 1 + name_width),
-        name_bytes(name_width),
-        name(NameAt(start, name_width)),
-        total(GetWordUleb(lists)),
+        lists(start),
+        name_bytes(BytesFor(name_bits)),
+        name(NameAt(start, name_bits)),
+        total(TakeTotal(lists, name_bits)),
         record_count(*start & kCountEscape),
         inlinee_count((*start >> kInlineeCountShift) & kCountEscape) {
     if (record_count == kCountEscape) record_count = GetUleb(lists);
@@ -201,23 +201,43 @@ struct PackedNode {
     }
   }
 
-  static NameId NameAt(const uint8_t* node, unsigned name_width) {
-    return ToNameId(LoadBytes(node + 1, name_width));
+  static NameId NameAt(const uint8_t* node, unsigned name_bits) {
+    return ToNameId((Load<uint64_t>(node) >> kNameShift) &
+                    ((uint64_t{1} << name_bits) - 1));
+  }
+  static void SetName(uint8_t* node, unsigned name_bits, NameId name) {
+    const uint64_t change = Index(NameAt(node, name_bits)) ^ Index(name);
+    Store(node, Load<uint64_t>(node) ^ change << kNameShift);
   }
 
-  static uint64_t TotalAt(const uint8_t* node, unsigned name_width) {
-    node += 1 + name_width;
-    return GetWordUleb(node);
+  // Moves `node` past its word and total.
+  [[gnu::always_inline]] static uint64_t TakeTotal(const uint8_t*& node,
+                                                   unsigned name_bits) {
+    const auto word = Load<uint64_t>(node);
+    const unsigned length = (word >> kLengthShift) & kMaxLength;
+    const unsigned bytes = BytesFor(kNameShift + name_bits) + length;
+    const uint64_t total =
+        (word & kByteMasks[bytes]) >> (kNameShift + name_bits);
+    node += bytes;
+    if (total < length) [[unlikely]]
+      return GetUleb(node);
+    return total;
   }
 
-  EntryCursor Inlinees() const { return {lists, inlinee_count, 0}; }
-  EntryCursor Records() const { return {Inlinees().End(), record_count, 0}; }
-  EntryCursor Targets() const {
-    return {Records().End(), target_count, name_bytes};
+  EntryCursor Inlinees() const { return {lists, inlinee_count, total}; }
+  // These take the cursor of the list before.
+  EntryCursor Records(const EntryCursor& inlinees) const {
+    return {inlinees.End(), record_count, total};
   }
-  EntryCursor Vtables() const {
-    return {Targets().End(), vtable_count, name_bytes};
+  EntryCursor Targets(const EntryCursor& records) const {
+    return {records.End(), target_count, total, name_bytes};
   }
+  EntryCursor Vtables(const EntryCursor& targets) const {
+    return {targets.End(), vtable_count, total, name_bytes};
+  }
+  EntryCursor Records() const { return Records(Inlinees()); }
+  EntryCursor Targets() const { return Targets(Records()); }
+  EntryCursor Vtables() const { return Vtables(Targets()); }
   const uint8_t* Inlinee(const EntryCursor& entry) const {
     return start - entry.value();
   }
@@ -236,23 +256,32 @@ struct PackedNode {
 };
 
 struct PackedFunction {
-  explicit PackedFunction(const uint8_t* start) {
-    const uint8_t* next = start;
-    head = GetUleb(next);
-    context = ToContextId(GetUleb(next));
-    root = start - GetUleb(next);
+  explicit PackedFunction(const uint8_t* header) : start(header), end(header) {
+    head = GetUleb(end);
+    context = ToContextId(GetUleb(end));
+    root = start - GetUleb(end);
+  }
+
+  // Finding a function by name would else take one cache miss after the other.
+  static bool RepeatsName(ContextId context, size_t distance) {
+    return context == kNoContext && distance > 64;
+  }
+  bool repeats_name() const { return RepeatsName(context, start - root); }
+  NameId Name(unsigned name_bits) const {
+    PrefetchLine(root);
+    return repeats_name() ? ToNameId(LoadBytes(end, BytesFor(name_bits)))
+                          : PackedNode::NameAt(root, name_bits);
   }
 
   // Replaces `tree`.
-  void Unpack(unsigned name_bytes, FunctionTree& tree) const;
+  void Unpack(unsigned name_bits, FunctionTree& tree) const;
 
+  const uint8_t* start;
+  const uint8_t* end;  // Of the header, but for the name.
   uint64_t head;
   ContextId context;
   const uint8_t* root;
 };
-
-// The width of an id into a table of `names` names.
-constexpr unsigned NameBytes(size_t names) { return ByteWidth(names | 1U); }
 
 }  // namespace slimprof::internal
 

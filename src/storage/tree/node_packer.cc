@@ -17,12 +17,13 @@ constexpr size_t kMaxBlockBytes = 0xffffff00;
 
 }  // namespace
 
-NodePacker::NodePacker(unsigned name_bytes)
-    : name_bytes_(name_bytes), seen_(kFirstSlots) {}
+NodePacker::NodePacker(unsigned name_bits)
+    : name_bits_(name_bits), seen_(kFirstSlots) {}
 
 bool NodePacker::CanHold(const NodeParts& node) const {
   const auto fits = [this](const auto& entry) {
-    return entry.name != kNoName && ByteWidth(Index(entry.name)) <= name_bytes_;
+    return entry.name != kNoName &&
+           uint64_t{Index(entry.name)} >> name_bits_ == 0;
   };
   return fits(node) && std::ranges::all_of(node.targets, fits) &&
          std::ranges::all_of(node.vtables, fits) &&
@@ -51,7 +52,7 @@ uint32_t NodePacker::PlaceNode(const NodeParts& node, NodeHash node_hash) {
   // The first turn tries the match. Choosing `at` without a branch lets the
   // writing begin while the slot is still on its way from memory.
   for (uint32_t at = seen.hash == hash ? seen.offset : offset;; at = offset) {
-    const WrittenNode written = WriteNode(node, at, name_bytes_, out);
+    const WrittenNode written = WriteNode(node, at, name_bits_, out);
     if (at == offset) {
       Commit(written);
       Remember({hash, offset});
@@ -99,16 +100,26 @@ absl::StatusOr<uint32_t> NodePacker::AppendFunction(uint64_t head,
         "neighbouring functions take more than 4 GiB even when packed");
   }
   assert(root < offset);
-  char* out = PutUleb(block_.Reserve(3 * kMaxUlebBytes), head);
-  block_.Commit(PutUleb(PutUleb(out, Index(context)), offset - root));
+  char* out = PutUleb(block_.Reserve(4 * kMaxUlebBytes), head);
+  out = PutUleb(PutUleb(out, Index(context)), offset - root);
+  if (PackedFunction::RepeatsName(context, offset - root)) {
+    Store(out, PackedNode::NameAt(
+                   reinterpret_cast<const uint8_t*>(block_.data()) + root,
+                   name_bits_));
+    out += BytesFor(name_bits_);
+  }
+  block_.Commit(out);
   return static_cast<uint32_t>(offset);
 }
 
-std::span<NodePacker::Origin> NodePacker::origins(size_t file_bytes) {
+NodePacker::Origins NodePacker::origins(size_t file_bytes) {
   const size_t slots =
       std::clamp(std::bit_ceil(file_bytes / 128), kFirstSlots, kMaxSlots);
-  if (origins_.size() < slots) origins_.assign(slots, {});
-  return origins_;
+  if (origins_.size() < slots) {
+    origins_.assign(slots, {});
+    origin_tags_.assign(slots, 0);
+  }
+  return {origins_, origin_tags_.data()};
 }
 
 ByteBuffer NodePacker::Seal() {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -51,6 +52,13 @@ class NodePacker {
     uint16_t height = 0;
   };
 
+  struct Origins {
+    std::span<Origin> slots;
+    // A byte of each slot's hash. These stay in the cache, and the slots do
+    // not.
+    uint8_t* tags;
+  };
+
   // Unlike a vector, it grows once for a whole list, and never clears.
   template <typename T>
   struct Stack {
@@ -86,7 +94,7 @@ class NodePacker {
     Stack<PlacedInlinee> inlinees;
   };
 
-  explicit NodePacker(unsigned name_bytes);
+  explicit NodePacker(unsigned name_bits);
 
   // `tree` is canonical. Returns the function's offset in the open block.
   absl::StatusOr<uint32_t> Add(const FunctionTree& tree, ContextId context);
@@ -101,14 +109,14 @@ class NodePacker {
   uint32_t PlaceNode(const NodeParts& node, NodeHash node_hash);
   [[gnu::always_inline]] uint32_t AppendNode(const NodeParts& node) {
     const size_t offset = block_.size();
-    Commit(WriteNode(node, offset, name_bytes_, Reserve(node)));
+    Commit(WriteNode(node, offset, name_bits_, Reserve(node)));
     return static_cast<uint32_t>(offset);
   }
   absl::StatusOr<uint32_t> AppendFunction(uint64_t head, ContextId context,
                                           uint32_t root);
   // A table whose size is a power of two, and that Seal() empties. It grows to
   // suit `file_bytes`.
-  std::span<Origin> origins(size_t file_bytes);
+  Origins origins(size_t file_bytes);
 
   size_t open_bytes() const { return block_.size(); }
   // Takes the open block, and starts another.
@@ -135,12 +143,13 @@ class NodePacker {
   }
   void Remember(Seen seen);
 
-  unsigned name_bytes_;
+  unsigned name_bits_;
   ByteBuffer block_;
   uint64_t record_bytes_ = 0;
   std::vector<Seen> seen_;
   size_t remembered_ = 0;
   std::vector<Origin> origins_;
+  std::vector<uint8_t> origin_tags_;
   OpenNodes open_;
 };
 

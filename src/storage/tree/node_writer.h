@@ -4,10 +4,11 @@
 #define SLIMPROF_STORAGE_TREE_NODE_WRITER_H_
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
-#include <utility>
 
 #include "base/bytes.h"
 #include "storage/tree/function_tree.h"
@@ -44,72 +45,92 @@ struct WrittenNode {
   const uint8_t* end;
 };
 
-[[gnu::always_inline]] inline uint8_t* PutEntry(uint8_t* out, uint32_t line,
-                                                uint32_t discriminator,
-                                                uint64_t value) {
-  const unsigned line_class = std::min(line, kMaxBareLine + 1) +
-                              (line > 0xff ? 1 : 0) + (line > 0xffff ? 1 : 0);
-  const unsigned value_class = std::min(ByteWidth(value), 5U);
-  const unsigned control =
-      line_class + (8 * (ByteWidth(discriminator) + (5 * value_class)));
-  const EntryShape shape = kEntryShapes[control];
-  *out = static_cast<uint8_t>(control);
-  Store(out + 1, line);
-  Store(out + shape.discriminator_at, discriminator);
-  Store(out + shape.value_at, value);
-  return out + shape.size;
-}
-
-// `put(out, line delta, entry)` writes one entry.
-template <typename T, typename Put>
-[[gnu::always_inline]] inline uint8_t* PutList(uint8_t* out,
-                                               std::span<const T> entries,
-                                               Put put) {
-  const auto put_group = [&](std::span<const T> group) {
-    uint32_t line = 0;
-    for (const T& entry : group)
-      out = put(out, entry.where.line - std::exchange(line, entry.where.line),
-                entry);
-  };
-  if (entries.size() <= kGroupEntries) [[likely]] {
-    put_group(entries);
-    return out;
-  }
-  uint8_t* const list = out;
-  out += 4 * GroupCount(entries.size());
-  for (size_t begin = 0; begin < entries.size(); begin += kGroupEntries) {
-    put_group(entries.subspan(begin,
-                              std::min(kGroupEntries, entries.size() - begin)));
-    Store(list + (4 * (begin / kGroupEntries)),
-          static_cast<uint32_t>(out - list));
+// `name_bytes` is 0 unless the entries have names.
+template <typename T, typename ValueOf>
+[[gnu::always_inline]] inline uint8_t* PutGroup(uint8_t* out,
+                                                std::span<const T> entries,
+                                                uint64_t last,
+                                                unsigned name_bytes,
+                                                ValueOf value_of) {
+  uint32_t line = 0;
+  for (const T& entry : entries) {
+    const LineLocation where = entry.where;
+    const uint64_t value = value_of(entry);
+    out = PutEntry(out, where.line - line, where.discriminator, value, last);
+    line = where.line;
+    last = LastUnlessZero(value, last);
+    if constexpr (requires { entry.name; }) {
+      Store(out, entry.name);
+      out += name_bytes;
+    }
   }
   return out;
 }
 
+template <typename T, typename ValueOf>
+[[gnu::noinline]] uint8_t* PutGroups(uint8_t* const list,
+                                     std::span<const T> entries, uint64_t total,
+                                     unsigned name_bytes, ValueOf value_of) {
+  const unsigned end_bytes = GroupEndBytes(entries.size());
+  uint8_t* out = list + (end_bytes * GroupCount(entries.size()));
+  for (uint8_t* end = list; !entries.empty(); end += end_bytes) {
+    const size_t count = std::min(kGroupEntries, entries.size());
+    out = PutGroup(out, entries.first(count), total, name_bytes, value_of);
+    entries = entries.subspan(count);
+    const auto offset = static_cast<uint32_t>(out - list);
+    std::memcpy(end, &offset, end_bytes);
+  }
+  return out;
+}
+
+template <typename T, typename ValueOf>
+[[gnu::always_inline]] inline uint8_t* PutList(uint8_t* out,
+                                               std::span<const T> entries,
+                                               uint64_t total,
+                                               unsigned name_bytes,
+                                               ValueOf value_of) {
+  if (entries.size() <= kGroupEntries) [[likely]]
+    return PutGroup(out, entries, total, name_bytes, value_of);
+  return PutGroups(out, entries, total, name_bytes, value_of);
+}
+
 inline uint8_t* PutCounts(uint8_t* out, std::span<const NamedCount> counts,
-                          unsigned name_bytes) {
-  return PutList(
-      out, counts, [=](uint8_t* to, uint32_t line, const NamedCount& entry) {
-        to = PutEntry(to, line, entry.where.discriminator, entry.count);
-        Store(to, entry.name);
-        return to + name_bytes;
-      });
+                          uint64_t total, unsigned name_bits) {
+  return PutList(out, counts, total, BytesFor(name_bits),
+                 [](const NamedCount& entry) { return entry.count; });
+}
+
+[[gnu::always_inline]] inline uint8_t* PutWord(uint8_t* out, uint64_t flags,
+                                               NameId name, uint64_t total,
+                                               unsigned name_bits) {
+  const unsigned total_shift = kNameShift + name_bits;
+  const unsigned least = BytesFor(total_shift);
+  const unsigned bytes =
+      BytesFor(total_shift + 63 -
+               static_cast<unsigned>(std::countl_zero((2 * total) + 1)));
+  const uint64_t word = flags | uint64_t{Index(name)} << kNameShift;
+  if (total >> (8 * std::min(least + kMaxLength, 8U) - total_shift) != 0)
+      [[unlikely]] {
+    Store(out, word | 1U << kLengthShift);
+    return PutUleb(out + least + 1, total);
+  }
+  Store(out, word | (bytes - least) << kLengthShift | total << total_shift);
+  return out + bytes;
 }
 
 // Writes to `out` the bytes that the node would have at `offset` in its block.
 [[gnu::always_inline]] inline WrittenNode WriteNode(const NodeParts& node,
                                                     size_t offset,
-                                                    unsigned name_bytes,
+                                                    unsigned name_bits,
                                                     uint8_t* out) {
   const bool rare =
       (node.checksum | node.attributes | node.vtables.size()) != 0;
-  *out = static_cast<uint8_t>(
-      std::min<size_t>(node.records.size(), kCountEscape) |
-      std::min<size_t>(node.inlinees.size(), kCountEscape)
-          << kInlineeCountShift |
-      (node.targets.empty() ? 0 : kHasTargets) | (rare ? kHasRareFields : 0));
-  Store(out + 1, node.name);
-  out = PutWordUleb(out + 1 + name_bytes, node.total);
+  const uint64_t flags = std::min<size_t>(node.records.size(), kCountEscape) |
+                         std::min<size_t>(node.inlinees.size(), kCountEscape)
+                             << kInlineeCountShift |
+                         (node.targets.empty() ? 0 : kHasTargets) |
+                         (rare ? kHasRareFields : 0);
+  out = PutWord(out, flags, node.name, node.total, name_bits);
   if (node.records.size() >= kCountEscape)
     out = PutUleb(out, node.records.size());
   if (node.inlinees.size() >= kCountEscape)
@@ -118,19 +139,15 @@ inline uint8_t* PutCounts(uint8_t* out, std::span<const NamedCount> counts,
   if (rare)
     out = PutUleb(PutUleb(PutUleb(out, node.checksum), node.attributes),
                   node.vtables.size());
-  out =
-      PutList(out, node.inlinees,
-              [offset](uint8_t* to, uint32_t line, const PlacedInlinee& entry) {
-                return PutEntry(to, line, entry.where.discriminator,
-                                offset - entry.offset);
-              });
-  const uint8_t* const records = out;
   out = PutList(
-      out, node.records, [](uint8_t* to, uint32_t line, const Record& entry) {
-        return PutEntry(to, line, entry.where.discriminator, entry.count);
-      });
-  if (!node.targets.empty()) out = PutCounts(out, node.targets, name_bytes);
-  if (rare) out = PutCounts(out, node.vtables, name_bytes);
+      out, node.inlinees, node.total, 0,
+      [offset](const PlacedInlinee& entry) { return offset - entry.offset; });
+  const uint8_t* const records = out;
+  out = PutList(out, node.records, node.total, 0,
+                [](const Record& entry) { return entry.count; });
+  if (!node.targets.empty())
+    out = PutCounts(out, node.targets, node.total, name_bits);
+  if (rare) out = PutCounts(out, node.vtables, node.total, name_bits);
   return {records, out};
 }
 

@@ -167,6 +167,11 @@ class TreeMerger {
         ++next;
       } while (next < last &&
                order_.Compare(*nodes_[run].entry, *nodes_[next].entry) == 0);
+      if (const auto [only, part] = nodes_[run];
+          next == run + 1 && part->weight == 1 && canonical_parts_) {
+        CopyNodes(*part->tree, {only, only->size}, sum_);
+        continue;
+      }
       Node node;
       const size_t kept = MergeMetadata(run, next, node);
       MergeContents(run, kept, node);
