@@ -4,7 +4,7 @@ namespace slimprof::bench {
 namespace {
 
 constexpr Preset kCpp = {.name = "cpp",
-                         .names = {"_ZN", "Ev", true, {14, 36, 44}},
+                         .names = {"_ZN", "Ev", true, {14, 36, 24}, 40},
                          .inline_pool = 950,
                          .top_records = 1100,
                          .top_inlinees = 620,

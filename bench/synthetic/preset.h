@@ -18,6 +18,9 @@ struct NameStyle {
   bool mangled;  // Each part follows its length; else "_" joins them.
   // The mean bytes of the namespace, the class and the function.
   std::array<uint32_t, 3> part_bytes;
+  // The mean bytes of a list of parameters. Half the names end in one, and each
+  // list recurs.
+  uint32_t parameter_bytes = 0;
 };
 
 struct Preset {

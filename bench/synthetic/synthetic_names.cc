@@ -12,6 +12,15 @@ namespace {
 constexpr uint64_t kLetters = 26;
 constexpr uint64_t kClassesPerNamespace = 26;
 constexpr uint64_t kFunctionsPerClass = 12;
+constexpr uint64_t kParameterLists = 200;
+
+// The letters of a word from `begin` to `end`.
+void AppendLetters(Random& random, size_t begin, size_t end, std::string& out) {
+  for (size_t i = begin; i < end; ++i) {
+    const std::string_view letters = i % 2 == 1 ? "aeiou" : "bcdfglmnprstv";
+    out += letters[random.Below(letters.size())];
+  }
+}
 
 }  // namespace
 
@@ -31,6 +40,11 @@ NameRef SyntheticNames::Get(internal::NameId id, std::string& scratch) const {
   AppendPart(1, function / kFunctionsPerClass, scratch);
   AppendPart(2, function, scratch);
   scratch += style_.trail;
+  Random choice(Mix(seed_, function, 3, 1));
+  if (style_.parameter_bytes == 0 || choice.Chance(50)) return scratch;
+  Random list(Mix(seed_, choice.Below(kParameterLists), 4, 1));
+  AppendLetters(list, 0, 1 + list.Below((2 * style_.parameter_bytes) - 1),
+                scratch);
   return scratch;
 }
 
@@ -52,15 +66,12 @@ void SyntheticNames::AppendPart(size_t level, uint64_t number,
     out += '_';
   }
   const size_t start = out.size();
-  out.resize(start + length);
+  out.resize(start + code_letters);
   uint64_t code = number % siblings;
   for (size_t i = code_letters; i-- > 0; code /= kLetters)
     out[start + i] = static_cast<char>('a' + (code % kLetters));
   Random random(Mix(seed_, number, level, 1));
-  for (size_t i = code_letters; i < length; ++i) {
-    const std::string_view letters = i % 2 == 1 ? "aeiou" : "bcdfglmnprstv";
-    out[start + i] = letters[random.Below(letters.size())];
-  }
+  AppendLetters(random, code_letters, length, out);
 }
 
 }  // namespace slimprof::bench
