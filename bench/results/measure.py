@@ -6,12 +6,15 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from runs import (BENCH_OWN, BIN, Command, Row, backends, bench_read, load,
-                  medians, process, run)
+from runs import (BENCH_OWN, BIN, Command, Row, backends, bench_read,
+                  expect_agreement, heap, load, medians, memory_bytes,
+                  process, run)
 from workloads import Workloads
 
 SLIMPROF = BIN / "slimprof"
 SIZES = [300, 1200, 4800, 19200]
+# Functions of the preset cpp.
+LARGE = {"10 MB": 10_000, "100 MB": 100_000, "1 GB": 1_000_000}
 
 
 def compiler(files: Workloads) -> Row:
@@ -112,6 +115,10 @@ def commands(files: Workloads) -> Row:
             turns.update({"fast": process(fast),
                           "fast -j1": process([*fast, "-j=1"])})
         figures[name] = rows = medians(turns)
+        if name == "contexts":  # LLVM lists their metadata in hash order.
+            for path in (files / "ours", files / "llvms"):
+                run(["llvm-profdata-22", "merge", "--sample", "--text", path,
+                     "-o", path])
         expect_same(name, files / "ours", files / "llvms")
         if name == "compress":
             figures["fast"] = {"llvm": rows["llvm"],
@@ -164,6 +171,25 @@ def sizes(files: Workloads) -> Row:
         for count in SIZES}
 
 
+def large(files: Workloads) -> Row:
+    """Heap figures. What would not fit is predicted from the size before."""
+    figures: Row = {}
+    peak_over_file: dict[str, float] = {}
+    for size, count in LARGE.items():
+        path = files.generated(f"cpp{count}", f"--functions={count}")
+        file_bytes = path.stat().st_size
+        figures[size] = rows = {}
+        for name in ["llvm", *backends()]:
+            needed = peak_over_file.get(name, 0) * file_bytes
+            if needed > 0.75 * memory_bytes():
+                rows[name] = {"file_bytes": file_bytes, "needed_bytes": needed}
+                continue
+            rows[name] = heap(name, ["--lookups=1000", path])
+            peak_over_file[name] = rows[name]["peak_heap_bytes"] / file_bytes
+        expect_agreement(rows, [path])
+    return figures
+
+
 def scale(files: Workloads) -> Row:
     def tiny(count: int, backends: list[str]) -> Row:
         return load(backends, ["--lookups=50000", files.generated(
@@ -214,5 +240,6 @@ def heap_sites(files: Workloads) -> Row:
 SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     section.__name__: section
     for section in (compiler, fleet, loads, selective, commands, tools,
-                    many_inputs, sizes, scale, suite, shapes, heap_sites)
+                    many_inputs, sizes, large, scale, suite, shapes,
+                    heap_sites)
 }

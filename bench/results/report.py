@@ -8,20 +8,19 @@ from string import Template
 
 import plots
 import tables
-from runs import ROOT, Row, run
+from runs import ROOT, Row, memory_bytes, run
 
 SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
-            tables.commands, tables.tools, tables.many_inputs, tables.scale,
-            tables.suite, tables.shapes, tables.heap_sites)
+            tables.commands, tables.tools, tables.many_inputs, tables.large,
+            tables.scale, tables.suite, tables.shapes, tables.heap_sites)
 
 
 def machine() -> str:
     model = re.search(r"model name\s*: (.*)",
                       Path("/proc/cpuinfo").read_text())
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return (f"{os.cpu_count()} cores of "
             f"{model[1] if model else platform.machine()}, "
-            f"{memory / 2**30:.0f} GiB, "
+            f"{memory_bytes() / 2**30:.0f} GiB, "
             f"{platform.freedesktop_os_release()['PRETTY_NAME']}, "
             f"{run(['c++', '--version']).splitlines()[0]} at `-O2`, "
             f"LLVM {run(['llvm-config-22', '--version']).strip()}")

@@ -1,6 +1,7 @@
 """Runs programs in alternation, and takes medians."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -28,6 +29,10 @@ def run(command: Command) -> str:
     if result.returncode != 0:
         sys.exit(f"error: {command[0]} failed:\n{result.stderr}")
     return result.stdout
+
+
+def memory_bytes() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 @cache
@@ -64,19 +69,28 @@ def bench_read(backend: str, arguments: Command) -> Row:
     return row
 
 
+def heap(backend: str, arguments: Command) -> Row:
+    row = bench_read(backend, ["--measure=heap", *arguments])
+    row["retained_bytes"] = row["heap_bytes"] + row["mapped_bytes"]
+    return row
+
+
+def expect_agreement(rows: Mapping[str, Row], arguments: Command) -> None:
+    for key in ("digest", "lookup_digest"):
+        if len({row[key] for row in rows.values() if key in row}) > 1:
+            sys.exit(f"error: the backends disagree on {arguments}: {rows}")
+
+
 def load(names: Sequence[str], arguments: Command) -> dict[str, Row]:
     """Times and heap figures. A backend may be "arena -j2"."""
     def timed(backend: str) -> Callable[[], Row]:
         return lambda: bench_read(backend, ["--measure=time", *arguments])
 
     rows = medians({backend: timed(backend) for backend in names})
-    for key in ("digest", "lookup_digest"):
-        if len({row[key] for row in rows.values() if key in row}) > 1:
-            sys.exit(f"error: the backends disagree on {arguments}: {rows}")
+    expect_agreement(rows, arguments)
     for backend, row in rows.items():
         if backend != "decode":
-            row.update(bench_read(backend, ["--measure=heap", *arguments]))
-            row["retained_bytes"] = row["heap_bytes"] + row["mapped_bytes"]
+            row.update(heap(backend, arguments))
     return rows
 
 

@@ -120,6 +120,19 @@ def many_inputs(rows: Row) -> str:
          amount(row, "peak_rss_bytes")] for count, row in rows.items()))
 
 
+def large(cases: Row) -> str:
+    def cell(row: Row) -> str:
+        if "needed_bytes" in row:
+            return f"does not fit: {number(row['needed_bytes'] / 1e9)} GB"
+        return (f"{amount(row, 'retained_bytes')} / "
+                f"{amount(row, 'peak_heap_bytes')}")
+
+    return table(["File", *(amount(rows["arena"], "file_bytes")
+                            for rows in cases.values())], (
+        [f"`{name}`", *(cell(rows[name]) for rows in cases.values())]
+        for name in ["llvm", *backends()]))
+
+
 def scale(cases: Row) -> str:
     return table(["Functions", "File", "Load", "Index", "Lookups", "Peak RSS",
                   "Bytes a record", "ns a record"], (
