@@ -65,6 +65,17 @@ TEST_P(Part, OfContextsIsKnownThoughEveryFunctionIsLeft) {
   EXPECT_EQ(TotalCount(Reread(file, GetParam())), 99);
 }
 
+TEST_P(Part, OfContextsIsNoneIfOnlyContextsWithoutSamplesWent) {
+  const Profile whole = Parse(
+      "[a:1 @ f]:90:1\n 1: 90\n[b:1 @ f]:0:900\n 1: 0\n 2: 0\n", GetParam());
+  const Profile file =
+      Reread(Value(TrimProfile(whole, {.top = 1})).profile, GetParam());
+  const Summary stored = Value(file.GetSummary());
+  EXPECT_EQ(stored.num_counts, 1U);
+  EXPECT_EQ(stored.max_function_count, 1U);
+  EXPECT_EQ(stored.Threshold(990000), 90U);
+}
+
 TEST_P(Part, EndsWhenSamplesAreRemovedByName) {
   const Profile whole = Parse(kWhole, GetParam());
   const auto is_drip = [](const std::string& name) { return name == "drip"; };

@@ -23,7 +23,8 @@ bool HasUniqueSuffix(const NameTable& names) {
 }
 
 // Whether the contexts have every sample and every function that `summary`
-// counts. That is usual, and much quicker to tell than to add them up.
+// counts. That is usual, and much quicker to tell than to add them up. Contexts
+// without samples may be gone, but no threshold depends on those.
 absl::StatusOr<bool> HoldsAllOf(const Summary& summary,
                                 const FunctionSource& source, int threads) {
   ASSIGN_OR_RETURN(const auto survey, SurveyOf(source, {threads}));
@@ -39,15 +40,16 @@ absl::StatusOr<bool> HoldsAllOf(const Summary& summary,
 absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
                                                       int threads) {
   const std::optional<Summary>& stored = data.properties.summary;
-  if (!stored || data.properties.known_part) return stored;
+  if (!stored) return stored;
   const bool by_context = data.functions->contexts() != nullptr;
-  if (!by_context && stored->num_functions == data.functions->size()) {
-    return std::nullopt;
-  }
   if (by_context) {
     ASSIGN_OR_RETURN(const bool whole,
                      HoldsAllOf(*stored, *data.functions, threads));
     if (whole) return std::nullopt;
+  }
+  if (data.properties.known_part) return stored;
+  if (!by_context && stored->num_functions == data.functions->size()) {
+    return std::nullopt;
   }
   ASSIGN_OR_RETURN(Summary held,
                    ComputeSummary(data.functions, {.threads = threads}));
