@@ -11,6 +11,7 @@
 #include "base/counts.h"
 #include "base/errors.h"
 #include "ops/derive.h"
+#include "slimprof/backends/arena.h"
 #include "slimprof/layout.h"
 #include "storage/profile/view.h"
 
@@ -291,7 +292,7 @@ bool HasTails(const ContextTrie& trie) {
 
 absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
                                      const LayoutOptions& options) {
-  const SourcePtr source = DataOf(profile).functions;
+  SourcePtr source = DataOf(profile).functions;
   if (source->contexts() == nullptr)
     return Derive(profile, source, options.threads);
   SumPtr without_tails;
@@ -302,9 +303,11 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
                                   [](std::vector<ContextFrame>& frames) {
                                     frames.back().location = {};
                                   }));
+    // With duplicates, the view decodes a context once for each of its callers.
+    ASSIGN_OR_RETURN(source, ProfileAccess::BuilderOf(ArenaBackend())(
+                                 without_tails, {{options.threads}}));
   }
-  const auto nested = std::make_shared<NestedView>(
-      without_tails != nullptr ? without_tails : source, duplicate);
+  const auto nested = std::make_shared<NestedView>(source, duplicate);
   ASSIGN_OR_RETURN(
       const SumPtr sum,
       UnionSource::Create({{nested}}, {.collision = Collision::kHottest}));

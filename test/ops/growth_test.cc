@@ -102,6 +102,24 @@ TEST(EditedContexts, AreInTheOrderOfAProfileThatWasNeverAsked) {
 }
 
 // Every prefix of one long context has samples, and the last has many.
+TEST(DeepContexts, AddUpTheirTailsOnceForAllCallersUnsanitized) {
+  constexpr uint32_t kTails = 20000;
+  Profile profile = Parse("[f]:0:0\n", SortedVecBackend());
+  std::vector<Frame> frames = {{"f"}};
+  while (frames.size() < 500) {
+    frames.back().call_site = {1};
+    frames.push_back({"g"});
+    ASSERT_OK(profile.Edit(frames));
+  }
+  for (uint32_t tail = 1; tail <= kTails; ++tail) {
+    frames.back() = {"h", {tail}};
+    FunctionEditor editor = Value(profile.Edit(frames));
+    for (uint32_t line = 0; line < 50; ++line) editor.AddSamples({line}, 1);
+  }
+  const Profile nested = Value(Nest(profile, true));
+  EXPECT_EQ(Value(nested.Find("h")).value().SamplesAt({49}), kTails);
+}
+
 TEST(DeepContexts, NestAndCollapseUnsanitized) {
   constexpr size_t kLines = 500000;
   Profile profile = Parse("[f0]:0:0\n", SortedVecBackend());
