@@ -9,8 +9,6 @@
 namespace slimprof::internal {
 namespace {
 
-constexpr uint64_t kLeastLargeGuid = uint64_t{1} << 32U;
-
 // The least number that stands for a GUID in `names`; none if no name does.
 std::optional<Guid> LeastGuid(const NameTable& names) {
   const size_t strings = names.size() - names.guid_only_count();

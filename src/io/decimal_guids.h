@@ -3,6 +3,7 @@
 #ifndef SLIMPROF_IO_DECIMAL_GUIDS_H_
 #define SLIMPROF_IO_DECIMAL_GUIDS_H_
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -11,6 +12,9 @@
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
+
+// Among names that are strings, a smaller number is taken for one of them.
+inline constexpr uint64_t kLeastLargeGuid = uint64_t{1} << 32U;
 
 // The GUID that prints as `text`, if there is one.
 std::optional<Guid> ParseGuid(std::string_view text);

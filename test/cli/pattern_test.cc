@@ -127,5 +127,19 @@ TEST_F(Patterns, ExpressionsAreRefusedOnGuids) {
   }
 }
 
+TEST_F(Patterns, CorpusMd5SymbolsAreFoundByNameAndNotByTheirDigits) {
+  REQUIRE_CORPUS();
+  const auto keeps_cold1 = [&](const std::string& pattern) {
+    const std::string profile = CorpusPath("llvm24/five.md5-symbols.ext");
+    EXPECT_EQ(
+        Slimprof({"trim", "--remove=" + pattern, profile, "-o", "cut"}).status,
+        0);
+    return Out({"show", "--show-prof-sym-list", "cut"}).find(Digits("cold1")) !=
+           std::string::npos;
+  };
+  EXPECT_TRUE(keeps_cold1("^[^a-z]"));
+  EXPECT_FALSE(keeps_cold1("^cold1$"));
+}
+
 }  // namespace
 }  // namespace slimprof::test

@@ -164,6 +164,11 @@ TEST_F(LaterLayoutsCorpus, PassOnAnMd5SymbolList) {
                                                }}))
                    .profile.HasSymbol("main"));
 
+  EXPECT_EQ(
+      Value(ParseProfile(original, "five", ArenaBackend(), {.max_symbols = 2}))
+          .symbol_count(),
+      2U);
+
   // Strings are hashed and kept.
   ASSERT_OK(profile.AddSymbols({"main", "late"}));
   const std::string mixed = Value(SerializeProfile(profile));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <random>
 #include <vector>
 
 #include "base/packed_rows.h"
@@ -92,12 +91,12 @@ TEST(PackedList, KeepsTheWidestEntriesAtEveryLengthNearALimit) {
 }
 
 TEST(PackedRows, KeepsEveryRowWhileItsColumnsWiden) {
-  std::mt19937_64 random(1);
   PackedRows<3> rows;
   std::vector<PackedRows<3>::Row> model;
   for (unsigned i = 0; i < 3300; ++i) {
     const auto number = [&](unsigned bits) {
-      return static_cast<uint32_t>(random() & ((uint64_t{1} << bits) - 1));
+      return static_cast<uint32_t>(MixHash(i, bits) &
+                                   ((uint64_t{1} << bits) - 1));
     };
     rows.Append(model.emplace_back(PackedRows<3>::Row{
         number(i / 100), number(i / 1000), number(i == 3000 ? 32 : 0)}));

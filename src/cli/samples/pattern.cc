@@ -158,6 +158,9 @@ bool Pattern::Matches(const std::string& key) const {
       }
     }
   }
+  // The digits of a hash say nothing of the name.
+  if (regex_ != nullptr && ParseGuid(key) >= Guid{kLeastLargeGuid})
+    return false;
   if (regex_ != nullptr)
     return regexec(regex_.get(), key.c_str(), 0, nullptr, 0) == 0;
   return anchored_ ? key == literal_ : OccursInNames(literal_, key, frames);

@@ -158,8 +158,10 @@ class ExtendedReader {
       ReadNames(cursor, section.owner, header.flags);
     } else if (header.type == kSymbolList &&
                (header.flags & kFlagMd5Symbols) != 0) {
-      symbol_lists_.push_back(
-          ReadGuids(cursor, section.owner, cursor.left() / sizeof(Guid)));
+      const size_t count = cursor.left() / sizeof(Guid);
+      symbol_lists_.push_back(ReadGuids(cursor, section.owner,
+                                        std::min(count, options_.max_symbols)));
+      if (count > options_.max_symbols) return cursor.status("the symbol list");
     } else if (header.type == kSymbolList) {
       symbol_lists_.push_back(
           ReadSymbolList(cursor, section.owner, options_.max_symbols));
@@ -201,7 +203,7 @@ class ExtendedReader {
       return absl::OkStatus();
     if (const size_t unknown = Source().CountUnknownBlocks(bodies.region)) {
       Warn(options_.warn, input_->name(), ": byte ", bodies.region.offset,
-           ": skipped ", unknown, " blocks of unknown types");
+           ": skipped blocks of unknown types, ", unknown, " in all");
     }
     return absl::OkStatus();
   }

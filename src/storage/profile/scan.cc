@@ -30,6 +30,7 @@ absl::Status ScanRuns(
     const size_t begin = task * kFunctionsPerRun;
     const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
     // The metadata of contexts lies in another order.
+    static_assert(kFunctionsPerRun <= FunctionSource::kPrefetchBatch);
     std::array<uint32_t, kFunctionsPerRun> run;
     std::iota(run.begin(), run.end(), begin);
     if (source.contexts() != nullptr)
