@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "io/decimal_guids.h"
 #include "measure/subject.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
@@ -34,7 +35,12 @@ class Walker {
   const Totals& totals() const { return totals_; }
 
  private:
-  static uint64_t Of(Name name) {
+  uint64_t Of(Name name) {
+    if constexpr (kKind == WalkKind::kSpell) {
+      const NameRef spelling = name.Ref(scratch_);
+      return spelling.has_text() ? Spelled(spelling.text())
+                                 : static_cast<uint64_t>(spelling.guid());
+    }
     return kKind == WalkKind::kDigest ? static_cast<uint64_t>(name.guid()) : 0;
   }
 
@@ -63,6 +69,7 @@ class Walker {
   }
 
   Totals totals_;
+  std::string scratch_;
 };
 
 // Visits in place what SelectFunctions would copy.
@@ -153,9 +160,11 @@ class BackendSubject final : public Subject {
 
   absl::StatusOr<Totals> Walk(WalkKind kind) const override {
     if (kind == WalkKind::kVisit) return WalkFunctions<WalkKind::kVisit>();
+    if (kind == WalkKind::kSpell) return WalkFunctions<WalkKind::kSpell>();
     ASSIGN_OR_RETURN(Totals totals, WalkFunctions<WalkKind::kDigest>());
     profile_->ForEachSymbol([&](std::string_view symbol) {
-      totals.digest += Term<WalkKind::kDigest>(Item::kSymbol, GuidOf(symbol));
+      totals.digest += Term<WalkKind::kDigest>(
+          Item::kSymbol, internal::ParseGuid(symbol).value_or(GuidOf(symbol)));
     });
     return totals;
   }

@@ -71,7 +71,9 @@ class Walker {
 
  private:
   static uint64_t Of(sp::FunctionId name) {
-    return kKind == WalkKind::kDigest ? name.getHashCode() : 0;
+    if (kKind == WalkKind::kSpell && name.isStringRef())
+      return Spelled(name.stringRef());
+    return kKind == WalkKind::kVisit ? 0 : name.getHashCode();
   }
 
   template <typename... Values>
@@ -160,6 +162,7 @@ class ReaderSubject final : public Subject {
 
   absl::StatusOr<Totals> Walk(WalkKind kind) const override {
     if (kind == WalkKind::kVisit) return WalkFunctions<WalkKind::kVisit>();
+    if (kind == WalkKind::kSpell) return WalkFunctions<WalkKind::kSpell>();
     Totals totals = WalkFunctions<WalkKind::kDigest>();
     if (symbols_ == nullptr) return totals;
     std::string list;

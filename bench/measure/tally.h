@@ -3,7 +3,9 @@
 #define SLIMPROF_BENCH_MEASURE_TALLY_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string_view>
 
 #include "common/random.h"
 
@@ -12,7 +14,9 @@ namespace slimprof::bench {
 enum class WalkKind : uint8_t {
   // Reads every number and takes a handle to every name. The digest is a sum.
   kVisit,
-  // Also reads every name. The digest ties each value to its place.
+  // Also reads the bytes of every name, as the profile spells it.
+  kSpell,
+  // Takes the GUID of every name. The digest ties each value to its place.
   kDigest,
 };
 
@@ -47,6 +51,11 @@ uint64_t Term(Item item, Values... values) {
   } else {
     return (static_cast<uint64_t>(values) + ...);
   }
+}
+
+// What kSpell makes of a name.
+inline uint64_t Spelled(std::string_view text) {
+  return std::hash<std::string_view>()(text);
 }
 
 struct Answers {

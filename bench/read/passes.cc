@@ -62,6 +62,9 @@ class Passes {
     RETURN_IF_ERROR(Timed(row["walk_seconds"], [&] {
       return subject.Walk(WalkKind::kVisit).status();
     }));
+    RETURN_IF_ERROR(Timed(row["names_seconds"], [&] {
+      return subject.Walk(WalkKind::kSpell).status();
+    }));
     ASSIGN_OR_RETURN(const Totals totals, Timed(row["digest_seconds"], [&] {
                        return subject.Walk(WalkKind::kDigest);
                      }));

@@ -10,8 +10,8 @@ MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack",
 LOAD_COLUMNS = {
     "load_seconds": "Load", "index_seconds": "Index",
     "lookup_seconds": "Lookups", "walk_seconds": "Walk",
-    "digest_seconds": "Walk with names", "retained_bytes": "Retained",
-    "peak_rss_bytes": "Peak RSS",
+    "names_seconds": "Walk with text", "digest_seconds": "Walk with GUIDs",
+    "retained_bytes": "Retained", "peak_rss_bytes": "Peak RSS",
 }
 COMMANDS = {
     "merge": "Merge the fleet's inputs", "to_text": "The fleet to text",
@@ -40,12 +40,17 @@ def amount(row: Row, key: str) -> str:
     return f"{number(row[key] / 1e6)} MB"
 
 
+def cost(row: Row, key: str) -> float:
+    """LLVM builds its index while it loads, so a load includes ours."""
+    index = row.get("index_seconds", 0) if key == "load_seconds" else 0
+    return float(row[key] + index)
+
+
 def beside(row: Row, llvm: Row, key: str) -> str:
     """The amount, and LLVM's divided by it."""
-    # LLVM builds its index while it loads.
     if row is llvm or key not in row or key == "index_seconds":
         return amount(row, key)
-    return f"{amount(row, key)} ({number(llvm[key] / row[key])}×)"
+    return f"{amount(row, key)} ({number(cost(llvm, key) / cost(row, key))}×)"
 
 
 def compiler(figures: Row) -> str:
@@ -175,10 +180,6 @@ def losses(figures: Row) -> str:
         if ours > llvms:
             found.setdefault(backend.partition(" ")[0], []).append(
                 f"{what} ({ours / llvms:.2f}×)")
-
-    def cost(row: Row, key: str) -> float:
-        index = row.get("index_seconds", 0) if key == "load_seconds" else 0
-        return float(row[key] + index)
 
     groups = {
         **{f"opt on {kind}": rows
