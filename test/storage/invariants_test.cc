@@ -60,7 +60,7 @@ TEST(InvariantsDeathTest, ABrokenOneEndsTheProgram) {
 
   TreeList list({TwoNames()});
   ASSERT_TRUE(list.Add(CanonicalTree()).ok());
-  EXPECT_DEATH(list.Decode(0, tree).IgnoreError(), "finished");
+  EXPECT_DEATH(list.Decode(0, tree).IgnoreError(), "runs_.* != nullptr");
 
   PackedNames::Builder builder;
   builder.Add("b");

@@ -42,7 +42,8 @@ class MapStore final : public NodeStore {
   std::optional<Record> FirstRecord(const void* node) const override {
     const std::optional<LineLocation> where = FirstKey(Of(node).records);
     if (!where) return std::nullopt;
-    return Record{*where, *SamplesAt(node, *where)};
+    // A faulty map must get as far as the conformance check's verdict.
+return Record{*where, SamplesAt(node, *where).value_or(0)};
   }
 
   std::optional<LineLocation> FirstCallSite(const void* node) const override {
