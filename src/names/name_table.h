@@ -55,6 +55,9 @@ class NameTable {
     return Get(id, scratch);
   }
 
+  // The bytes of all the names by id, if they are GUIDs that lie in one array
+  // and never change. Else empty.
+  virtual std::string_view GuidArray() const { return {}; }
   virtual bool Equals(NameId id, NameRef name) const;
   virtual std::optional<NameId> Find(NameRef name) const;
   // HashSpelling() of each. An override lets the cache misses overlap.

@@ -124,11 +124,18 @@ class PackedNames::Block {
   const uint8_t* header_;
 };
 
+inline PackedNames::Block PackedNames::Fetch(size_t position) const {
+  const size_t number = position / kBlockNames;
+  const Block block(blocks_[number]);
+  block.Prefetch(blocks_[number == 0 ? 0 : number - 1], position % kBlockNames);
+  return block;
+}
+
 NameRef PackedNames::Get(NameId id, std::string& scratch) const {
   assert(Index(id) < size());
   if (!HasText(id)) return guids_[Index(id)];
   const size_t position = Index(id) - guids_.size();
-  const Block block(blocks_[position / kBlockNames]);
+  const Block block = Fetch(position);
   const Block::Record record = block[position % kBlockNames];
   scratch.resize(record.size());
   block.ForEachPiece(record, [&](size_t offset, std::string_view bytes) {
@@ -151,9 +158,7 @@ bool PackedNames::Equals(NameId id, NameRef name) const {
   if (!HasText(id)) return guids_[Index(id)] == name.guid();
   if (!name.has_text()) return GuidAt(id) == name.guid();
   const size_t position = Index(id) - guids_.size();
-  const Block block(blocks_[position / kBlockNames]);
-  block.Prefetch(blocks_[std::max<size_t>(position / kBlockNames, 1) - 1],
-                 position % kBlockNames);
+  const Block block = Fetch(position);
   const Block::Record record = block[position % kBlockNames];
   const std::string_view text = name.text();
   if (record.size() != text.size()) return false;

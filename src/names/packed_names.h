@@ -66,11 +66,18 @@ class PackedNames final : public NameTable {
   NameRef GetAfter(NameId id, std::string_view previous,
                    std::string& scratch) const override;
   bool HasText(NameId id) const override { return Index(id) >= guids_.size(); }
+  std::string_view GuidArray() const override {
+    return {reinterpret_cast<const char*>(guids_.data()),
+            text_count_ == 0 ? guids_.size() * sizeof(Guid) : 0};
+  }
   bool Equals(NameId id, NameRef name) const override;
   uint64_t HeapBytes() const override;
 
  private:
   class Block;
+
+  // The block of the string at `position`, on its way into the cache.
+  Block Fetch(size_t position) const;
 
   std::vector<Guid> guids_;
   size_t text_count_ = 0;

@@ -159,6 +159,7 @@ class GuidTable final : public NameTable {
   NameRef Get(NameId id, std::string& /*scratch*/) const override {
     return At(Index(id));
   }
+  std::string_view GuidArray() const override { return bytes_; }
   bool Equals(NameId id, NameRef name) const override {
     return At(Index(id)) == name.guid();
   }

@@ -48,27 +48,42 @@ std::optional<uint64_t> PackedStorage::SamplesAt(const void* node,
   return record.value();
 }
 
-const void* PackedStorage::FindInlinee(const void* node, LineLocation where,
-                                       NameRef callee) const {
-  // It is seldom in the cache, and is needed only after several other misses.
-  PrefetchText(callee.text());
+template <typename IsCallee>
+[[gnu::always_inline]] inline const void* PackedStorage::FindAt(
+    const void* node, LineLocation where, NameRef callee,
+    IsCallee is_callee) const {
   const PackedNode packed(node, name_bits_);
   EntryCursor entry = packed.Inlinees();
-  if (!entry.SeekLocation(where)) return nullptr;
-  if (only_guids_) callee = callee.guid();
+  if (!entry.SeekLocation</*kValuesRepeat=*/false>(where)) return nullptr;
   for (size_t tried = 0; tried < kGroupEntries; ++tried) {
-    const PackedNode inlinee(packed.Inlinee(entry), name_bits_);
-    PrefetchInlinees(inlinee);
-    if (names().Equals(inlinee.name, callee)) return inlinee.start;
+    if (is_callee(packed.Inlinee(entry))) return packed.Inlinee(entry);
     if (!entry.Next() || entry.where() != where) return nullptr;
   }
-  return SearchInlinee(packed, where, callee);
+  return SearchInlinee(node, where, callee);
+}
+
+const void* PackedStorage::FindInlinee(const void* node, LineLocation where,
+                                       NameRef callee) const {
+  if (!guids_.empty()) {
+    const Guid guid = callee.guid();
+    return FindAt(node, where, callee, [&](const uint8_t* inlinee) {
+      const size_t name = Index(PackedNode::NameAt(inlinee, name_bits_));
+      return Load<Guid>(&guids_[name * sizeof(Guid)]) == guid;
+    });
+  }
+  // It is seldom in the cache, and is needed only after several other misses.
+  PrefetchText(callee.text());
+  return FindAt(node, where, callee, [&](const uint8_t* inlinee) {
+    const PackedNode candidate(inlinee, name_bits_);
+    PrefetchInlinees(candidate);
+    return names().Equals(candidate.name, callee);
+  });
 }
 
 // For the rare location with very many inlinees.
-const void* PackedStorage::SearchInlinee(const PackedNode& node,
-                                         LineLocation where,
+const void* PackedStorage::SearchInlinee(const void* start, LineLocation where,
                                          NameRef callee) const {
+  const PackedNode node(start, name_bits_);
   const std::optional<NameId> wanted = names().Find(callee);
   if (!wanted) return nullptr;
   const auto compare = [&](const EntryCursor& entry) {

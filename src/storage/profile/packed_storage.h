@@ -2,6 +2,7 @@
 #define SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_
 
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "slimprof/internal/node_queries.h"
@@ -47,11 +48,14 @@ class PackedStorage : public NodeQueries, public Storage {
   }
 
  private:
-  const void* SearchInlinee(const PackedNode& node, LineLocation where,
+  template <typename IsCallee>
+  const void* FindAt(const void* node, LineLocation where, NameRef callee,
+                     IsCallee is_callee) const;
+  const void* SearchInlinee(const void* start, LineLocation where,
                             NameRef callee) const;
 
   unsigned name_bits_;
-  bool only_guids_ = names().guid_only_count() == names().size();
+  std::string_view guids_ = names().GuidArray();
 };
 
 }  // namespace slimprof::internal

@@ -15,6 +15,8 @@ namespace {
 // Parts are decoded until they hold this many entries, or half of the sum so
 // far, and then added at once. That bounds memory and keeps the time linear.
 constexpr size_t kBatchEntries = size_t{1} << 16U;
+// The most that a thread keeps from one sum for the next.
+constexpr size_t kSpareTrees = 64;
 constexpr size_t kSpareEntries = size_t{1} << 13U;
 
 // Replaces `names` with their new spellings, and returns the way there.
@@ -193,7 +195,7 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
   std::deque<FunctionTree>& trees =
       taken.empty() ? taken.emplace_back() : taken.front();
   std::vector<MergePart> batch;
-  batch.reserve(std::min<size_t>(parts.size(), 64));
+  batch.reserve(std::min<size_t>(parts.size(), kSpareTrees));
   for (size_t next = 0; next < parts.size();) {
     batch.clear();
     size_t entries = 0;
@@ -227,6 +229,7 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
       Add(problems[parts[i].input], added.problem, added.samples_left_out);
     }
   }
+  if (trees.size() > kSpareTrees) trees.resize(kSpareTrees);
   // Each tree would else grow to the largest part that ever had its place.
   size_t room = 0;
   for (const FunctionTree& part : trees)

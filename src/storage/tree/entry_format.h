@@ -38,6 +38,17 @@ enum DiscriminatorKind : uint8_t {
 enum ValueKind : uint8_t { kValue64 = 5, kRepeatedValue };
 
 struct alignas(32) EntryShape {
+  uint32_t LineStep(const uint8_t* entry) const {
+    return bare_line + (Load<uint32_t>(entry + 1) & line_mask);
+  }
+  uint32_t Discriminator(const uint8_t* entry) const {
+    return bare_discriminator |
+           (Load<uint32_t>(entry + discriminator_word_at) & discriminator_mask);
+  }
+  uint64_t Value(const uint8_t* entry, uint64_t last) const {
+    return (Load<uint64_t>(entry + value_at) & value_mask) |
+           (last & repeat_mask);
+  }
   uint64_t value_mask;
   uint64_t repeat_mask;
   uint32_t line_mask;

@@ -13,7 +13,7 @@
 // vtable is followed by a name. Lines are steps within a group, and groups
 // allow a binary search. A group's first value may repeat the node's total. An
 // inlinee's value is the distance back to its node, which several callers may
-// share.
+// share. It is never given as a repeat, so that a search can pass over it.
 #ifndef SLIMPROF_STORAGE_TREE_NODE_FORMAT_H_
 #define SLIMPROF_STORAGE_TREE_NODE_FORMAT_H_
 
@@ -101,16 +101,8 @@ class EntryCursor {
       last_ = total_;
     }
     const EntryShape& shape = kEntryTables.shapes[*next_];
-    where_.line +=
-        shape.bare_line + (Load<uint32_t>(next_ + 1) & shape.line_mask);
-    where_.discriminator =
-        shape.bare_discriminator |
-        (Load<uint32_t>(next_ + shape.discriminator_word_at) &
-         shape.discriminator_mask);
-    value_ = (Load<uint64_t>(next_ + shape.value_at) & shape.value_mask) |
-             (last_ & shape.repeat_mask);
-    last_ = LastUnlessZero(value_, last_);
-    next_ += shape.size + name_bytes_;
+    where_ = {where_.line + shape.LineStep(next_), shape.Discriminator(next_)};
+    TakeValue(shape);
     return true;
   }
 
@@ -122,30 +114,42 @@ class EntryCursor {
   // On a new cursor, reads up to the first entry for which `before(cursor)` is
   // false. Tells whether there is one.
   template <typename Before>
-  [[gnu::always_inline]] bool Seek(Before before) {
-    if (count_ > kGroupEntries) {
-      size_t low = 0;
-      for (size_t high = GroupCount(count_); high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        EntryCursor probe = *this;
-        probe.JumpToGroup(middle);
-        probe.Next();
-        (before(probe) ? low : high) = middle;
-      }
-      if (low > 0) JumpToGroup(low);
-    }
+  bool Seek(Before before) {
+    SeekGroup([&](size_t group) {
+      EntryCursor probe = *this;
+      probe.JumpToGroup(group);
+      return probe.Next() && before(probe);
+    });
     while (Next()) {
       if (!before(*this)) return true;
     }
     return false;
   }
 
-  // Tells whether an entry is at `where`, and reads up to the first.
+  // On a new cursor, tells whether an entry is at `where`, and reads up to the
+  // first. Every lookup comes here, so it decodes no more than it must.
+  template <bool kValuesRepeat = true>
   [[gnu::always_inline]] bool SeekLocation(LineLocation where) {
-    return Seek([where](const EntryCursor& entry) {
-             return Ordinal(entry.where()) < Ordinal(where);
-           }) &&
-           where_ == where;
+    SeekGroup([&](size_t group) {
+      const uint8_t* const entry = GroupEnd(group - 1);
+      const EntryShape& shape = kEntryTables.shapes[*entry];
+      return Ordinal({shape.LineStep(entry), shape.Discriminator(entry)}) <
+             Ordinal(where);
+    });
+    last_ = total_;
+    for (const size_t end = std::min(count_, index_ + kGroupEntries);
+         index_ < end;) {
+      const EntryShape& shape = kEntryTables.shapes[*next_];
+      ++index_;
+      where_ = {where_.line + shape.LineStep(next_),
+                shape.Discriminator(next_)};
+      if (Ordinal(where_) >= Ordinal(where)) {
+        TakeValue(shape);
+        return where_ == where;
+      }
+      kValuesRepeat ? TakeValue(shape) : Pass(shape);
+    }
+    return Next() && where_ == where;
   }
 
   // Where the next list begins.
@@ -159,6 +163,22 @@ class EntryCursor {
   }
 
  private:
+  void Pass(const EntryShape& shape) { next_ += shape.size + name_bytes_; }
+  [[gnu::always_inline]] void TakeValue(const EntryShape& shape) {
+    value_ = shape.Value(next_, last_);
+    last_ = LastUnlessZero(value_, last_);
+    Pass(shape);
+  }
+  // Moves to the last group that `begins_before(group)`, or stays at the first.
+  template <typename BeginsBefore>
+  [[gnu::always_inline]] void SeekGroup(BeginsBefore begins_before) {
+    if (count_ <= kGroupEntries) [[likely]]
+      return;
+    size_t low = 0;
+    for (size_t left = GroupCount(count_); left > 1; left -= left / 2)
+      low += (left / 2) & -static_cast<size_t>(begins_before(low + (left / 2)));
+    if (low > 0) JumpToGroup(low);
+  }
   const uint8_t* GroupEnd(size_t group) const {
     const unsigned bytes = GroupEndBytes(count_);
     return list_ + LoadBytes(list_ + (bytes * group), bytes);

@@ -45,7 +45,7 @@ struct WrittenNode {
   const uint8_t* end;
 };
 
-// `name_bytes` is 0 unless the entries have names.
+// `name_bytes` is 0 unless the entries have names. Only a count may repeat.
 template <typename T, typename ValueOf>
 [[gnu::always_inline]] inline uint8_t* PutGroup(uint8_t* out,
                                                 std::span<const T> entries,
@@ -58,7 +58,7 @@ template <typename T, typename ValueOf>
     const uint64_t value = value_of(entry);
     out = PutEntry(out, where.line - line, where.discriminator, value, last);
     line = where.line;
-    last = LastUnlessZero(value, last);
+    if constexpr (requires { entry.count; }) last = LastUnlessZero(value, last);
     if constexpr (requires { entry.name; }) {
       Store(out, entry.name);
       out += name_bytes;
@@ -140,7 +140,7 @@ inline uint8_t* PutCounts(uint8_t* out, std::span<const NamedCount> counts,
     out = PutUleb(PutUleb(PutUleb(out, node.checksum), node.attributes),
                   node.vtables.size());
   out = PutList(
-      out, node.inlinees, node.total, 0,
+      out, node.inlinees, /*total=*/0, 0,
       [offset](const PlacedInlinee& entry) { return offset - entry.offset; });
   const uint8_t* const records = out;
   out = PutList(out, node.records, node.total, 0,
