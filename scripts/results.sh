@@ -10,4 +10,5 @@ cmake --install "$root/build" --prefix "$root/build/installed" >/dev/null
 cmake -S "$root/examples/own_backend" -B "$root/build/own_backend" -G Ninja --log-level=WARNING \
   -DCMAKE_PREFIX_PATH="$(realpath "$root/build/installed")" -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG"
 cmake --build "$root/build/own_backend" --target bench_own
-exec python3 -B "$root/bench/results/main.py" "$@"
+# Debian's Matplotlib is only for Debian's Python, which need not be first on the PATH.
+exec /usr/bin/python3 -B "$root/bench/results/main.py" "$@"
