@@ -80,7 +80,8 @@ def commands(files: Workloads) -> Row:
     cases: dict[str, Command] = {
         "merge": ["merge", *files.inputs],
         "to_text": ["merge", "--text", whole],
-        "from_text": ["merge", files / "fleet.txt"],
+        # Without the flag, only we would mark the output flow-sensitive.
+        "from_text": ["merge", "--profile-isfs", files / "fleet.txt"],
         "compress": ["merge", "--compress-all-sections", whole],
         "contexts": ["merge", contexts],
         "nest": ["merge", f"{layout}=nest", contexts],
@@ -118,7 +119,8 @@ def commands(files: Workloads) -> Row:
         if name == "contexts":  # LLVM lists their metadata in hash order.
             for path in (files / "ours", files / "llvms"):
                 run(["llvm-profdata-22", "merge", "--sample", "--text", path,
-                     "-o", path])
+                     "-o", files / "as_text"])
+                (files / "as_text").replace(path)
         expect_same(name, files / "ours", files / "llvms")
         if name == "compress":
             figures["fast"] = {"llvm": rows["llvm"],
