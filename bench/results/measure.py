@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from runs import (BENCH_OWN, BIN, Command, Row, backends, bench_read,
+from runs import (BENCH_OWN, BIN, ROUNDS, Command, Row, backends, bench_read,
                   expect_agreement, heap, load, medians, memory_bytes,
-                  process, run)
+                  process, run, summarise)
 from workloads import Workloads
 
 SLIMPROF = BIN / "slimprof"
@@ -204,15 +204,17 @@ def scale(files: Workloads) -> Row:
 def suite(files: Workloads) -> Row:
     report = json.loads(run([BIN / "bench_suite", "--benchmark_format=json",
                              "--benchmark_min_time=0.2",
-                             "--benchmark_repetitions=5",
+                             f"--benchmark_repetitions={ROUNDS}",
                              "--benchmark_enable_random_interleaving",
                              *files.suite]))
-    figures: Row = {}
+    turns: Row = {}
     for row in report["benchmarks"]:
-        if row.get("aggregate_name") == "median":
+        if row["run_type"] == "iteration":
             case, backend, _ = row["run_name"].split("/")
-            figures.setdefault(case, {})[backend] = row["real_time"] / 1000
-    return figures
+            turns.setdefault(case, {}).setdefault(backend, []).append(
+                {"seconds": row["real_time"] / 1000})
+    return {case: {name: summarise(times) for name, times in rows.items()}
+            for case, rows in turns.items()}
 
 
 def shapes(files: Workloads) -> Row:

@@ -44,7 +44,7 @@ def bars(title: str, unit: str, values: Mapping[str, float]) -> str:
                       color=[colour(name) for name in values])
     axes.bar_label(drawn, [number(value) for value in values.values()],
                    padding=3)
-    axes.set_xlim(min(values.values()) / 3, max(values.values()) * 3)
+    axes.set_xlim(min(values.values()) / 3, max(values.values()) * 5)
     axes.invert_yaxis()
     return svg(axes)
 

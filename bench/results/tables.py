@@ -153,10 +153,10 @@ def scale(cases: Row) -> str:
 def suite(cases: Row) -> str:
     names = backends()
     return table(["", "LLVM", *(f"`{name}`" for name in names)], (
-        [case, f"{number(times['llvm'] * 1e3)} ms",
-         *(f"{number(times['llvm'] / times[name])}×"
-           if name in times and (case, name) != ("load", "lazy") else ""
-           for name in names)] for case, times in sorted(cases.items())))
+        [case, amount(rows["llvm"], "seconds"),
+         *(beside(rows[name], rows["llvm"], "seconds")
+           if name in rows and (case, name) != ("load", "lazy") else ""
+           for name in names)] for case, rows in sorted(cases.items())))
 
 
 def shapes(columns: Row) -> str:
@@ -174,30 +174,32 @@ def heap_sites(row: Row) -> str:
 
 def losses(figures: Row) -> str:
     """Every measured case in which LLVM needs less than a backend."""
-    found: dict[str, list[str]] = {}
-
-    def note(backend: str, what: str, ours: float, llvms: float) -> None:
-        if ours > llvms:
-            found.setdefault(backend.partition(" ")[0], []).append(
-                f"{what} ({ours / llvms:.2f}×)")
-
     groups = {
-        **{f"opt on {kind}": rows
+        **{f"`opt` on {kind}": rows
            for kind, rows in figures["compiler"]["added"].items()},
-        "fleet": figures["fleet"], **figures["loads"],
-        **{f"selection from {SELECTIONS[case].lower()}": rows
+        "the fleet": figures["fleet"], **figures["loads"],
+        **{f"200 functions ({SELECTIONS[case]})": rows
            for case, rows in figures["selective"].items()},
         **{COMMANDS[case]: rows for case, rows in figures["commands"].items()},
-        "a million tiny functions": figures["scale"]["small"],
+        "`tiny`": figures["scale"]["small"],
+        **{f"`{case}`": rows for case, rows in figures["suite"].items()},
     }
+    ratios: dict[tuple[str, str], dict[str, float]] = {}
     for case, rows in groups.items():
         for backend, row in rows.items():
             for key, title in {**LOAD_COLUMNS, "seconds": "Time"}.items():
-                if key in row and key != "index_seconds":
-                    note(backend, f"{case}, {title.lower()}", cost(row, key),
-                         cost(rows["llvm"], key))
-    for case, times in sorted(figures["suite"].items()):
-        for backend, seconds in times.items():
-            note(backend, f"suite, {case}", seconds, times["llvm"])
-    return "\n".join(f"- `{backend}`: {'; '.join(cases)}."
-                     for backend, cases in sorted(found.items()))
+                if key in row and key != "index_seconds" and not (
+                        backend.startswith("arena -j")):
+                    ratios.setdefault((backend, title), {})[case] = (
+                        cost(row, key) / cost(rows["llvm"], key))
+
+    def describe(cases: dict[str, float]) -> str:
+        lost = sorted((case for case in cases if cases[case] > 1),
+                      key=lambda case: -cases[case])
+        worst = ", ".join(f"{case} {cases[case]:.2f}×" for case in lost[:5])
+        return f"{len(lost)} of {len(cases)}: {worst}"
+
+    return "\n".join(f"- `{backend}`, {title[0].lower()}{title[1:]}, "
+                     f"{describe(cases)}."
+                     for (backend, title), cases in sorted(ratios.items())
+                     if max(cases.values()) > 1)
