@@ -43,7 +43,7 @@ class MapStore final : public NodeStore {
     const std::optional<LineLocation> where = FirstKey(Of(node).records);
     if (!where) return std::nullopt;
     // A faulty map must get as far as the conformance check's verdict.
-return Record{*where, SamplesAt(node, *where).value_or(0)};
+    return Record{*where, SamplesAt(node, *where).value_or(0)};
   }
 
   std::optional<LineLocation> FirstCallSite(const void* node) const override {
