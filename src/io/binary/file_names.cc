@@ -118,12 +118,16 @@ class StringTable final : public NameTable {
   }
 #endif
 
+  // It stays within the table even if the file is overwritten.
   std::string_view TextFrom(const char* start) const {
-    if (long_ends_.empty()) [[likely]]
-      return start;
-    const size_t size = strnlen(start, kLongBytes);
-    if (size < kLongBytes) return {start, size};
-    return {start, *std::ranges::lower_bound(long_ends_, start)};
+    const char* const end = bytes_.data() + bytes_.size();
+    start = std::min(start, end);
+    const size_t size =
+        strnlen(start, std::min<size_t>(end - start, kLongBytes));
+    if (size < kLongBytes) [[likely]]
+      return {start, size};
+    const auto known = std::ranges::lower_bound(long_ends_, start);
+    return {start, known == long_ends_.end() ? end : *known};
   }
 
   std::string_view TextAt(size_t index) const {

@@ -43,6 +43,7 @@ absl::StatusOr<MergedNames> UniteNames(const std::vector<UnionInput>& inputs,
   std::vector<std::shared_ptr<const NameTable>> tables;
   std::vector<NameMap> renames(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
+    RETURN_IF_ERROR(inputs[i].source->CheckUnchanged(Freshness::kNow));
     tables.push_back(inputs[i].source->tables().names);
     if (options.rename) {
       ASSIGN_OR_RETURN(renames[i], Rename(options, tables.back()));
