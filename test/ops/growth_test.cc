@@ -101,7 +101,6 @@ TEST(EditedContexts, AreInTheOrderOfAProfileThatWasNeverAsked) {
   }
 }
 
-// Every prefix of one long context has samples, and the last has many.
 TEST(DeepContexts, AddUpTheirTailsOnceForAllCallersUnsanitized) {
   constexpr uint32_t kTails = 20000;
   Profile profile = Parse("[f]:0:0\n", SortedVecBackend());
@@ -120,6 +119,7 @@ TEST(DeepContexts, AddUpTheirTailsOnceForAllCallersUnsanitized) {
   EXPECT_EQ(Value(nested.Find("h")).value().SamplesAt({49}), kTails);
 }
 
+// Every prefix of one long context has samples, and the last has many.
 TEST(DeepContexts, NestAndCollapseUnsanitized) {
   constexpr size_t kLines = 500000;
   Profile profile = Parse("[f0]:0:0\n", SortedVecBackend());
