@@ -22,7 +22,7 @@ function(slimprof_fit_for_plugin target)
     $<IF:$<BOOL:${SLIMPROF_BUILD_SHARED}>,-fno-semantic-interposition,-fvisibility=hidden>)
 endfunction()
 
-foreach(folder base names file storage/tree storage/profile storage/editable storage/backends io ops)
+foreach(folder base names file instr storage/tree storage/profile storage/editable storage/backends io ops)
   add_subdirectory(${folder})
   cmake_path(GET folder FILENAME name)
   list(APPEND objects $<TARGET_OBJECTS:slimprof_${name}>)

@@ -22,6 +22,9 @@ using WarningHandler = std::function<void(std::string_view message)>;
 using ProgressHandler =
     std::function<void(std::string_view stage, uint64_t done, uint64_t total)>;
 
+// When a merge fails: if any input does, if all do, or never.
+enum class FailureMode : uint8_t { kAny, kAll, kWarn };
+
 // Bytes that a profile holds, by purpose.
 struct MemoryUsage {
   uint64_t names = 0;  // With the symbol list.

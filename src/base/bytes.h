@@ -67,15 +67,8 @@ inline uint64_t TakeWordUleb(uint64_t word, const uint8_t*& in) {
   return PackUlebBits(word & (stops ^ (stops - 1)));
 }
 
-// As GetUleb() and PutUleb(), for counts, whose length is hard to predict. They
-// touch 8 bytes, however few the number has.
-inline uint64_t GetWordUleb(const uint8_t*& in) {
-  const auto word = Load<uint64_t>(in);
-  if ((~word & kUlebFlags) == 0) [[unlikely]]
-    return GetUleb(in);
-  return TakeWordUleb(word, in);
-}
-
+// As PutUleb(), for counts, whose length is hard to predict. It touches 8
+// bytes, however few the number has.
 template <typename Byte>
 [[gnu::always_inline]] inline Byte* PutWordUleb(Byte* out, uint64_t value) {
   if (value >> 56U != 0) [[unlikely]]

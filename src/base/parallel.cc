@@ -16,9 +16,8 @@
 namespace slimprof::internal {
 
 size_t Work::workers() const {
-  constexpr uint64_t kSpareBytes = uint64_t{4} << 20U;
   const uint64_t affordable =
-      2 + ((kSpareBytes + (bytes_kept / 4)) / bytes_each);
+      2 + ((bytes_spare + (bytes_kept / 4)) / bytes_each);
   return std::clamp<size_t>(std::min<uint64_t>(tasks, affordable), 1,
                             std::max(threads, 1));
 }

@@ -20,14 +20,15 @@
 namespace slimprof::internal {
 
 struct Work {
-  // At least one. Two may always run. Those beyond must fit, together, into a
-  // few megabytes and a quarter of `bytes_kept`.
+  // At least one. Two may always run. Those beyond must fit, together, into
+  // `bytes_spare` and a quarter of `bytes_kept`.
   size_t workers() const;
 
   size_t tasks = 0;
   int threads = 1;
   uint64_t bytes_each = 1;  // About what one worker holds.
   uint64_t bytes_kept = 0;  // About what the job holds with any number.
+  uint64_t bytes_spare = uint64_t{4} << 20U;
 };
 
 // Scratch for each worker, on cache lines of its own.

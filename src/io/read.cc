@@ -70,6 +70,8 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
   return profile;
 }
 
+}  // namespace
+
 // Running out of memory or ids is reported from far below any file name.
 absl::StatusOr<Profile> OpenAndRead(
     const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
@@ -85,8 +87,6 @@ absl::StatusOr<Profile> OpenAndRead(
     return profile;
   return WithPrefix(shown, profile.status());
 }
-
-}  // namespace
 
 bool StartsLikeText(std::string_view bytes) {
   return Recognise(bytes) == Format::kText && !CodecOfContent(bytes);

@@ -7,8 +7,10 @@
 #define SLIMPROF_IO_READERS_H_
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "file/input.h"
 #include "slimprof/format.h"
@@ -33,6 +35,11 @@ absl::StatusOr<ProfileData> ReadExtendedBinary(const InputPtr& input,
 absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input,
                                      const ReadOptions& options,
                                      FileInfo& info);
+
+// ReadProfile() of what `open` gives. Messages call it `name`.
+absl::StatusOr<Profile> OpenAndRead(
+    const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
+    Backend backend, const ReadOptions& options);
 
 // The discriminator bits that a reader keeps.
 inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {

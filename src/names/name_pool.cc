@@ -15,12 +15,23 @@ void NamePool::Guids::Append(Guid guid) {
 
 absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
   if (const auto id = FindSpelling(name, hash)) return *id;
+  if (!MayHaveOtherSpelling(name)) return Add(name, hash, std::nullopt);
+  return Add(name, hash, name.guid());
+}
+
+absl::StatusOr<NameId> NamePool::InternHashed(std::string_view text,
+                                              Guid guid) {
+  return Add(text, HashSpelling(text), guid);
+}
+
+absl::StatusOr<NameId> NamePool::Add(NameRef name, uint64_t hash,
+                                     std::optional<Guid> guid) {
   if (name.text().size() > kMaxNameBytes) {
     return InvalidArgument("the name ", Quote(name.text()),
                            " is longer than the limit of ", kMaxNameBytes,
                            " bytes");
   }
-  if (const auto id = FindOtherSpelling(name)) {
+  if (const auto id = guid ? FindHashed(name, *guid) : std::nullopt) {
     if (name.has_text() && !HasText(*id)) {
       entries_[Index(*id)] = Store(name);
       --guid_only_count_;
@@ -34,13 +45,14 @@ absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
   by_spelling_.Append(hash, Index(id), [this](size_t i) {
     return HashSpelling(Get(ToNameId(i)));
   });
-  if (Guids* guids = guids_.Mutable()) guids->Append(name.guid());
+  if (Guids* all = guids_.Mutable()) all->Append(guid ? *guid : name.guid());
   return id;
 }
 
 std::optional<NameId> NamePool::Find(NameRef name) const {
   const auto id = FindSpelling(name, HashSpelling(name));
-  return id ? id : FindOtherSpelling(name);
+  if (id || !MayHaveOtherSpelling(name)) return id;
+  return FindHashed(name, name.guid());
 }
 
 std::optional<NameId> NamePool::FindSpelling(NameRef name,
@@ -53,21 +65,25 @@ std::optional<NameId> NamePool::FindSpelling(NameRef name,
   return ToNameId(*position);
 }
 
-// A name that gained its text is still filed under its GUID, and is found here.
-std::optional<NameId> NamePool::FindOtherSpelling(NameRef name) const {
-  const bool may_be_there =
-      name.has_text() ? guid_only_count_ > 0 || guids_.Peek() != nullptr
-                      : guid_only_count_ < size();
-  if (!may_be_there) return std::nullopt;
-  const Guids& guids = guids_.Get([this] {
+// A name that gained its text is still filed under its GUID.
+bool NamePool::MayHaveOtherSpelling(NameRef name) const {
+  return name.has_text() ? guid_only_count_ > 0 || guids_.Peek() != nullptr
+                         : guid_only_count_ < size();
+}
+
+const NamePool::Guids& NamePool::guids() const {
+  return guids_.Get([this] {
     Guids all;
     for (size_t i = 0; i < size(); ++i) all.Append(Get(ToNameId(i)).guid());
     return all;
   });
-  const Guid guid = name.guid();
-  const auto position = guids.index.Find(HashSpelling(guid), [&](uint32_t i) {
+}
+
+std::optional<NameId> NamePool::FindHashed(NameRef name, Guid guid) const {
+  const Guids& all = guids();
+  const auto position = all.index.Find(HashSpelling(guid), [&](uint32_t i) {
     const NameRef held = Get(ToNameId(i));
-    return guids.values[i] == guid &&
+    return all.values[i] == guid &&
            (!held.has_text() || !name.has_text() || held.text() == name.text());
   });
   if (!position) return std::nullopt;
@@ -100,9 +116,8 @@ void NamePool::ShrinkToFit() { entries_.shrink_to_fit(); }
 uint64_t NamePool::HeapBytes() const {
   uint64_t bytes = NameTable::HeapBytes() + AllocatedBytes(entries_) +
                    block_bytes_ + by_spelling_.HeapBytes();
-  if (const Guids* guids = guids_.Peek()) {
-    bytes += AllocatedBytes(guids->values) + guids->index.HeapBytes();
-  }
+  if (const Guids* all = guids_.Peek())
+    bytes += AllocatedBytes(all->values) + all->index.HeapBytes();
   return bytes;
 }
 

@@ -32,6 +32,10 @@ class NamePool final : public NameTable {
   // For a caller that has the name's HashSpelling().
   absl::StatusOr<NameId> Intern(NameRef name, uint64_t hash);
   std::optional<NameId> FindSpelling(NameRef name, uint64_t hash) const;
+  // The same two for a caller that has the text's GUID, which spares its MD5.
+  absl::StatusOr<NameId> InternHashed(std::string_view text, Guid guid);
+  std::optional<NameId> FindHashed(NameRef name, Guid guid) const;
+
   // For an empty pool.
   void Reserve(size_t names) {
     by_spelling_ = HashIndex(std::min(names, kMaxIds));
@@ -50,6 +54,7 @@ class NamePool final : public NameTable {
     return entries_[Index(id)].text != nullptr;
   }
   std::optional<NameId> Find(NameRef name) const override;
+  Guid GuidAt(NameId id) const override { return guids().values[Index(id)]; }
   uint64_t HeapBytes() const override;
 
   NameRef Get(NameId id) const {
@@ -71,7 +76,11 @@ class NamePool final : public NameTable {
     void Append(Guid guid);
   };
 
-  std::optional<NameId> FindOtherSpelling(NameRef name) const;
+  const Guids& guids() const;
+  bool MayHaveOtherSpelling(NameRef name) const;
+  // For a name whose spelling is not there. With `guid`, another may be.
+  absl::StatusOr<NameId> Add(NameRef name, uint64_t hash,
+                             std::optional<Guid> guid);
   Entry Store(NameRef name);
 
   std::vector<Entry> entries_;

@@ -68,7 +68,7 @@ class NameTable {
   virtual void Release() const {}
 
   // A table that is asked for more GUIDs than it has names begins to keep them.
-  Guid GuidAt(NameId id) const;
+  virtual Guid GuidAt(NameId id) const;
   std::strong_ordering Compare(NameId a, NameId b) const;
   // The text, or the GUID in decimal.
   void AppendTo(NameId id, std::string& out) const;

@@ -2,7 +2,6 @@
 #include "cli/commands/commands.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
-#include "slimprof/backends/lazy.h"
 #include "slimprof/inspect.h"
 
 namespace slimprof::internal::cli {
@@ -53,8 +52,7 @@ class Check final : public SampleCommand {
     options.warn = [this](std::string_view message) {
       suspicions_.push_back({kReader, std::string(message)});
     };
-    ASSIGN_OR_RETURN(const Profile profile,
-                     ReadProfile(path, LazyBackend(), options));
+    ASSIGN_OR_RETURN(const Profile profile, Read(path, options));
     ASSIGN_OR_RETURN(const CheckReport report,
                      CheckProfile(profile, file.format, threads()));
     census_ = report.census;
@@ -93,6 +91,6 @@ class Check final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeCheck() { return std::make_unique<Check>(); }
+std::unique_ptr<Command> MakeSampleCheck() { return std::make_unique<Check>(); }
 
 }  // namespace slimprof::internal::cli

@@ -121,6 +121,6 @@ class Info final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeInfo() { return std::make_unique<Info>(); }
+std::unique_ptr<Command> MakeSampleInfo() { return std::make_unique<Info>(); }
 
 }  // namespace slimprof::internal::cli

@@ -1,50 +1,80 @@
-#include <array>
+
+#include <optional>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/thread.h"
+#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/process.h"
+#include "cli/instr/commands.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-constexpr std::array<std::pair<const char*, std::unique_ptr<Command> (*)()>, 10>
-    kCommands = {{
-        {"merge", MakeMerge},
-        {"show", MakeShow},
-        {"overlap", MakeOverlap},
-        {"info", MakeInfo},
-        {"top", MakeTop},
-        {"check", MakeCheck},
-        {"trim", MakeTrim},
-        {"extract", MakeExtract},
-        {"diff", MakeDiff},
-        {"bisect", MakeBisect},
-    }};
+using Commands = std::vector<std::pair<const char*, std::unique_ptr<Command>>>;
 
-absl::Status PrintCommands() {
+Commands MakeCommands(std::optional<ProfileKind> default_kind) {
+  Commands commands;
+  const auto add = [&](const char* name, Variants variants) {
+    commands.emplace_back(name, ByContent(std::move(variants), default_kind));
+  };
+  auto inputs = std::make_unique<MergeFlags>();
+  add("merge",
+      {MakeSampleMerge(*inputs), MakeInstrMerge(*inputs), std::move(inputs)});
+  add("show", {MakeSampleShow(), MakeInstrShow()});
+  add("overlap", {MakeSampleOverlap(), MakeInstrOverlap()});
+  add("info", {MakeSampleInfo(), MakeInstrInfo()});
+  add("top", {MakeSampleTop(), MakeInstrTop()});
+  add("check", {MakeSampleCheck(), MakeInstrCheck()});
+  commands.emplace_back("trim", MakeTrim());
+  commands.emplace_back("extract", MakeExtract());
+  add("diff", {MakeSampleDiff(), MakeInstrDiff()});
+  commands.emplace_back("bisect", MakeBisect());
+  return commands;
+}
+
+// Whether `program` is `tool` or `tool`-NN, in any folder.
+bool IsCalled(std::string_view program, std::string_view tool) {
+  program.remove_prefix(program.rfind('/') + 1);
+  if (!program.starts_with(tool)) return false;
+  program.remove_prefix(tool.size());
+  return program.empty() ||
+         (program.size() > 1 && program[0] == '-' &&
+          program.find_first_not_of("0123456789", 1) == std::string_view::npos);
+}
+
+absl::Status PrintCommands(const Commands& commands) {
   std::string text = "Usage: slimprof COMMAND [FLAGS] FILE...\n\nCommands:\n";
-  for (const auto& [name, make] : kCommands) {
+  for (const auto& [name, command] : commands) {
     absl::StrAppendFormat(&text, "  %-9s%s\n", name,
-                          ToAbsl(make()->Help().summary));
+                          ToAbsl(command->Help().summary));
   }
   return PrintText(text +
                    "\nslimprof COMMAND --help gives its flags and examples.\n");
 }
 
-absl::Status Main(const Words& arguments) {
+absl::Status Main(std::string_view program, const Words& arguments) {
   Words response_files;
   ASSIGN_OR_RETURN(const Words words,
                    ExpandResponseFiles(arguments, response_files));
   if (words.empty()) return InvalidArgument("no command; see slimprof --help");
+  const Commands commands = MakeCommands(
+      IsCalled(program, "llvm-profdata") ? std::optional(ProfileKind::kInstr)
+                                         : std::nullopt);
   const std::string& first = words.front();
-  for (const auto& [name, make] : kCommands) {
+  if (first == "order") {
+    return InvalidArgument(
+        "order is not supported; use llvm-profdata order, which reads the "
+        "traces that merge keeps");
+  }
+  for (const auto& [name, command] : commands) {
     if (first == name)
-      return make()->Main(name, std::span(words).subspan(1), response_files);
+      return command->Main(name, std::span(words).subspan(1), response_files);
   }
   if (first == "--help" || first == "-help" || first == "-h")
-    return PrintCommands();
+    return PrintCommands(commands);
   if (first == "--version" || first == "-version") return PrintVersion();
   return InvalidArgument("unknown command ", Quote(first),
                          "; see slimprof --help");
@@ -60,7 +90,7 @@ int main(int argc, char** argv) {
     exit_status = slimprof::internal::cli::Conclude(
         slimprof::internal::CatchOutOfMemory([&] {
           RETURN_IF_ERROR(
-              slimprof::internal::cli::Main({argv + 1, argv + argc}));
+              slimprof::internal::cli::Main(argv[0], {argv + 1, argv + argc}));
           return slimprof::internal::cli::CheckInputsUnchanged();
         }));
   });

@@ -19,19 +19,23 @@ namespace slimprof::internal::cli {
 namespace {
 
 class Merge final : public WritingCommand {
+ public:
+  explicit Merge(const MergeFlags& inputs) : merge_(inputs) {}
+
+ private:
   enum class Layout : uint8_t { kKeep, kNest, kFlat };
 
   CommandHelp Help() const override {
     return {
         "FILE...", "Add profiles together, and convert between formats",
         "  slimprof merge -o all.prof runs/\n"
+        "  slimprof merge -sparse *.profraw -o coverage.profdata\n"
         "  slimprof merge --weighted-input=3,new.prof old.prof -o old.prof\n"
         "  slimprof merge --text app.prof | less\n"
         "  slimprof merge --gcc --gcov-version=2 app.prof -o app.gcov\n"};
   }
 
   void Define(Flags& flags) override {
-    merge_.Define(flags);
     flags.Add("r|remapping-file=FILE", &renames_file_,
               "Rename by lines of OLD NEW");
     flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
@@ -62,29 +66,23 @@ class Merge final : public WritingCommand {
         "Multiply every count, as by 0.05; none becomes 0");
     DefineFormatFlags(flags);
     thresholds_.Define(flags);
-    flags.Add("supplement-instr-with-sample=FILE", [](std::string_view) {
-      return InvalidArgument("slimprof handles only sample profiles");
-    });
-    flags.Ignore({"sparse", "debuginfod", "keep-vtable-symbols",
-                  "memprof-full-schema", "memprof-random-hotness",
-                  "binary-file=X", "correlate=X", "debug-file-directory=X",
-                  "debug-info=X", "instr-prof-cold-threshold=X",
-                  "max-debug-info-correlation-warnings=X",
-                  "memprof-random-hotness-seed=X", "memprof-version=X",
-                  "profiled-binary=X", "suppl-min-size-threshold=X",
-                  "temporal-profile-max-trace-length=X",
-                  "temporal-profile-trace-reservoir-size=X",
-                  "zero-counter-threshold=X", "write-prev-version"});
+    flags.Add("supplement-instr-with-sample=FILE", &supplement_);
   }
 
-  absl::Status Run(const Operands& operands) override {
-    merge_.inputs.operands = operands.words;
-    ASSIGN_OR_RETURN(const auto files, ListInputs(merge_.inputs, output_path(),
-                                                  console().warn()));
+  absl::Status Run(const Operands& /*operands*/) override {
+    if (supplement_) {
+      return InvalidArgument(
+          "--supplement-instr-with-sample needs an instrumentation profile as "
+          "its input");
+    }
     std::vector<MergeInput> inputs;
-    inputs.reserve(files.size());
-    for (const auto& [name, weight] : files) inputs.push_back({name, weight});
-    if (merge_.list_only) return PrintInputs(files);
+    inputs.reserve(merge_.files.size());
+    for (const WeightedFile& file : merge_.files) {
+      inputs.push_back(
+          {file.name, file.weight, [this, &file](const ReadOptions& options) {
+             return Read(file.name, options);
+           }});
+    }
     RETURN_IF_ERROR(ProtectFrom(
         "profile", {merge_.inputs.list_file, renames_file_, symbols_file_}));
     RETURN_IF_ERROR(CheckWriteFlags());
@@ -104,11 +102,12 @@ class Merge final : public WritingCommand {
   }
 
   absl::StatusOr<Profile> AddUp(const std::vector<MergeInput>& inputs) {
-    MergeOptions options{.read = read_options(),
-                         .skip_bad_inputs = merge_.skip_bad_inputs,
-                         .threads = threads(),
-                         .warn = console().warn(),
-                         .progress = console().progress()};
+    MergeOptions options{
+        .read = read_options(),
+        .skip_bad_inputs = merge_.failure_mode != FailureMode::kAny,
+        .threads = threads(),
+        .warn = console().warn(),
+        .progress = console().progress()};
     if (!renames_file_.empty()) {
       ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
     }
@@ -209,7 +208,8 @@ class Merge final : public WritingCommand {
     return profile.AddSymbols(symbols);
   }
 
-  MergeFlags merge_;
+  const MergeFlags& merge_;
+  std::optional<std::string> supplement_;
   std::string renames_file_;
   Renames renames_;
   std::string keep_;
@@ -226,6 +226,8 @@ class Merge final : public WritingCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeMerge() { return std::make_unique<Merge>(); }
+std::unique_ptr<Command> MakeSampleMerge(const MergeFlags& inputs) {
+  return std::make_unique<Merge>(inputs);
+}
 
 }  // namespace slimprof::internal::cli

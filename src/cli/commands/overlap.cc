@@ -83,7 +83,6 @@ class OverlapCommand final : public SampleCommand {
     flags.Add("value-cutoff=N", &value_cutoff_,
               "List those with a count of N or more in TEST");
     thresholds_.Define(flags);
-    flags.Ignore({"cs"});
   }
 
   bool IsListed(const FunctionOverlap& function, const Pattern& named) const {
@@ -144,7 +143,7 @@ class OverlapCommand final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeOverlap() {
+std::unique_ptr<Command> MakeSampleOverlap() {
   return std::make_unique<OverlapCommand>();
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "base/histogram.h"
 #include "cli/commands/commands.h"
@@ -30,30 +29,12 @@ class Show final : public SampleCommand {
     flags.AddChoice("show-format=text|json", &json_format_, {false, true},
                     "The same as --json");
     flags.Add("show-prof-sym-list", &symbols_, "Print the symbol list");
-    flags.Add("detailed-summary", &summary_, "Print the summary");
-    flags.Add(
-        "detailed-summary-cutoffs=N,...",
-        [this](std::string_view list) { return AddCutoffs(list); },
-        "Its rows, in millionths");
+    summary_.Define(flags);
     flags.Add("hot-func-list", &hot_list_, "List the hot functions");
     flags.Add("topn=N", &hot_rows_, "List the N hottest");
     flags.Add("show-sec-info-only", &sections_only_,
               "Print only the table of sections");
     thresholds_.Define(flags);
-    flags.Ignore({"binary-ids", "counts", "covered", "ic-targets",
-                  "list-below-cutoff", "memop-sizes", "profile-version",
-                  "show-vtables", "showcs", "temporal-profile-traces", "text",
-                  "debug-info=X", "max-debug-info-correlation-warnings=X",
-                  "profiled-binary=X", "value-cutoff=X"});
-  }
-
-  absl::Status AddCutoffs(std::string_view list) {
-    for (const absl::string_view text : absl::StrSplit(ToAbsl(list), ',')) {
-      ASSIGN_OR_RETURN(const uint64_t cutoff,
-                       ParseNumber(ToStd(text), 1000000));
-      cutoffs_.push_back(static_cast<uint32_t>(cutoff));
-    }
-    return absl::OkStatus();
   }
 
   absl::Status Run(const Operands& operands) override {
@@ -88,7 +69,8 @@ class Show final : public SampleCommand {
   }
 
   absl::Status ShowProfile(Printer& out) {
-    if (json_ && (!function_.empty() || symbols_ || summary_ || hot_list_)) {
+    if (json_ &&
+        (!function_.empty() || symbols_ || summary_.wanted || hot_list_)) {
       return InvalidArgument(
           "JSON holds all the functions and nothing else; see also slimprof "
           "info --json and top --json");
@@ -97,7 +79,7 @@ class Show final : public SampleCommand {
     // Whatever can fail or warn comes before the first byte of output.
     std::optional<Summary> summary;
     std::optional<HotList> hot_list;
-    if (summary_ || hot_list_) {
+    if (summary_.wanted || hot_list_) {
       ASSIGN_OR_RETURN(summary, profile.GetSummary(
                                     {thresholds_.contextless, {}, threads()}));
     }
@@ -109,9 +91,10 @@ class Show final : public SampleCommand {
       ASSIGN_OR_RETURN(hot_list,
                        HotList::Of(*source, threshold, hot_rows_, threads()));
     }
-    if (summary_ && !cutoffs_.empty()) {
-      ASSIGN_OR_RETURN(summary, profile.ComputeSummary({thresholds_.contextless,
-                                                        cutoffs_, threads()}));
+    if (summary_.wanted && !summary_.cutoffs.empty()) {
+      ASSIGN_OR_RETURN(
+          summary, profile.ComputeSummary(
+                       {thresholds_.contextless, summary_.cutoffs, threads()}));
     }
     if (summary) {
       WarnIfSaturated(
@@ -126,7 +109,10 @@ class Show final : public SampleCommand {
         out.Put(out.Shown(std::string(symbol)), "\n");
       });
     }
-    if (summary_) PrintSummary(out, *summary);
+    if (summary_.wanted) {
+      PrintSummaryTotals(out, *summary, 0);
+      PrintSummaryRows(out, *summary);
+    }
     if (hot_list) hot_list->Print(out);
     return absl::OkStatus();
   }
@@ -158,8 +144,7 @@ class Show final : public SampleCommand {
   bool json_ = false;
   bool json_format_ = false;
   bool symbols_ = false;
-  bool summary_ = false;
-  std::vector<uint32_t> cutoffs_;
+  DetailedSummaryFlags summary_;
   bool hot_list_ = false;
   uint32_t hot_rows_ = 0;
   bool sections_only_ = false;
@@ -168,6 +153,6 @@ class Show final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeShow() { return std::make_unique<Show>(); }
+std::unique_ptr<Command> MakeSampleShow() { return std::make_unique<Show>(); }
 
 }  // namespace slimprof::internal::cli

@@ -69,10 +69,34 @@ absl::Status Command::Main(std::string_view name,
   RETURN_IF_ERROR(CheckShared());
   RETURN_IF_ERROR(ProtectFrom("output", response_files));
   if (threads_ == 0) threads_ = UsableCores();
-  console_ = std::make_unique<Console>(strict);
+  console_ = std::make_shared<Console>(strict);
   const absl::Status status = Run(*operands);
   console_->HideProgress();
   return status.ok() ? console_->CheckStrict() : status;
+}
+
+void Command::DefineAllOf(Command& other, Flags& flags) {
+  other.Define(flags);
+  other.DefineShared(flags);
+}
+
+absl::Status Command::RunOther(Command& other, const Operands& operands) const {
+  other.output_path_ = output_path_;
+  other.threads_ = threads_;
+  other.console_ = console_;
+  other.kept_inputs_ = kept_inputs_;
+  RETURN_IF_ERROR(other.CheckShared());
+  return other.Run(operands);
+}
+
+absl::StatusOr<InputPtr> Command::OpenAndKeep(const std::string& path) {
+  return kept_inputs_[path] = OpenInput(path);
+}
+
+absl::StatusOr<InputPtr> Command::OpenInput(const std::string& path) const {
+  const auto kept = kept_inputs_.find(path);
+  return kept != kept_inputs_.end() ? kept->second
+                                    : Input::Open(path, /*unpack=*/true);
 }
 
 absl::Status Command::ExpectOperands(const Words& operands,

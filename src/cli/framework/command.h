@@ -1,6 +1,7 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_COMMAND_H_
 #define SLIMPROF_CLI_FRAMEWORK_COMMAND_H_
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "cli/framework/flags.h"
 #include "cli/framework/printer.h"
 #include "file/file_output.h"
+#include "file/input.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal::cli {
@@ -37,6 +39,15 @@ class Command {
   virtual absl::Status CheckShared() const = 0;
   virtual absl::Status Run(const Operands& operands) = 0;
 
+  // For a command that leaves its work to one of several others.
+  static void DefineAllOf(Command& other, Flags& flags);
+  absl::Status RunOther(Command& other, const Operands& operands) const;
+
+  // A pipe can be read only once, so one that has been looked at is kept. Both
+  // are safe on any thread once the first has been called for the last time.
+  absl::StatusOr<InputPtr> OpenAndKeep(const std::string& path);
+  absl::StatusOr<InputPtr> OpenInput(const std::string& path) const;
+
   absl::Status ExpectOperands(const Words& operands, size_t count) const;
 
   // Whether -o is the file that `input` names.
@@ -58,7 +69,8 @@ class Command {
  private:
   std::string output_path_ = "-";
   int threads_ = 0;
-  std::unique_ptr<Console> console_;
+  std::shared_ptr<Console> console_;
+  std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;
 };
 
 // Writes help or a version to standard output.

@@ -112,6 +112,9 @@ bool TryToDemangle(const char* name) {
 }  // namespace
 
 std::string Demangle(const std::string& name) {
+  // An instrumentation profile puts its file before a local function.
+  if (const size_t end = name.find_last_of(";:"); end != std::string::npos)
+    return name.substr(0, end + 1) + Demangle(name.substr(end + 1));
   if (!name.starts_with("_Z")) return name;  // Else "f" would be "float".
   const size_t suffix = std::min(name.find('.'), name.size());
   const std::string mangled = name.substr(0, suffix);

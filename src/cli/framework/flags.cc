@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -37,7 +38,8 @@ void Flags::Add(std::string_view spec, Setter set, std::string_view help) {
   flags_.push_back({.names = absl::StrSplit(parts.first, '|'),
                     .value_name = parts.second,
                     .set = std::move(set),
-                    .help = std::string(help)});
+                    .help = std::string(help),
+                    .section = section_});
 }
 
 absl::Status ParseValue(std::string_view text, std::string& value) {
@@ -92,7 +94,9 @@ absl::StatusOr<Operands> Flags::Parse(
       continue;
     }
     const std::string_view spelling = word.substr(0, word.find('='));
-    const Flag* flag = Find(spelling.substr(word.starts_with("--") ? 2 : 1));
+    const std::string_view name =
+        spelling.substr(word.starts_with("--") ? 2 : 1);
+    const Flag* flag = Find(name);
     if (flag == nullptr)
       return InvalidArgument("unknown flag ", Quote(spelling));
     const auto misuse = [spelling](const char* problem) {
@@ -107,27 +111,42 @@ absl::StatusOr<Operands> Flags::Parse(
       if (++i == words.size()) return misuse(" needs a value");
       value = words[i];
     }
-    RETURN_IF_ERROR(WithPrefix(spelling, flag->set(value)));
+    operands.flags.emplace_back(name);
+    for (const Flag& each : flags_) {
+      if (std::ranges::count(each.names, name) != 0)
+        RETURN_IF_ERROR(WithPrefix(spelling, each.set(value)));
+    }
   }
   return operands;
 }
 
 std::string Flags::Help() const {
   constexpr size_t kHelpColumn = 28;
-  std::string text;
+  std::map<std::string, std::string> sections;
   for (const Flag& flag : flags_) {
-    if (flag.help.empty()) continue;
+    // A flag that is the same in several sections is listed before them all.
+    const auto is_twin = [&flag](const Flag& other) {
+      return other.names == flag.names && other.help == flag.help;
+    };
+    if (flag.help.empty() || &*std::ranges::find_if(flags_, is_twin) != &flag)
+      continue;
+    std::string& text =
+        sections[std::ranges::count_if(flags_, is_twin) > 1 ? ""
+                                                            : flag.section];
     std::string line =
         "  " + absl::StrJoin(flag.names, ", ",
-                             [](std::string* out, const std::string& name) {
-                               *out += WithDashes(name);
+                             [](std::string* out, const std::string& each) {
+                               *out += WithDashes(each);
                              });
     if (!flag.value_name.empty()) line += "=" + flag.value_name;
     if (line.size() + 2 > kHelpColumn) text += std::exchange(line, "") + "\n";
     line.resize(kHelpColumn, ' ');
     absl::StrAppend(&text, line, flag.help, "\n");
   }
-  return text;
+  std::string all;
+  for (const auto& [heading, text] : sections)
+    all += heading.empty() ? text : Cat("\n", heading, ":\n", text);
+  return all;
 }
 
 }  // namespace slimprof::internal::cli

@@ -49,11 +49,12 @@ struct Operands {
   Words words;
   // How many of them came before "--", if there was one.
   std::optional<size_t> before_dashes;
+  Words flags;  // The names of those that were given.
 };
 
 // A flag's `spec` is its names and its value as the help shows them, such as
 // "o|output=FILE". A flag with no `help` is not listed. Targets must outlive
-// Parse().
+// Parse(). Flags may share a name, and each then gets the value.
 class Flags {
  public:
   using Setter = std::function<absl::Status(std::string_view value)>;
@@ -102,6 +103,10 @@ class Flags {
   // Accepts flags that have no effect. Those without a value are booleans.
   void Ignore(std::initializer_list<std::string_view> specs);
 
+  // The help lists the flags that are added from here on under `heading`.
+  void BeginSection(std::string_view heading) { section_ = heading; }
+
+  bool Has(std::string_view name) const { return Find(name) != nullptr; }
   absl::StatusOr<Operands> Parse(std::span<const std::string> words) const;
   std::string Help() const;
 
@@ -112,6 +117,7 @@ class Flags {
     bool is_bool = false;
     Setter set;
     std::string help;
+    std::string section;
   };
 
   static absl::StatusOr<size_t> FindChoice(std::string_view spec,
@@ -119,6 +125,7 @@ class Flags {
   const Flag* Find(std::string_view name) const;
 
   std::vector<Flag> flags_;
+  std::string section_;
   bool ignored_switch_ = false;
   std::string ignored_value_;
 };

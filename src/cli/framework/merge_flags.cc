@@ -12,8 +12,8 @@ void MergeFlags::Define(Flags& flags) {
   flags.Add("f|input-files=LIST", &inputs.list_file,
             "Inputs, as lines of FILE or W,FILE");
   flags.Add("dump-input-file-list", &list_only, "Print the inputs and stop");
-  flags.AddChoice("failure-mode=any|warn|all", &skip_bad_inputs,
-                  {false, true, true},
+  flags.AddChoice("failure-mode=any|warn|all", &failure_mode,
+                  {FailureMode::kAny, FailureMode::kWarn, FailureMode::kAll},
                   "With warn or all, skip unreadable inputs");
 }
 

@@ -14,7 +14,8 @@ struct MergeFlags {
 
   InputFlags inputs;
   bool list_only = false;
-  bool skip_bad_inputs = false;
+  FailureMode failure_mode = FailureMode::kAny;
+  std::vector<WeightedFile> files;  // What `inputs` come to.
 };
 
 // Writes lines of "WEIGHT,FILE" to standard output.

@@ -22,6 +22,12 @@ void NameColumn::FitTerminal() {
     width_ = size.ws_col;
 }
 
+std::string NameColumn::Frame(const std::string& name) const {
+  std::string frame = Visible(Readable(name));
+  std::ranges::replace(frame, ';', ':');
+  return frame;
+}
+
 std::string NameColumn::Cell(const std::string& name, size_t used) const {
   constexpr std::string_view kCut = "...";
   constexpr size_t kLeastRoom = 8;

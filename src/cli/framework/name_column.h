@@ -24,6 +24,8 @@ class NameColumn {
   std::string Readable(const std::string& name) const {
     return demangle_ ? Demangle(name) : name;
   }
+  // Readable, and safe in a line of folded stacks.
+  std::string Frame(const std::string& name) const;
   // Readable, safe on a terminal, and short enough to follow `used` columns.
   std::string Cell(const std::string& name, size_t used) const;
 

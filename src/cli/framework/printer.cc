@@ -42,6 +42,14 @@ void Printer::PutRow(
   Put(line, "\n");
 }
 
+void Printer::PutVisibleLines(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    Put(Visible(line), "\n");
+  }
+}
+
 absl::Status Printer::PutBlock(std::string_view text) {
   Flush();
   if (status_.ok()) status_ = output_->Append(text);

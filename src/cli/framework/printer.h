@@ -40,6 +40,8 @@ class Printer {
   }
   // For much text at once, which is not copied.
   absl::Status PutBlock(std::string_view text);
+  // Each line as Visible() has it.
+  void PutVisibleLines(std::string_view text);
   // A line of cells, each at its column or else one blank after the last.
   void PutRow(std::initializer_list<std::pair<size_t, std::string>> cells);
 

@@ -1,13 +1,11 @@
 #include "cli/samples/pattern.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
 
 #include "base/errors.h"
-#include "cli/framework/regex_dialect.h"
 #include "io/decimal_guids.h"
 #include "io/text/grammar.h"
 #include "storage/profile/profile_data.h"
@@ -52,21 +50,6 @@ bool OccursInNames(std::string_view text, std::string_view key,
   return key.find(text, begin) != std::string_view::npos;
 }
 
-absl::StatusOr<std::shared_ptr<regex_t>> CompilePosix(const std::string& text) {
-  auto regex = std::make_unique<regex_t>();
-  if (const int error =
-          regcomp(regex.get(), text.c_str(), REG_EXTENDED | REG_NOSUB);
-      error != 0) {
-    std::array<char, 200> cause = {};
-    regerror(error, regex.get(), cause.data(), cause.size());
-    return InvalidArgument(cause.data());
-  }
-  return std::shared_ptr<regex_t>(regex.release(), [](regex_t* compiled) {
-    regfree(compiled);
-    delete compiled;
-  });
-}
-
 }  // namespace
 
 bool HasGuidNames(const Profile& profile) {
@@ -74,19 +57,11 @@ bool HasGuidNames(const Profile& profile) {
 }
 
 absl::StatusOr<Pattern> Pattern::Compile(const std::string& text) {
-  if (text.empty() || text.starts_with('?')) return Containing(text);
+  ASSIGN_OR_RETURN(const Regex regex, Regex::Compile(text));
   Pattern pattern;
   pattern.text_ = text;
-  const auto compile = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const PosixRegex regex, TranslateLlvmRegex(text));
-    pattern.SetLiteral(regex.literal, regex.anchored);
-    if (regex.has_operators) {
-      ASSIGN_OR_RETURN(pattern.regex_, CompilePosix(regex.text));
-    }
-    return absl::OkStatus();
-  };
-  if (const absl::Status status = compile(); !status.ok())
-    return WithPrefix("invalid pattern " + Quote(text), status);
+  pattern.SetLiteral(regex.parts().literal, regex.parts().anchored);
+  if (regex.parts().has_operators) pattern.regex_ = regex;
   return pattern;
 }
 
@@ -117,7 +92,7 @@ void Pattern::SetLiteral(const std::string& literal, bool anchored) {
 }
 
 absl::Status Pattern::CheckFits(const Profile& profile) const {
-  if (regex_ == nullptr || !HasGuidNames(profile)) return absl::OkStatus();
+  if (!regex_ || !HasGuidNames(profile)) return absl::OkStatus();
   // Names such as "f.cold" hold operators. Only the profile can tell them from
   // expressions.
   const SourcePtr source = DataOf(profile).functions;
@@ -145,8 +120,7 @@ bool Pattern::Matches(const std::string& key) const {
                                   : frame.name == wanted.name;
   };
   // Without a GUID, an expression means no more than it does to LLVM.
-  if (regex_ == nullptr ||
-      std::ranges::any_of(frames, [](const KeyFrame& frame) {
+  if (!regex_ || std::ranges::any_of(frames, [](const KeyFrame& frame) {
         return frame.guid.has_value();
       })) {
     for (const Frames& reading : readings_) {
@@ -159,10 +133,8 @@ bool Pattern::Matches(const std::string& key) const {
     }
   }
   // The digits of a hash say nothing of the name.
-  if (regex_ != nullptr && ParseGuid(key) >= Guid{kLeastLargeGuid})
-    return false;
-  if (regex_ != nullptr)
-    return regexec(regex_.get(), key.c_str(), 0, nullptr, 0) == 0;
+  if (regex_ && ParseGuid(key) >= Guid{kLeastLargeGuid}) return false;
+  if (regex_) return regex_->Matches(key);
   return anchored_ ? key == literal_ : OccursInNames(literal_, key, frames);
 }
 

@@ -1,14 +1,13 @@
 #ifndef SLIMPROF_CLI_SAMPLES_PATTERN_H_
 #define SLIMPROF_CLI_SAMPLES_PATTERN_H_
 
-#include <regex.h>
-
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "cli/framework/regex.h"
 #include "slimprof/name.h"
 #include "slimprof/profile.h"
 
@@ -19,8 +18,7 @@ namespace slimprof::internal::cli {
 // Const methods may run concurrently.
 class Pattern {
  public:
-  // An unanchored regular expression that means what it does to LLVM. One that
-  // begins with "?" is literal, since MSVC's names do.
+  // The keys that match a Regex.
   static absl::StatusOr<Pattern> Compile(const std::string& text);
   // The keys that hold `text`.
   static Pattern Containing(const std::string& text);
@@ -44,7 +42,7 @@ class Pattern {
   void SetLiteral(const std::string& literal, bool anchored);
 
   std::string text_;
-  std::shared_ptr<regex_t> regex_;  // Null if `literal_` says it all.
+  std::optional<Regex> regex_;  // None if `literal_` says it all.
   // The text without escapes, and without ^ and $ if it is `anchored_`.
   std::string literal_;
   bool anchored_ = false;

@@ -21,7 +21,6 @@ namespace slimprof::internal::cli {
 absl::Status PrintFunctions(Printer& out, const FunctionSource& source,
                             bool json, int threads);
 
-void PrintSummary(Printer& out, const Summary& summary);
 void PrintSections(Printer& out, const FileInfo& file);
 
 // The functions with a count of at least `threshold`.

@@ -1,6 +1,7 @@
 #include "cli/samples/sample_command.h"
 
 #include "base/errors.h"
+#include "io/readers.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 
@@ -16,13 +17,13 @@ void SampleCommand::DefineShared(Flags& flags) {
                   "Mask flow-sensitive discriminators");
   flags.Add("profile-symbol-list-cutoff=N", &read_.max_symbols,
             "Read only N names of a symbol list");
-  flags.AddSwitch("sample", &sample_, true, "Accepted and not needed");
+  flags.AddSwitch("sample", &sample_, true);
   flags.AddSwitch("instr|memory", &sample_, false);
 }
 
 absl::Status SampleCommand::CheckShared() const {
   if (sample_) return absl::OkStatus();
-  return InvalidArgument("slimprof handles only sample profiles");
+  return InvalidArgument("this command handles only sample profiles");
 }
 
 ReadOptions SampleCommand::read_options() {
@@ -38,9 +39,15 @@ absl::StatusOr<Profile> SampleCommand::Open(const std::string& path,
                                             FileInfo* info) {
   ReadOptions options = read_options();
   options.file_info = info;
-  ASSIGN_OR_RETURN(Profile profile, ReadProfile(path, LazyBackend(), options));
+  ASSIGN_OR_RETURN(Profile profile, Read(path, options));
   RETURN_IF_ERROR(CheckPassApplied(profile));
   return profile;
+}
+
+absl::StatusOr<Profile> SampleCommand::Read(const std::string& path,
+                                            const ReadOptions& options) const {
+  return OpenAndRead(
+      path, [&] { return OpenInput(path); }, LazyBackend(), options);
 }
 
 absl::Status SampleCommand::CheckPassApplied(const Profile& profile) const {
@@ -54,19 +61,6 @@ absl::Status SampleCommand::CheckPassApplied(const Profile& profile) const {
   return InvalidArgument(
       "--fs-discriminator-pass needs --profile-isfs here: the input has "
       "flow-sensitive discriminators, but not the flag");
-}
-
-void ThresholdFlags::Define(Flags& flags) {
-  flags.Add("profile-summary-cutoff-hot=N", &hot_cutoff,
-            "Hot counts make up N millionths (990000)");
-  flags.Add("profile-summary-cutoff-cold=N", &cold_cutoff,
-            "Cold counts lie past N millionths (999999)");
-  flags.Add("profile-summary-hot-count=N", &hot_count,
-            "The hot threshold itself");
-  flags.Add("profile-summary-cold-count=N", &cold_count,
-            "The cold threshold itself");
-  flags.Add("profile-summary-contextless", &contextless,
-            "Add up contexts for the summary (default)");
 }
 
 }  // namespace slimprof::internal::cli

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "cli/framework/command.h"
 #include "cli/framework/flags.h"
+#include "cli/framework/summary_report.h"
 #include "slimprof/profile.h"
 #include "slimprof/read.h"
 
@@ -20,6 +21,8 @@ class SampleCommand : public Command {
   // With the lazy backend, so that no profile has to fit in memory.
   absl::StatusOr<Profile> Open(const std::string& path,
                                FileInfo* info = nullptr);
+  absl::StatusOr<Profile> Read(const std::string& path,
+                               const ReadOptions& options) const;
   // Readers mask discriminators only in a profile that has the flag.
   absl::Status CheckPassApplied(const Profile& profile) const;
   // --profile-isfs, if it was given.
@@ -32,17 +35,6 @@ class SampleCommand : public Command {
   bool sample_ = true;
   std::optional<bool> flow_sensitive_;
   ReadOptions read_;
-};
-
-// LLVM's --profile-summary-* flags.
-struct ThresholdFlags {
-  uint32_t hot_cutoff = kHotCutoff;
-  uint32_t cold_cutoff = kColdCutoff;
-  std::optional<uint64_t> hot_count;
-  std::optional<uint64_t> cold_count;
-  bool contextless = true;
-
-  void Define(Flags& flags);
 };
 
 }  // namespace slimprof::internal::cli

@@ -8,25 +8,6 @@
 
 namespace slimprof::internal::cli {
 
-void PrintSummary(Printer& out, const Summary& summary) {
-  out.Put("Total functions: ", summary.num_functions,
-          "\nMaximum function count: ", summary.max_function_count,
-          "\nMaximum internal block count: 0\nTotal number of blocks: ",
-          summary.num_counts, "\nTotal count: ", summary.total_count,
-          "\nDetailed summary:\n");
-  for (const Summary::Row& row : summary.rows) {
-    // In single precision, as LLVM rounds.
-    const float blocks = summary.num_counts == 0
-                             ? 0
-                             : 100 * static_cast<float>(row.num_counts) /
-                                   static_cast<float>(summary.num_counts);
-    out.Put(absl::StrFormat(
-        "%d blocks (%.2f%%) with count >= %d account for %g%% of the total "
-        "counts.\n",
-        row.num_counts, blocks, row.min_count, row.cutoff / 1e4));
-  }
-}
-
 void PrintSections(Printer& out, const FileInfo& file) {
   uint64_t total = 0;
   for (const SectionInfo& section : file.sections) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "cli/framework/printer.h"
 
@@ -109,10 +108,7 @@ absl::Status WritingCommand::Write(const Profile& result, const Words& inputs) {
   }
   ASSIGN_OR_RETURN(const std::string text, SerializeProfile(result, write_));
   Printer printer(std::move(output), true);
-  for (const absl::string_view line :
-       absl::StrSplit(text, '\n', absl::SkipEmpty())) {
-    printer.Put(Visible(ToStd(line)), "\n");
-  }
+  printer.PutVisibleLines(text);
   return printer.Commit();
 }
 

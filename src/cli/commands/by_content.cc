@@ -1,0 +1,185 @@
+#include "cli/commands/by_content.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/errors.h"
+#include "file/byte_stream.h"
+#include "file/compression/unpacker.h"
+#include "file/lists.h"
+#include "instr/read.h"
+#include "io/readers.h"
+
+namespace slimprof::internal::cli {
+namespace {
+
+constexpr std::array<const char*, 2> kKindNames = {
+    "a sample profile", "an instrumentation profile"};
+
+// Whether the first line that counts ends as a function's header does.
+bool StartsLikeSampleText(std::string_view start) {
+  for (absl::string_view line :
+       absl::StrSplit(ToAbsl(SkipByteOrderMark(start)), '\n')) {
+    line = absl::StripAsciiWhitespace(line);
+    if (line.empty() || line[0] == '#') continue;
+    return std::ranges::count(line, ':') >= 2 &&
+           absl::ascii_isdigit(line.back());
+  }
+  return false;
+}
+
+// None for a file that is empty, or no profile at all.
+std::optional<ProfileKind> KindOf(std::string_view start) {
+  if (instr::StartsLikeInstr(start)) return ProfileKind::kInstr;
+  if (CodecOfContent(start)) return std::nullopt;
+  if (!StartsLikeText(start) || StartsLikeSampleText(start))
+    return ProfileKind::kSample;
+  return std::nullopt;
+}
+
+// The reader will tell of any error.
+std::optional<ProfileKind> KindOfFile(const std::string& path) {
+  absl::StatusOr<Descriptor> file = Descriptor::OpenToRead(path);
+  if (!file.ok()) return std::nullopt;
+  // A merge has thousands of binary files, whose magic number is enough.
+  std::array<char, 8> magic = {};
+  if (pread(file->number(), magic.data(), magic.size(), 0) == 8 &&
+      !absl::ascii_isascii(magic[0]) &&
+      instr::StartsLikeInstr({magic.data(), magic.size()}))
+    return ProfileKind::kInstr;
+  auto stream = StreamFile(*std::move(file));
+  if (!stream.ok()) return std::nullopt;
+  Unpacker content(*std::move(stream), path);
+  return KindOf(content.Next().value_or(""));
+}
+
+bool IsRegular(const std::string& path) {
+  std::error_code error;
+  return path != "-" && std::filesystem::is_regular_file(path, error);
+}
+
+class Dispatcher final : public Command {
+ public:
+  Dispatcher(Variants variants, std::optional<ProfileKind> kind)
+      : variants_(std::move(variants)), kind_(kind) {}
+
+  CommandHelp Help() const override { return variants_.sample->Help(); }
+
+ private:
+  void Define(Flags& flags) override {
+    flags.AddSwitch("sample", &kind_, std::optional(ProfileKind::kSample),
+                    "Read sample profiles (default: by content)");
+    flags.AddSwitch("instr", &kind_, std::optional(ProfileKind::kInstr),
+                    "Read instrumentation profiles");
+    flags.Add("memory", [](std::string_view) {
+      return InvalidArgument(
+          "MemProf heap profiles are not supported; use llvm-profdata");
+    });
+    if (variants_.merge_flags) variants_.merge_flags->Define(flags);
+    flags.BeginSection("For sample profiles");
+    DefineAllOf(*variants_.sample, flags);
+    flags.BeginSection("For instrumentation profiles");
+    DefineAllOf(*variants_.instr, flags);
+    flags.BeginSection("");
+  }
+  void DefineShared(Flags& /*flags*/) override {}
+  absl::Status CheckShared() const override { return absl::OkStatus(); }
+
+  absl::Status Run(const Operands& operands) override {
+    Words paths;
+    if (MergeFlags* const merge = variants_.merge_flags.get()) {
+      merge->inputs.operands = operands.words;
+      ASSIGN_OR_RETURN(merge->files, ListInputs(merge->inputs, output_path(),
+                                                console().warn()));
+      if (merge->list_only) return PrintInputs(merge->files);
+      for (const WeightedFile& file : merge->files) paths.push_back(file.name);
+    } else {
+      const auto listed =
+          ListInputs({operands.words}, output_path(), [](std::string_view) {});
+      for (const WeightedFile& file :
+           listed.value_or(std::vector<WeightedFile>()))
+        paths.push_back(file.name);
+    }
+    const bool was_told = kind_.has_value();
+    if (!was_told) RETURN_IF_ERROR(FindKind(paths));
+    if (!kind_) kind_ = GuessKind(paths, operands.flags);
+    if (kind_ == ProfileKind::kSample)
+      return RunOther(*variants_.sample, operands);
+
+    WarnOfSampleFlags(operands.flags);
+    absl::Status status = RunOther(*variants_.instr, operands);
+    if (status.ok() || !was_told || paths.empty() || !IsRegular(paths[0]) ||
+        KindOfFile(paths[0]) != ProfileKind::kSample)
+      return status;
+    return InvalidArgument(
+        status.message(),
+        "\nnote: Perhaps you forgot to use the --sample option?");
+  }
+
+  // A pipe is read only while nothing else has told.
+  absl::Status FindKind(Words paths) {
+    const size_t files =
+        std::ranges::stable_partition(paths, IsRegular).begin() - paths.begin();
+    std::string first;
+    for (size_t i = 0; i < paths.size() && (i < files || !kind_); ++i) {
+      std::optional<ProfileKind> kind;
+      if (i < files) {
+        kind = KindOfFile(paths[i]);
+      } else if (const auto input = OpenAndKeep(paths[i]); input.ok()) {
+        kind = KindOf((*input)->bytes());
+      }
+      if (!kind) continue;
+      if (!kind_) first = paths[i];
+      if (kind_.value_or(*kind) != *kind) {
+        return InvalidArgument(
+            "the inputs are of mixed kinds: ", PrintablePath(first), " is ",
+            kKindNames[static_cast<size_t>(*kind_)], ", and ",
+            PrintablePath(paths[i]), " is ",
+            kKindNames[static_cast<size_t>(*kind)]);
+      }
+      kind_ = kind;
+    }
+    return absl::OkStatus();
+  }
+
+  // For inputs that are all empty or unreadable.
+  static ProfileKind GuessKind(const Words& paths, const Words& flags) {
+    const bool raw = !paths.empty() &&
+                     std::ranges::all_of(paths, [](const std::string& path) {
+                       return path.ends_with(".profraw");
+                     });
+    return raw || std::ranges::count(flags, "sparse") != 0
+               ? ProfileKind::kInstr
+               : ProfileKind::kSample;
+  }
+
+  void WarnOfSampleFlags(const Words& given) {
+    Flags of_samples;
+    Flags of_instr;
+    DefineAllOf(*variants_.sample, of_samples);
+    DefineAllOf(*variants_.instr, of_instr);
+    for (const std::string& name : given) {
+      if (of_samples.Has(name) && !of_instr.Has(name) && name != "instr" &&
+          name != "sample")
+        console().Warn("--", name, " is ignored: it is for sample profiles");
+    }
+  }
+
+  Variants variants_;
+  std::optional<ProfileKind> kind_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> ByContent(Variants variants,
+                                   std::optional<ProfileKind> default_kind) {
+  return std::make_unique<Dispatcher>(std::move(variants), default_kind);
+}
+
+}  // namespace slimprof::internal::cli

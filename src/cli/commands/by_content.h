@@ -1,0 +1,29 @@
+// A command that serves several kinds of profile, with a variant for each.
+#ifndef SLIMPROF_CLI_COMMANDS_BY_CONTENT_H_
+#define SLIMPROF_CLI_COMMANDS_BY_CONTENT_H_
+
+#include <memory>
+#include <optional>
+
+#include "cli/framework/command.h"
+#include "cli/framework/merge_flags.h"
+
+namespace slimprof::internal::cli {
+
+enum class ProfileKind : uint8_t { kSample, kInstr };
+
+struct Variants {
+  std::unique_ptr<Command> sample;  // Also gives the help.
+  std::unique_ptr<Command> instr;
+  // Set if the inputs are listed as those of `merge` are.
+  std::unique_ptr<MergeFlags> merge_flags = nullptr;
+};
+
+// The kind is that of --sample or --instr, or else `default_kind`, or else that
+// of the inputs' content.
+std::unique_ptr<Command> ByContent(Variants variants,
+                                   std::optional<ProfileKind> default_kind);
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_COMMANDS_BY_CONTENT_H_

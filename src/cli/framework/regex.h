@@ -1,0 +1,31 @@
+#ifndef SLIMPROF_CLI_FRAMEWORK_REGEX_H_
+#define SLIMPROF_CLI_FRAMEWORK_REGEX_H_
+
+#include <regex.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "cli/framework/regex_dialect.h"
+
+namespace slimprof::internal::cli {
+
+// An unanchored regular expression that means what it does to LLVM. One that
+// begins with "?" is literal, since MSVC's names do. Safe from many threads.
+class Regex {
+ public:
+  static absl::StatusOr<Regex> Compile(const std::string& text);
+
+  const PosixRegex& parts() const { return parts_; }
+  bool Matches(std::string_view text) const;
+
+ private:
+  PosixRegex parts_;
+  std::shared_ptr<regex_t> compiled_;  // Null if it has no operators.
+};
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_FRAMEWORK_REGEX_H_

@@ -1,0 +1,22 @@
+// The variants of the commands for instrumentation profiles.
+#ifndef SLIMPROF_CLI_INSTR_COMMANDS_H_
+#define SLIMPROF_CLI_INSTR_COMMANDS_H_
+
+#include <memory>
+
+#include "cli/framework/command.h"
+#include "cli/framework/merge_flags.h"
+
+namespace slimprof::internal::cli {
+
+std::unique_ptr<Command> MakeInstrMerge(const MergeFlags& inputs);
+std::unique_ptr<Command> MakeInstrShow();
+std::unique_ptr<Command> MakeInstrOverlap();
+std::unique_ptr<Command> MakeInstrInfo();
+std::unique_ptr<Command> MakeInstrTop();
+std::unique_ptr<Command> MakeInstrCheck();
+std::unique_ptr<Command> MakeInstrDiff();
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_INSTR_COMMANDS_H_

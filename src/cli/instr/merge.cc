@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+#include "absl/strings/numbers.h"
+#include "base/errors.h"
+#include "cli/framework/regex.h"
+#include "cli/instr/commands.h"
+#include "cli/instr/instr_command.h"
+#include "cli/instr/supplement.h"
+#include "instr/write.h"
+#include "slimprof/backends/lazy.h"
+#include "slimprof/read.h"
+
+namespace slimprof::internal::cli {
+namespace {
+
+constexpr const char* kVersionVariable = "SLIMPROF_INDEXED_VERSION";
+
+class Merge final : public InstrCommand {
+ public:
+  explicit Merge(const MergeFlags& inputs)
+      : InstrCommand("FILE..."), inputs_(inputs) {}
+
+ private:
+  enum class Format : uint8_t { kIndexed, kText, kOther };
+
+  void Define(Flags& flags) override {
+    flags.Add("r|remapping-file=FILE", &renames_file_,
+              "Rename by lines of OLD NEW");
+    flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
+    flags.Add("no-function=REGEX", &drop_, "Drop the functions that match");
+    flags.AddSwitch("text", &format_, Format::kText, "Write text");
+    flags.AddSwitch("binary|extbinary", &format_, Format::kIndexed);
+    flags.AddSwitch("gcc|compbinary", &format_, Format::kOther);
+    flags.Add("sparse", &write_.common.sparse,
+              "Leave out the functions that never ran");
+    flags.Add("indexed-version=N", &version_,
+              "7, 9, 11, 12 or 13, for an older compiler");
+    flags.Add("write-prev-version", &write_.keep_vtable_sites);
+    flags.Add("keep-vtable-symbols", &keep_vtable_names_,
+              "Keep the names of vtables");
+    flags.Add("temporal-profile-max-trace-length=N", &max_trace_length_,
+              "Cut each trace here (10000)");
+    flags.Add("temporal-profile-trace-reservoir-size=N", &max_traces_,
+              "Keep the first N traces (100)");
+    flags.Add("binary-file=ELF", &program_,
+              "The program, for -profile-correlate=binary");
+    flags.Add("supplement-instr-with-sample=FILE", &samples_file_,
+              "Raise cold functions that are busy in FILE");
+    flags.Add("suppl-min-size-threshold=N", &rule_.min_counters,
+              "Only those with N counters or more (10)");
+    flags.Add(
+        "zero-counter-threshold=SHARE",
+        [this](std::string_view text) {
+          return absl::SimpleAtof(ToAbsl(text), &rule_.most_zeros)
+                     ? absl::OkStatus()
+                     : InvalidArgument(Quote(text), " is not a number");
+        },
+        "With more zeros, only mark them hot or warm (0.7)");
+    flags.Add("instr-prof-cold-threshold=N", &rule_.cold_count,
+              "The count up to which they are cold");
+    rule_.thresholds.Define(flags);
+    flags.Add("debug-info=X", &debug_info_);
+    flags.Add("debuginfod", &debuginfod_);
+    flags.Add("debug-file-directory|correlate=X", &lookup_by_id_);
+    flags.Add("profiled-binary=X", &memprof_program_);
+    flags.Ignore({"memprof-full-schema", "memprof-random-hotness",
+                  "max-debug-info-correlation-warnings=X",
+                  "memprof-random-hotness-seed=X", "memprof-version=X"});
+  }
+
+  absl::Status CheckShared() const override {
+    if (format_ == Format::kOther) {
+      return InvalidArgument(
+          "unknown format is specified: an instrumentation profile is written "
+          "indexed, or with --text");
+    }
+    if (!debug_info_.empty()) {
+      return InvalidArgument(
+          "--debug-info is not supported; use llvm-profdata, or build with "
+          "-profile-correlate=binary and give --binary-file");
+    }
+    if (debuginfod_ || !lookup_by_id_.empty()) {
+      return InvalidArgument(
+          "--debuginfod, --debug-file-directory and --correlate are not "
+          "supported; give the program with --binary-file, or use "
+          "llvm-profdata");
+    }
+    if (memprof_program_.empty()) return absl::OkStatus();
+    return InvalidArgument(
+        "--profiled-binary is for MemProf, which is not supported; use "
+        "llvm-profdata");
+  }
+
+  absl::Status Run(const Operands& /*operands*/) override {
+    RETURN_IF_ERROR(ProtectFrom(
+        "profile",
+        {inputs_.inputs.list_file, renames_file_, samples_file_, program_}));
+    RETURN_IF_ERROR(ChooseFormat());
+    ASSIGN_OR_RETURN(instr::MergeSettings settings, MakeSettings());
+    bool output_failed = false;
+    settings.on_failure = [&](const WeightedFile& file) {
+      output_failed |= IsOutput(file.name);
+    };
+    ASSIGN_OR_RETURN(const std::shared_ptr<instr::Sum> sum,
+                     instr::Merge(inputs_.files, settings));
+    if (!samples_file_.empty()) {
+      ASSIGN_OR_RETURN(
+          const Profile samples,
+          ReadProfile(samples_file_, LazyBackend(),
+                      {.threads = threads(), .warn = console().warn()}));
+      RETURN_IF_ERROR(Supplement(*sum, samples, rule_, console().warn()));
+    }
+    const bool any_left = ReportFilters(*sum);
+    const bool replaces_input = std::ranges::any_of(
+        inputs_.files,
+        [this](const WeightedFile& file) { return IsOutput(file.name); });
+    if (output_failed || (replaces_input && !any_left)) {
+      return FailedPrecondition(
+          PrintablePath(output_path()), ": will not replace this input: ",
+          output_failed ? "it could not be read" : "no function would be left",
+          "; write to another file");
+    }
+    ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
+                     OpenResult({.may_copy_in_place = !replaces_input}));
+    if (!result_is_terminal()) {
+      RETURN_IF_ERROR(instr::Write(*sum, *output, write_));
+      return output->Commit();
+    }
+    StringOutput text;
+    RETURN_IF_ERROR(instr::Write(*sum, text, write_));
+    Printer printer(std::move(output), true);
+    printer.PutVisibleLines(text.bytes());
+    return printer.Commit();
+  }
+
+  absl::Status ChooseFormat() {
+    InstrWriteOptions& options = write_.common;
+    options.text = format_ == Format::kText;
+    options.warn = console().warn();
+    if (!options.text && result_is_terminal()) {
+      return InvalidArgument(
+          "a binary profile would go to the terminal; use -o FILE");
+    }
+    const char* source = "--indexed-version";
+    const char* const variable = std::getenv(kVersionVariable);
+    if (!version_ && write_.keep_vtable_sites)
+      version_ = instr::kBitmapsVersion;
+    if (!version_ && variable != nullptr && *variable != '\0') {
+      source = kVersionVariable;
+      RETURN_IF_ERROR(WithPrefix(source, ParseValue(variable, version_)));
+    }
+    options.indexed_version = version_.value_or(0);
+    return version_ ? WithPrefix(source, instr::CheckIndexedVersion(*version_))
+                    : absl::OkStatus();
+  }
+
+  absl::StatusOr<instr::MergeSettings> MakeSettings() {
+    if (!samples_file_.empty() &&
+        (inputs_.files.size() != 1 || inputs_.files[0].weight != 1)) {
+      return InvalidArgument(
+          "--supplement-instr-with-sample takes one input, without a weight");
+    }
+    instr::MergeSettings settings = merge_settings();
+    settings.common.failure_mode = inputs_.failure_mode;
+    settings.keep_vtable_names = keep_vtable_names_;
+    settings.max_trace_length = max_trace_length_;
+    settings.max_traces = max_traces_;
+    if (!renames_file_.empty()) {
+      ASSIGN_OR_RETURN(settings.renames,
+                       ReadRenames(renames_file_, console().warn()));
+    }
+    if (!keep_.empty() || !drop_.empty()) {
+      ASSIGN_OR_RETURN(const Regex keep, Regex::Compile(keep_));
+      ASSIGN_OR_RETURN(const Regex drop, Regex::Compile(drop_));
+      write_.is_dropped = [this, keep, drop](std::string_view name) {
+        return !keep.Matches(name) || (!drop_.empty() && drop.Matches(name));
+      };
+      settings.is_dropped = write_.is_dropped;
+    }
+    return settings;
+  }
+
+  // Tells whether they leave something of what there was.
+  bool ReportFilters(const instr::Sum& sum) {
+    if (!write_.is_dropped) return true;
+    std::vector<bool> seen(sum.names().size());
+    size_t names = 0;
+    size_t dropped = 0;
+    for (const instr::Record& record : sum.table().records) {
+      if (seen[Index(record.name)]) continue;
+      seen[Index(record.name)] = true;
+      ++names;
+      dropped += write_.is_dropped(sum.NameOf(record)) ? 1 : 0;
+    }
+    console().Note(dropped, " of ", names,
+                   " functions in the original profile are filtered.");
+    return dropped < names || names == 0;
+  }
+
+  const MergeFlags& inputs_;
+  std::string renames_file_;
+  std::string keep_;
+  std::string drop_;
+  Format format_ = Format::kIndexed;
+  std::optional<uint32_t> version_;
+  instr::WriteSettings write_;
+  bool keep_vtable_names_ = false;
+  uint64_t max_trace_length_ = instr::MergeSettings().max_trace_length;
+  uint64_t max_traces_ = instr::MergeSettings().max_traces;
+  std::string program_;
+  std::string samples_file_;
+  SupplementRule rule_;
+  // These are refused.
+  std::string debug_info_;
+  bool debuginfod_ = false;
+  std::string lookup_by_id_;
+  std::string memprof_program_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeInstrMerge(const MergeFlags& inputs) {
+  return std::make_unique<Merge>(inputs);
+}
+
+}  // namespace slimprof::internal::cli

@@ -1,0 +1,275 @@
+// Indexed profiles, which are a hash table on disk.
+
+#include <algorithm>
+#include <bit>
+
+#include "file/cursor.h"
+#include "instr/faults.h"
+#include "instr/readers.h"
+
+namespace slimprof::internal::instr {
+namespace {
+
+class IndexedReader {
+ public:
+  explicit IndexedReader(Collector& collector)
+      : collector_(collector),
+        input_(collector.input()),
+        file_(collector.file()),
+        table_(collector.table()),
+        bytes_(input_.bytes()),
+        title_(Cat(input_.name(), ": ", kMalformed)),
+        region_{bytes_, title_} {}
+
+  absl::Status Read() {
+    file_.format = FileFormat::kIndexed;
+    RETURN_IF_ERROR(ReadHeader());
+    // The later parts come first, so that a cut file is known for one at once.
+    ASSIGN_OR_RETURN(const uint64_t names, ReadTable());
+    RETURN_IF_ERROR(ReadIds());
+    RETURN_IF_ERROR(ReadVtableNames());
+    RETURN_IF_ERROR(ReadTraces());
+    Cursor cursor(region_, header_size_, table_offset_);
+    SkipSummaries(cursor);
+    RETURN_IF_ERROR(ReadBuckets(cursor, names));
+    if (cursor.left() >= 8) cursor.ExpectEnd("the last function");
+    return cursor.status();
+  }
+
+ private:
+  uint64_t Word(uint64_t offset) const {
+    return Load<uint64_t>(bytes_.data() + offset);
+  }
+  // Whether the file has `count` things of `each` bytes from `offset` on.
+  bool Has(uint64_t offset, uint64_t count, size_t each) const {
+    return offset <= bytes_.size() && count <= (bytes_.size() - offset) / each;
+  }
+
+  absl::Status ReadHeader() {
+    if (!Has(0, 5, 8)) return Cut(input_, kTruncated, "its header");
+    const auto version = static_cast<uint32_t>(Word(8) & kVersionMask);
+    file_.version = file_.oldest_version = version;
+    const uint64_t flags = Word(8) & ~kVersionMask;
+    if (version == 0 || version > kNewestIndexedVersion ||
+        (flags & ~kKnownFlags) != 0) {
+      return Unsupported(input_,
+                         "unsupported instrumentation profile format version: "
+                         "it has ",
+                         Word(8) & ~kKnownFlags, ", and 1 to ",
+                         kNewestIndexedVersion, " are known");
+    }
+    if ((flags & kMemProf) != 0) return Unsupported(input_, kMemProfRefusal);
+    if (Word(24) != 0) {
+      return Damaged(input_, "unsupported instrumentation profile hash type",
+                     24, "it is not MD5");
+    }
+    file_.properties.flags = flags & ~kNeedsDebugInfo;
+    table_offset_ = Word(32);
+    header_size_ = 40;
+    uint64_t unused = 0;
+    for (const auto& [offset, since] : {std::pair(&unused, kMemProfVersion),
+                                        {&ids_offset_, kBinaryIdsVersion},
+                                        {&traces_offset_, kTracesVersion},
+                                        {&vtables_offset_, kVtablesVersion}}) {
+      if (version < since) break;
+      if (!Has(header_size_, 1, 8))
+        return Cut(input_, kTruncated, "its header");
+      *offset = Word(header_size_);
+      header_size_ += 8;
+    }
+    if (table_offset_ >= header_size_) return absl::OkStatus();
+    // LLVM fills in the offsets last.
+    return Damaged(input_, kBadHeader, 32,
+                   "it does not say where the table is, as when its writer was "
+                   "killed");
+  }
+
+  // Returns the number of names.
+  absl::StatusOr<uint64_t> ReadTable() {
+    if (!Has(table_offset_, 2, 8))
+      return Cut(input_, kTruncated, "its functions");
+    buckets_ = Word(table_offset_);
+    if (!std::has_single_bit(buckets_)) {
+      return Damaged(input_, kMalformed, table_offset_,
+                     "the number of buckets is not a power of two");
+    }
+    if (!Has(table_offset_ + 16, buckets_, 8))
+      return Cut(input_, kTruncated, "its table");
+    return Word(table_offset_ + 8);
+  }
+
+  // The bytes that follow their size at `offset`.
+  absl::StatusOr<std::string_view> Section(uint64_t offset,
+                                           const char* what) const {
+    if (!Has(offset, 1, 8) || !Has(offset + 8, Word(offset), 1))
+      return Cut(input_, kTruncated, what);
+    return bytes_.substr(offset + 8, Word(offset));
+  }
+
+  absl::Status ReadIds() {
+    if (file_.version < kBinaryIdsVersion) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto ids, Section(ids_offset_, "its binary ids"));
+    return ReadBinaryIds(input_, ids, {}, /*padded=*/true,
+                         file_.properties.binary_ids);
+  }
+
+  absl::Status ReadVtableNames() {
+    if (file_.version < kVtablesVersion) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto blocks,
+                     Section(vtables_offset_, "its vtable names"));
+    std::vector<NameId>& names = file_.properties.vtable_names;
+    return collector_.ReadNameBlocks(
+        blocks, vtables_offset_ + 8, [&](std::span<const NameId> ids) {
+          names.insert(names.end(), ids.begin(), ids.end());
+        });
+  }
+
+  absl::Status ReadTraces() {
+    if (file_.version < kTracesVersion ||
+        (file_.properties.flags & kTemporal) == 0)
+      return absl::OkStatus();
+    Cursor cursor(region_, std::min(traces_offset_, bytes_.size()),
+                  bytes_.size());
+    const uint64_t traces = cursor.U64("");
+    file_.properties.traces_seen = cursor.U64("");
+    for (uint64_t i = 0; i < traces && cursor.ok(); ++i) {
+      Trace& trace = file_.properties.traces.emplace_back();
+      trace.weight = cursor.U64("");
+      trace.functions.resize(Count(cursor, ""));
+      for (Guid& guid : trace.functions) guid = Guid{cursor.U64("")};
+    }
+    return cursor.ok() ? absl::OkStatus()
+                       : Cut(input_, kTruncated, "its traces");
+  }
+
+  // A number of words that follow it.
+  static size_t Count(Cursor& cursor, const char* what) {
+    const size_t start = cursor.position();
+    return cursor.CheckCount(start, what, cursor.U64(what), 8);
+  }
+
+  void SkipSummaries(Cursor& cursor) const {
+    if (file_.version < kSummaryVersion) return;
+    const bool two = (file_.properties.flags & kContextSensitive) != 0;
+    for (int i = 0; i < (two ? 2 : 1); ++i) {
+      const size_t figures = Count(cursor, "the size of the summary");
+      const size_t rows = Count(cursor, "the size of the summary");
+      cursor.Take(8 * (figures + (3 * rows)), "the summary");
+    }
+  }
+
+  absl::Status ReadBuckets(Cursor& cursor, uint64_t names) {
+    size_t released = 0;
+    while (names > 0 && cursor.ok()) {
+      const size_t start = cursor.position();
+      const std::string_view size = cursor.Take(2, "a bucket");
+      const uint16_t in_bucket = size.empty() ? 0 : Load<uint16_t>(size.data());
+      if (in_bucket == 0 || in_bucket > names)
+        cursor.Fail(start, "a bucket has an impossible size");
+      names -= in_bucket;
+      for (uint16_t i = 0; i < in_bucket && cursor.ok(); ++i) {
+        PrefetchAhead(cursor.rest());
+        RETURN_IF_ERROR(ReadName(cursor, start));
+      }
+      // Nothing is pending from so far back once it has been interned.
+      constexpr size_t kReleaseStep = size_t{1} << 20U;
+      const bool release = start - released > kReleaseStep;
+      RETURN_IF_ERROR(collector_.InternPending(release));
+      if (release) input_.Release(bytes_.substr(released, start - released));
+      if (release) released = start;
+    }
+    return cursor.status();
+  }
+
+  absl::Status ReadName(Cursor& cursor, size_t bucket_start) {
+    const size_t start = cursor.position();
+    const std::string_view header = cursor.Take(24, "a function");
+    if (header.empty()) return cursor.status();
+    const auto guid = Load<Guid>(header.data());
+    const std::string_view name =
+        cursor.Take(Load<uint64_t>(header.data() + 8), "a name");
+    const size_t data_start = cursor.position();
+    cursor.Take(Load<uint64_t>(header.data() + 16), "a function's counts");
+    const uint64_t bucket = static_cast<uint64_t>(guid) & (buckets_ - 1);
+    if (Word(table_offset_ + 16 + (8 * bucket)) != bucket_start)
+      cursor.Fail(start, "the table does not lead to ", Quote(name));
+    if (!cursor.ok()) return cursor.status();
+
+    Cursor data(region_, data_start, cursor.position());
+    bool verified = false;
+    do {
+      const uint64_t hash = data.U64("a hash");
+      const Record* known = collector_.FindKnown(guid, hash);
+      if (known != nullptr &&
+          collector_.names().Get(known->name).text() != name)
+        known = nullptr;
+      verified = verified || known != nullptr ||
+                 (!name.empty() && GuidOf(name) == guid);
+      if (!verified) data.Fail(start, "a name does not match its MD5");
+      RETURN_IF_ERROR(ReadRecord(data, name, guid, hash, known));
+    } while (!data.at_end());
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadRecord(Cursor& data, std::string_view name, Guid guid,
+                          uint64_t hash, const Record* known) {
+    const size_t start = data.position();
+    const size_t count = file_.version == 1
+                             ? data.left() / 8
+                             : Count(data, "the number of counters");
+    if (count == 0 || count > kNone)
+      data.Fail(start, "the number of counters is ", count);
+    const std::string_view counters = data.Take(8 * count, "the counters");
+    std::string_view bitmap;
+    if (file_.version >= kBitmapsVersion)
+      bitmap = data.Take(8 * Count(data, "the size of a bitmap"), "a bitmap");
+    std::string_view values;
+    if (file_.version >= kValuesVersion) {
+      const uint32_t size = data.left() < 8 ? 8 : Load<uint32_t>(data.next());
+      values = data.Take(size, "a block of values");
+    }
+    if (!data.ok()) return data.status();
+    const bool has_values =
+        file_.version >= kValuesVersion &&
+        (values.size() != 8 || Load<uint32_t>(values.data() + 4) != 0);
+    if (!has_values && bitmap.empty() &&
+        Collector::AddsNothing(known, counters))
+      return absl::OkStatus();
+
+    for (size_t i = 0; i < count; ++i)
+      table_.counters.push_back(Load<uint64_t>(&counters[8 * i]));
+    Record& record = known != nullptr
+                         ? collector_.Add(guid, hash, known->name, count, known)
+                         : collector_.AddNamed(name, guid, hash, count);
+    if (!bitmap.empty()) {
+      table_.MakeExtras(record).bitmap = {table_.bitmaps.size(),
+                                          bitmap.size() / 8};
+      for (size_t i = 0; i < bitmap.size(); i += 8)
+        table_.bitmaps.push_back(static_cast<uint8_t>(bitmap[i]));
+    }
+    return has_values ? ReadValueBlock(input_, values, {}, record, table_)
+                      : absl::OkStatus();
+  }
+
+  Collector& collector_;
+  const Input& input_;
+  InstrFile& file_;
+  RecordTable& table_;
+  std::string_view bytes_;
+  std::string title_;
+  Region region_;
+  size_t header_size_ = 0;
+  uint64_t table_offset_ = 0;
+  uint64_t ids_offset_ = 0;
+  uint64_t traces_offset_ = 0;
+  uint64_t vtables_offset_ = 0;
+  uint64_t buckets_ = 0;
+};
+
+}  // namespace
+
+absl::Status ReadIndexed(Collector& collector) {
+  return IndexedReader(collector).Read();
+}
+
+}  // namespace slimprof::internal::instr

@@ -1,0 +1,411 @@
+#include "instr/merge.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "base/errors.h"
+#include "base/parallel.h"
+
+namespace slimprof::internal::instr {
+namespace {
+
+const char* WordsOf(Notice notice) {
+  switch (notice) {
+    case Notice::kCounterMismatch:
+      return "function basic block count change detected (counter mismatch)";
+    case Notice::kBitmapMismatch:
+      return "function bitmap size change detected (bitmap size mismatch)";
+    case Notice::kSiteMismatch:
+      return "function value site count change detected (counter mismatch)";
+    case Notice::kOverflow:
+    case Notice::kNothing:
+      break;
+  }
+  return "counter overflow";
+}
+
+// The kinds of instrumentation that the inputs so far had.
+class Kinds {
+ public:
+  // Refuses a file whose counters would be added to ones that mean other
+  // things.
+  absl::Status Admit(const std::string& path, const InstrFile& file,
+                     const WarningHandler& warn) {
+    const uint64_t flags = file.properties.flags;
+    const bool has_records = file.record_count != 0;
+    const bool counts_edges = has_records && (flags & kIr) != 0;
+    const Marks marks = {
+        file.marked_front_end,
+        (flags & kIr) != 0,
+        (flags & kEntryOnly) != 0,
+        (flags & (kEntryFirst | kLoopEntries)) != 0,
+        counts_edges && (flags & kEntryFirst) != 0,
+        counts_edges && (flags & kEntryFirst) == 0,
+        counts_edges && (flags & kLoopEntries) != 0,
+        counts_edges && (flags & kLoopEntries) == 0,
+        has_records && (flags & kIr) == 0,
+        (flags & kIr) != 0,
+        has_records && (flags & kByteCounters) != 0,
+        has_records && (flags & kByteCounters) == 0,
+    };
+    for (size_t mark = 0; mark < marks.size(); ++mark) {
+      const std::string& other = first_with_[mark ^ 1U];
+      if (!marks[mark] || other.empty()) continue;
+      const Conflict& conflict = kConflicts[mark / 2];
+      const bool has_it = mark % 2 == 0;
+      const std::string message =
+          Cat(path, ": ", conflict.words, has_it ? "it" : other, " ",
+              conflict.property, ", and ", has_it ? other : "it", " ",
+              conflict.opposite);
+      if (conflict.fatal) return InvalidArgument(message);
+      if (first_with_[mark].empty()) Warn(warn, message);
+    }
+    for (size_t mark = 0; mark < marks.size(); ++mark) {
+      if (marks[mark] && first_with_[mark].empty()) first_with_[mark] = path;
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // Between the marks 2i and 2i+1. The fatal ones come first.
+  struct Conflict {
+    bool fatal;
+    const char* words;
+    const char* property;
+    const char* opposite;
+  };
+  static constexpr const char* kLlvmWords =
+      "Merge IR generated profile with Clang generated profile. Here ";
+  static constexpr const char* kOtherEdges =
+      "the counters would be added to those of other edges: ";
+  static constexpr std::array<Conflict, 6> kConflicts = {{
+      {true, kLlvmWords, "is marked :fe", "is IR"},
+      {true, kLlvmWords, "covers only function entries", "counts blocks"},
+      {true, kOtherEdges, "was built with -pgo-instrument-entry", "was not"},
+      {true, kOtherEdges, "was built with -pgo-instrument-loop-entries",
+       "was not"},
+      {false, "the result is marked IR, though ", "is from the front end",
+       "is IR"},
+      {false, "the result is marked as coverage, though ",
+       "has one-byte counters", "has counts"},
+  }};
+  using Marks = std::array<bool, 2 * kConflicts.size()>;
+
+  std::array<std::string, 2 * kConflicts.size()> first_with_;
+};
+
+// The indexed version tells clang how front-end hashes were computed, and an
+// older compiler reads no later one.
+class VersionChoice {
+ public:
+  void Note(const std::string& path, const InstrFile& file) {
+    const bool raw = file.format == FileFormat::kRaw;
+    const uint32_t newest = raw ? kNewestRawVersion : kNewestIndexedVersion;
+    if (!raw || file.version == newest) {
+      version_ = kNewestIndexedVersion;
+    } else if (file.version == 9) {
+      version_ = std::max(version_, kBitmapsVersion);
+    } else {
+      // Only LLVM 17 wrote traces into version 8.
+      const bool traced = (file.properties.flags & kTemporal) != 0;
+      version_ = std::max(version_, traced ? kTracesVersion : 7);
+    }
+    if (older_.empty() && file.format != FileFormat::kText &&
+        file.oldest_version < newest && (file.properties.flags & kIr) == 0)
+      older_ = path;
+  }
+
+  void Apply(Sum& sum) const {
+    if (version_ != 0) sum.default_version = version_;
+    if (version_ == kNewestIndexedVersion) sum.older_front_end_input = older_;
+  }
+
+ private:
+  uint32_t version_ = 0;
+  std::string older_;
+};
+
+class Merger {
+ public:
+  Merger(std::span<const WeightedFile> inputs, const MergeSettings& settings)
+      : inputs_(inputs),
+        settings_(settings),
+        warn_(settings.common.warn),
+        progress_(settings.common.progress, "merging", inputs.size()) {}
+
+  // Returns each input's failure, in order.
+  absl::StatusOr<std::vector<absl::Status>> Run() {
+    for (const auto& [from, to] : settings_.renames) {
+      ASSIGN_OR_RETURN(renames_[GuidOf(from)],
+                       sum_->names().InternHashed(to, GuidOf(to)));
+    }
+    // The first input goes alone, or every worker would learn its names.
+    size_t next = 0;
+    uint64_t expansion = 1;
+    for (Staged staged; next < inputs_.size() && sum_->table().records.empty();
+         ++next) {
+      Stage(inputs_[next], staged);
+      expansion = staged.expansion;
+      RETURN_IF_ERROR(Add(inputs_[next], staged));
+    }
+    const std::span<const WeightedFile> rest = inputs_.subspan(next);
+    const Work work = WorkOn(rest, expansion);
+    PerWorker<Staged> staged(work);
+    RETURN_IF_ERROR(RunTasks(
+        work,
+        [&](size_t worker, size_t i) {
+          Stage(rest[i], staged[worker]);
+          return absl::OkStatus();
+        },
+        [&](size_t worker, size_t i) { return Add(rest[i], staged[worker]); }));
+    Finish();
+    return std::move(failures_);
+  }
+
+  std::shared_ptr<Sum> sum() const { return sum_; }
+  const std::vector<std::string>& empty_files() const { return empty_files_; }
+
+ private:
+  struct Staged {
+    absl::Status status;
+    InstrFile file;
+    uint64_t expansion = 1;  // Of a packed file.
+  };
+
+  Work WorkOn(std::span<const WeightedFile> inputs, uint64_t expansion) const {
+    constexpr uint64_t kThreadBytes = uint64_t{512} << 10U;
+    uint64_t largest = 0;
+    for (const WeightedFile& input : inputs) {
+      std::error_code error;
+      const uint64_t size = std::filesystem::file_size(input.name, error);
+      if (!error) largest = std::max(largest, size);
+    }
+    return {.tasks = inputs.size(),
+            .threads = settings_.common.threads,
+            .bytes_each = kThreadBytes + (largest * expansion * 5 / 4),
+            .bytes_kept = sum_->names().HeapBytes(),
+            .bytes_spare = uint64_t{16} << 20U};
+  }
+
+  void Stage(const WeightedFile& input, Staged& staged) {
+    staged.status = [&]() -> absl::Status {
+      ASSIGN_OR_RETURN(const InputPtr bytes,
+                       settings_.open ? settings_.open(input.name)
+                                      : Input::Open(input.name, true));
+      staged.expansion =
+          (bytes->bytes().size() + 1) / (bytes->stored_size() + 1);
+      // The sum knows a renamed record only by its new name.
+      Collector collector(*bytes, catalog_, renames_.empty(), staged.file);
+      RETURN_IF_ERROR(ReadInstrFile(collector, settings_.correlation));
+      if (!renames_.empty()) Rename(staged.file);
+      return CheckCounters(bytes->name(), staged.file, sum_->names(),
+                           settings_.is_dropped);
+    }();
+  }
+
+  // Tells whether there is a rule for `guid`.
+  bool Rename(Guid& guid, NameId* name = nullptr) const {
+    const auto rule = renames_.find(guid);
+    if (rule == renames_.end()) return false;
+    guid = sum_->names().GuidAt(rule->second);
+    if (name != nullptr) *name = rule->second;
+    return true;
+  }
+
+  void Rename(InstrFile& file) const {
+    RecordTable& table = file.table;
+    for (Record& record : table.records) Rename(record.guid, &record.name);
+    for (Trace& trace : file.properties.traces) {
+      for (Guid& guid : trace.functions) Rename(guid);
+    }
+    for (const Extras& extras : table.extras) {
+      const Slice sites = extras.sites[kCallTargets];
+      for (Site& site : std::span(table.sites).subspan(sites.begin, sites.size))
+        RenameTargets(table.ValuesOf(site), site.size);
+    }
+  }
+
+  // Targets that come to share a name add up.
+  void RenameTargets(std::span<ValueCount> targets, uint32_t& size) const {
+    bool renamed = false;
+    for (ValueCount& target : targets) {
+      Guid guid{target.value};
+      renamed |= Rename(guid);
+      target.value = static_cast<uint64_t>(guid);
+    }
+    if (!renamed) return;
+    absl::flat_hash_map<uint64_t, uint32_t> places;
+    size = 0;
+    for (const ValueCount target : targets) {
+      const auto [place, is_new] = places.try_emplace(target.value, size);
+      if (is_new || target.value == 0) {
+        targets[size++] = target;
+      } else {
+        uint64_t& count = targets[place->second].count;
+        count = SaturatingAdd(count, target.count);
+      }
+    }
+  }
+
+  absl::Status Add(const WeightedFile& input, Staged& staged) {
+    progress_.Advance(1);
+    const std::string path = PrintablePath(input.name);
+    InstrFile& file = staged.file;
+    absl::Status& status = staged.status;
+    if (absl::IsResourceExhausted(status) || absl::IsNotFound(status))
+      return status;
+    if (status.ok() && file.format == FileFormat::kEmpty) {
+      empty_files_.push_back(path);
+      return absl::OkStatus();
+    }
+    if (status.ok()) status = kinds_.Admit(path, file, warn_);
+    if (!status.ok()) {
+      failures_.push_back(status);
+      if (settings_.on_failure) settings_.on_failure(input);
+      return absl::OkStatus();
+    }
+    for (const std::string& warning : file.warnings) Warn(warn_, warning);
+    versions_.Note(path, file);
+    AddProperties(file, input.weight);
+
+    std::shared_lock shared(catalog_.mutex, std::defer_lock);
+    std::unique_lock exclusive(catalog_.mutex, std::defer_lock);
+    std::ranges::count(file.table.records, kNone, &Record::in_sum) == 0
+        ? shared.lock()
+        : exclusive.lock();
+    sum_->Add(
+        file.table, input.weight, [&](const Record& record, Notice notice) {
+          const bool advise = (notice == Notice::kCounterMismatch ||
+                               notice == Notice::kSiteMismatch) &&
+                              advised_.insert(notice).second;
+          Warn(warn_, path, ": ", PrintablePath(sum_->NameOf(record)), ": ",
+               WordsOf(notice),
+               advise ? "\nMake sure that all profile data to be merged is "
+                        "generated from the same binary."
+                      : "");
+        });
+    return absl::OkStatus();
+  }
+
+  void AddProperties(InstrFile& file, uint64_t weight) {
+    Properties& more = file.properties;
+    Properties& all = sum_->properties();
+    all.flags |= more.flags;
+    binary_ids_.insert(more.binary_ids.begin(), more.binary_ids.end());
+    if (settings_.keep_vtable_names)
+      vtable_names_.insert(more.vtable_names.begin(), more.vtable_names.end());
+    bool any_trace = false;
+    for (Trace& trace : more.traces) {
+      if (trace.functions.size() > settings_.max_trace_length)
+        trace.functions.resize(settings_.max_trace_length);
+      if (trace.functions.empty()) continue;
+      any_trace = true;
+      if (file.format == FileFormat::kRaw) trace.weight = weight;
+      if (all.traces.size() < settings_.max_traces)
+        all.traces.push_back(std::move(trace));
+    }
+    if (any_trace)
+      all.traces_seen = SaturatingAdd(all.traces_seen, more.traces_seen);
+  }
+
+  void Finish() {
+    Properties& all = sum_->properties();
+    all.binary_ids.assign(binary_ids_.begin(), binary_ids_.end());
+    all.vtable_names.assign(vtable_names_.begin(), vtable_names_.end());
+    sum_->names().Sort(all.vtable_names);
+    versions_.Apply(*sum_);
+    sum_->Finish();
+  }
+
+  std::span<const WeightedFile> inputs_;
+  const MergeSettings& settings_;
+  const WarningHandler& warn_;
+  Progress progress_;
+  std::shared_ptr<Sum> sum_ = std::make_shared<Sum>();
+  Catalog catalog_{*sum_};
+  absl::flat_hash_map<Guid, NameId> renames_;
+
+  // Only Add() changes these.
+  Kinds kinds_;
+  VersionChoice versions_;
+  std::set<std::string> binary_ids_;
+  absl::flat_hash_set<NameId> vtable_names_;
+  std::set<Notice> advised_;
+  std::vector<absl::Status> failures_;
+  std::vector<std::string> empty_files_;
+};
+
+}  // namespace
+
+absl::Status CheckCounters(const std::string& shown_path, InstrFile& file,
+                           const NamePool& names,
+                           const std::function<bool(std::string_view)>& skip) {
+  const RecordTable& table = file.table;
+  uint64_t all_bits = 0;
+  for (const uint64_t count : table.counters) all_bits |= count;
+  if (all_bits < kLargestSaneCounter) return absl::OkStatus();
+  const bool raw = file.format == FileFormat::kRaw;
+  std::string first;
+  size_t functions = 0;
+  for (const Record& record : table.records) {
+    const uint64_t largest = std::ranges::max(table.CountersOf(record));
+    const std::string_view name = names.Get(record.name).text();
+    if (largest <= kLargestSaneCounter || (!raw && table.IsPseudo(record)) ||
+        (skip && skip(name)) || functions++ > 0)
+      continue;
+    first = Cat(shown_path,
+                ": excessively large counter value suggests corrupted profile "
+                "data: ",
+                largest, ", in ", Quote(name));
+  }
+  if (functions == 0) return absl::OkStatus();
+  const std::string message =
+      Cat(first, functions > 1 ? Cat(" and ", functions - 1, " more") : "",
+          "; merge --no-function can leave a function out");
+  if (raw) return DataLoss(message);
+  file.warnings.push_back(message);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,
+                                           const MergeSettings& settings) {
+  if (inputs.empty()) return InvalidArgument("no input files specified");
+  if (std::ranges::count(inputs, 0, &WeightedFile::weight) != 0)
+    return InvalidArgument("a weight must not be 0");
+  Merger merger(inputs, settings);
+  ASSIGN_OR_RETURN(const std::vector<absl::Status> failures, merger.Run());
+  const InstrMergeOptions& options = settings.common;
+  if (const std::vector<std::string>& empty = merger.empty_files();
+      !empty.empty()) {
+    Warn(
+        options.warn, empty.size(), " of ", inputs.size(), " inputs ",
+        empty.size() == 1 ? "is empty: " : "are empty, such as ", empty[0],
+        "; a run that is killed leaves an empty file, and its counts are lost");
+  }
+  for (const absl::Status& failure : failures)
+    Warn(options.warn, failure.message());
+  if ((options.failure_mode == FailureMode::kAny && !failures.empty()) ||
+      (options.failure_mode == FailureMode::kAll &&
+       failures.size() == inputs.size())) {
+    // Without a handler, nothing else would tell why.
+    return options.warn ? InvalidArgument("no profile can be merged")
+                        : WithPrefix("no profile can be merged", failures[0]);
+  }
+  return merger.sum();
+}
+
+absl::StatusOr<std::shared_ptr<Sum>> LoadSum(const std::string& path,
+                                             const MergeSettings& settings) {
+  const WeightedFile input{path};
+  Merger merger({&input, 1}, settings);
+  ASSIGN_OR_RETURN(const std::vector<absl::Status> failures, merger.Run());
+  if (!failures.empty()) return failures[0];
+  if (merger.empty_files().empty()) return merger.sum();
+  return OutOfRange(PrintablePath(path), ": empty raw profile file");
+}
+
+}  // namespace slimprof::internal::instr

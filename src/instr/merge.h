@@ -1,0 +1,51 @@
+// The whole of a merge: MergeInstrProfiles(), with the choices of the program.
+#ifndef SLIMPROF_INSTR_MERGE_H_
+#define SLIMPROF_INSTR_MERGE_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "file/input.h"
+#include "file/merge_inputs.h"
+#include "instr/read.h"
+#include "instr/sum.h"
+#include "slimprof/instr.h"
+
+namespace slimprof::internal::instr {
+
+struct MergeSettings {
+  InstrMergeOptions common = {};
+  Renames renames = {};
+  // Whether a name will be left out of the output, whatever its counts.
+  std::function<bool(std::string_view name)> is_dropped = {};
+  bool keep_vtable_names = false;
+  uint64_t max_trace_length = 10000;
+  uint64_t max_traces = 100;
+  const Correlation* correlation = nullptr;
+  // In place of Input::Open(). Called on any thread.
+  std::function<absl::StatusOr<InputPtr>(const std::string& path)> open = {};
+  // Hears of each input that added nothing because it failed.
+  std::function<void(const WeightedFile&)> on_failure = {};
+};
+
+absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,
+                                           const MergeSettings& settings);
+
+// One file with its equal keys added up. Its failure is the error.
+absl::StatusOr<std::shared_ptr<Sum>> LoadSum(const std::string& path,
+                                             const MergeSettings& settings);
+
+// A counter that no run can have reached is an error in a raw file, and else
+// adds to the file's warnings.
+absl::Status CheckCounters(const std::string& shown_path, InstrFile& file,
+                           const NamePool& names,
+                           const std::function<bool(std::string_view)>& skip);
+
+}  // namespace slimprof::internal::instr
+
+#endif  // SLIMPROF_INSTR_MERGE_H_

@@ -1,0 +1,43 @@
+#ifndef SLIMPROF_INSTR_READ_H_
+#define SLIMPROF_INSTR_READ_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "instr/collector.h"
+
+namespace slimprof::internal::instr {
+
+// What a program keeps to itself under -profile-correlate=binary.
+struct Correlation {
+  std::string program;  // For messages.
+  std::string_view data;
+  std::string_view names;
+  uint64_t counters_address = 0;
+  uint64_t bitmap_address = 0;
+  std::string build_id;
+};
+
+// Reads the collector's input, in any format. An error that is OutOfRange means
+// that the file is cut.
+absl::Status ReadInstrFile(Collector& collector,
+                           const Correlation* correlation = nullptr);
+
+// For a report on one file: its records unmerged, with their names in `names`.
+struct LoneFile {
+  Sum names;
+  InstrFile file;
+};
+absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
+                          const Correlation* correlation = nullptr);
+
+// Whether a file that begins with `start` is an instrumentation profile, or of
+// a kind that belongs with them.
+bool StartsLikeInstr(std::string_view start);
+
+}  // namespace slimprof::internal::instr
+
+#endif  // SLIMPROF_INSTR_READ_H_

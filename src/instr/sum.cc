@@ -1,0 +1,197 @@
+#include "instr/sum.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/counts.h"
+
+namespace slimprof::internal::instr {
+namespace {
+
+// Not stable. That decides how the repeats of a value pair off, and gives
+// LLVM's result.
+void SortByValue(std::span<ValueCount> values) {
+  std::sort(values.begin(), values.end(),
+            [](ValueCount a, ValueCount b) { return a.value < b.value; });
+}
+
+void SortByCount(std::span<ValueCount> values) {
+  constexpr size_t kFew = 16;
+  if (values.size() > kFew)
+    return void(
+        std::ranges::stable_sort(values, std::greater(), &ValueCount::count));
+  // std::stable_sort would allocate.
+  for (size_t i = 1; i < values.size(); ++i) {
+    for (size_t k = i; k > 0 && values[k - 1].count < values[k].count; --k)
+      std::swap(values[k - 1], values[k]);
+  }
+}
+
+bool HasRepeats(std::span<const ValueCount> by_value) {
+  return std::ranges::adjacent_find(by_value, {}, &ValueCount::value) !=
+         by_value.end();
+}
+
+uint64_t AddCapped(uint64_t old, uint64_t count, uint64_t weight,
+                   bool& overflow) {
+  const WideSum sum = WideSum{old} + (WideSum{count} * weight);
+  if (sum <= kCounterCap) [[likely]]
+    return static_cast<uint64_t>(sum);
+  overflow = true;
+  return kCounterCap;
+}
+
+template <typename T>
+Slice Append(std::vector<T>& to, std::span<const T> items) {
+  to.insert(to.end(), items.begin(), items.end());
+  return {to.size() - items.size(), items.size()};
+}
+
+}  // namespace
+
+uint32_t Sum::Find(std::string_view name, uint64_t hash) const {
+  const std::optional<NameId> id = names_.Find(name);
+  return id ? Find(names_.GuidAt(*id), hash, *id) : kNone;
+}
+
+void Sum::Add(const RecordTable& from, uint64_t weight,
+              absl::FunctionRef<void(const Record&, Notice)> notify) {
+  for (const Record& record : from.records) {
+    const uint32_t held = record.in_sum != kNone
+                              ? record.in_sum
+                              : Find(record.guid, record.hash, record.name);
+    const Notice notice =
+        held == kNone ? Insert(from, record, weight)
+                      : AddTo(table_.records[held], from, record, weight);
+    if (notice != Notice::kNothing) notify(record, notice);
+  }
+}
+
+Notice Sum::Insert(const RecordTable& from, const Record& record,
+                   uint64_t weight) {
+  Record& held = table_.records.emplace_back(record);
+  index_.Append(HashKey(held.guid, held.hash), table_.records.size() - 1,
+                [this](size_t i) {
+                  return HashKey(table_.records[i].guid,
+                                 table_.records[i].hash);
+                });
+  held.first_counter = Append(table_.counters, from.CountersOf(record)).begin;
+  held.extras = kNone;
+  bool overflow = false;
+  const std::span<uint64_t> counters = table_.CountersOf(held);
+  if (weight > 1) {
+    for (uint64_t& count : counters.subspan(table_.IsPseudo(held) ? 1 : 0))
+      count = AddCapped(0, count, weight, overflow);
+  }
+  // Adding zeros to such counters has an effect, so they must not look plain.
+  if (record.extras != kNone || std::ranges::max(counters) > kCounterCap) {
+    Extras& extras = table_.MakeExtras(held);
+    extras.bitmap = Append(table_.bitmaps, from.BitmapOf(record));
+    for (size_t kind = 0; kind < kValueKinds; ++kind) {
+      const std::span<const Site> sites = from.SitesOf(record, kind);
+      extras.sites[kind] = {table_.sites.size(), sites.size()};
+      for (const Site& site : sites) {
+        const Slice values = Append(table_.values, from.ValuesOf(site));
+        for (ValueCount& entry : table_.ValuesOf(table_.sites.emplace_back(
+                 Site{values.begin, site.size, site.size})))
+          entry.count = SaturatingMultiply(entry.count, weight, overflow);
+      }
+    }
+  }
+  return overflow ? Notice::kOverflow : Notice::kNothing;
+}
+
+Notice Sum::AddTo(const Record& held, const RecordTable& from,
+                  const Record& record, uint64_t weight) {
+  if (held.counter_count != record.counter_count ||
+      table_.IsPseudo(held) != from.IsPseudo(record))
+    return Notice::kCounterMismatch;
+  const std::span<uint64_t> counters = table_.CountersOf(held);
+  const std::span<const uint64_t> more = from.CountersOf(record);
+  if (table_.IsPseudo(held)) {
+    counters[0] = std::max(counters[0], more[0]);
+    return Notice::kNothing;
+  }
+  bool overflow = false;
+  for (size_t i = 0; i < counters.size(); ++i)
+    counters[i] = AddCapped(counters[i], more[i], weight, overflow);
+  Notice first = Notice::kNothing;
+  const auto note = [&](Notice notice) {
+    if (first == Notice::kNothing)
+      first = overflow ? Notice::kOverflow : notice;
+    return first;
+  };
+  if (held.extras == kNone && record.extras == kNone)
+    return note(Notice::kNothing);
+
+  const Extras extras = table_.ExtrasOf(held);
+  const std::span<const uint8_t> bitmap = from.BitmapOf(record);
+  if (extras.bitmap.size != bitmap.size()) return note(Notice::kBitmapMismatch);
+  for (size_t i = 0; i < bitmap.size(); ++i)
+    table_.bitmaps[extras.bitmap.begin + i] |= bitmap[i];
+  for (size_t kind = 0; kind < kValueKinds; ++kind) {
+    const std::span<const Site> sites = from.SitesOf(record, kind);
+    if (extras.sites[kind].size != sites.size()) {
+      note(Notice::kSiteMismatch);
+      continue;
+    }
+    for (size_t i = 0; i < sites.size(); ++i) {
+      Site& site = table_.sites[extras.sites[kind].begin + i];
+      if (sites[i].size != 0 || !site.by_value)
+        AddSite(site, from.ValuesOf(sites[i]), weight, overflow);
+    }
+  }
+  return note(Notice::kNothing);
+}
+
+// LLVM keeps a site in order of count, and sorts it by value for every input.
+// That matters only to how repeats pair off, so other sites stay by value.
+void Sum::AddSite(Site& held, std::span<const ValueCount> values,
+                  uint64_t weight, bool& overflow) {
+  std::span<ValueCount> old = table_.ValuesOf(held);
+  const auto is_repeated = [old](ValueCount entry) {
+    return std::ranges::equal_range(old, entry.value, {}, &ValueCount::value)
+               .size() > 1;
+  };
+  if (!held.by_value ||
+      (held.has_repeats && std::ranges::any_of(values, is_repeated))) {
+    SortByCount(old);
+    SortByValue(old);
+    held.by_value = true;
+    held.has_repeats = HasRepeats(old);
+  }
+  incoming_.assign(values.begin(), values.end());
+  SortByValue(incoming_);
+  added_.clear();
+  auto next = old.begin();
+  for (auto [value, count] : incoming_) {
+    count = SaturatingMultiply(count, weight, overflow);
+    next = std::ranges::lower_bound(next, old.end(), value, {},
+                                    &ValueCount::value);
+    if (next == old.end() || next->value != value) {
+      added_.push_back({value, count});
+    } else {
+      next->count = SaturatingAdd(next->count, count, overflow);
+      ++next;
+    }
+  }
+  if (added_.empty()) return;
+
+  incoming_.resize(old.size() + added_.size());
+  std::ranges::merge(old, added_, incoming_.begin(), {}, &ValueCount::value,
+                     &ValueCount::value);
+  held.size = static_cast<uint32_t>(incoming_.size());
+  if (held.size > held.room) {
+    held.begin = table_.values.size();
+    held.room = held.size + (held.size / 2);
+    table_.values.resize(held.begin + held.room);
+  }
+  std::ranges::copy(incoming_, table_.ValuesOf(held).begin());
+  held.has_repeats = HasRepeats(incoming_);
+}
+
+void Sum::Finish() {
+  for (const Site& site : table_.sites) SortByCount(table_.ValuesOf(site));
+}
+
+}  // namespace slimprof::internal::instr

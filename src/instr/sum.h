@@ -1,0 +1,87 @@
+#ifndef SLIMPROF_INSTR_SUM_H_
+#define SLIMPROF_INSTR_SUM_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "base/bytes.h"
+#include "instr/records.h"
+#include "names/hash_index.h"
+#include "names/name_pool.h"
+
+namespace slimprof::internal::instr {
+
+// Why a record was not added exactly.
+enum class Notice : uint8_t {
+  kNothing,
+  kCounterMismatch,
+  kBitmapMismatch,
+  kSiteMismatch,
+  kOverflow,
+};
+
+// Records added up by name and hash. The first to have a key fixes its shape.
+//
+// Find() reads only keys, so it may run while Add() changes the counts of known
+// records.
+class Sum {
+ public:
+  NamePool& names() { return names_; }
+  const NamePool& names() const { return names_; }
+  std::string_view NameOf(const Record& record) const {
+    return names_.Get(record.name).text();
+  }
+  RecordTable& table() { return table_; }
+  const RecordTable& table() const { return table_; }
+  Properties& properties() { return properties_; }
+  const Properties& properties() const { return properties_; }
+
+  // The position of a record, or kNone. Without `name`, the GUID decides.
+  uint32_t Find(Guid guid, uint64_t hash, NameId name = kNoName) const {
+    const auto found = index_.Find(HashKey(guid, hash), [&](uint32_t i) {
+      const Record& record = table_.records[i];
+      return record.guid == guid && record.hash == hash &&
+             (name == kNoName || record.name == name);
+    });
+    return found ? static_cast<uint32_t>(*found) : kNone;
+  }
+  uint32_t Find(std::string_view name, uint64_t hash) const;
+
+  // Adds the records of `from`, whose names are in names().
+  void Add(const RecordTable& from, uint64_t weight,
+           absl::FunctionRef<void(const Record&, Notice)> notify);
+  // Puts every site in order of descending count. Nothing is added after it.
+  void Finish();
+
+  // What suits the compilers that made the inputs.
+  uint32_t default_version = kNewestIndexedVersion;
+  // An input whose hashes a compiler would misread in that version, if any.
+  std::string older_front_end_input;
+
+ private:
+  static uint64_t HashKey(Guid guid, uint64_t hash) {
+    return MixHash(static_cast<uint64_t>(guid), hash);
+  }
+
+  Notice Insert(const RecordTable& from, const Record& record, uint64_t weight);
+  Notice AddTo(const Record& held, const RecordTable& from,
+               const Record& record, uint64_t weight);
+  void AddSite(Site& held, std::span<const ValueCount> values, uint64_t weight,
+               bool& overflow);
+
+  NamePool names_;
+  RecordTable table_;
+  HashIndex index_;
+  Properties properties_;
+  // Scratch for AddSite().
+  std::vector<ValueCount> incoming_;
+  std::vector<ValueCount> added_;
+};
+
+}  // namespace slimprof::internal::instr
+
+#endif  // SLIMPROF_INSTR_SUM_H_
