@@ -73,16 +73,6 @@ size_t Cursor::TooMany(size_t start, const char* what, uint64_t count) {
   return 0;
 }
 
-std::string_view Cursor::Take(uint64_t size, const char* what) {
-  if (size > left()) {
-    Truncated(position(), what);
-    return {};
-  }
-  const std::string_view bytes = rest().substr(0, size);
-  next_ += size;
-  return bytes;
-}
-
 std::string_view Cursor::BadString(const char* what) {
   if (left() > kMaxNameBytes) {
     Fail(position(), what, " is longer than the limit of ", kMaxNameBytes,

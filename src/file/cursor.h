@@ -109,7 +109,14 @@ class Cursor {
   // Little-endian.
   uint32_t U32(const char* what) { return Fixed<uint32_t>(what); }
   uint64_t U64(const char* what) { return Fixed<uint64_t>(what); }
-  std::string_view Take(uint64_t size, const char* what);
+  std::string_view Take(uint64_t size, const char* what) {
+    if (size > left()) [[unlikely]] {
+      Truncated(position(), what);
+      return {};
+    }
+    next_ += size;
+    return {reinterpret_cast<const char*>(next_ - size), size};
+  }
   // Up to a NUL, which it skips; at most kMaxNameBytes.
   std::string_view String(const char* what) {
     const size_t size = rest().substr(0, kMaxNameBytes + 1).find('\0');

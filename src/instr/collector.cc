@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_split.h"
 #include "file/compression/zlib_block.h"
 #include "file/cursor.h"
@@ -11,6 +12,9 @@
 
 namespace slimprof::internal::instr {
 namespace {
+
+// Names are interned so many at a time, since that takes the exclusive lock.
+constexpr size_t kBatch = 512;
 
 // The end of a zlib stream is a checksum of all of it.
 uint64_t HashEnd(std::string_view block) {
@@ -43,15 +47,15 @@ absl::Status Collector::Exclusively(absl::FunctionRef<absl::Status()> change) {
 absl::Status Collector::Intern(std::span<Pending> names) {
   const auto is_new = [](const Pending& name) { return name.id == kNoName; };
   if (std::ranges::none_of(names, is_new)) return absl::OkStatus();
-  return WithPrefix(
-      input_.name(), Exclusively([&]() -> absl::Status {
-        for (Pending& name : names) {
-          if (!is_new(name)) continue;
-          ASSIGN_OR_RETURN(
-              name.id, catalog_.sum.names().InternHashed(name.text, name.guid));
-        }
-        return absl::OkStatus();
-      }));
+  return WithPrefix(input_.name(), Exclusively([&]() -> absl::Status {
+                      for (Pending& name : names) {
+                        if (!is_new(name)) continue;
+                        ASSIGN_OR_RETURN(name.id,
+                                         catalog_.sum.names().InternHashed(
+                                             name.text, name.hash, name.guid));
+                      }
+                      return absl::OkStatus();
+                    }));
 }
 
 absl::Status Collector::ReadNameBlocks(
@@ -117,7 +121,14 @@ absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
       return Damaged(input_, kWords, offset, "a block of names is damaged");
     text = {unpacked->data(), size};
   }
+  std::vector<NameId> ids;
   std::vector<Pending> found;
+  const auto intern = [&]() -> absl::Status {
+    RETURN_IF_ERROR(Intern(found));
+    for (const Pending& name : found) ids.push_back(name.id);
+    found.clear();
+    return absl::OkStatus();
+  };
   for (const absl::string_view piece :
        absl::StrSplit(ToAbsl(text), kNameSeparator)) {
     const std::string_view name = ToStd(piece);
@@ -125,16 +136,63 @@ absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
       return Damaged(input_, Cat(kMalformed, ": symbol name is empty"), offset,
                      "a block of names has an empty one");
     }
-    const std::optional<NameId> id =
-        names().FindSpelling(name, HashSpelling(name));
-    found.push_back({.text = name,
-                     .guid = id ? Guid{} : GuidOf(name),
-                     .id = id.value_or(kNoName)});
+    const uint64_t hash = HashSpelling(name);
+    const std::optional<NameId> id = names().FindSpelling(name, hash);
+    found.push_back({name, id ? Guid{} : GuidOf(name), hash, kNoRecord,
+                     id.value_or(kNoName)});
+    if (found.size() == kBatch) RETURN_IF_ERROR(intern());
   }
-  RETURN_IF_ERROR(Intern(found));
-  std::vector<NameId> ids(found.size());
-  std::ranges::transform(found, ids.begin(), &Pending::id);
+  RETURN_IF_ERROR(intern());
   return ids;
+}
+
+void Collector::Expect(size_t records, size_t names_in_file) {
+  if (names().size() != 0) return;
+  table().records.reserve(records);
+  Exclusively([&] {
+    if (names().size() == 0) catalog_.sum.names().Reserve(names_in_file, true);
+    return absl::OkStatus();
+  }).IgnoreError();
+}
+
+// Each step needs what the one before has fetched.
+void Collector::Prefetch(
+    std::span<const std::pair<Guid, uint64_t>> keys) const {
+  if (!for_sum_) return;
+  const Sum& sum = catalog_.sum;
+  for (const auto& [guid, hash] : keys) sum.Prefetch(guid, hash);
+  absl::InlinedVector<const Record*, 32> records;
+  for (const auto& [guid, hash] : keys) {
+    if (const Record* record = sum.Guess(guid, hash)) {
+      PrefetchLine(records.emplace_back(record));
+      PrefetchLine(&record->in_sum);
+    }
+  }
+  for (const Record* record : records) PrefetchText(sum.NameOf(*record));
+}
+
+// Only in the byte order of this machine does a block match.
+bool Collector::SkipSites(const Record& known, std::string_view values) {
+  const Extras& extras = catalog_.sum.table().extras[known.extras];
+  if (extras.above_cap || extras.bitmap.size != 0 || values.size() < 8)
+    return false;
+  uint32_t kinds = 0;
+  size_t at = 8;
+  for (uint64_t kind = 0; kind < kValueKinds; ++kind) {
+    const uint64_t sites = extras.sites[kind].size;
+    if (sites == 0) continue;
+    ++kinds;
+    const size_t end = at + 8 + PadTo8(sites);
+    if (end > values.size() ||
+        Load<uint64_t>(&values[at]) != (sites << 32U | kind))
+      return false;
+    for (at += 8; at < end; at += 8) {
+      if (Load<uint64_t>(&values[at]) != 0) return false;
+    }
+  }
+  if (at != values.size() || Load<uint32_t>(&values[4]) != kinds) return false;
+  table().met_again.push_back(known.extras);
+  return true;
 }
 
 Record& Collector::Add(Guid guid, uint64_t hash, NameId name,
@@ -150,17 +208,18 @@ Record& Collector::Add(Guid guid, uint64_t hash, NameId name,
 
 Record& Collector::AddNamed(std::string_view name, Guid guid, uint64_t hash,
                             size_t counter_count) {
-  pending_.push_back({name, guid, table().records.size()});
+  pending_.push_back({name, guid, HashSpelling(name), table().records.size()});
   return Add(guid, hash, kNoName, counter_count, nullptr);
 }
 
 void Collector::AddValueName(std::string_view name, Guid guid, size_t kind) {
-  pending_.push_back(
-      {.text = name, .guid = guid, .is_vtable = kind == kVtables});
+  pending_.push_back({.text = name,
+                      .guid = guid,
+                      .hash = HashSpelling(name),
+                      .is_vtable = kind == kVtables});
 }
 
 absl::Status Collector::InternPending(bool last) {
-  constexpr size_t kBatch = 1024;
   if (!last && pending_.size() < kBatch) return absl::OkStatus();
   RETURN_IF_ERROR(Intern(pending_));
   for (const Pending& name : pending_) {

@@ -75,16 +75,21 @@ class Collector {
     }
     return &known[guess_++];
   }
-  // Whether `counters`, as a file has them, would leave `known` as it is.
-  static bool AddsNothing(const Record* known, std::string_view counters) {
-    if (known == nullptr || known->extras != kNone ||
+  // Whether a record without a bitmap has no count to add to `known`, and is
+  // dealt with. `counters` and the block `values` are as a file has them.
+  bool Skip(const Record* known, std::string_view counters,
+            std::string_view values) {
+    if (known == nullptr ||
         known->counter_count * sizeof(uint64_t) != counters.size())
       return false;
-    uint64_t any = 0;
-    for (size_t i = 0; i < counters.size(); i += sizeof(uint64_t))
-      any |= Load<uint64_t>(counters.data() + i);
-    return any == 0;
+    for (size_t i = 0; i < counters.size(); i += sizeof(uint64_t)) {
+      if (Load<uint64_t>(counters.data() + i) != 0) return false;
+    }
+    return known->extras == kNone ? values.empty() : SkipSites(*known, values);
   }
+  // Hints. The first is for a file with so many records, before any is read.
+  void Expect(size_t records, size_t names_in_file);
+  void Prefetch(std::span<const std::pair<Guid, uint64_t>> keys) const;
 
   // Adds a record of the last `counter_count` counters of the table. `known` is
   // null, or what FindKnown() has just returned.
@@ -103,6 +108,7 @@ class Collector {
   struct Pending {
     std::string_view text;
     Guid guid;
+    uint64_t hash = 0;  // HashSpelling().
     size_t record = kNoRecord;
     NameId id = kNoName;
     bool is_vtable = false;
@@ -112,6 +118,7 @@ class Collector {
   absl::StatusOr<std::vector<NameId>> InternBlock(std::string_view stored,
                                                   uint64_t size, bool packed,
                                                   uint64_t offset);
+  bool SkipSites(const Record& known, std::string_view values);
   // Runs `change` under the exclusive lock.
   absl::Status Exclusively(absl::FunctionRef<absl::Status()> change);
   absl::Status Intern(std::span<Pending> names);

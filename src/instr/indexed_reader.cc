@@ -26,6 +26,9 @@ class IndexedReader {
     RETURN_IF_ERROR(ReadHeader());
     // The later parts come first, so that a cut file is known for one at once.
     ASSIGN_OR_RETURN(const uint64_t names, ReadTable());
+    constexpr size_t kLeastNameBytes = 40;
+    const size_t expected = std::min(names, bytes_.size() / kLeastNameBytes);
+    collector_.Expect(expected, expected);
     RETURN_IF_ERROR(ReadIds());
     RETURN_IF_ERROR(ReadVtableNames());
     RETURN_IF_ERROR(ReadTraces());
@@ -158,44 +161,74 @@ class IndexedReader {
     }
   }
 
+  // A name, and where its records are.
+  struct Entry {
+    size_t start;
+    Guid guid;
+    std::string_view name;
+    size_t data_begin;
+    size_t data_end;
+  };
+
+  // The file's order is not the sum's, so names are looked up in batches.
   absl::Status ReadBuckets(Cursor& cursor, uint64_t names) {
-    size_t released = 0;
-    while (names > 0 && cursor.ok()) {
+    constexpr size_t kBatch = 24;
+    constexpr size_t kReleaseStep = size_t{1} << 20U;
+    std::vector<Entry> batch;
+    std::vector<std::pair<Guid, uint64_t>> keys;
+    for (size_t released = 0; names > 0; batch.clear(), keys.clear()) {
       const size_t start = cursor.position();
-      const std::string_view size = cursor.Take(2, "a bucket");
-      const uint16_t in_bucket = size.empty() ? 0 : Load<uint16_t>(size.data());
-      if (in_bucket == 0 || in_bucket > names)
-        cursor.Fail(start, "a bucket has an impossible size");
-      names -= in_bucket;
-      for (uint16_t i = 0; i < in_bucket && cursor.ok(); ++i) {
-        PrefetchAhead(cursor.rest());
-        RETURN_IF_ERROR(ReadName(cursor, start));
-      }
-      // Nothing is pending from so far back once it has been interned.
-      constexpr size_t kReleaseStep = size_t{1} << 20U;
+      while (names > 0 && batch.size() < kBatch && cursor.ok())
+        names -= ListBucket(cursor, names, batch);
+      if (!cursor.ok()) return cursor.status();
+      for (const Entry& entry : batch)
+        keys.emplace_back(entry.guid, Word(entry.data_begin));
+
+      collector_.Prefetch(keys);
+      for (const Entry& entry : batch) RETURN_IF_ERROR(ReadName(entry));
+      // Names that are pending point into the file.
       const bool release = start - released > kReleaseStep;
       RETURN_IF_ERROR(collector_.InternPending(release));
       if (release) input_.Release(bytes_.substr(released, start - released));
       if (release) released = start;
     }
-    return cursor.status();
+    return absl::OkStatus();
   }
 
-  absl::Status ReadName(Cursor& cursor, size_t bucket_start) {
-    const size_t start = cursor.position();
-    const std::string_view header = cursor.Take(24, "a function");
-    if (header.empty()) return cursor.status();
-    const auto guid = Load<Guid>(header.data());
-    const std::string_view name =
-        cursor.Take(Load<uint64_t>(header.data() + 8), "a name");
-    const size_t data_start = cursor.position();
-    cursor.Take(Load<uint64_t>(header.data() + 16), "a function's counts");
-    const uint64_t bucket = static_cast<uint64_t>(guid) & (buckets_ - 1);
-    if (Word(table_offset_ + 16 + (8 * bucket)) != bucket_start)
-      cursor.Fail(start, "the table does not lead to ", Quote(name));
-    if (!cursor.ok()) return cursor.status();
+  // Returns how many of the `names` that are left the bucket has.
+  size_t ListBucket(Cursor& cursor, uint64_t names,
+                    std::vector<Entry>& entries) const {
+    const size_t bucket_start = cursor.position();
+    const std::string_view size = cursor.Take(2, "a bucket");
+    const uint16_t count = size.empty() ? 0 : Load<uint16_t>(size.data());
+    if (count == 0 || count > names)
+      cursor.Fail(bucket_start, "a bucket has an impossible size");
+    for (uint16_t i = 0; i < count && cursor.ok(); ++i) {
+      const size_t start = cursor.position();
+      const uint64_t guid = cursor.U64("a function");
+      const uint64_t name_size = cursor.U64("a function");
+      const uint64_t data_size = cursor.U64("a function");
+      const std::string_view name = cursor.Take(name_size, "a name");
+      const size_t data_begin = cursor.position();
+      cursor.Take(data_size, "a function's counts");
+      const size_t slot = table_offset_ + 16 + (8 * (guid & (buckets_ - 1)));
+      PrefetchLine(&bytes_[std::min(slot + 512, bytes_.size() - 1)]);
+      if (Word(slot) != bucket_start)
+        cursor.Fail(start, "the table does not lead to ", Quote(name));
+      entries.push_back(
+          {start, Guid{guid}, name, data_begin, cursor.position()});
+    }
+    return count;
+  }
 
-    Cursor data(region_, data_start, cursor.position());
+  absl::Status ReadName(const Entry& entry) {
+    const auto& [start, guid, name, data_begin, data_end] = entry;
+    // The next batch, which the processor would not fetch across pages.
+    constexpr size_t kAhead = 12288;
+    for (size_t at = start + kAhead;
+         at < std::min(data_end + kAhead, bytes_.size()); at += 64)
+      __builtin_prefetch(&bytes_[at], 0, 2);
+    Cursor data(region_, data_begin, data_end);
     bool verified = false;
     do {
       const uint64_t hash = data.U64("a hash");
@@ -232,8 +265,8 @@ class IndexedReader {
     const bool has_values =
         file_.version >= kValuesVersion &&
         (values.size() != 8 || Load<uint32_t>(values.data() + 4) != 0);
-    if (!has_values && bitmap.empty() &&
-        Collector::AddsNothing(known, counters))
+    if (bitmap.empty() &&
+        collector_.Skip(known, counters, has_values ? values : ""))
       return absl::OkStatus();
 
     for (size_t i = 0; i < count; ++i)

@@ -140,8 +140,7 @@ class Merger {
   // Returns each input's failure, in order.
   absl::StatusOr<std::vector<absl::Status>> Run() {
     for (const auto& [from, to] : settings_.renames) {
-      ASSIGN_OR_RETURN(renames_[GuidOf(from)],
-                       sum_->names().InternHashed(to, GuidOf(to)));
+      ASSIGN_OR_RETURN(renames_[GuidOf(from)], sum_->names().Intern(to));
     }
     // The first input goes alone, or every worker would learn its names.
     size_t next = 0;

@@ -1,6 +1,7 @@
 // Raw profiles, which are a dump of a program's memory.
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 #include <vector>
 
@@ -118,6 +119,10 @@ class RawReader {
   uint64_t Wrap(uint64_t address) const {
     return pointer_size_ == 8 ? address : address & 0xffffffff;
   }
+  void Release(std::string_view part) const {
+    constexpr size_t kWorthIt = size_t{1} << 20U;
+    if (!correlated_ && input_.bytes().size() > kWorthIt) input_.Release(part);
+  }
   absl::Status CutInHeader() const {
     return file_.version == 0
                ? Cut(input_, kBadHeader, "its header")
@@ -132,7 +137,12 @@ class RawReader {
     RETURN_IF_ERROR(ReadBinaryIds(input_, ids_, order_, version_ > 7,
                                   file_.properties.binary_ids));
     RETURN_IF_ERROR(Correlate());
+    // Functions that the linker has dropped keep their names.
+    const size_t records =
+        data_.size() / RecordLayout(version_, pointer_size_).size;
+    collector_.Expect(records, 2 * records);
     RETURN_IF_ERROR(ReadNames());
+    Release(names_);
     const size_t first_extras = table_.extras.size();
     RETURN_IF_ERROR(ReadRecords());
     NameAddresses(std::span(table_.extras).subspan(first_extras));
@@ -301,10 +311,16 @@ class RawReader {
     const bool relative = version_ >= 8 && !correlated_;
     const bool plain = (flags_ & (kByteCounters | kTemporal)) == 0;
     const size_t each = counter_size();
+    constexpr size_t kReleaseStep = size_t{512} << 10U;
+    size_t released = 0;
     const uint64_t site_mask = ~uint64_t{0} << (8 * (8 - layout.site_bytes));
     for (size_t at = 0; at + layout.size <= data_.size(); at += layout.size) {
       const char* const data = data_.data() + at;
       PrefetchAhead(data_.substr(at));
+      if (at - released >= kReleaseStep) {
+        Release(data_.substr(released, at - released));
+        released = at;
+      }
       const Guid guid{order_.U64(data)};
       const uint64_t hash = order_.U64(data + 8);
       const uint64_t from = relative ? at : 0;
@@ -336,8 +352,12 @@ class RawReader {
           !correlated_ &&
           (Load<uint64_t>(data + layout.sites + layout.site_bytes - 8) &
            site_mask) != 0;
-      if (plain && !has_sites && bitmap_size == 0 &&
-          Collector::AddsNothing(known, counters)) [[likely]]
+      PrefetchAhead(counters_.substr(begin));
+      std::string_view values;
+      if (has_sites) {
+        ASSIGN_OR_RETURN(values, TakeValues());
+      }
+      if (plain && bitmap_size == 0 && collector_.Skip(known, counters, values))
         continue;
 
       const size_t count = AppendCounters(guid, counters);
@@ -352,7 +372,8 @@ class RawReader {
         table_.bitmaps.insert(table_.bitmaps.end(), &bitmap_[start],
                               &bitmap_[start] + bitmap_size);
       }
-      if (has_sites) RETURN_IF_ERROR(ReadValues(record));
+      if (has_sites)
+        RETURN_IF_ERROR(ReadValueBlock(input_, values, order_, record, table_));
     }
     return absl::OkStatus();
   }
@@ -378,15 +399,18 @@ class RawReader {
     return count;
   }
 
-  absl::Status ReadValues(Record& record) {
+  absl::StatusOr<std::string_view> TakeValues() {
     if (rest_.size() < 8) return Cut(input_, kTruncated, "its values");
     const uint32_t size = order_.U32(rest_.data());
     if (size > rest_.size())
       return Cut(input_, "too much profile data", "its values");
-    RETURN_IF_ERROR(
-        ReadValueBlock(input_, rest_.substr(0, size), order_, record, table_));
+    if (size == 0) {
+      return Damaged(input_, kMalformed, OffsetOf(rest_),
+                     "a block of values has no size");
+    }
+    const std::string_view block = rest_.substr(0, size);
     rest_.remove_prefix(size);
-    return absl::OkStatus();
+    return block;
   }
 
   void ForEachValue(std::span<const Extras> extras, size_t kind, auto visit) {
@@ -440,8 +464,16 @@ class RawReader {
           visit(address, order_.U64(&data_[at]));
       }
     };
+    // Few functions are targets, and this is quicker than the map.
+    std::bitset<4096> may_be_wanted;
+    const auto bit = [&](uint64_t address) {
+      return address / 16 % may_be_wanted.size();
+    };
+    for (const auto& [address, guid] : guids)
+      may_be_wanted[bit(address)] = true;
     bool shared = false;
     const auto note = [&](uint64_t address, uint64_t guid) {
+      if (!may_be_wanted[bit(address)]) return;
       const auto wanted = guids.find(address);
       if (wanted == guids.end()) return;
       shared |= wanted->second != 0 && wanted->second != guid;

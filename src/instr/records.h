@@ -36,6 +36,10 @@ struct Site {
 struct Extras {
   Slice bitmap = {};
   std::array<Slice, kValueKinds> sites = {};
+  // The rest is for a sum. Adding zeros to a counter above the cap has an
+  // effect.
+  bool above_cap = false;
+  bool met_again = false;
 };
 
 struct Record {
@@ -56,8 +60,9 @@ struct RecordTable {
   std::span<uint64_t> CountersOf(const Record& record) {
     return {counters.data() + record.first_counter, record.counter_count};
   }
-  Extras ExtrasOf(const Record& record) const {
-    return record.extras == kNone ? Extras{} : extras[record.extras];
+  const Extras& ExtrasOf(const Record& record) const {
+    static constexpr Extras kNoExtras;
+    return record.extras == kNone ? kNoExtras : extras[record.extras];
   }
   std::span<const uint8_t> BitmapOf(const Record& record) const {
     if (record.extras == kNone) return {};
@@ -93,6 +98,7 @@ struct RecordTable {
     bitmaps.clear();
     sites.clear();
     values.clear();
+    met_again.clear();
   }
 
   std::vector<Record> records;
@@ -101,6 +107,9 @@ struct RecordTable {
   std::vector<uint8_t> bitmaps;
   std::vector<Site> sites;
   std::vector<ValueCount> values;
+  // In a file, the extras of the sum's records to which it adds no count. That
+  // still changes the order of their values.
+  std::vector<uint32_t> met_again;
 };
 
 // The functions of one run, in the order in which each was first called.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "base/counts.h"
 
@@ -56,7 +57,27 @@ uint32_t Sum::Find(std::string_view name, uint64_t hash) const {
 
 void Sum::Add(const RecordTable& from, uint64_t weight,
               absl::FunctionRef<void(const Record&, Notice)> notify) {
+  if (table_.records.empty()) {
+    ReserveToFill(table_.records, from.records.size());
+    ReserveToFill(table_.counters, from.counters.size());
+    index_ = HashIndex(from.records.size());
+  }
+  bool overflow = false;
+  for (const uint32_t known : from.met_again) {
+    Extras& extras = table_.extras[known];
+    if (std::exchange(extras.met_again, true)) continue;
+    for (const Slice sites : extras.sites) {
+      for (Site& site :
+           std::span(table_.sites).subspan(sites.begin, sites.size))
+        AddSite(site, {}, weight, overflow);
+    }
+  }
   for (const Record& record : from.records) {
+    constexpr ptrdiff_t kAhead = 8;
+    if (&from.records.back() - &record >= kAhead &&
+        (&record)[kAhead].in_sum != kNone)
+      PrefetchLine(&table_.counters[table_.records[(&record)[kAhead].in_sum]
+                                        .first_counter]);
     const uint32_t held = record.in_sum != kNone
                               ? record.in_sum
                               : Find(record.guid, record.hash, record.name);
@@ -83,9 +104,10 @@ Notice Sum::Insert(const RecordTable& from, const Record& record,
     for (uint64_t& count : counters.subspan(table_.IsPseudo(held) ? 1 : 0))
       count = AddCapped(0, count, weight, overflow);
   }
-  // Adding zeros to such counters has an effect, so they must not look plain.
-  if (record.extras != kNone || std::ranges::max(counters) > kCounterCap) {
+  const bool above_cap = std::ranges::max(counters) > kCounterCap;
+  if (record.extras != kNone || above_cap) {
     Extras& extras = table_.MakeExtras(held);
+    extras.above_cap = above_cap;
     extras.bitmap = Append(table_.bitmaps, from.BitmapOf(record));
     for (size_t kind = 0; kind < kValueKinds; ++kind) {
       const std::span<const Site> sites = from.SitesOf(record, kind);
@@ -124,7 +146,7 @@ Notice Sum::AddTo(const Record& held, const RecordTable& from,
   if (held.extras == kNone && record.extras == kNone)
     return note(Notice::kNothing);
 
-  const Extras extras = table_.ExtrasOf(held);
+  const Extras& extras = table_.ExtrasOf(held);
   const std::span<const uint8_t> bitmap = from.BitmapOf(record);
   if (extras.bitmap.size != bitmap.size()) return note(Notice::kBitmapMismatch);
   for (size_t i = 0; i < bitmap.size(); ++i)

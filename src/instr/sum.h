@@ -51,6 +51,17 @@ class Sum {
   }
   uint32_t Find(std::string_view name, uint64_t hash) const;
 
+  void Prefetch(Guid guid, uint64_t hash) const {
+    index_.Prefetch(HashKey(guid, hash));
+  }
+
+  // What Find() most likely gives, without reading a record. May be null.
+  const Record* Guess(Guid guid, uint64_t hash) const {
+    const auto found =
+        index_.Find(HashKey(guid, hash), [](uint32_t) { return true; });
+    return found ? &table_.records[*found] : nullptr;
+  }
+
   // Adds the records of `from`, whose names are in names().
   void Add(const RecordTable& from, uint64_t weight,
            absl::FunctionRef<void(const Record&, Notice)> notify);

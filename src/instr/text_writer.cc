@@ -58,7 +58,7 @@ void AppendTextRecord(const RecordTable& table, const Record& record,
       absl::StrAppend(&out, "0x", absl::Hex(byte), "\n");
     out += '\n';
   }
-  const Extras extras = table.ExtrasOf(record);
+  const Extras& extras = table.ExtrasOf(record);
   const auto kinds =
       kValueKinds - std::ranges::count(extras.sites, 0, &Slice::size);
   if (kinds != 0) absl::StrAppend(&out, "# Num Value Kinds:\n", kinds, "\n");

@@ -19,9 +19,14 @@ absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
   return Add(name, hash, name.guid());
 }
 
-absl::StatusOr<NameId> NamePool::InternHashed(std::string_view text,
-                                              Guid guid) {
-  return Add(text, HashSpelling(text), guid);
+void NamePool::Reserve(size_t names, bool with_guids) {
+  names = std::min(names, kMaxIds);
+  by_spelling_ = HashIndex(names);
+  if (!with_guids) return;
+  entries_.reserve(names);
+  guids();
+  guids_.Mutable()->values.reserve(names);
+  guids_.Mutable()->index = HashIndex(names);
 }
 
 absl::StatusOr<NameId> NamePool::Add(NameRef name, uint64_t hash,

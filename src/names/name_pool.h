@@ -33,14 +33,14 @@ class NamePool final : public NameTable {
   absl::StatusOr<NameId> Intern(NameRef name, uint64_t hash);
   std::optional<NameId> FindSpelling(NameRef name, uint64_t hash) const;
   // The same two for a caller that has the text's GUID, which spares its MD5.
-  absl::StatusOr<NameId> InternHashed(std::string_view text, Guid guid);
+  absl::StatusOr<NameId> InternHashed(std::string_view text, uint64_t hash,
+                                      Guid guid) {
+    return Add(text, hash, guid);
+  }
   std::optional<NameId> FindHashed(NameRef name, Guid guid) const;
 
   // For an empty pool.
-  void Reserve(size_t names) {
-    by_spelling_ = HashIndex(std::min(names, kMaxIds));
-  }
-
+  void Reserve(size_t names, bool with_guids = false);
   // Gives back spare capacity.
   void ShrinkToFit();
 
