@@ -37,7 +37,7 @@ for packer in gzip bzip2 xz zstd; do
 done
 
 fuzz() {
-  local fuzzer=$1 seeds=seeds/$1
+  local fuzzer=$1 seeds=seeds/${1%%_[A-Z]*}
   shift
   [[ -d $seeds ]] || seeds=seeds/readers
   mkdir -p "$fuzzer"

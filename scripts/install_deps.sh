@@ -14,7 +14,8 @@ declare -A groups=(
   [results]="python3 python3-matplotlib time llvm-22 llvm-22-dev clang-22"
   [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3"
   [judges]="golang-go? chromium?"
-  [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?"
+  [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?
+          libclang-rt-22-dev? clang-16? libclang-rt-16-dev?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"
   [lint]="clang-@ clang-format-@ clang-tidy-@ llvm-22-dev? libgtest-dev libgmock-dev
           shellcheck git jq flake8 mypy"

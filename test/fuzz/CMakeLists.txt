@@ -3,7 +3,7 @@ target_include_directories(round_trip PUBLIC ..)
 target_link_libraries(round_trip PUBLIC slimprof_internal)
 
 add_executable(write_seeds write_seeds.cc)
-target_link_libraries(write_seeds PRIVATE round_trip)
+target_link_libraries(write_seeds PRIVATE raw_profile round_trip)
 
 slimprof_add_test(fuzz round_trip SOURCES operations_test.cc)
 
@@ -21,10 +21,17 @@ foreach(format IN LISTS formats)
   target_compile_definitions(fuzz_${format} PRIVATE SLIMPROF_FUZZ_FORMAT=k${format})
 endforeach()
 
+set(instr_formats instr_Raw instr_Indexed instr_Text)
+foreach(name IN LISTS instr_formats)
+  slimprof_add_fuzzer(${name} fuzz_instr.cc)
+  string(REPLACE instr_ k format ${name})
+  target_compile_definitions(fuzz_${name} PRIVATE SLIMPROF_FUZZ_FORMAT=${format})
+endforeach()
+
 set(others operations string_scan unpack)
 foreach(name IN LISTS others)
   slimprof_add_fuzzer(${name} fuzz_${name}.cc)
 endforeach()
 
-string(JOIN "\n" names ${formats} ${others})
+string(JOIN "\n" names ${formats} ${instr_formats} ${others})
 file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fuzzers.txt "${names}\n")
