@@ -16,9 +16,10 @@ function(slimprof_precompile owner)
 endfunction()
 
 slimprof_precompile(slimprof_base slimprof_names slimprof_file slimprof_instr slimprof_tree slimprof_profile
-  slimprof_editable slimprof_backends slimprof_io slimprof_ops)
+  slimprof_editable slimprof_backends slimprof_io slimprof_ops slimprof_trace slimprof_program
+  slimprof_generate)
 slimprof_precompile(slimprof_framework <nlohmann/json.hpp> slimprof_samples slimprof_commands
-  slimprof_instr_commands
+  slimprof_generate_commands slimprof_instr_commands
   bench_common bench_parts bench_suite gen_profile profile_shape)
 slimprof_precompile(test_support <gtest/gtest.h> <nlohmann/json.hpp>
   bench_test cli_test base_test file_test instr_test io_test ops_test storage_test)

@@ -62,6 +62,18 @@ target_include_directories(slimprof_internal INTERFACE .)
 target_link_libraries(slimprof_internal INTERFACE ${archive} absl::flat_hash_map
   absl::flat_hash_set absl::strings absl::str_format)
 
+if(SLIMPROF_HAS_GENERATE)
+  set(elf_libraries PkgConfig::libdw Zydis::Zydis)
+  foreach(folder trace program generate)
+    add_subdirectory(${folder})
+    slimprof_fit_for_plugin(slimprof_${folder})
+  endforeach()
+  add_library(slimprof_generator STATIC $<TARGET_OBJECTS:slimprof_trace>
+    $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_generate>)
+  add_library(slimprof::generate ALIAS slimprof_generator)
+  set_target_properties(slimprof_generator PROPERTIES EXPORT_NAME generate)
+  target_link_libraries(slimprof_generator PUBLIC slimprof PRIVATE ${archive} ${elf_libraries})
+endif()
 if(LLVM_FOUND)
   add_subdirectory(llvm)
 endif()

@@ -48,6 +48,20 @@ uint64_t Cursor::LongUleb(const char* what) {
   return 0;
 }
 
+int64_t Cursor::Sleb(const char* what) {
+  const size_t start = position();
+  uint64_t value = 0;
+  for (size_t shift = 0; !at_end(); shift += 7) {
+    const uint64_t byte = *next_++;
+    if (shift < 64) value |= (byte & 0x7fU) << shift;
+    if (byte >= 0x80) continue;
+    if (byte >= 0x40 && shift < 57) value |= ~uint64_t{0} << (shift + 7);
+    return static_cast<int64_t>(value);
+  }
+  Truncated(start, what);
+  return 0;
+}
+
 void Cursor::Truncated(size_t start, const char* what) {
   if (ok()) Fail(start, "truncated: the data ends in ", what);
 }

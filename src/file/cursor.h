@@ -79,6 +79,8 @@ class Cursor {
       return value;
     return TooLarge(start, what, value, max);
   }
+  int64_t Sleb(const char* what);
+
   uint32_t Uleb32(const char* what) {
     return static_cast<uint32_t>(Uleb(what, 0xffffffff));
   }
@@ -107,6 +109,8 @@ class Cursor {
   }
 
   // Little-endian.
+  uint8_t U8(const char* what) { return Fixed<uint8_t>(what); }
+  uint16_t U16(const char* what) { return Fixed<uint16_t>(what); }
   uint32_t U32(const char* what) { return Fixed<uint32_t>(what); }
   uint64_t U64(const char* what) { return Fixed<uint64_t>(what); }
   std::string_view Take(uint64_t size, const char* what) {

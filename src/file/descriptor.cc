@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <filesystem>
 
 #include "base/errors.h"
 
@@ -77,6 +80,23 @@ bool WriteAll(int number, std::string_view bytes) {
     }
   }
   return true;
+}
+
+int OpenUnnamed(const std::string& folder, mode_t mode) {
+  int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  if (file >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return file;
+  std::string pattern = std::filesystem::path(folder) / ".slimprof-XXXXXX";
+  file = mkostemp(pattern.data(), O_CLOEXEC);
+  if (file >= 0) unlink(pattern.c_str());
+  return file;
+}
+
+// A container may have no folder at all that can be written to.
+int OpenScratch() {
+  std::error_code error;
+  const int file =
+      OpenUnnamed(std::filesystem::temp_directory_path(error), 0600);
+  return file >= 0 ? file : memfd_create("slimprof", MFD_CLOEXEC);
 }
 
 }  // namespace slimprof::internal

@@ -1,6 +1,8 @@
 #ifndef SLIMPROF_FILE_DESCRIPTOR_H_
 #define SLIMPROF_FILE_DESCRIPTOR_H_
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -49,6 +51,10 @@ class Descriptor {
   int number_;
   std::string name_;
 };
+
+// These two open a new file without a name, and return as open() does.
+int OpenUnnamed(const std::string& folder, mode_t mode);
+int OpenScratch();
 
 // Descriptor::Write() for any descriptor. Safe in a signal handler. A failure
 // sets errno.

@@ -83,9 +83,9 @@ bool IsBackup(std::string_view name) {
 // Adds each file below the directories once, however many links lead to it.
 class DirectoryWalk {
  public:
-  DirectoryWalk(const std::string& output, const WarningHandler& warn,
-                std::vector<WeightedFile>& inputs)
-      : warn_(warn), inputs_(inputs) {
+  DirectoryWalk(const InputFlags& flags, const std::string& output,
+                const WarningHandler& warn, std::vector<WeightedFile>& inputs)
+      : is_one_input_(flags.is_one_input), warn_(warn), inputs_(inputs) {
     struct stat info = {};
     if ((output == "-" ? fstat(STDOUT_FILENO, &info)
                        : stat(output.c_str(), &info)) == 0) {
@@ -116,8 +116,10 @@ class DirectoryWalk {
       if (first->second == top_) return absl::OkStatus();
       return LeaveOut(input.name, "among the inputs already");
     }
-    if (S_ISDIR(info.st_mode)) return AddEntries(input);
-    if (!S_ISREG(info.st_mode))
+    if (S_ISDIR(info.st_mode) &&
+        (is_one_input_ == nullptr || !is_one_input_(input.name)))
+      return AddEntries(input);
+    if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
       return LeaveOut(input.name, "not a regular file");
     inputs_.push_back(input);
     return absl::OkStatus();
@@ -146,6 +148,7 @@ class DirectoryWalk {
     return absl::OkStatus();
   }
 
+  decltype(InputFlags::is_one_input) is_one_input_;
   const WarningHandler& warn_;
   std::vector<WeightedFile>& inputs_;
   std::optional<FileId> output_;
@@ -185,7 +188,7 @@ absl::StatusOr<std::vector<WeightedFile>> ListInputs(
     return InvalidArgument("standard input can be read only once");
   }
   std::vector<WeightedFile> inputs;
-  DirectoryWalk walk(output, warn, inputs);
+  DirectoryWalk walk(flags, output, warn, inputs);
   for (const WeightedFile& input : named) {
     std::error_code error;
     if (input.name != "-" && fs::is_directory(input.name, error)) {

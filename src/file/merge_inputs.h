@@ -22,6 +22,8 @@ struct InputFlags {
   std::vector<std::string> operands;
   std::vector<std::string> weighted;  // Each "WEIGHT,FILE".
   std::string list_file;              // Lines of "FILE" or "WEIGHT,FILE".
+  // If set, tells the directories that are not to be expanded.
+  bool (*is_one_input)(const std::string& directory) = nullptr;
 };
 
 // In LLVM's order, with directories expanded: each gives a file once, and

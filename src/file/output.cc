@@ -207,22 +207,6 @@ std::optional<fs::path> FollowLinks(fs::path path) {
   return path;
 }
 
-int OpenUnnamed(const fs::path& folder, mode_t mode) {
-  int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
-  if (file >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return file;
-  std::string pattern = folder / ".slimprof-XXXXXX";
-  file = mkostemp(pattern.data(), O_CLOEXEC);
-  if (file >= 0) unlink(pattern.c_str());
-  return file;
-}
-
-// A container may have no folder at all that can be written to.
-int OpenScratch() {
-  std::error_code error;
-  const int file = OpenUnnamed(fs::temp_directory_path(error), 0600);
-  return file >= 0 ? file : memfd_create("slimprof", MFD_CLOEXEC);
-}
-
 absl::StatusOr<std::unique_ptr<Output>> WriteDirectly(
     absl::StatusOr<Descriptor> file) {
   RETURN_IF_ERROR(file.status());

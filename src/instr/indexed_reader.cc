@@ -199,8 +199,7 @@ class IndexedReader {
   size_t ListBucket(Cursor& cursor, uint64_t names,
                     std::vector<Entry>& entries) const {
     const size_t bucket_start = cursor.position();
-    const std::string_view size = cursor.Take(2, "a bucket");
-    const uint16_t count = size.empty() ? 0 : Load<uint16_t>(size.data());
+    const uint16_t count = cursor.U16("a bucket");
     if (count == 0 || count > names)
       cursor.Fail(bucket_start, "a bucket has an impossible size");
     for (uint16_t i = 0; i < count && cursor.ok(); ++i) {

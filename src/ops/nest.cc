@@ -11,6 +11,7 @@
 #include "base/counts.h"
 #include "base/errors.h"
 #include "ops/derive.h"
+#include "ops/frames.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/layout.h"
 #include "storage/profile/view.h"
@@ -28,10 +29,7 @@ void SortAsLlvmDoes(std::vector<T>& callees, const NameTable& names,
   keyed.reserve(callees.size());
   for (const T& callee : callees) {
     const auto [where, name] = site_of(callee);
-    keyed.emplace_back(
-        static_cast<uint64_t>(names.GuidAt(name)) +
-            (33 * (uint64_t{where.discriminator} << 32U | where.line)),
-        callee);
+    keyed.emplace_back(CalleeOrder(where, names.GuidAt(name)), callee);
   }
   std::ranges::sort(keyed, [&](const auto& a, const auto& b) {
     if (a.first != b.first) return a.first < b.first;

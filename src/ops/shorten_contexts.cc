@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "ops/derive.h"
+#include "ops/frames.h"
 #include "slimprof/layout.h"
 #include "storage/profile/view.h"
 
@@ -16,44 +17,6 @@ using Frames = std::vector<ContextFrame>;
 
 absl::Status NoFrames() {
   return InvalidArgument("a context must keep at least 1 frame");
-}
-
-void KeepLast(size_t count, Frames& frames) {
-  frames.erase(frames.begin(), frames.end() - std::min(count, frames.size()));
-}
-
-// Whether some `cycle` frames are followed by the same again. Each candidate is
-// compared from its end, so a difference there rules out `cycle` starts at
-// once.
-bool HasRepeat(size_t cycle, const Frames& frames) {
-  for (size_t begin = 0; begin + (2 * cycle) <= frames.size();) {
-    size_t end = begin + cycle;
-    while (end > begin && frames[end - 1] == frames[end - 1 + cycle]) --end;
-    if (end == begin) return true;
-    begin = end;
-  }
-  return false;
-}
-
-// Shorter cycles first, so that "a a b a a b" becomes "a b".
-void RemoveRepeats(size_t max_cycle, Frames& frames) {
-  for (size_t cycle = 1; cycle <= max_cycle && 2 * cycle <= frames.size();
-       ++cycle) {
-    if (!HasRepeat(cycle, frames)) continue;
-    size_t kept = 0;
-    // How many of the last frames equal the one a cycle before.
-    size_t matched = 0;
-    for (const ContextFrame frame : frames) {
-      matched =
-          kept >= cycle && frames[kept - cycle] == frame ? matched + 1 : 0;
-      frames[kept++] = frame;
-      if (matched == cycle) {
-        kept -= cycle;
-        matched = 0;
-      }
-    }
-    frames.resize(kept);
-  }
 }
 
 absl::StatusOr<Profile> RewriteAll(const Profile& profile,

@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
+#include "cli/generate/commands.h"
 #include "file/byte_stream.h"
 #include "file/compression/unpacker.h"
 #include "file/lists.h"
@@ -19,8 +20,8 @@
 namespace slimprof::internal::cli {
 namespace {
 
-constexpr std::array<const char*, 2> kKindNames = {
-    "a sample profile", "an instrumentation profile"};
+constexpr std::array<const char*, 3> kKindNames = {
+    "a sample profile", "an instrumentation profile", "a trace"};
 
 // Whether the first line that counts ends as a function's header does.
 bool StartsLikeSampleText(std::string_view start) {
@@ -38,6 +39,7 @@ bool StartsLikeSampleText(std::string_view start) {
 std::optional<ProfileKind> KindOf(std::string_view start) {
   if (instr::StartsLikeInstr(start)) return ProfileKind::kInstr;
   if (CodecOfContent(start)) return std::nullopt;
+  if (StartsLikeTrace(start)) return ProfileKind::kTrace;
   if (!StartsLikeText(start) || StartsLikeSampleText(start))
     return ProfileKind::kSample;
   return std::nullopt;
@@ -87,6 +89,7 @@ class Dispatcher final : public Command {
     flags.BeginSection("For instrumentation profiles");
     DefineAllOf(*variants_.instr, flags);
     flags.BeginSection("");
+    if (variants_.trace) DefineAllOf(*variants_.trace, flags);
   }
   void DefineShared(Flags& /*flags*/) override {}
   absl::Status CheckShared() const override { return absl::OkStatus(); }
@@ -100,15 +103,20 @@ class Dispatcher final : public Command {
       if (merge->list_only) return PrintInputs(merge->files);
       for (const WeightedFile& file : merge->files) paths.push_back(file.name);
     } else {
-      const auto listed =
-          ListInputs({operands.words}, output_path(), [](std::string_view) {});
+      const auto listed = ListInputs(
+          {.operands = operands.words, .is_one_input = IsTraceDirectory},
+          output_path(), [](std::string_view) {});
       for (const WeightedFile& file :
            listed.value_or(std::vector<WeightedFile>()))
         paths.push_back(file.name);
     }
+    if (variants_.trace && paths.size() == 1 && IsTraceDirectory(paths[0]))
+      kind_ = ProfileKind::kTrace;
     const bool was_told = kind_.has_value();
     if (!was_told) RETURN_IF_ERROR(FindKind(paths));
     if (!kind_) kind_ = GuessKind(paths, operands.flags);
+    if (kind_ == ProfileKind::kTrace)
+      return RunOther(*variants_.trace, operands);
     if (kind_ == ProfileKind::kSample)
       return RunOther(*variants_.sample, operands);
 
@@ -134,7 +142,7 @@ class Dispatcher final : public Command {
       } else if (const auto input = OpenAndKeep(paths[i]); input.ok()) {
         kind = KindOf((*input)->bytes());
       }
-      if (!kind) continue;
+      if (!kind || (kind == ProfileKind::kTrace && !variants_.trace)) continue;
       if (!kind_) first = paths[i];
       if (kind_.value_or(*kind) != *kind) {
         return InvalidArgument(

@@ -10,13 +10,14 @@
 
 namespace slimprof::internal::cli {
 
-enum class ProfileKind : uint8_t { kSample, kInstr };
+enum class ProfileKind : uint8_t { kSample, kInstr, kTrace };
 
 struct Variants {
   std::unique_ptr<Command> sample;  // Also gives the help.
   std::unique_ptr<Command> instr;
   // Set if the inputs are listed as those of `merge` are.
   std::unique_ptr<MergeFlags> merge_flags = nullptr;
+  std::unique_ptr<Command> trace = nullptr;  // May be null.
 };
 
 // The kind is that of --sample or --instr, or else `default_kind`, or else that

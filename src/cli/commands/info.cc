@@ -93,7 +93,7 @@ Json ToJson(const Facts& facts) {
 
 class Info final : public SampleCommand {
   CommandHelp Help() const override {
-    return {"FILE", "Describe a profile on one screen",
+    return {"FILE", "Describe a profile or a trace on one screen",
             "  slimprof info app.prof\n"
             "  slimprof info --json app.prof | jq .hot_threshold\n"};
   }

@@ -1,4 +1,3 @@
-
 #include <optional>
 #include <vector>
 
@@ -8,6 +7,7 @@
 #include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/process.h"
+#include "cli/generate/commands.h"
 #include "cli/instr/commands.h"
 
 namespace slimprof::internal::cli {
@@ -23,9 +23,10 @@ Commands MakeCommands(std::optional<ProfileKind> default_kind) {
   auto inputs = std::make_unique<MergeFlags>();
   add("merge",
       {MakeSampleMerge(*inputs), MakeInstrMerge(*inputs), std::move(inputs)});
+  commands.emplace_back("generate", MakeGenerate());
   add("show", {MakeSampleShow(), MakeInstrShow()});
   add("overlap", {MakeSampleOverlap(), MakeInstrOverlap()});
-  add("info", {MakeSampleInfo(), MakeInstrInfo()});
+  add("info", {MakeSampleInfo(), MakeInstrInfo(), nullptr, MakeTraceInfo()});
   add("top", {MakeSampleTop(), MakeInstrTop()});
   add("check", {MakeSampleCheck(), MakeInstrCheck()});
   commands.emplace_back("trim", MakeTrim());
@@ -48,7 +49,7 @@ bool IsCalled(std::string_view program, std::string_view tool) {
 absl::Status PrintCommands(const Commands& commands) {
   std::string text = "Usage: slimprof COMMAND [FLAGS] FILE...\n\nCommands:\n";
   for (const auto& [name, command] : commands) {
-    absl::StrAppendFormat(&text, "  %-9s%s\n", name,
+    absl::StrAppendFormat(&text, "  %-10s%s\n", name,
                           ToAbsl(command->Help().summary));
   }
   return PrintText(text +
@@ -59,6 +60,8 @@ absl::Status Main(std::string_view program, const Words& arguments) {
   Words response_files;
   ASSIGN_OR_RETURN(const Words words,
                    ExpandResponseFiles(arguments, response_files));
+  if (IsCalled(program, "llvm-profgen"))
+    return MakeGenerate()->Main("generate", words, response_files);
   if (words.empty()) return InvalidArgument("no command; see slimprof --help");
   const Commands commands = MakeCommands(
       IsCalled(program, "llvm-profdata") ? std::optional(ProfileKind::kInstr)

@@ -99,6 +99,11 @@ absl::StatusOr<InputPtr> Command::OpenInput(const std::string& path) const {
                                     : Input::Open(path, /*unpack=*/true);
 }
 
+InputPtr Command::KeptInput(const std::string& path) const {
+  const auto kept = kept_inputs_.find(path);
+  return kept == kept_inputs_.end() ? nullptr : kept->second.value_or(nullptr);
+}
+
 absl::Status Command::ExpectOperands(const Words& operands,
                                      size_t count) const {
   if (std::ranges::count(operands, "-") > 1) {

@@ -48,6 +48,9 @@ class Command {
   absl::StatusOr<InputPtr> OpenAndKeep(const std::string& path);
   absl::StatusOr<InputPtr> OpenInput(const std::string& path) const;
 
+  // Null unless `path` has been kept.
+  InputPtr KeptInput(const std::string& path) const;
+
   absl::Status ExpectOperands(const Words& operands, size_t count) const;
 
   // Whether -o is the file that `input` names.

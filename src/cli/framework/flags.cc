@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdlib>
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -54,6 +56,12 @@ absl::Status ParseValue(std::string_view text, bool& value) {
       text == "FALSE")
     return absl::OkStatus();
   return InvalidArgument(Quote(text), " is not true or false");
+}
+
+absl::Status ParseValue(std::string_view text, double& value) {
+  if (absl::SimpleAtod(ToAbsl(text), &value) && std::isfinite(value))
+    return absl::OkStatus();
+  return InvalidArgument(Quote(text), " is not a number");
 }
 
 absl::StatusOr<size_t> Flags::FindChoice(std::string_view spec,

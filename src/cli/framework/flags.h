@@ -31,6 +31,7 @@ absl::StatusOr<uint64_t> ParseNumber(std::string_view text, uint64_t max);
 
 absl::Status ParseValue(std::string_view text, std::string& value);
 absl::Status ParseValue(std::string_view text, bool& value);
+absl::Status ParseValue(std::string_view text, double& value);
 template <std::integral T>
 absl::Status ParseValue(std::string_view text, T& value) {
   const auto number = ParseNumber(text, std::numeric_limits<T>::max());

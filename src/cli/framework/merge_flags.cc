@@ -6,12 +6,13 @@
 
 namespace slimprof::internal::cli {
 
-void MergeFlags::Define(Flags& flags) {
+void MergeFlags::Define(Flags& flags, bool with_failure_mode) {
   flags.Add("weighted-input=W,FILE", &inputs.weighted,
             "An input whose counts are multiplied by W");
   flags.Add("f|input-files=LIST", &inputs.list_file,
             "Inputs, as lines of FILE or W,FILE");
   flags.Add("dump-input-file-list", &list_only, "Print the inputs and stop");
+  if (!with_failure_mode) return;
   flags.AddChoice("failure-mode=any|warn|all", &failure_mode,
                   {FailureMode::kAny, FailureMode::kWarn, FailureMode::kAll},
                   "With warn or all, skip unreadable inputs");

@@ -10,7 +10,7 @@ namespace slimprof::internal::cli {
 
 // The flags of `merge` that say what its inputs are, for any kind of profile.
 struct MergeFlags {
-  void Define(Flags& flags);
+  void Define(Flags& flags, bool with_failure_mode = true);
 
   InputFlags inputs;
   bool list_only = false;

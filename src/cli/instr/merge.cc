@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <optional>
 
-#include "absl/strings/numbers.h"
 #include "base/errors.h"
 #include "cli/framework/regex.h"
+#include "cli/generate/commands.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/supplement.h"
@@ -50,14 +50,8 @@ class Merge final : public InstrCommand {
               "Raise cold functions that are busy in FILE");
     flags.Add("suppl-min-size-threshold=N", &rule_.min_counters,
               "Only those with N counters or more (10)");
-    flags.Add(
-        "zero-counter-threshold=SHARE",
-        [this](std::string_view text) {
-          return absl::SimpleAtof(ToAbsl(text), &rule_.most_zeros)
-                     ? absl::OkStatus()
-                     : InvalidArgument(Quote(text), " is not a number");
-        },
-        "With more zeros, only mark them hot or warm (0.7)");
+    flags.Add("zero-counter-threshold=SHARE", &rule_.most_zeros,
+              "With more zeros, only mark them hot or warm (0.7)");
     flags.Add("instr-prof-cold-threshold=N", &rule_.cold_count,
               "The count up to which they are cold");
     rule_.thresholds.Define(flags);
@@ -167,6 +161,10 @@ class Merge final : public InstrCommand {
     settings.keep_vtable_names = keep_vtable_names_;
     settings.max_trace_length = max_trace_length_;
     settings.max_traces = max_traces_;
+    if (!program_.empty()) {
+      ASSIGN_OR_RETURN(correlation_, ReadCorrelation(program_));
+      settings.correlation = correlation_.get();
+    }
     if (!renames_file_.empty()) {
       ASSIGN_OR_RETURN(settings.renames,
                        ReadRenames(renames_file_, console().warn()));
@@ -210,6 +208,7 @@ class Merge final : public InstrCommand {
   uint64_t max_trace_length_ = instr::MergeSettings().max_trace_length;
   uint64_t max_traces_ = instr::MergeSettings().max_traces;
   std::string program_;
+  std::shared_ptr<const instr::Correlation> correlation_;
   std::string samples_file_;
   SupplementRule rule_;
   // These are refused.

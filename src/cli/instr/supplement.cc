@@ -162,7 +162,7 @@ absl::Status Supplement(instr::Sum& sum, const Profile& samples,
     const float zeros = static_cast<float>(std::ranges::count(counters, 0)) /
                         static_cast<float>(counters.size());
     const uint64_t goal = Saturate(WideSum{3} * (is_hot ? hot : cold));
-    if (largest == 0 || zeros > rule.most_zeros) {
+    if (largest == 0 || zeros > static_cast<float>(rule.most_zeros)) {
       counters[0] = is_hot ? instr::kPseudoHot : instr::kPseudoWarm;
     } else if (goal > largest) {
       Scale(table, table.records[i], goal, largest);

@@ -15,7 +15,7 @@ namespace slimprof::internal::cli {
 struct SupplementRule {
   uint32_t min_counters = 10;
   // With a larger share of zeros, a function's counts are given up.
-  float most_zeros = 0.7F;
+  double most_zeros = 0.7;
   uint64_t cold_count = 0;  // In place of the summary's, unless it is 0.
   ThresholdFlags thresholds;
 };

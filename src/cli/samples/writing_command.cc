@@ -7,12 +7,19 @@
 
 namespace slimprof::internal::cli {
 
-void WritingCommand::DefineFormatFlags(Flags& flags) {
+void WritingCommand::DefineFormatFlags(Flags& flags, bool format_flag) {
   flags.AddSwitch("extbinary", &format_, std::optional(Format::kExtendedBinary),
                   "Write extended binary");
   flags.AddSwitch("text", &format_, std::optional(Format::kText), "Write text");
-  flags.AddSwitch("binary", &format_, std::optional(Format::kRawBinary),
-                  "Write raw binary");
+  if (format_flag) {
+    flags.AddChoice("format=extbinary|text|binary|compbinary|gcc", &format_,
+                    {Format::kExtendedBinary, Format::kText, Format::kRawBinary,
+                     Format::kCompactBinary, Format::kGcov},
+                    "The same choices, and raw binary");
+  } else {
+    flags.AddSwitch("binary", &format_, std::optional(Format::kRawBinary),
+                    "Write raw binary");
+  }
   flags.AddSwitch("compbinary", &format_, std::optional(Format::kCompactBinary),
                   "Write compact binary, for LLVM 16 and older");
   flags.AddSwitch("gcc", &format_, std::optional(Format::kGcov),

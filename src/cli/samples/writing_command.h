@@ -13,7 +13,8 @@ namespace slimprof::internal::cli {
 // A command whose result is a profile.
 class WritingCommand : public SampleCommand {
  protected:
-  void DefineFormatFlags(Flags& flags);
+  // Raw binary is --binary, or with `format_flag` --format=binary.
+  void DefineFormatFlags(Flags& flags, bool format_flag = false);
   void DefineEncodingFlags(Flags& flags);
 
   // Takes the format and encodings that no flag gave from `input`. Call it

@@ -1,0 +1,22 @@
+// From counts at addresses to counts at lines or probes. There is a way for
+// each of the two, with calling contexts and without.
+#ifndef SLIMPROF_GENERATE_ATTRIBUTE_H_
+#define SLIMPROF_GENERATE_ATTRIBUTE_H_
+
+#include "absl/status/status.h"
+#include "generate/draft.h"
+#include "generate/sampled.h"
+#include "generate/settings.h"
+
+namespace slimprof::internal::generate {
+
+absl::Status AttributePlain(const Counts& counts, Sampled& sampled,
+                            const Settings& settings, Draft& draft);
+void AttributeLineContexts(const Counts& counts, Sampled& sampled,
+                           const Settings& settings, Draft& draft);
+void AttributeProbeContexts(const Counts& counts, Sampled& sampled,
+                            const Settings& settings, Draft& draft);
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_ATTRIBUTE_H_

@@ -1,0 +1,112 @@
+#include "generate/code_sizes.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "ops/frames.h"
+
+namespace slimprof::internal::generate {
+
+CodeSizes::CodeSizes(Sampled& sampled) {
+  program::Program& program = sampled.program();
+  for (const program::Function* function : sampled.functions())
+    AddCode(program, *function);
+  if (sampled.probes() != nullptr)
+    AddRecords(*sampled.probes(), sampled.functions());
+  sizes_.resize(trie_.size());
+  first_caller_.resize(trie_.size());
+  const auto order = [&](ContextId id) {
+    return CalleeOrder(trie_.call_site(id),
+                       program.names()->GuidAt(trie_.function(id)));
+  };
+  for (size_t i = 1; i < trie_.size(); ++i) {
+    const ContextId id = ToContextId(i);
+    ContextId& first = first_caller_[Index(trie_.caller(id))];
+    if (first == kNoContext || order(id) < order(first)) first = id;
+  }
+}
+
+void CodeSizes::Add(ContextId id, uint32_t bytes) {
+  if (Index(id) >= sizes_.size()) sizes_.resize(trie_.size());
+  sizes_[Index(id)] = sizes_[Index(id)].value_or(0) + bytes;
+}
+
+void CodeSizes::AddCode(program::Program& program,
+                        const program::Function& function) {
+  absl::flat_hash_map<ContextId, uint32_t> by_scope;
+  for (const program::AddressRange range : function.ranges) {
+    const auto copies = static_cast<uint32_t>(
+        std::getenv("XCOP") ? program.debug().CopiesAt(range.begin) : 1);
+    program.code().ForEach(range,
+                           [&](Address at, program::Instruction instruction) {
+                             by_scope[program.functions().PlaceOf(at).scope] +=
+                                 copies * instruction.size();
+                             return true;
+                           });
+  }
+  by_scope.erase(kNoContext);
+  for (const auto& [innermost, bytes] : by_scope) {
+    ContextId id = kNoContext;
+    LineLocation site;
+    for (ContextId scope = innermost; scope != kNoContext;) {
+      const ContextTrie::Vertex vertex = program.debug().scopes().vertex(scope);
+      id = Intern(trie_, ContextTrie::Vertex{id, vertex.name, site});
+      site = program.has_probes() ? LineLocation{program::ProbeIndexOf(
+                                        vertex.call_site.discriminator)}
+                                  : vertex.call_site;
+      scope = vertex.parent;
+    }
+    Add(id, bytes);
+  }
+}
+
+// An inlined copy that has probes and no code was optimised away, and is free.
+void CodeSizes::AddRecords(const program::Probes& probes,
+                           std::span<program::Function* const> functions) {
+  const std::vector<program::ProbeRecord>& records = probes.records();
+  absl::flat_hash_map<NameId, uint32_t> last_of_name;
+  for (uint32_t i = 0; i < records.size(); ++i) {
+    if (records[i].parent == program::kNoRecord)
+      last_of_name[records[i].name] = i;
+  }
+  for (const program::Function* function : functions) {
+    const auto top = last_of_name.find(function->name);
+    if (top == last_of_name.end()) continue;
+    for (uint32_t i = top->second;
+         i < records.size() &&
+         (i == top->second || records[i].parent != program::kNoRecord);
+         ++i) {
+      if (records[i].probe_count == 0) continue;
+      ContextId id = kNoContext;
+      for (uint32_t at = i, site = 0; at != program::kNoRecord;
+           at = records[at].parent)
+        id = Intern(trie_, ContextTrie::Vertex{
+                               id,
+                               records[at].name,
+                               {std::exchange(site, records[at].call_site)}});
+      Add(id, 0);
+    }
+  }
+}
+
+uint32_t CodeSizes::SizeOf(NameId function, NextCaller next_caller) const {
+  ContextId id = kNoContext;
+  std::optional<uint32_t> size;
+  for (std::optional<ContextFrame> frame = ContextFrame{function}; frame;
+       frame = next_caller()) {
+    const std::optional<ContextId> found =
+        trie_.Find({id, frame->name, frame->location});
+    if (!found) break;
+    id = *found;
+    if (sizes_[Index(id)]) size = sizes_[Index(id)];
+  }
+  // Else any other copy serves. As in LLVM, for a function without code that is
+  // a copy of another function.
+  while (!size && first_caller_[Index(id)] != kNoContext) {
+    id = first_caller_[Index(id)];
+    size = sizes_[Index(id)];
+  }
+  return size.value_or(0);
+}
+
+}  // namespace slimprof::internal::generate

@@ -1,0 +1,91 @@
+// What a trace comes to before any name is looked up: how often each range ran,
+// and each branch was taken.
+#ifndef SLIMPROF_GENERATE_COUNTS_H_
+#define SLIMPROF_GENERATE_COUNTS_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <new>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "base/counts.h"
+#include "program/program.h"
+#include "storage/tree/context_trie.h"
+
+namespace slimprof::internal::generate {
+
+using program::Address;
+using program::kOutside;
+
+// A branch, or a range from one instruction to another, both included.
+struct Count {
+  auto place() const { return std::tuple(key, from, to); }
+
+  ContextId key;
+  Address from;
+  Address to;
+  uint64_t count;
+};
+
+struct Counts {
+  // Sorts both lists by key and addresses, and adds up what is equal.
+  void Normalise();
+  // Forgets the calling contexts.
+  void Flatten();
+  // Calls `visit(key, ranges, branches)` for each key that has any.
+  template <typename Visit>
+  void ForEachKey(Visit visit) const;
+
+  std::vector<Count> ranges;
+  std::vector<Count> branches;
+  bool has_contexts = false;
+  // With lines, a key's frames are those of the source. With probes, each frame
+  // has the address of a call in place of a name.
+  ContextTrie keys;
+  // By key: whether its last function had been inlined. It may be shorter.
+  std::vector<bool> inlined;
+};
+
+template <typename Visit>
+void Counts::ForEachKey(Visit visit) const {
+  std::span<const Count> ranges_left = ranges;
+  std::span<const Count> branches_left = branches;
+  const auto next_key = [](std::span<const Count> left) {
+    return left.empty() ? ContextId{0xffffffff} : left[0].key;
+  };
+  while (!ranges_left.empty() || !branches_left.empty()) {
+    const ContextId key =
+        std::min(next_key(ranges_left), next_key(branches_left));
+    const auto take = [&](std::span<const Count>& left) {
+      const std::span<const Count> all = left;
+      while (next_key(left) == key) left = left.subspan(1);
+      return all.first(all.size() - left.size());
+    };
+    const std::span<const Count> key_ranges = take(ranges_left);
+    visit(key, key_ranges, take(branches_left));
+  }
+}
+
+// Addresses that the same ranges cover, and the sum of those.
+struct Stretch {
+  program::AddressRange range;
+  uint64_t count;
+};
+
+// Replaces `stretches` with those of `ranges`, by address.
+void FindStretches(std::span<const Count> ranges,
+                   std::vector<Stretch>& stretches);
+
+// Memory runs out long before the ids of a trie do, so that is no other error.
+template <typename What>
+ContextId Intern(ContextTrie& trie, const What& what) {
+  const absl::StatusOr<ContextId> id = trie.Intern(what);
+  if (!id.ok()) throw std::bad_alloc();
+  return *id;
+}
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_COUNTS_H_

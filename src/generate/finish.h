@@ -1,0 +1,17 @@
+#ifndef SLIMPROF_GENERATE_FINISH_H_
+#define SLIMPROF_GENERATE_FINISH_H_
+
+#include "absl/status/statusor.h"
+#include "generate/sampled.h"
+#include "generate/settings.h"
+#include "slimprof/profile.h"
+
+namespace slimprof::internal::generate {
+
+// Pre-inlines, trims and nests `profile`, which is in `arena`.
+absl::StatusOr<Profile> Finish(Profile profile, Sampled& sampled,
+                               const Settings& settings);
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_FINISH_H_

@@ -1,0 +1,235 @@
+#include "generate/generator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/errors.h"
+#include "base/histogram.h"
+#include "generate/attribute.h"
+#include "generate/count_traces.h"
+#include "generate/finish.h"
+#include "generate/unsymbolized.h"
+#include "slimprof/backends/arena.h"
+#include "storage/profile/profile_data.h"
+#include "storage/profile/scan.h"
+
+namespace slimprof {
+namespace internal::generate {
+namespace {
+
+using ProgramPtr = std::unique_ptr<program::Program>;
+
+absl::StatusOr<ProgramPtr> OpenProgram(const std::string& binary,
+                                       const Settings& settings) {
+  program::ProgramOptions options = settings.program;
+  options.debug.file = settings.common.debug_binary;
+  return program::Program::Open(binary, options);
+}
+
+absl::Status RequireDebugInfo(const program::Program& program) {
+  if (program.has_probes() || program.debug().unit_count() != 0)
+    return absl::OkStatus();
+  return FailedPrecondition(
+      program.image().debug_file().name(),
+      ": it has no debug information; build it with -gline-tables-only "
+      "-fdebug-info-for-profiling, or give its debug file with --debug-binary");
+}
+
+absl::Status CountAndReport(std::span<const TraceInput> traces,
+                            program::Program& program, const Settings& settings,
+                            Counts& counts) {
+  GenerateReport report;
+  RETURN_IF_ERROR(CountTraces(traces, program, settings, counts, report));
+  if (settings.common.report != nullptr)
+    *settings.common.report = std::move(report);
+  return absl::OkStatus();
+}
+
+// A binary may be built in part without debug information.
+absl::Status CheckCoverage(const Counts& counts, program::Program& program,
+                           const WarningHandler& warn) {
+  WideSum all = 0;
+  WideSum unknown = 0;
+  absl::flat_hash_map<Address, bool> is_known;
+  for (const Count& range : counts.ranges) {
+    const auto [known, is_new] = is_known.try_emplace(range.from);
+    if (is_new)
+      known->second = program.functions().PieceAt(range.from) != nullptr;
+    all += range.count;
+    if (!known->second) unknown += range.count;
+  }
+  RETURN_IF_ERROR(program.CheckAnswers(warn));
+  if (all == 0 && counts.branches.empty())
+    return FailedPrecondition(
+        "the traces have no range or branch in the code of ", program.name());
+  if (all != 0 && unknown == all) {
+    return FailedPrecondition(
+        program.name(),
+        ": the code that was sampled has no debug information; build it with "
+        "-gline-tables-only -fdebug-info-for-profiling");
+  }
+  constexpr double kTolerated = 0.01;
+  if (Share(unknown, all) > kTolerated) {
+    Warn(warn, program.name(), ": ",
+         static_cast<int>(100 * Share(unknown, all)),
+         "% of the counts are in code without debug information, and are left "
+         "out");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
+                                    Sampled& sampled,
+                                    const Settings& settings) {
+  program::Program& program = sampled.program();
+  Draft draft;
+  bool has_contexts = false;
+  {
+    Counts counts;
+    RETURN_IF_ERROR(CountAndReport(traces, program, settings, counts));
+    has_contexts = counts.has_contexts;
+    if (!settings.data_access_trace.empty() &&
+        (has_contexts || program.has_probes()))
+      return InvalidArgument(
+          "--data-access-perftrace does not go with contexts or probes");
+    RETURN_IF_ERROR(settings.zero_all_functions && !has_contexts
+                        ? sampled.All()
+                        : sampled.FromCounts(counts));
+    RETURN_IF_ERROR(CheckCoverage(counts, program, settings.common.warn));
+    if (!has_contexts) {
+      RETURN_IF_ERROR(AttributePlain(counts, sampled, settings, draft));
+    } else if (program.has_probes()) {
+      AttributeProbeContexts(counts, sampled, settings, draft);
+    } else {
+      AttributeLineContexts(counts, sampled, settings, draft);
+    }
+  }
+  program.image().Release();
+  const auto checksum_of = [&sampled](NameId name) {
+    return sampled.ChecksumOf(name);
+  };
+  return has_contexts ? draft.ToContexts(program.names(), checksum_of)
+                      : draft.ToNested(program.names(), checksum_of);
+}
+
+absl::StatusOr<Profile> FinishAndCheck(Profile profile, Sampled& sampled,
+                                       const Settings& settings) {
+  ASSIGN_OR_RETURN(profile, Finish(std::move(profile), sampled, settings));
+  RETURN_IF_ERROR(sampled.program().functions().status());
+  if (profile.size() != 0) return profile;
+  return FailedPrecondition(
+      "the profile would be empty: ",
+      settings.finish.trim_cold
+          ? "all of it is cold"
+          : "no sample is on a line or probe of " + sampled.program().name());
+}
+
+}  // namespace
+
+absl::StatusOr<Profile> Generate(const std::string& binary,
+                                 std::span<const TraceInput> traces,
+                                 const Settings& settings) {
+  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, settings));
+  RETURN_IF_ERROR(RequireDebugInfo(*program));
+  Sampled sampled(*program);
+  ProfileData data;
+  ASSIGN_OR_RETURN(data.functions, Symbolize(traces, sampled, settings));
+  data.properties.flags = {
+      .context_sensitive = data.functions->contexts() != nullptr,
+      .probe_based = program->has_probes(),
+      .flow_sensitive = program->image().flow_sensitive()};
+  ASSIGN_OR_RETURN(Profile profile, MakeProfile(std::move(data), ArenaBackend(),
+                                                {{settings.common.threads}}));
+  return FinishAndCheck(std::move(profile), sampled, settings);
+}
+
+absl::Status GenerateUnsymbolized(const std::string& binary,
+                                  std::span<const TraceInput> traces,
+                                  const Settings& settings, Output& output) {
+  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, settings));
+  Counts counts;
+  RETURN_IF_ERROR(CountAndReport(traces, *program, settings, counts));
+  if (counts.has_contexts) RETURN_IF_ERROR(RequireDebugInfo(*program));
+  RETURN_IF_ERROR(program->CheckAnswers(settings.common.warn));
+  return WriteUnsymbolized(counts, *program, settings, output);
+}
+
+absl::StatusOr<Profile> Regenerate(const std::string& binary, Profile profile,
+                                   const Settings& settings) {
+  Settings suited = settings;
+  suited.program.ignore_probes |= !profile.flags().probe_based;
+  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, suited));
+  RETURN_IF_ERROR(RequireDebugInfo(*program));
+  if (profile.flags().probe_based && !program->has_probes())
+    return InvalidArgument(program->name(),
+                           ": it has no probes, but the profile has");
+  const SourcePtr source = DataOf(profile).functions;
+  absl::flat_hash_set<NameId> names;
+  const ContextTrie* const contexts = source->contexts();
+  for (size_t id = 1; contexts != nullptr && id < contexts->size(); ++id)
+    names.insert(contexts->function(ToContextId(id)));
+  absl::flat_hash_set<NameId> in_program;
+  std::string scratch;
+  for (const NameId name : names) {
+    ASSIGN_OR_RETURN(const NameId id, program->names()->Intern(
+                                          source->names().Get(name, scratch)));
+    in_program.insert(id);
+  }
+  Sampled sampled(*program);
+  RETURN_IF_ERROR(sampled.FromNames(in_program));
+  RETURN_IF_ERROR(program->CheckAnswers(settings.common.warn));
+  if (contexts != nullptr && sampled.functions().empty())
+    return InvalidArgument(program->name(),
+                           ": it has none of the profile's functions");
+  if (contexts == nullptr && settings.finish.pre_inline) {
+    Warn(settings.common.warn,
+         "the profile has no calling contexts, so nothing is pre-inlined; "
+         "generate its parts "
+         "with --csspgo-preinliner=false --gen-cs-nested-profile=false");
+  }
+  return FinishAndCheck(std::move(profile), sampled, settings);
+}
+
+absl::StatusOr<double> DensityOf(const Profile& profile, uint32_t cutoff,
+                                 int threads) {
+  const SourcePtr source = DataOf(profile).functions;
+  std::vector<std::pair<double, WideSum>> functions(source->size());
+  RETURN_IF_ERROR(ScanFunctions(
+      *source, {threads}, [&](size_t function, const FunctionTree& tree) {
+        WideSum sum = 0;
+        for (const Record& line : tree.records) sum += line.count;
+        functions[function] = {-Share(sum, tree.records.size()), sum};
+      }));
+  std::ranges::sort(functions);
+  WideSum all = 0;
+  for (const auto& [density, sum] : functions) all += sum;
+  // In single precision, as LLVM rounds.
+  const float goal =
+      static_cast<float>(all) * static_cast<float>(cutoff) / kCutoffScale;
+  double least = 0;
+  WideSum taken = 0;
+  for (size_t i = 0; i < functions.size() && static_cast<float>(taken) < goal;
+       ++i) {
+    least = -functions[i].first;
+    taken += functions[i].second;
+  }
+  return least;
+}
+
+}  // namespace internal::generate
+
+absl::StatusOr<Profile> GenerateProfile(const std::string& binary,
+                                        absl::Span<const TraceInput> traces,
+                                        Backend backend,
+                                        const GenerateOptions& options) {
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
+    ASSIGN_OR_RETURN(
+        const Profile profile,
+        internal::generate::Generate(binary, {traces.data(), traces.size()},
+                                     {.common = options}));
+    return internal::MakeProfile(internal::DataOf(profile), backend,
+                                 {{options.threads}});
+  });
+}
+
+}  // namespace slimprof

@@ -1,0 +1,87 @@
+#include "generate/matcher.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <string_view>
+
+#include "file/lists.h"
+
+namespace slimprof::internal::generate {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+
+// Linux adds this to the path of a file that has been replaced.
+std::string WithoutDeleted(const std::string& path) {
+  constexpr std::string_view kDeleted = " (deleted)";
+  return path.substr(
+      0, path.size() - (path.ends_with(kDeleted) ? kDeleted.size() : 0));
+}
+
+}  // namespace
+
+bool Matcher::HasName(const std::string& path) const {
+  const fs::path own = image_.file().path();
+  std::error_code error;
+  const fs::path real = fs::canonical(own, error);
+  if (path.starts_with(kKernelName))
+    return settings_.is_kernel ||
+           real.filename().string().starts_with("vmlinux");
+  const fs::path name = fs::path(WithoutDeleted(path)).filename();
+  return !settings_.is_kernel &&
+         (name == own.filename() || name == real.filename());
+}
+
+bool Matcher::IsOtherBuild(const trace::MappedFile& file) const {
+  const std::string& id = image_.file().build_id();
+  return !id.empty() && !file.build_id.empty() &&
+         !program::SameBuildId(id, file.build_id) && HasName(file.path);
+}
+
+bool Matcher::Matches(const trace::MappedFile& file) {
+  const std::string& id = image_.file().build_id();
+  if (!id.empty() && !file.build_id.empty())
+    return program::SameBuildId(id, file.build_id);
+  const auto [known, is_new] = by_path_.try_emplace(file.path);
+  if (!is_new) return known->second;
+  if (HasName(file.path) || SameFile(file.path, image_.file().path()))
+    return known->second = true;
+  // The binary may be a copy, under another name, of a file that is still
+  // there.
+  if (id.empty() || !file.path.starts_with('/')) return false;
+  const auto mapped = program::ElfFile::Open(file.path);
+  return known->second = mapped.ok() && (*mapped)->build_id() == id;
+}
+
+// The mapping begins at the symbol that follows its name.
+uint64_t Matcher::KernelBias(const trace::MappedFile& file,
+                             const trace::Mapping& mapping) const {
+  const std::string_view symbol =
+      std::string_view(file.path).substr(kKernelName.size());
+  const auto found = std::ranges::find_if(
+      image_.symbols(), [symbol](const program::CodeSymbol& each) {
+        return !symbol.empty() && each.name == symbol;
+      });
+  const uint64_t linked =
+      image_.base() + (found == image_.symbols().end() ? 0 : found->address);
+  // An old perf mapped all addresses, and gave the symbol's as the offset.
+  return linked - (mapping.begin == 0 ? mapping.offset : mapping.begin);
+}
+
+std::optional<uint64_t> Matcher::BiasOf(const trace::MappedFile& file,
+                                        const trace::Mapping& mapping,
+                                        bool executable) {
+  if (!Matches(file)) return std::nullopt;
+  const std::optional<uint64_t> bias =
+      file.path.starts_with(kKernelName)
+          ? KernelBias(file, mapping)
+          : image_.BiasOf(mapping.begin, mapping.end - mapping.begin,
+                          mapping.offset, executable);
+  if (bias && executable && settings_.on_mapping)
+    settings_.on_mapping(file.path, mapping.begin);
+  return bias;
+}
+
+}  // namespace slimprof::internal::generate

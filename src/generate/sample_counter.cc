@@ -1,0 +1,72 @@
+#include "generate/sample_counter.h"
+
+namespace slimprof::internal::generate {
+
+void SampleTally::Add(const SampleTally& other) {
+  with_stack += other.with_stack;
+  in_prologue += other.in_prologue;
+  without_stack += other.without_stack;
+  only_address += other.only_address;
+  leaf_outside += other.leaf_outside;
+  fitting += other.fitting;
+  stray += other.stray;
+  unwinding.ranges += other.unwinding.ranges;
+  unwinding.bad_ranges += other.unwinding.bad_ranges;
+  unwinding.whole_stacks += other.unwinding.whole_stacks;
+  unwinding.cut_stacks += other.unwinding.cut_stacks;
+}
+
+inline Address SampleCounter::Translate(uint64_t address,
+                                        trace::Locator& locator) {
+  const trace::Window& window = locator.Find(address);
+  const uint64_t offset = address + window.bias - base_;
+  if (!window.in_binary || offset >= size_) return kOutside;
+  const program::Instruction instruction =
+      code_.At(static_cast<Address>(offset));
+  if (instruction.exists()) [[likely]] {
+    ++tally.fitting;
+    return static_cast<Address>(offset);
+  }
+  if (instruction.kind() == program::Kind::kInside) ++tally.stray;
+  return kOutside;
+}
+
+void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
+  const uint64_t weight = Saturate(WideSum{sample.weight} * trace_weight);
+  jumps_.clear();
+  for (const trace::Branch branch : sample.branches) {
+    const Jump jump{Translate(branch.from, locator),
+                    Translate(branch.to, locator)};
+    if ((jump.from & jump.to) != kOutside) jumps_.push_back(jump);
+  }
+  if (sample.branches.empty()) {
+    const Address address = Translate(sample.ip, locator);
+    if (address == kOutside) return;
+    tally.only_address += sample.weight;
+    addresses.Add(0, address, 0, weight);
+  }
+  if (jumps_.empty()) return;
+  if (sample.stack.empty()) {
+    tally.without_stack += sample.weight;
+  } else {
+    stack_.clear();
+    for (const uint64_t address : sample.stack)
+      stack_.push_back(Translate(address, locator));
+    if (!unwinder_.Start(stack_)) {
+      tally.in_prologue += sample.weight;
+      return;
+    }
+    tally.with_stack += sample.weight;
+    if (stack_[0] == kOutside &&
+        Translate(sample.branches[0].to, locator) != kOutside)
+      tally.leaf_outside += sample.weight;
+    if (!ignore_stacks_)
+      return unwinder_.Unwind(jumps_, weight, tally.unwinding);
+  }
+  for (size_t i = 0; i < jumps_.size(); ++i) {
+    steps.Add(i + 1 < jumps_.size() ? jumps_[i + 1].to : kOutside,
+              jumps_[i].from, jumps_[i].to, weight);
+  }
+}
+
+}  // namespace slimprof::internal::generate

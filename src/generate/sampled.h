@@ -1,0 +1,51 @@
+#ifndef SLIMPROF_GENERATE_SAMPLED_H_
+#define SLIMPROF_GENERATE_SAMPLED_H_
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "generate/counts.h"
+
+namespace slimprof::internal::generate {
+
+// The part of a program that a profile is about.
+class Sampled {
+ public:
+  explicit Sampled(program::Program& program) : program_(program) {}
+
+  // Call one of these three, once.
+  absl::Status FromCounts(const Counts& counts);
+  absl::Status FromNames(const absl::flat_hash_set<NameId>& names);
+  absl::Status All();
+
+  program::Program& program() const { return program_; }
+  // They are complete.
+  std::span<program::Function* const> functions() const { return functions_; }
+  // Null unless the binary has them.
+  const program::Probes* probes() const {
+    return probes_ ? &*probes_ : nullptr;
+  }
+  uint64_t ChecksumOf(NameId name) const {
+    return probes_ ? probes_->ChecksumOf(name) : 0;
+  }
+
+  // The name of the function that begins at `target`, or kNoName.
+  NameId CalleeAt(Address target);
+
+ private:
+  absl::Status ReadProbes();
+  NameId NameOfEntry(const program::Function& function) const;
+
+  program::Program& program_;
+  std::vector<program::Function*> functions_;
+  std::optional<program::Probes> probes_;
+  absl::flat_hash_map<Address, NameId> callees_;
+};
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_SAMPLED_H_

@@ -1,0 +1,82 @@
+#include "generate/tail_calls.h"
+
+#include <algorithm>
+
+namespace slimprof::internal::generate {
+
+TailCalls::TailCalls(std::span<const Count> branches, program::Program& program,
+                     size_t longest_chain)
+    : longest_chain_(longest_chain) {
+  absl::flat_hash_set<std::pair<Address, Address>> seen;
+  absl::flat_hash_set<Edge> edges;
+  for (const Count& branch : branches) {
+    if (branch.from == kOutside) continue;
+    const program::Instruction source = program.code().At(branch.from);
+    const bool is_call = source.kind() == program::Kind::kCall;
+    if ((!is_call && source.kind() != program::Kind::kJump &&
+         !source.is_indirect_jump()) ||
+        !seen.emplace(branch.from, branch.to).second)
+      continue;
+    const Function from = program.functions().FunctionAt(branch.from);
+    const Edge edge = {branch.from, program.functions().FunctionAt(branch.to)};
+    if (from == nullptr || edge.second == nullptr || !edges.insert(edge).second)
+      continue;
+    if (is_call) {
+      calls_[branch.from].push_back(edge);
+    } else if (from != edge.second) {
+      jumps_[from].push_back(edge);
+      jumped_to_.insert(edge.second);
+    }
+  }
+}
+
+std::vector<TailCalls::Edge> TailCalls::FindChain(Address call, Function callee,
+                                                  Edge barred) const {
+  struct Step {
+    Edge edge;
+    size_t previous;
+    size_t jumps;
+  };
+  std::vector<Step> steps;
+  absl::flat_hash_set<Function> reached;
+  const auto extend = [&](const auto& edges, auto key, size_t previous,
+                          size_t jumps) {
+    const auto found = edges.find(key);
+    if (found == edges.end() || jumps > longest_chain_) return;
+    for (const Edge& edge : found->second) {
+      if (edge != barred && reached.insert(edge.second).second)
+        steps.push_back({edge, previous, jumps});
+    }
+  };
+  extend(calls_, call, SIZE_MAX, 0);
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i].edge.second != callee) {
+      extend(jumps_, steps[i].edge.second, i, steps[i].jumps + 1);
+      continue;
+    }
+    std::vector<Edge> chain;
+    for (size_t at = i; at != SIZE_MAX; at = steps[at].previous)
+      chain.push_back(steps[at].edge);
+    std::ranges::reverse(chain);
+    return chain;
+  }
+  return {};
+}
+
+// Any second chain lacks some edge of the first, so it takes no search of them
+// all.
+std::span<const Address> TailCalls::Between(Address call, Function callee) {
+  if (!jumped_to_.contains(callee)) return {};
+  const auto [known, is_new] = chains_.try_emplace({call, callee});
+  if (!is_new) return known->second;
+  const std::vector<Edge> chain = FindChain(call, callee, {});
+  if (chain.size() > 1 && std::ranges::all_of(chain, [&](const Edge& edge) {
+        return FindChain(call, callee, edge).empty();
+      })) {
+    for (const Edge& jump : std::span(chain).subspan(1))
+      known->second.push_back(jump.first);
+  }
+  return known->second;
+}
+
+}  // namespace slimprof::internal::generate

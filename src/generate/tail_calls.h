@@ -1,0 +1,45 @@
+#ifndef SLIMPROF_GENERATE_TAIL_CALLS_H_
+#define SLIMPROF_GENERATE_TAIL_CALLS_H_
+
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "generate/counts.h"
+
+namespace slimprof::internal::generate {
+
+// A function that ends by jumping to another leaves no frame. Where the
+// branches of the traces allow only one chain of such jumps, it can be put
+// back.
+class TailCalls {
+ public:
+  TailCalls(std::span<const Count> branches, program::Program& program,
+            size_t longest_chain);
+
+  // The jumps by which `call` came to be in `callee`. The result lasts as long
+  // as this does.
+  std::span<const Address> Between(Address call,
+                                   const program::Function* callee);
+
+ private:
+  using Function = const program::Function*;
+  // A call or a jump, and where it led.
+  using Edge = std::pair<Address, Function>;
+
+  // A shortest chain that does not take `barred`, from the call on. Else empty.
+  std::vector<Edge> FindChain(Address call, Function callee, Edge barred) const;
+
+  size_t longest_chain_;
+  absl::flat_hash_map<Address, std::vector<Edge>> calls_;
+  absl::flat_hash_map<Function, std::vector<Edge>> jumps_;
+  absl::flat_hash_set<Function> jumped_to_;
+  absl::flat_hash_map<Edge, std::vector<Address>> chains_;
+};
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_TAIL_CALLS_H_

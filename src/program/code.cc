@@ -1,0 +1,162 @@
+#include "program/code.h"
+
+#include <Zydis/Zydis.h>
+#include <elf.h>
+
+#include <algorithm>
+
+#include "base/bytes.h"
+
+namespace slimprof::internal::program {
+namespace {
+
+struct Decoded {
+  Kind kind = Kind::kInside;
+  uint32_t size = 1;
+  bool indirect = false;
+  std::optional<int64_t> distance = {};  // From its first byte to its target.
+};
+
+Decoded DecodeX86(std::string_view bytes) {
+  static const ZydisDecoder kDecoder = [] {
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64,
+                     ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+    return decoder;
+  }();
+  // A jump may skip a lock prefix, so that counts as an instruction.
+  if (bytes.starts_with('\xf0') || bytes.starts_with("\xf2\xf0") ||
+      bytes.starts_with("\xf3\xf0"))
+    return {Kind::kPlain};
+  ZydisDecodedInstruction instruction;
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(
+          &kDecoder, nullptr, bytes.data(), bytes.size(), &instruction)))
+    return {};
+  Decoded decoded{Kind::kPlain, instruction.length};
+  const auto& immediate = instruction.raw.imm[0];
+  switch (instruction.mnemonic) {
+    case ZYDIS_MNEMONIC_CALL:
+      return {Kind::kCall, instruction.length};
+    case ZYDIS_MNEMONIC_RET:
+    case ZYDIS_MNEMONIC_IRET:
+    case ZYDIS_MNEMONIC_IRETD:
+    case ZYDIS_MNEMONIC_IRETQ:
+      return {Kind::kReturn, instruction.length};
+    case ZYDIS_MNEMONIC_JMP:
+      decoded.indirect = immediate.is_relative == 0;
+      decoded.kind = decoded.indirect ? Kind::kBranch : Kind::kJump;
+      break;
+    default:
+      if (immediate.is_relative != 0) decoded.kind = Kind::kBranch;
+  }
+  if (immediate.is_relative != 0)
+    decoded.distance = instruction.length + immediate.value.s;
+  return decoded;
+}
+
+// Every word is an instruction, so that later extensions need nothing here.
+Decoded DecodeArm(std::string_view bytes) {
+  if (bytes.size() < 4) return {};
+  const auto word = Load<uint32_t>(bytes.data());
+  const auto distance = [word](unsigned low_bit, unsigned bits) {
+    return int64_t{static_cast<int32_t>(word << (32 - low_bit - bits)) >>
+                   (32 - bits)} *
+           4;
+  };
+  if (word >> 26U == 0x25) return {Kind::kCall, 4};  // bl
+  if (word >> 26U == 0x05)
+    return {Kind::kJump, 4, false, distance(0, 26)};         // b
+  if (word >> 24U == 0x54 || (word >> 25U & 0x3fU) == 0x1a)  // b.cond, cbz
+    return {Kind::kBranch, 4, false, distance(5, 19)};
+  if ((word >> 25U & 0x3fU) == 0x1b)
+    return {Kind::kBranch, 4, false, distance(5, 14)};  // tbz
+  if (word >> 25U == 0x6b) {
+    // With or without pointer authentication.
+    const uint32_t operation = word >> 21U & 7U;
+    if (operation == 0) return {Kind::kBranch, 4, true};  // br
+    if (operation == 1) return {Kind::kCall, 4};          // blr
+    if (operation == 2 || operation == 4)
+      return {Kind::kReturn, 4};  // ret, eret
+  }
+  // retaasppc, retabsppc
+  return {word >> 22U == 0x154 ? Kind::kReturn : Kind::kPlain, 4};
+}
+
+Decoded DecodeAt(const Image& image, const CodeSection& section,
+                 Address address) {
+  const std::string_view bytes =
+      section.bytes.substr(address - section.range.begin);
+  return image.file().machine() == EM_X86_64 ? DecodeX86(bytes)
+                                             : DecodeArm(bytes);
+}
+
+}  // namespace
+
+const CodeSection* Code::SectionOf(Address address) const {
+  const std::span<const CodeSection> sections = image_.sections();
+  const auto after = std::ranges::upper_bound(
+      sections, address, {},
+      [](const CodeSection& section) { return section.range.begin; });
+  return after != sections.begin() && address < after[-1].range.end ? &after[-1]
+                                                                    : nullptr;
+}
+
+void Code::Store(Address address, uint8_t bits) const {
+  std::atomic<Page*>& slot = pages_[address / kPageSize];
+  Page* page = slot.load(std::memory_order_relaxed);
+  if (page == nullptr) {
+    page = owned_pages_.emplace_back(std::make_unique<Page>()).get();
+    slot.store(page, std::memory_order_release);
+  }
+  (*page)[address % kPageSize].store(bits, std::memory_order_relaxed);
+}
+
+Instruction Code::Decode(Address address) const {
+  const std::scoped_lock lock(mutex_);
+  const Page* const page =
+      pages_[address / kPageSize].load(std::memory_order_relaxed);
+  if (page != nullptr && (*page)[address % kPageSize] != 0)
+    return {(*page)[address % kPageSize]};
+  const CodeSection* const section = SectionOf(address);
+  const std::span<const CodeSymbol> symbols =
+      section == nullptr ? std::span<const CodeSymbol>()
+                         : image_.SymbolsIn(section->range);
+  const auto after =
+      std::ranges::upper_bound(symbols, address, {}, &CodeSymbol::address);
+  Instruction found{static_cast<uint8_t>(Kind::kNotCode)};
+  if (after == symbols.begin()) {
+    Store(address, found.bits);
+    return found;
+  }
+  const Address end =
+      after == symbols.end() ? section->range.end : after->address;
+  for (Address at = after[-1].address; at < end;) {
+    const Decoded decoded = DecodeAt(image_, *section, at);
+    const Address next = std::min(at + decoded.size, end);
+    auto bits = static_cast<uint8_t>(
+        static_cast<uint32_t>(decoded.kind) | (next - at) << 4U |
+        (decoded.indirect ? Instruction::kIndirect : 0U));
+    for (; at < next; ++at, bits = static_cast<uint8_t>(Kind::kInside)) {
+      Store(at, bits);
+      if (at == address) found.bits = bits;
+    }
+  }
+  return found;
+}
+
+Address Code::Previous(Address address) const {
+  constexpr Address kLongest = 15;
+  for (Address back = 1; back <= std::min(address, kLongest); ++back) {
+    if (At(address - back).exists()) return address - back;
+  }
+  return kOutside;
+}
+
+std::optional<Address> Code::TargetOf(Address address) const {
+  const Decoded decoded = DecodeAt(image_, *SectionOf(address), address);
+  if (!decoded.distance) return std::nullopt;
+  return static_cast<Address>(address + *decoded.distance);
+}
+
+}  // namespace slimprof::internal::program

@@ -1,0 +1,97 @@
+#ifndef SLIMPROF_PROGRAM_CODE_H_
+#define SLIMPROF_PROGRAM_CODE_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "program/image.h"
+
+namespace slimprof::internal::program {
+
+enum class Kind : uint8_t {
+  kUnknown,  // Not decoded yet.
+  kNotCode,  // Before any symbol of its section, or in none.
+  kInside,   // Of an instruction, or of bytes that are none.
+  kPlain,
+  kBranch,  // Conditional, or else an indirect jump.
+  // These three end straight-line execution.
+  kCall,
+  kReturn,
+  kJump,
+};
+
+struct Instruction {
+  Kind kind() const { return static_cast<Kind>(bits & 7U); }
+  bool exists() const { return kind() >= Kind::kPlain; }
+  bool is_indirect_jump() const { return (bits & kIndirect) != 0; }
+  uint32_t size() const { return bits >> 4U; }
+
+  static constexpr uint8_t kIndirect = 8;
+  uint8_t bits;
+};
+
+// Where the instructions of an image begin, and what each is. It decodes from
+// one symbol to the next when first asked, so the cost follows the samples and
+// not the binary. Safe from many threads.
+class Code {
+ public:
+  explicit Code(const Image& image)
+      : image_(image), pages_((image.size() / kPageSize) + 1) {}
+
+  // `address` is below the image's size.
+  Instruction At(Address address) const {
+    const Page* const page =
+        pages_[address / kPageSize].load(std::memory_order_acquire);
+    const uint8_t bits =
+        page == nullptr
+            ? 0
+            : (*page)[address % kPageSize].load(std::memory_order_relaxed);
+    return bits != 0 ? Instruction{bits} : Decode(address);
+  }
+
+  // Calls `visit(address, instruction)` for those that begin in `range`, while
+  // it returns true.
+  template <typename Visit>
+  bool ForEach(AddressRange range, Visit visit) const {
+    for (Address at = range.begin; at < range.end;) {
+      const Instruction instruction = At(at);
+      if (instruction.exists() && !visit(at, instruction)) return false;
+      at += instruction.exists() ? instruction.size() : 1;
+    }
+    return true;
+  }
+
+  // Whether execution can run from the instruction `first` to `last`.
+  bool IsStraight(Address first, Address last) const {
+    return first <= last &&
+           ForEach({first, last}, [](Address, Instruction instruction) {
+             return instruction.kind() < Kind::kCall;
+           });
+  }
+  // The instruction right before, or kOutside.
+  Address Previous(Address address) const;
+  // Where a direct jump or a conditional branch leads.
+  std::optional<Address> TargetOf(Address address) const;
+
+ private:
+  static constexpr Address kPageSize = 4096;
+  using Page = std::array<std::atomic<uint8_t>, kPageSize>;
+
+  Instruction Decode(Address address) const;
+  const CodeSection* SectionOf(Address address) const;
+  void Store(Address address, uint8_t bits) const;
+
+  const Image& image_;
+  mutable std::vector<std::atomic<Page*>> pages_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<Page>> owned_pages_;
+};
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_CODE_H_

@@ -1,0 +1,103 @@
+#ifndef SLIMPROF_PROGRAM_ELF_FILE_H_
+#define SLIMPROF_PROGRAM_ELF_FILE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "file/input.h"
+
+struct Elf;
+
+namespace slimprof::internal::program {
+
+struct Section {
+  std::string_view name;
+  size_t index;
+  uint32_t type;
+  uint64_t flags;
+  uint64_t address;
+  uint64_t size;
+};
+
+struct Segment {
+  uint64_t address;
+  uint64_t offset;
+  uint64_t file_size;
+  bool executable;
+};
+
+struct ElfSymbol {
+  const char* name;
+  uint64_t address;
+  uint64_t size;
+  size_t section;
+  bool is_function;
+  bool is_local;
+};
+
+// A mapped ELF file. All that it returns lives as long as it does. For one
+// thread at a time.
+class ElfFile {
+ public:
+  static absl::StatusOr<std::unique_ptr<ElfFile>> Open(const std::string& path);
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+  ~ElfFile();
+
+  const std::string& path() const { return path_; }
+  // For messages.
+  const std::string& name() const { return input_->name(); }
+  Elf* handle() const { return elf_; }
+  uint16_t type() const { return type_; }
+  uint16_t machine() const { return machine_; }
+  const std::vector<Section>& sections() const { return sections_; }
+  const std::vector<Segment>& segments() const {
+    return segments_;
+  }  // PT_LOAD.
+  // As bytes. Empty if it has none.
+  const std::string& build_id() const { return build_id_; }
+
+  // Null unless there is such a section, and the file has its bytes.
+  const Section* Find(std::string_view name) const;
+  // Unpacked.
+  absl::StatusOr<std::string_view> Contents(const Section& section) const;
+  // Those that .symtab defines, in its order.
+  absl::Status ForEachSymbol(
+      absl::FunctionRef<void(const ElfSymbol&)> visit) const;
+  // The CRC-32 that a debug link states.
+  uint32_t Checksum() const;
+  // Lets the file's pages leave resident memory. They stay readable.
+  void Release() const;
+
+ private:
+  ElfFile(std::string path, InputPtr input, int descriptor)
+      : path_(std::move(path)),
+        input_(std::move(input)),
+        descriptor_(descriptor) {}
+  absl::Status ReadHeaders();
+  absl::Status LastError() const;
+
+  std::string path_;
+  // libelf maps the file again. This one is never read: it notices a change.
+  InputPtr input_;
+  int descriptor_;  // libdw finds split units by its folder.
+  Elf* elf_ = nullptr;
+  uint16_t type_ = 0;
+  uint16_t machine_ = 0;
+  std::vector<Section> sections_;
+  std::vector<Segment> segments_;
+  std::string build_id_;
+};
+
+// An old perf pads every build id to 20 bytes, and any cuts a longer one.
+bool SameBuildId(std::string_view a, std::string_view b);
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_ELF_FILE_H_

@@ -1,0 +1,99 @@
+#ifndef SLIMPROF_PROGRAM_IMAGE_H_
+#define SLIMPROF_PROGRAM_IMAGE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "program/elf_file.h"
+
+namespace slimprof::internal::program {
+
+// A place in the code, counted from Image::base().
+using Address = uint32_t;
+inline constexpr Address kOutside = 0xffffffff;
+
+struct AddressRange {
+  Address begin;
+  Address end;
+};
+
+struct CodeSymbol {
+  Address address;
+  uint32_t size;  // 0 unless it is a function.
+  const char* name;
+  bool is_local;
+};
+
+struct CodeSection {
+  AddressRange range;
+  std::string_view bytes;
+};
+
+struct DebugSearch {
+  std::string file = {};  // If set, nothing is searched.
+  std::string directory = "/usr/lib/debug";
+};
+
+// A program, shared library or kernel, with the file that has its debug
+// information.
+class Image {
+ public:
+  static absl::StatusOr<std::unique_ptr<Image>> Open(const std::string& path,
+                                                     const DebugSearch& search);
+
+  const ElfFile& file() const { return *file_; }
+  // The file itself, unless there is a separate one.
+  const ElfFile& debug_file() const {
+    return debug_ != nullptr ? *debug_ : *file_;
+  }
+  // The one of the two that has `section`, or else the file itself.
+  const ElfFile& FileWith(std::string_view section) const;
+
+  // Where the first executable segment's first page is linked.
+  uint64_t base() const { return base_; }
+  Address size() const { return size_; }
+  Address ToAddress(uint64_t linked) const {
+    return linked - base_ < size_ ? static_cast<Address>(linked - base_)
+                                  : kOutside;
+  }
+  // None if it is empty, or begins outside, as that of a discarded function
+  // does.
+  std::optional<AddressRange> ToRange(uint64_t begin, uint64_t end) const;
+
+  // These two are by address. The PLT is not code.
+  std::span<const CodeSection> sections() const { return sections_; }
+  std::span<const CodeSymbol> symbols() const { return symbols_; }
+  std::span<const CodeSymbol> SymbolsIn(AddressRange range) const;
+  // Whether its discriminators are flow-sensitive.
+  bool flow_sensitive() const { return flow_sensitive_; }
+
+  // What turns an address of a mapping of the file into a linked one.
+  std::optional<uint64_t> BiasOf(uint64_t begin, uint64_t size, uint64_t offset,
+                                 bool executable) const;
+  void Release() const;
+
+ private:
+  Image() = default;
+  absl::Status FindCode();
+  absl::Status ReadSymbols();
+
+  std::unique_ptr<ElfFile> file_;
+  std::unique_ptr<ElfFile> debug_;
+  uint64_t base_ = 0;
+  Address size_ = 0;
+  std::vector<CodeSection> sections_;
+  std::vector<CodeSymbol> symbols_;
+  bool flow_sensitive_ = false;
+};
+
+bool HasDwarf(const ElfFile& file);
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_IMAGE_H_

@@ -1,0 +1,46 @@
+#ifndef SLIMPROF_PROGRAM_LINE_TABLE_H_
+#define SLIMPROF_PROGRAM_LINE_TABLE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "file/cursor.h"
+#include "program/image.h"
+
+namespace slimprof::internal::program {
+
+// The lines of one compilation unit.
+//
+// libdw sorts all the rows of a unit together. Those of functions that the
+// linker has discarded begin at 0, and would then lie among the rows of real
+// code.
+class LineTable {
+ public:
+  struct Row {
+    Address address = 0;
+    uint32_t line = 0;
+    uint32_t discriminator = 0;
+  };
+
+  // Of the table at `offset` in .debug_line.
+  static absl::StatusOr<LineTable> Read(const Region& section, uint64_t offset,
+                                        const Image& image);
+
+  // The last row at or before `address` in its sequence, or else line 0.
+  Row Find(Address address) const;
+
+ private:
+  struct Sequence {
+    AddressRange range;
+    uint32_t first_row;
+    uint32_t row_count;
+  };
+
+  std::vector<Sequence> sequences_;  // By address.
+  std::vector<Row> rows_;
+};
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_LINE_TABLE_H_

@@ -1,0 +1,163 @@
+#include "program/probes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/errors.h"
+#include "storage/tree/function_tree.h"
+
+namespace slimprof::internal::program {
+namespace {
+
+constexpr uint8_t kTypeMask = 0x0f;
+constexpr uint8_t kSentinel = 0x20;
+constexpr uint8_t kHasDiscriminator = 0x40;
+constexpr uint8_t kIsDelta = 0x80;
+
+// Each address is told by the one before.
+struct AddressDecoder {
+  void MoveToSymbol(Guid guid) {
+    const auto symbol = filter.symbols.find(guid);
+    if (symbol != filter.symbols.end()) last = symbol->second;
+  }
+
+  void Read(Cursor& in, uint8_t flags) {
+    if ((flags & kIsDelta) != 0) {
+      last += in.Sleb("an address");
+      return;
+    }
+    last = in.U64("an address");
+    if ((flags & kSentinel) != 0) return MoveToSymbol(Guid{last});
+    is_absolute = true;
+  }
+
+  const ProbeFilter& filter;
+  uint64_t last = 0;
+  bool is_absolute = false;  // As old compilers write them.
+};
+
+}  // namespace
+
+absl::StatusOr<Probes> Probes::Read(const ProbeSections& sections,
+                                    const ProbeFilter& filter,
+                                    NamePool& names) {
+  Probes probes;
+  RETURN_IF_ERROR(probes.ReadRecords(sections, filter));
+  RETURN_IF_ERROR(
+      probes.ReadDescriptions(sections.descriptions, filter, names));
+  probes.by_address_ = probes.in_file_order_;
+  std::ranges::stable_sort(probes.by_address_, {}, &Probe::address);
+  return probes;
+}
+
+absl::Status Probes::ReadRecords(const ProbeSections& sections,
+                                 const ProbeFilter& filter) {
+  struct Open {
+    uint32_t record;  // kNoRecord if it is not kept.
+    size_t inlinees_left;
+  };
+  std::vector<Open> open;
+  AddressDecoder address{filter};
+  Cursor in(sections.probes);
+  while (in.ok() && (!in.at_end() || !open.empty())) {
+    const bool is_top = open.empty();
+    const size_t start = in.position();
+    const auto call_site = static_cast<uint32_t>(
+        is_top ? 0 : in.Uleb("a call site", kMaxLineOffset));
+    const Guid guid{in.U64("a GUID")};
+    const size_t probes = in.UlebCount("the number of probes", 3);
+    const size_t inlinees = in.UlebCount("the number of inlinees", 11);
+    const uint32_t parent = is_top ? kNoRecord : open.back().record;
+    uint32_t record = kNoRecord;
+    if (is_top ? filter.functions.contains(guid) : parent != kNoRecord) {
+      record = static_cast<uint32_t>(records_.size());
+      records_.push_back({guid, parent, call_site,
+                          static_cast<uint32_t>(in_file_order_.size())});
+      if (is_top && !address.is_absolute) address.MoveToSymbol(guid);
+    }
+    for (size_t i = 0; i < probes && in.ok(); ++i) {
+      const auto index = static_cast<uint32_t>(
+          in.Uleb("the index of a probe", kMaxLineOffset));
+      const uint8_t flags = in.U8("a probe");
+      address.Read(in, flags);
+      const uint32_t discriminator =
+          (flags & kHasDiscriminator) != 0 ? in.Uleb32("a discriminator") : 0;
+      if (record == kNoRecord || (flags & kSentinel) != 0) continue;
+      in_file_order_.push_back({static_cast<Address>(std::min<uint64_t>(
+                                    address.last - sections.base, kOutside)),
+                                index, discriminator, record,
+                                static_cast<uint8_t>(flags & kTypeMask)});
+      ++records_.back().probe_count;
+    }
+    if (!is_top) --open.back().inlinees_left;
+    open.push_back({record, inlinees});
+    if (open.size() >= kMaxInlineDepth) in.Fail(start, TooDeepMessage());
+    while (!open.empty() && open.back().inlinees_left == 0) open.pop_back();
+  }
+  return in.status(".pseudo_probe");
+}
+
+absl::Status Probes::ReadDescriptions(const Region& section,
+                                      const ProbeFilter& filter,
+                                      NamePool& names) {
+  absl::flat_hash_map<Guid, NameId> wanted;
+  for (const Guid guid : filter.functions) wanted[guid] = kNoName;
+  for (const ProbeRecord& record : records_) wanted[record.guid] = kNoName;
+  Cursor in(section);
+  while (!in.at_end()) {
+    const Guid guid{in.U64("a GUID")};
+    const uint64_t checksum = in.U64("a checksum");
+    const std::string_view name =
+        in.Take(in.Uleb("the size of a name"), "a name");
+    const auto entry = wanted.find(guid);
+    if (name.empty() || entry == wanted.end() || entry->second != kNoName)
+      continue;
+    ASSIGN_OR_RETURN(entry->second, names.Intern(name));
+    checksums_.try_emplace(entry->second, checksum);
+  }
+  RETURN_IF_ERROR(in.status(".pseudo_probe_desc"));
+  for (ProbeRecord& record : records_) {
+    record.name = wanted[record.guid];
+    if (record.name != kNoName) continue;
+    ASSIGN_OR_RETURN(record.name, names.Intern(record.guid));
+  }
+  return absl::OkStatus();
+}
+
+std::span<const Probe> Probes::In(AddressRange range) const {
+  const auto first =
+      std::ranges::lower_bound(by_address_, range.begin, {}, &Probe::address);
+  return {first,
+          std::find_if(first, by_address_.end(), [range](const Probe& probe) {
+            return probe.address >= range.end;
+          })};
+}
+
+const Probe* Probes::CallAt(Address address) const {
+  for (const Probe& probe : In({address, address + 1})) {
+    if (probe.type == 1 || probe.type == 2) return &probe;
+  }
+  return nullptr;
+}
+
+uint64_t Probes::ChecksumOf(NameId name) const {
+  const auto found = checksums_.find(name);
+  return found == checksums_.end() ? 0 : found->second;
+}
+
+void Probes::AppendFrames(uint32_t record, uint32_t index,
+                          std::vector<ContextFrame>& frames) const {
+  size_t first = frames.size();
+  for (;; record = records_[record].parent) {
+    frames.push_back({records_[record].name, {index}});
+    if (records_[record].parent == kNoRecord) break;
+    index = records_[record].call_site;
+    if (index != 0) continue;
+    frames.erase(frames.begin(), frames.begin() + static_cast<ptrdiff_t>(
+                                                      std::exchange(first, 0)));
+    break;
+  }
+  std::reverse(frames.begin() + static_cast<ptrdiff_t>(first), frames.end());
+}
+
+}  // namespace slimprof::internal::program

@@ -1,0 +1,93 @@
+// The pseudo probes that clang leaves in a binary: marks of blocks and calls
+// that optimisation carries along.
+#ifndef SLIMPROF_PROGRAM_PROBES_H_
+#define SLIMPROF_PROGRAM_PROBES_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "file/cursor.h"
+#include "names/name_pool.h"
+#include "program/image.h"
+#include "storage/tree/context_trie.h"
+
+namespace slimprof::internal::program {
+
+inline constexpr uint32_t kNoRecord = 0xffffffff;
+
+struct Probe {
+  bool is_block() const { return type == 0; }
+  LineLocation location() const { return {index, discriminator}; }
+
+  Address address;
+  uint32_t index;
+  uint32_t discriminator;
+  uint32_t record;
+  uint8_t type;
+};
+
+// A function, or one inlined copy. Those below it follow it.
+struct ProbeRecord {
+  Guid guid;
+  uint32_t parent;
+  uint32_t call_site;  // The index of a probe of the parent.
+  uint32_t first_probe;
+  uint32_t probe_count = 0;
+  NameId name = kNoName;
+};
+
+struct ProbeSections {
+  Region probes;
+  Region descriptions;
+  uint64_t base = 0;  // As of an Image.
+};
+
+// Which functions to keep the probes of.
+struct ProbeFilter {
+  absl::flat_hash_set<Guid> functions;
+  absl::flat_hash_map<Guid, uint64_t> symbols;  // The linked address of each.
+};
+
+class Probes {
+ public:
+  static absl::StatusOr<Probes> Read(const ProbeSections& sections,
+                                     const ProbeFilter& filter,
+                                     NamePool& names);
+
+  const std::vector<ProbeRecord>& records() const { return records_; }
+  std::span<const Probe> OfRecord(uint32_t record) const {
+    return std::span(in_file_order_)
+        .subspan(records_[record].first_probe, records_[record].probe_count);
+  }
+  // By address, and then in file order.
+  std::span<const Probe> In(AddressRange range) const;
+  // Null if there is none.
+  const Probe* CallAt(Address address) const;
+  // 0 for a function without a description.
+  uint64_t ChecksumOf(NameId name) const;
+
+  // Appends the callers that `record` is inlined into, and then its own frame
+  // at `index`. A call site that is not known discards all the frames before
+  // it.
+  void AppendFrames(uint32_t record, uint32_t index,
+                    std::vector<ContextFrame>& frames) const;
+
+ private:
+  absl::Status ReadRecords(const ProbeSections& sections,
+                           const ProbeFilter& filter);
+  absl::Status ReadDescriptions(const Region& section,
+                                const ProbeFilter& filter, NamePool& names);
+
+  std::vector<ProbeRecord> records_;
+  std::vector<Probe> in_file_order_;
+  std::vector<Probe> by_address_;
+  absl::flat_hash_map<NameId, uint64_t> checksums_;
+};
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_PROBES_H_

@@ -1,0 +1,135 @@
+#include "program/program.h"
+
+#include <elfutils/version.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/errors.h"
+#include "file/lists.h"
+
+namespace slimprof::internal::program {
+namespace {
+
+constexpr const char* kProbeSection = ".pseudo_probe";
+constexpr const char* kDescriptionSection = ".pseudo_probe_desc";
+
+// LLVM packs up to three numbers into a discriminator. This is the first.
+uint32_t FirstPart(uint32_t bits) {
+  if ((bits & 1U) != 0) return 0;
+  bits >>= 1U;
+  return (bits & 31U) | ((bits & 32U) != 0 ? bits >> 1U & 0xfe0U : 0);
+}
+
+absl::StatusOr<Region> RegionOf(const Image& image, const char* name) {
+  const ElfFile& file = image.FileWith(name);
+  ASSIGN_OR_RETURN(const std::string_view bytes,
+                   file.Contents(*file.Find(name)));
+  return Region{bytes, file.name()};
+}
+
+}  // namespace
+
+Program::Program(std::unique_ptr<Image> image, std::shared_ptr<NamePool> names,
+                 std::unique_ptr<DebugInfo> debug,
+                 const ProgramOptions& options)
+    : image_(std::move(image)),
+      names_(std::move(names)),
+      debug_(std::move(debug)),
+      options_(options),
+      has_probes_(
+          !options.ignore_probes &&
+          image_->FileWith(kProbeSection).Find(kProbeSection) != nullptr &&
+          image_->FileWith(kDescriptionSection).Find(kDescriptionSection) !=
+              nullptr),
+      code_(*image_),
+      functions_(*image_, *debug_, *names_,
+                 has_probes_ && options.functions_from_symbols) {}
+
+absl::StatusOr<std::unique_ptr<Program>> Program::Open(
+    const std::string& path, const ProgramOptions& options) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Image> image,
+                   Image::Open(path, options.debug));
+  auto names = std::make_shared<NamePool>();
+  ASSIGN_OR_RETURN(std::unique_ptr<DebugInfo> debug,
+                   DebugInfo::Open(*image, *names));
+  return std::unique_ptr<Program>(new Program(
+      std::move(image), std::move(names), std::move(debug), options));
+}
+
+absl::StatusOr<Probes> Program::ReadProbes(
+    std::span<Function* const> functions) {
+  ProbeFilter filter;
+  for (const Function* function : functions) {
+    filter.functions.insert(names_->Get(function->name).guid());
+    for (const NameId alias : function->aliases)
+      filter.functions.insert(names_->Get(alias).guid());
+    for (const AddressRange range : function->ranges) {
+      for (const CodeSymbol& symbol :
+           image_->SymbolsIn({range.begin, range.begin + 1})) {
+        // Static functions may share a name. The last in the binary takes it.
+        uint64_t& address = filter.symbols[GuidOf(symbol.name)];
+        address = std::max(address, image_->base() + symbol.address);
+      }
+    }
+  }
+  ASSIGN_OR_RETURN(const Region probes, RegionOf(*image_, kProbeSection));
+  ASSIGN_OR_RETURN(const Region descriptions,
+                   RegionOf(*image_, kDescriptionSection));
+  absl::StatusOr<Probes> result =
+      Probes::Read({probes, descriptions, image_->base()}, filter, *names_);
+  image_->Release();
+  return result;
+}
+
+LineLocation Program::InProfile(LineLocation where) const {
+  const uint32_t bits = where.discriminator;
+  if (options_.discriminators == Discriminators::kNone) return {where.line};
+  if (options_.discriminators == Discriminators::kPlain ||
+      image_->flow_sensitive())
+    return where;
+  if (bits <= 7 || (bits & 7U) != 7) return {where.line, FirstPart(bits)};
+  return {where.line,
+          (bits >> 28U & 1U) != 0 ? bits >> 16U & 7U : ProbeIndexOf(bits)};
+}
+
+uint32_t Program::CopiesOf(LineLocation where) const {
+  if (options_.discriminators != Discriminators::kLlvm ||
+      image_->flow_sensitive())
+    return 1;
+  const uint32_t bits = where.discriminator;
+  const unsigned first_bits = (bits & 1U) != 0 ? 1 : (bits & 64U) != 0 ? 14 : 7;
+  return std::max(FirstPart(bits >> first_bits), 1U);
+}
+
+absl::Status Program::CheckAnswers(const WarningHandler& warn) const {
+  RETURN_IF_ERROR(functions_.status());
+  const std::vector<std::string>& missing = debug_->missing_units();
+  if (missing.empty()) return absl::OkStatus();
+  const std::string beside = image_->debug_file().path() + ".dwp";
+  const std::string package =
+      options_.split_package.empty() ? beside : options_.split_package;
+  std::error_code error;
+  if (!options_.split_package.empty() ||
+      std::filesystem::exists(package, error)) {
+    if (_ELFUTILS_PREREQ(0, 191) == 0) {
+      return absl::UnimplementedError(
+          Cat(PrintablePath(package),
+              ": the installed elfutils cannot read .dwp packages, ",
+              "which needs 0.191; keep the .dwo files where the compiler wrote "
+              "them"));
+    }
+    if (!SameFile(package, beside)) {
+      return absl::UnimplementedError(Cat(PrintablePath(package),
+                                          ": elfutils reads a package only as ",
+                                          PrintablePath(beside)));
+    }
+  }
+  Warn(warn, name(), ": the split debug information ",
+       Quote(std::ranges::min(missing)),
+       missing.size() > 1 ? Cat(" and ", missing.size() - 1, " more") : "",
+       " cannot be found, so its functions get no lines");
+  return absl::OkStatus();
+}
+
+}  // namespace slimprof::internal::program

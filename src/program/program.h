@@ -1,0 +1,77 @@
+#ifndef SLIMPROF_PROGRAM_PROGRAM_H_
+#define SLIMPROF_PROGRAM_PROGRAM_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "program/code.h"
+#include "program/functions.h"
+#include "program/probes.h"
+
+namespace slimprof::internal::program {
+
+// What a profile keeps of a discriminator.
+enum class Discriminators : uint8_t {
+  kLlvm,   // Its base, or all of a flow-sensitive one.
+  kPlain,  // All, as GCC from version 13 on compares it.
+  kNone,   // Nothing, for GCC 12.
+};
+
+struct ProgramOptions {
+  DebugSearch debug = {};
+  bool ignore_probes = false;
+  bool functions_from_symbols = true;  // With probes.
+  Discriminators discriminators = Discriminators::kLlvm;
+  std::string split_package = {};  // In place of BINARY.dwp.
+};
+
+// A binary with all that is known about its code.
+class Program {
+ public:
+  static absl::StatusOr<std::unique_ptr<Program>> Open(
+      const std::string& path, const ProgramOptions& options);
+
+  const std::string& name() const { return image_->file().name(); }
+  const Image& image() const { return *image_; }
+  const Code& code() const { return code_; }
+  const DebugInfo& debug() const { return *debug_; }
+  Functions& functions() { return functions_; }
+  const std::shared_ptr<NamePool>& names() const { return names_; }
+  bool has_probes() const { return has_probes_; }
+
+  // Of these functions, which are complete.
+  absl::StatusOr<Probes> ReadProbes(std::span<Function* const> functions);
+
+  // The location that a profile has for one of DWARF's.
+  LineLocation InProfile(LineLocation where) const;
+  // How many copies of a line the compiler made, of which this is one.
+  uint32_t CopiesOf(LineLocation where) const;
+  // Fails if the questions so far could not all be answered, and warns of split
+  // units that were not found.
+  absl::Status CheckAnswers(const WarningHandler& warn) const;
+
+ private:
+  Program(std::unique_ptr<Image> image, std::shared_ptr<NamePool> names,
+          std::unique_ptr<DebugInfo> debug, const ProgramOptions& options);
+
+  std::unique_ptr<Image> image_;
+  std::shared_ptr<NamePool> names_;
+  std::unique_ptr<DebugInfo> debug_;
+  ProgramOptions options_;
+  bool has_probes_;
+  Code code_;
+  Functions functions_;
+};
+
+// The index of the probe that a discriminator of a binary with probes holds.
+constexpr uint32_t ProbeIndexOf(uint32_t discriminator) {
+  return discriminator >> 3U &
+         ((discriminator >> 28U & 1U) != 0 ? 0x1fffU : 0xffffU);
+}
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_PROGRAM_H_

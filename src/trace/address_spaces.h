@@ -1,0 +1,123 @@
+#ifndef SLIMPROF_TRACE_ADDRESS_SPACES_H_
+#define SLIMPROF_TRACE_ADDRESS_SPACES_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+
+namespace slimprof::internal::trace {
+
+// Two processes that are none: the kernel's mappings are in every process, and
+// a sample that does not tell its process sees everyone's.
+inline constexpr uint32_t kKernel = 0xffffffff;
+inline constexpr uint32_t kAnyProcess = 0xfffffffe;
+
+inline constexpr uint32_t kNoFile = 0xffffffff;
+
+struct Mapping {
+  uint32_t pid = 0;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  uint64_t offset = 0;  // In the file.
+  uint32_t file = kNoFile;
+  // Set for the binary that is being profiled: what makes an address the
+  // binary's own.
+  std::optional<uint64_t> bias = {};
+  bool anonymous = false;
+};
+
+// Some addresses of one process that mean the same for some time.
+struct Window {
+  uint64_t begin = 0;
+  uint64_t size = 0;
+  uint64_t since = 0;
+  uint64_t until = 0;
+  uint32_t file = kNoFile;
+  bool in_binary = false;
+  uint64_t bias = 0;
+};
+
+// What each process had mapped at each time. Events must come in order of time.
+// Find() is safe from many threads.
+class AddressSpaces {
+ public:
+  void Map(uint64_t time, const Mapping& mapping, bool for_any_process);
+  void Fork(uint64_t time, uint32_t pid, uint32_t parent);
+  void Exec(uint64_t time, uint32_t pid);
+
+  bool Knows(uint32_t pid) const { return processes_.contains(pid); }
+  Window Find(uint32_t pid, uint64_t time, uint64_t address) const;
+
+ private:
+  struct Use {
+    uint64_t since;
+    uint32_t mapping;
+  };
+  // Addresses that have had the same mappings.
+  struct Segment {
+    uint64_t end;
+    absl::InlinedVector<Use, 1> uses = {};
+  };
+  // A process from its fork or exec on.
+  struct Image {
+    uint64_t since;
+    const Image* parent = nullptr;  // As that was at `since`.
+    std::map<uint64_t, Segment> segments = {};
+  };
+  // The range that a search has narrowed to.
+  struct Search;
+
+  Image& Current(uint32_t pid);
+  void Insert(uint64_t time, uint32_t mapping, Image& image);
+  const Mapping* FindIn(uint32_t pid, uint64_t time, Search& search) const;
+
+  std::vector<Mapping> mappings_;
+  absl::flat_hash_map<uint32_t, std::vector<std::unique_ptr<Image>>> processes_;
+};
+
+// Answers for one process at one time, mostly from the last few windows. For
+// one thread, and only until `spaces` changes.
+class Locator {
+ public:
+  // With `unmapped_is_own`, an address outside every mapping is taken for one
+  // of a binary that lies where it was linked.
+  Locator(const AddressSpaces& spaces, bool unmapped_is_own)
+      : spaces_(spaces), unmapped_is_own_(unmapped_is_own) {}
+
+  void MoveTo(uint32_t pid, uint64_t time) {
+    for (Window& window : windows_) {
+      if (pid != pid_ || time < window.since || time >= window.until)
+        window.size = 0;
+    }
+    pid_ = pid;
+    time_ = time;
+  }
+
+  const Window& Find(uint64_t address) {
+    for (const Window& window : windows_) {
+      if (address - window.begin < window.size) [[likely]]
+        return window;
+    }
+    return Fetch(address);
+  }
+
+ private:
+  const Window& Fetch(uint64_t address);
+
+  const AddressSpaces& spaces_;
+  bool unmapped_is_own_;
+  uint32_t pid_ = 0;
+  uint64_t time_ = 0;
+  std::array<Window, 4> windows_ = {};  // The first is for the binary.
+  size_t next_ = 0;
+};
+
+}  // namespace slimprof::internal::trace
+
+#endif  // SLIMPROF_TRACE_ADDRESS_SPACES_H_

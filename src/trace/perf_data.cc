@@ -1,0 +1,382 @@
+// The samples of perf.data, and the mappings that they need.
+
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "base/counts.h"
+#include "base/errors.h"
+#include "file/cursor.h"
+#include "trace/perf_header.h"
+#include "trace/perf_records.h"
+#include "trace/reading.h"
+
+namespace slimprof::internal::trace {
+namespace {
+
+constexpr uint32_t kAuxTraceRecord = 71;
+// Later than the oldest headers that the project builds with.
+constexpr uint64_t kFormatLost = 1U << 4U;
+
+uint64_t Words(uint64_t bits) { return std::popcount(bits); }
+
+// A mapping, a fork or an exec.
+struct ProcessEvent {
+  uint32_t type;
+  uint64_t time;
+  uint64_t position;
+  Mapping mapping;  // The others use its pid.
+  uint32_t parent = 0;
+  MappedFile file = {};
+};
+
+// Before each sample of a batch.
+struct SamplePlace {
+  uint64_t position;  // Among the records.
+  uint64_t offset;
+};
+
+class PerfDataReader {
+ public:
+  PerfDataReader(TraceStream& stream, Reading& reading)
+      : stream_(stream), reading_(reading) {}
+
+  absl::Status Read() {
+    ASSIGN_OR_RETURN(Descriptor file, stream_.AsFile());
+    RETURN_IF_ERROR(header_.Read(file, reading_.name()));
+    parts_.push_back({std::move(file), reading_.name(), header_.data_begin,
+                      header_.data_end});
+    if (header_.is_directory) RETURN_IF_ERROR(OpenParts());
+    reading_.facts().format = header_.is_pipe        ? "perf.data, pipe mode"
+                              : header_.is_directory ? "perf.data, directory"
+                                                     : "perf.data";
+    // A sample may come before its mapping, so those are all read first.
+    RETURN_IF_ERROR(ReadProcessEvents());
+    ApplyProcessEvents();
+    CheckBranchTypes();
+    next_part_ = 0;
+    position_ = 0;
+    return reading_.Run(
+        [this](Batch& batch) { return Fill(batch); },
+        [this] { reading_.ShowProgress(position_, records_); },
+        [this](std::string_view piece, uint64_t, Reading::Worker& worker) {
+          ReadSamples(piece, worker);
+        });
+  }
+
+ private:
+  struct Part {
+    Descriptor file;
+    std::string name;
+    uint64_t begin = 0;
+    uint64_t end = 0;
+  };
+
+  absl::Status OpenParts() {
+    for (size_t number = 0;; ++number) {
+      const std::string path = Cat(stream_.path(), ".", number);
+      absl::StatusOr<Descriptor> file = Descriptor::OpenToRead(path);
+      if (absl::IsNotFound(file.status()) && number > 0)
+        return absl::OkStatus();
+      if (!file.ok()) {
+        return WithPrefix(
+            reading_.name() +
+                ": its samples are in the other files of its directory",
+            file.status());
+      }
+      parts_.push_back({*std::move(file), PrintablePath(path)});
+    }
+  }
+
+  // Of all the parts in turn. Empty at the end.
+  absl::StatusOr<std::string_view> NextRecord() {
+    for (;; reader_.reset()) {
+      if (!reader_) {
+        if (next_part_ == parts_.size()) return std::string_view();
+        const Part& part = parts_[next_part_++];
+        reader_.emplace(part.file, part.name, part.begin, part.end);
+      }
+      ASSIGN_OR_RETURN(const std::string_view record, reader_->Next());
+      ++position_;
+      if (!record.empty()) return record;
+      if (reader_->is_cut() && cut_.empty())
+        cut_ = Cat(parts_[next_part_ - 1].name, ": byte ", reader_->offset());
+    }
+  }
+
+  absl::Status ReadProcessEvents() {
+    for (;;) {
+      ASSIGN_OR_RETURN(const std::string_view record, NextRecord());
+      if (record.empty()) break;
+      if (Load<uint32_t>(record.data()) == PERF_RECORD_SAMPLE) continue;
+      header_.AddRecord(record);
+      RETURN_IF_ERROR(AddProcessEvent(record));
+    }
+    records_ = position_;
+    const WarningHandler& warn = reading_.options().warn;
+    if (!cut_.empty()) {
+      Warn(warn, cut_, ": the trace is cut; the records before are used");
+    } else if (!header_.is_pipe &&
+               (header_.data_end == 0 || header_.lacks_features)) {
+      Warn(warn, reading_.name(),
+           ": the trace is cut, as when perf is killed; its records are used, "
+           "but its build ids are lost");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddProcessEvent(std::string_view record) {
+    const auto type = Load<uint32_t>(record.data());
+    const auto misc = Load<uint16_t>(record.data() + 4);
+    const std::string& name = parts_[next_part_ - 1].name;
+    Cursor body({record, name, reader_->offset()}, kRecordHeaderBytes,
+                record.size());
+    constexpr const char* kWhat = "a record";
+    TraceFacts& facts = reading_.facts();
+    facts.has_hardware_trace |= type == kAuxTraceRecord;
+    if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES) {
+      if (type == PERF_RECORD_LOST) body.U64(kWhat);
+      // perf may state the same loss in both ways.
+      uint64_t& lost = lost_[type == PERF_RECORD_LOST ? 0 : 1];
+      lost = SaturatingAdd(lost, body.U64(kWhat));
+      facts.lost = std::ranges::max(lost_);
+      return body.status();
+    }
+    const bool is_mapping =
+        type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2;
+    const bool is_exec =
+        type == PERF_RECORD_COMM && (misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+    // With this flag, perf only tells of a process that was running before it.
+    const bool is_fork =
+        type == PERF_RECORD_FORK && (misc & PERF_RECORD_MISC_FORK_EXEC) == 0;
+    if (!is_mapping && !is_exec && !is_fork) return absl::OkStatus();
+
+    ProcessEvent event{type, TimeOf(record), position_, {body.U32(kWhat)}};
+    event.parent = body.U32(kWhat);
+    bool executable = (misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
+    if (is_mapping) {
+      Mapping& mapping = event.mapping;
+      mapping.begin = body.U64(kWhat);
+      mapping.end = SaturatingAdd(mapping.begin, body.U64(kWhat));
+      mapping.offset = body.U64(kWhat);
+      if (type == PERF_RECORD_MMAP2) {
+        const std::string_view id = body.Take(24, kWhat);
+        if ((misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 && body.ok())
+          event.file.build_id = id.substr(4, static_cast<uint8_t>(id[0]));
+        const uint32_t protection = body.U32(kWhat);
+        body.U32(kWhat);
+        // Old kernels, and perf for the kernel itself, leave it 0.
+        if (protection != 0) executable = (protection & PROT_EXEC) != 0;
+      }
+      event.file.path = UpToNul(body.rest());
+    }
+    if (is_mapping ? executable : is_exec || event.mapping.pid != event.parent)
+      process_events_.push_back(std::move(event));
+    return body.status();
+  }
+
+  // The time that ends a record other than a sample.
+  uint64_t TimeOf(std::string_view record) const {
+    const PerfEvent* event = header_.EventWithId(0);
+    if (event != nullptr && (event->sample_type & PERF_SAMPLE_IDENTIFIER) != 0)
+      event = header_.EventWithId(
+          Load<uint64_t>(record.data() + record.size() - 8));
+    if (event == nullptr || (event->sample_type & PERF_SAMPLE_TIME) == 0)
+      return 0;
+    const uint64_t from_end =
+        8 * (1 + Words(event->sample_type &
+                       (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                        PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)));
+    return from_end < record.size()
+               ? Load<uint64_t>(record.data() + record.size() - from_end)
+               : 0;
+  }
+
+  void ApplyProcessEvents() {
+    has_times_ =
+        std::ranges::all_of(header_.events, [](const PerfEvent& event) {
+          return event.sample_id_all &&
+                 (event.sample_type & PERF_SAMPLE_TIME) != 0;
+        });
+    const bool lacks_pids =
+        std::ranges::any_of(header_.events, [](const PerfEvent& event) {
+          return (event.sample_type & PERF_SAMPLE_TID) == 0;
+        });
+    if (has_times_)
+      std::ranges::stable_sort(process_events_, {}, &ProcessEvent::time);
+    for (ProcessEvent& event : std::exchange(process_events_, {})) {
+      const uint64_t time = has_times_ ? event.time : event.position;
+      if (event.type == PERF_RECORD_FORK) {
+        reading_.spaces().Fork(time, event.mapping.pid, event.parent);
+      } else if (event.type == PERF_RECORD_COMM) {
+        reading_.spaces().Exec(time, event.mapping.pid);
+      } else {
+        if (event.file.build_id.empty())
+          event.file.build_id = BuildIdOf(event.file.path);
+        reading_.Map(time, event.mapping, std::move(event.file), lacks_pids);
+      }
+    }
+  }
+
+  std::string BuildIdOf(const std::string& path) const {
+    // The kernel's mapping has a symbol after its name.
+    const auto found = header_.build_ids.find(
+        path.starts_with("[kernel.kallsyms]") ? "[kernel.kallsyms]" : path);
+    return found == header_.build_ids.end() ? "" : found->second;
+  }
+
+  void CheckBranchTypes() const {
+    for (const PerfEvent& event : header_.events) {
+      if ((event.sample_type & PERF_SAMPLE_BRANCH_STACK) == 0 ||
+          event.branch_type == 0 ||
+          ((event.branch_type & PERF_SAMPLE_BRANCH_ANY) != 0 &&
+           !ListsOpenCalls(event)))
+        continue;
+      return Warn(
+          reading_.options().warn, reading_.name(), ": the event ",
+          Quote(event.name),
+          ListsOpenCalls(event)
+              ? " has open calls for branches, which are left out"
+              : " has only some kinds of branch, so its counts are not exact",
+          "; record with perf record -b");
+    }
+  }
+  static bool ListsOpenCalls(const PerfEvent& event) {
+    return (event.branch_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
+  }
+
+  absl::Status Fill(Batch& batch) {
+    size_t piece_begin = 0;
+    while (batch.ends.size() < reading_.pieces_per_batch()) {
+      ASSIGN_OR_RETURN(const std::string_view record, NextRecord());
+      if (!record.empty() &&
+          Load<uint32_t>(record.data()) == PERF_RECORD_SAMPLE) {
+        const SamplePlace place{position_, reader_->offset()};
+        batch.bytes.Append(
+            {reinterpret_cast<const char*>(&place), sizeof(place)});
+        batch.bytes.Append(record);
+      }
+      if (batch.bytes.size() - piece_begin >=
+          (record.empty() ? 1 : Batch::kPieceBytes))
+        batch.ends.push_back(piece_begin = batch.bytes.size());
+      if (record.empty()) break;
+    }
+    return absl::OkStatus();
+  }
+
+  void ReadSamples(std::string_view piece, Reading::Worker& worker) const {
+    Locator locator(reading_.spaces(), /*unmapped_is_own=*/false);
+    while (!piece.empty()) {
+      const auto place = Load<SamplePlace>(piece.data());
+      piece.remove_prefix(sizeof(place));
+      const size_t size = Load<uint16_t>(piece.data() + 6);
+      const std::string_view body =
+          piece.substr(kRecordHeaderBytes, size - kRecordHeaderBytes);
+      piece.remove_prefix(size);
+      const PerfEvent* const event = EventOf(body);
+      Sample sample;
+      if (event == nullptr) {
+        worker.AddUnreadable(place.offset, "a sample of an unknown event");
+      } else if (!ParseSample(body, *event, worker, sample)) {
+        worker.AddUnreadable(place.offset,
+                             "a sample that is too short for its fields");
+      } else {
+        if (!has_times_) sample.time = place.position;
+        worker.Add(sample, event->name, locator);
+      }
+    }
+  }
+
+  // The id has the same place in the samples of every event.
+  const PerfEvent* EventOf(std::string_view body) const {
+    const PerfEvent* const first = header_.EventWithId(0);
+    if (header_.events.size() < 2) return first;
+    const uint64_t type = first->sample_type;
+    if ((type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) == 0) return first;
+    const size_t at =
+        (type & PERF_SAMPLE_IDENTIFIER) != 0
+            ? 0
+            : 8 * Words(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                                PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
+    return at + 8 <= body.size()
+               ? header_.EventWithId(Load<uint64_t>(&body[at]))
+               : nullptr;
+  }
+
+  static bool ParseSample(std::string_view body, const PerfEvent& event,
+                          Reading::Worker& worker, Sample& sample) {
+    Cursor in({body});
+    const auto has = [&event](uint64_t bits) {
+      return (event.sample_type & bits) != 0;
+    };
+    const auto skip = [&in](uint64_t words) { in.Take(8 * words, ""); };
+    const auto count = [&in](size_t each) {
+      return in.CheckCount(0, "", in.U64(""), each);
+    };
+    skip(Words(event.sample_type & PERF_SAMPLE_IDENTIFIER));
+    if (has(PERF_SAMPLE_IP)) sample.ip = in.U64("");
+    if (has(PERF_SAMPLE_TID))
+      sample.pid = sample.stated_pid = static_cast<uint32_t>(in.U64(""));
+    if (has(PERF_SAMPLE_TIME)) sample.time = in.U64("");
+    skip(Words(event.sample_type &
+               (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
+    if (has(PERF_SAMPLE_READ)) {
+      const uint64_t format = event.read_format;
+      const uint64_t values = (format & PERF_FORMAT_GROUP) != 0 ? count(8) : 1;
+      skip(Words(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
+                           PERF_FORMAT_TOTAL_TIME_RUNNING)) +
+           (values * (1 + Words(format & (PERF_FORMAT_ID | kFormatLost)))));
+    }
+    worker.stack.clear();
+    for (size_t frames = has(PERF_SAMPLE_CALLCHAIN) ? count(8) : 0; frames > 0;
+         --frames) {
+      const uint64_t address = in.U64("");
+      if (address < static_cast<uint64_t>(PERF_CONTEXT_MAX))
+        worker.stack.push_back(address);
+    }
+    if (has(PERF_SAMPLE_RAW)) in.Take(in.U32(""), "");
+    worker.branches.clear();
+    if (has(PERF_SAMPLE_BRANCH_STACK) && !ListsOpenCalls(event)) {
+      constexpr size_t kEntryBytes = 24;
+      const size_t branches = count(kEntryBytes);
+      skip(Words(event.branch_type & PERF_SAMPLE_BRANCH_HW_INDEX));
+      const std::string_view entries = in.Take(branches * kEntryBytes, "");
+      for (size_t at = 0; at < entries.size(); at += kEntryBytes) {
+        // Hardware that recorded nothing leaves zeros.
+        const auto branch = Load<Branch>(&entries[at]);
+        if ((branch.from | branch.to) != 0) worker.branches.push_back(branch);
+      }
+    }
+    sample.stack = worker.stack;
+    sample.branches = worker.branches;
+    return in.ok();
+  }
+
+  TraceStream& stream_;
+  Reading& reading_;
+  PerfHeader header_;
+  std::vector<Part> parts_;
+  size_t next_part_ = 0;
+  std::optional<RecordReader> reader_;
+  uint64_t position_ = 0;
+  uint64_t records_ = 0;
+  std::string cut_;  // Where, if anywhere.
+  std::array<uint64_t, 2> lost_ = {};
+  std::vector<ProcessEvent> process_events_;
+  // Without times, the order of the records serves.
+  bool has_times_ = false;
+};
+
+}  // namespace
+
+absl::Status ReadPerfData(TraceStream& stream, Reading& reading) {
+  return PerfDataReader(stream, reading).Read();
+}
+
+}  // namespace slimprof::internal::trace

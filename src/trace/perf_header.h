@@ -1,0 +1,58 @@
+// What perf.data says about its samples: its events, and its build ids.
+#ifndef SLIMPROF_TRACE_PERF_HEADER_H_
+#define SLIMPROF_TRACE_PERF_HEADER_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "file/descriptor.h"
+
+namespace slimprof::internal::trace {
+
+struct PerfEvent {
+  std::string name;
+  uint64_t sample_type = 0;
+  uint64_t read_format = 0;
+  uint64_t branch_type = 0;
+  bool sample_id_all = false;
+};
+
+class PerfHeader {
+ public:
+  // Messages call `file` by `name`.
+  absl::Status Read(const Descriptor& file, const std::string& name);
+  // In pipe mode the header comes as records. Any record may be given.
+  void AddRecord(std::string_view record);
+
+  // Null if there is none. With several, the id selects one.
+  const PerfEvent* EventWithId(uint64_t id) const;
+
+  std::vector<PerfEvent> events;
+  absl::flat_hash_map<std::string, std::string> build_ids;  // By path.
+  uint64_t data_begin = 0;
+  uint64_t data_end = 0;  // 0 for the end of the file.
+  bool is_pipe = false;
+  bool is_directory = false;
+  bool lacks_features = false;  // Because the file is cut.
+
+ private:
+  void AddEvent(std::string_view attribute, std::string_view ids);
+  void AddFeature(uint64_t feature, std::string_view bytes);
+  void AddBuildId(std::string_view record);
+  void AddEventNames(std::string_view bytes);
+
+  absl::flat_hash_map<uint64_t, size_t> by_id_;
+};
+
+// Up to the first NUL.
+inline std::string_view UpToNul(std::string_view bytes) {
+  return bytes.substr(0, bytes.find('\0'));
+}
+
+}  // namespace slimprof::internal::trace
+
+#endif  // SLIMPROF_TRACE_PERF_HEADER_H_

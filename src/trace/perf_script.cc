@@ -1,0 +1,311 @@
+// The text of `perf script`.
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "base/errors.h"
+#include "file/lists.h"
+#include "trace/reading.h"
+#include "trace/script_line.h"
+
+namespace slimprof::internal::trace {
+namespace {
+
+constexpr std::string_view kRecordMark = "PERF_RECORD_";
+constexpr size_t kMaxLineBytes = size_t{1} << 20U;
+constexpr size_t kNpos = std::string_view::npos;
+
+// Without the blanks at its end.
+std::string_view TakeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  return ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(line)));
+}
+
+// The samples of one piece. A sample is one line, or else a line of fields, a
+// line for each frame, and a line of branches, each of which may be absent.
+class PieceReader {
+ public:
+  PieceReader(const AddressSpaces& spaces, uint64_t mapped_at,
+              Reading::Worker& worker)
+      : spaces_(spaces),
+        mapped_at_(mapped_at),
+        locators_{Locator(spaces, true), Locator(spaces, false)},
+        worker_(worker) {}
+
+  void Read(std::string_view piece, uint64_t offset) {
+    for (std::string_view rest = piece; !rest.empty();) {
+      time_ = offset + (rest.data() - piece.data());
+      const std::string_view line = TakeLine(rest);
+      ReadLine(line, rest.starts_with('\t'));
+    }
+    Flush();
+  }
+
+ private:
+  void ReadLine(std::string_view line, bool frames_follow) {
+    const size_t branches_at = FindBranches(line);
+    const std::string_view before = line.substr(0, branches_at);
+    if (line.empty() || line[0] == '#' || before.find(kRecordMark) != kNpos)
+      return Flush();
+    if (branches_at != kNpos)
+      return ReadBranches(before, line.substr(branches_at));
+    if (line[0] == '\t') {
+      if (!is_stack_) Flush();
+      is_stack_ = true;
+      if (line.ends_with("(inlined)")) return;
+      const std::optional<uint64_t> frame = ParseFrame(line);
+      return frame ? worker_.stack.push_back(*frame) : Complain(line);
+    }
+    if (const std::optional<uint64_t> weight = ParseWeight(line)) {
+      Flush();
+      weight_ = *weight;
+      return;
+    }
+    const LineFields fields = ParseFields(line);
+    const bool is_bare = fields.ip && fields.words == 1;
+    if (is_stack_ || !is_bare) Flush();
+    if (frames_follow && !fields.ip_is_aligned) {
+      Flush();
+      fields_ = fields;
+      is_stack_ = true;
+    } else if (is_bare) {
+      // A sample, unless branches follow that make these a stack.
+      worker_.stack.push_back(*fields.ip);
+    } else if (fields.ip) {
+      Deliver(fields, *fields.ip, {});
+    } else if (fields.event.empty()) {
+      Complain(line);
+    }
+  }
+
+  void ReadBranches(std::string_view before, std::string_view text) {
+    LineFields fields = ParseFields(before);
+    if (fields.words == 0) {
+      fields = fields_;
+    } else {
+      Flush();
+    }
+    if (!ParseBranches(text, worker_.branches))
+      Complain(worker_.branches.empty() ? text
+                                        : text.substr(text.rfind(' ') + 1));
+    if (!worker_.branches.empty())
+      Deliver(fields, fields.ip.value_or(worker_.branches[0].to),
+              worker_.stack);
+    worker_.branches.clear();
+    worker_.stack.clear();
+    Flush();
+  }
+
+  // Delivers what has turned out to have no branches.
+  void Flush() {
+    if (is_stack_ && !worker_.stack.empty()) {
+      Deliver(fields_, worker_.stack[0], worker_.stack);
+    } else {
+      for (const uint64_t ip : worker_.stack) Deliver({}, ip, {});
+    }
+    worker_.stack.clear();
+    fields_ = {};
+    is_stack_ = false;
+  }
+
+  void Deliver(const LineFields& fields, uint64_t ip,
+               std::span<const uint64_t> stack) {
+    // Without --show-task-events, a child has no mappings of its own.
+    const bool known = fields.pid != kAnyProcess && spaces_.Knows(fields.pid);
+    const Sample sample{
+        .pid = known ? fields.pid : kAnyProcess,
+        .stated_pid = fields.pid_is_certain ? fields.pid : kAnyProcess,
+        .time = time_,
+        .weight = std::exchange(weight_, 1),
+        .ip = ip,
+        .branches = worker_.branches,
+        .stack = stack};
+    worker_.Add(sample, fields.event, locators_[time_ < mapped_at_ ? 0 : 1]);
+  }
+
+  void Complain(std::string_view text) {
+    worker_.AddUnreadable(time_, Quote(text));
+  }
+
+  const AddressSpaces& spaces_;
+  uint64_t mapped_at_;
+  std::array<Locator, 2> locators_;
+  Reading::Worker& worker_;
+  uint64_t time_ = 0;  // The offset in the text serves as that.
+  uint64_t weight_ = 1;
+  LineFields fields_;
+  bool is_stack_ = false;
+};
+
+// The last place in `text` that is between samples, or 0.
+size_t LastBoundary(std::string_view text) {
+  constexpr size_t kMostFrames = 4096;
+  size_t fallback = 0;
+  size_t end = text.rfind('\n') + 1;
+  for (size_t lines = 0; end > 0 && (lines < kMostFrames || fallback == 0);
+       ++lines) {
+    const size_t begin = text.substr(0, end - 1).rfind('\n') + 1;
+    std::string_view rest = text.substr(begin, end - begin);
+    const std::string_view line = TakeLine(rest);
+    if (FindBranches(line) != kNpos) return end;
+    // A weight may stand before the blank line of its sample.
+    if (fallback == 0 && end < text.size() && text[end] != '\t' &&
+        !line.empty() && !ParseWeight(line))
+      fallback = end;
+    end = begin;
+  }
+  return fallback;
+}
+
+class ScriptReader {
+ public:
+  ScriptReader(TraceStream& stream, Reading& reading)
+      : stream_(stream), reading_(reading) {}
+
+  absl::Status Read() {
+    reading_.facts().format = "perf script";
+    return reading_.Run([this](Batch& batch) { return Fill(batch); },
+                        [this] { Settle(); },
+                        [this](std::string_view piece, uint64_t offset,
+                               Reading::Worker& worker) {
+                          PieceReader(reading_.spaces(), mapped_at_, worker)
+                              .Read(piece, offset);
+                        });
+  }
+
+ private:
+  absl::Status Fill(Batch& batch) {
+    batch.offset = offset_;
+    batch.bytes.Append(rest_);
+    size_t end = 0;
+    for (size_t wanted = Batch::kPieceBytes;
+         !ended_ && batch.ends.size() < reading_.pieces_per_batch();) {
+      ASSIGN_OR_RETURN(const std::string_view more, stream_.Next());
+      ended_ = more.empty();
+      batch.bytes.Append(offset_ == 0 && batch.bytes.size() == 0
+                             ? SkipByteOrderMark(more)
+                             : more);
+      const std::string_view open = batch.bytes.view().substr(end);
+      if (!ended_ && open.size() < wanted) continue;
+      const size_t size = ended_ ? WholeSize(open) : LastBoundary(open);
+      if (size == 0 && open.size() > kMaxLineBytes) {
+        return OutOfRange(reading_.name(), ": byte ", offset_ + end,
+                          ": a sample is longer than the limit of ",
+                          kMaxLineBytes, " bytes");
+      }
+      wanted = size == 0 ? 2 * open.size() : Batch::kPieceBytes;
+      FindRecords(open.substr(0, size), offset_ + end);
+      if (size != 0) batch.ends.push_back(end += size);
+    }
+    rest_ = ended_ ? "" : batch.bytes.view().substr(end);
+    offset_ += end;
+    // Whatever follows the last piece must end its last line.
+    if (ended_) batch.bytes.Commit(batch.bytes.data() + end);
+    std::fill_n(batch.bytes.Reserve(kLinePadding), kLinePadding, '\n');
+    return absl::OkStatus();
+  }
+
+  // How much of the end of the trace is whole. An editor may leave out the last
+  // newline, so a last word that looks like the one before it counts.
+  size_t WholeSize(std::string_view text) const {
+    if (text.empty() || absl::ascii_isspace(text.back())) return text.size();
+    const size_t word = text.find_last_of(" \t\n") + 1;
+    const std::string_view head =
+        ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(text.substr(0, word))));
+    const std::string_view before = head.substr(head.find_last_of(" \t\n") + 1);
+    const std::string_view last = text.substr(word);
+    const auto slashes = std::ranges::count(last, '/');
+    const size_t line = text.rfind('\n') + 1;
+    const bool is_cut =
+        last.starts_with("0x") || last == "0"
+            ? slashes < 2 &&
+                  (slashes == 0 || std::ranges::count(before, '/') > 1)
+            : ParseFrame(last) && last.size() < before.size() &&
+                  text.size() - line < 16 && before.size() < 16;
+    if (!is_cut) return text.size();
+    Warn(reading_.options().warn, reading_.name(),
+         ": the trace is cut in its last line; the samples before it are used");
+    return line;
+  }
+
+  void FindRecords(std::string_view text, uint64_t offset) {
+    // The mark's rarest byte is the quickest to search for.
+    constexpr size_t kUnderscore = kRecordMark.find('_');
+    for (size_t at = kUnderscore;
+         (at = text.find(kRecordMark.substr(kUnderscore), at)) != kNpos;) {
+      std::string_view rest = text.substr(at - kUnderscore);
+      records_.emplace_back(offset + at, TakeLine(rest));
+      at = text.size() - rest.size() + kUnderscore;
+    }
+  }
+
+  void Settle() {
+    for (const auto& [time, line] : records_) {
+      if (line.starts_with("PERF_RECORD_MMAP")) {
+        AddMapping(time, line);
+      } else if (line.starts_with("PERF_RECORD_FORK(")) {
+        // "(PID:TID):(PARENT:TID)"
+        const uint32_t pid = NumberAt(line, line.find('(') + 1);
+        const uint32_t parent = NumberAt(line, line.rfind('(') + 1);
+        if (pid != parent) reading_.spaces().Fork(time, pid, parent);
+      } else if (line.starts_with("PERF_RECORD_COMM exec")) {
+        // "NAME:PID/TID"
+        reading_.spaces().Exec(time, NumberAt(line, line.rfind(':') + 1));
+      }
+    }
+    records_.clear();
+    reading_.ShowProgress(stream_.stored_bytes_read(), stream_.stored_size());
+  }
+
+  static uint32_t NumberAt(std::string_view line, size_t at) {
+    line = line.substr(at);
+    return static_cast<uint32_t>(
+        ParseWeight(line.substr(0, line.find_first_not_of("0123456789")))
+            .value_or(0));
+  }
+
+  void AddMapping(uint64_t time, std::string_view line) {
+    std::optional<MappingLine> parsed = ParseMappingLine(line);
+    if (!parsed) {
+      if (!std::exchange(warned_of_mapping_, true)) {
+        Warn(reading_.options().warn, reading_.name(), ": byte ", time,
+             ": cannot read the mapping ", Quote(line));
+      }
+      return;
+    }
+    if (!parsed->executable) return;
+    reading_.Map(time, parsed->mapping, std::move(parsed->file),
+                 /*for_any_process=*/true);
+    if (reading_.facts().maps_binary) mapped_at_ = std::min(mapped_at_, time);
+  }
+
+  TraceStream& stream_;
+  Reading& reading_;
+  std::string rest_;  // Read, and not yet in a batch.
+  uint64_t offset_ = 0;
+  bool ended_ = false;
+  std::vector<std::pair<uint64_t, std::string>> records_;
+  uint64_t mapped_at_ = UINT64_MAX;  // When the binary was first mapped.
+  bool warned_of_mapping_ = false;
+};
+
+}  // namespace
+
+absl::Status ReadPerfScript(TraceStream& stream, Reading& reading) {
+  return ScriptReader(stream, reading).Read();
+}
+
+bool StartsLikePerfScript(std::string_view start) {
+  constexpr size_t kLines = 200;
+  for (size_t i = 0; i < kLines && !start.empty(); ++i) {
+    const std::string_view line = TakeLine(start);
+    if (FindBranches(line) != kNpos || ParseMappingLine(line)) return true;
+  }
+  return false;
+}
+
+}  // namespace slimprof::internal::trace

@@ -1,0 +1,154 @@
+#include "trace/reading.h"
+
+#include <algorithm>
+
+#include "base/counts.h"
+#include "base/errors.h"
+
+namespace slimprof::internal::trace {
+
+void Reading::Worker::Add(const Sample& sample, std::string_view event,
+                          Locator& locator) {
+  const auto add = [&sample](uint64_t& sum) {
+    sum = SaturatingAdd(sum, sample.weight);
+  };
+  add(facts_.samples);
+  add(by_event_[ToAbsl(event)]);
+  if (!sample.branches.empty()) add(facts_.with_branches);
+  if (!sample.stack.empty()) add(facts_.with_stacks);
+  if (only_pid_ && sample.stated_pid != kAnyProcess &&
+      sample.stated_pid != *only_pid_)
+    return add(facts_.of_other_processes);
+  locator.MoveTo(sample.pid, sample.time);
+  const uint32_t file = locator.Find(sample.ip).file;
+  if (file != kNoFile && file >= by_file_.size()) by_file_.resize(file + 1);
+  add(file == kNoFile ? facts_.unmapped : by_file_[file]);
+  if (sink_ != nullptr) sink_->Add(sample, locator);
+}
+
+void Reading::Worker::AddUnreadable(uint64_t offset, std::string_view what) {
+  ++facts_.unreadable;
+  if (offset < first_unreadable_.first)
+    first_unreadable_ = {offset, std::string(what)};
+}
+
+Reading::Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
+                 const TraceOptions& options)
+    : name_(stream.name()),
+      options_(options),
+      work_{sinks.size(), static_cast<int>(sinks.size())},
+      workers_(work_) {
+  for (size_t i = 0; i < sinks.size(); ++i) {
+    workers_[i].sink_ = sinks[i];
+    workers_[i].only_pid_ = options.pid;
+  }
+}
+
+void Reading::Map(uint64_t time, Mapping mapping, MappedFile file,
+                  bool for_any_process) {
+  if (for_any_process && options_.pid && mapping.pid != kKernel &&
+      mapping.pid != *options_.pid)
+    return;
+  const auto [known, is_new] = files_.try_emplace(
+      {file.path, file.build_id}, static_cast<uint32_t>(facts_.files.size()));
+  mapping.file = known->second;
+  mapping.anonymous = file.path.starts_with("//anon") ||
+                      file.path.starts_with("/anon_hugepage");
+  if (options_.bias_of) mapping.bias = options_.bias_of(file, mapping);
+  facts_.maps_binary |= mapping.bias.has_value();
+  if (is_new) facts_.files.push_back(std::move(file));
+  spaces_.Map(time, mapping, for_any_process);
+}
+
+void Reading::ShowProgress(uint64_t done, uint64_t total) const {
+  if (options_.progress && total != 0)
+    options_.progress("counting", std::min(done, total), total);
+}
+
+absl::Status Reading::Run(
+    absl::FunctionRef<absl::Status(Batch&)> fill,
+    absl::FunctionRef<void()> settle,
+    absl::FunctionRef<void(std::string_view, uint64_t, Worker&)> read) {
+  Batch batch;
+  Batch next;
+  do {
+    work_.tasks = 1 + batch.ends.size();
+    RETURN_IF_ERROR(RunTasks(work_, [&](size_t worker, size_t task) {
+      if (task == 0) {
+        next.bytes.Clear();
+        next.ends.clear();
+        return fill(next);
+      }
+      const size_t begin = task == 1 ? 0 : batch.ends[task - 2];
+      read(batch.bytes.view().substr(begin, batch.ends[task - 1] - begin),
+           batch.offset + begin, workers_[worker]);
+      return absl::OkStatus();
+    }));
+    settle();
+    std::swap(batch, next);
+  } while (!batch.ends.empty());
+  return absl::OkStatus();
+}
+
+TraceFacts Reading::Finish() {
+  std::pair<uint64_t, std::string> first = {UINT64_MAX, ""};
+  const auto add = [](uint64_t& sum, uint64_t more) {
+    sum = SaturatingAdd(sum, more);
+  };
+  for (size_t i = 0; i < workers_.size(); ++i) {
+    const Worker& worker = workers_[i];
+    for (const auto figure :
+         {&TraceFacts::samples, &TraceFacts::with_branches,
+          &TraceFacts::with_stacks, &TraceFacts::of_other_processes,
+          &TraceFacts::unmapped, &TraceFacts::unreadable})
+      add(facts_.*figure, worker.facts_.*figure);
+    for (size_t file = 0; file < worker.by_file_.size(); ++file)
+      add(facts_.files[file].samples, worker.by_file_[file]);
+    for (const auto& [event, samples] : worker.by_event_) {
+      if (!event.empty()) add(facts_.events[event], samples);
+    }
+    first = std::min(first, worker.first_unreadable_);
+  }
+  if (facts_.unreadable != 0) {
+    Warn(options_.warn, name_, ": byte ", first.first, ": cannot read ",
+         first.second,
+         facts_.unreadable > 1 ? Cat(", nor ", facts_.unreadable - 1, " more")
+                               : "");
+  }
+  std::ranges::stable_sort(facts_.files, std::greater(), &MappedFile::samples);
+  return std::move(facts_);
+}
+
+absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
+                                     std::span<SampleSink* const> sinks,
+                                     const TraceOptions& options) {
+  const std::string_view head = stream.head();
+  Reading reading(stream, sinks, options);
+  if (head.starts_with("2ELIFREP")) {
+    return absl::UnimplementedError(
+        stream.name() +
+        ": perf.data of a big-endian machine is not supported; give the text "
+        "of perf script");
+  }
+  if (head.starts_with("PERFILE2")) {
+    RETURN_IF_ERROR(ReadPerfData(stream, reading));
+    return reading.Finish();
+  }
+  if (head.empty())
+    return InvalidArgument(stream.name(), ": the file is empty");
+  if (const char* other = DescribeOtherFile(head))
+    return InvalidArgument(stream.name(), ": not a trace: it is ", other);
+  if (head.substr(0, 256).find('\0') != std::string_view::npos) {
+    return InvalidArgument(stream.name(),
+                           ": not a trace: it is neither perf.data nor text");
+  }
+  RETURN_IF_ERROR(ReadPerfScript(stream, reading));
+  return reading.Finish();
+}
+
+bool StartsLikeTrace(std::string_view start) {
+  return start.starts_with("PERFILE2") || start.starts_with("2ELIFREP") ||
+         StartsLikePerfScript(start);
+}
+
+}  // namespace slimprof::internal::trace

@@ -1,0 +1,92 @@
+// What the readers of the two formats share.
+#ifndef SLIMPROF_TRACE_READING_H_
+#define SLIMPROF_TRACE_READING_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "base/byte_buffer.h"
+#include "base/parallel.h"
+#include "trace/trace.h"
+
+namespace slimprof::internal::trace {
+
+// Some of a trace, in pieces that hold whole samples.
+struct Batch {
+  static constexpr size_t kPieceBytes = size_t{128} << 10U;
+
+  ByteBuffer bytes;
+  std::vector<size_t> ends;  // Of the pieces. None at the end of the trace.
+  uint64_t offset = 0;       // Of `bytes`, in text.
+};
+
+class Reading {
+ public:
+  // Tallies and passes on the samples of one thread.
+  class Worker {
+   public:
+    void Add(const Sample& sample, std::string_view event, Locator& locator);
+    void AddUnreadable(uint64_t offset, std::string_view what);
+
+    // Scratch for a reader.
+    std::vector<Branch> branches;
+    std::vector<uint64_t> stack;
+
+   private:
+    friend class Reading;
+
+    SampleSink* sink_ = nullptr;
+    std::optional<uint32_t> only_pid_;
+    TraceFacts facts_;
+    std::vector<uint64_t> by_file_;
+    absl::flat_hash_map<std::string, uint64_t> by_event_;
+    std::pair<uint64_t, std::string> first_unreadable_ = {UINT64_MAX, ""};
+  };
+
+  Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
+          const TraceOptions& options);
+
+  const std::string& name() const { return name_; }
+  const TraceOptions& options() const { return options_; }
+  TraceFacts& facts() { return facts_; }
+  AddressSpaces& spaces() { return spaces_; }
+  size_t pieces_per_batch() const { return 8 * workers_.size(); }
+
+  // For an executable mapping, which lacks its file and bias.
+  void Map(uint64_t time, Mapping mapping, MappedFile file,
+           bool for_any_process);
+  void ShowProgress(uint64_t done, uint64_t total) const;
+
+  // One thread calls `fill` for the next batch while the others `read` the
+  // pieces of this one. `settle` is called between, when nothing else runs.
+  absl::Status Run(
+      absl::FunctionRef<absl::Status(Batch&)> fill,
+      absl::FunctionRef<void()> settle,
+      absl::FunctionRef<void(std::string_view piece, uint64_t offset, Worker&)>
+          read);
+  TraceFacts Finish();
+
+ private:
+  std::string name_;
+  const TraceOptions& options_;
+  Work work_;
+  PerWorker<Worker> workers_;
+  AddressSpaces spaces_;
+  TraceFacts facts_;
+  absl::flat_hash_map<std::pair<std::string, std::string>, uint32_t> files_;
+};
+
+absl::Status ReadPerfData(TraceStream& stream, Reading& reading);
+absl::Status ReadPerfScript(TraceStream& stream, Reading& reading);
+bool StartsLikePerfScript(std::string_view start);
+
+}  // namespace slimprof::internal::trace
+
+#endif  // SLIMPROF_TRACE_READING_H_

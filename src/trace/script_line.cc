@@ -1,0 +1,195 @@
+#include "trace/script_line.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "base/bytes.h"
+#include "base/counts.h"
+#include "base/strings.h"
+
+namespace slimprof::internal::trace {
+namespace {
+
+constexpr uint64_t kOnes = 0x0101010101010101;
+constexpr uint64_t kHighBits = 0x80 * kOnes;
+
+// The high bit of each byte from `low` to `high`.
+constexpr uint64_t BytesIn(uint64_t word, unsigned char low,
+                           unsigned char high) {
+  const uint64_t ascii = word & ~kHighBits;
+  return (ascii + ((0x80U - low) * kOnes)) &
+         ~(ascii + ((0x7fU - high) * kOnes)) & ~word & kHighBits;
+}
+
+// Takes up to eight digits into `value`, and returns how many.
+[[gnu::always_inline]] inline unsigned TakeHexWord(const char*& at,
+                                                   uint64_t& value) {
+  const auto word = Load<uint64_t>(at);
+  const uint64_t letters = BytesIn(word | (0x20 * kOnes), 'a', 'f');
+  const unsigned digits =
+      std::countr_zero(~(BytesIn(word, '0', '9') | letters) & kHighBits) / 8;
+  if (digits == 0) return 0;
+  uint64_t bits = ((word & (0x0f * kOnes)) + ((letters >> 7U) * 9))
+                  << (64 - (8 * digits));
+  bits = (bits << 4U | bits >> 8U) & 0x00ff00ff00ff00ff;
+  bits = (bits << 8U | bits >> 16U) & 0x0000ffff0000ffff;
+  value = value << (4 * digits) | ((bits << 16U | bits >> 32U) & 0xffffffff);
+  at += digits;
+  return digits;
+}
+
+// "0x" and up to 16 digits.
+[[gnu::always_inline]] inline bool TakeAddress(const char*& at,
+                                               uint64_t& value) {
+  if (at[0] != '0' || at[1] != 'x') return false;
+  at += 2;
+  value = 0;
+  const unsigned digits = TakeHexWord(at, value);
+  if (digits == 8) TakeHexWord(at, value);
+  return digits != 0;
+}
+
+std::optional<uint64_t> ParseWhole(std::string_view word, int base) {
+  uint64_t number = 0;
+  const char* const end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, number, base);
+  return error == std::errc() && stop == end ? std::optional(number)
+                                             : std::nullopt;
+}
+
+std::optional<uint64_t> ParseHex(std::string_view word) {
+  return ParseWhole(word.substr(word.starts_with("0x") ? 2 : 0), 16);
+}
+
+// Leaves `rest` right after the word, which is empty at the end.
+std::string_view TakeWord(std::string_view& rest) {
+  size_t begin = 0;
+  while (begin < rest.size() && absl::ascii_isblank(rest[begin])) ++begin;
+  size_t end = begin;
+  while (end < rest.size() && !absl::ascii_isblank(rest[end])) ++end;
+  const std::string_view word = rest.substr(begin, end - begin);
+  rest.remove_prefix(end);
+  return word;
+}
+
+bool IsTime(std::string_view word) {
+  return word.ends_with(':') && word.find('.') != std::string_view::npos &&
+         word.find_first_not_of("0123456789.") == word.size() - 1;
+}
+
+}  // namespace
+
+// The order is: command, pid/tid, [cpu], time:, period, event:, ip, symbol,
+// (file).
+LineFields ParseFields(std::string_view text) {
+  constexpr size_t kIpColumns = 16;
+  LineFields fields;
+  std::string_view previous;
+  bool after_colon = false;
+  for (size_t left = text.size();; left = text.size()) {
+    const std::string_view word = TakeWord(text);
+    if (word.empty()) return fields;
+    ++fields.words;
+    const size_t slash = word.find('/');
+    if (word.starts_with('[') || IsTime(word)) {
+      const auto pid = ParseWhole(previous, 10);
+      if (pid && fields.pid == kAnyProcess)
+        fields.pid = static_cast<uint32_t>(*pid);
+    } else if (word.ends_with(':') && fields.event.empty()) {
+      fields.event = word.substr(0, word.size() - 1);
+    } else if (slash != std::string_view::npos &&
+               ParseWhole(word.substr(slash + 1), 10)) {
+      const auto pid = ParseWhole(word.substr(0, slash), 10);
+      fields.pid_is_certain = pid.has_value();
+      fields.pid = static_cast<uint32_t>(pid.value_or(kAnyProcess));
+    }
+    if (word.ends_with(':') && !after_colon) {
+      // What looked like an address was a command or a number.
+      fields.ip.reset();
+      fields.ip_is_aligned = false;
+      after_colon = !fields.event.empty();
+    } else if (const std::optional<uint64_t> address = ParseHex(word)) {
+      const bool aligned = left - text.size() >= kIpColumns;
+      if (aligned || (!fields.ip_is_aligned && !(after_colon && fields.ip))) {
+        fields.ip = address;
+        fields.ip_is_aligned = aligned;
+      }
+    }
+    previous = word;
+  }
+}
+
+std::optional<uint64_t> ParseFrame(std::string_view line) {
+  return ParseHex(TakeWord(line));
+}
+
+size_t FindBranches(std::string_view line) {
+  const size_t slash = line.find("/0x");
+  if (slash == std::string_view::npos) return slash;
+  const size_t begin = line.find_last_of(" \t", slash) + 1;
+  return line.substr(begin).starts_with("0x") ? begin : std::string_view::npos;
+}
+
+bool ParseBranches(std::string_view text, std::vector<Branch>& branches) {
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data(); at < end;) {
+    Branch branch;
+    if (!TakeAddress(at, branch.from) || *at++ != '/' ||
+        !TakeAddress(at, branch.to) ||
+        (*at != '/' && static_cast<unsigned char>(*at) > ' '))
+      return false;
+    branches.push_back(branch);
+    uint64_t blanks = 0;
+    for (; at < end && (blanks = BytesIn(Load<uint64_t>(at), 0, ' ')) == 0;)
+      at += 8;
+    if (blanks == 0) break;
+    at += std::countr_zero(blanks) / 8;
+    while (at < end && static_cast<unsigned char>(*at) <= ' ') ++at;
+  }
+  return true;
+}
+
+std::optional<uint64_t> ParseWeight(std::string_view line) {
+  return ParseWhole(line, 10);
+}
+
+std::optional<MappingLine> ParseMappingLine(std::string_view line) {
+  constexpr std::string_view kRecord = "PERF_RECORD_MMAP";
+  const size_t start = line.find(kRecord);
+  const size_t open = line.find(": [", std::min(start, line.size()));
+  const size_t close = line.find("]: ", std::min(open, line.size()));
+  if (close == std::string_view::npos) return std::nullopt;
+  // "PERF_RECORD_MMAP2 PID/TID: [0xBEGIN(0xSIZE) @ OFFSET ...]: PROTECTION
+  // PATH"
+  std::string_view rest = line.substr(start, close - start);
+  TakeWord(rest);
+  std::string_view pid = TakeWord(rest);
+  pid = pid.substr(0, pid.find('/'));
+  const std::string_view range = TakeWord(rest);
+  const size_t paren = range.find('(');
+  if (paren == std::string_view::npos || paren == 0 || TakeWord(rest) != "@")
+    return std::nullopt;
+  const std::optional<uint64_t> process =
+      pid == "-1" ? kKernel : ParseWhole(pid, 10);
+  const auto begin = ParseHex(range.substr(1, paren - 1));
+  const auto size = ParseHex(range.substr(paren + 1, range.size() - paren - 2));
+  const auto offset = ParseHex(TakeWord(rest));
+  if (!process || !begin || !size || !offset) return std::nullopt;
+
+  MappingLine result{{static_cast<uint32_t>(*process), *begin,
+                      SaturatingAdd(*begin, *size), *offset}};
+  if (const std::string_view id = TakeWord(rest);
+      id.size() > 2 && id.starts_with('<'))
+    result.file.build_id =
+        absl::HexStringToBytes(ToAbsl(id.substr(1, id.size() - 2)));
+  rest = line.substr(close + 3);
+  result.executable = TakeWord(rest).find('x') != std::string_view::npos;
+  result.file.path = std::string(absl::StripAsciiWhitespace(ToAbsl(rest)));
+  return result;
+}
+
+}  // namespace slimprof::internal::trace

@@ -1,0 +1,42 @@
+// The parts of one line of `perf script`, whichever fields it was asked for.
+#ifndef SLIMPROF_TRACE_SCRIPT_LINE_H_
+#define SLIMPROF_TRACE_SCRIPT_LINE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "trace/trace.h"
+
+namespace slimprof::internal::trace {
+
+// So many bytes must be readable after any line.
+inline constexpr size_t kLinePadding = 32;
+
+// What stands before the branches.
+struct LineFields {
+  uint32_t pid = kAnyProcess;
+  bool pid_is_certain = false;
+  std::string_view event;
+  std::optional<uint64_t> ip;
+  bool ip_is_aligned = false;  // To 16 columns, as perf prints it.
+  size_t words = 0;
+};
+LineFields ParseFields(std::string_view text);
+
+// The address that a line of a call stack begins with.
+std::optional<uint64_t> ParseFrame(std::string_view line);
+
+// Where the first word of the form 0xFROM/0xTO begins, or npos.
+size_t FindBranches(std::string_view line);
+
+// Appends the branches of `text`, and tells whether all its words were such.
+bool ParseBranches(std::string_view text, std::vector<Branch>& branches);
+
+// Digits alone, unindented.
+std::optional<uint64_t> ParseWeight(std::string_view line);
+
+}  // namespace slimprof::internal::trace
+
+#endif  // SLIMPROF_TRACE_SCRIPT_LINE_H_

@@ -1,0 +1,96 @@
+// Reads the samples of perf.data, or of the text that `perf script` prints, on
+// several threads and in constant memory.
+#ifndef SLIMPROF_TRACE_TRACE_H_
+#define SLIMPROF_TRACE_TRACE_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "slimprof/common.h"
+#include "trace/address_spaces.h"
+#include "trace/trace_stream.h"
+
+namespace slimprof::internal::trace {
+
+struct Branch {
+  uint64_t from;
+  uint64_t to;
+};
+
+struct Sample {
+  uint32_t pid = kAnyProcess;
+  // For TraceOptions::pid. Text often gives a thread, or nothing.
+  uint32_t stated_pid = kAnyProcess;
+  uint64_t time = 0;
+  uint64_t weight = 1;
+  uint64_t ip = 0;
+  std::span<const Branch> branches = {};  // Newest first.
+  std::span<const uint64_t> stack = {};   // Leaf first.
+};
+
+// Takes the samples that one worker reads, in no particular order.
+class SampleSink {
+ public:
+  virtual ~SampleSink() = default;
+  // `locator` is at the sample's process and time.
+  virtual void Add(const Sample& sample, Locator& locator) = 0;
+};
+
+struct MappedFile {
+  std::string path;
+  std::string build_id = {};  // As bytes. Empty if the trace does not tell.
+  uint64_t samples = 0;       // By the address of each.
+};
+
+struct TraceOptions {
+  // Leaves out other processes.
+  std::optional<uint32_t> pid = {};
+  // Gives Mapping::bias for each executable mapping.
+  std::function<std::optional<uint64_t>(const MappedFile&, const Mapping&)>
+      bias_of = {};
+  WarningHandler warn = {};
+  ProgressHandler progress = {};
+};
+
+// Figures of samples include their weights.
+struct TraceFacts {
+  std::string format;
+  uint64_t samples = 0;
+  uint64_t with_branches = 0;
+  uint64_t with_stacks = 0;
+  uint64_t of_other_processes = 0;
+  uint64_t unmapped = 0;
+  // These two are not among `samples`.
+  uint64_t unreadable = 0;
+  uint64_t lost = 0;  // By the kernel, while it was recorded.
+  std::map<std::string, uint64_t> events = {};
+  std::vector<MappedFile> files = {};  // Most samples first.
+  bool maps_binary = false;
+  bool has_hardware_trace = false;  // Which perf must decode first.
+};
+
+// There is a worker for each sink. A sink may be null.
+absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
+                                     std::span<SampleSink* const> sinks,
+                                     const TraceOptions& options);
+
+bool StartsLikeTrace(std::string_view start);
+
+// A line of PERF_RECORD_MMAP or PERF_RECORD_MMAP2.
+struct MappingLine {
+  Mapping mapping;
+  MappedFile file;
+  bool executable;
+};
+std::optional<MappingLine> ParseMappingLine(std::string_view line);
+
+}  // namespace slimprof::internal::trace
+
+#endif  // SLIMPROF_TRACE_TRACE_H_
