@@ -50,7 +50,13 @@ absl::StatusOr<InputPtr> Input::Open(const std::string& path, bool unpack) {
     ASSIGN_OR_RETURN(auto stream, StreamFile(std::move(file)));
     return ReadWhole(std::move(stream), path, unpack);
   }
-  std::shared_ptr<Input> input(new Input(path));
+  return Map(file, path);
+}
+
+absl::StatusOr<InputPtr> Input::Map(const Descriptor& file, const std::string& name) {
+  struct stat info = {};
+  if (fstat(file.number(), &info) != 0) return file.LastError();
+  std::shared_ptr<Input> input(new Input(name));
   RETURN_IF_ERROR(input->mapping_.Map(file, info, input->name_));
   input->Show(input->mapping_.bytes());
   return input;

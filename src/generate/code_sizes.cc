@@ -1,6 +1,5 @@
 #include "generate/code_sizes.h"
 
-#include <cstdlib>
 #include <utility>
 
 #include "ops/frames.h"
@@ -35,9 +34,9 @@ void CodeSizes::AddCode(program::Program& program,
                         const program::Function& function) {
   absl::flat_hash_map<ContextId, uint32_t> by_scope;
   for (const program::AddressRange range : function.ranges) {
-    const auto copies = static_cast<uint32_t>(
-        std::getenv("XCOP") ? program.debug().CopiesAt(range.begin) : 1);
-    program.code().ForEach(range,
+    // As in LLVM, a function counts once for each unit that describes it.
+ const auto copies = static_cast<uint32_t>(program.debug().CopiesAt(range.begin));
+program.code().ForEach(range,
                            [&](Address at, program::Instruction instruction) {
                              by_scope[program.functions().PlaceOf(at).scope] +=
                                  copies * instruction.size();

@@ -47,10 +47,9 @@ class PerfDataReader {
       : stream_(stream), reading_(reading) {}
 
   absl::Status Read() {
-    ASSIGN_OR_RETURN(Descriptor file, stream_.AsFile());
-    RETURN_IF_ERROR(header_.Read(file, reading_.name()));
-    parts_.push_back({std::move(file), reading_.name(), header_.data_begin,
-                      header_.data_end});
+    ASSIGN_OR_RETURN(const InputPtr file, stream_.Whole());
+    RETURN_IF_ERROR(header_.Read(*file));
+    parts_.push_back({file, header_.data_begin, header_.data_end});
     if (header_.is_directory) RETURN_IF_ERROR(OpenParts());
     reading_.facts().format = header_.is_pipe        ? "perf.data, pipe mode"
                               : header_.is_directory ? "perf.data, directory"
@@ -71,8 +70,7 @@ class PerfDataReader {
 
  private:
   struct Part {
-    Descriptor file;
-    std::string name;
+    InputPtr file;
     uint64_t begin = 0;
     uint64_t end = 0;
   };
@@ -80,7 +78,7 @@ class PerfDataReader {
   absl::Status OpenParts() {
     for (size_t number = 0;; ++number) {
       const std::string path = Cat(stream_.path(), ".", number);
-      absl::StatusOr<Descriptor> file = Descriptor::OpenToRead(path);
+      absl::StatusOr<InputPtr> file = Input::Open(path, /*unpack=*/false);
       if (absl::IsNotFound(file.status()) && number > 0)
         return absl::OkStatus();
       if (!file.ok()) {
@@ -89,7 +87,7 @@ class PerfDataReader {
                 ": its samples are in the other files of its directory",
             file.status());
       }
-      parts_.push_back({*std::move(file), PrintablePath(path)});
+      parts_.push_back({*std::move(file)});
     }
   }
 
@@ -99,13 +97,14 @@ class PerfDataReader {
       if (!reader_) {
         if (next_part_ == parts_.size()) return std::string_view();
         const Part& part = parts_[next_part_++];
-        reader_.emplace(part.file, part.name, part.begin, part.end);
+        reader_.emplace(*part.file, part.begin, part.end);
       }
       ASSIGN_OR_RETURN(const std::string_view record, reader_->Next());
       ++position_;
       if (!record.empty()) return record;
-      if (reader_->is_cut() && cut_.empty())
-        cut_ = Cat(parts_[next_part_ - 1].name, ": byte ", reader_->offset());
+      RETURN_IF_ERROR(parts_[next_part_ - 1].file->CheckUnchanged(Freshness::kNow));
+ if (reader_->is_cut() && cut_.empty())
+        cut_ = Cat(parts_[next_part_ - 1].file->name(), ": byte ", reader_->offset());
     }
   }
 
@@ -133,7 +132,7 @@ class PerfDataReader {
   absl::Status AddProcessEvent(std::string_view record) {
     const auto type = Load<uint32_t>(record.data());
     const auto misc = Load<uint16_t>(record.data() + 4);
-    const std::string& name = parts_[next_part_ - 1].name;
+    const std::string& name = parts_[next_part_ - 1].file->name();
     Cursor body({record, name, reader_->offset()}, kRecordHeaderBytes,
                 record.size());
     constexpr const char* kWhat = "a record";

@@ -43,8 +43,13 @@ std::string NameOfEvent(uint32_t type, uint64_t config) {
 
 }  // namespace
 
-absl::Status PerfHeader::Read(const Descriptor& file, const std::string& name) {
-  ASSIGN_OR_RETURN(const std::string header, ReadAt(file, 0, kFileHeaderBytes));
+absl::Status PerfHeader::Read(const Input& file) {
+  const std::string& name = file.name();
+  // As much of it as the file has.
+  const auto part = [bytes = file.bytes()](uint64_t offset, uint64_t size) {
+    return bytes.substr(std::min<uint64_t>(offset, bytes.size()), size);
+  };
+  const std::string_view header = part(0, kFileHeaderBytes);
   std::array<uint64_t, kFileHeaderBytes / 8> words = {};
   header.copy(reinterpret_cast<char*>(words.data()), sizeof(words));
   is_pipe = words[1] == kPipeHeaderBytes;
@@ -61,18 +66,17 @@ absl::Status PerfHeader::Read(const Descriptor& file, const std::string& name) {
   data_begin = words[5];
   data_end = words[6] == 0 ? 0 : words[5] + words[6];
 
-  ASSIGN_OR_RETURN(const std::string entries, ReadAt(file, words[3], words[4]));
+  const std::string_view entries = part(words[3], words[4]);
   if (entries.size() < words[4])
     return DataLoss(name, ": byte ", words[3],
                     ": the file is cut in its list of events");
   uint64_t id_bytes_allowed = uint64_t{64} << 20U;
   for (size_t at = 0; at + entry_size <= entries.size(); at += entry_size) {
     const std::string_view entry =
-        std::string_view(entries).substr(at, entry_size);
-    ASSIGN_OR_RETURN(const std::string ids,
-                     ReadAt(file, Field<uint64_t>(entry, entry_size - 16),
+        entries.substr(at, entry_size);
+    const std::string_view ids = part(Field<uint64_t>(entry, entry_size - 16),
                             std::min(id_bytes_allowed,
-                                     Field<uint64_t>(entry, entry_size - 8))));
+                                     Field<uint64_t>(entry, entry_size - 8)));
     id_bytes_allowed -= ids.size();
     AddEvent(entry.substr(0, entry_size - 16), ids);
   }
@@ -86,10 +90,8 @@ absl::Status PerfHeader::Read(const Descriptor& file, const std::string& name) {
     if (data_end == 0 ||
         (feature != kBuildIdFeature && feature != kEventNamesFeature))
       continue;
-    ASSIGN_OR_RETURN(const std::string entry, ReadAt(file, place, 16));
-    ASSIGN_OR_RETURN(
-        const std::string bytes,
-        ReadAt(file, Field<uint64_t>(entry, 0), Field<uint64_t>(entry, 8)));
+    const std::string_view entry = part(place, 16);
+    const std::string_view bytes = part(Field<uint64_t>(entry, 0), Field<uint64_t>(entry, 8));
     lacks_features |=
         entry.size() < 16 || bytes.size() < Field<uint64_t>(entry, 8);
     AddFeature(feature, bytes);

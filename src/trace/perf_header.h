@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "file/descriptor.h"
+#include "file/input.h"
 
 namespace slimprof::internal::trace {
 
@@ -23,8 +23,7 @@ struct PerfEvent {
 
 class PerfHeader {
  public:
-  // Messages call `file` by `name`.
-  absl::Status Read(const Descriptor& file, const std::string& name);
+  absl::Status Read(const Input& file);
   // In pipe mode the header comes as records. Any record may be given.
   void AddRecord(std::string_view record);
 

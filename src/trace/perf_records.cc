@@ -1,6 +1,5 @@
 #include "trace/perf_records.h"
 
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -17,87 +16,44 @@ constexpr uint32_t kAuxTrace = 71;
 constexpr uint32_t kCompressed = 81;
 constexpr uint32_t kCompressed2 = 83;
 
-absl::StatusOr<size_t> ReadSome(const Descriptor& file, uint64_t offset,
-                                std::span<char> room) {
-  if (offset > INT64_MAX / 2) return 0;
-  const ssize_t got = pread(file.number(), room.data(), room.size(),
-                            static_cast<off_t>(offset));
-  if (got < 0) return file.LastError();
-  return got;
-}
-
 }  // namespace
 
-// It grows as it is filled, since `size` may be a false claim.
-absl::StatusOr<std::string> ReadAt(const Descriptor& file, uint64_t offset,
-                                   uint64_t size) {
-  std::string bytes;
-  while (bytes.size() < size) {
-    const size_t had = bytes.size();
-    bytes.resize(std::min<uint64_t>(size, (2 * had) + 4096));
-    ASSIGN_OR_RETURN(const size_t got, ReadSome(file, offset + had,
-                                                std::span(bytes).subspan(had)));
-    bytes.resize(had + got);
-    if (got == 0) break;
-  }
-  return bytes;
-}
-
-std::span<char> RecordReader::Queue::Room() {
-  bytes.resize(size_t{192} << 10U);  // A record has less than 64 KiB.
-  std::memmove(bytes.data(), bytes.data() + taken, filled - taken);
-  filled -= std::exchange(taken, 0);
-  return std::span(bytes).subspan(filled);
-}
-
-absl::StatusOr<std::string_view> RecordReader::Take(Queue& queue) const {
-  const std::string_view rest = queue.rest();
-  if (rest.size() < kRecordHeaderBytes) return std::string_view();
-  const auto size = Load<uint16_t>(rest.data() + 6);
+absl::StatusOr<std::string_view> RecordReader::First(std::string_view bytes) const {
+  if (bytes.size() < kRecordHeaderBytes) return std::string_view();
+  const auto size = Load<uint16_t>(bytes.data() + 6);
   if (size < kRecordHeaderBytes)
-    return DataLoss(name_, ": byte ", offset_, ": a record has the size ",
-                    size);
-  if (size > rest.size()) return std::string_view();
-  queue.taken += size;
-  return rest.substr(0, size);
+    return DataLoss(file_.name(), ": byte ", offset_, ": a record has the size ", size);
+  return bytes.substr(0, size <= bytes.size() ? size : 0);
 }
 
 absl::StatusOr<std::string_view> RecordReader::NextStored() {
-  for (;;) {
-    offset_ = next_offset_ - stored_.rest().size();
-    // A file whose writer was killed may end in zeros.
-    const bool zeros = end_ == 0 && stored_.rest().starts_with(std::string_view(
-                                        "\0\0\0\0\0\0\0\0", 8));
-    size_t got = 0;
-    if (!zeros) {
-      ASSIGN_OR_RETURN(const std::string_view record, Take(stored_));
-      if (!record.empty()) return record;
-      std::span<char> room = stored_.Room();
-      if (end_ != 0)
-        room = room.first(std::min<uint64_t>(
-            room.size(), end_ - std::min(end_, next_offset_)));
-      ASSIGN_OR_RETURN(got, ReadSome(file_, next_offset_, room));
-    }
-    if (got == 0) {
-      is_cut_ = !stored_.rest().empty() || !unpacked_.rest().empty() ||
-                next_offset_ < end_;
-      return std::string_view();
-    }
-    stored_.filled += got;
-    next_offset_ += got;
+  const std::string_view data = file_.bytes().substr(0, end_ == 0 ? SIZE_MAX : end_);
+  offset_ = std::min<uint64_t>(next_, data.size());
+  const std::string_view rest = data.substr(offset_);
+  if (released_ < offset_) file_.Release(data.substr(released_, offset_ - released_));
+  released_ = offset_;
+  PrefetchAhead(rest);
+  std::string_view record;
+  // A file whose writer was killed may end in zeros.
+  if (end_ != 0 || !rest.starts_with(std::string_view("\0\0\0\0\0\0\0\0", 8))) {
+    ASSIGN_OR_RETURN(record, First(rest));
   }
+  next_ += record.size();
+  is_cut_ = record.empty() && (next_ != data.size() || data.size() < end_ || !unpacked_.empty());
+  return record;
 }
 
 absl::StatusOr<std::string_view> RecordReader::NextUnpacked() {
   for (;;) {
-    ASSIGN_OR_RETURN(const std::string_view record, Take(unpacked_));
+    ASSIGN_OR_RETURN(const std::string_view record, First(unpacked_));
+    unpacked_.remove_prefix(record.size());
     if (!record.empty() || !may_unpack_more_) return record;
-    const std::span<char> room = unpacked_.Room();
-    Flow flow{packed_, room};
-    RETURN_IF_ERROR(
-        WithPrefix(Cat(name_, ": byte ", offset_, ": a compressed record"),
-                   decoder_->Step(flow).status()));
-    unpacked_.filled += room.size() - flow.out.size();
+    buffer_.resize(size_t{192} << 10U);  // A record has less than 64 KiB.
+    if (!unpacked_.empty()) std::memmove(buffer_.data(), unpacked_.data(), unpacked_.size());
+    Flow flow{packed_, std::span(buffer_).subspan(unpacked_.size())};
+    RETURN_IF_ERROR(WithPrefix(Cat(file_.name(), ": byte ", offset_, ": a compressed record"),
+                               decoder_->Step(flow).status()));
+    unpacked_ = {buffer_.data(), buffer_.size() - flow.out.size()};
     packed_ = flow.in;
     may_unpack_more_ = !packed_.empty() || flow.out.empty();
   }
@@ -126,10 +82,8 @@ absl::StatusOr<std::string_view> RecordReader::Next() {
       payload = (uint64_t{Load<uint32_t>(body.data())} + 7) / 8 * 8;
     if (type == kAuxTrace && body.size() >= 8)
       payload = Load<uint64_t>(body.data());
-    const size_t buffered = std::min<uint64_t>(payload, stored_.rest().size());
-    stored_.taken += buffered;
-    next_offset_ = SaturatingAdd(next_offset_, payload - buffered);
-    return record;
+    next_ = SaturatingAdd(next_, payload);
+return record;
   }
 }
 

@@ -1,6 +1,5 @@
 #include "trace/trace_stream.h"
 
-#include <unistd.h>
 
 #include <array>
 #include <filesystem>
@@ -12,38 +11,44 @@
 namespace slimprof::internal::trace {
 namespace {
 
+constexpr size_t kHeadBytes = size_t{64} << 10U;
+
 // Empty unless `path` is a regular file.
 std::string FirstBytes(const std::string& path) {
   std::error_code error;
   if (path == "-" || !std::filesystem::is_regular_file(path, error)) return "";
   const absl::StatusOr<Descriptor> file = Descriptor::OpenToRead(path);
-  std::array<char, 8> bytes;
+  std::array<char, kCodecMagicBytes> bytes;
   return {bytes.data(), file.ok() ? file->Read(bytes).value_or(0) : 0};
 }
 
 }  // namespace
 
 bool IsPerfDirectory(const std::string& path) {
-  return FirstBytes(path + "/data") == "PERFILE2";
+  return FirstBytes(path + "/data").starts_with("PERFILE2");
 }
 
 absl::StatusOr<TraceStream> TraceStream::Open(const std::string& path,
                                               InputPtr bytes) {
-  constexpr size_t kHeadBytes = size_t{64} << 10U;
+  
   TraceStream stream;
   stream.path_ = IsPerfDirectory(path) ? path + "/data" : path;
   stream.name_ = PrintablePath(stream.path_);
   stream.bytes_ = std::move(bytes);
-  std::unique_ptr<ByteStream> source;
-  if (stream.bytes_ != nullptr) {
-    source = StreamBytes(stream.bytes_->bytes());
-  } else {
-    ASSIGN_OR_RETURN(Descriptor file, Descriptor::OpenToRead(stream.path_));
-    ASSIGN_OR_RETURN(source, StreamFile(std::move(file)));
-    std::error_code error;
-    const uint64_t size = std::filesystem::file_size(stream.path_, error);
-    if (!error && path != "-") stream.stored_size_ = size;
+  if (const std::string start = FirstBytes(stream.path_);
+      stream.bytes_ == nullptr && !start.empty() && !CodecOfContent(start)) {
+    ASSIGN_OR_RETURN(stream.bytes_, Input::Open(stream.path_, /*unpack=*/false));
   }
+  if (stream.bytes_ != nullptr) {
+    stream.head_ = stream.bytes_->bytes().substr(0, kHeadBytes);
+    stream.stored_size_ = stream.bytes_->bytes().size();
+    return stream;
+  }
+  ASSIGN_OR_RETURN(Descriptor file, Descriptor::OpenToRead(stream.path_));
+  ASSIGN_OR_RETURN(auto source, StreamFile(std::move(file)));
+  std::error_code error;
+  const uint64_t size = std::filesystem::file_size(stream.path_, error);
+  if (!error && path != "-") stream.stored_size_ = size;
   stream.content_ = std::make_unique<Unpacker>(std::move(source), stream.path_);
   while (!stream.ended_ && stream.head_.size() < kHeadBytes) {
     ASSIGN_OR_RETURN(const std::string_view piece, stream.content_->Next());
@@ -54,6 +59,13 @@ absl::StatusOr<TraceStream> TraceStream::Open(const std::string& path,
 }
 
 absl::StatusOr<std::string_view> TraceStream::Next() {
+  if (bytes_ != nullptr) {
+    bytes_->Release(last_);
+    last_ = bytes_->bytes().substr(taken_, kHeadBytes);
+    taken_ += last_.size();
+    if (last_.empty()) RETURN_IF_ERROR(bytes_->CheckUnchanged(Freshness::kNow));
+    return last_;
+  }
   if (!std::exchange(head_taken_, true)) return head_;
   if (ended_) return std::string_view();
   ASSIGN_OR_RETURN(const std::string_view piece, content_->Next());
@@ -61,15 +73,14 @@ absl::StatusOr<std::string_view> TraceStream::Next() {
   return piece;
 }
 
-absl::StatusOr<Descriptor> TraceStream::AsFile() {
-  if (bytes_ == nullptr && FirstBytes(path_) == head_.substr(0, 8))
-    return Descriptor::OpenToRead(path_);
-  ASSIGN_OR_RETURN(
+absl::StatusOr<InputPtr> TraceStream::Whole() {
+ if (bytes_ != nullptr) return bytes_;
+ASSIGN_OR_RETURN(
       Descriptor copy,
       Descriptor::Adopt(OpenScratch(), "a temporary copy of " + path_));
   for (;;) {
     ASSIGN_OR_RETURN(const std::string_view piece, Next());
-    if (piece.empty()) return copy;
+    if (piece.empty()) return Input::Map(copy, path_);
     RETURN_IF_ERROR(copy.Write(piece));
   }
 }
