@@ -133,8 +133,10 @@ class ProbeContexts {
     Node& node = NodeOf(probe);
     Draft::Body& body = draft_[node.id];
     if (!std::exchange(node.has_all_lines, true)) {
-      for (const program::Probe& other : probes_.OfRecord(probe.record))
-        body.Line(other.location());
+      const std::span<const program::Probe> all =
+          probes_.OfRecord(probe.record);
+      if (body.lines.empty()) body.lines.reserve(all.size());
+      for (const program::Probe& other : all) body.Line(other.location());
     }
     body.Add(probe.location(), count);
     if (probe.index != 1) return;
@@ -166,8 +168,7 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
   program::Program& program = sampled.program();
   std::vector<ContextFrame> frames;
   std::vector<Stretch> stretches;
-  counts.ForEachKey([&](ContextId key, std::span<const Count> ranges,
-                        std::span<const Count> branches) {
+  for (const auto& [key, ranges, branches] : counts.ByKey()) {
     counts.keys.GetFrames(key, frames);
     const ContextId node = draft.Find(frames);
     Draft::Body unknown;
@@ -200,7 +201,7 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
               .head;
       head = SaturatingAdd(head, branch.count);
     }
-  });
+  }
   EstimateCalls(draft);
   draft.ForEachUpward([&settings](ContextId, Draft::Body& body) {
     if (settings.totals_from_lines) body.total = body.SumOfLines();
@@ -211,9 +212,8 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
 void AttributeProbeContexts(const Counts& counts, Sampled& sampled,
                             const Settings& settings, Draft& draft) {
   ProbeContexts contexts(counts, sampled, settings.contexts, draft);
-  counts.ForEachKey([&contexts](ContextId key, auto ranges, auto branches) {
+  for (const auto& [key, ranges, branches] : counts.ByKey())
     contexts.AddKey(key, ranges, branches);
-  });
 }
 
 }  // namespace slimprof::internal::generate

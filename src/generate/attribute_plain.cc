@@ -105,8 +105,8 @@ class PlainAttribution {
     for (const auto [instruction, vtable, count] : accesses) {
       const program::Place place = program_.functions().PlaceOf(instruction);
       if (place.scope != kNoContext)
-        draft_[NodeOf(place.scope)].AddVtable(program_.InProfile(place.where),
-                                              vtable, count);
+        draft_.AddVtable(NodeOf(place.scope),
+                         {program_.InProfile(place.where), vtable, count});
     }
     return absl::OkStatus();
   }

@@ -22,15 +22,16 @@ class ContextMoves {
 
   explicit ContextMoves(const FunctionSource& source);
 
-  NameId NameOf(ContextId id) const { return trie_.function(id); }
+  NameId NameOf(ContextId id) const { return vertices_[Index(id)].name; }
+  Guid GuidOf(ContextId id) const { return guids_[Index(NameOf(id))]; }
   ContextId CallerOf(ContextId id) const { return vertices_[Index(id)].caller; }
   LineLocation CallSiteOf(ContextId id) const {
     return CallerOf(id) == kNoContext ? LineLocation{} : trie_.call_site(id);
   }
   // In LLVM's order.
-  std::vector<ContextId> CalleesOf(ContextId id) const;
+  void AppendCallees(ContextId id, std::vector<ContextId>& callees) const;
   // kNoContext if there is none.
-  ContextId Top(NameId name) const { return Find(kNoContext, {}, name); }
+  ContextId Top(NameId name) const { return tops_[Index(name)]; }
 
   uint32_t ProfileAt(ContextId id) const {
     return vertices_[Index(id)].profile;
@@ -39,17 +40,20 @@ class ContextMoves {
   ContextId PlaceOf(uint32_t profile) const { return profiles_[profile].place; }
   void MarkInlined(uint32_t profile) { profiles_[profile].inlined = true; }
   bool IsInlined(uint32_t profile) const { return profiles_[profile].inlined; }
-  // The sum, with the attributes of the first.
-  absl::Status Decode(uint32_t profile, FunctionTree& tree) const;
+  // The sum, with the attributes of the first. It is kept, so that no function
+  // is
+  // decoded for a sum twice.
+  absl::Status Decode(uint32_t profile, FunctionTree& tree);
 
   // Takes `id` from its caller, with all below it.
   void MoveToTop(ContextId id);
 
   // The contexts as they are now.
-  absl::StatusOr<SourcePtr> Result() const;
+  absl::StatusOr<SourcePtr> Result();
 
  private:
   struct Vertex {
+    NameId name = kNoName;
     ContextId caller = kNoContext;
     uint32_t profile = kNoProfile;
     // Its callees are a list, in no order.
@@ -57,6 +61,8 @@ class ContextMoves {
     ContextId next = kNoContext;
     ContextId previous = kNoContext;
     bool linked = false;
+    bool moved = false;  // It is in `moved_`.
+    bool has_moved_callees = false;
   };
   struct Profile {
     ContextId place;
@@ -64,6 +70,7 @@ class ContextMoves {
     uint32_t next = kNoProfile;
     uint32_t last;
     bool inlined = false;
+    bool has_sum = false;  // In place of its function.
   };
   using Edge = std::tuple<ContextId, uint64_t, NameId>;
 
@@ -75,11 +82,17 @@ class ContextMoves {
   void Unlink(ContextId id);
   void AddBelow(ContextId id, ContextId caller);
   void AddProfile(uint32_t profile, ContextId to);
+  absl::Status DecodeOne(uint32_t profile, FunctionTree& tree);
 
   const FunctionSource& source_;
   const ContextTrie& trie_;
   std::vector<Vertex> vertices_;
   std::vector<Profile> profiles_;
+  absl::flat_hash_map<uint32_t, FunctionTree> sums_;
+  std::vector<FunctionTree> parts_;  // Scratch.
+  // These two are by name.
+  std::vector<Guid> guids_;
+  std::vector<ContextId> tops_;
   absl::flat_hash_map<Edge, ContextId>
       moved_;  // The others are found in the trie.
 };

@@ -34,9 +34,14 @@ struct Counts {
   void Normalise();
   // Forgets the calling contexts.
   void Flatten();
-  // Calls `visit(key, ranges, branches)` for each key that has any.
-  template <typename Visit>
-  void ForEachKey(Visit visit) const;
+  // The counts of one key.
+  struct Block {
+    ContextId key;
+    std::span<const Count> ranges;
+    std::span<const Count> branches;
+  };
+  // Of the keys that have any, with those that begin alike next to one another.
+  std::vector<Block> ByKey() const;
 
   std::vector<Count> ranges;
   std::vector<Count> branches;
@@ -47,26 +52,6 @@ struct Counts {
   // By key: whether its last function had been inlined. It may be shorter.
   std::vector<bool> inlined;
 };
-
-template <typename Visit>
-void Counts::ForEachKey(Visit visit) const {
-  std::span<const Count> ranges_left = ranges;
-  std::span<const Count> branches_left = branches;
-  const auto next_key = [](std::span<const Count> left) {
-    return left.empty() ? ContextId{0xffffffff} : left[0].key;
-  };
-  while (!ranges_left.empty() || !branches_left.empty()) {
-    const ContextId key =
-        std::min(next_key(ranges_left), next_key(branches_left));
-    const auto take = [&](std::span<const Count>& left) {
-      const std::span<const Count> all = left;
-      while (next_key(left) == key) left = left.subspan(1);
-      return all.first(all.size() - left.size());
-    };
-    const std::span<const Count> key_ranges = take(ranges_left);
-    visit(key, key_ranges, take(branches_left));
-  }
-}
 
 // Addresses that the same ranges cover, and the sum of those.
 struct Stretch {

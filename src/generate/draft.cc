@@ -8,20 +8,6 @@
 #include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal::generate {
-namespace {
-
-void AddNamed(std::vector<NamedCount>& list, const NamedCount& more) {
-  const auto key = [](const NamedCount& entry) {
-    return std::pair(Ordinal(entry.where), entry.name);
-  };
-  const auto at = std::ranges::lower_bound(list, key(more), {}, key);
-  if (at == list.end() || key(*at) != key(more))
-    return void(list.insert(at, more));
-  at->count = SaturatingAdd(at->count, more.count);
-}
-
-}  // namespace
-
 uint64_t& Draft::Body::Line(LineLocation where) {
   const auto at = std::ranges::lower_bound(
       lines, Ordinal(where), {},
@@ -33,11 +19,14 @@ uint64_t& Draft::Body::Line(LineLocation where) {
 
 void Draft::Body::AddTarget(LineLocation where, NameId callee, uint64_t count) {
   Line(where);
-  AddNamed(targets, {where, callee, count});
-}
-
-void Draft::Body::AddVtable(LineLocation where, NameId vtable, uint64_t count) {
-  AddNamed(vtables, {where, vtable, count});
+  const auto key = [](const NamedCount& entry) {
+    return std::pair(Ordinal(entry.where), entry.name);
+  };
+  const NamedCount more{where, callee, count};
+  auto* const at = std::ranges::lower_bound(targets, key(more), {}, key);
+  if (at == targets.end() || key(*at) != key(more))
+    return void(targets.insert(at, more));
+  at->count = SaturatingAdd(at->count, count);
 }
 
 void Draft::Body::Add(LineLocation where, uint64_t count) {
@@ -75,13 +64,13 @@ ContextId Draft::Find(std::span<const ContextFrame> frames) {
 }
 
 Draft::Body& Draft::operator[](ContextId id) {
-  if (Index(id) >= bodies_.size()) bodies_.resize(trie_->size());
-  std::unique_ptr<Body>& body = bodies_[Index(id)];
-  if (body == nullptr) body = std::make_unique<Body>();
-  return *body;
+  while (Index(id) >= bodies_.size()) bodies_.emplace_back();
+  Body& body = bodies_[Index(id)];
+  body.exists = true;
+  return body;
 }
 
-// Turns bodies into packed functions, and frees each as it goes.
+// Turns bodies into packed functions.
 class Draft::Packer {
  public:
   Packer(Draft& draft, Tables tables, ChecksumOf checksum_of)
@@ -94,7 +83,7 @@ class Draft::Packer {
     tree_.head = draft_[id].head;
     Fill(id);
     builder_.Finish();
-    // Nothing repeats, so this only sorts names.
+    // This sorts names, and adds up the vtables.
     static_cast<void>(Canonicalize(tree_, list_->names(), Collision::kRepeat));
     return list_->Add(tree_, list_->contexts() == nullptr ? kNoContext : id);
   }
@@ -113,8 +102,10 @@ class Draft::Packer {
     node.checksum = checksum_of_(node.name);
     for (const Record& line : body.lines) builder_.Add(line);
     for (const NamedCount& target : body.targets) builder_.AddTarget(target);
-    for (const NamedCount& vtable : body.vtables) builder_.AddVtable(vtable);
-    draft_.bodies_[Index(id)].reset();
+    if (const auto found = draft_.vtables_.find(id);
+        found != draft_.vtables_.end()) {
+      for (const NamedCount& vtable : found->second) builder_.AddVtable(vtable);
+    }
     if (list_->contexts() != nullptr) return;
     for (const ContextId inlinee : draft_.trie().Children(id, list_->names())) {
       builder_.Open(draft_.trie().call_site(inlinee),
@@ -135,7 +126,7 @@ absl::StatusOr<SourcePtr> Draft::ToContexts(
     std::shared_ptr<const NameTable> names, ChecksumOf checksum_of) {
   Packer packer(*this, {std::move(names), trie_}, checksum_of);
   for (size_t id = 1; id < bodies_.size(); ++id) {
-    if (bodies_[id] != nullptr) RETURN_IF_ERROR(packer.Add(ToContextId(id)));
+    if (bodies_[id].exists) RETURN_IF_ERROR(packer.Add(ToContextId(id)));
   }
   return packer.Finish();
 }

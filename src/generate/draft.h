@@ -2,11 +2,14 @@
 #define SLIMPROF_GENERATE_DRAFT_H_
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "generate/counts.h"
@@ -22,7 +25,7 @@ class Draft {
     // These make the entry if it is new.
     uint64_t& Line(LineLocation where);
     void AddTarget(LineLocation where, NameId callee, uint64_t count);
-    void AddVtable(LineLocation where, NameId vtable, uint64_t count);
+
     // To the line and to the total.
     void Add(LineLocation where, uint64_t count);
 
@@ -33,10 +36,10 @@ class Draft {
     uint64_t total = 0;
     uint64_t head = 0;
     uint32_t attributes = 0;
-    // These three are by location.
-    std::vector<Record> lines;
-    std::vector<NamedCount> targets;
-    std::vector<NamedCount> vtables;
+    bool exists = false;
+    // These two are by location. Most bodies are small inlined functions.
+    absl::InlinedVector<Record, 2> lines;
+    absl::InlinedVector<NamedCount, 1> targets;
   };
   using ChecksumOf = absl::FunctionRef<uint64_t(NameId)>;
 
@@ -49,12 +52,15 @@ class Draft {
 
   // Makes it if it is new. It never moves.
   Body& operator[](ContextId id);
+  void AddVtable(ContextId id, const NamedCount& count) {
+    vtables_[id].push_back(count);
+  }
   // Calls `visit(id, body)` for each that there is, or that `visit` makes of a
   // caller, and for callees before their callers.
   template <typename Visit>
   void ForEachUpward(Visit visit) {
     for (size_t id = bodies_.size(); id-- > 1;) {
-      if (bodies_[id] != nullptr) visit(ToContextId(id), *bodies_[id]);
+      if (bodies_[id].exists) visit(ToContextId(id), bodies_[id]);
     }
   }
 
@@ -69,7 +75,9 @@ class Draft {
   class Packer;
 
   std::shared_ptr<ContextTrie> trie_ = std::make_shared<ContextTrie>();
-  std::vector<std::unique_ptr<Body>> bodies_;
+  std::deque<Body> bodies_;
+  absl::flat_hash_map<ContextId, std::vector<NamedCount>>
+      vtables_;  // They may repeat.
   // The frames of the last Find(), with their ids: the next mostly shares them.
   std::vector<std::pair<ContextTrie::Vertex, ContextId>> last_path_;
 };

@@ -7,9 +7,10 @@
 #include "base/histogram.h"
 #include "generate/pre_inliner.h"
 #include "ops/derive.h"
+#include "slimprof/backends/arena.h"
 #include "slimprof/layout.h"
+#include "storage/profile/summary_builder.h"
 #include "storage/profile/view.h"
-
 namespace slimprof::internal::generate {
 namespace {
 
@@ -38,27 +39,10 @@ class Finisher {
         rule_(settings.finish),
         options_{settings.common.threads, settings.common.warn} {}
 
-  absl::StatusOr<Profile> Run() {
+  // Whatever is below `cold` is trimmed or merged, as the rule says.
+  absl::StatusOr<Profile> Run(uint64_t cold) {
     const bool has_contexts = profile_.flags().context_sensitive;
-    if (has_contexts || rule_.trim_cold) {
-      ASSIGN_OR_RETURN(const Summary summary,
-                       profile_.ComputeSummary({.threads = options_.threads}));
-      ASSIGN_OR_RETURN(const uint64_t hot,
-                       ThresholdAt(summary, rule_.hot_cutoff, rule_.hot_count));
-      ASSIGN_OR_RETURN(
-          const uint64_t cold,
-          ThresholdAt(summary, rule_.cold_cutoff, rule_.cold_count));
-      constexpr uint32_t kHottestCutoff = 100000;
-      ASSIGN_OR_RETURN(const uint64_t hottest,
-                       ThresholdAt(summary, kHottestCutoff));
-      if (has_contexts && rule_.pre_inline) {
-        ASSIGN_OR_RETURN(
-            const SourcePtr decided,
-            PreInline(*source(), sampled_, rule_.pre_inliner, {cold, hottest}));
-        RETURN_IF_ERROR(Replace(decided));
-      }
-      RETURN_IF_ERROR(ReduceCold(has_contexts ? hot : cold));
-    }
+    RETURN_IF_ERROR(ReduceCold(cold));
     if (has_contexts && rule_.nest) {
       ASSIGN_OR_RETURN(profile_,
                        Nest(profile_, rule_.duplicate_into_base, options_));
@@ -145,9 +129,34 @@ class Finisher {
 
 }  // namespace
 
-absl::StatusOr<Profile> Finish(Profile profile, Sampled& sampled,
+absl::StatusOr<Profile> Finish(ProfileData data, Sampled& sampled,
                                const Settings& settings) {
-  return Finisher(std::move(profile), sampled, settings).Run();
+  const FinishRule& rule = settings.finish;
+  const int threads = settings.common.threads;
+  const bool has_contexts = data.functions->contexts() != nullptr;
+  uint64_t hot = 0;
+  Hotness hotness = {};
+  if (has_contexts || rule.trim_cold) {
+    constexpr uint32_t kHottestCutoff = 100000;
+    ASSIGN_OR_RETURN(const Summary summary,
+                     ComputeSummary(data.functions, {.threads = threads}));
+    ASSIGN_OR_RETURN(hot,
+                     ThresholdAt(summary, rule.hot_cutoff, rule.hot_count));
+    ASSIGN_OR_RETURN(hotness.cold,
+                     ThresholdAt(summary, rule.cold_cutoff, rule.cold_count));
+    ASSIGN_OR_RETURN(hotness.hottest, ThresholdAt(summary, kHottestCutoff));
+  }
+  if (has_contexts && rule.pre_inline) {
+    ASSIGN_OR_RETURN(data.functions,
+                     PreInline(*data.functions, sampled, rule.pre_inliner,
+                               hotness, threads));
+  }
+  data.properties.summary.reset();
+  data.properties.known_part = false;
+  ASSIGN_OR_RETURN(Profile profile,
+                   MakeProfile(std::move(data), ArenaBackend(), {{threads}}));
+  return Finisher(std::move(profile), sampled, settings)
+      .Run(has_contexts ? hot : hotness.cold);
 }
 
 }  // namespace slimprof::internal::generate

@@ -5,11 +5,12 @@
 #include "generate/sampled.h"
 #include "generate/settings.h"
 #include "slimprof/profile.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::generate {
 
-// Pre-inlines, trims and nests `profile`, which is in `arena`.
-absl::StatusOr<Profile> Finish(Profile profile, Sampled& sampled,
+// Pre-inlines, trims and nests `data`. The result is in `arena`.
+absl::StatusOr<Profile> Finish(ProfileData data, Sampled& sampled,
                                const Settings& settings);
 
 }  // namespace slimprof::internal::generate

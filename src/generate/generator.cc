@@ -9,10 +9,8 @@
 #include "generate/count_traces.h"
 #include "generate/finish.h"
 #include "generate/unsymbolized.h"
-#include "slimprof/backends/arena.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
-
 namespace slimprof {
 namespace internal::generate {
 namespace {
@@ -112,9 +110,9 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
                       : draft.ToNested(program.names(), checksum_of);
 }
 
-absl::StatusOr<Profile> FinishAndCheck(Profile profile, Sampled& sampled,
+absl::StatusOr<Profile> FinishAndCheck(ProfileData data, Sampled& sampled,
                                        const Settings& settings) {
-  ASSIGN_OR_RETURN(profile, Finish(std::move(profile), sampled, settings));
+  ASSIGN_OR_RETURN(Profile profile, Finish(std::move(data), sampled, settings));
   RETURN_IF_ERROR(sampled.program().functions().status());
   if (profile.size() != 0) return profile;
   return FailedPrecondition(
@@ -138,9 +136,7 @@ absl::StatusOr<Profile> Generate(const std::string& binary,
       .context_sensitive = data.functions->contexts() != nullptr,
       .probe_based = program->has_probes(),
       .flow_sensitive = program->image().flow_sensitive()};
-  ASSIGN_OR_RETURN(Profile profile, MakeProfile(std::move(data), ArenaBackend(),
-                                                {{settings.common.threads}}));
-  return FinishAndCheck(std::move(profile), sampled, settings);
+  return FinishAndCheck(std::move(data), sampled, settings);
 }
 
 absl::Status GenerateUnsymbolized(const std::string& binary,
@@ -154,7 +150,8 @@ absl::Status GenerateUnsymbolized(const std::string& binary,
   return WriteUnsymbolized(counts, *program, settings, output);
 }
 
-absl::StatusOr<Profile> Regenerate(const std::string& binary, Profile profile,
+absl::StatusOr<Profile> Regenerate(const std::string& binary,
+                                   const Profile& profile,
                                    const Settings& settings) {
   Settings suited = settings;
   suited.program.ignore_probes |= !profile.flags().probe_based;
@@ -187,7 +184,7 @@ absl::StatusOr<Profile> Regenerate(const std::string& binary, Profile profile,
          "generate its parts "
          "with --csspgo-preinliner=false --gen-cs-nested-profile=false");
   }
-  return FinishAndCheck(std::move(profile), sampled, settings);
+  return FinishAndCheck(DataOf(profile), sampled, settings);
 }
 
 absl::StatusOr<double> DensityOf(const Profile& profile, uint32_t cutoff,

@@ -22,8 +22,9 @@ absl::Status GenerateUnsymbolized(const std::string& binary,
                                   std::span<const TraceInput> traces,
                                   const Settings& settings, Output& output);
 
-// Only what follows counting, on a profile of `binary` that is in `arena`.
-absl::StatusOr<Profile> Regenerate(const std::string& binary, Profile profile,
+// Only what follows counting, on a profile  of `binary`.
+absl::StatusOr<Profile> Regenerate(const std::string& binary,
+                                   const Profile& profile,
                                    const Settings& settings);
 
 // The least mean count of a line among the functions that make up `cutoff`

@@ -1,6 +1,7 @@
 #include "generate/pre_inliner.h"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 #include <queue>
 #include <tuple>
@@ -9,7 +10,7 @@
 #include "generate/call_order.h"
 #include "generate/code_sizes.h"
 #include "generate/context_moves.h"
-
+#include "storage/profile/scan.h"
 namespace slimprof::internal::generate {
 namespace {
 
@@ -36,8 +37,10 @@ uint64_t EntriesOf(const FunctionTree& tree) {
 class PreInliner {
  public:
   PreInliner(const FunctionSource& source, Sampled& sampled,
-             const PreInlineRule& rule, Hotness hotness)
-      : names_(source.names()),
+             const PreInlineRule& rule, Hotness hotness, int threads)
+      : source_(source),
+        threads_(threads),
+        names_(source.names()),
         program_names_(*sampled.program().names()),
         rule_(rule),
         hotness_(hotness),
@@ -48,10 +51,13 @@ class PreInliner {
   }
 
   absl::StatusOr<SourcePtr> Run() {
-    ASSIGN_OR_RETURN(const std::vector<CallEdge> calls, Survey());
-    for (const uint32_t name :
-         TopDownOrder(static_cast<uint32_t>(names_.size()), calls,
+    const std::vector<NameId> sorted = names_.SortedIds();
+    ASSIGN_OR_RETURN(const std::vector<CallEdge> calls, FindCalls(sorted));
+    ListProfiles();
+    for (const uint32_t rank :
+         TopDownOrder(static_cast<uint32_t>(sorted.size()), calls,
                       rule_.order_cycles_by_weight)) {
+      const uint32_t name = Index(sorted[rank]);
       for (const uint32_t profile : profiles_by_name_[name]) {
         const ContextId place = contexts_.PlaceOf(profile);
         if (place != kNoContext && contexts_.CallerOf(place) != kNoContext &&
@@ -65,55 +71,87 @@ class PreInliner {
   }
 
  private:
-  // Calls `visit(callee, weight)` for each, with its tree in `callee_` if it
-  // has one.
-  absl::Status ForEachCall(ContextId caller, auto visit) {
-    const std::vector<ContextId> callees = contexts_.CalleesOf(caller);
-    const bool has_profile = contexts_.ProfileAt(caller) != kNoProfile;
-    if (has_profile && !callees.empty())
-      RETURN_IF_ERROR(contexts_.Decode(contexts_.ProfileAt(caller), caller_));
-    for (const ContextId callee : callees) {
-      uint64_t weight = 0;
-      if (has_profile && contexts_.ProfileAt(callee) != kNoProfile) {
-        RETURN_IF_ERROR(contexts_.Decode(contexts_.ProfileAt(callee), callee_));
-        weight = EntriesOf(callee_);
-        for (const NamedCount& target : std::ranges::equal_range(
-                 caller_.TargetsOf(caller_.root()),
-                 contexts_.CallSiteOf(callee), {}, &NamedCount::where)) {
-          if (target.name == contexts_.NameOf(callee))
-            weight = std::max(weight, target.count);
-        }
-      }
-      visit(callee, weight);
+  // Breadth first.
+  void ListProfiles() {
+    std::vector<ContextId> queue = {kNoContext};
+    for (size_t next = 0; next < queue.size(); ++next) {
+      const uint32_t profile = contexts_.ProfileAt(queue[next]);
+      if (profile != kNoProfile)
+        profiles_by_name_[Index(contexts_.NameOf(queue[next]))].push_back(
+            profile);
+      contexts_.AppendCallees(queue[next], queue);
     }
-    return absl::OkStatus();
   }
 
-  // Lists each name's profiles, breadth first, and returns the calls between
-  // names.
-  absl::StatusOr<std::vector<CallEdge>> Survey() {
-    absl::flat_hash_map<std::pair<NameId, NameId>, uint64_t> weights;
-    std::vector<ContextId> queue = contexts_.CalleesOf(kNoContext);
-    for (size_t next = 0; next < queue.size(); ++next) {
-      const ContextId id = queue[next];
-      const NameId name = contexts_.NameOf(id);
-      if (contexts_.ProfileAt(id) != kNoProfile)
-        profiles_by_name_[Index(name)].push_back(contexts_.ProfileAt(id));
-      RETURN_IF_ERROR(ForEachCall(id, [&](ContextId callee, uint64_t weight) {
-        uint64_t& sum = weights[{name, contexts_.NameOf(callee)}];
-        sum = SaturatingAdd(sum, weight);
-        queue.push_back(callee);
-      }));
+  // The calls between names, which are numbered as in `sorted`. A call weighs
+  // what its callee was entered, or what its caller counts for it if that is
+  // more.
+  absl::StatusOr<std::vector<CallEdge>> FindCalls(
+      const std::vector<NameId>& sorted) const {
+    const ContextTrie& trie = *source_.contexts();
+    std::vector<std::atomic<uint64_t>> weights(trie.size());
+    const auto raise = [&weights](ContextId id, uint64_t weight) {
+      std::atomic<uint64_t>& held = weights[Index(id)];
+      for (uint64_t old = held.load(std::memory_order_relaxed);
+           old < weight && !held.compare_exchange_weak(
+                               old, weight, std::memory_order_relaxed);) {
+      }
+    };
+    RETURN_IF_ERROR(ScanFunctions(
+        source_, {threads_}, [&](size_t function, const FunctionTree& tree) {
+          const ContextId id = source_.key(function).context;
+          raise(id, EntriesOf(tree));
+          for (const NamedCount& target : tree.TargetsOf(tree.root())) {
+            if (const auto callee = trie.Find({id, target.name, target.where}))
+              raise(*callee, target.count);
+          }
+        }));
+    std::vector<uint32_t> ranks(sorted.size());
+    for (uint32_t rank = 0; rank < sorted.size(); ++rank)
+      ranks[Index(sorted[rank])] = rank;
+    absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint64_t> sums;
+    for (size_t i = 1; i < trie.size(); ++i) {
+      const ContextId id = ToContextId(i);
+      const ContextId caller = contexts_.CallerOf(id);
+      if (caller == kNoContext) continue;
+      uint64_t& sum = sums[{ranks[Index(contexts_.NameOf(caller))],
+                            ranks[Index(contexts_.NameOf(id))]}];
+      if (contexts_.ProfileAt(id) != kNoProfile &&
+          contexts_.ProfileAt(caller) != kNoProfile)
+        sum = SaturatingAdd(sum, weights[i]);
     }
     std::vector<CallEdge> calls;
-    for (const auto& [ends, weight] : weights) {
+    for (const auto& [ends, weight] : sums) {
       if (hotness_.cold == 0 || weight > hotness_.cold)
-        calls.push_back({Index(ends.first), Index(ends.second), weight});
+        calls.push_back({ends.first, ends.second, weight});
     }
     std::ranges::sort(calls, {}, [](const CallEdge& call) {
       return std::pair(call.caller, call.callee);
     });
     return calls;
+  }
+
+  absl::Status AddCandidates(ContextId caller,
+                             std::priority_queue<Candidate>& candidates) {
+    callees_.clear();
+    contexts_.AppendCallees(caller, callees_);
+    if (!callees_.empty())
+      RETURN_IF_ERROR(contexts_.Decode(contexts_.ProfileAt(caller), caller_));
+    for (const ContextId callee : callees_) {
+      if (contexts_.ProfileAt(callee) == kNoProfile) continue;
+      RETURN_IF_ERROR(contexts_.Decode(contexts_.ProfileAt(callee), callee_));
+      uint64_t weight = EntriesOf(callee_);
+      for (const NamedCount& target : std::ranges::equal_range(
+               caller_.TargetsOf(caller_.root()), contexts_.CallSiteOf(callee),
+               {}, &NamedCount::where)) {
+        if (target.name == contexts_.NameOf(callee))
+          weight = std::max(weight, target.count);
+      }
+      candidates.push({callee, weight, SizeOf(callee, callee_),
+                       contexts_.GuidOf(callee),
+                       (callee_.root().attributes & kWasInlined) != 0});
+    }
+    return absl::OkStatus();
   }
 
   NameId InProgram(NameId name) {
@@ -156,24 +194,20 @@ class PreInliner {
     const uint32_t budget = std::max(
         std::min(size * rule_.growth, rule_.most_budget), rule_.least_budget);
     std::priority_queue<Candidate> candidates;
-    const auto consider = [&](ContextId callee, uint64_t weight) {
-      if (contexts_.ProfileAt(callee) == kNoProfile) return;
-      candidates.push({callee, weight, SizeOf(callee, callee_),
-                       names_.GuidAt(contexts_.NameOf(callee)),
-                       (callee_.root().attributes & kWasInlined) != 0});
-    };
-    RETURN_IF_ERROR(ForEachCall(top, consider));
+    RETURN_IF_ERROR(AddCandidates(top, candidates));
     while (!candidates.empty() && size < budget) {
       const Candidate best = candidates.top();
       candidates.pop();
       if (!IsWorthIt(best)) continue;
       contexts_.MarkInlined(contexts_.ProfileAt(best.id));
       size += best.size;
-      RETURN_IF_ERROR(ForEachCall(best.id, consider));
+      RETURN_IF_ERROR(AddCandidates(best.id, candidates));
     }
     return absl::OkStatus();
   }
 
+  const FunctionSource& source_;
+  int threads_;
   const NameTable& names_;
   const NamePool& program_names_;
   const PreInlineRule& rule_;
@@ -182,6 +216,7 @@ class PreInliner {
   std::optional<CodeSizes> sizes_;
   std::vector<std::vector<uint32_t>> profiles_by_name_;
   std::vector<std::optional<NameId>> in_program_;
+  std::vector<ContextId> callees_;
   FunctionTree caller_;
   FunctionTree callee_;
 };
@@ -190,8 +225,8 @@ class PreInliner {
 
 absl::StatusOr<SourcePtr> PreInline(const FunctionSource& source,
                                     Sampled& sampled, const PreInlineRule& rule,
-                                    Hotness hotness) {
-  return PreInliner(source, sampled, rule, hotness).Run();
+                                    Hotness hotness, int threads) {
+  return PreInliner(source, sampled, rule, hotness, threads).Run();
 }
 
 }  // namespace slimprof::internal::generate

@@ -19,10 +19,10 @@ struct Hotness {
   uint64_t hottest;
 };
 
-// `source` has contexts, and its names are ordered.
+// `source` has contexts.
 absl::StatusOr<SourcePtr> PreInline(const FunctionSource& source,
                                     Sampled& sampled, const PreInlineRule& rule,
-                                    Hotness hotness);
+                                    Hotness hotness, int threads);
 
 }  // namespace slimprof::internal::generate
 

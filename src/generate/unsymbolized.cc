@@ -233,16 +233,16 @@ absl::Status WriteUnsymbolized(const Counts& counts,
   };
   std::vector<Block> blocks;
   std::vector<ContextFrame> frames;
-  counts.ForEachKey([&](ContextId key, auto ranges, auto branches) {
+  for (const auto& [key, ranges, branches] : counts.ByKey()) {
     std::string& text = blocks.emplace_back(Block{"", ranges, branches}).key;
-    if (key == kNoContext) return;
-    if (!program.has_probes())
-      return counts.keys.AppendTo(key, *program.names(), text);
+    if (key != kNoContext && !program.has_probes())
+      counts.keys.AppendTo(key, *program.names(), text);
+    if (!program.has_probes()) continue;
     counts.keys.GetFrames(key, frames);
     for (const ContextFrame& frame : frames)
       absl::StrAppend(&text, text.empty() ? "0x" : " @ 0x",
                       absl::Hex(written(Index(frame.name))));
-  });
+  }
   std::ranges::sort(blocks, {}, &Block::key);
   const char* const indent = counts.has_contexts ? "  " : "";
   std::string text;

@@ -60,12 +60,10 @@ class PerfDataReader {
     CheckBranchTypes();
     next_part_ = 0;
     position_ = 0;
-    return reading_.Run(
-        [this](Batch& batch) { return Fill(batch); },
-        [this] { reading_.ShowProgress(position_, records_); },
-        [this](std::string_view piece, uint64_t, Reading::Worker& worker) {
-          ReadSamples(piece, worker);
-        });
+    return reading_.Run([this](Batch& batch) { return Fill(batch); },
+                        [this](const Batch& batch, Reading::Worker& worker) {
+                          ReadSamples(batch.bytes.view(), worker);
+                        });
   }
 
  private:
@@ -102,9 +100,11 @@ class PerfDataReader {
       ASSIGN_OR_RETURN(const std::string_view record, reader_->Next());
       ++position_;
       if (!record.empty()) return record;
-      RETURN_IF_ERROR(parts_[next_part_ - 1].file->CheckUnchanged(Freshness::kNow));
- if (reader_->is_cut() && cut_.empty())
-        cut_ = Cat(parts_[next_part_ - 1].file->name(), ": byte ", reader_->offset());
+      RETURN_IF_ERROR(
+          parts_[next_part_ - 1].file->CheckUnchanged(Freshness::kNow));
+      if (reader_->is_cut() && cut_.empty())
+        cut_ = Cat(parts_[next_part_ - 1].file->name(), ": byte ",
+                   reader_->offset());
     }
   }
 
@@ -250,33 +250,28 @@ class PerfDataReader {
   }
 
   absl::Status Fill(Batch& batch) {
-    size_t piece_begin = 0;
-    while (batch.ends.size() < reading_.pieces_per_batch()) {
+    while (batch.bytes.size() < Batch::kBytes) {
       ASSIGN_OR_RETURN(const std::string_view record, NextRecord());
-      if (!record.empty() &&
-          Load<uint32_t>(record.data()) == PERF_RECORD_SAMPLE) {
-        const SamplePlace place{position_, reader_->offset()};
-        batch.bytes.Append(
-            {reinterpret_cast<const char*>(&place), sizeof(place)});
-        batch.bytes.Append(record);
-      }
-      if (batch.bytes.size() - piece_begin >=
-          (record.empty() ? 1 : Batch::kPieceBytes))
-        batch.ends.push_back(piece_begin = batch.bytes.size());
       if (record.empty()) break;
+      if (Load<uint32_t>(record.data()) != PERF_RECORD_SAMPLE) continue;
+      const SamplePlace place{position_, reader_->offset()};
+      batch.bytes.Append(
+          {reinterpret_cast<const char*>(&place), sizeof(place)});
+      batch.bytes.Append(record);
     }
+    reading_.ShowProgress(position_, records_);
     return absl::OkStatus();
   }
 
-  void ReadSamples(std::string_view piece, Reading::Worker& worker) const {
+  void ReadSamples(std::string_view samples, Reading::Worker& worker) const {
     Locator locator(reading_.spaces(), /*unmapped_is_own=*/false);
-    while (!piece.empty()) {
-      const auto place = Load<SamplePlace>(piece.data());
-      piece.remove_prefix(sizeof(place));
-      const size_t size = Load<uint16_t>(piece.data() + 6);
+    while (!samples.empty()) {
+      const auto place = Load<SamplePlace>(samples.data());
+      samples.remove_prefix(sizeof(place));
+      const size_t size = Load<uint16_t>(samples.data() + 6);
       const std::string_view body =
-          piece.substr(kRecordHeaderBytes, size - kRecordHeaderBytes);
-      piece.remove_prefix(size);
+          samples.substr(kRecordHeaderBytes, size - kRecordHeaderBytes);
+      samples.remove_prefix(size);
       const PerfEvent* const event = EventOf(body);
       Sample sample;
       if (event == nullptr) {

@@ -25,20 +25,20 @@ std::string_view TakeLine(std::string_view& text) {
   return ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(line)));
 }
 
-// The samples of one piece. A sample is one line, or else a line of fields, a
+// The samples of one batch. A sample is one line, or else a line of fields, a
 // line for each frame, and a line of branches, each of which may be absent.
-class PieceReader {
+class BatchReader {
  public:
-  PieceReader(const AddressSpaces& spaces, uint64_t mapped_at,
+  BatchReader(const AddressSpaces& spaces, uint64_t mapped_at,
               Reading::Worker& worker)
       : spaces_(spaces),
         mapped_at_(mapped_at),
         locators_{Locator(spaces, true), Locator(spaces, false)},
         worker_(worker) {}
 
-  void Read(std::string_view piece, uint64_t offset) {
-    for (std::string_view rest = piece; !rest.empty();) {
-      time_ = offset + (rest.data() - piece.data());
+  void Read(std::string_view text, uint64_t offset) {
+    for (std::string_view rest = text; !rest.empty();) {
+      time_ = offset + (rest.data() - text.data());
       const std::string_view line = TakeLine(rest);
       ReadLine(line, rest.starts_with('\t'));
     }
@@ -169,43 +169,38 @@ class ScriptReader {
   absl::Status Read() {
     reading_.facts().format = "perf script";
     return reading_.Run([this](Batch& batch) { return Fill(batch); },
-                        [this] { Settle(); },
-                        [this](std::string_view piece, uint64_t offset,
-                               Reading::Worker& worker) {
-                          PieceReader(reading_.spaces(), mapped_at_, worker)
-                              .Read(piece, offset);
+                        [this](const Batch& batch, Reading::Worker& worker) {
+                          BatchReader(reading_.spaces(), mapped_at_, worker)
+                              .Read(batch.bytes.view(), batch.offset);
                         });
   }
 
  private:
   absl::Status Fill(Batch& batch) {
-    batch.offset = offset_;
-    batch.bytes.Append(rest_);
-    size_t end = 0;
-    for (size_t wanted = Batch::kPieceBytes;
-         !ended_ && batch.ends.size() < reading_.pieces_per_batch();) {
-      ASSIGN_OR_RETURN(const std::string_view more, stream_.Next());
-      ended_ = more.empty();
-      batch.bytes.Append(offset_ == 0 && batch.bytes.size() == 0
-                             ? SkipByteOrderMark(more)
-                             : more);
-      const std::string_view open = batch.bytes.view().substr(end);
-      if (!ended_ && open.size() < wanted) continue;
-      const size_t size = ended_ ? WholeSize(open) : LastBoundary(open);
-      if (size == 0 && open.size() > kMaxLineBytes) {
-        return OutOfRange(reading_.name(), ": byte ", offset_ + end,
+    ByteBuffer& bytes = batch.bytes;
+    bytes.Append(rest_);
+    size_t size = 0;
+    for (size_t wanted = Batch::kBytes; size == 0 && !ended_;
+         wanted = 2 * bytes.size()) {
+      if (bytes.size() > kMaxLineBytes) {
+        return OutOfRange(reading_.name(), ": byte ", offset_,
                           ": a sample is longer than the limit of ",
                           kMaxLineBytes, " bytes");
       }
-      wanted = size == 0 ? 2 * open.size() : Batch::kPieceBytes;
-      FindRecords(open.substr(0, size), offset_ + end);
-      if (size != 0) batch.ends.push_back(end += size);
+      while (bytes.size() < wanted && !ended_) {
+        ASSIGN_OR_RETURN(const std::string_view more, stream_.Next());
+        ended_ = more.empty();
+        bytes.Append(offset_ == 0 && bytes.size() == 0 ? SkipByteOrderMark(more)
+                                                       : more);
+      }
+      size = ended_ ? WholeSize(bytes.view()) : LastBoundary(bytes.view());
     }
-    rest_ = ended_ ? "" : batch.bytes.view().substr(end);
-    offset_ += end;
-    // Whatever follows the last piece must end its last line.
-    if (ended_) batch.bytes.Commit(batch.bytes.data() + end);
-    std::fill_n(batch.bytes.Reserve(kLinePadding), kLinePadding, '\n');
+    rest_ = ended_ ? "" : bytes.view().substr(size);
+    bytes.Commit(bytes.data() + size);
+    std::fill_n(bytes.Reserve(kLinePadding), kLinePadding, '\n');
+    batch.offset = std::exchange(offset_, offset_ + size);
+    ApplyRecords(batch);
+    reading_.ShowProgress(stream_.stored_bytes_read(), stream_.stored_size());
     return absl::OkStatus();
   }
 
@@ -227,24 +222,23 @@ class ScriptReader {
             : ParseFrame(last) && last.size() < before.size() &&
                   text.size() - line < 16 && before.size() < 16;
     if (!is_cut) return text.size();
-    Warn(reading_.options().warn, reading_.name(),
-         ": the trace is cut in its last line; the samples before it are used");
+    reading_.Note(
+        "the trace is cut in its last line; the samples before it are used");
     return line;
   }
 
-  void FindRecords(std::string_view text, uint64_t offset) {
-    // The mark's rarest byte is the quickest to search for.
+  void ApplyRecords(const Batch& batch) {
+    const std::string_view text = batch.bytes.view();
+    std::unique_lock<std::shared_mutex> paused;
+    // Branches are full of the mark's letters, but not of its underscore.
     constexpr size_t kUnderscore = kRecordMark.find('_');
     for (size_t at = kUnderscore;
          (at = text.find(kRecordMark.substr(kUnderscore), at)) != kNpos;) {
       std::string_view rest = text.substr(at - kUnderscore);
-      records_.emplace_back(offset + at, TakeLine(rest));
+      const uint64_t time = batch.offset + at;
+      const std::string_view line = TakeLine(rest);
       at = text.size() - rest.size() + kUnderscore;
-    }
-  }
-
-  void Settle() {
-    for (const auto& [time, line] : records_) {
+      if (!paused) paused = reading_.Pause();
       if (line.starts_with("PERF_RECORD_MMAP")) {
         AddMapping(time, line);
       } else if (line.starts_with("PERF_RECORD_FORK(")) {
@@ -257,8 +251,6 @@ class ScriptReader {
         reading_.spaces().Exec(time, NumberAt(line, line.rfind(':') + 1));
       }
     }
-    records_.clear();
-    reading_.ShowProgress(stream_.stored_bytes_read(), stream_.stored_size());
   }
 
   static uint32_t NumberAt(std::string_view line, size_t at) {
@@ -272,8 +264,7 @@ class ScriptReader {
     std::optional<MappingLine> parsed = ParseMappingLine(line);
     if (!parsed) {
       if (!std::exchange(warned_of_mapping_, true)) {
-        Warn(reading_.options().warn, reading_.name(), ": byte ", time,
-             ": cannot read the mapping ", Quote(line));
+        reading_.Note("byte ", time, ": cannot read the mapping ", Quote(line));
       }
       return;
     }
@@ -288,7 +279,7 @@ class ScriptReader {
   std::string rest_;  // Read, and not yet in a batch.
   uint64_t offset_ = 0;
   bool ended_ = false;
-  std::vector<std::pair<uint64_t, std::string>> records_;
+
   uint64_t mapped_at_ = UINT64_MAX;  // When the binary was first mapped.
   bool warned_of_mapping_ = false;
 };

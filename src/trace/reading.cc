@@ -65,29 +65,22 @@ void Reading::ShowProgress(uint64_t done, uint64_t total) const {
     options_.progress("counting", std::min(done, total), total);
 }
 
-absl::Status Reading::Run(
-    absl::FunctionRef<absl::Status(Batch&)> fill,
-    absl::FunctionRef<void()> settle,
-    absl::FunctionRef<void(std::string_view, uint64_t, Worker&)> read) {
-  Batch batch;
-  Batch next;
-  do {
-    work_.tasks = 1 + batch.ends.size();
-    RETURN_IF_ERROR(RunTasks(work_, [&](size_t worker, size_t task) {
-      if (task == 0) {
-        next.bytes.Clear();
-        next.ends.clear();
-        return fill(next);
+absl::Status Reading::Run(absl::FunctionRef<absl::Status(Batch&)> fill,
+                          absl::FunctionRef<void(const Batch&, Worker&)> read) {
+  std::mutex turn;
+  bool ended = false;
+  return RunTasks(work_, [&](size_t worker, size_t) {
+    for (Batch batch;; batch.bytes.Clear()) {
+      {
+        const std::scoped_lock lock(turn);
+        if (std::exchange(ended, true)) return absl::OkStatus();
+        RETURN_IF_ERROR(fill(batch));
+        ended = batch.bytes.size() == 0;
       }
-      const size_t begin = task == 1 ? 0 : batch.ends[task - 2];
-      read(batch.bytes.view().substr(begin, batch.ends[task - 1] - begin),
-           batch.offset + begin, workers_[worker]);
-      return absl::OkStatus();
-    }));
-    settle();
-    std::swap(batch, next);
-  } while (!batch.ends.empty());
-  return absl::OkStatus();
+      const std::shared_lock unpaused(pause_);
+      read(batch, workers_[worker]);
+    }
+  });
 }
 
 TraceFacts Reading::Finish() {
@@ -109,6 +102,7 @@ TraceFacts Reading::Finish() {
     }
     first = std::min(first, worker.first_unreadable_);
   }
+  for (const std::string& warning : warnings_) Warn(options_.warn, warning);
   if (facts_.unreadable != 0) {
     Warn(options_.warn, name_, ": byte ", first.first, ": cannot read ",
          first.second,

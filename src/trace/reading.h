@@ -3,6 +3,8 @@
 #define SLIMPROF_TRACE_READING_H_
 
 #include <cstdint>
+#include <mutex>
+#include <shared_mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,17 +16,17 @@
 #include "absl/status/status.h"
 #include "base/byte_buffer.h"
 #include "base/parallel.h"
+#include "base/strings.h"
 #include "trace/trace.h"
 
 namespace slimprof::internal::trace {
 
-// Some of a trace, in pieces that hold whole samples.
+// Some whole samples of a trace. There are none at its end.
 struct Batch {
-  static constexpr size_t kPieceBytes = size_t{128} << 10U;
+  static constexpr size_t kBytes = size_t{128} << 10U;
 
   ByteBuffer bytes;
-  std::vector<size_t> ends;  // Of the pieces. None at the end of the trace.
-  uint64_t offset = 0;       // Of `bytes`, in text.
+  uint64_t offset = 0;  // In text.
 };
 
 class Reading {
@@ -57,20 +59,25 @@ class Reading {
   const TraceOptions& options() const { return options_; }
   TraceFacts& facts() { return facts_; }
   AddressSpaces& spaces() { return spaces_; }
-  size_t pieces_per_batch() const { return 8 * workers_.size(); }
+  // For `fill`: waits until no batch is being read, so that spaces() may
+  // change.
+  std::unique_lock<std::shared_mutex> Pause() {
+    return std::unique_lock(pause_);
+  }
+  // It is shown at the end.
+  void Note(const auto&... warning) {
+    warnings_.push_back(Cat(name_, ": ", warning...));
+  }
 
   // For an executable mapping, which lacks its file and bias.
   void Map(uint64_t time, Mapping mapping, MappedFile file,
            bool for_any_process);
   void ShowProgress(uint64_t done, uint64_t total) const;
 
-  // One thread calls `fill` for the next batch while the others `read` the
-  // pieces of this one. `settle` is called between, when nothing else runs.
-  absl::Status Run(
-      absl::FunctionRef<absl::Status(Batch&)> fill,
-      absl::FunctionRef<void()> settle,
-      absl::FunctionRef<void(std::string_view piece, uint64_t offset, Worker&)>
-          read);
+  // Each worker in turn calls `fill`, and then `read`s that batch beside the
+  // others.
+  absl::Status Run(absl::FunctionRef<absl::Status(Batch&)> fill,
+                   absl::FunctionRef<void(const Batch&, Worker&)> read);
   TraceFacts Finish();
 
  private:
@@ -79,6 +86,8 @@ class Reading {
   Work work_;
   PerWorker<Worker> workers_;
   AddressSpaces spaces_;
+  std::shared_mutex pause_;
+  std::vector<std::string> warnings_;
   TraceFacts facts_;
   absl::flat_hash_map<std::pair<std::string, std::string>, uint32_t> files_;
 };

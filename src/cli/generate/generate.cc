@@ -159,11 +159,12 @@ class Generate final : public MergingCommand {
   absl::StatusOr<Profile> Regenerate() {
     std::vector<MergeInput> inputs;
     for (const std::string& path : profiles_) inputs.push_back({path});
-    ASSIGN_OR_RETURN(Profile sum, MergeProfiles(inputs, ArenaBackend(),
-                                                {.read = read_options(),
-                                                 .threads = threads(),
-                                                 .warn = console().warn()}));
-    return generate::Regenerate(binaries_[0], std::move(sum), settings_);
+    ASSIGN_OR_RETURN(const Profile sum,
+                     MergeProfiles(inputs, ArenaBackend(),
+                                   {.read = read_options(),
+                                    .threads = threads(),
+                                    .warn = console().warn()}));
+    return generate::Regenerate(binaries_[0], sum, settings_);
   }
 
   // On standard output, as LLVM has it, unless the profile goes there.
