@@ -7,7 +7,7 @@ clang=$(scripts/install_deps.sh --clang-version)
 
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
-files '*.cc' '*.h' | xargs "clang-format-$clang" --dry-run -Werror
+files '*.cc' '*.h' '*.c' | xargs "clang-format-$clang" --dry-run -Werror
 files '*.sh' .ci/run | xargs shellcheck
 flake8 bench scripts
 mypy --strict --cache-dir=build/mypy bench/results scripts
@@ -20,7 +20,7 @@ ninja -C build/lint -t targets all | grep -o '^[^:]*cmake_pch\.hxx\.[gp]ch' | xa
 mkdir -p build/lint/unique
 jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique/compile_commands.json
 projects=('examples/own_backend/*.cc' 'examples/reader/*.cc')
-sources=('*.cc' "${projects[@]/#/:!}")
+sources=('*.cc' '*.c' "${projects[@]/#/:!}")
 if ! grep -q 'src/llvm/' build/lint/compile_commands.json; then
   sources+=(':!*/llvm/*' ':!bench/*llvm*' ':!examples')
   echo "Skipped: clang-tidy on the sources that need llvm-22-dev:"

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from runs import (BENCH_OWN, BIN, ROUNDS, Command, Row, backends, bench_read,
-                  expect_agreement, heap, load, medians, memory_bytes,
-                  process, run, summarise)
+from generation import generation, loop, start_up
+from instrumentation import instrumentation
+from runs import (BENCH_OWN, BIN, ROUNDS, SLIMPROF, Command, Row, backends,
+                  bench_read, expect_agreement, heap, load, medians,
+                  memory_bytes, process, run, summarise)
 from workloads import Workloads
 
-SLIMPROF = BIN / "slimprof"
 SIZES = [300, 1200, 4800, 19200]
 # Functions of the preset cpp.
 LARGE = {"10 MB": 10_000, "100 MB": 100_000, "1 GB": 1_000_000}
@@ -245,5 +246,5 @@ SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     section.__name__: section
     for section in (compiler, fleet, loads, selective, commands, tools,
                     many_inputs, sizes, large, scale, suite, shapes,
-                    heap_sites)
+                    heap_sites, instrumentation, generation, loop, start_up)
 }

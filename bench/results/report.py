@@ -12,7 +12,9 @@ from runs import ROOT, Row, memory_bytes, run
 
 SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
             tables.commands, tables.tools, tables.many_inputs, tables.large,
-            tables.scale, tables.suite, tables.shapes, tables.heap_sites)
+            tables.scale, tables.suite, tables.shapes, tables.heap_sites,
+            tables.instrumentation, tables.generation, tables.start_up,
+            tables.loop)
 
 
 def machine() -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -17,6 +18,8 @@ BIN = ROOT / "build" / "bin"
 # Where scripts/results.sh builds examples/own_backend.
 BENCH_OWN = ROOT / "build" / "own_backend" / "bench_own"
 ROUNDS = 5
+SLOW_ROUNDS = 3  # Where LLVM takes minutes in all.
+SLIMPROF = BIN / "slimprof"
 
 Row = dict[str, Any]
 Command = Sequence[str | Path]
@@ -47,14 +50,16 @@ def summarise(turns: Sequence[Row]) -> Row:
         values = sorted(turn[key] for turn in turns)
         row[key] = statistics.median_low(values)
         if key.endswith("seconds"):
-            row[f"{key}_spread"] = values[-2] - values[1]
+            middle = values[1:-1] if len(values) > 3 else values
+            row[f"{key}_spread"] = middle[-1] - middle[0]
     return row
 
 
-def medians(contenders: Mapping[str, Callable[[], Row]]) -> dict[str, Row]:
+def medians(contenders: Mapping[str, Callable[[], Row]],
+            count: int = ROUNDS) -> dict[str, Row]:
     """Gives each contender a turn in every round."""
     rounds = [{name: turn() for name, turn in contenders.items()}
-              for _ in range(ROUNDS)]
+              for _ in range(count)]
     return {name: summarise([turns[name] for turns in rounds])
             for name in contenders}
 
@@ -94,13 +99,20 @@ def load(names: Sequence[str], arguments: Command) -> dict[str, Row]:
     return rows
 
 
+def cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def process(command: Command) -> Callable[[], Row]:
     """A contender that measures a whole process."""
     def turn() -> Row:
         # Through GNU time, since a child of Python would count its RSS too.
         with tempfile.NamedTemporaryFile("r") as report:
+            cpu_start = cpu_seconds_of_children()
             start = time.perf_counter()
             run(["time", "-f", "%M", "-o", report.name, *command])
             return {"seconds": time.perf_counter() - start,
+                    "cpu_seconds": cpu_seconds_of_children() - cpu_start,
                     "peak_rss_bytes": 1024 * int(report.read())}
     return turn

@@ -203,3 +203,64 @@ def losses(figures: Row) -> str:
                      f"{describe(cases)}."
                      for (backend, title), cases in sorted(ratios.items())
                      if max(cases.values()) > 1)
+
+
+NO_CORPUS = "This run had no corpus, which has the scripts that make these."
+MERGES = {"coverage": "`coverage`: 300 runs of one program",
+          "pgo": "`pgo`: 500 runs with value profiles",
+          "suite": "`suite`: 240 runs of 40 programs",
+          "shards": "`shards`: 60 indexed files", "one": "One raw file"}
+
+
+def instrumentation(figures: Row) -> str:
+    def cells(rows: Row) -> list[str]:
+        one, two = rows["llvm -j1"], rows["llvm -j2"]
+        return [amount(one, "cpu_seconds"),
+                beside(rows["slimprof -j1"], one, "cpu_seconds"),
+                amount(two, "seconds"),
+                beside(rows["slimprof -j2"], two, "seconds"),
+                amount(one, "peak_rss_bytes"),
+                ", ".join(number(rows[f"slimprof -j{threads}"]
+                                 ["peak_rss_bytes"] / 1e6)
+                          for threads in (1, 2, 64)) + " MB"]
+
+    return table(["", "LLVM: CPU time, `-j 1`", "Ours", "LLVM: time, `-j 2`",
+                  "Ours", "LLVM: peak RSS, `-j 1`", "Ours, `-j` 1, 2, 64"],
+                 ([MERGES[name], *cells(rows)]
+                  for name, rows in figures.items())) if figures else NO_CORPUS
+
+
+def profgen_table(rows: Iterable[tuple[str, Row, Row]]) -> str:
+    return table(["", "LLVM: time", "Ours", "LLVM: peak RSS", "Ours"], (
+        [name, *(cell for key in ("seconds", "peak_rss_bytes")
+                 for cell in (amount(llvm, key), beside(ours, llvm, key)))]
+        for name, llvm, ours in rows))
+
+
+def generation(figures: Row) -> str:
+    if not figures:
+        return NO_CORPUS
+    return profgen_table(
+        (f"`{kind}` from {source}",
+         rows.get(f"llvm {key}", rows["llvm text"]), rows[key])
+        for kind, rows in figures.items()
+        for key, source in (("text", "text"), ("data", "perf.data"))
+    ) + "\n\nWith the text ten times over, our peak RSS is " + " and ".join(
+        f"{amount(rows['long'], 'peak_rss_bytes')} for `{kind}`"
+        for kind, rows in figures.items()) + "."
+
+
+def start_up(rows: Row) -> str:
+    return profgen_table([(f"{amount(rows, 'dwarf_bytes')} of DWARF, "
+                           f"{rows['functions']} functions sampled",
+                           rows["llvm text"], rows["text"])])
+
+
+def loop(figures: Row) -> str:
+    return table(["Built with", "Instructions", "Saved"], (
+        [title, f"{figures[name] / 1e6:,.0f} million",
+         f"{1 - figures[name] / figures['plain']:.1%}"]
+        for name, title in (
+            ("plain", "No profile"),
+            ("sampled", "A profile from `perf record -e cpu-clock`"),
+            ("counted", "An instrumentation profile"))))

@@ -23,9 +23,16 @@ class Workloads:
     inputs: list[Path]  # They add up to fleet.ext.
     raw_kernel: Path
     suite: list[Path]
+    recipes: Path | None = None  # The scripts of the corpus.
 
     def __truediv__(self, name: str) -> Path:
         return self.directory / name
+
+    def made_by(self, script: str, name: str) -> Path | None:
+        if self.recipes is None:
+            return None
+        run(["bash", self.recipes / script, self / name])
+        return self / name
 
     def generated(self, name: str, *flags: str) -> Path:
         if not (self / name).exists():
@@ -73,7 +80,8 @@ def from_corpus(corpus: Path, directory: Path) -> Workloads:
         [path for kind in ("android", "kernel")
          for path in sorted((profiles / kind).glob("*.afdo"))],
         profiles / "kernel" / "cachymod.2026-05-11.afdo",
-        sorted(profiles.glob("android/libart_arm.*.afdo")))
+        sorted(profiles.glob("android/libart_arm.*.afdo")),
+        corpus / "workloads")
 
 
 def stand_ins(directory: Path) -> Workloads:

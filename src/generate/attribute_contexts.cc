@@ -181,7 +181,8 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
         const program::Place place = program.functions().PlaceOf(at);
         if (place.scope == kNoContext || count == 0) return true;
         uint64_t& line = body.Line(program.InProfile(place.where));
-        line = std::max(line, count);
+        line = std::max(
+            line, Saturate(WideSum{count} * program.CopiesOf(place.where)));
         body.total = SaturatingAdd(body.total, count);
         return true;
       });

@@ -113,6 +113,13 @@ class Finisher {
   }
 
   absl::Status ListSymbols() {
+    // A name that the profile knows and does not use would be taken for one
+    // that was trimmed, and be left out of the list.
+    const SourcePtr all = source();
+    ASSIGN_OR_RETURN(
+        const SourcePtr tight,
+        CopySubset(*all, FunctionsWhere(*all, [](uint32_t) { return true; })));
+    RETURN_IF_ERROR(Replace(tight));
     program::Program& program = sampled_.program();
     program.functions().ReadAll();
     std::vector<std::string_view> names;

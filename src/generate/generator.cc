@@ -90,7 +90,8 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
         (has_contexts || program.has_probes()))
       return InvalidArgument(
           "--data-access-perftrace does not go with contexts or probes");
-    RETURN_IF_ERROR(settings.zero_all_functions && !has_contexts
+    RETURN_IF_ERROR(settings.zero_all_functions && !has_contexts &&
+                            !program.has_probes()
                         ? sampled.All()
                         : sampled.FromCounts(counts));
     RETURN_IF_ERROR(CheckCoverage(counts, program, settings.common.warn));

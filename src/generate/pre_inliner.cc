@@ -44,11 +44,11 @@ class PreInliner {
         program_names_(*sampled.program().names()),
         rule_(rule),
         hotness_(hotness),
+        sizes_(rule.sizes_from_binary ? std::make_optional<CodeSizes>(sampled)
+                                      : std::nullopt),
         contexts_(source),
         profiles_by_name_(names_.size()),
-        in_program_(names_.size()) {
-    if (rule.sizes_from_binary) sizes_.emplace(sampled);
-  }
+        in_program_(names_.size()) {}
 
   absl::StatusOr<SourcePtr> Run() {
     const std::vector<NameId> sorted = names_.SortedIds();
@@ -212,8 +212,10 @@ class PreInliner {
   const NamePool& program_names_;
   const PreInlineRule& rule_;
   Hotness hotness_;
-  ContextMoves contexts_;
+  // This comes first, since it adds to the program's names, which may be
+  // `names_`.
   std::optional<CodeSizes> sizes_;
+  ContextMoves contexts_;
   std::vector<std::vector<uint32_t>> profiles_by_name_;
   std::vector<std::optional<NameId>> in_program_;
   std::vector<ContextId> callees_;

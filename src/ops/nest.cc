@@ -79,16 +79,21 @@ class CallHandover {
       records[line].count -= moved;
       root.total -= std::min(root.total, moved);
     }
+    for (size_t i = 0; i < targets.size(); ++i) {
+      if (inlined_[i] == 0 && targets[i].count != 0)
+        may_go_[record_at(targets[i].where)] = 0;
+    }
+    const auto stays = [&](size_t line) {
+      return records[line].count != 0 || may_go_[line] == 0;
+    };
     root.targets.end = root.targets.begin;
     for (size_t i = 0; i < targets.size(); ++i) {
-      if (inlined_[i] != 0) continue;
-      may_go_[record_at(targets[i].where)] = 0;
-      own.targets[root.targets.end++] = targets[i];
+      if (inlined_[i] == 0 && stays(record_at(targets[i].where)))
+        own.targets[root.targets.end++] = targets[i];
     }
     root.records.end = root.records.begin;
     for (size_t i = 0; i < records.size(); ++i) {
-      if (records[i].count != 0 || may_go_[i] == 0)
-        own.records[root.records.end++] = records[i];
+      if (stays(i)) own.records[root.records.end++] = records[i];
     }
     return saturated;
   }

@@ -2,8 +2,8 @@ add_library(round_trip STATIC describe.cc operations.cc reference.cc round_trip.
 target_include_directories(round_trip PUBLIC ..)
 target_link_libraries(round_trip PUBLIC slimprof_internal)
 
-add_executable(write_seeds write_seeds.cc)
-target_link_libraries(write_seeds PRIVATE raw_profile round_trip)
+add_executable(write_seeds write_seeds.cc ../generate/perf_file.cc)
+target_link_libraries(write_seeds PRIVATE raw_profile round_trip PkgConfig::libzstd)
 
 slimprof_add_test(fuzz round_trip SOURCES operations_test.cc)
 
@@ -32,6 +32,14 @@ set(others operations string_scan unpack)
 foreach(name IN LISTS others)
   slimprof_add_fuzzer(${name} fuzz_${name}.cc)
 endforeach()
+
+if(SLIMPROF_HAS_GENERATE)
+  foreach(name trace probes)
+    slimprof_add_fuzzer(${name} fuzz_${name}.cc)
+    target_link_libraries(fuzz_${name} PRIVATE slimprof::generate)
+    list(APPEND others ${name})
+  endforeach()
+endif()
 
 string(JOIN "\n" names ${formats} ${instr_formats} ${others})
 file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fuzzers.txt "${names}\n")

@@ -1,6 +1,6 @@
 // write_seeds DIRECTORY TEXT...: writes each profile in every encoding to
 // DIRECTORY/readers, and pairs of those to DIRECTORY/operations.
-// Instrumentation profiles go to DIRECTORY/instr.
+// The other fuzzers get folders too.
 
 #include <filesystem>
 #include <fstream>
@@ -11,6 +11,7 @@
 
 #include "fuzz/operations.h"
 #include "fuzz/round_trip.h"
+#include "generate/perf_file.h"
 #include "raw_profile/raw_profile.h"
 
 namespace {
@@ -53,6 +54,33 @@ bool WriteInstrSeeds(const std::filesystem::path& directory) {
   return WriteAll(directory, seeds);
 }
 
+std::vector<std::string> TraceSeeds() {
+  slimprof::test::PerfFile file{.build_id = "id"};
+  file.Map(1, 1, 0x1000, 0, "/bin/app");
+  file.Fork(2, 1, 2);
+  file.Exec(1, 4);
+  file.Sample(1, 3, {0x1010, 0x1020}, true);
+  file.Sample(2, 5, {0x1010, 0x9020});
+  std::vector<std::string> seeds = {
+      file.AsFile(), file.AsPipe(),
+      "PERF_RECORD_MMAP2 7/7: [0x1000(0x1000) @ 0 <ab12>]: r-xp /app\n"
+      "PERF_RECORD_FORK(8:8):(7:7)\n2\n 1010 0x1010/0x1020/P/-/-/0 0x1/0x2\n"
+      "app 8 [0] 1.5: 9 cycles: \n\t1010 f (/app)\n\t1020\n 0x1010/0x1020/P\n"
+      "PERF_RECORD_COMM exec: a:8/8\n  1010\n"};
+  file.Compress();
+  seeds.push_back(file.AsPipe());
+  return seeds;
+}
+
+// A function with a sentinel, two probes and an inlinee, and its description.
+std::vector<std::string> ProbeSeeds() {
+  using std::string_literals::operator""s;
+  const std::string records =
+      "function\3\1\0\x20"s
+      "function\1\x80\2\2\xc2\4\7\2inlinee!\1\0\1\x80\x7f"s;
+  return {static_cast<char>(records.size()) + records + "functionchecksum\1f"};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -67,6 +95,8 @@ int main(int argc, char** argv) {
   }
   const std::filesystem::path directory = argv[1];
   return WriteInstrSeeds(directory / "instr") &&
+                 WriteAll(directory / "trace", TraceSeeds()) &&
+                 WriteAll(directory / "probes", ProbeSeeds()) &&
                  WriteAll(directory / "readers", files) &&
                  WriteAll(directory / "operations",
                           slimprof::test::OperationInputs(files, 60))

@@ -1,0 +1,131 @@
+"""Profiles from traces, beside llvm-profgen, and what they are good for."""
+
+import filecmp
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from runs import (BIN, ROOT, SLIMPROF, SLOW_ROUNDS, Command, Row, medians,
+                  process, run)
+from workloads import Workloads
+
+LINE_TABLES = "-gline-tables-only -fdebug-info-for-profiling"
+# The code is the same with all of the debug information.
+FULL_DEBUG = "-g -fstandalone-debug -fdebug-info-for-profiling"
+
+
+def generate(tool: str, binary: Path, trace: Path,
+             output: Path) -> Callable[[], Row]:
+    program: Command = (["llvm-profgen-22"] if tool == "llvm"
+                        else [SLIMPROF, "generate"])
+    flag = "--perfdata" if trace.suffix == ".data" else "--perfscript"
+    # llvm-profgen leaves its temporary files in the current directory.
+    return process(["env", "-C", output.parent, *program, "--format=text",
+                    f"--binary={binary}", f"{flag}={trace}", "-o", output])
+
+
+def compared(files: Workloads, binary: Path,
+             runs: dict[str, tuple[str, Path]]) -> Row:
+    """Each of `runs` is a tool and a trace. All must give one profile."""
+    outputs = {name: files / f"generated{i}" for i, name in enumerate(runs)}
+    rows = medians({name: generate(tool, binary, trace, outputs[name])
+                    for name, (tool, trace) in runs.items()}, SLOW_ROUNDS)
+    for name, output in outputs.items():
+        if not filecmp.cmp(output, files / "generated0", shallow=False):
+            sys.exit(f"error: {binary}: {name} gives another profile")
+    return rows
+
+
+def generation(files: Workloads) -> Row:
+    folder = files.made_by("make_traces.sh", "traces")
+    if folder is None:
+        return {}
+    figures = {}
+    for kind in ("lines", "contexts"):
+        binary, text, data = (folder / f"{kind}.{ending}"
+                              for ending in ("bin", "script", "data"))
+        runs = {"llvm text": ("llvm", text), "text": ("slimprof", text),
+                "data": ("slimprof", data)}
+        # It loses the call stacks of perf.data.
+        if kind == "lines":
+            runs["llvm data"] = ("llvm", data)
+        figures[kind] = rows = compared(files, binary, runs)
+        long = files / "long.script"
+        run(["bash", "-c", 'for _ in {1..10}; do cat "$0"; done >"$1"',
+             text, long])
+        rows["long"] = medians(
+            {"": generate("slimprof", binary, long, files / "ours")}, 1)[""]
+        long.unlink()
+    return figures
+
+
+def built(files: Workloads, name: str, flags: str) -> Path:
+    """The program slimprof, without its generator, as clang makes it."""
+    build = files / f"build-{name}"
+    if not (build / "bin" / "slimprof").exists():
+        run(["cmake", "-S", ROOT, "-B", build, "-G", "Ninja",
+             "-DCMAKE_CXX_COMPILER=clang++-22", f"-DCMAKE_CXX_FLAGS={flags}",
+             "-DSLIMPROF_PRECOMPILE=ON", "-DSLIMPROF_BUILD_BENCH=OFF",
+             "-DSLIMPROF_WITH_LLVM=OFF", "-DSLIMPROF_WITH_GENERATE=OFF"])
+        run(["cmake", "--build", build, "--target", "slimprof_cli",
+             "--parallel", str(os.cpu_count())])
+    return build / "bin" / "slimprof"
+
+
+def job(files: Workloads, program: Path, seed: int, count: int) -> Command:
+    """Merges two profiles, of which one is text."""
+    inputs = [files.generated(f"loop{seed}.{form}", f"--format={form}",
+                              f"--seed={seed}", f"--functions={count}")
+              for form in ("text", "extbinary")]
+    return [program, "merge", "-j=1", *inputs, "-o", files / "ours"]
+
+
+def instructions(files: Workloads, program: Path) -> int:
+    """On other inputs than those of the training."""
+    # This valgrind cannot read clang's debug information.
+    run(["strip", program, "-o", files / "stripped"])
+    counts = files / "cachegrind.out"
+    run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
+         f"--cachegrind-out-file={counts}",
+         *job(files, files / "stripped", 2, 3000)])
+    return int(counts.read_text().split("summary:")[1].split()[0])
+
+
+def loop(files: Workloads) -> Row:
+    """Builds, trains and builds again, by sampling and by instrumenting."""
+    plain = built(files, "plain", FULL_DEBUG)
+    training = job(files, plain, 1, 20000)
+    trace, samples = files / "loop.data", files / "loop.prof"
+    if not samples.exists():
+        run(["perf", "record", "-e", "cpu-clock", "-F", "10000", "-o", trace,
+             "bash", "-c", 'for _ in {1..20}; do "$@"; done', "-", *training])
+        run([SLIMPROF, "generate", plain, trace, "-o", samples])
+    raw, counts = files / "loop.profraw", files / "loop.profdata"
+    if not counts.exists():
+        counting = built(files, "counting", "-fprofile-generate")
+        run(["env", f"LLVM_PROFILE_FILE={raw}", counting, *training[1:]])
+        run([SLIMPROF, "merge", raw, "-o", counts])
+    return {name: instructions(files, program) for name, program in (
+        ("plain", plain),
+        ("sampled", built(files, "sampled",
+                          f"{LINE_TABLES} -fprofile-sample-use={samples}")),
+        ("counted", built(files, "counted", f"-fprofile-use={counts}")))}
+
+
+def start_up(files: Workloads) -> Row:
+    """A short trace of a binary with much debug information."""
+    binary = built(files, "plain", FULL_DEBUG)
+    trace = files / "short.script"
+    run(["env", f"TRACE_SCRIPT={trace}", "TRACE_SAMPLES=300",
+         "TRACE_GAP_US=100", f"LD_PRELOAD={BIN / 'recorder.so'}", binary,
+         "top", "-j=1", job(files, binary, 1, 20000)[4], "-o", "/dev/null"])
+    rows = compared(files, binary, {"llvm text": ("llvm", trace),
+                                    "text": ("slimprof", trace)})
+    rows["dwarf_bytes"] = sum(map(int, re.findall(
+        r"^\.debug_\w+ +(\d+)", run(["size", "-A", binary]), re.MULTILINE)))
+    rows["functions"] = sum(
+        line[0] != " "
+        for line in (files / "generated0").read_text().splitlines())
+    return rows

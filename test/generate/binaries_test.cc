@@ -1,0 +1,261 @@
+// Profiles without contexts, of programs that are built in many ways.
+
+#include "generate/generate_test.h"
+#include "slimprof/backends/sortedvec.h"
+#include "slimprof/generate.h"
+#include "slimprof/write.h"
+
+namespace slimprof::test {
+namespace {
+
+using Binaries = GenerateTest;
+
+class Builds : public GenerateTest,
+               public testing::WithParamInterface<const char*> {};
+
+TEST_P(Builds, GiveLlvmsProfile) {
+  REQUIRE_PROGRAM(Split(GetParam())[0]);
+  REQUIRE_PROGRAM("ld.lld-22");
+  Build(GetParam(), std::string_view(GetParam()).size());
+  Record();
+  ExpectLlvms();
+  EXPECT_TRUE(SameBytes(Ours({"data"}), Ours({"script"})));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    All, Builds,
+    testing::Values(
+        "clang-22 -O0 -g", kLines, kProbes,
+        "clang-22 -O1 -gdwarf-4 -no-pie -fdebug-info-for-profiling",
+        "clang-22 -O3 -gline-tables-only -fdebug-info-for-profiling "
+        "-Wl,-z,noseparate-code",
+        "clang-22 -O2 -g -gz=zlib -fuse-ld=lld -funique-internal-linkage-names",
+        "clang-22 -O2 -g -gsplit-dwarf", "clang-22 -O2 -gdwarf-4 -gsplit-dwarf",
+        "clang-22 -O2 -g -fdebug-info-for-profiling -mllvm "
+        "-enable-fs-discriminator",
+        "clang-22 -O2 -g -fbasic-block-sections=all -fuse-ld=lld",
+        "clang-22 -O2 -fpseudo-probe-for-profiling -flto=thin -fuse-ld=lld",
+        "clang++-22 -xc++ -O2 -g -fpseudo-probe-for-profiling "
+        "-ffunction-sections",
+        "gcc-12 -O0 -g", "gcc-12 -O2 -g", "gcc-12 -xc++ -O3 -gdwarf-4 -no-pie",
+        "gcc-12 -O2 -g -flto"));
+
+TEST_F(Binaries, FlagsDoWhatTheyDoInLlvm) {
+  for (const char* build : {kLines, kProbes}) {
+    Build(build);
+    Record(false, 60);
+    for (const char* flags :
+         {"--fill-zero-for-all-funcs", "--update-total-samples",
+          "--use-dwarf-correlation",
+          "--trim-cold-profile --profile-summary-cold-count=500",
+          "--load-function-from-symbol=0", "--skip-symbolization",
+          "--skip-symbolization --use-offset=0"})
+      ExpectLlvms(flags);
+    Out({"generate", "app", "data", "--skip-symbolization", "-o", "counts"});
+    ExpectLlvms("", "--unsymbolized-profile=counts");
+    const Words words = Split(
+        "--binary=app --ps=script --populate-profile-symbol-list "
+        "--show-density -o");
+    EXPECT_EQ(Out(Words{"generate"} + words + Words{"ours"}),
+              Run(Words{"llvm-profgen-22"} + words + Words{"theirs"}));
+    for (const char* flag : {"--show-prof-sym-list", "--detailed-summary"})
+      EXPECT_EQ(Out({"show", flag, "ours"}), Out({"show", flag, "theirs"}));
+  }
+}
+
+TEST_F(Binaries, ASharedLibraryAndStaticFunctionsOfOneName) {
+  Build(std::string(kLines) + "-shared -fPIC -DLIBRARY");
+  Write("other.c",
+        "static int f1(int x) { return x % 7; }\nint (*unused)(int) = f1;\n");
+  Run(Split(std::string(kLines) +
+            "-shared -fPIC -DLIBRARY other.c app.c -o app"));
+  Write("main.c", "int run(void);\nint main(void) { return run(); }\n");
+  Run(Split("clang-22 main.c ./app -o main"));
+  Record(false, 600, "./main");
+  ExpectLlvms();
+}
+
+TEST_F(Binaries, LinesOfDiscardedFunctionsAreNotMistakenForOthers) {
+  Build(std::string(kLines) + "-ffunction-sections -Wl,--gc-sections");
+  Record();
+  const std::string expected = Ours({"script"});
+  std::string unused = "void unused(void) {\n";
+  for (int i = 0; i < 1500; ++i) unused += absl::StrCat("  sink += ", i, ";\n");
+  Write("app.c", ReadFile("app.c") + unused + "}\n");
+  Run(Split(std::string(kLines) +
+            "-ffunction-sections -Wl,--gc-sections app.c -o app"));
+  EXPECT_TRUE(SameBytes(Ours({"script"}), expected));
+}
+
+TEST_F(Binaries, AArch64) {
+  REQUIRE_PROGRAM("ld.lld-22");
+  Build(std::string(kLines) +
+        "--target=aarch64-linux-gnu -mno-outline-atomics -nostdlib -static "
+        "-fuse-ld=lld -Wl,-e,main");
+  // Each call, after the few instructions before it, whether or not they can
+  // run.
+  std::string script;
+  std::vector<std::string> addresses;
+  for (const absl::string_view line : absl::StrSplit(
+           Run(Split("llvm-objdump-22 -d --no-show-raw-insn app")), '\n')) {
+    const Words words =
+        absl::StrSplit(line, absl::ByAnyChar(" \t:"), absl::SkipEmpty());
+    if (words.size() < 2 || line[0] != ' ') continue;
+    addresses.push_back("0x" + words[0]);
+    if (addresses.size() < 9 || (words[1] != "bl" && words[1] != "b")) continue;
+    absl::StrAppend(&script, " 0 ", addresses.back(), "/", words[2],
+                    "/P/-/-/0  ", addresses[0], "/",
+                    addresses[addresses.size() - 2 - (addresses.size() % 7)],
+                    "/P/-/-/0\n");
+  }
+  Write("script", script);
+  ExpectLlvms();
+}
+
+TEST_F(Binaries, AKernelIsFoundByItsMapping) {
+  Build(std::string(kLines) + "-no-pie");
+  Record();
+  const std::string script = ReadFile("script");
+  Write("kernel",
+        "PERF_RECORD_MMAP -1/0: [0x401000(0x100000) @ 0x7777]: x "
+        "[kernel.kallsyms]_text\n" +
+            script.substr(script.find("\n ") + 1));
+  ExpectLlvms("--kernel", "--perfscript=kernel");
+  const std::string expected = Ours({"script"});
+  std::filesystem::rename("app", "vmlinux");
+  EXPECT_EQ(Out({"generate", "--text", "vmlinux", "kernel"}), expected);
+}
+
+TEST_F(Binaries, ADebugFileIsFoundByFlagLinkOrBuildId) {
+  Build(kLines);
+  Record();
+  const std::string expected = Ours({"data"});
+  Run(Split("objcopy --only-keep-debug app app.debug"));
+  Run(Split("strip --strip-debug app"));
+  EXPECT_TRUE(
+      Fails({"generate", "app", "data"}, "app: it has no debug information"));
+  Run(Split("strip app"));
+  EXPECT_TRUE(Fails({"generate", "app", "data"}, "--debug-binary"));
+  EXPECT_EQ(Ours({"data", "--debug-binary=app.debug"}), expected);
+  EXPECT_TRUE(Fails({"generate", "app.debug", "data"}, "it has no code"));
+
+  const std::string notes = Run(Split("readelf -n app"));
+  const std::string id = notes.substr(notes.find("Build ID: ") + 10, 40);
+  std::filesystem::create_directories("ids/.build-id/" + id.substr(0, 2));
+  Write(absl::StrCat("ids/.build-id/", id.substr(0, 2), "/", id.substr(2),
+                     ".debug"),
+        ReadFile("app.debug"));
+  EXPECT_EQ(Ours({"data", "--debug-file-directory=ids"}), expected);
+  Run(Split("objcopy --add-gnu-debuglink=app.debug app"));
+  EXPECT_EQ(Ours({"data"}), expected);
+
+  Run(Split(std::string(kLines) + "-O1 app.c -o other"));
+  EXPECT_TRUE(Fails({"generate", "app", "data", "--debug-binary=other"},
+                    "has the build id"));
+}
+
+TEST_F(Binaries, WhatCannotBeReadIsNamed) {
+  Run(Split("clang-22 -O2 -g -gsplit-dwarf -c " +
+            Write("app.c", bench::RandomProgram(1, 9))));
+  Run(Split("clang-22 app.o -o app"));
+  Record();
+  const std::string expected = Ours({"data"});
+  EXPECT_TRUE(Fails({"generate", "app.o", "data"}, "it is not linked"));
+  EXPECT_TRUE(
+      Fails({"generate", "data", "app"}, "not an ELF file: it is perf.data"));
+  EXPECT_TRUE(Fails({"generate", "app", "app"}, "not a trace: it is an ELF"));
+  EXPECT_TRUE(
+      Fails({"generate", Write("cut", ReadFile("app").substr(0, 9000)), "data"},
+            "is cut"));
+  EXPECT_TRUE(Fails({"generate", "--binary=app", "--binary=app.o", "data"},
+                    "given twice"));
+  EXPECT_TRUE(Fails({"generate", "app", "data", "-o", "app"},
+                    "would replace its input"));
+  // A later elfutils reads these two.
+  const auto expect_read_or_named = [&](const char* what) {
+    const ProgramResult result =
+        Slimprof({"generate", "--text", "app", "data"});
+    EXPECT_TRUE(result.status == 0 ? SameBytes(result.out, expected)
+                                   : Holds(result.err, what));
+  };
+  Run(Split("llvm-dwp-22 app.dwo -o package"));
+  std::filesystem::remove("app.dwo");
+  EXPECT_TRUE(Fails({"generate", "app", "data"}, "app.dwo\" cannot be found"));
+  std::filesystem::rename("package", "app.dwp");
+  expect_read_or_named("cannot read .dwp");
+  Run(Split("clang-22 -O2 -g app.c -o app"));
+  Run(Split("llvm-objcopy-22 --compress-debug-sections=zstd app"));
+  expect_read_or_named("compressed with zstd");
+}
+
+TEST_F(Binaries, VtableAccesses) {
+  Write("app.c",
+        "struct A { virtual int f(); };\nint A::f() { return 1; }\nA a;\nA* "
+        "volatile p = &a;\n"
+        "int main() {\n  for (;;) p->f();\n}\n");
+  Run(Split("clang++-22 -xc++ -O1 -g -no-pie app.c -o app"));
+  Record(false, 5);
+  const auto address = [symbols = Run({"nm", "app"})](const char* name) {
+    return std::stoull(symbols.substr(symbols.find(name) - 18, 16), nullptr,
+                       16);
+  };
+  const std::string line = absl::StrCat(
+      "1 0x2 [0x30]: PERF_RECORD_SAMPLE(IP, 0x4002): 4242/4242: 0x",
+      absl::Hex(address(" main\n")), " period: 1 addr: 0x",
+      absl::Hex(address(" _ZTV1A\n") + 16), "\n");
+  Write("loads", line + line);
+  ExpectLlvms(
+      "--data-access-perftrace=loads --extbinary-write-vtable-type-prof");
+  EXPECT_TRUE(
+      Holds(Ours({"script", "--data-access-perftrace=loads"}), "_ZTV1A:2"));
+}
+
+TEST_F(Binaries, TheFlagsOfMergeTheLinkAndTheLibrary) {
+  Build(kLines);
+  Record();
+  Out({"generate", "app", "data", "-o", "whole"});
+  const Words flags = {"--function=f1",
+                       "--scale=0.5",
+                       "-r",
+                       Write("map", "f4 f100\n"),
+                       "--convert-sample-profile-layout=flat",
+                       "--use-md5"};
+  EXPECT_TRUE(SameBytes(Out(Words{"generate", "app", "data"} + flags),
+                        Out(Words{"merge", "whole"} + flags)));
+  std::filesystem::create_symlink(BuiltProgram("slimprof"), "llvm-profgen");
+  EXPECT_EQ(Run(Split("./llvm-profgen --binary app --perfdata data "
+                      "--format=binary --output -")),
+            Out({"merge", "--binary", "whole"}));
+
+  GenerateReport report;
+  const Profile profile = Value(GenerateProfile(
+      "app", {{"data"}}, SortedVecBackend(), {.report = &report}));
+  EXPECT_TRUE(SameBytes(Value(SerializeProfile(profile)), ReadFile("whole")));
+  EXPECT_EQ(report.samples, 600);
+  EXPECT_EQ(report.used + report.dropped.at(0).samples, 600);
+}
+
+TEST_F(Binaries, InstrumentedCountsFindTheirNamesInTheProgram) {
+  Write("a.c",
+        "int f(int x) { return x > 1 && x < 5; }\nint main(int n, char** v) { "
+        "return f(n); }\n");
+  const std::string flags =
+      "clang-22 -fprofile-instr-generate -fcoverage-mapping -Wl,--build-id "
+      "a.c ";
+  Run(Split(flags + "-mllvm -profile-correlate=binary -o app"));
+  Run(Split("env LLVM_PROFILE_FILE=small ./app"));
+  Run(Split(
+      "llvm-profdata-22 merge --binary-file=app small small -j 1 -o theirs"));
+  EXPECT_TRUE(SameBytes(Out({"merge", "--binary-file=app", "small", "small"}),
+                        ReadFile("theirs")));
+  EXPECT_TRUE(Fails({"merge", "small"}, "give its program with --binary-file"));
+  Run(Split(flags + "-mllvm -profile-correlate=binary -O1 -o other"));
+  EXPECT_TRUE(
+      Fails({"merge", "--binary-file=other", "small"}, "it is from the build"));
+  Run(Split(flags + "-o plain"));
+  EXPECT_TRUE(Fails({"merge", "--binary-file=plain", "small"},
+                    "unable to correlate profile"));
+}
+
+}  // namespace
+}  // namespace slimprof::test
