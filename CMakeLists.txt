@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(slimprof VERSION 0.1.0 LANGUAGES CXX
-  DESCRIPTION "Storage engine and tools for sample profiles")
+  DESCRIPTION "Storage engine and tools for the profiles of PGO and coverage")
 
 option(SLIMPROF_BUILD_CLI "Build the slimprof program" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

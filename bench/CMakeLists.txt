@@ -49,6 +49,11 @@ if(LLVM_FOUND)
   target_compile_definitions(bench_suite PRIVATE SLIMPROF_BENCH_LLVM)
 endif()
 
+if(SLIMPROF_HAS_GENERATE)
+  add_executable(gate_tools gate_tools.cc)
+  target_link_libraries(gate_tools PRIVATE slimprof::generate slimprof_bench raw_profile random_program)
+endif()
+
 add_executable(profile_shape profile_shape.cc)
 target_link_libraries(profile_shape PRIVATE bench_common nlohmann_json::nlohmann_json)
 

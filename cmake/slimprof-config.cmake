@@ -1,4 +1,5 @@
-# Gives slimprof::slimprof and slimprof::conformance. COMPONENTS adds slimprof::bench and slimprof::llvm.
+# Gives slimprof::slimprof and slimprof::conformance. COMPONENTS adds slimprof::bench,
+# slimprof::generate and slimprof::llvm.
 include(CMakeFindDependencyMacro)
 find_dependency(absl)
 find_dependency(Threads)
@@ -22,6 +23,11 @@ foreach(slimprof_component IN LISTS slimprof_FIND_COMPONENTS)
     pkg_check_modules(libunwind REQUIRED QUIET IMPORTED_TARGET libunwind)
     include(${CMAKE_CURRENT_LIST_DIR}/slimprof-bench-targets.cmake)
     set(slimprof_bench_FOUND TRUE)
+  elseif(slimprof_component STREQUAL "generate" AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/slimprof-generate-targets.cmake)
+    pkg_check_modules(libdw REQUIRED QUIET IMPORTED_TARGET libdw)
+    find_dependency(zydis 4 CONFIG)
+    include(${CMAKE_CURRENT_LIST_DIR}/slimprof-generate-targets.cmake)
+    set(slimprof_generate_FOUND TRUE)
   elseif(slimprof_FIND_REQUIRED_${slimprof_component})
     set(slimprof_FOUND FALSE)
     set(slimprof_NOT_FOUND_MESSAGE "this installation has no component ${slimprof_component}")

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Gates each backend's memory on generated profiles against bench/heap_baseline.json.
+# Gates the memory of each backend, of merging and of generating against bench/heap_baseline.json.
 #
 #   scripts/check_heap.sh [--update] [--only=REGEX] [--bin=DIR] [--bench=PROGRAM]
 #
-# --update rewrites the baseline. --only selects rows by "WORKLOAD/BACKEND".
+# --update rewrites the baseline. --only selects rows by "WORKLOAD/BACKEND",
+# "instr/WORKLOAD" or "generate/WORKLOAD".
 # Without --bin it first makes a release build.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
@@ -12,7 +13,7 @@ for argument in "$@"; do
   case $argument in
     --update) update=1 ;;
     --only=* | --bin=* | --bench=*) declare "${argument#--}" ;;
-    *) sed -n '2,7s/^# \?//p' "$0" >&2 && exit 1 ;;
+    *) sed -n '2,8s/^# \?//p' "$0" >&2 && exit 1 ;;
   esac
 done
 [[ -z $update || -z $only ]] || { echo "error: --update takes no --only" >&2 && exit 1; }
@@ -45,6 +46,16 @@ done
 gate select --functions-from=functions cpp
 "$bin/gen_profile" --preset=fleet --functions=300 --inputs=80 fleet
 gate merge --merge fleet/*
+
+scopes=(instr/{coverage,pgo,suite,shards})
+if command -v clang-22 >/dev/null && [[ -f $bin/recorder.so ]]; then
+  scopes+=(generate/{lines,contexts})
+else
+  echo "Skipped: generate/*, which needs clang-22 and an x86-64 processor" >&2
+fi
+mapfile -t scopes < <(printf '%s\n' "${scopes[@]}" | grep -E "$only")
+[[ -n $update ]] || scopes+=(--baseline="$baseline")
+[[ $bench != "$bin/bench_read" ]] || "$bin/gate_tools" --recorder="$bin/recorder.so" "${scopes[@]}" | tee -a rows || failed=1
 
 [[ -s rows ]] || { echo "error: no row was measured" >&2 && exit 1; }
 [[ -z $update ]] || cp rows "$baseline"

@@ -36,6 +36,17 @@ mv "$work/elsewhere" "$work/prefix"
 printf 'main:30:1\n 1: 10\n 2: step:20\n  3: 20\n' | "$work/prefix/bin/slimprof" merge - -o "$work/app.prof"
 check_reader installed -DCMAKE_PREFIX_PATH="$work/prefix" -DREADER_GATE=ON
 ! ldd "$work/installed/reader" | grep tcmalloc || fail "the reader links the gate's allocator"
+! ldd "$work/installed/reader" | grep -E 'libdw|Zydis' || fail "the reader links the generator's libraries"
+
+echo "The generator, and the program under LLVM's names"
+build_project examples/generate generate -DCMAKE_PREFIX_PATH="$work/prefix"
+echo 'int main() {}' | c++ -g -no-pie -xc++ - -o "$work/app"
+nm "$work/app" | awk '$3 == "main" { print "  " $1 }' >"$work/trace"
+[[ $("$work/generate/generate" "$work"/{app,trace,made.prof}) == "1 of 1 samples used" ]] ||
+  fail "the generator does not use the sample"
+links=$work/prefix/libexec/slimprof
+"$links/llvm-profgen" --binary="$work/app" --perfscript="$work/trace" --output=- 2>/dev/null | cmp - "$work/made.prof"
+"$links/llvm-profdata" show --sample "$work/made.prof" >/dev/null
 
 echo "The reader's gate"
 gate() { "$work/installed/reader_gate" "$1" "$work/app.prof" main "$work/heap.json" "${@:2}" >/dev/null; }

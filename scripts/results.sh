@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures everything beside LLVM 22, and rewrites RESULTS.md and its plots. It
-# takes about half an hour, 16 GB of memory and 4 GB of disk. See --help.
+# takes about an hour, 16 GB of memory and 12 GB of disk. See --help.
 set -euo pipefail
 root=$(dirname "$0")/..
 

@@ -27,7 +27,7 @@ def instrumentation(files: Workloads) -> Row:
                 [program, "merge", f"-j={threads}", inputs, "-o", output])
             for tool, program, output, counts in (
                 ("llvm", LLVM, llvms, (2, 1)),
-                ("slimprof", SLIMPROF, ours, (64, 2, 1)))
+                ("slimprof", str(SLIMPROF), ours, (64, 2, 1)))
             for threads in counts}, SLOW_ROUNDS)
         # LLVM loses call targets of pgo, so only its counters can be equal.
         if not (counters_of(ours) == counters_of(llvms) if name == "pgo"

@@ -14,8 +14,8 @@ absl::Status AttributePlain(const Counts& counts, Sampled& sampled,
                             const Settings& settings, Draft& draft);
 void AttributeLineContexts(const Counts& counts, Sampled& sampled,
                            const Settings& settings, Draft& draft);
-void AttributeProbeContexts(const Counts& counts, Sampled& sampled,
-                            const Settings& settings, Draft& draft);
+absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,
+                                    const Settings& settings, Draft& draft);
 
 }  // namespace slimprof::internal::generate
 

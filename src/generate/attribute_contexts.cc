@@ -1,9 +1,11 @@
 // Profiles with calling contexts.
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 #include <utility>
 
+#include "base/parallel.h"
 #include "generate/attribute.h"
 #include "generate/scopes.h"
 #include "generate/tail_calls.h"
@@ -31,20 +33,23 @@ void EstimateCalls(Draft& draft) {
   });
 }
 
+// What the workers share. The mutex guards `sampled`, which reads as it is
+// asked.
+struct ProbeJob {
+  const Counts& counts;
+  Sampled& sampled;
+  const ContextLimits& limits;
+  std::optional<TailCalls> tail_calls = {};
+  std::mutex mutex = {};
+};
+
+// Drafts some keys on one thread. So small a draft stays in the cache.
 class ProbeContexts {
  public:
-  ProbeContexts(const Counts& counts, Sampled& sampled,
-                const ContextLimits& limits, Draft& draft)
-      : counts_(counts),
-        sampled_(sampled),
-        functions_(sampled.program().functions()),
-        probes_(*sampled.probes()),
-        limits_(limits),
-        draft_(draft) {
-    if (limits.infer_tail_calls)
-      tail_calls_.emplace(counts.branches, sampled.program(),
-                          limits.tail_calls);
-  }
+  explicit ProbeContexts(ProbeJob& job)
+      : job_(job), probes_(*job.sampled.probes()) {}
+
+  Draft TakeDraft() { return std::exchange(draft_, {}); }
 
   void AddKey(ContextId key, std::span<const Count> ranges,
               std::span<const Count> branches) {
@@ -56,11 +61,11 @@ class ProbeContexts {
       }
     }
     for (const Count& branch : branches) {
-      const program::Probe* const call = probes_.CallAt(branch.from);
+      const program::Probe* const call = FactsOf(branch.from).probe;
       if (call == nullptr) continue;
       Draft::Body& body = draft_[NodeOf(*call).id];
       body.Add({call->index}, branch.count);
-      const NameId callee = sampled_.CalleeAt(branch.to);
+      const NameId callee = FactsOf(branch.to).callee;
       if (callee != kNoName)
         body.AddTarget(call->location(), callee, branch.count);
     }
@@ -75,26 +80,29 @@ class ProbeContexts {
   void Start(ContextId key) {
     nodes_.clear();
     callers_.clear();
-    counts_.keys.GetFrames(key, frames_);
+    job_.counts.keys.GetFrames(key, frames_);
     last_call_ = kOutside;
     for (const ContextFrame& frame : frames_) {
       const Address call = Index(frame.name);
-      const CallFacts facts = FactsOf(call);
+      const Facts facts = FactsOf(call);
       AppendTailCalls(facts.function, callers_);
       AppendCall(facts.probe, callers_);
       last_call_ = call;
     }
   }
 
-  struct CallFacts {
+  struct Facts {
     const program::Function* function;
-    const program::Probe* probe;
+    const program::Probe* probe;  // Of a call.
+    NameId callee;
   };
-  CallFacts FactsOf(Address call) {
-    const auto [known, is_new] = calls_.try_emplace(call);
-    if (is_new)
-      known->second = {functions_.FunctionAt(call), probes_.CallAt(call)};
-    return known->second;
+  Facts FactsOf(Address address) {
+    const auto [known, is_new] = facts_.try_emplace(address);
+    if (!is_new) return known->second;
+    const std::scoped_lock lock(job_.mutex);
+    return known->second = {
+               job_.sampled.program().functions().FunctionAt(address),
+               probes_.CallAt(address), job_.sampled.CalleeAt(address)};
   }
 
   // Nothing is known of the callers of a call without a probe.
@@ -106,8 +114,8 @@ class ProbeContexts {
 
   void AppendTailCalls(const program::Function* callee,
                        std::vector<ContextFrame>& frames) {
-    if (!tail_calls_ || last_call_ == kOutside) return;
-    for (const Address jump : tail_calls_->Between(last_call_, callee))
+    if (!job_.tail_calls || last_call_ == kOutside) return;
+    for (const Address jump : job_.tail_calls->Between(last_call_, callee))
       AppendCall(FactsOf(jump).probe, frames);
   }
 
@@ -116,14 +124,13 @@ class ProbeContexts {
   }
 
   Node& NodeOf(const program::Probe& probe) {
-    const program::Function* const function =
-        functions_.FunctionAt(probe.address);
+    const program::Function* const function = FactsOf(probe.address).function;
     Node& node = nodes_[{probe.record, function}];
     if (node.id != kNoContext) return node;
     frames_ = callers_;
     AppendTailCalls(function, frames_);
     probes_.AppendFrames(probe.record, 0, frames_);
-    FinishContext(limits_, frames_);
+    FinishContext(job_.limits, frames_);
     node.id = draft_.Find(frames_);
     draft_[node.id].attributes |= IsInlined(probe) ? kWasInlined : 0;
     return node;
@@ -144,14 +151,10 @@ class ProbeContexts {
     if (IsInlined(probe)) AddCalls(draft_, node.id, count);
   }
 
-  const Counts& counts_;
-  Sampled& sampled_;
-  program::Functions& functions_;
+  ProbeJob& job_;
   const program::Probes& probes_;
-  const ContextLimits& limits_;
-  Draft& draft_;
-  std::optional<TailCalls> tail_calls_;
-  absl::flat_hash_map<Address, CallFacts> calls_;
+  Draft draft_;
+  absl::flat_hash_map<Address, Facts> facts_;
   // These three are of the current key.
   std::vector<ContextFrame> callers_;
   Address last_call_ = kOutside;
@@ -210,11 +213,30 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
   });
 }
 
-void AttributeProbeContexts(const Counts& counts, Sampled& sampled,
-                            const Settings& settings, Draft& draft) {
-  ProbeContexts contexts(counts, sampled, settings.contexts, draft);
-  for (const auto& [key, ranges, branches] : counts.ByKey())
-    contexts.AddKey(key, ranges, branches);
+absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,
+                                    const Settings& settings, Draft& draft) {
+  constexpr size_t kKeysPerTask = 256;
+  ProbeJob job{counts, sampled, settings.contexts};
+  if (job.limits.infer_tail_calls)
+    job.tail_calls.emplace(counts.branches, sampled.program(),
+                           job.limits.tail_calls);
+  const std::vector<Counts::Block> blocks = counts.ByKey();
+  const Work work{(blocks.size() + kKeysPerTask - 1) / kKeysPerTask,
+                  settings.common.threads, uint64_t{2} << 20U};
+  PerWorker<ProbeContexts> workers(work, job);
+  return RunTasks(
+      work,
+      [&](size_t worker, size_t task) {
+        const std::span<const Counts::Block> rest =
+            std::span(blocks).subspan(task * kKeysPerTask);
+        for (const auto& [key, ranges, branches] :
+             rest.first(std::min(rest.size(), kKeysPerTask)))
+          workers[worker].AddKey(key, ranges, branches);
+        return absl::OkStatus();
+      },
+      [&](size_t worker, size_t) {
+        return draft.Add(workers[worker].TakeDraft());
+      });
 }
 
 }  // namespace slimprof::internal::generate

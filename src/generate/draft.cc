@@ -1,6 +1,7 @@
 #include "generate/draft.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/errors.h"
 #include "storage/profile/tree_list.h"
@@ -68,6 +69,26 @@ Draft::Body& Draft::operator[](ContextId id) {
   Body& body = bodies_[Index(id)];
   body.exists = true;
   return body;
+}
+
+absl::Status Draft::Add(Draft other) {
+  ASSIGN_OR_RETURN(const std::vector<ContextId> ids,
+                   trie_->InternAll(other.trie(), {}));
+  while (bodies_.size() < trie_->size()) bodies_.emplace_back();
+  other.ForEachUpward([&](ContextId id, Body& more) {
+    Body& body = bodies_[Index(ids[Index(id)])];
+    if (!body.exists) return void(body = std::move(more));
+    body.total = SaturatingAdd(body.total, more.total);
+    body.head = SaturatingAdd(body.head, more.head);
+    body.attributes |= more.attributes;
+    for (const auto& [where, count] : more.lines) {
+      uint64_t& line = body.Line(where);
+      line = SaturatingAdd(line, count);
+    }
+    for (const auto& [where, callee, count] : more.targets)
+      body.AddTarget(where, callee, count);
+  });
+  return absl::OkStatus();
 }
 
 // Turns bodies into packed functions.

@@ -64,6 +64,9 @@ class Draft {
     }
   }
 
+  // Adds the lines, targets and totals of `other`, which has no vtables.
+  absl::Status Add(Draft other);
+
   // Each of these ends the draft. In the second, a vertex without a body has an
   // empty one.
   absl::StatusOr<SourcePtr> ToContexts(std::shared_ptr<const NameTable> names,

@@ -1,7 +1,6 @@
 #include "generate/estimate.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace slimprof::internal::generate {
 namespace {
@@ -30,7 +29,6 @@ std::vector<Address> FindBlocks(const program::Code& code,
 
 std::vector<Count> SpreadOverBlocks(std::span<const Count> samples,
                                     program::Program& program) {
-  if (std::getenv("XMAX") != nullptr) return {samples.begin(), samples.end()};
   std::vector<Count> ranges;
   const program::Piece* piece = nullptr;
   std::vector<Address> blocks;

@@ -98,7 +98,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
     if (!has_contexts) {
       RETURN_IF_ERROR(AttributePlain(counts, sampled, settings, draft));
     } else if (program.has_probes()) {
-      AttributeProbeContexts(counts, sampled, settings, draft);
+      RETURN_IF_ERROR(AttributeProbeContexts(counts, sampled, settings, draft));
     } else {
       AttributeLineContexts(counts, sampled, settings, draft);
     }

@@ -67,6 +67,7 @@ std::vector<TailCalls::Edge> TailCalls::FindChain(Address call, Function callee,
 // all.
 std::span<const Address> TailCalls::Between(Address call, Function callee) {
   if (!jumped_to_.contains(callee)) return {};
+  const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = chains_.try_emplace({call, callee});
   if (!is_new) return known->second;
   const std::vector<Edge> chain = FindChain(call, callee, {});

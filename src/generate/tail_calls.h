@@ -2,6 +2,7 @@
 #define SLIMPROF_GENERATE_TAIL_CALLS_H_
 
 #include <cstddef>
+#include <mutex>
 #include <span>
 #include <utility>
 #include <vector>
@@ -37,6 +38,7 @@ class TailCalls {
   absl::flat_hash_map<Address, std::vector<Edge>> calls_;
   absl::flat_hash_map<Function, std::vector<Edge>> jumps_;
   absl::flat_hash_set<Function> jumped_to_;
+  std::mutex mutex_;  // For Between(), which any thread may call.
   absl::flat_hash_map<Edge, std::vector<Address>> chains_;
 };
 
