@@ -8,7 +8,7 @@ option(SLIMPROF_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_WITH_LLVM "Build what needs LLVM 22, if it is found" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_WITH_GENERATE "Build the generator, if elfutils and Zydis are found" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_BUILD_SHARED "Make slimprof::slimprof a shared library" ${BUILD_SHARED_LIBS})
-option(SLIMPROF_PRECOMPILE "Precompile headers; needs the program and the tests" OFF)
+option(SLIMPROF_PRECOMPILE "Precompile headers" OFF)
 option(SLIMPROF_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -95,16 +95,18 @@ absl::Status GateMerge(const Settings& settings, const std::string& kind) {
 absl::Status GateGeneration(const Settings& settings, const std::string& kind) {
   const bool contexts = kind == "contexts";
   std::ofstream("app.c") << RandomProgram(1, 150);
-  RETURN_IF_ERROR(OutputOf({"clang-22", "-O2", "-g", "-fno-omit-frame-pointer",
-                            "-mno-omit-leaf-frame-pointer",
-                            contexts ? "-fpseudo-probe-for-profiling"
-                                     : "-fdebug-info-for-profiling",
-                            "app.c", "-o", "app"})
-                      .status());
-  RETURN_IF_ERROR(OutputOf({"env", "TRACE_DATA=trace", "TRACE_SAMPLES=4000",
-                            Cat("TRACE_STACKS=", contexts),
-                            "LD_PRELOAD=" + settings.recorder, "./app"})
-                      .status());
+  RETURN_IF_ERROR(
+      OutputOf({"/usr/bin/env", "clang-22", "-O2", "-g",
+                "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer",
+                contexts ? "-fpseudo-probe-for-profiling"
+                         : "-fdebug-info-for-profiling",
+                "app.c", "-o", "app"})
+          .status());
+  RETURN_IF_ERROR(
+      OutputOf({"/usr/bin/env", "TRACE_DATA=trace", "TRACE_SAMPLES=4000",
+                Cat("TRACE_STACKS=", contexts),
+                "LD_PRELOAD=" + settings.recorder, "./app"})
+          .status());
   return Gate(settings, {"generate/" + kind, {"app.c"}}, [] {
     return GenerateProfile("app", {{"trace"}}, ArenaBackend());
   });

@@ -1,6 +1,9 @@
 # Precompiles the headers from outside that most sources read. It halves the
-# time of Clang's builds in CI, but hides a missing include, so GCC's goes without.
+# time of a build in CI, but hides a missing include, so the first goes without.
 function(slimprof_precompile owner)
+  if(NOT TARGET ${owner})
+    return()
+  endif()
   set(users ${ARGN})
   list(FILTER users EXCLUDE REGEX "^<")
   list(FILTER ARGN INCLUDE REGEX "^<")

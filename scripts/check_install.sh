@@ -87,7 +87,8 @@ linked=$(nm -C "$work/readme" | grep -oE 'slimprof::[A-Za-z]+Backend\(\)' | sort
 echo "FetchContent, as a shared library, with nothing but the library's dependencies"
 git clone --quiet . "$work/origin"
 git -C "$work/origin" checkout --quiet -B fetched
-check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" -DBUILD_SHARED_LIBS=ON --no-warn-unused-cli \
+check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" -DBUILD_SHARED_LIBS=ON \
+  -DSLIMPROF_PRECOMPILE=ON --no-warn-unused-cli \
   -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,nlohmann_json,LLVM}=ON
 ! grep -q tcmalloc "$work/fetched/CMakeCache.txt" || fail "FetchContent looks for more than it needs"
 shared=$(ldd "$work/fetched/reader" | awk '$1 ~ /^libslimprof\.so\.[0-9]/ { print $3 }')

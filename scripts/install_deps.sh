@@ -12,7 +12,7 @@ declare -A groups=(
            zlib1g-dev libbz2-dev liblzma-dev libzstd-dev nlohmann-json3-dev libdw-dev libzydis-dev"
   [bench]="libbenchmark-dev libgoogle-perftools-dev libunwind-dev libprotozero-dev jq"
   [results]="python3 python3-matplotlib time llvm-22 llvm-22-dev clang-22
-             libclang-rt-22-dev linux-perf valgrind libgtest-dev libgmock-dev libstdc++-12-dev
+             libclang-rt-22-dev linux-perf valgrind libstdc++-12-dev
              libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
   [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3"
   [judges]="golang-go? chromium? linux-perf?"

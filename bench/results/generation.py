@@ -68,7 +68,8 @@ def built(files: Workloads, name: str, flags: str) -> Path:
         run(["cmake", "-S", ROOT, "-B", build, "-G", "Ninja",
              "-DCMAKE_CXX_COMPILER=clang++-22", f"-DCMAKE_CXX_FLAGS={flags}",
              "-DSLIMPROF_PRECOMPILE=ON", "-DSLIMPROF_BUILD_BENCH=OFF",
-             "-DSLIMPROF_WITH_LLVM=OFF", "-DSLIMPROF_WITH_GENERATE=OFF"])
+             "-DSLIMPROF_BUILD_TESTS=OFF", "-DSLIMPROF_WITH_LLVM=OFF",
+             "-DSLIMPROF_WITH_GENERATE=OFF"])
         run(["cmake", "--build", build, "--target", "slimprof_cli",
              "--parallel", str(os.cpu_count())])
     return build / "bin" / "slimprof"

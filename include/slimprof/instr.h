@@ -110,7 +110,7 @@ absl::StatusOr<InstrProfile> MergeInstrProfiles(
 
 struct InstrWriteOptions {
   bool text = false;
-  // 7, 9, 11, 12 or 13. With 0, the inputs' versions decide.
+  // 7, or 9 to 13. With 0, the inputs' versions decide.
   uint32_t indexed_version = 0;
   // Leaves out the functions that never ran.
   bool sparse = false;

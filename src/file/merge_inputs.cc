@@ -165,12 +165,12 @@ absl::Status NoInputsError(const InputFlags& flags,
   const char* separator = ": ";
   for (const WeightedFile& directory : named) {
     absl::StrAppend(&message, std::exchange(separator, "; "), "the directory ",
-                    PrintablePath(directory.name), " has no file to merge");
+                    PrintablePath(directory.name), " has no file to read");
   }
   if (named.empty()) {
     message +=
         flags.list_file.empty()
-            ? "; see slimprof merge --help"
+            ? "; see --help"
             : ": the list " + PrintablePath(flags.list_file) + " is empty";
   }
   return InvalidArgument(message);

@@ -62,6 +62,7 @@ class TraceCounter {
       (has_contexts ? with_contexts_ : without_contexts_) = stream.name();
       return absl::OkStatus();
     }
+    matcher_.Start(stream.path());
     for (SampleCounter& counter : counters_)
       counter.trace_weight = input.weight;
     const trace::TraceOptions options{
@@ -117,7 +118,9 @@ class TraceCounter {
          std::initializer_list<std::pair<const char*, WideSum>>{
              {"of other processes", of_other_processes_},
              {"outside the binary's code",
-              samples_ - of_other_processes_ - in_binary},
+              samples_ - of_other_processes_ - in_binary - tally_.uncertain},
+             {"that may be of another program at the same addresses",
+              tally_.uncertain},
              {"without branches",
               report.from_addresses ? 0 : tally_.only_address},
              {"without a call stack",
@@ -145,13 +148,25 @@ class TraceCounter {
           " of its addresses in ", binary,
           " are not those of an instruction; it is a trace of another build");
     }
-    if (tally.with_stack + tally.without_stack + tally.only_address != 0)
+    if (tally.contested + tally.uncertain != 0) {
+      Warn(warn_, name, ": another program has the addresses of ", binary,
+           " too, and the samples do not tell which process they are of; give "
+           "perf.data itself, or "
+           "add --show-task-events and the field pid to perf script");
+    }
+    if (tally.with_stack + tally.without_stack + tally.only_address != 0) {
+      if (facts.maps_binary) return absl::OkStatus();
+      Warn(warn_, name, ": it has no mapping of ", binary,
+           ", so any sample at the addresses of that is taken for its own; "
+           "give perf script --show-mmap-events");
       return absl::OkStatus();
+    }
     for (const trace::MappedFile& file : facts.files) {
-      if (facts.maps_binary || !matcher_.IsOtherBuild(file)) continue;
+      const std::string other = matcher_.OtherBuildOf(file);
+      if (facts.maps_binary || other.empty()) continue;
       return InvalidArgument(
           name, ": its ", PrintablePath(file.path), " has the build id ",
-          absl::BytesToHexString(file.build_id), ", but ", binary, " has ",
+          absl::BytesToHexString(other), ", but ", binary, " has ",
           absl::BytesToHexString(program_.image().file().build_id()));
     }
     useless_.push_back(
@@ -174,6 +189,14 @@ class TraceCounter {
       return Cat("it has no sample of the process ", *settings_.common.pid);
     if (tally.in_prologue != 0)
       return "all its samples of the binary are in a prologue or epilogue";
+    if (tally.uncertain != 0)
+      return "none of its samples is certain to be of " + program_.name();
+    if (facts.maps_binary && facts.with_stacks != 0 &&
+        facts.unmapped > facts.samples / 2) {
+      return "its call stacks are in no mapping, as when perf script prints "
+             "file offsets for them; "
+             "give perf.data itself, or perf script -G";
+    }
     const std::string files = ListSampledFiles(facts);
     return Cat(
         facts.maps_binary ? "it has no samples in " : "it has no mapping of ",

@@ -61,6 +61,10 @@ absl::Status CheckCoverage(const Counts& counts, program::Program& program,
     return FailedPrecondition(
         "the traces have no range or branch in the code of ", program.name());
   if (all != 0 && unknown == all) {
+    if (!program.debug().missing_units().empty())
+      return FailedPrecondition(
+          program.name(),
+          ": the .dwo files of all the code that was sampled are missing");
     return FailedPrecondition(
         program.name(),
         ": the code that was sampled has no debug information; build it with "

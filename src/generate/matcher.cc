@@ -1,5 +1,7 @@
 #include "generate/matcher.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <string_view>
@@ -12,6 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+
+WideSum Nanoseconds(const timespec& time) {
+  return (WideSum{static_cast<uint64_t>(time.tv_sec)} * 1000000000) +
+         time.tv_nsec;
+}
 
 // Linux adds this to the path of a file that has been replaced.
 std::string WithoutDeleted(const std::string& path) {
@@ -34,18 +41,38 @@ bool Matcher::HasName(const std::string& path) const {
          (name == own.filename() || name == real.filename());
 }
 
-bool Matcher::IsOtherBuild(const trace::MappedFile& file) const {
+void Matcher::Start(const std::string& path) {
+  struct stat info = {};
+  const bool is_file =
+      path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode);
+  trace_time_ = is_file ? Nanoseconds(info.st_mtim) : 0;
+  by_file_.clear();
+}
+
+// Where the trace has none, the file that ran may still be there to tell.
+std::string Matcher::BuildIdOf(const trace::MappedFile& file) const {
+  struct stat info = {};
+  if (!file.build_id.empty() || !file.path.starts_with('/') ||
+      stat(file.path.c_str(), &info) != 0 || info.st_ino != file.inode ||
+      Nanoseconds(info.st_ctim) >= trace_time_)
+    return file.build_id;
+  const auto mapped = program::ElfFile::Open(file.path);
+  return mapped.ok() ? (*mapped)->build_id() : "";
+}
+
+std::string Matcher::OtherBuildOf(const trace::MappedFile& file) const {
   const std::string& id = image_.file().build_id();
-  return !id.empty() && !file.build_id.empty() &&
-         !program::SameBuildId(id, file.build_id) && HasName(file.path);
+  if (id.empty() || !HasName(file.path)) return "";
+  std::string other = BuildIdOf(file);
+  return program::SameBuildId(id, other) ? "" : other;
 }
 
 bool Matcher::Matches(const trace::MappedFile& file) {
   const std::string& id = image_.file().build_id();
   if (!id.empty() && !file.build_id.empty())
     return program::SameBuildId(id, file.build_id);
-  const auto [known, is_new] = by_path_.try_emplace(file.path);
-  if (!is_new) return known->second;
+  const auto [known, is_new] = by_file_.try_emplace({file.path, file.inode});
+  if (!is_new || !OtherBuildOf(file).empty()) return known->second;
   if (HasName(file.path) || SameFile(file.path, image_.file().path()))
     return known->second = true;
   // The binary may be a copy, under another name, of a file that is still

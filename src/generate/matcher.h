@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/counts.h"
 #include "generate/settings.h"
 #include "trace/trace.h"
 
@@ -18,22 +20,27 @@ class Matcher {
   Matcher(const program::Image& image, const Settings& settings)
       : image_(image), settings_(settings) {}
 
+  // For the mappings of another trace, which is at `path`.
+  void Start(const std::string& path);
   // As trace::Mapping::bias.
   std::optional<uint64_t> BiasOf(const trace::MappedFile& file,
                                  const trace::Mapping& mapping,
                                  bool executable = true);
-  // Whether `file` has the binary's name, and another build id.
-  bool IsOtherBuild(const trace::MappedFile& file) const;
+  // The build id of `file` if it has the binary's name and another id. Else
+  // empty.
+  std::string OtherBuildOf(const trace::MappedFile& file) const;
 
  private:
   bool Matches(const trace::MappedFile& file);
+  std::string BuildIdOf(const trace::MappedFile& file) const;
   bool HasName(const std::string& path) const;
   uint64_t KernelBias(const trace::MappedFile& file,
                       const trace::Mapping& mapping) const;
 
   const program::Image& image_;
   const Settings& settings_;
-  absl::flat_hash_map<std::string, bool> by_path_;
+  WideSum trace_time_ = 0;  // When it was last written, if it is a file.
+  absl::flat_hash_map<std::pair<std::string, uint64_t>, bool> by_file_;
 };
 
 }  // namespace slimprof::internal::generate

@@ -1,5 +1,7 @@
 #include "generate/sample_counter.h"
 
+#include <algorithm>
+
 namespace slimprof::internal::generate {
 
 void SampleTally::Add(const SampleTally& other) {
@@ -7,6 +9,8 @@ void SampleTally::Add(const SampleTally& other) {
   in_prologue += other.in_prologue;
   without_stack += other.without_stack;
   only_address += other.only_address;
+  contested += other.contested;
+  uncertain += other.uncertain;
   leaf_outside += other.leaf_outside;
   fitting += other.fitting;
   stray += other.stray;
@@ -21,6 +25,7 @@ inline Address SampleCounter::Translate(uint64_t address,
   const trace::Window& window = locator.Find(address);
   const uint64_t offset = address + window.bias - base_;
   if (!window.in_binary || offset >= size_) return kOutside;
+  is_contested_ |= window.contested;
   const program::Instruction instruction =
       code_.At(static_cast<Address>(offset));
   if (instruction.exists()) [[likely]] {
@@ -31,17 +36,34 @@ inline Address SampleCounter::Translate(uint64_t address,
   return kOutside;
 }
 
+bool SampleCounter::BranchesFit() const {
+  return !jumps_.empty() && std::ranges::all_of(jumps_, [this](Jump jump) {
+    return jump.from == kOutside ||
+           code_.At(jump.from).kind() != program::Kind::kPlain;
+  });
+}
+
 void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
   const uint64_t weight = Saturate(WideSum{sample.weight} * trace_weight);
+  const uint64_t fitting = tally.fitting;
+  const uint64_t stray = tally.stray;
+  is_contested_ = false;
   jumps_.clear();
   for (const trace::Branch branch : sample.branches) {
     const Jump jump{Translate(branch.from, locator),
                     Translate(branch.to, locator)};
     if ((jump.from & jump.to) != kOutside) jumps_.push_back(jump);
   }
-  if (sample.branches.empty()) {
-    const Address address = Translate(sample.ip, locator);
-    if (address == kOutside) return;
+  const Address address =
+      sample.branches.empty() ? Translate(sample.ip, locator) : kOutside;
+  if (is_contested_) {
+    const bool fits = tally.stray == stray && BranchesFit();
+    (fits ? tally.contested : tally.uncertain) += sample.weight;
+    tally.fitting = fitting;
+    tally.stray = stray;
+    if (!fits) return;
+  }
+  if (address != kOutside) {
     tally.only_address += sample.weight;
     addresses.Add(0, address, 0, weight);
   }
@@ -50,8 +72,8 @@ void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
     tally.without_stack += sample.weight;
   } else {
     stack_.clear();
-    for (const uint64_t address : sample.stack)
-      stack_.push_back(Translate(address, locator));
+    for (const uint64_t frame : sample.stack)
+      stack_.push_back(Translate(frame, locator));
     if (!unwinder_.Start(stack_)) {
       tally.in_prologue += sample.weight;
       return;

@@ -18,6 +18,10 @@ struct SampleTally {
   WideSum in_prologue = 0;
   WideSum without_stack = 0;
   WideSum only_address = 0;
+  // At contested addresses: those whose branches fit the binary, and the
+  // others.
+  WideSum contested = 0;
+  WideSum uncertain = 0;
   WideSum leaf_outside = 0;  // Though the newest branch led into the binary.
   // Not samples, but addresses in the binary's code: those that begin an
   // instruction, and the others.
@@ -48,12 +52,14 @@ class alignas(128) SampleCounter final : public trace::SampleSink {
 
  private:
   Address Translate(uint64_t address, trace::Locator& locator);
+  bool BranchesFit() const;
 
   const program::Code& code_;
   uint64_t base_;
   Address size_;
   bool ignore_stacks_;
   Unwinder unwinder_;
+  bool is_contested_ = false;  // Of the current sample.
   std::vector<Jump> jumps_;
   std::vector<Address> stack_;
 };

@@ -62,6 +62,12 @@ class Reader {
       RETURN_IF_ERROR(ReadList(key, /*branches=*/false));
       RETURN_IF_ERROR(ReadList(key, /*branches=*/true));
     }
+    if (stray_ > fitting_) {
+      return InvalidArgument(name_, ": most of its addresses in ",
+                             program_.name(),
+                             " are not those of an instruction; it is of "
+                             "another build, or see --use-offset");
+    }
     if (outside_ != 0) {
       Warn(warn_, name_, ": ", outside_, " of its ", ranges_,
            " ranges are not in the code of ", program_.name(),
@@ -114,6 +120,10 @@ class Reader {
       const Count entry{key, ToAddress(from), ToAddress(to),
                         Saturate(WideSum{count} * weight_)};
       ranges_ += branches ? 0 : 1;
+      for (const Address end : {entry.from, entry.to}) {
+        if (end != kOutside)
+          ++(program_.code().At(end).exists() ? fitting_ : stray_);
+      }
       if (entry.to != kOutside && (branches || entry.from <= entry.to)) {
         (branches ? counts_.branches : counts_.ranges).push_back(entry);
       } else if (!branches) {
@@ -187,6 +197,9 @@ class Reader {
   Counts& counts_;
   size_t ranges_ = 0;
   size_t outside_ = 0;
+  // Addresses that begin an instruction, and others in the code.
+  size_t fitting_ = 0;
+  size_t stray_ = 0;
 };
 
 }  // namespace

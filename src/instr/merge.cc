@@ -37,16 +37,18 @@ class Kinds {
                      const WarningHandler& warn) {
     const uint64_t flags = file.properties.flags;
     const bool has_records = file.record_count != 0;
-    const bool counts_edges = has_records && (flags & kIr) != 0;
+    const bool counts_edges =
+        has_records && ((flags & kIr) != 0 || file.edge_flags);
+    const uint64_t edges = file.edge_flags.value_or(flags);
     const Marks marks = {
         file.marked_front_end,
         (flags & kIr) != 0,
         (flags & kEntryOnly) != 0,
         (flags & (kEntryFirst | kLoopEntries)) != 0,
-        counts_edges && (flags & kEntryFirst) != 0,
-        counts_edges && (flags & kEntryFirst) == 0,
-        counts_edges && (flags & kLoopEntries) != 0,
-        counts_edges && (flags & kLoopEntries) == 0,
+        counts_edges && (edges & kEntryFirst) != 0,
+        counts_edges && (edges & kEntryFirst) == 0,
+        counts_edges && (edges & kLoopEntries) != 0,
+        counts_edges && (edges & kLoopEntries) == 0,
         has_records && (flags & kIr) == 0,
         (flags & kIr) != 0,
         has_records && (flags & kByteCounters) != 0,

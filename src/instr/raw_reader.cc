@@ -187,7 +187,7 @@ class RawReader {
     return absl::OkStatus();
   }
 
-  // The first header's flags are the file's.
+  // The first header's flags are the file's, but any profile may bring traces.
   absl::Status NoteKind() {
     uint64_t& flags = file_.properties.flags;
     if (file_.version == 0) {
@@ -196,14 +196,16 @@ class RawReader {
     }
     file_.version = std::max(file_.version, version_);
     file_.oldest_version = std::min(file_.oldest_version, version_);
-    if ((flags & flags_ & kIr) != 0 &&
-        ((flags ^ flags_) & (kEntryFirst | kLoopEntries)) != 0) {
+    const uint64_t edges = flags_ & (kEntryFirst | kLoopEntries);
+    if ((flags_ & kIr) != 0 &&
+        std::exchange(file_.edge_flags, edges).value_or(edges) != edges) {
       return InvalidArgument(
           input_.name(), ": byte ", OffsetOf(rest_),
-          ": this profile counts other edges than the first "
-          "in the file; build all parts with the same flags");
+          ": this profile counts other edges than one before "
+          "it in the file; build all parts with the same flags");
     }
-    if (flags != flags_ && file_.warnings.empty()) {
+    flags |= flags_ & kTemporal;
+    if (((flags ^ flags_) & ~kTemporal) != 0 && file_.warnings.empty()) {
       file_.warnings.push_back(
           Cat(input_.name(), ": byte ", OffsetOf(rest_),
               ": this profile is instrumented in another way than the first "

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -137,6 +138,9 @@ struct InstrFile {
   uint32_t version = 0;
   uint32_t oldest_version = 0;
   bool marked_front_end = false;  // By `:fe`, in text.
+  // The flags that decide which edges are counted, of any IR profile in a raw
+  // file.
+  std::optional<uint64_t> edge_flags = {};
   // These two also count what a merge has left out of `table`.
   uint64_t size = 0;
   size_t record_count = 0;

@@ -46,10 +46,10 @@ WriteOrder::WriteOrder(const Sum& sum, const WriteSettings& settings) {
 }
 
 absl::Status CheckIndexedVersion(uint32_t version) {
-  if (std::ranges::count(std::array{7U, 9U, 11U, 12U, 13U}, version) != 0)
+  if (version == 7 || (version >= 9 && version <= kNewestIndexedVersion))
     return absl::OkStatus();
   return InvalidArgument("the indexed version ", version,
-                         " is not one of 7, 9, 11, 12, 13");
+                         " is not 7, or from 9 to 13");
 }
 
 absl::Status Write(const Sum& sum, Output& output,

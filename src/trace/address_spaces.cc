@@ -54,8 +54,12 @@ void AddressSpaces::Insert(uint64_t time, uint32_t number, Image& image) {
       // The binary does not give way to another process's file, nor to the huge
       // pages that a program copies its code into.
       if (last.bias && !mapping.bias &&
-          (last.pid != mapping.pid || mapping.anonymous))
+          (last.pid != mapping.pid || mapping.anonymous)) {
+        if (!mapping.anonymous && mapping.file != last.file &&
+            !uses.back().contested)
+          uses.push_back({time, uses.back().mapping, /*contested=*/true});
         continue;
+      }
     }
     uses.push_back({time, number});
   }
@@ -70,8 +74,8 @@ void AddressSpaces::Exec(uint64_t time, uint32_t pid) {
   processes_[pid].push_back(std::make_unique<Image>(Image{time}));
 }
 
-const Mapping* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
-                                     Search& search) const {
+const AddressSpaces::Use* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
+                                                Search& search) const {
   const auto process = processes_.find(pid);
   if (process == processes_.end()) return nullptr;
   bool is_own = true;  // What a parent does after the fork changes nothing.
@@ -99,7 +103,7 @@ const Mapping* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
         search.end = std::min(search.end, segment.end);
         if (const Use* use =
                 in_force(segment.uses, [](Use u) { return u.since; }))
-          return &mappings_[use->mapping];
+          return use;
       }
     }
     time = image->since;
@@ -111,11 +115,13 @@ const Mapping* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
 Window AddressSpaces::Find(uint32_t pid, uint64_t time,
                            uint64_t address) const {
   Search search{address};
-  const Mapping* mapping = FindIn(pid, time, search);
-  if (mapping == nullptr) mapping = FindIn(kKernel, time, search);
+  const Use* use = FindIn(pid, time, search);
+  if (use == nullptr) use = FindIn(kKernel, time, search);
   Window window{search.begin, search.end - search.begin, search.since,
                 search.until};
-  if (mapping == nullptr) return window;
+  if (use == nullptr) return window;
+  const Mapping* const mapping = &mappings_[use->mapping];
+  window.contested = use->contested;
   window.file = mapping->file;
   window.in_binary = mapping->bias.has_value();
   window.bias = mapping->bias.value_or(0);

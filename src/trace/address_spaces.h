@@ -40,6 +40,9 @@ struct Window {
   uint64_t until = 0;
   uint32_t file = kNoFile;
   bool in_binary = false;
+  // Another process has since mapped another file here, and the sample may be
+  // its.
+  bool contested = false;
   uint64_t bias = 0;
 };
 
@@ -58,6 +61,7 @@ class AddressSpaces {
   struct Use {
     uint64_t since;
     uint32_t mapping;
+    bool contested = false;
   };
   // Addresses that have had the same mappings.
   struct Segment {
@@ -75,7 +79,7 @@ class AddressSpaces {
 
   Image& Current(uint32_t pid);
   void Insert(uint64_t time, uint32_t mapping, Image& image);
-  const Mapping* FindIn(uint32_t pid, uint64_t time, Search& search) const;
+  const Use* FindIn(uint32_t pid, uint64_t time, Search& search) const;
 
   std::vector<Mapping> mappings_;
   absl::flat_hash_map<uint32_t, std::vector<std::unique_ptr<Image>>> processes_;

@@ -167,6 +167,8 @@ class PerfDataReader {
         const std::string_view id = body.Take(24, kWhat);
         if ((misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 && body.ok())
           event.file.build_id = id.substr(4, static_cast<uint8_t>(id[0]));
+        if (event.file.build_id.empty() && body.ok())
+          event.file.inode = Load<uint64_t>(&id[8]);
         const uint32_t protection = body.U32(kWhat);
         body.U32(kWhat);
         // Old kernels, and perf for the kernel itself, leave it 0.

@@ -118,7 +118,7 @@ class BatchReader {
     const bool known = fields.pid != kAnyProcess && spaces_.Knows(fields.pid);
     const Sample sample{
         .pid = known ? fields.pid : kAnyProcess,
-        .stated_pid = fields.pid_is_certain ? fields.pid : kAnyProcess,
+        .stated_pid = known || fields.pid_is_certain ? fields.pid : kAnyProcess,
         .time = time_,
         .weight = std::exchange(weight_, 1),
         .ip = ip,

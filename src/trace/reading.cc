@@ -46,15 +46,15 @@ Reading::Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
 
 void Reading::Map(uint64_t time, Mapping mapping, MappedFile file,
                   bool for_any_process) {
-  if (for_any_process && options_.pid && mapping.pid != kKernel &&
-      mapping.pid != *options_.pid)
-    return;
+  const bool is_wanted = !for_any_process || mapping.pid == kKernel ||
+                         options_.pid.value_or(mapping.pid) == mapping.pid;
   const auto [known, is_new] = files_.try_emplace(
       {file.path, file.build_id}, static_cast<uint32_t>(facts_.files.size()));
   mapping.file = known->second;
   mapping.anonymous = file.path.starts_with("//anon") ||
                       file.path.starts_with("/anon_hugepage");
-  if (options_.bias_of) mapping.bias = options_.bias_of(file, mapping);
+  if (options_.bias_of && is_wanted)
+    mapping.bias = options_.bias_of(file, mapping);
   facts_.maps_binary |= mapping.bias.has_value();
   if (is_new) facts_.files.push_back(std::move(file));
   spaces_.Map(time, mapping, for_any_process);

@@ -186,6 +186,7 @@ std::optional<MappingLine> ParseMappingLine(std::string_view line) {
       id.size() > 2 && id.starts_with('<'))
     result.file.build_id =
         absl::HexStringToBytes(ToAbsl(id.substr(1, id.size() - 2)));
+  result.file.inode = ParseWhole(TakeWord(rest), 10).value_or(0);
   rest = line.substr(close + 3);
   result.executable = TakeWord(rest).find('x') != std::string_view::npos;
   result.file.path = std::string(absl::StripAsciiWhitespace(ToAbsl(rest)));

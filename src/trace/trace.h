@@ -46,6 +46,7 @@ class SampleSink {
 struct MappedFile {
   std::string path;
   std::string build_id = {};  // As bytes. Empty if the trace does not tell.
+  uint64_t inode = 0;         // Of its first mapping, if the trace tells.
   uint64_t samples = 0;       // By the address of each.
 };
 

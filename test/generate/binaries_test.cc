@@ -248,6 +248,8 @@ TEST_F(Binaries, InstrumentedCountsFindTheirNamesInTheProgram) {
       "llvm-profdata-22 merge --binary-file=app small small -j 1 -o theirs"));
   EXPECT_TRUE(SameBytes(Out({"merge", "--binary-file=app", "small", "small"}),
                         ReadFile("theirs")));
+  EXPECT_TRUE(
+      Holds(Out({"check", "--binary-file=app", "small"}), "ok, 2 functions"));
   EXPECT_TRUE(Fails({"merge", "small"}, "give its program with --binary-file"));
   Run(Split(flags + "-mllvm -profile-correlate=binary -O1 -o other"));
   EXPECT_TRUE(

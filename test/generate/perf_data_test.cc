@@ -85,6 +85,8 @@ TEST_F(PerfData, FilesPipesDirectoriesAndCompressedRecords) {
   Write("all/one/data", file_.AsFile());
   EXPECT_EQ(Ours({"all/one"}), expected_);
   EXPECT_EQ(Ours({"all"}), expected_);
+  EXPECT_TRUE(
+      Fails(Split("generate app all -o all/one/data.1"), "a part of a trace"));
   EXPECT_TRUE(Holds(Out({"info", "all/one"}), "directory"));
 }
 

@@ -129,6 +129,35 @@ TEST_F(Script, AddressesAloneGiveEachBlockTheMeanOfItsSamples) {
   EXPECT_TRUE(Holds(result.out, " 1: 8\n 2: 8\n 3: 8\n 4: 0\n 5: 0\n"));
 }
 
+TEST_F(Script, AnotherProgramAtTheSameAddressesIsNotTakenForTheBinary) {
+  Build(std::string(kLines) + "-no-pie -O1", 5, 12);
+  std::filesystem::rename("app", "other");
+  Record(false, 100, "./other");
+  const std::string other =
+      absl::StrReplaceAll(ReadFile("script"), {{"4242/4242", "7/7"}});
+  Build(std::string(kLines) + "-no-pie");
+  Record(false, 100);
+  const ProgramResult result = Slimprof(
+      {"generate", "--text", "app", Write("both", ReadFile("script") + other)});
+  EXPECT_EQ(result.out, Ours({"script"}));
+  EXPECT_TRUE(Holds(result.err, "--show-task-events"));
+  EXPECT_TRUE(Fails({"generate", "app", Write("a", other), "--pid=1"},
+                    "no mapping of app in the process 1"));
+}
+
+TEST_F(Script, TheFileThatRanTellsItsBuildAndIsNotReplaced) {
+  std::filesystem::create_directory("new");
+  Write("app.c", ReadFile("app.c") + "int more;\n");
+  Run(Split(std::string(kLines) + kFrames + "app.c -o new/app"));
+  Write("later", script_);
+  EXPECT_TRUE(Fails(Split("generate new/app later"), "has the build id"));
+  EXPECT_TRUE(Fails(Split("generate app script -o new/app"),
+                    "would replace an ELF file"));
+  Out(Split("generate app script --skip-symbolization -o counts"));
+  Build(std::string(kLines) + "-O0", 2, 40);
+  EXPECT_TRUE(Fails(Split("generate app counts"), "of another build"));
+}
+
 TEST_F(Script, SamplesWithoutBranchesAreDroppedIfOthersHaveThem) {
   const std::string last = script_.substr(script_.rfind("\n ") + 1, 17) + "\n";
   const ProgramResult result =

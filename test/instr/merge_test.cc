@@ -95,6 +95,11 @@ TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
   EXPECT_TRUE(
       Fails({"merge", "ir", raw("entry", kIr | kEntryFirst)}, "other edges"));
   EXPECT_TRUE(Fails({"merge", "entry", "ir"}, "ir: the counters"));
+  Write("libraries", ReadFile("fe") + ReadFile("ir"));
+  EXPECT_TRUE(Fails({"merge", "libraries", "entry"}, "other edges"));
+  EXPECT_TRUE(
+      Fails({"merge", Write("all", ReadFile("libraries") + ReadFile("entry"))},
+            "other edges"));
   EXPECT_TRUE(Holds(Warnings({"merge", "ir", raw("bytes", kIr | kOneByte)}),
                     "one-byte"));
 }
@@ -152,6 +157,8 @@ TEST_F(Merging, ContentDecidesUnlessTheProgramIsCalledLlvmProfdata) {
   EXPECT_TRUE(Fails(
       {"merge", "--failure-mode=warn", "samples", "run"},
       "samples is a sample profile, and run is an instrumentation profile"));
+  EXPECT_TRUE(Holds(Slimprof({"merge", "run", "-"}, kPlain).err,
+                    "- is a sample profile"));
   EXPECT_EQ(Text({"--sparse", "samples"}), kPlain);
   EXPECT_TRUE(
       Holds(Warnings({"merge", "--scale=2", "run"}), "--scale is ignored"));

@@ -70,6 +70,8 @@ TEST_F(Reading, OneByteCountersBitmapsAndStamps) {
                  10,
                  kTemporal}
           .Bytes());
+  EXPECT_TRUE(Holds(Brief({Write("both", ReadFile("a") + ReadFile("t"))}),
+                    " early,late, "));
   EXPECT_EQ(Brief({"--weighted-input=3,t"}),
             ":temporal_prof_traces 1 1 3 early,late, early 1 1 15 late 1 1 3 "
             "no 1 1 0");
@@ -210,7 +212,7 @@ TEST_F(Reading, TheLibraryLooksUpIteratesMergesAndWrites) {
   ASSERT_OK(WriteInstrProfile(sum, output, {.sparse = true}));
   EXPECT_EQ(Value(ReadInstrProfile(Write("b", output.bytes()))).size(), 2);
   EXPECT_ERROR(WriteInstrProfile(sum, output, {.indexed_version = 8}),
-               "7, 9, 11");
+               "from 9 to 13");
   EXPECT_ERROR(MergeInstrProfiles({{"a"}, {Write("c", "\x81rforpl\xff")}}),
                "no profile can be merged", "c: invalid");
   EXPECT_ERROR(ReadInstrProfile(Write("c", "")), "empty raw profile file");

@@ -34,6 +34,12 @@ TEST_F(Reports, TopAddsUpTheHashesOfAName) {
   EXPECT_EQ(Out({"top", "--folded", "a"}), "g 70\na.cc:f() 30\n");
 }
 
+TEST_F(Reports, ASecondRoundSuggestsItsFlag) {
+  WriteWords("a", ":csir f 1152921504606846977 1 500");
+  EXPECT_TRUE(Holds(Warnings({"top", "a"}), "give --cs"));
+  EXPECT_TRUE(Holds(Out({"top", "--cs", "--strict", "a"}), "500 100.00%  f"));
+}
+
 TEST_F(Reports, DiffTellsChangedCodeFromChangedCounts) {
   WriteWords("old",
              "up 1 1 10 down 1 1 60 edited 1 1 20 gone 1 1 10 woke 1 1 0");

@@ -107,7 +107,7 @@ TEST_F(InstrVersusLlvm, CountersStopAtTheCap) {
 TEST_F(InstrVersusLlvm, OlderVersionsHoldTheSameCounts) {
   REQUIRE_PROGRAM("llvm-profdata-16");
   Write("a", SmallProgram().Bytes());
-  for (const std::string version : {"7", "9", "11", "12", "13"}) {
+  for (const std::string version : {"7", "9", "10", "11", "12", "13"}) {
     Out({"merge", "a", "-o", "b", "--indexed-version=" + version});
     EXPECT_EQ(
         Run({version.size() == 1 ? "llvm-profdata-16" : "llvm-profdata-22",

@@ -106,6 +106,9 @@ class Dispatcher final : public Command {
       const auto listed = ListInputs(
           {.operands = operands.words, .is_one_input = IsTraceDirectory},
           output_path(), [](std::string_view) {});
+      // The variant tells of a missing file in its own way.
+      if (absl::IsInvalidArgument(listed.status()) && !operands.words.empty())
+        return listed.status();
       for (const WeightedFile& file :
            listed.value_or(std::vector<WeightedFile>()))
         paths.push_back(file.name);
@@ -130,17 +133,23 @@ class Dispatcher final : public Command {
         "\nnote: Perhaps you forgot to use the --sample option?");
   }
 
-  // A pipe is read only while nothing else has told.
+  // A pipe must be kept in memory, so past a budget one is read only while
+  // nothing
+  // else has told.
   absl::Status FindKind(Words paths) {
     const size_t files =
         std::ranges::stable_partition(paths, IsRegular).begin() - paths.begin();
     std::string first;
-    for (size_t i = 0; i < paths.size() && (i < files || !kind_); ++i) {
+    constexpr size_t kMostKeptBytes = size_t{8} << 20U;
+    size_t kept = 0;
+    for (size_t i = 0; i < paths.size() && (kept < kMostKeptBytes || !kind_);
+         ++i) {
       std::optional<ProfileKind> kind;
       if (i < files) {
         kind = KindOfFile(paths[i]);
       } else if (const auto input = OpenAndKeep(paths[i]); input.ok()) {
         kind = KindOf((*input)->bytes());
+        kept += (*input)->bytes().size();
       }
       if (!kind || (kind == ProfileKind::kTrace && !variants_.trace)) continue;
       if (!kind_) first = paths[i];

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -65,10 +66,11 @@ class Generate final : public MergingCommand {
     std::vector<TraceInput> traces;
     for (const auto& [path, weight] : inputs_.files) {
       traces.push_back({path, weight});
-      read.insert(read.end(), {path, path + "/data"});
+      read.push_back(path);
     }
     RETURN_IF_ERROR(unsymbolized_ ? ProtectFrom("profile", read)
                                   : CheckMergeFlags(read));
+    RETURN_IF_ERROR(ProtectUnnamedInputs());
     CompleteSettings();
     if (unsymbolized_) {
       ASSIGN_OR_RETURN(const std::unique_ptr<Output> output, OpenResult({}));
@@ -121,6 +123,27 @@ class Generate final : public MergingCommand {
     ASSIGN_OR_RETURN(inputs_.files,
                      ListInputs(flags, output_path(), console().warn()));
     return absl::OkStatus();
+  }
+
+  // Debug files and the parts of a trace are read without being named.
+  absl::Status ProtectUnnamedInputs() const {
+    const std::filesystem::path output = output_path();
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(output, error))
+      return absl::OkStatus();
+    const absl::StatusOr<InputPtr> old = Input::Open(output, /*unpack=*/false);
+    const bool is_part =
+        (output.filename() == "data" ||
+         (output.stem() == "data" &&
+          output.extension().string().find_first_not_of(".0123456789") ==
+              std::string::npos)) &&
+        IsTraceDirectory(
+            std::filesystem::absolute(output, error).parent_path());
+    if (!is_part && !(old.ok() && (*old)->bytes().starts_with("\177ELF")))
+      return absl::OkStatus();
+    return InvalidArgument(PrintablePath(output_path()),
+                           ": the profile would replace ",
+                           is_part ? "a part of a trace" : "an ELF file");
   }
 
   void CompleteSettings() {

@@ -1,5 +1,7 @@
 #include "cli/generate/profgen_flags.h"
 
+#include "base/errors.h"
+
 namespace slimprof::internal::cli {
 namespace {
 
@@ -10,7 +12,9 @@ void AddLimit(Flags& flags, std::string_view spec, size_t* limit,
       spec,
       [limit](std::string_view text) {
         *limit = generate::kUnlimited;
-        return text == "-1" ? absl::OkStatus() : ParseValue(text, *limit);
+        if (text == "-1" || ParseValue(text, *limit).ok())
+          return absl::OkStatus();
+        return InvalidArgument(Quote(text), " is neither a count nor -1");
       },
       help);
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <functional>
 #include <map>
 
 #include "base/errors.h"
@@ -55,6 +57,7 @@ class Check final : public InstrCommand {
         ListInputs({operands.words}, output_path(), console().warn()));
     const bool alone = files.size() == 1 && operands.words[0] == files[0].name;
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
+    ASSIGN_OR_RETURN(program_, correlation());
     std::vector<Verdict> verdicts;
     verdicts.reserve(files.size());
     for (const WeightedFile& file : files) verdicts.push_back({file.name});
@@ -96,7 +99,7 @@ class Check final : public InstrCommand {
     const absl::StatusOr<InputPtr> input = OpenInput(verdict.path);
     if (!input.ok()) return verdict.Fail("unreadable", input.status());
     instr::Collector collector(**input, catalog_, /*for_sum=*/false, file);
-    if (const absl::Status status = instr::ReadInstrFile(collector);
+    if (const absl::Status status = instr::ReadInstrFile(collector, program_);
         !status.ok()) {
       const bool sound =
           absl::IsUnimplemented(status) || absl::IsFailedPrecondition(status);
@@ -121,7 +124,7 @@ class Check final : public InstrCommand {
       count += CountOf(file.table, record);
     verdict.count = Saturate(count);
     verdict.functions = file.record_count;
-    if (count == 0)
+    if (std::ranges::all_of(file.table.counters, std::logical_not()))
       verdict.warnings.emplace_back("no-counts",
                                     path + ": every counter is zero");
     for (const auto& [what, found, wanted] :
@@ -164,6 +167,7 @@ class Check final : public InstrCommand {
   uint64_t min_functions_ = 0;
   uint64_t min_count_ = 0;
   bool json_ = false;
+  const instr::Correlation* program_ = nullptr;
   instr::Sum names_;
   instr::Catalog catalog_{names_};
 };

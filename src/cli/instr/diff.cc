@@ -114,6 +114,8 @@ class Diff final : public InstrCommand {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
     ASSIGN_OR_RETURN(const auto before, ReadSum(operands.words[0]));
     ASSIGN_OR_RETURN(const auto after, ReadSum(operands.words[1]));
+    if (!cs_)
+      SuggestCs(operands.words[1], after->table(), after->properties().flags);
     const ShareChanges changes = Compare(*before, *after, cs_);
     WarnIfSaturated(console().warn(), operands.words[0], changes.old_total);
     WarnIfSaturated(console().warn(), operands.words[1], changes.new_total);

@@ -1,28 +1,60 @@
 #include "cli/instr/instr_command.h"
 
+#include <algorithm>
+
 #include "base/errors.h"
+#include "cli/generate/commands.h"
 #include "instr/overlap.h"
 
 namespace slimprof::internal::cli {
 
-instr::MergeSettings InstrCommand::merge_settings() {
-  return {.common = {.threads = threads(),
-                     .warn = console().warn(),
-                     .progress = console().progress()},
-          .open = [this](const std::string& path) { return OpenInput(path); }};
+void InstrCommand::DefineShared(Flags& flags) {
+  flags.Add("binary-file=ELF", &program_,
+            "The program, for -profile-correlate=binary");
+}
+
+absl::StatusOr<const instr::Correlation*> InstrCommand::correlation() {
+  if (!program_.empty() && correlation_ == nullptr) {
+    RETURN_IF_ERROR(ProtectFrom("output", {program_}));
+    ASSIGN_OR_RETURN(correlation_, ReadCorrelation(program_));
+  }
+  return correlation_.get();
+}
+
+void InstrCommand::SuggestCs(const std::string& path,
+                             const instr::RecordTable& table, uint64_t flags) {
+  if (table.records.empty() ||
+      std::ranges::any_of(table.records, [flags](const instr::Record& record) {
+        return instr::IsOfClass(record, flags, /*cs=*/false);
+      }))
+    return;
+  console().Warn(PrintablePath(path),
+                 ": it has only context-sensitive records; give --cs");
+}
+
+absl::StatusOr<instr::MergeSettings> InstrCommand::merge_settings() {
+  ASSIGN_OR_RETURN(const instr::Correlation* const program, correlation());
+  return instr::MergeSettings{
+      .common = {.threads = threads(),
+                 .warn = console().warn(),
+                 .progress = console().progress()},
+      .correlation = program,
+      .open = [this](const std::string& path) { return OpenInput(path); }};
 }
 
 absl::Status InstrCommand::ReadFile(const std::string& path,
                                     instr::LoneFile& file) {
   ASSIGN_OR_RETURN(const InputPtr input, OpenInput(path));
-  RETURN_IF_ERROR(instr::ReadLoneFile(*input, file));
+  ASSIGN_OR_RETURN(const instr::Correlation* const program, correlation());
+  RETURN_IF_ERROR(instr::ReadLoneFile(*input, file, program));
   for (const std::string& warning : file.file.warnings) console().Warn(warning);
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<instr::Sum>> InstrCommand::ReadSum(
     const std::string& path) {
-  return instr::LoadSum(path, merge_settings());
+  ASSIGN_OR_RETURN(const instr::MergeSettings settings, merge_settings());
+  return instr::LoadSum(path, settings);
 }
 
 WideSum CountOf(const instr::RecordTable& table, const instr::Record& record) {

@@ -19,7 +19,13 @@ class InstrCommand : public Command {
  protected:
   explicit InstrCommand(std::string_view operands) : operands_(operands) {}
 
-  instr::MergeSettings merge_settings();
+  // Null without --binary-file.
+  absl::StatusOr<const instr::Correlation*> correlation();
+
+  absl::StatusOr<instr::MergeSettings> merge_settings();
+  // Warns if `table` has only records that --cs would take.
+  void SuggestCs(const std::string& path, const instr::RecordTable& table,
+                 uint64_t flags);
   // The records as the file has them.
   absl::Status ReadFile(const std::string& path, instr::LoneFile& file);
   // With equal keys added up.
@@ -28,10 +34,12 @@ class InstrCommand : public Command {
  private:
   // The rest of the help is that of the variant for samples.
   CommandHelp Help() const final { return {.operands = operands_}; }
-  void DefineShared(Flags& /*flags*/) final {}
+  void DefineShared(Flags& flags) final;
   absl::Status CheckShared() const override { return absl::OkStatus(); }
 
   std::string_view operands_;
+  std::string program_;
+  std::shared_ptr<const instr::Correlation> correlation_;
 };
 
 // What a record's counters add up to. Pseudo counts are none.

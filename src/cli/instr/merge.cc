@@ -4,7 +4,6 @@
 
 #include "base/errors.h"
 #include "cli/framework/regex.h"
-#include "cli/generate/commands.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/supplement.h"
@@ -36,7 +35,7 @@ class Merge final : public InstrCommand {
     flags.Add("sparse", &write_.common.sparse,
               "Leave out the functions that never ran");
     flags.Add("indexed-version=N", &version_,
-              "7, 9, 11, 12 or 13, for an older compiler");
+              "7, or 9 to 13, for an older compiler");
     flags.Add("write-prev-version", &write_.keep_vtable_sites);
     flags.Add("keep-vtable-symbols", &keep_vtable_names_,
               "Keep the names of vtables");
@@ -44,8 +43,6 @@ class Merge final : public InstrCommand {
               "Cut each trace here (10000)");
     flags.Add("temporal-profile-trace-reservoir-size=N", &max_traces_,
               "Keep the first N traces (100)");
-    flags.Add("binary-file=ELF", &program_,
-              "The program, for -profile-correlate=binary");
     flags.Add("supplement-instr-with-sample=FILE", &samples_file_,
               "Raise cold functions that are busy in FILE");
     flags.Add("suppl-min-size-threshold=N", &rule_.min_counters,
@@ -89,8 +86,7 @@ class Merge final : public InstrCommand {
 
   absl::Status Run(const Operands& /*operands*/) override {
     RETURN_IF_ERROR(ProtectFrom(
-        "profile",
-        {inputs_.inputs.list_file, renames_file_, samples_file_, program_}));
+        "profile", {inputs_.inputs.list_file, renames_file_, samples_file_}));
     RETURN_IF_ERROR(ChooseFormat());
     ASSIGN_OR_RETURN(instr::MergeSettings settings, MakeSettings());
     bool output_failed = false;
@@ -156,15 +152,11 @@ class Merge final : public InstrCommand {
       return InvalidArgument(
           "--supplement-instr-with-sample takes one input, without a weight");
     }
-    instr::MergeSettings settings = merge_settings();
+    ASSIGN_OR_RETURN(instr::MergeSettings settings, merge_settings());
     settings.common.failure_mode = inputs_.failure_mode;
     settings.keep_vtable_names = keep_vtable_names_;
     settings.max_trace_length = max_trace_length_;
     settings.max_traces = max_traces_;
-    if (!program_.empty()) {
-      ASSIGN_OR_RETURN(correlation_, ReadCorrelation(program_));
-      settings.correlation = correlation_.get();
-    }
     if (!renames_file_.empty()) {
       ASSIGN_OR_RETURN(settings.renames,
                        ReadRenames(renames_file_, console().warn()));
@@ -207,8 +199,7 @@ class Merge final : public InstrCommand {
   bool keep_vtable_names_ = false;
   uint64_t max_trace_length_ = instr::MergeSettings().max_trace_length;
   uint64_t max_traces_ = instr::MergeSettings().max_traces;
-  std::string program_;
-  std::shared_ptr<const instr::Correlation> correlation_;
+
   std::string samples_file_;
   SupplementRule rule_;
   // These are refused.

@@ -24,6 +24,8 @@ class Top final : public InstrCommand {
       return InvalidArgument("give --folded or --json, not both");
     instr::LoneFile lone;
     RETURN_IF_ERROR(ReadFile(operands.words[0], lone));
+    if (!cs_)
+      SuggestCs(operands.words[0], lone.file.table, lone.file.properties.flags);
     const NamePool& names = lone.names.names();
     const auto counts = CountsByName(
         lone.file.table, lone.file.properties.flags, names.size(), cs_);
