@@ -54,7 +54,10 @@ class NamePool final : public NameTable {
     return entries_[Index(id)].text != nullptr;
   }
   std::optional<NameId> Find(NameRef name) const override;
-  Guid GuidAt(NameId id) const override { return guids().values[Index(id)]; }
+  Guid GuidAt(NameId id) const override {
+    const Guids* const kept = guids_.Peek();
+    return kept != nullptr ? kept->values[Index(id)] : NameTable::GuidAt(id);
+  }
   uint64_t HeapBytes() const override;
 
   NameRef Get(NameId id) const {

@@ -157,8 +157,10 @@ TEST_F(Merging, ContentDecidesUnlessTheProgramIsCalledLlvmProfdata) {
   EXPECT_TRUE(Fails(
       {"merge", "--failure-mode=warn", "samples", "run"},
       "samples is a sample profile, and run is an instrumentation profile"));
-  EXPECT_TRUE(Holds(Slimprof({"merge", "run", "-"}, kPlain).err,
-                    "- is a sample profile"));
+  const ProgramResult piped =
+      Slimprof({"merge", "--failure-mode=warn", "run", "-"}, kPlain);
+  EXPECT_EQ(piped.out, "");
+  EXPECT_TRUE(Holds(piped.err, "error: the inputs are of mixed kinds: run is"));
   EXPECT_EQ(Text({"--sparse", "samples"}), kPlain);
   EXPECT_TRUE(
       Holds(Warnings({"merge", "--scale=2", "run"}), "--scale is ignored"));

@@ -133,36 +133,40 @@ class Dispatcher final : public Command {
         "\nnote: Perhaps you forgot to use the --sample option?");
   }
 
-  // A pipe must be kept in memory, so past a budget one is read only while
-  // nothing
-  // else has told.
+  // A pipe must be kept in memory, so one is read only while nothing else has
+  // told. The others are checked when their turn comes.
   absl::Status FindKind(Words paths) {
     const size_t files =
         std::ranges::stable_partition(paths, IsRegular).begin() - paths.begin();
-    std::string first;
-    constexpr size_t kMostKeptBytes = size_t{8} << 20U;
-    size_t kept = 0;
-    for (size_t i = 0; i < paths.size() && (kept < kMostKeptBytes || !kind_);
-         ++i) {
+    for (size_t i = 0; i < paths.size() && (i < files || !kind_); ++i) {
       std::optional<ProfileKind> kind;
       if (i < files) {
         kind = KindOfFile(paths[i]);
       } else if (const auto input = OpenAndKeep(paths[i]); input.ok()) {
         kind = KindOf((*input)->bytes());
-        kept += (*input)->bytes().size();
       }
-      if (!kind || (kind == ProfileKind::kTrace && !variants_.trace)) continue;
-      if (!kind_) first = paths[i];
-      if (kind_.value_or(*kind) != *kind) {
-        return InvalidArgument(
-            "the inputs are of mixed kinds: ", PrintablePath(first), " is ",
-            kKindNames[static_cast<size_t>(*kind_)], ", and ",
-            PrintablePath(paths[i]), " is ",
-            kKindNames[static_cast<size_t>(*kind)]);
+      if (kind_) {
+        RETURN_IF_ERROR(CheckKind(paths[i], kind));
+      } else if (kind != ProfileKind::kTrace || variants_.trace) {
+        kind_ = kind;
+        first_of_kind_ = paths[i];
       }
-      kind_ = kind;
     }
+    if (!kind_ || files == paths.size()) return absl::OkStatus();
+    CheckInputsWith([this](const std::string& path, const Input& input) {
+      return CheckKind(path, KindOf(input.bytes()));
+    });
     return absl::OkStatus();
+  }
+
+  absl::Status CheckKind(const std::string& path,
+                         std::optional<ProfileKind> kind) const {
+    if (!kind || kind == kind_ || kind == ProfileKind::kTrace)
+      return absl::OkStatus();
+    return InvalidArgument(
+        "the inputs are of mixed kinds: ", PrintablePath(first_of_kind_),
+        " is ", kKindNames[static_cast<size_t>(*kind_)], ", and ",
+        PrintablePath(path), " is ", kKindNames[static_cast<size_t>(*kind)]);
   }
 
   // For inputs that are all empty or unreadable.
@@ -190,6 +194,7 @@ class Dispatcher final : public Command {
 
   Variants variants_;
   std::optional<ProfileKind> kind_;
+  std::string first_of_kind_;
 };
 
 }  // namespace

@@ -85,6 +85,7 @@ absl::Status Command::RunOther(Command& other, const Operands& operands) const {
   other.threads_ = threads_;
   other.console_ = console_;
   other.kept_inputs_ = kept_inputs_;
+  other.check_input_ = check_input_;
   RETURN_IF_ERROR(other.CheckShared());
   return other.Run(operands);
 }
@@ -95,8 +96,15 @@ absl::StatusOr<InputPtr> Command::OpenAndKeep(const std::string& path) {
 
 absl::StatusOr<InputPtr> Command::OpenInput(const std::string& path) const {
   const auto kept = kept_inputs_.find(path);
-  return kept != kept_inputs_.end() ? kept->second
-                                    : Input::Open(path, /*unpack=*/true);
+  if (kept != kept_inputs_.end()) return kept->second;
+  ASSIGN_OR_RETURN(InputPtr input, Input::Open(path, /*unpack=*/true));
+  if (const absl::Status refusal =
+          check_input_ ? check_input_(path, *input) : absl::OkStatus();
+      !refusal.ok()) {
+    console_->Veto(refusal);
+    return refusal;
+  }
+  return input;
 }
 
 InputPtr Command::KeptInput(const std::string& path) const {

@@ -1,10 +1,12 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_COMMAND_H_
 #define SLIMPROF_CLI_FRAMEWORK_COMMAND_H_
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "cli/framework/console.h"
@@ -48,6 +50,10 @@ class Command {
   absl::StatusOr<InputPtr> OpenAndKeep(const std::string& path);
   absl::StatusOr<InputPtr> OpenInput(const std::string& path) const;
 
+  // An input that `check` refuses when it is opened makes the command fail.
+  using InputCheck =
+      std::function<absl::Status(const std::string& path, const Input&)>;
+  void CheckInputsWith(InputCheck check) { check_input_ = std::move(check); }
   // Null unless `path` has been kept.
   InputPtr KeptInput(const std::string& path) const;
 
@@ -74,6 +80,7 @@ class Command {
   int threads_ = 0;
   std::shared_ptr<Console> console_;
   std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;
+  InputCheck check_input_;
 };
 
 // Writes help or a version to standard output.

@@ -33,7 +33,9 @@ class Console {
   // Empty unless standard error is a terminal.
   ProgressHandler progress();
 
-  // An error once --strict has met a warning.
+  // Makes the command fail, though its work may get past `failure`.
+  void Veto(const absl::Status& failure);
+  // An error after Veto(), or once --strict has met a warning.
   absl::Status CheckStrict() const;
   void EndStrict() { strict_ = false; }
 
@@ -44,7 +46,8 @@ class Console {
   void PrintLine(std::string_view line);
 
   bool strict_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  absl::Status veto_;
   std::atomic<bool> warned_ = false;
   bool bar_shown_ = false;
   Clock::time_point next_draw_;
