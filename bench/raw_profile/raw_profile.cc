@@ -54,7 +54,8 @@ std::string NameBlocks(const RawProfile& profile) {
   std::string names;
   for (size_t count = 0; const RawFunction& function : profile.functions) {
     names += (names.empty() ? "" : "\1") + function.name;
-    if (++count % 1000 != 0 && count != profile.functions.size()) continue;
+    ++count;
+    if (count % 1000 != 0 && count != profile.functions.size()) continue;
     uLongf size = compressBound(names.size());
     std::string packed(size, '\0');
     compress(reinterpret_cast<Bytef*>(packed.data()), &size,

@@ -53,7 +53,8 @@ absl::StatusOr<InputPtr> Input::Open(const std::string& path, bool unpack) {
   return Map(file, path);
 }
 
-absl::StatusOr<InputPtr> Input::Map(const Descriptor& file, const std::string& name) {
+absl::StatusOr<InputPtr> Input::Map(const Descriptor& file,
+                                    const std::string& name) {
   struct stat info = {};
   if (fstat(file.number(), &info) != 0) return file.LastError();
   std::shared_ptr<Input> input(new Input(name));

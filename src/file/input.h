@@ -36,7 +36,8 @@ class Input {
   // standard input. With `unpack`, it unpacks what is compressed.
   static absl::StatusOr<InputPtr> Open(const std::string& path, bool unpack);
   // Maps all of a regular file that is open, and not empty.
-  static absl::StatusOr<InputPtr> Map(const Descriptor& file, const std::string& name);
+  static absl::StatusOr<InputPtr> Map(const Descriptor& file,
+                                      const std::string& name);
   static InputPtr FromBytes(std::string bytes, const std::string& name);
   static InputPtr FromBlock(HeapBlock bytes, const std::string& name);
   // As FromBytes(), but it unpacks what is compressed.

@@ -35,8 +35,9 @@ void CodeSizes::AddCode(program::Program& program,
   absl::flat_hash_map<ContextId, uint32_t> by_scope;
   for (const program::AddressRange range : function.ranges) {
     // As in LLVM, a function counts once for each unit that describes it.
- const auto copies = static_cast<uint32_t>(program.debug().CopiesAt(range.begin));
-program.code().ForEach(range,
+    const auto copies =
+        static_cast<uint32_t>(program.debug().CopiesAt(range.begin));
+    program.code().ForEach(range,
                            [&](Address at, program::Instruction instruction) {
                              by_scope[program.functions().PlaceOf(at).scope] +=
                                  copies * instruction.size();

@@ -174,8 +174,7 @@ absl::Status ContextMoves::Decode(uint32_t profile, FunctionTree& tree) {
 absl::StatusOr<SourcePtr> ContextMoves::Result() {
   std::vector<ContextId> callees;
   const auto trie = std::make_shared<ContextTrie>();
-  const auto list =
-      std::make_shared<TreeList>(Tables{source_.tables().names, trie});
+  auto list = std::make_shared<TreeList>(Tables{source_.tables().names, trie});
   FunctionTree tree;
   for (std::vector<std::pair<ContextId, ContextId>> open = {{}};
        !open.empty();) {

@@ -24,8 +24,8 @@ std::optional<Access> ParseAccess(std::string_view line) {
   const size_t at = line.find(kMark);
   if (at == std::string_view::npos) return std::nullopt;
   Access access;
-  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): any will
-  // do.
+  // perf prints no number that is too large for its field.
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   if (std::sscanf(std::string(line.substr(at + kMark.size())).c_str(),
                   "%" SCNu32 "/%*u: %" SCNx64 " period: %*u addr: %" SCNx64,
                   &access.pid, &access.instruction, &access.data) != 3)

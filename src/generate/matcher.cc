@@ -72,9 +72,9 @@ bool Matcher::Matches(const trace::MappedFile& file) {
   if (!id.empty() && !file.build_id.empty())
     return program::SameBuildId(id, file.build_id);
   const auto [known, is_new] = by_file_.try_emplace({file.path, file.inode});
-  if (!is_new || !OtherBuildOf(file).empty()) return known->second;
-  if (HasName(file.path) || SameFile(file.path, image_.file().path()))
-    return known->second = true;
+  if (!is_new) return known->second;
+  if (HasName(file.path)) return known->second = OtherBuildOf(file).empty();
+  if (SameFile(file.path, image_.file().path())) return known->second = true;
   // The binary may be a copy, under another name, of a file that is still
   // there.
   if (id.empty() || !file.path.starts_with('/')) return false;

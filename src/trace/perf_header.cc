@@ -72,11 +72,10 @@ absl::Status PerfHeader::Read(const Input& file) {
                     ": the file is cut in its list of events");
   uint64_t id_bytes_allowed = uint64_t{64} << 20U;
   for (size_t at = 0; at + entry_size <= entries.size(); at += entry_size) {
-    const std::string_view entry =
-        entries.substr(at, entry_size);
-    const std::string_view ids = part(Field<uint64_t>(entry, entry_size - 16),
-                            std::min(id_bytes_allowed,
-                                     Field<uint64_t>(entry, entry_size - 8)));
+    const std::string_view entry = entries.substr(at, entry_size);
+    const std::string_view ids = part(
+        Field<uint64_t>(entry, entry_size - 16),
+        std::min(id_bytes_allowed, Field<uint64_t>(entry, entry_size - 8)));
     id_bytes_allowed -= ids.size();
     AddEvent(entry.substr(0, entry_size - 16), ids);
   }
@@ -91,7 +90,8 @@ absl::Status PerfHeader::Read(const Input& file) {
         (feature != kBuildIdFeature && feature != kEventNamesFeature))
       continue;
     const std::string_view entry = part(place, 16);
-    const std::string_view bytes = part(Field<uint64_t>(entry, 0), Field<uint64_t>(entry, 8));
+    const std::string_view bytes =
+        part(Field<uint64_t>(entry, 0), Field<uint64_t>(entry, 8));
     lacks_features |=
         entry.size() < 16 || bytes.size() < Field<uint64_t>(entry, 8);
     AddFeature(feature, bytes);

@@ -1,6 +1,5 @@
 #include "trace/perf_records.h"
 
-
 #include <algorithm>
 #include <cstring>
 
@@ -18,19 +17,23 @@ constexpr uint32_t kCompressed2 = 83;
 
 }  // namespace
 
-absl::StatusOr<std::string_view> RecordReader::First(std::string_view bytes) const {
+absl::StatusOr<std::string_view> RecordReader::First(
+    std::string_view bytes) const {
   if (bytes.size() < kRecordHeaderBytes) return std::string_view();
   const auto size = Load<uint16_t>(bytes.data() + 6);
   if (size < kRecordHeaderBytes)
-    return DataLoss(file_.name(), ": byte ", offset_, ": a record has the size ", size);
+    return DataLoss(file_.name(), ": byte ", offset_,
+                    ": a record has the size ", size);
   return bytes.substr(0, size <= bytes.size() ? size : 0);
 }
 
 absl::StatusOr<std::string_view> RecordReader::NextStored() {
-  const std::string_view data = file_.bytes().substr(0, end_ == 0 ? SIZE_MAX : end_);
+  const std::string_view data =
+      file_.bytes().substr(0, end_ == 0 ? SIZE_MAX : end_);
   offset_ = std::min<uint64_t>(next_, data.size());
   const std::string_view rest = data.substr(offset_);
-  if (released_ < offset_) file_.Release(data.substr(released_, offset_ - released_));
+  if (released_ < offset_)
+    file_.Release(data.substr(released_, offset_ - released_));
   released_ = offset_;
   PrefetchAhead(rest);
   std::string_view record;
@@ -39,7 +42,8 @@ absl::StatusOr<std::string_view> RecordReader::NextStored() {
     ASSIGN_OR_RETURN(record, First(rest));
   }
   next_ += record.size();
-  is_cut_ = record.empty() && (next_ != data.size() || data.size() < end_ || !unpacked_.empty());
+  is_cut_ = record.empty() &&
+            (next_ != data.size() || data.size() < end_ || !unpacked_.empty());
   return record;
 }
 
@@ -49,10 +53,12 @@ absl::StatusOr<std::string_view> RecordReader::NextUnpacked() {
     unpacked_.remove_prefix(record.size());
     if (!record.empty() || !may_unpack_more_) return record;
     buffer_.resize(size_t{192} << 10U);  // A record has less than 64 KiB.
-    if (!unpacked_.empty()) std::memmove(buffer_.data(), unpacked_.data(), unpacked_.size());
+    if (!unpacked_.empty())
+      std::memmove(buffer_.data(), unpacked_.data(), unpacked_.size());
     Flow flow{packed_, std::span(buffer_).subspan(unpacked_.size())};
-    RETURN_IF_ERROR(WithPrefix(Cat(file_.name(), ": byte ", offset_, ": a compressed record"),
-                               decoder_->Step(flow).status()));
+    RETURN_IF_ERROR(WithPrefix(
+        Cat(file_.name(), ": byte ", offset_, ": a compressed record"),
+        decoder_->Step(flow).status()));
     unpacked_ = {buffer_.data(), buffer_.size() - flow.out.size()};
     packed_ = flow.in;
     may_unpack_more_ = !packed_.empty() || flow.out.empty();
@@ -83,7 +89,7 @@ absl::StatusOr<std::string_view> RecordReader::Next() {
     if (type == kAuxTrace && body.size() >= 8)
       payload = Load<uint64_t>(body.data());
     next_ = SaturatingAdd(next_, payload);
-return record;
+    return record;
   }
 }
 

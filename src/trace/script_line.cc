@@ -138,8 +138,9 @@ bool ParseBranches(std::string_view text, std::vector<Branch>& branches) {
   const char* const end = text.data() + text.size();
   for (const char* at = text.data(); at < end;) {
     Branch branch;
-    if (!TakeAddress(at, branch.from) || *at++ != '/' ||
-        !TakeAddress(at, branch.to) ||
+    if (!TakeAddress(at, branch.from) || *at != '/') return false;
+    ++at;
+    if (!TakeAddress(at, branch.to) ||
         (*at != '/' && static_cast<unsigned char>(*at) > ' '))
       return false;
     branches.push_back(branch);

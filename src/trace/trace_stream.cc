@@ -1,6 +1,5 @@
 #include "trace/trace_stream.h"
 
-
 #include <array>
 #include <filesystem>
 #include <utility>
@@ -30,14 +29,14 @@ bool IsPerfDirectory(const std::string& path) {
 
 absl::StatusOr<TraceStream> TraceStream::Open(const std::string& path,
                                               InputPtr bytes) {
-  
   TraceStream stream;
   stream.path_ = IsPerfDirectory(path) ? path + "/data" : path;
   stream.name_ = PrintablePath(stream.path_);
   stream.bytes_ = std::move(bytes);
   if (const std::string start = FirstBytes(stream.path_);
       stream.bytes_ == nullptr && !start.empty() && !CodecOfContent(start)) {
-    ASSIGN_OR_RETURN(stream.bytes_, Input::Open(stream.path_, /*unpack=*/false));
+    ASSIGN_OR_RETURN(stream.bytes_,
+                     Input::Open(stream.path_, /*unpack=*/false));
   }
   if (stream.bytes_ != nullptr) {
     stream.head_ = stream.bytes_->bytes().substr(0, kHeadBytes);
@@ -74,8 +73,8 @@ absl::StatusOr<std::string_view> TraceStream::Next() {
 }
 
 absl::StatusOr<InputPtr> TraceStream::Whole() {
- if (bytes_ != nullptr) return bytes_;
-ASSIGN_OR_RETURN(
+  if (bytes_ != nullptr) return bytes_;
+  ASSIGN_OR_RETURN(
       Descriptor copy,
       Descriptor::Adopt(OpenScratch(), "a temporary copy of " + path_));
   for (;;) {

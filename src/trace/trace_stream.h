@@ -27,12 +27,14 @@ class TraceStream {
   std::string_view head() const { return head_; }
   // These two are for a display of progress. The size of a pipe is 0.
   uint64_t stored_size() const { return stored_size_; }
-  uint64_t stored_bytes_read() const { return content_ != nullptr ? content_->source_bytes() : taken_; }
+  uint64_t stored_bytes_read() const {
+    return content_ != nullptr ? content_->source_bytes() : taken_;
+  }
 
   // Starts with head(). An empty piece is the end.
   absl::StatusOr<std::string_view> Next();
-  // In place of Next(): all the content, mapped. That takes a temporary copy if it
-  // comes from a pipe, or is packed.
+  // In place of Next(): all the content, mapped. That takes a temporary copy if
+  // it comes from a pipe, or is packed.
   absl::StatusOr<InputPtr> Whole();
 
  private:
@@ -41,10 +43,10 @@ class TraceStream {
   std::string path_;
   std::string name_;
   // The content is in one of these.
- InputPtr bytes_;
- std::unique_ptr<Unpacker> content_;
- size_t taken_ = 0;  // Of `bytes_`.
- std::string_view last_;
+  InputPtr bytes_;
+  std::unique_ptr<Unpacker> content_;
+  size_t taken_ = 0;  // Of `bytes_`.
+  std::string_view last_;
   std::string head_;
   uint64_t stored_size_ = 0;
   bool head_taken_ = false;

@@ -28,7 +28,7 @@ absl::StatusOr<std::string> Merged(const std::string& bytes, size_t copies,
       Merge(std::vector<WeightedFile>(copies, {"input"}), settings);
   if (!sum.ok()) return sum.status();
   StringOutput output;
-  const absl::Status status = Write(
+  absl::Status status = Write(
       **sum, output,
       {.common = {.text = text, .indexed_version = kNewestIndexedVersion}});
   if (!status.ok()) return status;

@@ -32,17 +32,17 @@ TEST_P(RandomContexts, GiveLlvmsProfile) {
           "--csprof-max-unsymbolized-context-depth=2 --infer-missing-frames=0",
       kPlainContexts + "--max-search-depth=0 --mark-all-context-preinlined",
       "--csspgo-preinliner=0",
-      "--csspgo-preinliner=0 --trim-cold-profile "
-      "--csprof-max-cold-context-depth=2",
+      ("--csspgo-preinliner=0 --trim-cold-profile "
+       "--csprof-max-cold-context-depth=2"),
       "--csspgo-preinliner=0 --trim-cold-profile --csprof-merge-cold-context=0",
       "--trim-cold-profile --profile-summary-hot-count=900",
       "--gen-cs-nested-profile=0 --use-context-cost-for-preinliner=0",
       "--csspgo-replay-preinline --generate-merged-base-profiles",
       "--sort-profiled-scc-member=0 --sample-profile-hot-inline-threshold=3",
-      "--sample-profile-inline-growth-limit=2 "
-      "--sample-profile-inline-limit-min=1",
-      "--profile-summary-cold-count=40 "
-      "--sample-profile-cold-inline-threshold=30"};
+      ("--sample-profile-inline-growth-limit=2 "
+       "--sample-profile-inline-limit-min=1"),
+      ("--profile-summary-cold-count=40 "
+       "--sample-profile-cold-inline-threshold=30")};
   ExpectLlvms();
   ExpectLlvms(kPlainContexts);
   for (size_t i = seed % 2; i < flags.size(); i += 2) ExpectLlvms(flags[i]);

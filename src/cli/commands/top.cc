@@ -44,6 +44,7 @@ class Top final : public SampleCommand {
                  ranking.rows.empty() ? 0 : ranking.rows[0].samples));
     if (result_is_terminal()) report_.names.FitTerminal();
     std::vector<RankedName> rows;
+    rows.reserve(ranking.rows.size());
     for (const auto& [name, samples] : ranking.rows)
       rows.push_back({name.ToString(), samples, ranking.shares[rows.size()]});
     report_.Print(out, rank_.own_samples ? "Own" : "Total",

@@ -98,7 +98,7 @@ absl::StatusOr<InputPtr> Command::OpenInput(const std::string& path) const {
   const auto kept = kept_inputs_.find(path);
   if (kept != kept_inputs_.end()) return kept->second;
   ASSIGN_OR_RETURN(InputPtr input, Input::Open(path, /*unpack=*/true));
-  if (const absl::Status refusal =
+  if (absl::Status refusal =
           check_input_ ? check_input_(path, *input) : absl::OkStatus();
       !refusal.ok()) {
     console_->Veto(refusal);
