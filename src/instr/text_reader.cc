@@ -57,7 +57,8 @@ const TextFlag* FindFlag(std::string_view line) {
   return flag == kTextFlags.end() ? nullptr : &*flag;
 }
 
-// The lines that are neither blank nor comments.
+// The lines that are neither blank nor comments, without the blanks at their
+// ends: those would turn a name into another function's.
 class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(SkipByteOrderMark(text)) {
@@ -71,12 +72,11 @@ class Lines {
     number_ = lines_seen_;
     const std::string_view line = std::exchange(next_, {});
     while (next_.empty() && !rest_.empty()) {
-      std::string_view found = rest_.substr(0, rest_.find('\n'));
+      const std::string_view found = rest_.substr(0, rest_.find('\n'));
       rest_.remove_prefix(std::min(rest_.size(), found.size() + 1));
       ++lines_seen_;
-      if (found.starts_with('#') || Trim(found).empty()) continue;
-      if (found.ends_with('\r')) found.remove_suffix(1);
-      next_ = found;
+      if (!found.starts_with('#'))
+        next_ = ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(found)));
     }
     return line;
   }

@@ -24,6 +24,7 @@ absl::StatusOr<std::string_view> LineReader::Next() {
     if (!ended_) rest_.remove_prefix(end + 1);
     const std::string_view line = ToStd(absl::StripAsciiWhitespace(
         ToAbsl(number_ == 1 ? SkipByteOrderMark(line_) : line_)));
+    if (line.find('\r') != std::string_view::npos) return Error(kBareReturn);
     if (!line.empty()) return line;
   }
   return std::string_view();

@@ -10,6 +10,9 @@
 
 namespace slimprof::internal::trace {
 
+inline constexpr const char* kBareReturn =
+    "a bare carriage return (CR); lines must end in LF or CRLF";
+
 // The lines of a stream, one at a time.
 class LineReader {
  public:

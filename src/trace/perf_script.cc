@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "file/lists.h"
+#include "trace/line_reader.h"
 #include "trace/reading.h"
 #include "trace/script_line.h"
 
@@ -193,6 +194,9 @@ class ScriptReader {
         bytes.Append(offset_ == 0 && bytes.size() == 0 ? SkipByteOrderMark(more)
                                                        : more);
       }
+      if (std::string_view text = bytes.view();
+          offset_ == 0 && TakeLine(text).find('\r') != kNpos)
+        return InvalidArgument(reading_.name(), ":1: ", kBareReturn);
       size = ended_ ? WholeSize(bytes.view()) : LastBoundary(bytes.view());
     }
     rest_ = ended_ ? "" : bytes.view().substr(size);

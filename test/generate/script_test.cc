@@ -58,6 +58,9 @@ TEST_F(Script, AsPeopleSaveAndSendIt) {
   EXPECT_EQ(Ours({Write("a", absl::StrReplaceAll(
                                  script_, {{"/app\n", "/app (deleted)\n"}}))}),
             expected_);
+  EXPECT_TRUE(Fails({"generate", "app", "-o", "out",
+                     Write("a", absl::StrReplaceAll(script_, {{"\n", "\r"}}))},
+                    "a:1: a bare carriage return"));
   EXPECT_EQ(Shell("xz <script | $0 generate --text app -").out, expected_);
   std::filesystem::copy("app", "renamed");
   EXPECT_EQ(Out(Split("generate --text renamed script")), expected_);

@@ -140,7 +140,7 @@ TEST_F(Reading, DamageIsFoundThoughEarlierFilesWereSound) {
 TEST_F(Reading, TextAsPeopleSaveIt) {
   for (const char* text : {":IR\nf\n0x10\n2\n1\n2",
                            "\xef\xbb\xbf:ir\r\nf\r\n020\r\n2\r\n1\r\n2\r\n\r\n",
-                           "# mine\n\n:ir \nf\n16 \n2\n1\t\n \n2\n$0\n"}) {
+                           "# mine\n\n:ir \nf \t\n16 \n2\n1\t\n \n2\n$0\n"}) {
     EXPECT_EQ(Brief({Write("a", text)}), ":ir f 16 2 1 2");
   }
   EXPECT_EQ(Brief({WriteWords("a", ":local 1 1 5 $s4main 2 1 6 $sSo 3 1 7")}),
