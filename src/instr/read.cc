@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "file/compression/codec.h"
 #include "file/lists.h"
 #include "instr/faults.h"
 #include "instr/readers.h"
+#include "instr/text_syntax.h"
 
 namespace slimprof::internal::instr {
 namespace {
@@ -80,6 +82,13 @@ absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
   RETURN_IF_ERROR(ReadInstrFile(collector, correlation));
   if (lone.file.format != FileFormat::kEmpty) return absl::OkStatus();
   return OutOfRange(input.name(), ": empty raw profile file");
+}
+
+bool LooksLikeOtherFormat(std::string_view line) {
+  const std::string start =
+      std::string(line.substr(0, kCodecMagicBytes + 8)) + "\n";
+  return !IsText(start) || IsRaw(start) || HasMagic(start, kIndexedMagic) ||
+         RefusalOf(start) != nullptr || CodecOfContent(start);
 }
 
 bool StartsLikeInstr(std::string_view start) {

@@ -32,6 +32,8 @@ inline constexpr std::array<TextFlag, 8> kTextFlags = {{
 
 // Whether a record could be read back if it had this name.
 bool CanBeTextName(std::string_view name);
+// Whether text that begins with this line would be taken for another format.
+bool LooksLikeOtherFormat(std::string_view line);
 
 }  // namespace slimprof::internal::instr
 

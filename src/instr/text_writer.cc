@@ -111,6 +111,9 @@ absl::Status WriteText(const Sum& sum, const WriteOrder& order,
   AppendFlags(properties.flags, out);
   if ((properties.flags & kTemporal) != 0)
     AppendTraces(properties, name_of, out);
+  if (out.empty() && order.name_count() != 0 &&
+      LooksLikeOtherFormat(sum.NameOf(*order.RecordsOf(0)[0])))
+    out = "# Functions:\n";
   std::vector<const Record*> by_hash;
   for (size_t name = 0; name < order.name_count(); ++name) {
     by_hash.assign(order.RecordsOf(name).begin(), order.RecordsOf(name).end());

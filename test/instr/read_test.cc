@@ -137,6 +137,14 @@ TEST_F(Reading, DamageIsFoundThoughEarlierFilesWereSound) {
                     "does not match its MD5"));
 }
 
+TEST_F(Reading, TextWhoseFirstNameLooksLikeAMagicNumber) {
+  for (const std::string name : {"\2g", "---", "\x81rforpl\xff"}) {
+    Write("a", "# comment\n" + name + "\n1\n1\n5\n");
+    ASSERT_EQ(Shell("$0 merge --text a -o b").status, 0);
+    EXPECT_EQ(Brief({"b"}), name + " 1 1 5");
+  }
+}
+
 TEST_F(Reading, TextAsPeopleSaveIt) {
   for (const char* text : {":IR\nf\n0x10\n2\n1\n2",
                            "\xef\xbb\xbf:ir\r\nf\r\n020\r\n2\r\n1\r\n2\r\n\r\n",
