@@ -1,6 +1,5 @@
 """Profiles from traces, beside llvm-profgen, and what they are good for."""
 
-import filecmp
 import os
 import re
 import sys
@@ -26,14 +25,20 @@ def generate(tool: str, binary: Path, trace: Path,
                     f"--binary={binary}", f"{flag}={trace}", "-o", output])
 
 
-def compared(files: Workloads, binary: Path,
-             runs: dict[str, tuple[str, Path]]) -> Row:
+def with_samples(profile: Path) -> str:
+    """LLVM may add a copy of a function that the linker has discarded."""
+    return re.sub(r"^\S.*:0:0\n( .*\n)*", "", profile.read_text(),
+                  flags=re.MULTILINE)
+
+
+def compared(files: Workloads, binary: Path, runs: dict[str, tuple[str, Path]],
+             read: Callable[[Path], str] = Path.read_text) -> Row:
     """Each of `runs` is a tool and a trace. All must give one profile."""
     outputs = {name: files / f"generated{i}" for i, name in enumerate(runs)}
     rows = medians({name: generate(tool, binary, trace, outputs[name])
                     for name, (tool, trace) in runs.items()}, SLOW_ROUNDS)
     for name, output in outputs.items():
-        if not filecmp.cmp(output, files / "generated0", shallow=False):
+        if read(output) != read(files / "generated0"):
             sys.exit(f"error: {binary}: {name} gives another profile")
     return rows
 
@@ -123,10 +128,10 @@ def start_up(files: Workloads) -> Row:
          "TRACE_GAP_US=100", f"LD_PRELOAD={BIN / 'recorder.so'}", binary,
          "top", "-j=1", job(files, binary, 1, 20000)[4], "-o", "/dev/null"])
     rows = compared(files, binary, {"llvm text": ("llvm", trace),
-                                    "text": ("slimprof", trace)})
+                                    "text": ("slimprof", trace)}, with_samples)
     rows["dwarf_bytes"] = sum(map(int, re.findall(
         r"^\.debug_\w+ +(\d+)", run(["size", "-A", binary]), re.MULTILINE)))
     rows["functions"] = sum(
         line[0] != " "
-        for line in (files / "generated0").read_text().splitlines())
+        for line in with_samples(files / "generated0").splitlines())
     return rows
