@@ -66,15 +66,15 @@ def generation(files: Workloads) -> Row:
     return figures
 
 
-def built(files: Workloads, name: str, flags: str) -> Path:
-    """The program slimprof, without its generator, as clang makes it."""
+def built(files: Workloads, name: str, flags: str, *options: str) -> Path:
+    """slimprof by clang, without its generator, unless `options` differ."""
     build = files / f"build-{name}"
     if not (build / "bin" / "slimprof").exists():
         run(["cmake", "-S", ROOT, "-B", build, "-G", "Ninja",
              "-DCMAKE_CXX_COMPILER=clang++-22", f"-DCMAKE_CXX_FLAGS={flags}",
              "-DSLIMPROF_PRECOMPILE=ON", "-DSLIMPROF_BUILD_BENCH=OFF",
              "-DSLIMPROF_BUILD_TESTS=OFF", "-DSLIMPROF_WITH_LLVM=OFF",
-             "-DSLIMPROF_WITH_GENERATE=OFF"])
+             "-DSLIMPROF_WITH_GENERATE=OFF", *options])
         run(["cmake", "--build", build, "--target", "slimprof_cli",
              "--parallel", str(os.cpu_count())])
     return build / "bin" / "slimprof"
@@ -122,7 +122,8 @@ def loop(files: Workloads) -> Row:
 
 def start_up(files: Workloads) -> Row:
     """A short trace of a binary with much debug information."""
-    binary = built(files, "plain", FULL_DEBUG)
+    binary = built(files, "large", "-g", "-DCMAKE_CXX_COMPILER=g++",
+                   "-DSLIMPROF_WITH_GENERATE=ON")
     trace = files / "short.script"
     run(["env", f"TRACE_SCRIPT={trace}", "TRACE_SAMPLES=300",
          "TRACE_GAP_US=100", f"LD_PRELOAD={BIN / 'recorder.so'}", binary,
