@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/debugging/symbolize.h"
 #include "absl/strings/str_replace.h"
-#include "cli/framework/name_column.h"
+#include "cli/framework/demangle.h"
 #include "heap/heap_profile.h"
 
 namespace slimprof::bench {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/framework/name_column.h"
+#include "cli/framework/demangle.h"
 #include "slimprof/backends/lazy.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"

@@ -1,4 +1,5 @@
-// Each command has a file of its own, a line here, and a row in main.cc.
+// Each command has a file of its own, a line here, and a row in
+// command_table.cc.
 #ifndef SLIMPROF_CLI_COMMANDS_COMMANDS_H_
 #define SLIMPROF_CLI_COMMANDS_COMMANDS_H_
 

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/share_reports.h"
+#include "cli/reports/share_reports.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 

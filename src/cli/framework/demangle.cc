@@ -7,6 +7,8 @@
 // A limit on the text does not bound the work: the demangler searches the whole
 // pattern of a pack expansion before it prints any of it. Hence the timer.
 
+#include "cli/framework/demangle.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,8 +20,6 @@
 #include <cstring>
 #include <ctime>
 #include <optional>
-
-#include "cli/framework/name_column.h"
 
 // In libsupc++, and in no header. Returns 0 on success.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)

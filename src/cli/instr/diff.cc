@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "cli/framework/share_reports.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/reports/share_reports.h"
 #include "instr/overlap.h"
 
 namespace slimprof::internal::cli {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/framework/share_reports.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/reports/share_reports.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/framework/share_reports.h"
+#include "cli/reports/share_reports.h"
 
 #include <algorithm>
 #include <utility>

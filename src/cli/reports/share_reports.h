@@ -1,6 +1,6 @@
 // What `top` and `diff` print, for any kind of profile.
-#ifndef SLIMPROF_CLI_FRAMEWORK_SHARE_REPORTS_H_
-#define SLIMPROF_CLI_FRAMEWORK_SHARE_REPORTS_H_
+#ifndef SLIMPROF_CLI_REPORTS_SHARE_REPORTS_H_
+#define SLIMPROF_CLI_REPORTS_SHARE_REPORTS_H_
 
 #include <cstdint>
 #include <span>
@@ -9,8 +9,8 @@
 
 #include "cli/framework/flags.h"
 #include "cli/framework/json.h"
-#include "cli/framework/name_column.h"
 #include "cli/framework/printer.h"
+#include "cli/reports/name_column.h"
 
 namespace slimprof::internal::cli {
 
@@ -67,4 +67,4 @@ struct ChangeReport {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_FRAMEWORK_SHARE_REPORTS_H_
+#endif  // SLIMPROF_CLI_REPORTS_SHARE_REPORTS_H_

@@ -1,18 +1,15 @@
-#ifndef SLIMPROF_CLI_FRAMEWORK_NAME_COLUMN_H_
-#define SLIMPROF_CLI_FRAMEWORK_NAME_COLUMN_H_
+#ifndef SLIMPROF_CLI_REPORTS_NAME_COLUMN_H_
+#define SLIMPROF_CLI_REPORTS_NAME_COLUMN_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 
+#include "cli/framework/demangle.h"
 #include "cli/framework/flags.h"
 
 namespace slimprof::internal::cli {
-
-// The C++ name that `name` encodes, or else `name`: also if that would be over
-// 64 KiB, or take over 50 ms of CPU time. For one thread at a time.
-std::string Demangle(const std::string& name);
 
 // The last column of a table of functions.
 class NameColumn {
@@ -36,4 +33,4 @@ class NameColumn {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_FRAMEWORK_NAME_COLUMN_H_
+#endif  // SLIMPROF_CLI_REPORTS_NAME_COLUMN_H_

@@ -1,4 +1,4 @@
-#include "cli/framework/name_column.h"
+#include "cli/reports/name_column.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
