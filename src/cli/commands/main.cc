@@ -1,10 +1,12 @@
 #include <optional>
 #include <vector>
 
-#include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/thread.h"
 #include "cli/commands/command_table.h"
+#include "cli/framework/completions.h"
+#include "cli/framework/help_text.h"
+#include "cli/framework/man_page.h"
 #include "cli/framework/process.h"
 #include "cli/generate/commands.h"
 
@@ -21,14 +23,11 @@ bool IsCalled(std::string_view program, std::string_view tool) {
           program.find_first_not_of("0123456789", 1) == std::string_view::npos);
 }
 
-absl::Status PrintCommands(const Commands& commands) {
-  std::string text = "Usage: slimprof COMMAND [FLAGS] FILE...\n\nCommands:\n";
-  for (const auto& [name, command] : commands) {
-    absl::StrAppendFormat(&text, "  %-10s%s\n", name,
-                          ToAbsl(command->Help().summary));
-  }
-  return PrintText(text +
-                   "\nslimprof COMMAND --help gives its flags and examples.\n");
+std::vector<CommandReference> Describe(const Commands& commands) {
+  std::vector<CommandReference> references;
+  for (const auto& [name, command] : commands)
+    references.push_back(command->MakeReference(name));
+  return references;
 }
 
 absl::Status Main(std::string_view program, const Words& arguments) {
@@ -52,8 +51,15 @@ absl::Status Main(std::string_view program, const Words& arguments) {
       return command->Main(name, std::span(words).subspan(1), response_files);
   }
   if (first == "--help" || first == "-help" || first == "-h")
-    return PrintCommands(commands);
+    return PrintText(ProgramHelpText(Describe(commands)));
   if (first == "--version" || first == "-version") return PrintVersion();
+  // These three are for the build, which installs what they print.
+  if (first == "--print-man-page")
+    return PrintText(ManPage(NameAndVersion(), Describe(commands)));
+  if (first == "--print-bash-completion")
+    return PrintText(BashCompletion(Describe(commands)));
+  if (first == "--print-zsh-completion")
+    return PrintText(ZshCompletion(Describe(commands)));
   return InvalidArgument("unknown command ", Quote(first),
                          "; see slimprof --help");
 }

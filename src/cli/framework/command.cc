@@ -36,40 +36,41 @@ class GuardedOutput final : public Output {
 
 }  // namespace
 
-absl::Status Command::Main(std::string_view name,
-                           std::span<const std::string> words,
-                           const Words& response_files) {
-  bool strict = false;
-  bool help = false;
-  bool version = false;
+Flags Command::DefineAll() {
   Flags flags;
   flags.Add("o|output=FILE", &output_path_,
             "Where to write (default: standard output)");
   Define(flags);
   flags.Add("j|num-threads=N", &threads_,
             "Threads to use (default: all usable cores)");
-  flags.Add("strict", &strict, "Fail, with no output, on any warning");
+  flags.Add("strict", &strict_, "Fail, with no output, on any warning");
   DefineShared(flags);
-  flags.AddSwitch("h|help", &help, true, "Print this help");
-  flags.AddSwitch("help-hidden|help-list|help-list-hidden", &help, true);
-  flags.AddSwitch("version", &version, true);
+  flags.AddSwitch("h|help", &wants_help_, true, "Print this help");
+  flags.AddSwitch("help-hidden|help-list|help-list-hidden", &wants_help_, true);
+  flags.AddSwitch("version", &wants_version_, true);
+  return flags;
+}
 
+CommandReference Command::MakeReference(std::string_view name) {
+  return {name, Help(), DefineAll().Sections()};
+}
+
+absl::Status Command::Main(std::string_view name,
+                           std::span<const std::string> words,
+                           const Words& response_files) {
+  const Flags flags = DefineAll();
   const absl::StatusOr<Operands> operands = flags.Parse(words);
   if (!operands.ok()) {
     return InvalidArgument(operands.status().message(), "; see slimprof ", name,
                            " --help");
   }
-  if (help) {
-    const CommandHelp text = Help();
-    return PrintText(Cat("Usage: slimprof ", name, " [FLAGS] ", text.operands,
-                         "\n\n", text.summary, ".\n\nExamples:\n",
-                         text.examples, "\nFlags:\n", flags.Help()));
-  }
-  if (version) return PrintVersion();
+  if (wants_help_)
+    return PrintText(CommandHelpText({name, Help(), flags.Sections()}));
+  if (wants_version_) return PrintVersion();
   RETURN_IF_ERROR(CheckShared());
   RETURN_IF_ERROR(ProtectFrom("output", response_files));
   if (threads_ == 0) threads_ = UsableCores();
-  console_ = std::make_shared<Console>(strict);
+  console_ = std::make_shared<Console>(strict_);
   const absl::Status status = Run(*operands);
   console_->HideProgress();
   return status.ok() ? console_->CheckStrict() : status;
@@ -165,8 +166,8 @@ absl::Status PrintText(std::string_view text) {
   return output->Append(text);
 }
 
-absl::Status PrintVersion() {
-  return PrintText("slimprof " SLIMPROF_VERSION "\n");
-}
+absl::Status PrintVersion() { return PrintText(Cat(NameAndVersion(), "\n")); }
+
+std::string_view NameAndVersion() { return "slimprof " SLIMPROF_VERSION; }
 
 }  // namespace slimprof::internal::cli

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "cli/framework/console.h"
 #include "cli/framework/flags.h"
+#include "cli/framework/help_text.h"
 #include "cli/framework/printer.h"
 #include "file/file_output.h"
 #include "file/input.h"
@@ -18,18 +19,14 @@
 
 namespace slimprof::internal::cli {
 
-struct CommandHelp {
-  std::string_view operands;
-  std::string_view summary;
-  std::string_view examples;  // Whole lines.
-};
-
 // A subcommand, with the flags and the ways in and out that all of them share.
 class Command {
  public:
   virtual ~Command() = default;
 
   virtual CommandHelp Help() const = 0;
+  // For a command that will not be run, since its flags are defined only once.
+  CommandReference MakeReference(std::string_view name);
   // `words` follow the command's name. Some may be from `response_files`.
   absl::Status Main(std::string_view name, std::span<const std::string> words,
                     const Words& response_files);
@@ -76,8 +73,13 @@ class Command {
   Console& console() { return *console_; }
 
  private:
+  Flags DefineAll();
+
   std::string output_path_ = "-";
   int threads_ = 0;
+  bool strict_ = false;
+  bool wants_help_ = false;
+  bool wants_version_ = false;
   std::shared_ptr<Console> console_;
   std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;
   InputCheck check_input_;
@@ -86,6 +88,7 @@ class Command {
 // Writes help or a version to standard output.
 absl::Status PrintText(std::string_view text);
 absl::Status PrintVersion();
+std::string_view NameAndVersion();
 
 }  // namespace slimprof::internal::cli
 

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
-#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -12,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
+#include "cli/framework/help_text.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -128,9 +128,8 @@ absl::StatusOr<Operands> Flags::Parse(
   return operands;
 }
 
-std::string Flags::Help() const {
-  constexpr size_t kHelpColumn = 28;
-  std::map<std::string, std::string> sections;
+std::vector<FlagSection> Flags::Sections() const {
+  std::vector<FlagSection> sections(1);
   for (const Flag& flag : flags_) {
     // A flag that is the same in several sections is listed before them all.
     const auto is_twin = [&flag](const Flag& other) {
@@ -138,23 +137,21 @@ std::string Flags::Help() const {
     };
     if (flag.help.empty() || &*std::ranges::find_if(flags_, is_twin) != &flag)
       continue;
-    std::string& text =
-        sections[std::ranges::count_if(flags_, is_twin) > 1 ? ""
-                                                            : flag.section];
-    std::string line =
-        "  " + absl::StrJoin(flag.names, ", ",
-                             [](std::string* out, const std::string& each) {
-                               *out += WithDashes(each);
-                             });
-    if (!flag.value_name.empty()) line += "=" + flag.value_name;
-    if (line.size() + 2 > kHelpColumn) text += std::exchange(line, "") + "\n";
-    line.resize(kHelpColumn, ' ');
-    absl::StrAppend(&text, line, flag.help, "\n");
+    const std::string heading =
+        std::ranges::count_if(flags_, is_twin) > 1 ? "" : flag.section;
+    auto section = std::ranges::find(sections, heading, &FlagSection::heading);
+    if (section == sections.end())
+      section = sections.insert(section, {.heading = heading});
+    Words spellings = flag.names;
+    std::ranges::transform(spellings, spellings.begin(), WithDashes);
+    section->flags.push_back({.spellings = std::move(spellings),
+                              .value_name = flag.value_name,
+                              .is_bool = flag.is_bool,
+                              .text = flag.help});
   }
-  std::string all;
-  for (const auto& [heading, text] : sections)
-    all += heading.empty() ? text : Cat("\n", heading, ":\n", text);
-  return all;
+  return sections;
 }
+
+std::string Flags::Help() const { return FlagsHelpText(Sections()); }
 
 }  // namespace slimprof::internal::cli

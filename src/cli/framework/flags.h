@@ -53,6 +53,19 @@ struct Operands {
   Words flags;  // The names of those that were given.
 };
 
+// A flag as the help, the man page and the completions list it.
+struct FlagHelp {
+  Words spellings;         // With their dashes.
+  std::string value_name;  // Empty if it needs no value.
+  bool is_bool = false;    // Whether it takes =true and =false.
+  std::string text;
+};
+
+struct FlagSection {
+  std::string heading;  // Empty for the first section.
+  std::vector<FlagHelp> flags;
+};
+
 // A flag's `spec` is its names and its value as the help shows them, such as
 // "o|output=FILE". A flag with no `help` is not listed. Targets must outlive
 // Parse(). Flags may share a name, and each then gets the value.
@@ -109,6 +122,7 @@ class Flags {
 
   bool Has(std::string_view name) const { return Find(name) != nullptr; }
   absl::StatusOr<Operands> Parse(std::span<const std::string> words) const;
+  std::vector<FlagSection> Sections() const;
   std::string Help() const;
 
  private:
