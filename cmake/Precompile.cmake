@@ -25,4 +25,4 @@ slimprof_precompile(slimprof_framework <nlohmann/json.hpp> slimprof_samples slim
   slimprof_generate_commands slimprof_instr_commands
   bench_common bench_parts bench_suite gen_profile profile_shape)
 slimprof_precompile(test_support <gtest/gtest.h> <nlohmann/json.hpp>
-  bench_test cli_test base_test file_test generate_test instr_test io_test ops_test storage_test)
+  bench_test cli_test base_test docs_test file_test generate_test instr_test io_test ops_test storage_test)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses the project in each way that others do: through the CMake package,
-# pkg-config, FetchContent (of the last commit) and the Debian package.
+# pkg-config, FetchContent (of the last commit) and the Debian packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/install_deps.sh package
@@ -77,7 +77,7 @@ if [[ -f build/libslimprof_llvm.a ]]; then
 fi
 
 echo "The README's example, through pkg-config"
-awk '/^```/ { inside = /cpp/; next } inside' README.md >"$work/readme.cc"
+awk '/^```/ { inside = /^```cpp$/; next } inside' README.md >"$work/readme.cc"
 read -ra flags <<<"$(PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name slimprof.pc)") pkg-config --cflags --libs slimprof)"
 c++ -std=c++20 -Wall -Werror "$work/readme.cc" "${flags[@]}" -o "$work/readme"
 [[ $(cd "$work" && ./readme) == 10 ]] || fail "the README's example does not print 10"
@@ -100,13 +100,59 @@ missing=$(nm --defined-only --demangle build/libslimprof.a | awk '$2 == "T"' | c
   grep -E '^slimprof::[A-Z]' | sort -u | comm -23 - <(sort -u <<<"$exported"))
 [[ -z $missing ]] || fail "the shared library lacks: $missing"
 
-echo "Debian package"
+echo "Debian packages"
 cpack --config build/CPackConfig.cmake -B "$work/deb" >/dev/null
-depends=$(dpkg-deb --field "$work"/deb/*.deb Depends)
-for package in libabsl-dev libbz2-dev libdeflate liblzma-dev libzstd-dev libgoogle-perftools; do
-  [[ $depends == *$package* ]] || fail "the package does not depend on $package: $depends"
+field() { dpkg-deb --field "$work/deb/$1"_*.deb "$2"; }
+expect_depends() {
+  local package
+  for package in "${@:2}"; do
+    [[ $(field "$1" Depends) == *"$package"* ]] || fail "$1 does not depend on $package"
+  done
+  [[ $(field "$1" Depends) != *llvm* ]] || fail "$1 depends on LLVM"
+}
+expect_depends slimprof libabsl libdeflate libdw libzstd
+expect_depends libslimprof-dev libabsl-dev libbz2-dev libdeflate-dev liblzma-dev libmd-dev libzstd-dev zlib1g-dev
+expect_depends slimprof-bench "libslimprof-dev (= $(field libslimprof-dev Version))" \
+  libgoogle-perftools-dev libiberty-dev libunwind-dev libgoogle-perftools4
+! field slimprof Depends | grep -E -- '-dev|perftools|slimprof' || fail "the program depends on more than it needs"
+
+# dpkg works in an empty root, where one package stands for all of this machine's.
+root=$work/root
+mkdir -p "$root/var/lib/dpkg"
+root_dpkg() { dpkg --root="$root" --log=/dev/null --force-not-root,bad-path "$@" >"$work/dpkg.log" 2>&1; }
+install_debs() { root_dpkg --auto-deconfigure --install "$@" || fail "$(<"$work/dpkg.log")"; }
+stand_in() {
+  mkdir -p "$work/$1/DEBIAN"
+  printf '%s\n' "Package: $1" "Version: $2" "Architecture: $(dpkg --print-architecture)" \
+    'Maintainer: none' 'Description: stand-in' "${@:3}" >"$work/$1/DEBIAN/control"
+  dpkg-deb --build "$work/$1" "$work/$1.deb" >/dev/null
+  install_debs "$work/$1.deb"
+}
+stand_in machine 1 "Provides: $(dpkg-query -W -f '${db:Status-Status} ${Package} (= ${Version})\n' |
+  sed -n '/slimprof/d; s/^installed //p' | paste -sd,)"
+
+# Release 0.1.0 was one package, which had files of all three.
+for file in bin/{slimprof,bench_read} include/slimprof/read.h lib/libslimprof.a; do
+  install -D /dev/null "$work/slimprof/usr/$file"
 done
-[[ $depends != *llvm* ]] || fail "the package depends on LLVM"
-dpkg-deb --extract "$work"/deb/*.deb "$work/unpacked"
-[[ ! -e $work/unpacked/usr/bin/bench_read_llvm ]] || fail "the package has a program that needs LLVM"
-"$work/unpacked/usr/bin/slimprof" check "$work/app.prof" >/dev/null
+stand_in slimprof 0.1.0
+dpkg --compare-versions "$(field slimprof Version)" gt 0.1.0 || fail "apt would not upgrade the program"
+! root_dpkg --install "$work"/deb/libslimprof-dev_*.deb || fail "the library installs beside the old package"
+install_debs "$work"/deb/{libslimprof-dev,slimprof-bench,slimprof}_*.deb
+
+# dpkg has refused any file that is in two packages. This finds one that is in none.
+(cd "$work/prefix" && find . ! -type d) | while read -r file; do
+  file=${file/site-functions/vendor-completions}
+  [[ -s $root/usr/$file || -s $root/usr/$file.gz || $file == */bench_read_llvm ]] || fail "no package has $file"
+done
+[[ ! -e $root/usr/bin/bench_read_llvm ]] || fail "a package has a program that needs LLVM"
+"$root/usr/bin/bench_read" --lookups=1 "$work/app.prof" >/dev/null
+
+root_dpkg --remove slimprof-bench || fail "$(<"$work/dpkg.log")"
+cmake -G Ninja -S examples/reader -B "$work/packaged" -DCMAKE_PREFIX_PATH="$root/usr" >/dev/null
+root_dpkg --remove libslimprof-dev || fail "$(<"$work/dpkg.log")"
+[[ $(cd "$root/usr" && echo * bin/*) == 'bin libexec share bin/slimprof' ]] || fail "the program's package has other files"
+for file in man/man1/slimprof.1.gz bash-completion/completions/slimprof zsh/vendor-completions/_slimprof; do
+  [[ -s $root/usr/share/$file ]] || fail "the program's package lacks $file"
+done
+"$root/usr/libexec/slimprof/llvm-profdata" check --sample "$work/app.prof" >/dev/null

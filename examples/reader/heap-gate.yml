@@ -15,7 +15,7 @@ jobs:
           apt-get update && apt-get install -y --no-install-recommends git ca-certificates
           g++ cmake ninja-build pkg-config libabsl-dev libdeflate-dev libmd-dev zlib1g-dev
           libbz2-dev liblzma-dev libzstd-dev nlohmann-json3-dev libbenchmark-dev
-          libgoogle-perftools-dev libunwind-dev libprotozero-dev
+          libgoogle-perftools-dev libunwind-dev libprotozero-dev libiberty-dev
       - uses: actions/checkout@v4
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DREADER_GATE=ON -DSLIMPROF_GIT_URL="$URL"
         env:

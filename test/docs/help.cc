@@ -1,0 +1,48 @@
+#include "docs/help.h"
+
+#include "absl/strings/str_split.h"
+#include "gtest/gtest.h"
+#include "support/process.h"
+
+namespace slimprof::test {
+
+using Words = std::vector<std::string>;
+
+std::string HelpOf(const std::string& command) {
+  Words words = {BuiltProgram("slimprof"), command, "--help"};
+  std::erase(words, "");
+  const ProgramResult result = RunProgram(words);
+  EXPECT_EQ(result.status, 0) << result.err;
+  return result.out;
+}
+
+Words ListedCommands() {
+  Words commands;
+  const Words lines = absl::StrSplit(HelpOf(""), '\n');
+  for (const std::string& line : lines) {
+    if (line.find_first_not_of(' ') == 2)
+      commands.push_back(line.substr(2, line.find(' ', 2) - 2));
+  }
+  EXPECT_GT(commands.size(), 10);
+  return commands;
+}
+
+std::set<std::string> ListedFlags(const std::string& command) {
+  std::set<std::string> flags;
+  const Words lines = absl::StrSplit(HelpOf(command), '\n');
+  for (const std::string& line : lines) {
+    if (!line.starts_with("  -")) continue;
+    const Words spellings =
+        absl::StrSplit(line.substr(2, line.find("  ", 2) - 2), ", ");
+    for (const std::string& spelling : spellings)
+      flags.insert(spelling.substr(0, spelling.find('=')));
+  }
+  EXPECT_TRUE(flags.contains("--help")) << command;
+  return flags;
+}
+
+std::string BuiltShare(const std::string& relative) {
+  return BuiltProgram("../share/" + relative);
+}
+
+}  // namespace slimprof::test
