@@ -19,7 +19,7 @@ ninja -C build/lint -t targets all | grep -o '^[^:]*cmake_pch\.hxx\.[gp]ch' | xa
 # Five targets share one source, which is enough to check once.
 mkdir -p build/lint/unique
 jq 'unique_by(.file)' build/lint/compile_commands.json >build/lint/unique/compile_commands.json
-projects=('examples/generate/*.cc' 'examples/own_backend/*.cc' 'examples/reader/*.cc')
+projects=('examples/generate/*.cc' 'examples/own_backend/*.cc' 'examples/reader/*.cc' 'examples/report/*.cc')
 sources=('*.cc' '*.c' "${projects[@]/#/:!}")
 if ! grep -q 'src/llvm/' build/lint/compile_commands.json; then
   sources+=(':!*/llvm/*' ':!bench/*llvm*' ':!examples')
