@@ -89,7 +89,7 @@ class Checker {
     const uint64_t count =
         random_.Chance(3) ? UINT64_MAX - 5 : random_.Below(1000);
     step_ += Cat(" at ", where.line, ".", where.discriminator, ", ");
-    switch (random_.Below(13)) {
+    switch (random_.Below(16)) {
       case 0:
         step_ += "AddTotal";
         editor.AddTotal(count);
@@ -129,6 +129,16 @@ class Checker {
       case 8:
         return Erased("EraseInlinee", editor.EraseInlinee(where, name),
                       model.inlinees.erase(place));
+      case 9:
+        step_ += "SetTotal";
+        editor.SetTotal(count);
+        model.total = count;
+        return absl::OkStatus();
+      case 10:
+        step_ += "SetSamples";
+        editor.SetSamples(where, count);
+        model.records[where] = count;
+        return absl::OkStatus();
       default:
         step_ += "Inlinee " + name;
         ASSIGN_OR_RETURN(const FunctionEditor inlinee,
@@ -157,6 +167,10 @@ class Checker {
       step_ += ", AddHead";
       RETURN_IF_ERROR(editor.AddHead(2));
       AddTo(function.head, 2);
+    } else if (random_.Chance(1)) {
+      step_ += ", SetHead";
+      function.head = random_.Below(10);
+      RETURN_IF_ERROR(editor.SetHead(function.head));
     } else {
       RETURN_IF_ERROR(EditNode(editor, function));
     }

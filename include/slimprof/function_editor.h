@@ -37,15 +37,19 @@ class FunctionEditor {
   // The node as it is now.
   FunctionSamples samples() const;
 
-  // No other call changes the total: profiles store it and do not derive it.
+  // The total does not follow the records: profiles store it and do not derive
+  // it.
   void AddTotal(uint64_t count);
+  void SetTotal(uint64_t count);
   // Only a top-level function has a head count; an inlinee is an error.
   absl::Status AddHead(uint64_t count);
+  absl::Status SetHead(uint64_t count);
   void SetChecksum(uint64_t checksum);
   void SetAttributes(uint32_t attributes);
 
-  // These three create the record if it is absent.
+  // These four create the record if it is absent.
   void AddSamples(LineLocation where, uint64_t count);
+  void SetSamples(LineLocation where, uint64_t count);
   void MaxSamples(LineLocation where, uint64_t count);
   absl::Status AddCallTarget(LineLocation where, NameRef callee,
                              uint64_t count);

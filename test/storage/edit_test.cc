@@ -41,6 +41,21 @@ TEST_P(EditTest, KeepsHandlesValidWhileOthersGrow) {
   EXPECT_FALSE(inlinee.AddHead(1).ok());
 }
 
+TEST_P(EditTest, SetsCountsAndLeavesAllElse) {
+  Profile profile =
+      Parse("f:30:4\n 1: 10 g:7\n 2: i:20\n  1: 20\n", GetParam());
+  FunctionEditor function = Value(profile.Edit("f"));
+  function.SetTotal(8);
+  EXPECT_OK(function.SetHead(2));
+  function.SetSamples({1}, 0);
+  function.SetSamples({3}, 5);
+  FunctionEditor inlinee = Value(function.Inlinee({2}, "i"));
+  inlinee.SetTotal(3);
+  EXPECT_ERROR(inlinee.SetHead(1), "an inlinee has no head count");
+  EXPECT_EQ(ToText(profile), "f:8:2\n 1: 0 g:7\n 3: 5\n 2: i:3\n  1: 20\n");
+  EXPECT_EQ(Value(profile.GetSummary()).total_count, 25U);
+}
+
 TEST_P(EditTest, LeavesOutAConflictingChecksum) {
   Profile profile = Parse("f:1:0\n 1: 1\n !CFGChecksum: 7\n", GetParam());
   const Profile other = Parse("f:5:0\n 1: 5\n !CFGChecksum: 8\n");

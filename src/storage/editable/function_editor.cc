@@ -153,11 +153,17 @@ void FunctionEditor::AddTotal(uint64_t count) {
   Increase(InfoOf(node_).total, count);
 }
 
+void FunctionEditor::SetTotal(uint64_t count) { InfoOf(node_).total = count; }
+
 absl::Status FunctionEditor::AddHead(uint64_t count) {
+  return SetHead(internal::SaturatingAdd(samples().head(), count));
+}
+
+absl::Status FunctionEditor::SetHead(uint64_t count) {
   if (function_ == nullptr) {
     return internal::FailedPrecondition("an inlinee has no head count");
   }
-  Increase(function_->head, count);
+  function_->head = count;
   return absl::OkStatus();
 }
 
@@ -171,6 +177,10 @@ void FunctionEditor::SetAttributes(uint32_t attributes) {
 
 void FunctionEditor::AddSamples(LineLocation where, uint64_t count) {
   Increase(storage_->nodes().RecordAt(InfoOf(node_), where), count);
+}
+
+void FunctionEditor::SetSamples(LineLocation where, uint64_t count) {
+  storage_->nodes().RecordAt(InfoOf(node_), where) = count;
 }
 
 void FunctionEditor::MaxSamples(LineLocation where, uint64_t count) {
