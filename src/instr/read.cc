@@ -37,6 +37,12 @@ const char* RefusalOf(std::string_view bytes) {
   return nullptr;
 }
 
+// Whether it begins as a binary format does, or as one that is refused.
+bool HasKnownMagic(std::string_view bytes) {
+  return IsRaw(bytes) || HasMagic(bytes, kIndexedMagic) ||
+         RefusalOf(bytes) != nullptr;
+}
+
 bool IsText(std::string_view bytes) {
   return std::ranges::none_of(bytes.substr(0, 8), [](char c) {
     return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
@@ -87,14 +93,11 @@ absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
 bool LooksLikeOtherFormat(std::string_view line) {
   const std::string start =
       std::string(line.substr(0, kCodecMagicBytes + 8)) + "\n";
-  return !IsText(start) || IsRaw(start) || HasMagic(start, kIndexedMagic) ||
-         RefusalOf(start) != nullptr || CodecOfContent(start);
+  return !IsText(start) || HasKnownMagic(start) || CodecOfContent(start);
 }
 
 bool StartsLikeInstr(std::string_view start) {
-  return IsRaw(start) || HasMagic(start, kIndexedMagic) ||
-         RefusalOf(start) != nullptr ||
-         (IsText(start) && StartsLikeInstrText(start));
+  return HasKnownMagic(start) || (IsText(start) && StartsLikeInstrText(start));
 }
 
 }  // namespace slimprof::internal::instr
