@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -67,20 +68,27 @@ class Search {
         judge_(judge),
         save_(save) {}
 
-  absl::StatusOr<Bisection> Run(std::span<const Verdict> saved) {
+  absl::StatusOr<Bisection> Run(std::span<const Verdict> saved,
+                                size_t saved_confirmations) {
     ASSIGN_OR_RETURN(const Functions suspects, FindDifferences());
     if (suspects.empty()) {
       return FailedPrecondition(
           "the two profiles have the same functions and counts");
     }
     verdicts_.assign(saved.begin(), saved.end());
+    saved_confirmations_ = saved_confirmations;
     absl::StatusOr<Bisection> result = FindCauses(suspects);
     if (!contradicted_) return result;
     // Nothing tells which of the verdicts were wrong.
     verdicts_.clear();
-    step_ = 0;
+    step_ = confirmations_ = saved_confirmations_ = 0;
+    found_.clear();
     RETURN_IF_ERROR(save_(verdicts_));
     return FindCauses(suspects);
+  }
+
+  SearchProgress progress() const {
+    return {confirmations_, result_, NamesOf(found_), NamesOf(narrowed_)};
   }
 
  private:
@@ -89,7 +97,7 @@ class Search {
 
   absl::StatusOr<Bisection> FindCauses(Functions suspects) {
     const size_t saved = verdicts_.size();
-    Bisection result{.differing_functions = suspects.size()};
+    result_ = {.differing_functions = suspects.size()};
     ASSIGN_OR_RETURN(Verdict verdict, Test({}, {}));
     if (verdict != Verdict::kGood) {
       return FailedPrecondition("the good profile does not pass");
@@ -102,28 +110,28 @@ class Search {
           "format, flags, summary or symbol list");
     }
     while (verdict == Verdict::kBad) {
-      Culprits& culprits = result.causes.emplace_back();
-      ASSIGN_OR_RETURN(const Functions found,
-                       FindCause(suspects, culprits.minimal));
-      RETURN_IF_ERROR(Confirm(found, culprits.minimal));
-      Functions innocent;
-      for (const uint32_t function : suspects) {
-        if (std::ranges::binary_search(found, function)) {
-          culprits.functions.push_back(NameOf(function));
-        } else {
-          innocent.push_back(function);
-        }
-      }
-      suspects = std::move(innocent);
-      if (suspects.empty()) return result;
+      bool minimal = true;
+      ASSIGN_OR_RETURN(const Functions cause, FindCause(suspects, minimal));
+      RETURN_IF_ERROR(Confirm(cause, minimal));
+      result_.causes.push_back({NamesOf(std::exchange(found_, {})), minimal});
+      std::erase_if(suspects, [&](uint32_t function) {
+        return std::ranges::binary_search(cause, function);
+      });
+      if (suspects.empty()) return result_;
       ASSIGN_OR_RETURN(verdict, Test({}, suspects));
     }
     if (step_ <= saved) {
       ASSIGN_OR_RETURN(verdict, Ask({}, suspects));
       RETURN_IF_ERROR(Require(verdict != Verdict::kBad));
     }
-    result.complete = verdict == Verdict::kGood;
-    return result;
+    result_.complete = verdict == Verdict::kGood;
+    return result_;
+  }
+
+  std::vector<std::string> NamesOf(Span functions) const {
+    std::vector<std::string> names;
+    for (const uint32_t function : functions) names.push_back(NameOf(function));
+    return names;
   }
 
   std::string NameOf(uint32_t function) const {
@@ -139,16 +147,23 @@ class Search {
 
   // By fresh runs: the cause fails, and does not without any one function.
   absl::Status Confirm(Span cause, bool minimal) {
-    ASSIGN_OR_RETURN(Verdict verdict, Ask(cause, {}));
-    RETURN_IF_ERROR(Require(verdict == Verdict::kBad));
-    if (!minimal || cause.size() == 1) {
-      ASSIGN_OR_RETURN(verdict, Ask({}, {}));
-      return Require(verdict == Verdict::kGood);
-    }
+    RETURN_IF_ERROR(Expect(cause, {}, {Verdict::kBad}));
+    if (!minimal || cause.size() == 1) return Expect({}, {}, {Verdict::kGood});
     for (size_t i = 0; i < cause.size(); ++i) {
-      ASSIGN_OR_RETURN(verdict, Ask(cause.first(i), cause.subspan(i + 1)));
-      RETURN_IF_ERROR(Require(verdict != Verdict::kBad));
+      RETURN_IF_ERROR(Expect(cause.first(i), cause.subspan(i + 1),
+                             {Verdict::kGood, Verdict::kSkip}));
     }
+    return absl::OkStatus();
+  }
+
+  // A confirming run, which an earlier call may have made already.
+  absl::Status Expect(Span needed, Span others,
+                      std::initializer_list<Verdict> allowed) {
+    if (confirmations_ >= saved_confirmations_) {
+      ASSIGN_OR_RETURN(const Verdict verdict, Ask(needed, others));
+      RETURN_IF_ERROR(Require(std::ranges::count(allowed, verdict) != 0));
+    }
+    ++confirmations_;
     return absl::OkStatus();
   }
 
@@ -213,23 +228,22 @@ class Search {
   // The last function of the shortest failing prefix is needed. Keep it, and
   // look again before it until the kept ones fail alone. The result is sorted.
   absl::StatusOr<Functions> FindCause(Span suspects, bool& minimal) {
-    Functions needed;
     while (!suspects.empty()) {
-      ASSIGN_OR_RETURN(const Range last, Narrow(needed, suspects));
-      needed.insert(needed.end(), suspects.begin() + last.begin,
+      ASSIGN_OR_RETURN(const Range last, Narrow(found_, suspects));
+      found_.insert(found_.begin(), suspects.begin() + last.begin,
                     suspects.begin() + last.end);
       suspects = suspects.first(last.begin);
       minimal = minimal && last.size() == 1;
       if (suspects.empty()) break;
-      ASSIGN_OR_RETURN(const Verdict alone, Test(needed, {}));
+      ASSIGN_OR_RETURN(const Verdict alone, Test(found_, {}));
       if (alone == Verdict::kBad) break;
       minimal = minimal && alone == Verdict::kGood;
       // After one false failure, every suspect in turn would seem needed.
-      ASSIGN_OR_RETURN(const Verdict with_rest, Ask(needed, suspects));
-      RETURN_IF_ERROR(Require(with_rest == Verdict::kBad));
+      RETURN_IF_ERROR(Expect(found_, suspects, {Verdict::kBad}));
     }
-    std::ranges::sort(needed);
-    return needed;
+    Functions cause = found_;
+    std::ranges::sort(cause);
+    return cause;
   }
 
   // The first `begin` suspects pass and the first `end` fail. Only skips leave
@@ -238,6 +252,8 @@ class Search {
     Range range{0, static_cast<uint32_t>(suspects.size())};
     std::vector<bool> skipped(suspects.size());
     while (const std::optional<uint32_t> length = NextLength(range, skipped)) {
+      narrowed_.assign(suspects.begin() + range.begin,
+                       suspects.begin() + range.end);
       ASSIGN_OR_RETURN(const Verdict verdict,
                        Test(needed, suspects.first(*length)));
       if (verdict == Verdict::kSkip) {
@@ -246,6 +262,7 @@ class Search {
         (verdict == Verdict::kGood ? range.begin : range.end) = *length;
       }
     }
+    narrowed_.clear();
     return range;
   }
 
@@ -270,7 +287,13 @@ class Search {
   SaveVerdicts save_;
   std::vector<Verdict> verdicts_;
   size_t step_ = 0;
+  size_t confirmations_ = 0;
+  size_t saved_confirmations_ = 0;
   bool contradicted_ = false;
+  Bisection result_;
+  // These two are of the cause that is being sought, and in key order.
+  Functions found_;
+  Functions narrowed_;
   std::array<std::vector<bool>, 2> present_;
 };
 
@@ -307,7 +330,8 @@ ProfileProperties CandidateProperties(const Profile& good, const Profile& bad) {
 absl::StatusOr<Bisection> ResumeBisect(const Profile& good, const Profile& bad,
                                        Judge judge,
                                        std::span<const Verdict> saved,
-                                       SaveVerdicts save) {
+                                       SaveVerdicts save,
+                                       SearchProgress& progress) {
   return CatchOutOfMemory([&]() -> absl::StatusOr<Bisection> {
     ASSIGN_OR_RETURN(auto both, SideBySide(good, bad));
     const ProfileProperties properties = CandidateProperties(good, bad);
@@ -321,8 +345,11 @@ absl::StatusOr<Bisection> ResumeBisect(const Profile& good, const Profile& bad,
       }
       ASSIGN_OR_RETURN(both, UnionSource::Create(std::move(sides)));
     }
-    return Search(std::move(both), properties, by_spelling, judge, save)
-        .Run(saved);
+    Search search(std::move(both), properties, by_spelling, judge, save);
+    absl::StatusOr<Bisection> result =
+        search.Run(saved, progress.confirmations);
+    progress = search.progress();
+    return result;
   });
 }
 
@@ -330,9 +357,10 @@ absl::StatusOr<Bisection> ResumeBisect(const Profile& good, const Profile& bad,
 
 absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
                                  Judge judge) {
+  internal::SearchProgress progress;
   return internal::ResumeBisect(
       good, bad, judge, {},
-      [](std::span<const Verdict>) { return absl::OkStatus(); });
+      [](std::span<const Verdict>) { return absl::OkStatus(); }, progress);
 }
 
 }  // namespace slimprof

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <string>
@@ -99,6 +100,58 @@ TEST_F(Bisect, GoesAroundSkips) {
             "This function fails alone:\n  f60\n");
   EXPECT_EQ(Causes("bad f41 && ! bad f42 && exit 125; ! bad f42"),
             "Some of these fail (skips hide which):\n  f41\n  f42\n");
+}
+
+TEST_F(Bisect, OneStepAtATimeMakesTheSameRunsAndFindsTheSame) {
+  WriteFew();
+  Write("judge", R"(grep :2: "$1" | tr -d '\n' >>runs; echo >>runs
+                    ! { grep -q ^f2:2 "$1" && grep -q ^f7:2 "$1" ||
+                        grep -q ^f4:2 "$1"; })");
+  const std::string report = RunJudge().out;
+  const std::string runs = ReadFile("runs");
+  std::filesystem::remove("runs");
+  const auto steps = std::ranges::count(runs, '\n');
+  std::string before_last;
+  for (int step = 1; step < steps; ++step) {
+    before_last = RunJudge({"--max-steps=1"}).out;
+    ASSERT_TRUE(Holds(before_last, absl::StrCat("paused after ", step, " ")));
+    ASSERT_EQ(std::ranges::count(ReadFile("runs"), '\n'), step);
+  }
+  EXPECT_TRUE(Holds(before_last, "This function fails alone:\n  f4\n"));
+  EXPECT_EQ(RunJudge({"--max-steps=1"}).out, report);
+  EXPECT_EQ(ReadFile("runs"), runs);
+  EXPECT_EQ(Shell("ls -A").out, "bad\ngood\njudge\nruns\n");
+}
+
+TEST_F(Bisect, APauseSaysWhatIsKnownAndResumesWithoutTheLimit) {
+  WriteFew();
+  WriteJudge("f6");
+  // Both ends, then the first four functions, which pass.
+  const ProgramResult paused = RunJudge({"--state=s", "--max-steps=3"});
+  EXPECT_EQ(paused.status, 0);
+  EXPECT_EQ(paused.out,
+            "8 functions differ; paused after 3 steps.\nThe next culprit is "
+            "one of these 4 functions:\n  f5\n  f6\n  f7\n  f8\nThe search is "
+            "not finished.\n");
+  const std::string state = ReadFile("s");
+  EXPECT_TRUE(state.starts_with("slimprof bisect 1 "));
+  EXPECT_EQ(state.substr(state.find('\n')), "\ngood\nbad\ngood\n");
+  EXPECT_EQ(RunJudge({"--state=s", "--max-steps=0"}).out, paused.out);
+  EXPECT_EQ(Runs(), 3U);
+  EXPECT_TRUE(Holds(RunJudge({"--state=s", "--max-steps=2"}).out,
+                    "Found, but not yet confirmed:\n  f6\n"));
+  const ProgramResult rest = RunJudge({"--state=s"});
+  EXPECT_TRUE(Holds(rest.err, "Resuming after 5 steps"));
+  EXPECT_TRUE(Blames(rest, "f6"));
+}
+
+TEST_F(Bisect, AnEditOfTheTestDuringAPauseStartsTheSearchOver) {
+  WriteFew();
+  WriteJudge("f6");
+  // The last of these runs confirms that f6 fails alone.
+  RunJudge({"--max-steps=7"});
+  WriteJudge("f3");
+  EXPECT_TRUE(Blames(RunJudge(), "f3"));
 }
 
 TEST_F(Bisect, ResumesWithoutRepeatingAStep) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -39,6 +40,8 @@ class BisectCommand final : public WritingCommand {
   void Define(Flags& flags) override {
     flags.Add("state=FILE", &state_path_,
               "Where verdicts are kept (default: slimprof-bisect-ID)");
+    flags.Add("max-steps=N", &runs_left_,
+              "Pause after N runs, and say what is known");
     DefineFormatFlags(flags);
   }
 
@@ -84,9 +87,16 @@ class BisectCommand final : public WritingCommand {
     RETURN_IF_ERROR(candidates.CheckPath(journal.id().has_value()));
     RETURN_IF_ERROR(Resume(id, journal));
 
-    ASSIGN_OR_RETURN(const Bisection result,
-                     Search(good, bad, candidates, journal));
-    Print(out, result);
+    const absl::StatusOr<Bisection> result =
+        Search(good, bad, candidates, journal);
+    if (paused_) {
+      RETURN_IF_ERROR(
+          journal.Save(journal.verdicts(), progress_.confirmations));
+      PrintProgress(out);
+      return out.Commit();
+    }
+    RETURN_IF_ERROR(result.status());
+    Print(out, *result);
     RETURN_IF_ERROR(out.Commit());
     journal.Discard();
     return absl::OkStatus();
@@ -110,7 +120,8 @@ class BisectCommand final : public WritingCommand {
   absl::Status Resume(const SearchId& id, BisectJournal& journal) {
     const std::string found = journal.id().value_or(id.own());
     if (std::ranges::count(id.resumable, found) != 0) {
-      steps_ = journal.verdicts().size();
+      progress_.confirmations = journal.confirmations();
+      steps_ = journal.verdicts().size() + journal.confirmations();
       if (steps_ != 0) console().Note("Resuming after ", steps_, " steps.");
       return journal.Start(found, journal.verdicts());
     }
@@ -138,7 +149,7 @@ class BisectCommand final : public WritingCommand {
       return status;
     };
     absl::StatusOr<Bisection> result =
-        ResumeBisect(good, bad, judge, journal.verdicts(), save);
+        ResumeBisect(good, bad, judge, journal.verdicts(), save, progress_);
     if (!stopped && absl::IsFailedPrecondition(result.status())) {
       journal.Discard();  // Verdicts on a wrong setup must not be repeated.
     }
@@ -151,6 +162,9 @@ class BisectCommand final : public WritingCommand {
 
   absl::StatusOr<Verdict> Step(const CandidateFiles& candidates,
                                const Profile& candidate, size_t from_bad) {
+    paused_ = runs_left_ == 0U;
+    if (paused_) return absl::CancelledError("--max-steps is reached");
+    if (runs_left_) --*runs_left_;
     ASSIGN_OR_RETURN(const std::string path, Put(candidates, candidate));
     const absl::Cleanup remove = [&path] {
       std::error_code error;
@@ -183,21 +197,50 @@ class BisectCommand final : public WritingCommand {
   void Print(Printer& out, const Bisection& result) const {
     out.Put(result.differing_functions, " functions differ; ", steps_,
             " steps.\n");
+    PrintCauses(out, result);
+    if (!result.complete)
+      out.Put("There may be more: the last test was skipped.\n");
+  }
+
+  void PrintProgress(Printer& out) const {
+    constexpr size_t kMostSuspects = 20;
+    const auto& [confirmations, confirmed, found, suspects] = progress_;
+    out.Put(confirmed.differing_functions, " functions differ; paused after ",
+            steps_, " steps.\n");
+    PrintCauses(out, confirmed);
+    if (!found.empty()) out.Put("Found, but not yet confirmed:\n");
+    PrintNames(out, found);
+    if (!suspects.empty()) {
+      const size_t shown = std::min(suspects.size(), kMostSuspects);
+      out.Put("The next culprit is one of these ", suspects.size(),
+              " functions:\n");
+      PrintNames(out, std::span(suspects).first(shown));
+      if (shown < suspects.size())
+        out.Put("  and ", suspects.size() - shown, " more\n");
+    }
+    out.Put("The search is not finished.\n");
+  }
+
+  static void PrintCauses(Printer& out, const Bisection& result) {
     for (const Culprits& cause : result.causes) {
       out.Put(!cause.minimal ? "Some of these fail (skips hide which):\n"
               : cause.functions.size() == 1
                   ? "This function fails alone:\n"
                   : "These functions fail together:\n");
-      for (const std::string& function : cause.functions)
-        out.Put("  ", Visible(function), "\n");
+      PrintNames(out, cause.functions);
     }
-    if (!result.complete)
-      out.Put("There may be more: the last test was skipped.\n");
+  }
+
+  static void PrintNames(Printer& out, std::span<const std::string> names) {
+    for (const std::string& name : names) out.Put("  ", Visible(name), "\n");
   }
 
   Words command_;
   std::string state_path_;
   size_t steps_ = 0;
+  std::optional<size_t> runs_left_;
+  bool paused_ = false;
+  SearchProgress progress_;
   std::set<std::string> warned_;
 };
 

@@ -80,6 +80,9 @@ absl::Status BisectJournal::Parse() {
       return ListError(path_, number, "expected good, bad or skip");
     verdicts_.push_back(static_cast<Verdict>(word - kWords.begin()));
   }
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path_));
+  const size_t line_ends = text.size() - text.find_last_not_of('\n') - 1;
+  confirmations_ = std::max<size_t>(line_ends, 1) - 1;
   return absl::OkStatus();
 }
 
@@ -97,12 +100,14 @@ absl::Status BisectJournal::Start(const std::string& id,
   return Save(verdicts);
 }
 
-absl::Status BisectJournal::Save(std::span<const Verdict> verdicts) {
+absl::Status BisectJournal::Save(std::span<const Verdict> verdicts,
+                                 size_t confirmations) {
   verdicts_ = std::vector(verdicts.begin(), verdicts.end());
   // The command may clean the directory.
   if (!IsAtPath()) RETURN_IF_ERROR(Lock(O_CREAT | O_EXCL));
   std::string text = std::string(kHeader) + id_.value_or("") + "\n";
   for (const Verdict each : verdicts_) absl::StrAppend(&text, Word(each), "\n");
+  text.append(confirmations, '\n');
   const auto size = static_cast<ssize_t>(text.size());
   errno = ENOSPC;  // A short write sets none.
   if (pwrite(file_, text.data(), text.size(), 0) != size ||

@@ -41,6 +41,10 @@ absl::StatusOr<SearchId> IdentifySearch(const Profile& good, const Profile& bad,
 // The verdicts of a search so far, in a text file: a line that identifies the
 // search, then "good", "bad" or "skip" lines. The file is locked for as long as
 // this lives, and so is written in place.
+//
+// A search that is paused also keeps the number of confirming runs that held,
+// or one with a low limit would spend every call on repeating them. Each is an
+// empty line at the end, which every release that reads this format accepts.
 class BisectJournal {
  public:
   explicit BisectJournal(std::string path) : path_(std::move(path)) {}
@@ -54,11 +58,14 @@ class BisectJournal {
   // None if the file was new or empty.
   const std::optional<std::string>& id() const { return id_; }
   const std::vector<Verdict>& verdicts() const { return verdicts_; }
+  // As Open() found it.
+  size_t confirmations() const { return confirmations_; }
 
   // Claims the file for the search `id`. From then on, a journal that ends
   // without verdicts is removed.
   absl::Status Start(const std::string& id, std::span<const Verdict> verdicts);
-  absl::Status Save(std::span<const Verdict> verdicts);
+  absl::Status Save(std::span<const Verdict> verdicts,
+                    size_t confirmations = 0);
   void Discard() { verdicts_.clear(); }
 
   absl::Status NotOfThisSearch() const;
@@ -76,6 +83,7 @@ class BisectJournal {
   bool claimed_ = false;
   std::optional<std::string> id_;
   std::vector<Verdict> verdicts_;
+  size_t confirmations_ = 0;
 };
 
 }  // namespace slimprof::internal::cli
