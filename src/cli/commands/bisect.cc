@@ -120,8 +120,9 @@ class BisectCommand final : public WritingCommand {
   absl::Status Resume(const SearchId& id, BisectJournal& journal) {
     const std::string found = journal.id().value_or(id.own());
     if (std::ranges::count(id.resumable, found) != 0) {
-      progress_.confirmations = journal.confirmations();
-      steps_ = journal.verdicts().size() + journal.confirmations();
+      // Without a limit there is time to confirm anew, which notices an edit.
+      if (runs_left_) progress_.confirmations = journal.confirmations();
+      steps_ = journal.verdicts().size() + progress_.confirmations;
       if (steps_ != 0) console().Note("Resuming after ", steps_, " steps.");
       return journal.Start(found, journal.verdicts());
     }
