@@ -25,6 +25,9 @@ struct MergeInput {
   // If set, gives the profile. Called once, on any thread, perhaps while other
   // inputs are being opened. LazyBackend() makes the cheapest input.
   std::function<absl::StatusOr<Profile>(const ReadOptions&)> open = {};
+  // Makes the weight a fraction. The sum is rounded once, to the nearest, and
+  // no count becomes 0.
+  uint64_t weight_divisor = 1;
 };
 
 struct MergeOptions {
@@ -44,6 +47,9 @@ struct MergeOptions {
   ProgressHandler progress = {};
   // As `rename`, for the names that an input has only as a GUID.
   std::function<std::optional<NameRef>(Guid guid)> rename_guid = {};
+  // Scales each input to the same number of samples before its weight applies.
+  // The result has as many samples as it would have without this.
+  bool normalize = false;
 };
 
 // Order matters: the first input to have a node gives it its attributes, and

@@ -12,8 +12,6 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
@@ -27,17 +25,17 @@ namespace fs = std::filesystem;
 absl::StatusOr<WeightedFile> ParseWeighted(const std::string& text) {
   const std::pair<std::string, std::string> parts =
       absl::StrSplit(text, absl::MaxSplits(',', 1));
-  WeightedFile input{.name = parts.second};
-  if (!std::ranges::all_of(parts.first, absl::ascii_isdigit) ||
-      !absl::SimpleAtoi(parts.first, &input.weight) || input.weight == 0 ||
-      input.name.empty()) {
+  const absl::StatusOr<Factor> weight = Factor::Parse(parts.first);
+  if (!weight.ok() || parts.second.empty()) {
     return InvalidArgument(
-        Quote(text), " is not WEIGHT,FILE with a weight from 1 to 2^64-1");
+        Quote(text),
+        " is not WEIGHT,FILE with a weight from 1 to 2^64-1, "
+        "or a fraction above 0 such as 0.5");
   }
-  return input;
+  return WeightedFile{parts.second, *weight};
 }
 
-// A line of a list. A comma after anything but a number may be part of a path.
+// A line of a list. A comma after anything but digits may be part of a path.
 absl::StatusOr<WeightedFile> ParseListed(const std::string& text) {
   const size_t comma = text.find(',');
   if (comma == std::string::npos) return WeightedFile{text};
@@ -155,7 +153,7 @@ class DirectoryWalk {
   size_t top_ = 0;  // Counts the directories that the user named.
   std::set<std::string> named_;
   // Each file and weight, with the first `top_` that led to it.
-  std::map<std::pair<FileId, uint64_t>, size_t> seen_;
+  std::map<std::pair<FileId, Factor>, size_t> seen_;
 };
 
 // All that was named, if anything, is directories.

@@ -3,19 +3,19 @@
 #ifndef SLIMPROF_FILE_MERGE_INPUTS_H_
 #define SLIMPROF_FILE_MERGE_INPUTS_H_
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "file/factor.h"
 #include "slimprof/common.h"
 
 namespace slimprof::internal {
 
 struct WeightedFile {
   std::string name;
-  uint64_t weight = 1;
+  Factor weight = {};
 };
 
 struct InputFlags {

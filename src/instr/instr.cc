@@ -72,7 +72,7 @@ absl::StatusOr<InstrProfile> MergeInstrProfiles(
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<InstrProfile> {
     std::vector<internal::WeightedFile> files;
     files.reserve(inputs.size());
-    for (const auto& [path, weight] : inputs) files.push_back({path, weight});
+    for (const auto& [path, weight] : inputs) files.push_back({path, {weight}});
     ASSIGN_OR_RETURN(std::shared_ptr<Sum> sum,
                      internal::instr::Merge(files, {.common = options}));
     return InstrProfile(std::move(sum));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -9,6 +10,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
 #include "base/parallel.h"
+#include "file/blend.h"
+#include "instr/scale.h"
 
 namespace slimprof::internal::instr {
 namespace {
@@ -137,7 +140,8 @@ class Merger {
       : inputs_(inputs),
         settings_(settings),
         warn_(settings.common.warn),
-        progress_(settings.common.progress, "merging", inputs.size()) {}
+        progress_(settings.common.progress, "merging", inputs.size()),
+        blend_(Blend::IfNeeded(inputs, settings.normalize)) {}
 
   // Returns each input's failure, in order.
   absl::StatusOr<std::vector<absl::Status>> Run() {
@@ -175,6 +179,7 @@ class Merger {
     absl::Status status;
     InstrFile file;
     uint64_t expansion = 1;  // Of a packed file.
+    InputSize size;          // Only for a blend.
   };
 
   Work WorkOn(std::span<const WeightedFile> inputs, uint64_t expansion) const {
@@ -203,9 +208,25 @@ class Merger {
       Collector collector(*bytes, catalog_, renames_.empty(), staged.file);
       RETURN_IF_ERROR(ReadInstrFile(collector, settings_.correlation));
       if (!renames_.empty()) Rename(staged.file);
+      if (blend_) {
+        ClearDroppedWildCounters(staged.file.table);
+        staged.size = SizeOf(staged.file.table);
+      }
       return CheckCounters(bytes->name(), staged.file, sum_->names(),
                            settings_.is_dropped);
     }();
+  }
+
+  // Or a damaged function that is left out would still set its input's size.
+  void ClearDroppedWildCounters(RecordTable& table) const {
+    if (!settings_.is_dropped) return;
+    for (const Record& record : table.records) {
+      const std::span<uint64_t> counters = table.CountersOf(record);
+      if (!table.IsPseudo(record) &&
+          std::ranges::max(counters) > kLargestSaneCounter &&
+          settings_.is_dropped(sum_->NameOf(record)))
+        std::ranges::fill(counters, 0);
+    }
   }
 
   // Tells whether there is a rule for `guid`.
@@ -271,24 +292,32 @@ class Merger {
     }
     for (const std::string& warning : file.warnings) Warn(warn_, warning);
     versions_.Note(path, file);
-    AddProperties(file, input.weight);
+    AddProperties(file, input.weight.Times(1, saturated_));
+    if (blend_) {
+      if (const auto warning = blend_->WarningFor(input.name, staged.size))
+        Warn(warn_, *warning);
+      Scale(sum_->table(), blend_->Admit(input.weight, staged.size),
+            saturated_);
+      Scale(file.table, blend_->ToUnits(input.weight, staged.size), saturated_);
+    }
 
     std::shared_lock shared(catalog_.mutex, std::defer_lock);
     std::unique_lock exclusive(catalog_.mutex, std::defer_lock);
     std::ranges::count(file.table.records, kNone, &Record::in_sum) == 0
         ? shared.lock()
         : exclusive.lock();
-    sum_->Add(
-        file.table, input.weight, [&](const Record& record, Notice notice) {
-          const bool advise = (notice == Notice::kCounterMismatch ||
-                               notice == Notice::kSiteMismatch) &&
-                              advised_.insert(notice).second;
-          Warn(warn_, path, ": ", PrintablePath(sum_->NameOf(record)), ": ",
-               WordsOf(notice),
-               advise ? "\nMake sure that all profile data to be merged is "
-                        "generated from the same binary."
-                      : "");
-        });
+    sum_->Add(file.table, blend_ ? 1 : input.weight.numerator,
+              [&](const Record& record, Notice notice) {
+                const bool advise = (notice == Notice::kCounterMismatch ||
+                                     notice == Notice::kSiteMismatch) &&
+                                    advised_.insert(notice).second;
+                Warn(warn_, path, ": ", PrintablePath(sum_->NameOf(record)),
+                     ": ", WordsOf(notice),
+                     advise
+                         ? "\nMake sure that all profile data to be merged is "
+                           "generated from the same binary."
+                         : "");
+              });
     return absl::OkStatus();
   }
 
@@ -319,6 +348,10 @@ class Merger {
     all.vtable_names.assign(vtable_names_.begin(), vtable_names_.end());
     sum_->names().Sort(all.vtable_names);
     versions_.Apply(*sum_);
+    if (blend_) Scale(sum_->table(), blend_->ToCounts(), saturated_);
+    if (saturated_)
+      Warn(warn_,
+           "weighted counts are saturated: ", WordsOf(Notice::kOverflow));
     sum_->Finish();
   }
 
@@ -331,6 +364,8 @@ class Merger {
   absl::flat_hash_map<Guid, NameId> renames_;
 
   // Only Add() changes these.
+  std::optional<Blend> blend_;
+  bool saturated_ = false;
   Kinds kinds_;
   VersionChoice versions_;
   std::set<std::string> binary_ids_;
@@ -375,7 +410,9 @@ absl::Status CheckCounters(const std::string& shown_path, InstrFile& file,
 absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,
                                            const MergeSettings& settings) {
   if (inputs.empty()) return InvalidArgument("no input files specified");
-  if (std::ranges::count(inputs, 0, &WeightedFile::weight) != 0)
+  if (std::ranges::any_of(inputs, [](const WeightedFile& input) {
+        return input.weight.numerator == 0;
+      }))
     return InvalidArgument("a weight must not be 0");
   Merger merger(inputs, settings);
   ASSIGN_OR_RETURN(const std::vector<absl::Status> failures, merger.Run());

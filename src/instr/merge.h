@@ -21,6 +21,7 @@ namespace slimprof::internal::instr {
 struct MergeSettings {
   InstrMergeOptions common = {};
   Renames renames = {};
+  bool normalize = false;
   // Whether a name will be left out of the output, whatever its counts.
   std::function<bool(std::string_view name)> is_dropped = {};
   bool keep_vtable_names = false;

@@ -3,11 +3,13 @@
 #include "slimprof/merge.h"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/errors.h"
+#include "file/blend.h"
 #include "file/merge_driver.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
@@ -41,7 +43,12 @@ class SampleMerge final : public MergeModel {
     std::vector<WeightedFile> files;
     files.reserve(inputs_.size());
     for (const MergeInput& input : inputs_)
-      files.push_back({input.name, input.weight});
+      files.push_back({input.name, {input.weight, input.weight_divisor}});
+    if (std::ranges::count(inputs_, 0, &MergeInput::weight_divisor) != 0)
+      return InvalidArgument("the divisor of a weight must not be 0");
+    blend_ = Blend::IfNeeded(files, options_.normalize);
+    if (blend_ && std::ranges::count(inputs_, 0, &MergeInput::weight) != 0)
+      return InvalidArgument("a weight must not be 0");
     RETURN_IF_ERROR(DriveMerge(
         files, *this,
         {options_.skip_bad_inputs, options_.threads, options_.warn}));
@@ -52,6 +59,7 @@ class SampleMerge final : public MergeModel {
            " inputs are known to be flow-sensitive (fs-discriminator); the "
            "result is marked so");
     }
+    if (blend_) return RoundToCounts();
     if (result_->backend() == backend_) return *std::move(result_);
     return result_->ConvertTo(backend_, options_.threads);
   }
@@ -85,6 +93,7 @@ class SampleMerge final : public MergeModel {
 
   absl::Status Add(std::span<MergeMember* const> group, bool is_last,
                    std::string_view stage) override {
+    is_last = is_last && !blend_;  // It has yet to be rounded.
     Members members;
     std::vector<ProfileData> parts;
     if (result_) {
@@ -113,7 +122,9 @@ class SampleMerge final : public MergeModel {
     std::vector<std::shared_ptr<UnionSource>> renamed(parts.size());
     std::vector<uint64_t> weights;
     for (size_t i = 0; i < parts.size(); ++i) {
-      weights.push_back(members[i] != nullptr ? members[i]->file->weight : 1);
+      weights.push_back(members[i] != nullptr && !blend_
+                            ? members[i]->file->weight.numerator
+                            : 1);
       if (members[i] != nullptr && options_.rename) {
         ASSIGN_OR_RETURN(parts[i].properties.gcov_details,
                          UniteGcovDetails({&parts[i], 1}, {{1}},
@@ -123,12 +134,17 @@ class SampleMerge final : public MergeModel {
                                        ? renamer_.Apply(parts[i])
                                        : renamer_.ApplyToSum(parts[i]));
     }
+    std::optional<Blend> blend = blend_;
+    std::vector<InputSize> sizes;
+    if (blend) {
+      ASSIGN_OR_RETURN(sizes, ScaleToUnits(members, parts, *blend));
+    }
     ASSIGN_OR_RETURN(ProfileProperties properties,
                      UniteProperties(members, parts));
     ASSIGN_OR_RETURN(properties.gcov_details,
                      UniteGcovDetails(parts, weights, nullptr, options_.warn));
     if (whole) {
-      properties.summary = Factor{members[0]->file->weight}.Times(*whole);
+      properties.summary = members[0]->file->weight.Times(*whole);
       properties.known_part = true;
     }
     std::vector<UnionInput> sources;
@@ -152,13 +168,53 @@ class SampleMerge final : public MergeModel {
     ASSIGN_OR_RETURN(result_,
                      MakeProfile({std::move(functions), std::move(properties)},
                                  is_last ? backend_ : ArenaBackend(), build));
-    CollectWarnings(members, renamed, sum.get());
+    blend_ = blend;
+    CollectWarnings(members, sizes, renamed, sum.get());
     good_inputs_ += group.size();
     flow_sensitive_inputs_ = flow_sensitive;
     return absl::OkStatus();
   }
 
  private:
+  // Admits the inputs among `parts` to `blend`, and puts all into its units.
+  // Returns their sizes.
+  absl::StatusOr<std::vector<InputSize>> ScaleToUnits(
+      const Members& members, std::vector<ProfileData>& parts, Blend& blend) {
+    std::vector<InputSize> sizes(parts.size());
+    Factor of_result;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (members[i] == nullptr) continue;
+      ASSIGN_OR_RETURN(sizes[i], SizeOf(*parts[i].functions, options_.threads));
+      of_result = of_result * blend.Admit(members[i]->file->weight, sizes[i]);
+    }
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const Factor factor =
+          members[i] == nullptr
+              ? of_result
+              : blend.ToUnits(members[i]->file->weight, sizes[i]);
+      parts[i].functions = ViewScaled(parts[i].functions, factor, saturated_);
+    }
+    return sizes;
+  }
+
+  absl::StatusOr<Profile> RoundToCounts() {
+    ProfileData data = DataOf(*result_);
+    data.functions = ViewScaled(data.functions, blend_->ToCounts(), saturated_);
+    if (const std::optional<Summary> whole = data.properties.summary) {
+      RETURN_IF_ERROR(MarkAsPart(data.functions, *whole, options_.threads,
+                                 data.properties));
+    }
+    ASSIGN_OR_RETURN(
+        Profile rounded,
+        MakeProfile(std::move(data), backend_,
+                    {{options_.threads, options_.progress, "rounding"},
+                     /*eager=*/true,
+                     /*survey=*/true}));
+    if (saturated_)
+      Warn(options_.warn, "weighted counts are saturated at 2^64-1");
+    return rounded;
+  }
+
   // Among all the inputs so far. Looking for the proof costs a pass, so it is
   // left to the writer unless a flag or a gcov input would hide it there.
   absl::StatusOr<size_t> CountFlowSensitive(
@@ -192,14 +248,19 @@ class SampleMerge final : public MergeModel {
     return count;
   }
 
-  static void CollectWarnings(
-      const Members& members,
-      const std::vector<std::shared_ptr<UnionSource>>& renamed,
-      const UnionSource* sum) {
+  // There are `sizes` only in a blend.
+  void CollectWarnings(const Members& members,
+                       const std::vector<InputSize>& sizes,
+                       const std::vector<std::shared_ptr<UnionSource>>& renamed,
+                       const UnionSource* sum) const {
     const auto member = [&](size_t i) -> MergeMember& {
       return *(members[i] != nullptr ? members[i] : members.back());
     };
     for (size_t i = 0; i < members.size(); ++i) {
+      if (blend_ && members[i] != nullptr) {
+        if (auto warning = blend_->WarningFor(members[i]->file->name, sizes[i]))
+          members[i]->warnings.push_back(*std::move(warning));
+      }
       if (renamed[i] == nullptr) continue;
       renamed[i]->WarnOfProblems(PrintablePath(member(i).file->name),
                                  [&](std::string_view message) {
@@ -209,9 +270,15 @@ class SampleMerge final : public MergeModel {
     if (sum == nullptr) return;
     for (const UnionSource::Notice& notice : sum->Notices()) {
       MergeMember& open = member(notice.input);
-      open.warnings.push_back(ProblemMessage(
-          PrintablePath(open.file->name), *sum, sum->key(notice.function),
-          notice.problem, notice.samples_left_out));
+      uint64_t left_out = notice.samples_left_out;
+      if (bool saturated = false; blend_) {
+        const Factor weight = open.file->weight;
+        left_out = (weight / blend_->ToUnits(weight, sizes[notice.input]))
+                       .Times(left_out, saturated);
+      }
+      open.warnings.push_back(ProblemMessage(PrintablePath(open.file->name),
+                                             *sum, sum->key(notice.function),
+                                             notice.problem, left_out));
     }
   }
 
@@ -257,6 +324,8 @@ class SampleMerge final : public MergeModel {
   Renamer renamer_;
   std::vector<std::optional<Profile>> open_;  // By input.
   std::optional<Profile> result_;
+  std::optional<Blend> blend_;  // If there is one, `result_` is in its units.
+  std::atomic<bool> saturated_ = false;
   size_t good_inputs_ = 0;
   size_t flow_sensitive_inputs_ = 0;
 };

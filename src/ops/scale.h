@@ -1,30 +1,26 @@
 #ifndef SLIMPROF_OPS_SCALE_H_
 #define SLIMPROF_OPS_SCALE_H_
 
-#include <cstdint>
-#include <string_view>
+#include <atomic>
 
 #include "absl/status/statusor.h"
+#include "file/blend.h"
+#include "file/factor.h"
 #include "slimprof/layout.h"
 #include "slimprof/profile.h"
-#include "slimprof/summary.h"
+#include "storage/profile/function_source.h"
 
 namespace slimprof::internal {
 
-// A positive decimal number, held exactly.
-struct Factor {
-  // Such as "0.05" or "3".
-  static absl::StatusOr<Factor> Parse(std::string_view text);
+// What a Blend needs to know. The samples are those that a summary counts.
+absl::StatusOr<InputSize> SizeOf(const FunctionSource& source, int threads);
 
-  // Rounds to the nearest, but never to 0, which would mean "never run".
-  uint64_t Times(uint64_t count, bool& saturated) const;
-  Summary Times(Summary summary) const;
+// A view with every count, total and head count multiplied. Decoding it may set
+// `saturated`.
+SourcePtr ViewScaled(SourcePtr source, Factor factor,
+                     std::atomic<bool>& saturated);
 
-  uint64_t numerator = 1;
-  uint64_t denominator = 1;
-};
-
-// Multiplies every count, total and head count.
+// The same as a new profile.
 absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
                               const LayoutOptions& options);
 

@@ -29,7 +29,7 @@ struct Joiner : internal::MergeModel {
     std::string sum = result;
     for (const MergeMember* input : group) {
       if (absl::Status status = Verify(*input); !status.ok()) return status;
-      absl::StrAppend(&sum, input->file->weight, input->file->name);
+      absl::StrAppend(&sum, input->file->weight.ToString(), input->file->name);
     }
     result = sum + (is_last ? "." : "|");
     return absl::OkStatus();
@@ -50,7 +50,7 @@ struct Joiner : internal::MergeModel {
 
 TEST(MergeDriver, SkipsBadInputsOnlyIfAsked) {
   const std::vector<WeightedFile> inputs = {
-      {"a", 2}, {"damaged"}, {"missing"}, {"b"}};
+      {"a", {2}}, {"damaged"}, {"missing"}, {"b"}};
   Joiner strict;
   EXPECT_ERROR(DriveMerge(inputs, strict, {}), "missing");
   Joiner lenient;

@@ -19,6 +19,8 @@ class Merge final : public MergingCommand {
         "  slimprof merge -o all.prof runs/\n"
         "  slimprof merge -sparse *.profraw -o coverage.profdata\n"
         "  slimprof merge --weighted-input=3,new.prof old.prof -o old.prof\n"
+        "  slimprof merge --normalize --weighted-input=0.5,old.prof new.prof "
+        "-o old.prof\n"
         "  slimprof merge --text app.prof | less\n"
         "  slimprof merge --gcc --gcov-version=2 app.prof -o app.gcov\n"};
   }
@@ -39,14 +41,14 @@ class Merge final : public MergingCommand {
     std::vector<MergeInput> inputs;
     Words paths;
     for (const WeightedFile& file : merge_.files) {
+      const auto open = [this, &file](const ReadOptions& options) {
+        return Read(file.name, options);
+      };
       inputs.push_back(
-          {file.name, file.weight, [this, &file](const ReadOptions& options) {
-             return Read(file.name, options);
-           }});
+          {file.name, file.weight.numerator, open, file.weight.denominator});
       paths.push_back(file.name);
     }
-    ASSIGN_OR_RETURN(Profile sum,
-                     AddUp(inputs, merge_.failure_mode != FailureMode::kAny));
+    ASSIGN_OR_RETURN(Profile sum, AddUp(inputs, merge_));
     return ReshapeAndWrite(std::move(sum), paths);
   }
 

@@ -6,13 +6,16 @@
 
 namespace slimprof::internal::cli {
 
-void MergeFlags::Define(Flags& flags, bool with_failure_mode) {
+void MergeFlags::Define(Flags& flags, bool for_traces) {
   flags.Add("weighted-input=W,FILE", &inputs.weighted,
-            "An input whose counts are multiplied by W");
+            for_traces ? "An input whose counts are multiplied by W"
+                       : "Multiply this input by W, such as 3 or 0.5");
   flags.Add("f|input-files=LIST", &inputs.list_file,
             "Inputs, as lines of FILE or W,FILE");
   flags.Add("dump-input-file-list", &list_only, "Print the inputs and stop");
-  if (!with_failure_mode) return;
+  if (for_traces) return;
+  flags.Add("normalize", &normalize,
+            "Give each input the same total before its weight");
   flags.AddChoice("failure-mode=any|warn|all", &failure_mode,
                   {FailureMode::kAny, FailureMode::kWarn, FailureMode::kAll},
                   "With warn or all, skip unreadable inputs");
@@ -21,7 +24,8 @@ void MergeFlags::Define(Flags& flags, bool with_failure_mode) {
 absl::Status PrintInputs(const std::vector<WeightedFile>& inputs) {
   std::string text;
   for (const WeightedFile& input : inputs) {
-    absl::StrAppend(&text, input.weight, ",", PrintablePath(input.name), "\n");
+    absl::StrAppend(&text, input.weight.ToString(), ",",
+                    PrintablePath(input.name), "\n");
   }
   return PrintText(text);
 }

@@ -10,10 +10,12 @@ namespace slimprof::internal::cli {
 
 // The flags of `merge` that say what its inputs are, for any kind of profile.
 struct MergeFlags {
-  void Define(Flags& flags, bool with_failure_mode = true);
+  // Traces are neither skipped nor normalised.
+  void Define(Flags& flags, bool for_traces = false);
 
   InputFlags inputs;
   bool list_only = false;
+  bool normalize = false;
   FailureMode failure_mode = FailureMode::kAny;
   std::vector<WeightedFile> files;  // What `inputs` come to.
 };

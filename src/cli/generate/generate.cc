@@ -27,7 +27,7 @@ class Generate final : public MergingCommand {
               "The binary, in place of the first file name");
     flags.Add("perfdata|perfscript|pd|ps|up|unsymbolized-profile=FILE",
               &named_traces_);
-    inputs_.Define(flags, /*with_failure_mode=*/false);
+    inputs_.Define(flags, /*for_traces=*/true);
     DefineBinaryFlags(flags, settings_);
     flags.Add("skip-symbolization", &unsymbolized_,
               "Write the counts of ranges and branches");
@@ -65,7 +65,13 @@ class Generate final : public MergingCommand {
                   settings_.common.debug_binary, settings_.data_access_trace};
     std::vector<TraceInput> traces;
     for (const auto& [path, weight] : inputs_.files) {
-      traces.push_back({path, weight});
+      if (weight.denominator != 1) {
+        return InvalidArgument(
+            PrintablePath(path),
+            ": the weight of a trace must be a whole number, not ",
+            weight.ToString(), "; merge takes fractions");
+      }
+      traces.push_back({path, weight.numerator});
       read.push_back(path);
     }
     RETURN_IF_ERROR(unsymbolized_ ? ProtectFrom("profile", read)
@@ -89,8 +95,7 @@ class Generate final : public MergingCommand {
       const auto take = [&profile](const ReadOptions&) {
         return std::move(profile);
       };
-      ASSIGN_OR_RETURN(
-          profile, AddUp({{binaries_[0], 1, take}}, /*skip_bad_inputs=*/false));
+      ASSIGN_OR_RETURN(profile, AddUp({{binaries_[0], 1, take}}));
     }
     return ReshapeAndWrite(std::move(profile), profiles_);
   }

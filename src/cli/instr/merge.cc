@@ -148,12 +148,13 @@ class Merge final : public InstrCommand {
 
   absl::StatusOr<instr::MergeSettings> MakeSettings() {
     if (!samples_file_.empty() &&
-        (inputs_.files.size() != 1 || inputs_.files[0].weight != 1)) {
+        (inputs_.files.size() != 1 || !inputs_.files[0].weight.is_one())) {
       return InvalidArgument(
           "--supplement-instr-with-sample takes one input, without a weight");
     }
     ASSIGN_OR_RETURN(instr::MergeSettings settings, merge_settings());
     settings.common.failure_mode = inputs_.failure_mode;
+    settings.normalize = inputs_.normalize;
     settings.keep_vtable_names = keep_vtable_names_;
     settings.max_trace_length = max_trace_length_;
     settings.max_traces = max_traces_;

@@ -65,12 +65,14 @@ absl::Status MergingCommand::ReshapeAndWrite(Profile profile,
 }
 
 absl::StatusOr<Profile> MergingCommand::AddUp(
-    const std::vector<MergeInput>& inputs, bool skip_bad_inputs) {
-  MergeOptions options{.read = read_options(),
-                       .skip_bad_inputs = skip_bad_inputs,
-                       .threads = threads(),
-                       .warn = console().warn(),
-                       .progress = console().progress()};
+    const std::vector<MergeInput>& inputs, const MergeFlags& flags) {
+  MergeOptions options{
+      .read = read_options(),
+      .skip_bad_inputs = flags.failure_mode != FailureMode::kAny,
+      .threads = threads(),
+      .warn = console().warn(),
+      .progress = console().progress(),
+      .normalize = flags.normalize};
   if (!renames_file_.empty()) {
     ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
   }

@@ -22,7 +22,7 @@ class MergingCommand : public WritingCommand {
   absl::Status CheckMergeFlags(Words lists);
   // Renames and adds up.
   absl::StatusOr<Profile> AddUp(const std::vector<MergeInput>& inputs,
-                                bool skip_bad_inputs);
+                                const MergeFlags& flags = {});
   // All the steps after that. `inputs` are the profiles that it was made from.
   absl::Status ReshapeAndWrite(Profile profile, const Words& inputs);
 

@@ -1,0 +1,68 @@
+#include "file/blend.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/strings.h"
+
+namespace slimprof::internal {
+namespace {
+
+// Leaves room for rounding, and for entries that a late rename joins.
+constexpr uint64_t kMostUnits = uint64_t{1} << 62U;
+constexpr Factor kHalf{1, 2};
+
+}  // namespace
+
+std::optional<Blend> Blend::IfNeeded(std::span<const WeightedFile> inputs,
+                                     bool normalize) {
+  // It fits if the weights are decimal. If not, some products are rounded.
+  uint64_t multiple = 1;
+  for (const WeightedFile& input : inputs) {
+    const uint64_t denominator = input.weight.denominator;
+    const WideSum next =
+        WideSum{multiple / std::gcd(multiple, denominator)} * denominator;
+    if (next <= kMaxCount) multiple = Saturate(next);
+  }
+  if (multiple == 1 && !normalize) return std::nullopt;
+  return Blend(normalize, {multiple << std::countl_zero(multiple)});
+}
+
+Factor Blend::Admit(Factor weight, InputSize size) {
+  if (normalize_ && size.samples != 0) {
+    if (!weights_) first_samples_ = size.samples;
+    const Factor weighted = weight * Factor::Of(size.samples, first_samples_);
+    sizes_ = weights_ ? sizes_ + weighted : weighted;
+    weights_ = weights_ ? *weights_ + weight : weight;
+  }
+  const auto added = [&] {
+    bool saturated = false;
+    return ToUnits(weight, size).Times(size.largest, saturated);
+  };
+  // A unit never exceeds a count of the result. What overflows then saturates.
+  const Factor fewest = MeanSize();
+  const Factor before = units_;
+  while (largest_ + added() > kMostUnits && fewest < units_) {
+    const Factor half = units_ * kHalf;
+    if (fewest < half) largest_ = (largest_ + 1) / 2;
+    units_ = std::max(half, fewest);
+  }
+  largest_ += added();
+  return units_ / before;
+}
+
+Factor Blend::ToUnits(Factor weight, InputSize size) const {
+  if (normalize_ && size.samples != 0)
+    weight = weight * Factor::Of(first_samples_, size.samples);
+  return weight * units_;
+}
+
+std::optional<std::string> Blend::WarningFor(std::string_view path,
+                                             InputSize size) const {
+  if (!normalize_ || size.samples != 0) return std::nullopt;
+  return Cat(PrintablePath(path),
+             ": it has no counts to normalize, so it gets no share of the sum");
+}
+
+}  // namespace slimprof::internal
