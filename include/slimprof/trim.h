@@ -18,6 +18,7 @@
 #include "absl/types/span.h"
 #include "slimprof/inspect.h"
 #include "slimprof/profile.h"
+#include "slimprof/summary.h"
 #include "slimprof/write.h"
 
 namespace slimprof {
@@ -66,14 +67,22 @@ struct Trimmed {
 absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
                                     const TrimOptions& options);
 
+// Both let an extract stay the same while the rest of the profile changes.
+struct ExtractOptions {
+  // Keeps only the module's functions on the symbol list.
+  bool cut_symbols = false;
+  // Takes the place of the summary of the whole.
+  std::optional<Summary> summary = {};
+};
+
 // Appends an extended binary that a compiler reads as it would read `whole`,
 // for a module that defines or calls only `functions`. It also holds all that
 // those call or inline, directly or not. Returns how many functions or contexts
 // that makes. Sets the format, extra_names and keep_summary of `options`.
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
                                       absl::Span<const std::string> functions,
-                                      Output& output,
-                                      WriteOptions options = {});
+                                      Output& output, WriteOptions options = {},
+                                      const ExtractOptions& extract = {});
 
 }  // namespace slimprof
 

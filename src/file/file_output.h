@@ -23,6 +23,8 @@ struct FileOutputOptions {
   bool may_copy_in_place = true;
   // The file gets no permission bit outside these.
   std::optional<mode_t> most_permissions = std::nullopt;
+  // Leaves a file that has these bytes already untouched, for build systems.
+  bool keep_if_equal = false;
 };
 
 absl::StatusOr<std::unique_ptr<Output>> OpenFileOutput(

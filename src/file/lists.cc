@@ -9,10 +9,11 @@
 #include "file/input.h"
 
 namespace slimprof::internal {
+namespace {
 
-absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const InputPtr input, Input::Open(path, /*unpack=*/true));
-  const std::string_view text = input->bytes();
+absl::StatusOr<std::string> TextOf(const std::string& path,
+                                   const Input& input) {
+  const std::string_view text = input.bytes();
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     return ListError(path, 1, "the file is UTF-16 text; save it as UTF-8");
   }
@@ -21,13 +22,27 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
                      "a NUL byte: the file is not UTF-8 text");
   }
   std::string copy(SkipByteOrderMark(text));
-  RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(input.CheckUnchanged(Freshness::kNow));
   return copy;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
+  ASSIGN_OR_RETURN(const InputPtr input, Input::Open(path, /*unpack=*/true));
+  return TextOf(path, *input);
 }
 
 absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
                                                Comments comments) {
-  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+  ASSIGN_OR_RETURN(const InputPtr input, Input::Open(path, /*unpack=*/true));
+  return ReadList(path, *input, comments);
+}
+
+absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
+                                               const Input& input,
+                                               Comments comments) {
+  ASSIGN_OR_RETURN(const std::string text, TextOf(path, input));
   std::vector<ListLine> lines;
   size_t number = 0;
   for (absl::string_view line : absl::StrSplit(text, '\n')) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "file/input.h"
 
 namespace slimprof::internal {
 
@@ -29,6 +30,10 @@ struct ListLine {
 enum class Comments : bool { kNone, kSkip };
 
 absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
+                                               Comments comments);
+// The same for a file that is open already.
+absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
+                                               const Input& input,
                                                Comments comments);
 
 // "PATH:LINE: problem".

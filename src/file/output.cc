@@ -24,6 +24,7 @@
 #include "file/descriptor.h"
 #include "file/file_mapping.h"
 #include "file/file_output.h"
+#include "file/input.h"
 
 namespace slimprof {
 namespace internal {
@@ -76,6 +77,8 @@ class ReplacingOutput final : public DirectOutput {
   absl::Status Commit() override {
     return CatchOutOfMemory([this] {
       RETURN_IF_ERROR(DirectOutput::Commit());
+      if (target_.options.keep_if_equal && EqualsTarget())
+        return absl::OkStatus();
       if (beside_target_) {
         ASSIGN_OR_RETURN(const bool renamed, Rename());
         if (renamed) return absl::OkStatus();
@@ -85,6 +88,16 @@ class ReplacingOutput final : public DirectOutput {
   }
 
  private:
+  // A target that cannot be read is simply replaced.
+  bool EqualsTarget() const {
+    if (!target_.old || target_.old->st_size == 0 ||
+        lseek(file().number(), 0, SEEK_CUR) != target_.old->st_size)
+      return false;
+    const auto ours = Input::Map(file(), file().name());
+    const auto old = Input::Open(target_.path, /*unpack=*/false);
+    return ours.ok() && old.ok() && (*ours)->bytes() == (*old)->bytes();
+  }
+
   // False if the old file is there to stay.
   absl::StatusOr<bool> Rename() const {
     RETURN_IF_ERROR(Prepare(file()));

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <memory>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "names/name_pool.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"
@@ -102,28 +105,55 @@ std::vector<std::string> Spellings(std::span<const std::string> functions,
   return spellings;
 }
 
+// Clang inlines by other rules if there is a symbol list, and an empty one is
+// none. So a list that would end up empty gets a name that no function has.
+absl::StatusOr<SymbolList> NeverEmpty(SymbolList symbols) {
+  if (symbols != nullptr) return symbols;
+  const auto placeholder = std::make_shared<NamePool>();
+  RETURN_IF_ERROR(placeholder->Intern("<none>").status());
+  return UniteSymbols(nullptr, placeholder);
+}
+
+SymbolList OnlyOf(const SymbolList& symbols,
+                  const std::vector<std::string>& names) {
+  absl::flat_hash_set<Guid> wanted;
+  for (const std::string& name : names) wanted.insert(GuidOf(name));
+  return FilterSymbols(symbols, [&](NameRef symbol) {
+    return symbol.has_text() ? std::ranges::binary_search(names, symbol.text())
+                             : wanted.contains(symbol.guid());
+  });
+}
+
 absl::StatusOr<size_t> Extract(const Profile& whole,
                                std::span<const std::string> functions,
-                               Output& output, WriteOptions options) {
+                               Output& output, WriteOptions options,
+                               const ExtractOptions& extract) {
   ProfileData data = DataOf(whole);
   RETURN_IF_ERROR(IsFlowSensitive(data, options.threads).status());
   const SourcePtr source = data.functions;
   Reach reach(*source);
   // Clang takes a symbol for cold unless the name table has it.
   std::vector<std::string> mentioned;
-  for (std::string& name : Spellings(functions, whole.flags())) {
+  const std::vector<std::string> spellings =
+      Spellings(functions, whole.flags());
+  for (const std::string& name : spellings) {
     if (const auto id = source->names().Find(name)) {
       reach.Add(*id);
-      mentioned.push_back(std::move(name));
+      mentioned.push_back(name);
     }
   }
   ASSIGN_OR_RETURN(const std::vector<uint32_t> reached, reach.Functions());
   ASSIGN_OR_RETURN(data.functions, CopySubset(*source, reached));
   ASSIGN_OR_RETURN(data.properties.summary,
-                   whole.GetSummary({.threads = options.threads}));
-  data.properties.symbols =
-      SymbolsOfPart(data.properties.symbols, source->names(),
-                    data.functions->names(), mentioned);
+                   extract.summary
+                       ? *extract.summary
+                       : whole.GetSummary({.threads = options.threads}));
+  if (SymbolList& symbols = data.properties.symbols; symbols != nullptr) {
+    if (extract.cut_symbols) symbols = OnlyOf(symbols, spellings);
+    ASSIGN_OR_RETURN(
+        symbols, NeverEmpty(SymbolsOfPart(symbols, source->names(),
+                                          data.functions->names(), mentioned)));
+  }
   ASSIGN_OR_RETURN(const Profile part,
                    MakeProfile(std::move(data), ArenaBackend()));
   options.format = Format::kExtendedBinary;
@@ -138,9 +168,10 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
 
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
                                       absl::Span<const std::string> functions,
-                                      Output& output, WriteOptions options) {
+                                      Output& output, WriteOptions options,
+                                      const ExtractOptions& extract) {
   return internal::CatchOutOfMemory(internal::Extract, whole, functions, output,
-                                    std::move(options));
+                                    std::move(options), extract);
 }
 
 }  // namespace slimprof

@@ -115,7 +115,7 @@ absl::StatusOr<std::string_view> ElfFile::Contents(
 }
 
 absl::Status ElfFile::ForEachSymbol(
-    absl::FunctionRef<void(const ElfSymbol&)> visit) const {
+    absl::FunctionRef<void(const ElfSymbol&)> visit, Symbols which) const {
   const Section* const table = Find(".symtab");
   if (table == nullptr) return absl::OkStatus();
   Elf_Scn* const handle = elf_getscn(elf_, table->index);
@@ -131,7 +131,9 @@ absl::Status ElfFile::ForEachSymbol(
     return DataLoss(name(), ": its symbols' names are damaged");
   GElf_Sym symbol;
   for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
-    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE ||
+    const bool defined =
+        symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE;
+    if ((which == Symbols::kDefined && !defined) ||
         symbol.st_name >= names.size())
       continue;
     visit({&names[symbol.st_name], symbol.st_value, symbol.st_size,

@@ -67,9 +67,10 @@ class ElfFile {
   const Section* Find(std::string_view name) const;
   // Unpacked.
   absl::StatusOr<std::string_view> Contents(const Section& section) const;
-  // Those that .symtab defines, in its order.
-  absl::Status ForEachSymbol(
-      absl::FunctionRef<void(const ElfSymbol&)> visit) const;
+  // Those of .symtab, in its order. The defined ones are those in a section.
+  enum class Symbols : bool { kDefined, kAll };
+  absl::Status ForEachSymbol(absl::FunctionRef<void(const ElfSymbol&)> visit,
+                             Symbols which = Symbols::kDefined) const;
   // The CRC-32 that a debug link states.
   uint32_t Checksum() const;
   // Lets the file's pages leave resident memory. They stay readable.

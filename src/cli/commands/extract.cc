@@ -1,5 +1,14 @@
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
 #include "base/errors.h"
 #include "cli/commands/commands.h"
+#include "cli/generate/commands.h"
 #include "cli/samples/nm_list.h"
 #include "cli/samples/writing_command.h"
 #include "slimprof/trim.h"
@@ -7,42 +16,63 @@
 namespace slimprof::internal::cli {
 namespace {
 
+// What compilers make that is no ELF object, by its first bytes.
+constexpr std::array<std::pair<std::string_view, const char*>, 6> kNotElf = {{
+    {"BC\xc0\xde", "LLVM bitcode, as -flto writes"},
+    {"\xde\xc0\x17\x0b", "LLVM bitcode, as -flto writes"},
+    {"!<arch>\n", "an archive"},
+    {"!<thin>\n", "an archive"},
+    {"\xcf\xfa\xed\xfe", "a Mach-O file"},
+    {"\x64\x86", "a COFF object"},
+}};
+
 class Extract final : public WritingCommand {
   CommandHelp Help() const override {
     return {
         "FILE", "Cut out the part of a profile that one compile needs",
-        "  clang++ -O2 -Xclang -disable-llvm-passes -emit-llvm -c parser.cc\n"
-        "  llvm-nm parser.bc > parser.functions\n"
-        "  slimprof extract --functions-from=parser.functions app.prof -o "
-        "parser.prof\n"};
+        "  slimprof extract --functions-from=parser.o app.prof -o parser.prof\n"
+        "  llvm-nm parser.bc | slimprof extract --functions-from=- app.prof -o "
+        "parser.prof\n"
+        "\nAn output that would not change is left untouched.\n"};
   }
 
   void Define(Flags& flags) override {
-    flags.Add("functions-from=FILE", &list_,
-              "What the module defines or calls, as nm lists it");
+    flags.Add("functions-from=FILE", &modules_,
+              "An object file, or a list as nm prints; may repeat");
+    flags.Add("cut-symbol-list", &options_.cut_symbols,
+              "Keep only these functions on the symbol list");
+    flags.Add("summary-from=FILE", &summary_file_,
+              "Take the summary of this profile, which changes less often");
     DefineEncodingFlags(flags);
   }
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
-    if (list_.empty())
+    if (modules_.empty())
       return InvalidArgument("--functions-from=FILE is needed");
-    RETURN_IF_ERROR(ExpectOperands({list_, operands.words[0]}, 2));
-    RETURN_IF_ERROR(ProtectFrom("profile", {list_}));
+    Words inputs = modules_;
+    inputs.push_back(summary_file_);
+    RETURN_IF_ERROR(ProtectFrom("profile", inputs));
+    inputs.push_back(operands.words[0]);
+    RETURN_IF_ERROR(ExpectOperands(inputs, inputs.size()));
     RETURN_IF_ERROR(CheckWriteFlags());
-    ASSIGN_OR_RETURN(const Words functions, ReadNmList(list_));
+    ASSIGN_OR_RETURN(const Words functions, ReadFunctions());
     ASSIGN_OR_RETURN(const Profile whole, Open(operands.words[0]));
+    if (!summary_file_.empty()) RETURN_IF_ERROR(TakeSummary(whole));
     StringOutput part;
-    ASSIGN_OR_RETURN(const size_t kept,
-                     ExtractProfile(whole, functions, part, write_options()));
+    ASSIGN_OR_RETURN(
+        const size_t kept,
+        ExtractProfile(whole, functions, part, write_options(), options_));
     if (kept == 0) {
       RETURN_IF_ERROR(ProtectFrom("empty profile", operands.words));
-      console().Warn(PrintablePath(list_) +
-                     (functions.empty()
-                          ? ": the list has no names"
-                          : ": the profile has none of these functions"));
+      console().Warn(PrintablePath(modules_[0]),
+                     modules_.size() > 1 ? " and the others" : "",
+                     functions.empty()
+                         ? ": the list has no names"
+                         : ": the profile has none of these functions");
     }
-    ASSIGN_OR_RETURN(const auto output, OpenResultFor(whole, operands.words));
+    ASSIGN_OR_RETURN(const auto output, OpenResultFor(whole, operands.words,
+                                                      {.keep_if_equal = true}));
     RETURN_IF_ERROR(output->Append(part.bytes()));
     RETURN_IF_ERROR(output->Commit());
     console().Note("Kept ", kept, " of ", whole.size(),
@@ -51,7 +81,55 @@ class Extract final : public WritingCommand {
     return absl::OkStatus();
   }
 
-  std::string list_;
+  absl::StatusOr<Words> ReadFunctions() {
+    Words all;
+    for (const std::string& path : modules_) {
+      ASSIGN_OR_RETURN(const Words names, NamesIn(path));
+      all.insert(all.end(), names.begin(), names.end());
+    }
+    std::ranges::sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    return all;
+  }
+
+  absl::StatusOr<Words> NamesIn(const std::string& path) {
+    ASSIGN_OR_RETURN(const InputPtr input, OpenInput(path));
+    for (const auto& [magic, what] : kNotElf) {
+      if (!input->bytes().starts_with(magic)) continue;
+      return InvalidArgument(
+          input->name(), ": it is ", what,
+          ", not an ELF object; give the list that llvm-nm prints for it");
+    }
+    if (!input->bytes().starts_with("\177ELF")) return ReadNmList(path, *input);
+    std::error_code error;
+    if (path == "-" ||
+        std::filesystem::file_size(path, error) != input->bytes().size()) {
+      return InvalidArgument(input->name(),
+                             ": an object must be a file, and not compressed");
+    }
+    return ReadObjectNames(path, console().warn());
+  }
+
+  absl::Status TakeSummary(const Profile& whole) {
+    ASSIGN_OR_RETURN(const Profile other, Open(summary_file_));
+    ASSIGN_OR_RETURN(options_.summary,
+                     other.GetSummary({.threads = threads()}));
+    ASSIGN_OR_RETURN(const Summary own,
+                     whole.GetSummary({.threads = threads()}));
+    const uint64_t taken = options_.summary->Threshold(kHotCutoff).value_or(0);
+    const uint64_t right = own.Threshold(kHotCutoff).value_or(0);
+    const auto [low, high] = std::minmax(taken, right);
+    if (high - low > low) {
+      console().Warn(PrintablePath(summary_file_), ": its hot threshold is ",
+                     taken, ", and the profile's ", right,
+                     "; take the summary from a newer profile");
+    }
+    return absl::OkStatus();
+  }
+
+  Words modules_;
+  std::string summary_file_;
+  ExtractOptions options_;
 };
 
 }  // namespace

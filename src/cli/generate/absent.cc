@@ -1,5 +1,6 @@
 // Takes the place of the other files here in a build without the generator.
 
+#include "base/errors.h"
 #include "cli/generate/commands.h"
 
 namespace slimprof::internal::cli {
@@ -30,6 +31,11 @@ std::unique_ptr<Command> MakeTraceInfo() { return std::make_unique<Absent>(); }
 bool IsTraceDirectory(const std::string& /*path*/) { return false; }
 bool StartsLikeTrace(std::string_view start) {
   return start.starts_with("PERFILE2");
+}
+
+absl::StatusOr<Words> ReadObjectNames(const std::string& path,
+                                      const WarningHandler& /*warn*/) {
+  return WithPrefix(PrintablePath(path), AbsentError());
 }
 
 absl::StatusOr<std::shared_ptr<const instr::Correlation>> ReadCorrelation(

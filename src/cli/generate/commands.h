@@ -20,6 +20,10 @@ std::unique_ptr<Command> MakeTraceInfo();
 bool IsTraceDirectory(const std::string& path);
 bool StartsLikeTrace(std::string_view start);
 
+// The functions of the module that an ELF object was compiled from.
+absl::StatusOr<Words> ReadObjectNames(const std::string& path,
+                                      const WarningHandler& warn);
+
 // The result keeps the program's bytes alive.
 absl::StatusOr<std::shared_ptr<const instr::Correlation>> ReadCorrelation(
     const std::string& program);

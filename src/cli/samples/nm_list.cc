@@ -46,8 +46,8 @@ Field NameIn(Field line) {
 
 }  // namespace
 
-absl::StatusOr<Words> ReadNmList(const std::string& path) {
-  ASSIGN_OR_RETURN(const auto lines, ReadList(path, Comments::kSkip));
+absl::StatusOr<Words> ReadNmList(const std::string& path, const Input& input) {
+  ASSIGN_OR_RETURN(const auto lines, ReadList(path, input, Comments::kSkip));
   Words names;
   for (const auto& [text, number] : lines) {
     Field name = NameIn(text);

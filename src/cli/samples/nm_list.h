@@ -5,12 +5,13 @@
 
 #include "absl/status/statusor.h"
 #include "cli/framework/flags.h"
+#include "file/input.h"
 
 namespace slimprof::internal::cli {
 
 // The names in a list that has one on each line, bare or as nm prints it in its
 // BSD or POSIX format.
-absl::StatusOr<Words> ReadNmList(const std::string& path);
+absl::StatusOr<Words> ReadNmList(const std::string& path, const Input& input);
 
 }  // namespace slimprof::internal::cli
 

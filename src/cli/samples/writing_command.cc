@@ -96,14 +96,15 @@ absl::Status WritingCommand::CheckWriteFlags() {
 }
 
 absl::StatusOr<std::unique_ptr<Output>> WritingCommand::OpenResultFor(
-    const Profile& result, const Words& inputs) {
+    const Profile& result, const Words& inputs, FileOutputOptions options) {
   const bool replaces_input = std::ranges::any_of(
       inputs, [this](const std::string& input) { return IsOutput(input); });
   if (replaces_input) {
     RETURN_IF_ERROR(CheckReplacement(output_path(), read_options(), result,
                                      write_, format_.has_value()));
   }
-  return OpenResult({.may_copy_in_place = !replaces_input});
+  options.may_copy_in_place = !replaces_input;
+  return OpenResult(options);
 }
 
 absl::Status WritingCommand::Write(const Profile& result, const Words& inputs) {

@@ -29,8 +29,9 @@ class WritingCommand : public SampleCommand {
   // ignored.
   bool NeedsExtended(const char* flag);
   // The target of -o for `result`, which was made from the profiles `inputs`.
-  absl::StatusOr<std::unique_ptr<Output>> OpenResultFor(const Profile& result,
-                                                        const Words& inputs);
+  absl::StatusOr<std::unique_ptr<Output>> OpenResultFor(
+      const Profile& result, const Words& inputs,
+      FileOutputOptions options = {});
   absl::Status Write(const Profile& result, const Words& inputs);
 
   WriteOptions& write_options() { return write_; }

@@ -1,0 +1,195 @@
+#include "program/object_names.h"
+
+#include <elfutils/libdwfl.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <string_view>
+
+#include "absl/strings/str_split.h"
+#include "base/errors.h"
+#include "file/cursor.h"
+#include "program/dwarf_entries.h"
+#include "program/elf_file.h"
+
+namespace slimprof::internal::program {
+namespace {
+
+// The debug information is in the object or its .dwo file, and is never
+// fetched.
+int FindNoDebugFile(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*,
+                    const char*, GElf_Word, char**) {
+  return -1;
+}
+
+constexpr Dwfl_Callbacks kCallbacks = {
+    .find_debuginfo = FindNoDebugFile,
+    .section_address = dwfl_offline_section_address};
+
+class NameFinder {
+ public:
+  NameFinder(const ElfFile& file, const WarningHandler& warn)
+      : file_(file), warn_(warn) {}
+
+  absl::StatusOr<std::vector<std::string>> Run() {
+    RETURN_IF_ERROR(ReadSymbols());
+    ASSIGN_OR_RETURN(const bool has_probes, ReadProbes());
+    // Probes name every function that the module defined.
+    if (!has_probes) RETURN_IF_ERROR(ReadDebugInfo());
+    return std::vector(names_.begin(), names_.end());
+  }
+
+ private:
+  absl::Status ReadSymbols() {
+    if (file_.Find(".symtab") == nullptr) {
+      return InvalidArgument(file_.name(),
+                             ": it has no symbols; give it unstripped, and the "
+                             ".o in place of a .dwo");
+    }
+    bool has_no_code = false;
+    RETURN_IF_ERROR(file_.ForEachSymbol(
+        [&](const ElfSymbol& symbol) {
+          const std::string_view name = symbol.name;
+          has_no_code |= name == "__gnu_lto_slim";
+          // A version follows an "@".
+          if (symbol.is_function || symbol.section == SHN_UNDEF)
+            Add(name.substr(0, name.find('@')));
+        },
+        ElfFile::Symbols::kAll));
+    if (!has_no_code) return absl::OkStatus();
+    return InvalidArgument(file_.name(),
+                           ": it holds only GCC's intermediate code; compile "
+                           "with -ffat-lto-objects");
+  }
+
+  // An object has a section for each function.
+  absl::StatusOr<bool> ReadProbes() {
+    bool found = false;
+    for (const Section& section : file_.sections()) {
+      if (section.name != ".pseudo_probe_desc") continue;
+      found = true;
+      ASSIGN_OR_RETURN(const std::string_view bytes, file_.Contents(section));
+      Cursor in({bytes, file_.name()});
+      while (!in.at_end()) {
+        in.Take(16, "a GUID and a checksum");
+        Add(in.Take(in.Uleb("the size of a name"), "a name"));
+      }
+      RETURN_IF_ERROR(in.status(section.name));
+    }
+    return found;
+  }
+
+  absl::Status ReadDebugInfo() {
+    const Section* info = file_.Find(".debug_info");
+    if (info == nullptr) info = file_.Find(".zdebug_info");
+    if (info == nullptr) {
+      if (!names_.empty())
+        WarnOfInlined("it has no debug information", "compile with -g");
+      return absl::OkStatus();
+    }
+    // libdw would take a section that it cannot unpack for an absent one.
+    for (const Section* section : {info, file_.Find(".debug_str")}) {
+      if (section != nullptr)
+        RETURN_IF_ERROR(file_.Contents(*section).status());
+    }
+    // Unlike libdw, libdwfl applies the relocations that lead to the names.
+    const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(
+        dwfl_begin(&kCallbacks), dwfl_end);
+    Dwfl_Module* const module =
+        dwfl_report_offline(session.get(), "", file_.path().c_str(), -1);
+    Dwarf_Addr bias = 0;
+    Dwarf* const dwarf = dwfl_module_getdwarf(module, &bias);
+    if (dwarf == nullptr) return Damaged(dwfl_errmsg(-1));
+
+    Dwarf_CU* unit = nullptr;
+    uint8_t type = 0;
+    Dwarf_Die root;
+    Dwarf_Die split;
+    int result = 0;
+    while ((result = dwarf_get_units(dwarf, unit, &unit, nullptr, &type, &root,
+                                     &split)) == 0) {
+      if (type == DW_UT_compile) RETURN_IF_ERROR(ReadUnit(root));
+      if (type == DW_UT_skeleton)
+        RETURN_IF_ERROR(split.cu != nullptr ? ReadUnit(split)
+                                            : ReadLostUnit(root));
+    }
+    if (result < 0) return Damaged(dwarf_errmsg(-1));
+    if (has_inlined_cpp_ && !has_linkage_names_) {
+      WarnOfInlined("its debug information has no mangled names",
+                    "compile with -fdebug-info-for-profiling");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadUnit(Dwarf_Die& root) {
+    const int language = dwarf_srclang(&root);
+    const bool is_cpp = language == DW_LANG_C_plus_plus ||
+                        language == DW_LANG_C_plus_plus_11 ||
+                        language == DW_LANG_C_plus_plus_14;
+    const bool whole = ForEachBelow(root, [&](Dwarf_Die& entry, size_t) {
+      const int tag = dwarf_tag(&entry);
+      // A class declares many members that the module never uses.
+      if ((tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) ||
+          dwarf_hasattr(&entry, DW_AT_declaration) != 0)
+        return true;
+      if (const char* name = NameOf(entry)) Add(name);
+      has_linkage_names_ |=
+          dwarf_hasattr_integrate(&entry, DW_AT_linkage_name) != 0 ||
+          dwarf_hasattr_integrate(&entry, DW_AT_MIPS_linkage_name) != 0;
+      has_inlined_cpp_ |= is_cpp && tag == DW_TAG_inlined_subroutine;
+      return true;
+    });
+    return whole ? absl::OkStatus() : Damaged(dwarf_errmsg(-1));
+  }
+
+  absl::Status ReadLostUnit(Dwarf_Die& skeleton) {
+    // With -gsplit-dwarf=single it is in the object, where libdw does not look.
+    // Its strings include the names, and any other string does no harm.
+    if (const Section* section = file_.Find(".debug_str.dwo")) {
+      ASSIGN_OR_RETURN(const std::string_view bytes, file_.Contents(*section));
+      for (const absl::string_view text : absl::StrSplit(ToAbsl(bytes), '\0'))
+        Add(ToStd(text));
+      return absl::OkStatus();
+    }
+    const char* name = nullptr;
+    for (const unsigned kind : {DW_AT_dwo_name, DW_AT_GNU_dwo_name}) {
+      Dwarf_Attribute attribute;
+      if (name == nullptr)
+        name = dwarf_formstring(dwarf_attr(&skeleton, kind, &attribute));
+    }
+    WarnOfInlined(
+        Cat("its split debug information ", Quote(name == nullptr ? "" : name),
+            " is missing or of another compile"),
+        "keep the .dwo file with the object");
+    return absl::OkStatus();
+  }
+
+  void Add(std::string_view name) {
+    if (!name.empty()) names_.emplace(name);
+  }
+  void WarnOfInlined(std::string_view cause, const char* remedy) const {
+    Warn(warn_, file_.name(), ": ", cause,
+         ", so it cannot name the functions that were inlined; ", remedy);
+  }
+  absl::Status Damaged(const char* cause) const {
+    return DataLoss(file_.name(),
+                    ": its debug information is damaged: ", cause);
+  }
+
+  const ElfFile& file_;
+  const WarningHandler& warn_;
+  std::set<std::string> names_;
+  bool has_linkage_names_ = false;
+  bool has_inlined_cpp_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> FunctionNamesIn(
+    const std::string& path, const WarningHandler& warn) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> file, ElfFile::Open(path));
+  return NameFinder(*file, warn).Run();
+}
+
+}  // namespace slimprof::internal::program

@@ -1,0 +1,21 @@
+// The functions of the module that an object file was compiled from, as far as
+// the file still tells.
+#ifndef SLIMPROF_PROGRAM_OBJECT_NAMES_H_
+#define SLIMPROF_PROGRAM_OBJECT_NAMES_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "slimprof/common.h"
+
+namespace slimprof::internal::program {
+
+// Those that its symbols, debug information and pseudo probes name, sorted.
+// `warn` hears if the file cannot name the inlined ones.
+absl::StatusOr<std::vector<std::string>> FunctionNamesIn(
+    const std::string& path, const WarningHandler& warn);
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_OBJECT_NAMES_H_

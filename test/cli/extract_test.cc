@@ -1,0 +1,159 @@
+// What `extract` does for a build: it changes few files, and no object.
+
+#include <sys/stat.h>
+
+#include <string>
+#include <tuple>
+
+#include "absl/strings/str_split.h"
+#include "cli/cli_test.h"
+#include "support/cpp_source.h"
+
+namespace slimprof::test {
+namespace {
+
+class Extract : public CliTest {
+ protected:
+  static auto Stamp(const std::string& path) {
+    struct stat info = {};
+    EXPECT_EQ(stat(path.c_str(), &info), 0);
+    return std::tuple(info.st_ino, info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+  }
+  static std::string Symbols(const std::string& profile) {
+    const std::string text =
+        Out({"show", "--all-functions=false", "--show-prof-sym-list", profile});
+    return text.substr(text.find('\n') + 1);
+  }
+};
+
+TEST_F(Extract, LeavesAnUnchangedOutputUntouched) {
+  Write("list", "f\n");
+  for (const std::string part : {"part", "part.gz", "part.zst"}) {
+    const Words words = {"extract", "whole", "--functions-from=list", "-o",
+                         part};
+    Write("whole", "f:10:1\n 1: 10\n");
+    Out(words);
+    const auto first = Stamp(part);
+    Out(words);
+    EXPECT_EQ(Stamp(part), first);
+    Write("whole", "f:11:1\n 1: 10\n");
+    Out(words);
+    EXPECT_EQ(Text({part}), "f:11:1\n 1: 10\n");
+  }
+}
+
+TEST_F(Extract, ARefreshOfOtherModulesNeedNotChangeIt) {
+  Out({"merge", Write("text", "f:10:1\n 1: 10\ng:1200:1\n 1: 1200\n"), "-o",
+       "old", "--prof-sym-list", Write("symbols", "f\ng\nh\nidle\n")});
+  Out({"merge", Write("text", "f:10:1\n 1: 10\nh:1000:1\n 1: 1000\n"), "-o",
+       "new", "--prof-sym-list=symbols"});
+  const Words words = {"extract", "--functions-from",
+                       Write("list", "f\nidle\n")};
+  const Words cut = words + Words{"--cut-symbol-list"};
+  const Words pinned = cut + Words{"--summary-from=old", "--strict"};
+  EXPECT_NE(Out(cut + Words{"new"}), Out(cut + Words{"old"}));
+  EXPECT_EQ(Out(pinned + Words{"new"}), Out(cut + Words{"old"}));
+  EXPECT_EQ(Symbols(Write("part", Out(cut + Words{"new"}))), "f\nidle\n");
+  EXPECT_EQ(Symbols(Write("part", Out(words + Words{"new"}))), "f\ng\nidle\n");
+
+  Out({"merge", "--scale=3", "new", "-o", "new"});
+  EXPECT_TRUE(Fails(pinned + Words{"new"},
+                    "old: its hot threshold is 1200, and the profile's 3000"));
+  EXPECT_TRUE(
+      Fails(pinned + Words{"new", "-o", "old"}, "would replace its input"));
+}
+
+class ExtractForClang : public Extract {
+ protected:
+  void SetUp() override {
+    REQUIRE_PROGRAM("clang++-22");
+    REQUIRE_PROGRAM("llvm-nm-22");
+  }
+
+  static void Run(const std::string& line) {
+    const ProgramResult result =
+        RunProgram(absl::StrSplit(line, ' ', absl::SkipEmpty()));
+    EXPECT_EQ(result.status, 0) << line << ": " << result.err;
+  }
+  static std::string Compile(const std::string& profile,
+                             const std::string& more) {
+    Run("clang++-22 -O2 -gline-tables-only -fdebug-info-for-profiling "
+        "-ffunction-sections -c -o out -fprofile-sample-use=" +
+        profile + " " + more);
+    return ReadFile("out");
+  }
+  // Writes MODULE.cc and MODULE.list.
+  void AddModule(const std::string& module, const std::string& source) {
+    Run("clang++-22 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o "
+        "list.bc " +
+        Write(module + ".cc", source));
+    Write(module + ".list", RunProgram({"llvm-nm-22", "list.bc"}).out);
+  }
+  static std::string Part(const Words& lists) {
+    Words words = {"extract", "whole", "--cut-symbol-list", "-o", "part"};
+    for (const std::string& list : lists)
+      words.push_back("--functions-from=" + list);
+    Out(words);
+    return "part";
+  }
+};
+
+// With a symbol list, clang also inlines the call sites that are only warm.
+TEST_F(ExtractForClang, KeepsASymbolListEvenIfNoNameIsLeft) {
+  AddModule("m", kSource);
+  Write("text", std::string(kNestedProfile) + "hottest:1:1\n 1: 4000000000\n");
+  Out({"merge", "text", "--prof-sym-list", Write("symbols", "hottest\n"), "-o",
+       "whole"});
+  const std::string expected = Compile("whole", "m.cc");
+  EXPECT_TRUE(SameBytes(Compile(Part({"m.list"}), "m.cc"), expected));
+  Out({"merge", "part", "--drop-profile-symbol-list", "-o", "part"});
+  EXPECT_NE(Compile("part", "m.cc"), expected);
+}
+
+TEST_F(ExtractForClang, RemappingNeedsTheOldNames) {
+  AddModule("m", kSource);
+  Out({"merge", Write("text", kNestedProfile), "-o", "whole", "-r",
+       Write("renames", "_Z5totalPN3geo3BoxEi _Z5totalPN3old3BoxEi\n")});
+  const std::string flags =
+      "m.cc -fprofile-remapping-file=" + Write("map", "name 3geo 3old\n");
+  const std::string expected = Compile("whole", flags);
+  EXPECT_NE(Compile(Part({"m.list"}), flags), expected);
+  Write("old.list", "_Z5totalPN3old3BoxEi\n");
+  EXPECT_TRUE(
+      SameBytes(Compile(Part({"m.list", "old.list"}), flags), expected));
+}
+
+TEST_F(ExtractForClang, OnlyTheBackendOfThinLtoNeedsTheImportedFunctions) {
+  REQUIRE_PROGRAM("ld.lld-22");
+  AddModule("a", R"(int middle(int); int left(int); int right(int);
+int leaf(int x) {
+  if (x > 5)
+    return left(x) * 3;
+  return right(x) * 7;
+}
+int top(int x) { return middle(x) + 1; }
+)");
+  AddModule("b", "int inner(int); int middle(int x) { return inner(x) + 2; }");
+  AddModule("c", "int leaf(int); int inner(int x) { return leaf(x) + 3; }");
+  // Only `inner` has the samples of `leaf`, and nothing in the profile leads
+  // there.
+  Write("whole",
+        "_Z3topi:9000:9000\n 0: 9000\n_Z6middlei:9000:9000\n 0: 9000\n"
+        "_Z5inneri:27001:9000\n 0: 9000\n 0: _Z4leafi:18001\n  1: 9000\n  2: "
+        "1\n  3: 9000\n");
+  for (const std::string module : {"a", "b", "c"}) {
+    const std::string flags = "-flto=thin " + module + ".cc";
+    const std::string bitcode = Compile("whole", flags);
+    Write(module + ".o", bitcode);
+    EXPECT_TRUE(SameBytes(Compile(Part({module + ".list"}), flags), bitcode));
+  }
+  Run("ld.lld-22 -shared -Bsymbolic --thinlto-index-only a.o b.o c.o");
+  const std::string backend = "-fthinlto-index=a.o.thinlto.bc -x ir a.o";
+  const std::string expected = Compile("whole", backend);
+  EXPECT_TRUE(SameBytes(Compile(Part({"a.list", "b.list", "c.list"}), backend),
+                        expected));
+  EXPECT_NE(Compile(Part({"a.list"}), backend), expected);
+}
+
+}  // namespace
+}  // namespace slimprof::test
