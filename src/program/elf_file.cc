@@ -121,9 +121,10 @@ absl::Status ElfFile::ForEachSymbol(
   Elf_Scn* const handle = elf_getscn(elf_, table->index);
   GElf_Shdr header;
   Elf_Data* const data = elf_getdata(handle, nullptr);
-  if (data == nullptr || gelf_getshdr(handle, &header) == nullptr ||
-      header.sh_link == 0 || header.sh_link > sections_.size())
+  if (data == nullptr || gelf_getshdr(handle, &header) == nullptr)
     return LastError();
+  if (header.sh_link == 0 || header.sh_link > sections_.size())
+    return DataLoss(name(), ": its symbols' names are in no section");
   // Not through elf_strptr(), which would touch every name.
   ASSIGN_OR_RETURN(const std::string_view names,
                    Contents(sections_[header.sh_link - 1]));
