@@ -73,6 +73,9 @@ TEST_F(Script, TracesAndWeightsAddUp) {
       Ours({Edited([](const std::string& line) { return "3\n" + line; })}),
       thrice);
   EXPECT_EQ(Ours({"--weighted-input=3,script"}), thrice);
+  EXPECT_TRUE(
+      Fails({"generate", "app", "--weighted-input=0.5,script"},
+            "script: the weight of a trace must be a whole number, not 0.5"));
   std::filesystem::rename("script", "first");
   Record(false, 300);  // At other addresses.
   EXPECT_EQ(

@@ -113,6 +113,19 @@ TEST_P(OperationTest, ConcurrentMergeTakesInputsOfAnyBackend) {
             "0: 2100\ni:900:0\n 1: 900\n");
 }
 
+TEST_P(OperationTest, MergesWithWeightsThatAreNotDecimal) {
+  const auto open = [](const ReadOptions&) {
+    return Parse("f:10:1\n 1: 10\n");
+  };
+  std::vector<MergeInput> inputs = {{"a", 1, open, 3}, {"b", 4, open, 7}};
+  // 10/3 + 40/7 is 9.05.
+  const Profile sum = Value(MergeProfiles(inputs, GetParam()));
+  EXPECT_EQ(ToText(sum), "f:9:1\n 1: 9\n");
+  EXPECT_EQ(sum.backend(), GetParam());
+  inputs[0].weight_divisor = 0;
+  EXPECT_ERROR(MergeProfiles(inputs, GetParam()), "must not be 0");
+}
+
 TEST_P(OperationTest, InspectsComparesAndTrims) {
   const Profile profile = Parse(kText, GetParam());
   EXPECT_EQ(Value(CheckProfile(profile, std::nullopt)).census.samples, 40U);
