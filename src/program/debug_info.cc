@@ -32,6 +32,12 @@ struct DebugInfo::Subprogram {
   std::vector<Run> runs = {};  // Empty until they are needed.
 };
 
+struct DebugInfo::Declared {
+  Dwarf_Die entry = {};
+  uint32_t line = 0;  // 0 if there is none.
+  bool has_namesakes = false;
+};
+
 // Finds the runs of one function: each inlined copy covers a part of its
 // caller.
 class DebugInfo::ScopePainter {
@@ -205,9 +211,53 @@ absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(void* entry) {
   const char* const text = NameOf(function);
   if (text == nullptr) return Identity{kNoName, 0};
   ASSIGN_OR_RETURN(const NameId name, names_.Intern(text));
-  Dwarf_Attribute line;
-  return Identity{name, static_cast<uint32_t>(NumberOf(dwarf_attr_integrate(
-                            &function, DW_AT_decl_line, &line)))};
+  return Identity{name, Declare(name, entry)};
+}
+
+uint32_t DebugInfo::Declare(NameId name, void* entry) {
+  Dwarf_Die& function = *static_cast<Dwarf_Die*>(entry);
+  Dwarf_Attribute attribute;
+  const auto line = static_cast<uint32_t>(
+      NumberOf(dwarf_attr_integrate(&function, DW_AT_decl_line, &attribute)));
+  if (!keeps_declarations_ || line == 0) return line;
+  declarations_.resize(names_.size());
+  Declared& first = declarations_[Index(name)];
+  if (first.line == 0) first = {function, line};
+  first.has_namesakes |= first.line != line;
+  return line;
+}
+
+void DebugInfo::Declare(NameId name, SubprogramId subprogram) {
+  Declare(name, &subprograms_[subprogram].entry);
+}
+
+bool DebugInfo::HasDeclaration(NameId function) const {
+  return Index(function) < declarations_.size() &&
+         declarations_[Index(function)].line != 0;
+}
+
+absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) const {
+  auto [entry, line, has_namesakes] = declarations_[Index(function)];
+  Declaration found{.line = line, .has_namesakes = has_namesakes};
+  Dwarf_Attribute number;
+  Dwarf_Die unit;
+  if (dwarf_attr_integrate(&entry, DW_AT_decl_file, &number) == nullptr ||
+      dwarf_cu_info(number.cu, nullptr, nullptr, &unit, nullptr, nullptr,
+                    nullptr, nullptr) != 0)
+    return found;
+  if (const auto split = skeletons_.find(unit.cu); split != skeletons_.end())
+    unit = units_[split->second].entry;
+  if (dwarf_cu_getdwarf(unit.cu) != dwarf_ ||
+      dwarf_hasattr(&unit, DW_AT_stmt_list) == 0)
+    return found;
+  ASSIGN_OR_RETURN(found.file,
+                   LineTable::ReadPath(lines_, NumberOf(unit, DW_AT_stmt_list),
+                                       image_.debug_file(), NumberOf(&number)));
+  Dwarf_Attribute directory;
+  if (const char* text =
+          dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &directory)))
+    found.directory = text;
+  return found;
 }
 
 absl::Status DebugInfo::ReadUnit(
@@ -228,6 +278,7 @@ absl::Status DebugInfo::ReadUnit(
     missing_units_.emplace_back(name == nullptr ? "" : name);
     return absl::OkStatus();
   }
+  if (unit.is_split && keeps_declarations_) skeletons_[root.cu] = id;
   absl::Status status;
   std::vector<AddressRange> ranges;
   const bool whole = ForEachBelow(root, [&](Dwarf_Die& entry, size_t) {
@@ -275,6 +326,15 @@ absl::StatusOr<Place> DebugInfo::PlaceOf(SubprogramId id, Address address) {
   return Place{
       run.scope,
       {(row.line - run.first_line) & kMaxLineOffset, row.discriminator}};
+}
+
+Address DebugInfo::EndOfPlace(SubprogramId id, Address address) const {
+  const Subprogram& function = subprograms_[id];
+  const auto run = std::ranges::upper_bound(function.runs, address, {},
+                                            &Subprogram::Run::begin);
+  const std::optional<LineTable>& lines = units_[function.unit].lines;
+  return std::min(run == function.runs.end() ? kOutside : run->begin,
+                  lines ? lines->After(address) : kOutside);
 }
 
 }  // namespace slimprof::internal::program

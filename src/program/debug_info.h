@@ -28,6 +28,14 @@ struct Place {
   LineLocation where = {};
 };
 
+// Where a function begins in the source.
+struct Declaration {
+  std::string file;       // As the compiler was given it.
+  std::string directory;  // Where the compiler ran.
+  uint32_t line = 0;
+  bool has_namesakes = false;  // As a static function may.
+};
+
 // The DWARF of an image. Opening it reads only the ranges of its units, and the
 // rest is read for each unit and function when that is first needed. For one
 // thread at a time.
@@ -55,6 +63,18 @@ class DebugInfo {
   // `address` is in a range of `subprogram`.
   absl::StatusOr<Place> PlaceOf(SubprogramId subprogram, Address address);
 
+  // The next address at which PlaceOf() may differ from its last answer, which
+  // was for these arguments.
+  Address EndOfPlace(SubprogramId subprogram, Address address) const;
+
+  // The three that follow know the functions that are met from now on.
+  void KeepDeclarations() { keeps_declarations_ = true; }
+  // Gives a function another name.
+  void Declare(NameId name, SubprogramId subprogram);
+  bool HasDeclaration(NameId function) const;
+  // Of the first function of that name, which must have one.
+  absl::StatusOr<Declaration> DeclarationOf(NameId function) const;
+
   const ContextTrie& scopes() const { return scopes_; }
   // The names of the split units that were needed, and not found.
   const std::vector<std::string>& missing_units() const {
@@ -64,6 +84,7 @@ class DebugInfo {
  private:
   struct Unit;
   struct Subprogram;
+  struct Declared;
   struct Identity {
     NameId name;
     uint32_t line;
@@ -75,6 +96,8 @@ class DebugInfo {
   absl::Status LastError() const;
   // `entry` is a Dwarf_Die, which cannot be declared here.
   absl::StatusOr<Identity> IdentityOf(void* entry);
+  // Returns its line.
+  uint32_t Declare(NameId name, void* entry);
 
   const Image& image_;
   NamePool& names_;
@@ -88,6 +111,9 @@ class DebugInfo {
   absl::flat_hash_map<const void*, Identity> origins_;
   ContextTrie scopes_;
   std::vector<std::string> missing_units_;
+  bool keeps_declarations_ = false;
+  std::vector<Declared> declarations_;                  // By name.
+  absl::flat_hash_map<const void*, UnitId> skeletons_;  // By split unit.
 };
 
 }  // namespace slimprof::internal::program

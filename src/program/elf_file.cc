@@ -116,7 +116,8 @@ absl::StatusOr<std::string_view> ElfFile::Contents(
 
 absl::Status ElfFile::ForEachSymbol(
     absl::FunctionRef<void(const ElfSymbol&)> visit, Symbols which) const {
-  const Section* const table = Find(".symtab");
+  const Section* const table =
+      Find(which == Symbols::kExported ? ".dynsym" : ".symtab");
   if (table == nullptr) return absl::OkStatus();
   Elf_Scn* const handle = elf_getscn(elf_, table->index);
   GElf_Shdr header;
@@ -134,8 +135,7 @@ absl::Status ElfFile::ForEachSymbol(
   for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
     const bool defined =
         symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE;
-    if ((which == Symbols::kDefined && !defined) ||
-        symbol.st_name >= names.size())
+    if ((which != Symbols::kAll && !defined) || symbol.st_name >= names.size())
       continue;
     visit({&names[symbol.st_name], symbol.st_value, symbol.st_size,
            symbol.st_shndx, GELF_ST_TYPE(symbol.st_info) == STT_FUNC,

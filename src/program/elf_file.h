@@ -67,8 +67,9 @@ class ElfFile {
   const Section* Find(std::string_view name) const;
   // Unpacked.
   absl::StatusOr<std::string_view> Contents(const Section& section) const;
-  // Those of .symtab, in its order. The defined ones are those in a section.
-  enum class Symbols : bool { kDefined, kAll };
+  // Those of .symtab, in its order. The defined ones are those in a section,
+  // and the exported ones those that .dynsym defines.
+  enum class Symbols : uint8_t { kDefined, kAll, kExported };
   absl::Status ForEachSymbol(absl::FunctionRef<void(const ElfSymbol&)> visit,
                              Symbols which = Symbols::kDefined) const;
   // The CRC-32 that a debug link states.

@@ -62,11 +62,18 @@ bool HasDwarf(const ElfFile& file) {
 }
 
 absl::StatusOr<std::unique_ptr<Image>> Image::Open(const std::string& path,
-                                                   const DebugSearch& search) {
-  std::unique_ptr<Image> image(new Image);
+                                                   const DebugSearch& search,
+                                                   bool for_decoding) {
+  std::unique_ptr<Image> image(new Image(for_decoding));
   ASSIGN_OR_RETURN(image->file_, ElfFile::Open(path));
   const ElfFile& file = *image->file_;
-  if (file.machine() != EM_X86_64 && file.machine() != EM_AARCH64) {
+  if (!for_decoding &&
+      elf_getident(file.handle(), nullptr)[EI_DATA] != ELFDATA2LSB) {
+    return absl::UnimplementedError(file.name() +
+                                    ": big-endian binaries are not supported");
+  }
+  if (for_decoding && file.machine() != EM_X86_64 &&
+      file.machine() != EM_AARCH64) {
     return absl::UnimplementedError(
         file.name() +
         ": only 64-bit binaries for x86-64 and AArch64 are supported");
@@ -90,18 +97,22 @@ absl::Status Image::FindCode() {
     return InvalidArgument(file_->name(), ": it has no executable segment");
   base_ = first->address & ~kPageMask;
   for (const Section& section : file_->sections()) {
-    if ((section.flags & SHF_EXECINSTR) == 0 || section.type == SHT_NOBITS ||
+    if ((section.flags & SHF_EXECINSTR) == 0 ||
+        (for_decoding_ && section.type == SHT_NOBITS) ||
         section.name == ".plt" || section.address < base_)
       continue;
-    ASSIGN_OR_RETURN(const std::string_view bytes, file_->Contents(section));
+    std::string_view bytes;
+    if (for_decoding_) {
+      ASSIGN_OR_RETURN(bytes, file_->Contents(section));
+    }
+    const uint64_t size = for_decoding_ ? bytes.size() : section.size;
     constexpr uint64_t kMostBytes = uint64_t{0xf} << 28U;
-    if (WideSum{section.address - base_} + bytes.size() > kMostBytes)
+    if (WideSum{section.address - base_} + size > kMostBytes)
       return OutOfRange(file_->name(),
                         ": its code spans more than the limit of ", kMostBytes,
                         " bytes");
     const auto begin = static_cast<Address>(section.address - base_);
-    sections_.push_back(
-        {{begin, static_cast<Address>(begin + bytes.size())}, bytes});
+    sections_.push_back({{begin, static_cast<Address>(begin + size)}, bytes});
     size_ = std::max(size_, sections_.back().range.end);
   }
   if (size_ == 0) {
@@ -124,7 +135,7 @@ const ElfFile& Image::FileWith(std::string_view section) const {
 
 absl::Status Image::ReadSymbols() {
   const ElfFile& file = FileWith(".symtab");
-  RETURN_IF_ERROR(file.ForEachSymbol([&](const ElfSymbol& symbol) {
+  const auto add = [&](const ElfSymbol& symbol) {
     if (symbol.section > file.sections().size()) return;
     const Section& section = file.sections()[symbol.section - 1];
     if ((section.flags & SHF_EXECINSTR) == 0) {
@@ -139,7 +150,10 @@ absl::Status Image::ReadSymbols() {
       symbols_.push_back(
           {address, static_cast<uint32_t>(size), symbol.name, symbol.is_local});
     }
-  }));
+  };
+  RETURN_IF_ERROR(file.ForEachSymbol(add));
+  if (symbols_.empty() && !for_decoding_)
+    RETURN_IF_ERROR(file.ForEachSymbol(add, ElfFile::Symbols::kExported));
   if (symbols_.empty()) {
     return FailedPrecondition(
         file_->name(),

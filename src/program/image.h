@@ -44,8 +44,11 @@ struct DebugSearch {
 // information.
 class Image {
  public:
+  // Without `for_decoding` it may be for any little-endian processor, have only
+  // dynamic symbols, or be a debug file, and its sections have no bytes.
   static absl::StatusOr<std::unique_ptr<Image>> Open(const std::string& path,
-                                                     const DebugSearch& search);
+                                                     const DebugSearch& search,
+                                                     bool for_decoding = true);
 
   const ElfFile& file() const { return *file_; }
   // The file itself, unless there is a separate one.
@@ -79,10 +82,11 @@ class Image {
   void Release() const;
 
  private:
-  Image() = default;
+  explicit Image(bool for_decoding) : for_decoding_(for_decoding) {}
   absl::Status FindCode();
   absl::Status ReadSymbols();
 
+  bool for_decoding_;
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_;
   uint64_t base_ = 0;

@@ -3,7 +3,9 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <span>
+#include <utility>
 
 namespace slimprof::internal::program {
 namespace {
@@ -11,6 +13,8 @@ namespace {
 constexpr const char* kWhat = "a line table";
 
 struct Header {
+  uint16_t version;
+  bool wide;
   uint8_t instruction_size;
   int8_t line_base;
   uint8_t line_range;
@@ -20,7 +24,7 @@ struct Header {
   size_t program_end;
 };
 
-// The names of files are not needed, and are skipped.
+// Stops before the names of directories and files.
 Header ReadHeader(Cursor& in) {
   const size_t start = in.position();
   uint64_t length = in.U32(kWhat);
@@ -31,6 +35,8 @@ Header ReadHeader(Cursor& in) {
       in.position() +
       in.CheckCount(start, "the size of a line table", length, 1);
   const uint16_t version = in.U16(kWhat);
+  header.version = version;
+  header.wide = wide;
   if (version >= 5) in.U16(kWhat);
   length = wide ? in.U64(kWhat) : in.U32(kWhat);
   header.program_begin =
@@ -46,6 +52,90 @@ Header ReadHeader(Cursor& in) {
     in.Fail(start, "the header of a line table is damaged");
   return header;
 }
+
+struct PathEntry {
+  std::string_view path = {};
+  uint64_t directory = 0;
+};
+
+// Reads the directories, and then the files.
+class PathLists {
+ public:
+  PathLists(Cursor& in, const Header& header, const ElfFile& file)
+      : in_(in), header_(header), file_(file) {}
+
+  std::vector<PathEntry> Next(bool of_files) {
+    if (header_.version >= 5) return NextDescribed();
+    // These count from 1, and end with an empty name.
+    std::vector<PathEntry> entries(1);
+    for (std::string_view path; !(path = in_.String(kWhat)).empty();) {
+      entries.push_back({path, of_files ? in_.Uleb(kWhat) : 0});
+      for (int i = 0; of_files && i < 2; ++i) in_.Uleb(kWhat);
+    }
+    return entries;
+  }
+
+ private:
+  std::vector<PathEntry> NextDescribed() {
+    std::vector<std::pair<uint64_t, uint64_t>> fields(in_.U8(kWhat));
+    for (auto& [meaning, form] : fields) {
+      meaning = in_.Uleb(kWhat);
+      form = in_.Uleb(kWhat);
+    }
+    std::vector<PathEntry> entries(in_.UlebCount("the number of paths", 1));
+    for (PathEntry& entry : entries) {
+      for (const auto& [meaning, form] : fields) {
+        const PathEntry value = ReadValue(form);
+        if (meaning == DW_LNCT_path) entry.path = value.path;
+        if (meaning == DW_LNCT_directory_index)
+          entry.directory = value.directory;
+      }
+    }
+    return entries;
+  }
+
+  // A text, or a number.
+  PathEntry ReadValue(uint64_t form) {
+    switch (form) {
+      case DW_FORM_string:
+        return {in_.String(kWhat)};
+      case DW_FORM_line_strp:
+        return {StringIn(".debug_line_str")};
+      case DW_FORM_strp:
+        return {StringIn(".debug_str")};
+      case DW_FORM_udata:
+        return {.directory = in_.Uleb(kWhat)};
+      case DW_FORM_data1:
+        return {.directory = in_.U8(kWhat)};
+      case DW_FORM_data2:
+        return {.directory = in_.U16(kWhat)};
+      case DW_FORM_data4:
+        return {.directory = in_.U32(kWhat)};
+      case DW_FORM_data8:
+        return {.directory = in_.U64(kWhat)};
+      case DW_FORM_data16:
+        return {in_.Take(16, kWhat)};
+      case DW_FORM_block:
+        return {in_.Take(in_.Uleb(kWhat), kWhat)};
+      default:
+        in_.Fail(in_.position(), "a path has an unknown form");
+        return {};
+    }
+  }
+
+  std::string_view StringIn(std::string_view name) {
+    const uint64_t offset = header_.wide ? in_.U64(kWhat) : in_.U32(kWhat);
+    const Section* const section = file_.Find(name);
+    std::string_view bytes =
+        section == nullptr ? "" : file_.Contents(*section).value_or("");
+    bytes.remove_prefix(std::min(offset, bytes.size()));
+    return bytes.substr(0, bytes.find('\0'));
+  }
+
+  Cursor& in_;
+  const Header& header_;
+  const ElfFile& file_;
+};
 
 struct Registers {
   uint64_t address = 0;
@@ -112,6 +202,25 @@ Step RunOpcode(Cursor& in, const Header& header, Registers& state) {
 
 }  // namespace
 
+absl::StatusOr<std::string> LineTable::ReadPath(const Region& section,
+                                                uint64_t offset,
+                                                const ElfFile& file,
+                                                uint64_t number) {
+  Cursor in(section, std::min(offset, section.bytes.size()),
+            section.bytes.size());
+  const Header header = ReadHeader(in);
+  PathLists lists(in, header, file);
+  const std::vector<PathEntry> directories = lists.Next(/*of_files=*/false);
+  const std::vector<PathEntry> files = lists.Next(/*of_files=*/true);
+  if (!in.ok()) return in.status(".debug_line");
+  if (number >= files.size()) return "";
+  const auto [path, directory] = files[number];
+  // The first directory is where the compiler ran.
+  if (directory == 0 || directory >= directories.size())
+    return std::string(path);
+  return (std::filesystem::path(directories[directory].path) / path).string();
+}
+
 absl::StatusOr<LineTable> LineTable::Read(const Region& section,
                                           uint64_t offset, const Image& image) {
   Cursor front(section, std::min(offset, section.bytes.size()),
@@ -149,14 +258,26 @@ absl::StatusOr<LineTable> LineTable::Read(const Region& section,
   return table;
 }
 
-LineTable::Row LineTable::Find(Address address) const {
-  const auto after = std::ranges::upper_bound(
+std::vector<LineTable::Sequence>::const_iterator LineTable::SequenceAfter(
+    Address address) const {
+  return std::ranges::upper_bound(
       sequences_, address, {}, [](const Sequence& s) { return s.range.begin; });
+}
+
+LineTable::Row LineTable::Find(Address address) const {
+  const auto after = SequenceAfter(address);
   if (after == sequences_.begin() || address >= after[-1].range.end) return {};
-  const auto rows =
-      std::span(rows_).subspan(after[-1].first_row, after[-1].row_count);
-  return std::ranges::upper_bound(rows.subspan(1), address, {},
+  return std::ranges::upper_bound(RowsOf(after[-1]).subspan(1), address, {},
                                   &Row::address)[-1];
+}
+
+Address LineTable::After(Address address) const {
+  const auto after = SequenceAfter(address);
+  if (after == sequences_.begin() || address >= after[-1].range.end)
+    return after == sequences_.end() ? kOutside : after->range.begin;
+  const auto rows = RowsOf(after[-1]);
+  const auto next = std::ranges::upper_bound(rows, address, {}, &Row::address);
+  return next == rows.end() ? after[-1].range.end : next->address;
 }
 
 }  // namespace slimprof::internal::program

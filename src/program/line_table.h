@@ -2,6 +2,8 @@
 #define SLIMPROF_PROGRAM_LINE_TABLE_H_
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -27,8 +29,18 @@ class LineTable {
   static absl::StatusOr<LineTable> Read(const Region& section, uint64_t offset,
                                         const Image& image);
 
+  // The path of one of that table's files, which may be relative to where the
+  // compiler ran. Empty if there is no such file. libdw gives none for a table
+  // with a discriminator of over 24 bits, as those of probes are.
+  static absl::StatusOr<std::string> ReadPath(const Region& section,
+                                              uint64_t offset,
+                                              const ElfFile& file,
+                                              uint64_t number);
+
   // The last row at or before `address` in its sequence, or else line 0.
   Row Find(Address address) const;
+  // The next address at which Find() may give another row, or else kOutside.
+  Address After(Address address) const;
 
  private:
   struct Sequence {
@@ -36,6 +48,12 @@ class LineTable {
     uint32_t first_row;
     uint32_t row_count;
   };
+
+  // The first that begins after `address`.
+  std::vector<Sequence>::const_iterator SequenceAfter(Address address) const;
+  std::span<const Row> RowsOf(const Sequence& sequence) const {
+    return std::span(rows_).subspan(sequence.first_row, sequence.row_count);
+  }
 
   std::vector<Sequence> sequences_;  // By address.
   std::vector<Row> rows_;

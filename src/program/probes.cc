@@ -38,6 +38,35 @@ struct AddressDecoder {
 
 }  // namespace
 
+absl::StatusOr<std::optional<ProbeSections>> FindProbeSections(
+    const Image& image) {
+  ProbeSections sections{.base = image.base()};
+  for (const auto& [name, region] :
+       {std::pair(".pseudo_probe", &sections.probes),
+        {".pseudo_probe_desc", &sections.descriptions}}) {
+    const ElfFile& file = image.FileWith(name);
+    const Section* const section = file.Find(name);
+    if (section == nullptr) return std::nullopt;
+    ASSIGN_OR_RETURN(const std::string_view bytes, file.Contents(*section));
+    *region = {bytes, file.name()};
+  }
+  return sections;
+}
+
+absl::Status ForEachDescription(
+    const Region& section,
+    absl::FunctionRef<absl::Status(const ProbeDescription&)> visit) {
+  Cursor in(section);
+  while (!in.at_end()) {
+    const Guid guid{in.U64("a GUID")};
+    const uint64_t checksum = in.U64("a checksum");
+    const std::string_view name =
+        in.Take(in.Uleb("the size of a name"), "a name");
+    if (!name.empty()) RETURN_IF_ERROR(visit({guid, checksum, name}));
+  }
+  return in.status(".pseudo_probe_desc");
+}
+
 absl::StatusOr<Probes> Probes::Read(const ProbeSections& sections,
                                     const ProbeFilter& filter,
                                     NamePool& names) {
@@ -103,19 +132,15 @@ absl::Status Probes::ReadDescriptions(const Region& section,
   absl::flat_hash_map<Guid, NameId> wanted;
   for (const Guid guid : filter.functions) wanted[guid] = kNoName;
   for (const ProbeRecord& record : records_) wanted[record.guid] = kNoName;
-  Cursor in(section);
-  while (!in.at_end()) {
-    const Guid guid{in.U64("a GUID")};
-    const uint64_t checksum = in.U64("a checksum");
-    const std::string_view name =
-        in.Take(in.Uleb("the size of a name"), "a name");
-    const auto entry = wanted.find(guid);
-    if (name.empty() || entry == wanted.end() || entry->second != kNoName)
-      continue;
-    ASSIGN_OR_RETURN(entry->second, names.Intern(name));
-    checksums_.try_emplace(entry->second, checksum);
-  }
-  RETURN_IF_ERROR(in.status(".pseudo_probe_desc"));
+  RETURN_IF_ERROR(
+      ForEachDescription(section, [&](const ProbeDescription& function) {
+        const auto entry = wanted.find(function.guid);
+        if (entry == wanted.end() || entry->second != kNoName)
+          return absl::OkStatus();
+        ASSIGN_OR_RETURN(entry->second, names.Intern(function.name));
+        checksums_.try_emplace(entry->second, function.checksum);
+        return absl::OkStatus();
+      }));
   for (ProbeRecord& record : records_) {
     record.name = wanted[record.guid];
     if (record.name != kNoName) continue;

@@ -4,11 +4,14 @@
 #define SLIMPROF_PROGRAM_PROBES_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "file/cursor.h"
 #include "names/name_pool.h"
@@ -30,6 +33,12 @@ struct Probe {
   uint8_t type;
 };
 
+// The index of the probe that a discriminator of a binary with probes holds.
+constexpr uint32_t ProbeIndexOf(uint32_t discriminator) {
+  return discriminator >> 3U &
+         ((discriminator >> 28U & 1U) != 0 ? 0x1fffU : 0xffffU);
+}
+
 // A function, or one inlined copy. Those below it follow it.
 struct ProbeRecord {
   Guid guid;
@@ -45,6 +54,20 @@ struct ProbeSections {
   Region descriptions;
   uint64_t base = 0;  // As of an Image.
 };
+
+// None unless `image` has both sections.
+absl::StatusOr<std::optional<ProbeSections>> FindProbeSections(
+    const Image& image);
+
+// A function that was compiled with probes, whether or not code of it is left.
+struct ProbeDescription {
+  Guid guid;
+  uint64_t checksum;
+  std::string_view name;
+};
+absl::Status ForEachDescription(
+    const Region& section,
+    absl::FunctionRef<absl::Status(const ProbeDescription&)> visit);
 
 // Which functions to keep the probes of.
 struct ProbeFilter {

@@ -11,9 +11,6 @@
 namespace slimprof::internal::program {
 namespace {
 
-constexpr const char* kProbeSection = ".pseudo_probe";
-constexpr const char* kDescriptionSection = ".pseudo_probe_desc";
-
 // LLVM packs up to three numbers into a discriminator. This is the first.
 uint32_t FirstPart(uint32_t bits) {
   if ((bits & 1U) != 0) return 0;
@@ -21,30 +18,20 @@ uint32_t FirstPart(uint32_t bits) {
   return (bits & 31U) | ((bits & 32U) != 0 ? bits >> 1U & 0xfe0U : 0);
 }
 
-absl::StatusOr<Region> RegionOf(const Image& image, const char* name) {
-  const ElfFile& file = image.FileWith(name);
-  ASSIGN_OR_RETURN(const std::string_view bytes,
-                   file.Contents(*file.Find(name)));
-  return Region{bytes, file.name()};
-}
-
 }  // namespace
 
 Program::Program(std::unique_ptr<Image> image, std::shared_ptr<NamePool> names,
                  std::unique_ptr<DebugInfo> debug,
+                 std::optional<ProbeSections> probes,
                  const ProgramOptions& options)
     : image_(std::move(image)),
       names_(std::move(names)),
       debug_(std::move(debug)),
       options_(options),
-      has_probes_(
-          !options.ignore_probes &&
-          image_->FileWith(kProbeSection).Find(kProbeSection) != nullptr &&
-          image_->FileWith(kDescriptionSection).Find(kDescriptionSection) !=
-              nullptr),
+      probes_(probes),
       code_(*image_),
       functions_(*image_, *debug_, *names_,
-                 has_probes_ && options.functions_from_symbols) {}
+                 has_probes() && options.functions_from_symbols) {}
 
 absl::StatusOr<std::unique_ptr<Program>> Program::Open(
     const std::string& path, const ProgramOptions& options) {
@@ -53,8 +40,12 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Open(
   auto names = std::make_shared<NamePool>();
   ASSIGN_OR_RETURN(std::unique_ptr<DebugInfo> debug,
                    DebugInfo::Open(*image, *names));
+  std::optional<ProbeSections> probes;
+  if (!options.ignore_probes) {
+    ASSIGN_OR_RETURN(probes, FindProbeSections(*image));
+  }
   return std::unique_ptr<Program>(new Program(
-      std::move(image), std::move(names), std::move(debug), options));
+      std::move(image), std::move(names), std::move(debug), probes, options));
 }
 
 absl::StatusOr<Probes> Program::ReadProbes(
@@ -73,11 +64,7 @@ absl::StatusOr<Probes> Program::ReadProbes(
       }
     }
   }
-  ASSIGN_OR_RETURN(const Region probes, RegionOf(*image_, kProbeSection));
-  ASSIGN_OR_RETURN(const Region descriptions,
-                   RegionOf(*image_, kDescriptionSection));
-  absl::StatusOr<Probes> result =
-      Probes::Read({probes, descriptions, image_->base()}, filter, *names_);
+  absl::StatusOr<Probes> result = Probes::Read(*probes_, filter, *names_);
   image_->Release();
   return result;
 }

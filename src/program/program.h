@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -40,7 +41,7 @@ class Program {
   const DebugInfo& debug() const { return *debug_; }
   Functions& functions() { return functions_; }
   const std::shared_ptr<NamePool>& names() const { return names_; }
-  bool has_probes() const { return has_probes_; }
+  bool has_probes() const { return probes_.has_value(); }
 
   // Of these functions, which are complete.
   absl::StatusOr<Probes> ReadProbes(std::span<Function* const> functions);
@@ -55,22 +56,17 @@ class Program {
 
  private:
   Program(std::unique_ptr<Image> image, std::shared_ptr<NamePool> names,
-          std::unique_ptr<DebugInfo> debug, const ProgramOptions& options);
+          std::unique_ptr<DebugInfo> debug, std::optional<ProbeSections> probes,
+          const ProgramOptions& options);
 
   std::unique_ptr<Image> image_;
   std::shared_ptr<NamePool> names_;
   std::unique_ptr<DebugInfo> debug_;
   ProgramOptions options_;
-  bool has_probes_;
+  std::optional<ProbeSections> probes_;
   Code code_;
   Functions functions_;
 };
-
-// The index of the probe that a discriminator of a binary with probes holds.
-constexpr uint32_t ProbeIndexOf(uint32_t discriminator) {
-  return discriminator >> 3U &
-         ((discriminator >> 28U & 1U) != 0 ? 0x1fffU : 0xffffU);
-}
 
 }  // namespace slimprof::internal::program
 
