@@ -62,8 +62,8 @@ if(SLIMPROF_WITH_GENERATE)
   endif()
 endif()
 
-# Only the static libsupc++ has the demangler's callback entry. It comes second, to supply nothing else.
-set(SLIMPROF_DEMANGLER stdc++ supc++ rt)
+# The timers that bound its work are in rt.
+set(SLIMPROF_DEMANGLER iberty rt)
 
 add_subdirectory(src)
 if(SLIMPROF_BUILD_BENCH OR SLIMPROF_BUILD_TESTS)

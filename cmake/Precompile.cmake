@@ -22,7 +22,7 @@ slimprof_precompile(slimprof_base slimprof_names slimprof_file slimprof_instr sl
   slimprof_editable slimprof_backends slimprof_io slimprof_ops slimprof_trace slimprof_program
   slimprof_generate)
 slimprof_precompile(slimprof_framework <nlohmann/json.hpp> slimprof_samples slimprof_commands
-  slimprof_generate_commands slimprof_instr_commands
+  slimprof_reports slimprof_source slimprof_analysis slimprof_generate_commands slimprof_instr_commands
   bench_common bench_parts bench_suite gen_profile profile_shape)
 slimprof_precompile(test_support <gtest/gtest.h> <nlohmann/json.hpp>
-  bench_test cli_test base_test docs_test file_test generate_test instr_test io_test ops_test storage_test)
+  bench_test cli_test base_test docs_test file_test generate_test instr_test io_test ops_test reports_test storage_test)

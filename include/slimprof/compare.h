@@ -79,6 +79,10 @@ struct ProfileDiff {
   std::vector<FunctionOverlap> colder;
   std::vector<FunctionOverlap> appeared;
   std::vector<FunctionOverlap> vanished;
+  // Functions that one side has only inlined, in profiles without contexts.
+  // That side's samples and share are those of the copies.
+  std::vector<FunctionOverlap> now_inlined = {};
+  std::vector<FunctionOverlap> no_longer_inlined = {};
 };
 
 absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,

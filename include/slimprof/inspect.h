@@ -34,7 +34,7 @@ absl::StatusOr<Census> TakeCensus(const Profile& profile, int threads = 1);
 
 // Something legal but suspect.
 struct Suspicion {
-  std::string code;  // Stable; docs/tools.md lists them.
+  std::string code;  // Stable; docs/check.md lists them.
   std::string message;
 };
 

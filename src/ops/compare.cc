@@ -9,6 +9,7 @@
 #include "base/histogram.h"
 #include "base/parallel.h"
 #include "ops/derive.h"
+#include "ops/tally.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
 
@@ -92,6 +93,9 @@ struct Compared {
 // Compares one function after another, on one thread.
 class Comparer {
  public:
+  // With `copies`, it adds up each side's inlined copies in a copy of that.
+  explicit Comparer(const std::optional<Tally>& copies)
+      : copies_{copies, copies} {}
   absl::StatusOr<Compared> Compare(const UnionSource& both, size_t function,
                                    Thresholds thresholds) {
     thresholds_ = thresholds;
@@ -102,6 +106,7 @@ class Comparer {
       ASSIGN_OR_RETURN(result.present[side],
                        both.DecodeInput(function, side, tree));
       if (!result.present[side]) continue;
+      if (copies_[side]) copies_[side]->Add(function, tree);
       blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
       result.hot[side] = blocks[side].max >= thresholds[side];
     }
@@ -121,7 +126,19 @@ class Comparer {
     return result;
   }
 
+  void Add(const Comparer& other) {
+    for (uint64_t SetOverlap::* field :
+         {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both,
+          &SetOverlap::either})
+      hot_blocks_.*field += other.hot_blocks_.*field;
+    for (size_t side = 0; side < 2; ++side) {
+      if (copies_[side]) copies_[side]->Add(*other.copies_[side]);
+    }
+  }
   const SetOverlap& hot_blocks() const { return hot_blocks_; }
+  WideSum InlinedSamples(size_t side, NameId name) const {
+    return copies_[side] ? copies_[side]->Of(name).copies.value() : 0;
+  }
 
  private:
   // These return how far apart the two shares of the function are.
@@ -191,6 +208,7 @@ class Comparer {
   Sums sums_;
   std::array<double, 2> divisors_ = {};
   SetOverlap hot_blocks_;
+  std::array<std::optional<Tally>, 2> copies_;
 };
 
 absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
@@ -205,7 +223,8 @@ absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
 
 // Weighs the functions, in an order that does not depend on threads.
 void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
-           const CompareOptions& options, Overlap& overlap) {
+           const Comparer& comparer, const CompareOptions& options,
+           Overlap& overlap) {
   Sums all;
   for (const Compared& function : functions) {
     function.AddTo(all);
@@ -228,13 +247,25 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
         row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
     if (!options.visit) continue;
     row.name = both.KeyToString(both.key(number));
+    if (!row.in_base) {
+      const WideSum inlined = comparer.InlinedSamples(0, both.key(number).name);
+      row.samples.base = Saturate(inlined);
+      row.base_share = Share(inlined, all.base);
+    } else if (!row.in_test) {
+      const WideSum inlined = comparer.InlinedSamples(1, both.key(number).name);
+      row.samples.test = Saturate(inlined);
+      row.test_share = Share(inlined, all.test);
+    }
     options.visit(row);
   }
   overlap.samples = all.ToOverlap(1 - similarity < kEpsilon ? 1 : similarity);
 }
 
+// With `count_copies`, the side that lacks a function has the samples of its
+// inlined copies in the row that is visited.
 absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
-                                const CompareOptions& options) {
+                                const CompareOptions& options,
+                                bool count_copies) {
   ASSIGN_OR_RETURN(const auto both, SideBySide(base, test));
   Thresholds thresholds;
   ASSIGN_OR_RETURN(thresholds[0], HotThreshold(base, options));
@@ -242,7 +273,10 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
 
   std::vector<Compared> functions(both->size());
   const Work work = WorkOn(*both, options.threads);
-  PerWorker<Comparer> comparers(work);
+  std::optional<Tally> copies;
+  if (count_copies && both->contexts() == nullptr)
+    copies.emplace(*both, Tally::Measure::kAllLines, /*with_copies=*/true);
+  PerWorker<Comparer> comparers(work, copies);
   RETURN_IF_ERROR(ScanRuns(
       *both, work, {.progress = options.progress, .stage = "comparing"},
       [&](size_t worker, size_t begin, size_t end) {
@@ -253,15 +287,10 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
         return absl::OkStatus();
       }));
 
-  Overlap overlap;
-  for (size_t worker = 0; worker < comparers.size(); ++worker) {
-    for (uint64_t SetOverlap::* field :
-         {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both,
-          &SetOverlap::either}) {
-      overlap.hot_blocks.*field += comparers[worker].hot_blocks().*field;
-    }
-  }
-  AddUp(*both, functions, options, overlap);
+  for (size_t worker = 1; worker < comparers.size(); ++worker)
+    comparers[0].Add(comparers[worker]);
+  Overlap overlap{.hot_blocks = comparers[0].hot_blocks()};
+  AddUp(*both, functions, comparers[0], options, overlap);
   return overlap;
 }
 
@@ -270,9 +299,11 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
   ProfileDiff diff;
   const auto classify = [&diff](const FunctionOverlap& function) {
     if (!function.in_base) {
-      diff.appeared.push_back(function);
+      (function.samples.base == 0 ? diff.appeared : diff.no_longer_inlined)
+          .push_back(function);
     } else if (!function.in_test) {
-      diff.vanished.push_back(function);
+      (function.samples.test == 0 ? diff.vanished : diff.now_inlined)
+          .push_back(function);
     } else if (function.test_share != function.base_share) {
       (function.test_share > function.base_share ? diff.hotter : diff.colder)
           .push_back(function);
@@ -280,9 +311,10 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
   };
   ASSIGN_OR_RETURN(
       diff.overlap,
-      Compare(before, after, {.visit = classify, .threads = threads}));
-  for (auto* list :
-       {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished}) {
+      Compare(before, after, {.visit = classify, .threads = threads},
+              /*count_copies=*/true));
+  for (auto* list : {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished,
+                     &diff.now_inlined, &diff.no_longer_inlined}) {
     std::ranges::stable_sort(
         *list, std::greater(), [](const FunctionOverlap& function) {
           return std::abs(function.test_share - function.base_share);
@@ -297,7 +329,8 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
 absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
                                         const Profile& test,
                                         const CompareOptions& options) {
-  return internal::CatchOutOfMemory(internal::Compare, base, test, options);
+  return internal::CatchOutOfMemory(internal::Compare, base, test, options,
+                                    /*count_copies=*/false);
 }
 
 absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,

@@ -5,16 +5,13 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/counts.h"
 #include "base/errors.h"
-#include "names/name_merge.h"
+#include "ops/tally.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/profile_data.h"
+#include "storage/profile/scan.h"
 
 namespace slimprof {
 namespace internal {
-namespace {
-
-// Takes all the ids of a name to one of them, since a file's table may repeat a
-// name. Keys and contexts are free of such repeats, but inlinees are not.
 NameMap UniteIds(const NameTable& names) {
   NameMap united;
   if (names.ordered()) return united;
@@ -24,56 +21,93 @@ NameMap UniteIds(const NameTable& names) {
   return united;
 }
 
-// Its samples are in the top-level function of its name as well.
-bool IsDuplicate(const Node& inlinee) {
-  return (inlinee.attributes & kDuplicatedIntoBase) != 0;
+Tally::Tally(const FunctionSource& source, Measure measure, bool with_copies,
+             const StackFilter* filter)
+    : source_(&source),
+      measure_(measure),
+      with_copies_(with_copies),
+      filter_(filter),
+      united_(std::make_shared<NameMap>(with_copies ? UniteIds(source.names())
+                                                    : NameMap())),
+      enclosing_(source.names().size()) {}
+
+void Tally::Add(size_t function, const FunctionTree& tree) {
+  StackFilter::Effect effect =
+      filter_ == nullptr ? StackFilter::kKeep : filter_->initial;
+  if (filter_ != nullptr && !filter_->by_name.empty()) {
+    source_->GetFrames(function, frames_);
+    for (const ContextFrame& frame : frames_)
+      effect = filter_->Through(effect, frame.name);
+  }
+  if (measure_ == Measure::kTotal) whole_ += tree.root().total;
+  AddNode(tree, tree.root(), effect);
 }
 
-// Collects the samples of each name.
-struct Tally {
-  const NameMap* united;
-  RankOptions options;
-  // By name. The total of a recursive copy is already in that of the outer one.
-  std::vector<bool> enclosing;
-  absl::flat_hash_map<NameId, StoredSum> by_name = {};
-  WideSum whole = 0;
+void Tally::Add(const Tally& other) {
+  for (const auto& [name, more] : other.by_name_) {
+    Sums& sums = by_name_[name];
+    sums.entries.Add(more.entries.value());
+    sums.copies.Add(more.copies.value());
+    sums.has_entry |= more.has_entry;
+  }
+  whole_ += other.whole_;
+}
 
-  void Add(size_t /*function*/, const FunctionTree& tree) {
-    AddNode(tree, tree.root());
-  }
-  void Add(const Tally& other) {
-    for (const auto& [name, samples] : other.by_name)
-      by_name[name].Add(samples.value());
-    whole += other.whole;
-  }
+Tally::Sums Tally::Of(NameId name) const {
+  const auto found = by_name_.find((*united_)(name));
+  return found == by_name_.end() ? Sums() : found->second;
+}
 
-  void AddNode(const FunctionTree& tree, const Node& node) {
-    const bool top_level = &node == &tree.root();
-    const NameId name = (*united)(node.name);
-    const WideSum samples =
-        options.own_samples ? OwnSamples(tree, node) : node.total;
-    if (top_level || options.own_samples) whole += samples;
-    const bool recursive = enclosing[Index(name)];
-    if (top_level ||
-        (options.count_inlined && (options.own_samples || !recursive))) {
-      by_name[name].Add(samples);
-    }
-    enclosing[Index(name)] = true;
-    for (const Node& inlinee : Inlinees(node)) {
-      if (!IsDuplicate(inlinee)) AddNode(tree, inlinee);
-    }
-    enclosing[Index(name)] = recursive;
+WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
+                       StackFilter::Effect effect) {
+  const NameId name = (*united_)(node.name);
+  if (filter_ != nullptr) effect = filter_->Through(effect, node.name);
+  const bool recursive = enclosing_[Index(name)];
+  enclosing_[Index(name)] = true;
+  WideSum inlined = 0;
+  WideSum inlined_totals = 0;
+  for (const Node& inlinee : Inlinees(node)) {
+    if (IsDuplicate(inlinee)) continue;
+    inlined += AddNode(tree, inlinee, effect);
+    inlined_totals += inlinee.total;
   }
-};
+  enclosing_[Index(name)] = recursive;
+
+  const bool kept = effect == StackFilter::kKeep;
+  WideSum samples = 0;
+  if (measure_ == Measure::kTotal) {
+    samples = kept ? node.total -
+                         std::min<WideSum>(node.total, inlined_totals - inlined)
+                   : std::min<WideSum>(node.total, inlined);
+  } else {
+    const WideSum own = OwnSamples(tree, node);
+    whole_ += own;
+    samples = (kept ? own : 0) + (measure_ == Measure::kAllLines ? inlined : 0);
+  }
+  if (!kept && samples == 0) return 0;
+  if (&node == &tree.root()) {
+    Sums& sums = by_name_[name];
+    sums.entries.Add(samples);
+    sums.has_entry = true;
+  } else if (with_copies_ && (measure_ == Measure::kOwnLines || !recursive)) {
+    by_name_[name].copies.Add(samples);
+  }
+  return samples;
+}
 
 absl::StatusOr<Ranking> Rank(const FunctionSource& source,
-                             const RankOptions& options) {
+                             const RankOptions& options,
+                             const StackFilter& filter) {
   const NameTable& names = source.names();
-  const NameMap united = options.count_inlined ? UniteIds(names) : NameMap();
-  Tally sum{&united, options, std::vector<bool>(names.size())};
-  RETURN_IF_ERROR(Collect(source, {options.threads}, sum));
-  std::vector<std::pair<NameId, StoredSum>> rows(sum.by_name.begin(),
-                                                 sum.by_name.end());
+  Tally tally(
+      source,
+      options.own_samples ? Tally::Measure::kOwnLines : Tally::Measure::kTotal,
+      options.count_inlined, &filter);
+  RETURN_IF_ERROR(Collect(source, {options.threads}, tally));
+  std::vector<std::pair<NameId, StoredSum>> rows;
+  rows.reserve(tally.by_name().size());
+  for (const auto& [name, sums] : tally.by_name())
+    rows.emplace_back(name, sums.both());
   const size_t count = std::min(options.limit, rows.size());
   std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(count),
                     rows.end(), [&names](const auto& a, const auto& b) {
@@ -81,14 +115,17 @@ absl::StatusOr<Ranking> Rank(const FunctionSource& source,
                                  ? a.second.value() > b.second.value()
                                  : names.Compare(a.first, b.first) < 0;
                     });
-  Ranking ranking{.samples = Saturate(sum.whole)};
+  Ranking ranking{.samples = Saturate(tally.whole())};
   for (const auto& [name, samples] : std::span(rows).first(count)) {
     // Inlinees' totals can add up to more than a total that has saturated.
     ranking.rows.push_back({Name(&names, name), Saturate(samples.value())});
-    ranking.shares.push_back(std::min(Share(samples.value(), sum.whole), 1.0));
+    ranking.shares.push_back(
+        std::min(Share(samples.value(), tally.whole()), 1.0));
   }
   return ranking;
 }
+
+namespace {
 
 using Labeller = absl::FunctionRef<std::string_view(NameId)>;
 
@@ -97,13 +134,18 @@ class StackTree {
  public:
   static constexpr size_t kRoot = 0;
 
-  explicit StackTree(const NameTable& names) : united_(UniteIds(names)) {}
+  StackTree(const NameTable& names, const StackFilter& filter)
+      : filter_(filter),
+        united_(UniteIds(names)),
+        stacks_{{.effect = filter.initial}} {}
 
   size_t Callee(size_t caller, NameId name) {
     name = united_(name);
     const auto [entry, added] =
         index_.try_emplace({caller, name}, stacks_.size());
-    if (added) stacks_.push_back({caller, name});
+    if (added)
+      stacks_.push_back(
+          {caller, name, filter_.Through(stacks_[caller].effect, name)});
     return entry->second;
   }
 
@@ -119,7 +161,9 @@ class StackTree {
   absl::Status Drain(Labeller label, StackVisitor visit) {
     std::vector<std::string_view> frames;
     for (size_t last = 1; last < stacks_.size(); ++last) {
-      if (stacks_[last].samples == 0) continue;
+      if (stacks_[last].samples == 0 ||
+          stacks_[last].effect != StackFilter::kKeep)
+        continue;
       frames.clear();
       for (size_t i = last; i != kRoot; i = stacks_[i].caller)
         frames.push_back(label(stacks_[i].name));
@@ -135,15 +179,20 @@ class StackTree {
   struct Stack {
     size_t caller = kRoot;
     NameId name = kNoName;
+    StackFilter::Effect effect;
     uint64_t samples = 0;
   };
 
+  const StackFilter& filter_;
   NameMap united_;
-  std::vector<Stack> stacks_{1};
+  std::vector<Stack> stacks_;
   absl::flat_hash_map<std::pair<size_t, NameId>, size_t> index_;
 };
 
+}  // namespace
+
 absl::Status VisitStacks(const FunctionSource& source,
+                         const StackFilter& filter,
                          absl::FunctionRef<std::string(const Name&)> make_label,
                          StackVisitor visit) {
   std::vector<std::optional<std::string>> labels(source.names().size());
@@ -152,7 +201,7 @@ absl::Status VisitStacks(const FunctionSource& source,
     if (!text) text = make_label(Name(&source.names(), name));
     return *text;
   };
-  StackTree stacks(source.names());
+  StackTree stacks(source.names(), filter);
   FunctionTree tree;
   std::vector<ContextFrame> frames;
   NameId outermost = kNoName;
@@ -171,13 +220,12 @@ absl::Status VisitStacks(const FunctionSource& source,
   return stacks.Drain(label, visit);
 }
 
-}  // namespace
 }  // namespace internal
 
 absl::StatusOr<Ranking> RankFunctions(const Profile& profile,
                                       const RankOptions& options) {
   return internal::CatchOutOfMemory([&] {
-    return internal::Rank(*internal::DataOf(profile).functions, options);
+    return internal::Rank(*internal::DataOf(profile).functions, options, {});
   });
 }
 
@@ -185,8 +233,8 @@ absl::Status ForEachStack(const Profile& profile,
                           absl::FunctionRef<std::string(const Name&)> label,
                           StackVisitor visit) {
   return internal::CatchOutOfMemory([&] {
-    return internal::VisitStacks(*internal::DataOf(profile).functions, label,
-                                 visit);
+    return internal::VisitStacks(*internal::DataOf(profile).functions, {},
+                                 label, visit);
   });
 }
 

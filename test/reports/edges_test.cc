@@ -2,28 +2,12 @@
 // no functions, and names that are costly to demangle. Expected figures are
 // worked out from the fixtures.
 
-#include <nlohmann/json.hpp>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "cli/cli_test.h"
+#include "reports/reports_test.h"
 
 namespace slimprof::test {
 namespace {
-
-using Json = nlohmann::json;
-
-class Reports : public CliTest {
- protected:
-  static Json JsonOf(const Words& words) {
-    return Json::parse(Out(words + Words{"--json"}));
-  }
-  // In `text`, M stands for 2^64-1.
-  std::string WriteHuge(const std::string& name, const char* text) const {
-    return Write(name,
-                 absl::StrReplaceAll(text, {{"M", "18446744073709551615"}}));
-  }
-};
 
 TEST_F(Reports, SharesAreRightPast64Bits) {
   WriteHuge("old", "f:M:0\n 1: M\n 2: M\n 3: M\ng:M:0\n 1: M\n");
@@ -99,6 +83,8 @@ TEST_F(Reports, ANameWithTwoIdsIsOneName) {
                              {"show", "--json"},
                              {"show", "--function=twinA"},
                              {"check", "--json"},
+                             {"top", "--folded", "--focus=twin"},
+                             {"diff", "other", "--inlined"},
                              {"diff", "other"},
                              {"overlap", "in", "--value-cutoff=0"}}) {
     const std::string expected = Out(words + Words{Write("file", united)});
@@ -109,6 +95,8 @@ TEST_F(Reports, ANameWithTwoIdsIsOneName) {
             "main 10\nmain;twinA 70\nmain;twinA;twinA 20\ntwinA 7\n");
   EXPECT_EQ(JsonOf({"top", "--inlined", "file"})["functions"][1]["samples"],
             97);
+  EXPECT_EQ(Rows(JsonOf({"peek", "file", "twinA"})["inliners"]),
+            "main=90 twinA=20 ");
   EXPECT_EQ(JsonOf({"info", "file"})["samples"], 107);
 }
 
@@ -191,6 +179,8 @@ TEST_F(Reports, UnsanitizedDemanglingGivesUpOnAnEndlessSearch) {
   EXPECT_EQ(functions[0]["demangled"], name);
   EXPECT_EQ(functions[1]["demangled"], name + "i");
   EXPECT_EQ(functions[2]["demangled"], "g()");
+  EXPECT_TRUE(Out({"top", "--short-names", "in"})
+                  .ends_with("%  f\n      1  16.67%  g\n"));
 }
 
 }  // namespace

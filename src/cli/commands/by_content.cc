@@ -103,9 +103,11 @@ class Dispatcher final : public Command {
       if (merge->list_only) return PrintInputs(merge->files);
       for (const WeightedFile& file : merge->files) paths.push_back(file.name);
     } else {
-      const auto listed = ListInputs(
-          {.operands = operands.words, .is_one_input = IsTraceDirectory},
-          output_path(), [](std::string_view) {});
+      Words files = operands.words;
+      files.resize(std::min(files.size(), variants_.most_files));
+      const auto listed =
+          ListInputs({.operands = files, .is_one_input = IsTraceDirectory},
+                     output_path(), [](std::string_view) {});
       // The variant tells of a missing file in its own way.
       if (absl::IsInvalidArgument(listed.status()) && !operands.words.empty())
         return listed.status();

@@ -2,6 +2,8 @@
 #ifndef SLIMPROF_CLI_COMMANDS_BY_CONTENT_H_
 #define SLIMPROF_CLI_COMMANDS_BY_CONTENT_H_
 
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
@@ -18,6 +20,7 @@ struct Variants {
   // Set if the inputs are listed as those of `merge` are.
   std::unique_ptr<MergeFlags> merge_flags = nullptr;
   std::unique_ptr<Command> trace = nullptr;  // May be null.
+  size_t most_files = SIZE_MAX;              // Later operands are no files.
 };
 
 // The kind is that of --sample or --instr, or else `default_kind`, or else that

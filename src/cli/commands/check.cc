@@ -1,5 +1,8 @@
 #include "base/errors.h"
+#include "cli/analysis/changes.h"
+#include "cli/analysis/measure_fit.h"
 #include "cli/commands/commands.h"
+#include "cli/reports/gates.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
@@ -9,40 +12,48 @@ namespace {
 
 class Check final : public SampleCommand {
   CommandHelp Help() const override {
-    return {"FILE", "Decode all of a profile, and warn of what is suspect",
-            "  slimprof check app.prof\n"
-            "  slimprof check --strict --min-functions=1000 "
-            "--min-samples=1000000 app.prof\n"};
+    return {
+        "FILE", "Say whether a profile is sound, and whether it still fits",
+        "  slimprof check --strict --min-functions=1000 app.prof\n"
+        "  slimprof check --binary=app --min-match=90% app.prof\n"
+        "  slimprof check --baseline=old.prof --min-similarity=70% new.prof\n"};
   }
 
-  void Define(Flags& flags) override {
-    flags.Add("min-functions=N", &min_functions_, "Fail with fewer functions");
-    flags.Add("min-samples=N", &min_samples_, "Fail with fewer samples");
-    flags.Add("json", &json_, "Print JSON, also on failure");
-  }
+  void Define(Flags& flags) override { gates_.Define(flags); }
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     const std::string& path = operands.words[0];
-    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
+    RETURN_IF_ERROR(gates_.CheckFlags(path, result_is_terminal()));
+    ASSIGN_OR_RETURN(Printer out, OpenReport(gates_.WithFiles({path})));
     absl::Status status = Examine(path);
     for (const Suspicion& suspicion : suspicions_) {
       console().Warn(suspicion.code == kReader
                          ? suspicion.message
-                         : PrintablePath(path) + ": " + suspicion.message);
+                         : PrintablePath(path) + ": " + suspicion.message,
+                     " [", suspicion.code, "]");
     }
     status.Update(console().CheckStrict());
     console().EndStrict();  // The verdict is the output.
-    if (!json_ && !status.ok()) return status;
-    if (json_) {
+    if (!gates_.json() && !gates_.has_report() && !status.ok()) return status;
+    if (gates_.json()) {
       out.Put(Dump(Verdict(path, status)), "\n");
     } else {
-      out.Put(PrintablePath(path), ": ok, ", census_->functions, " functions, ",
-              census_->samples, " samples, ", suspicions_.size(),
-              suspicions_.size() == 1 ? " warning\n" : " warnings\n");
+      gates_.Print(out);
+      if (status.ok()) {
+        out.Put(PrintablePath(path), ": ok, ", census_->functions,
+                " functions, ", census_->samples, " samples, ",
+                suspicions_.size(),
+                suspicions_.size() == 1 ? " warning\n" : " warnings\n");
+      }
     }
     status.Update(out.Commit());
     return status;
+  }
+
+  void Suspect(const std::string& code, std::string_view message) {
+    if (!gates_.Ignores(code))
+      suspicions_.push_back({code, std::string(message)});
   }
 
   absl::Status Examine(const std::string& path) {
@@ -50,22 +61,34 @@ class Check final : public SampleCommand {
     ReadOptions options = read_options();
     options.file_info = &file;
     options.warn = [this](std::string_view message) {
-      suspicions_.push_back({kReader, std::string(message)});
+      Suspect(kReader, message);
     };
     ASSIGN_OR_RETURN(const Profile profile, Read(path, options));
     ASSIGN_OR_RETURN(const CheckReport report,
                      CheckProfile(profile, file.format, threads()));
     census_ = report.census;
-    suspicions_.insert(suspicions_.end(), report.suspicions.begin(),
-                       report.suspicions.end());
-    for (const auto& [what, found, wanted] :
-         {std::tuple("functions", report.census.functions, min_functions_),
-          {"samples", report.census.samples, min_samples_}}) {
-      if (found >= wanted) continue;
-      return FailedPrecondition(PrintablePath(path), ": ", found, " ", what,
-                                ", but --min-", what, " is ", wanted);
+    for (const auto& [code, message] : report.suspicions)
+      Suspect(code, message);
+    absl::Status status =
+        gates_.CheckSize(path, census_->functions, census_->samples);
+    ASSIGN_OR_RETURN(Binary* const binary, gates_.OpenBinary());
+    if (binary != nullptr) {
+      ASSIGN_OR_RETURN(Fit fit, MeasureFit(profile, *binary, threads()));
+      for (const auto& [code, message] : fit.causes) Suspect(code, message);
+      status.Update(gates_.CheckFit(path, std::move(fit), console()));
     }
-    return absl::OkStatus();
+    if (gates_.baseline()) {
+      options.file_info = nullptr;
+      ASSIGN_OR_RETURN(const Profile baseline,
+                       Read(*gates_.baseline(), options));
+      // Single contexts come and go with any run.
+      const absl::StatusOr<ShareChanges> changes = ChangesBetween(
+          baseline, profile, /*inlined=*/profile.flags().context_sensitive,
+          threads());
+      RETURN_IF_ERROR(changes.status());
+      status.Update(gates_.CheckDrift(path, *changes));
+    }
+    return status;
   }
 
   Json Verdict(const std::string& path, const absl::Status& status) const {
@@ -77,14 +100,13 @@ class Check final : public SampleCommand {
     for (const auto& [code, message] : suspicions_)
       json["warnings"].push_back({{"code", code}, {"message", message}});
     if (census_) json.update(ToJson(*census_));
+    gates_.AddTo(json);
     return json;
   }
 
   static constexpr const char* kReader = "reader";
 
-  uint64_t min_functions_ = 0;
-  uint64_t min_samples_ = 0;
-  bool json_ = false;
+  Gates gates_;
   std::optional<Census> census_;
   std::vector<Suspicion> suspicions_;
 };

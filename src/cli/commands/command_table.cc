@@ -19,6 +19,8 @@ Commands MakeCommands(std::optional<ProfileKind> default_kind) {
   add("overlap", {MakeSampleOverlap(), MakeInstrOverlap()});
   add("info", {MakeSampleInfo(), MakeInstrInfo(), nullptr, MakeTraceInfo()});
   add("top", {MakeSampleTop(), MakeInstrTop()});
+  add("peek",
+      {.sample = MakeSamplePeek(), .instr = MakeInstrPeek(), .most_files = 1});
   add("check", {MakeSampleCheck(), MakeInstrCheck()});
   commands.emplace_back("trim", MakeTrim());
   commands.emplace_back("extract", MakeExtract());

@@ -15,6 +15,7 @@ std::unique_ptr<Command> MakeSampleShow();
 std::unique_ptr<Command> MakeSampleOverlap();
 std::unique_ptr<Command> MakeSampleInfo();
 std::unique_ptr<Command> MakeSampleTop();
+std::unique_ptr<Command> MakeSamplePeek();
 std::unique_ptr<Command> MakeSampleCheck();
 std::unique_ptr<Command> MakeTrim();
 std::unique_ptr<Command> MakeExtract();

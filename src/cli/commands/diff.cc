@@ -1,35 +1,13 @@
-#include <tuple>
+#include <array>
 
 #include "base/errors.h"
+#include "cli/analysis/changes.h"
 #include "cli/commands/commands.h"
-#include "cli/reports/share_reports.h"
 #include "cli/samples/sample_command.h"
-#include "slimprof/compare.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::cli {
 namespace {
-
-ShareChanges ChangesOf(const ProfileDiff& diff) {
-  const Overlap& overlap = diff.overlap;
-  ShareChanges changes{.similarity = overlap.samples.similarity,
-                       .old_functions = overlap.functions.base,
-                       .new_functions = overlap.functions.test,
-                       .old_total = overlap.samples.base,
-                       .new_total = overlap.samples.test};
-  for (const auto& [key, title, functions] :
-       {std::tuple("hotter", "Hotter", &diff.hotter),
-        {"colder", "Colder", &diff.colder},
-        {"appeared", "Appeared", &diff.appeared},
-        {"vanished", "Vanished", &diff.vanished}}) {
-    changes.groups.push_back({key, title});
-    for (const FunctionOverlap& function : *functions) {
-      changes.groups.back().functions.push_back(
-          {function.name, function.samples.base, function.samples.test,
-           function.base_share, function.test_share});
-    }
-  }
-  return changes;
-}
 
 class Diff final : public SampleCommand {
   CommandHelp Help() const override {
@@ -37,28 +15,42 @@ class Diff final : public SampleCommand {
         "OLD NEW",
         "List the functions that got hotter or colder, appeared or vanished",
         "  slimprof diff last-week.prof today.prof\n"
-        "  slimprof diff --json -n 0 last-week.prof today.prof\n"};
+        "  slimprof diff --function=NextToken last-week.prof today.prof\n"
+        "  slimprof diff --inlined --markdown last-week.prof today.prof\n"};
   }
 
-  void Define(Flags& flags) override { report_.Define(flags); }
+  void Define(Flags& flags) override {
+    report_.Define(flags);
+    flags.Add("inlined", &inlined_,
+              "Compare own lines, wherever they are inlined");
+  }
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
+    RETURN_IF_ERROR(report_.Prepare(result_is_terminal()));
     ASSIGN_OR_RETURN(const Profile before, Open(operands.words[0]));
     ASSIGN_OR_RETURN(const Profile after, Open(operands.words[1]));
-    ASSIGN_OR_RETURN(const ProfileDiff diff,
-                     DiffProfiles(before, after, threads()));
-    WarnIfSaturated(console().warn(), operands.words[0],
-                    diff.overlap.samples.base);
-    WarnIfSaturated(console().warn(), operands.words[1],
-                    diff.overlap.samples.test);
+    ASSIGN_OR_RETURN(ShareChanges changes,
+                     ChangesBetween(before, after, inlined_, threads()));
+    WarnIfSaturated(console().warn(), operands.words[0], changes.old_total);
+    WarnIfSaturated(console().warn(), operands.words[1], changes.new_total);
+    const std::array sources = {DataOf(before).functions,
+                                DataOf(after).functions};
+    ASSIGN_OR_RETURN(
+        const std::vector<FoundName> chosen,
+        report_.Narrow(operands.words,
+                       {{&sources[0]->names(), &sources[1]->names()}},
+                       changes));
+    if (chosen.size() == 1)
+      RETURN_IF_ERROR(
+          AddLineChanges(before, after, chosen[0].Ref(), threads(), changes));
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    if (result_is_terminal()) report_.names.FitTerminal();
-    report_.Print(out, ChangesOf(diff));
+    report_.Print(out, changes);
     return out.Commit();
   }
 
   ChangeReport report_;
+  bool inlined_ = false;
 };
 
 }  // namespace

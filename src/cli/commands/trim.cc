@@ -1,13 +1,10 @@
 #include "slimprof/trim.h"
 
-#include <cmath>
-
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/strip.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
+#include "cli/reports/share_flag.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/writing_command.h"
 #include "io/write_job.h"
@@ -30,9 +27,8 @@ class Trim final : public WritingCommand {
 
   void Define(Flags& flags) override {
     flags.Add("top=N", &trim_.top, "Keep the N hottest functions");
-    flags.Add(
-        "share=P%", [this](std::string_view text) { return SetShare(text); },
-        "Keep the hottest that hold P% of the samples");
+    AddShareFlag(flags, "share=P%", &trim_.share,
+                 "Keep the hottest that hold P% of the samples");
     flags.Add("max-targets=N", &trim_.max_call_targets,
               "Keep N call targets on a line");
     flags.Add("drop-targets", &drop_targets_, "Keep none");
@@ -49,19 +45,6 @@ class Trim final : public WritingCommand {
     flags.Add("max-context-depth=N", &max_frames_,
               "Keep the last N frames of each context");
     DefineFormatFlags(flags);
-  }
-
-  absl::Status SetShare(std::string_view text) {
-    absl::string_view number = ToAbsl(text);
-    const double whole = absl::ConsumeSuffix(&number, "%") ? 100 : 1;
-    double share = 0;
-    if (!absl::SimpleAtod(number, &share) || std::isnan(share) || share < 0 ||
-        share > whole) {
-      return InvalidArgument(Quote(text),
-                             " is not a share, such as 99.5% or 0.995");
-    }
-    trim_.share = share / whole;
-    return absl::OkStatus();
   }
 
   absl::Status AddPattern(std::string_view text) {

@@ -1,2 +1,3 @@
 slimprof_add_part(instr_commands SOURCES
-  check.cc diff.cc info.cc instr_command.cc merge.cc overlap.cc show.cc supplement.cc top.cc)
+  changes.cc check.cc diff.cc info.cc instr_command.cc measure_fit.cc merge.cc overlap.cc peek.cc
+  show.cc supplement.cc top.cc)

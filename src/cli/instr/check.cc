@@ -5,8 +5,11 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "cli/framework/json.h"
+#include "cli/instr/changes.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/instr/measure_fit.h"
+#include "cli/reports/gates.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -16,7 +19,7 @@ struct Verdict {
   // "ok", "empty", "cut", "damaged", "unsupported", "unreadable" or "small".
   std::string state = "ok";
   absl::Status status = {};
-  std::vector<std::pair<const char*, std::string>> warnings = {};
+  std::vector<CodedWarning> warnings = {};
   uint64_t functions = 0;
   uint64_t count = 0;
 
@@ -45,18 +48,20 @@ class Check final : public InstrCommand {
   Check() : InstrCommand("FILE...") {}
 
  private:
-  void Define(Flags& flags) override {
-    flags.Add("min-functions=N", &min_functions_, "Fail with fewer functions");
-    flags.Add("min-samples=N", &min_count_, "Fail with fewer samples");
-    flags.Add("json", &json_, "Print JSON, also on failure");
-  }
+  void Define(Flags& flags) override { gates_.Define(flags); }
 
   absl::Status Run(const Operands& operands) override {
     ASSIGN_OR_RETURN(
         const auto files,
         ListInputs({operands.words}, output_path(), console().warn()));
     const bool alone = files.size() == 1 && operands.words[0] == files[0].name;
-    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
+    RETURN_IF_ERROR(gates_.CheckFlags(files[0].name, result_is_terminal()));
+    if (gates_.compares() && !alone)
+      return InvalidArgument(
+          "--binary and --baseline take one profile; merge these first");
+    // It is then read twice, and may be a pipe.
+    if (gates_.compares()) OpenAndKeep(files[0].name).IgnoreError();
+    ASSIGN_OR_RETURN(Printer out, OpenReport(gates_.WithFiles(operands.words)));
     ASSIGN_OR_RETURN(program_, correlation());
     std::vector<Verdict> verdicts;
     verdicts.reserve(files.size());
@@ -71,10 +76,17 @@ class Check final : public InstrCommand {
       return absl::OkStatus();
     }));
 
+    if (gates_.compares() &&
+        (verdicts[0].status.ok() || verdicts[0].state == "small"))
+      verdicts[0].status.Update(Compare(verdicts[0]));
+
     size_t failed = 0;
-    for (const Verdict& verdict : verdicts) {
+    for (Verdict& verdict : verdicts) {
+      std::erase_if(verdict.warnings, [this](const CodedWarning& warning) {
+        return gates_.Ignores(warning.code);
+      });
       for (const auto& [code, message] : verdict.warnings)
-        console().Warn(message);
+        console().Warn(message, " [", code, "]");
       failed += verdict.status.ok() ? 0 : 1;
     }
     absl::Status status = verdicts[0].status;
@@ -85,7 +97,7 @@ class Check final : public InstrCommand {
     console().EndStrict();  // The verdict is the output.
     if (alone) {
       verdicts[0].status = status;
-      if (!json_ && !status.ok()) return status;
+      if (!gates_.json() && !gates_.has_report() && !status.ok()) return status;
       PrintOne(out, verdicts[0]);
     } else {
       PrintMany(out, verdicts, status.ok());
@@ -111,13 +123,13 @@ class Check final : public InstrCommand {
     if (file.format == instr::FileFormat::kEmpty)
       return verdict.Fail("empty", DataLoss(path, ": empty raw profile file"));
     for (std::string& warning : std::exchange(file.warnings, {}))
-      verdict.warnings.emplace_back("reader", std::move(warning));
+      verdict.warnings.push_back({"reader", std::move(warning)});
     if (const absl::Status status =
             instr::CheckCounters(path, file, collector.names(), nullptr);
         !status.ok())
       return verdict.Fail("damaged", status);
     for (std::string& warning : file.warnings)
-      verdict.warnings.emplace_back("wild-counter", std::move(warning));
+      verdict.warnings.push_back({"wild-counter", std::move(warning)});
 
     WideSum count = 0;
     for (const instr::Record& record : file.table.records)
@@ -125,20 +137,47 @@ class Check final : public InstrCommand {
     verdict.count = Saturate(count);
     verdict.functions = file.record_count;
     if (std::ranges::all_of(file.table.counters, std::logical_not()))
-      verdict.warnings.emplace_back("no-counts",
-                                    path + ": every counter is zero");
-    for (const auto& [what, found, wanted] :
-         {std::tuple("functions", verdict.functions, min_functions_),
-          {"samples", verdict.count, min_count_}}) {
-      if (found >= wanted) continue;
-      return verdict.Fail(
-          "small", FailedPrecondition(path, ": ", found, " ", what,
-                                      ", but --min-", what, " is ", wanted));
+      verdict.warnings.push_back(
+          {"no-counts", path + ": every counter is zero"});
+    if (const absl::Status size =
+            gates_.CheckSize(verdict.path, verdict.functions, verdict.count);
+        !size.ok())
+      verdict.Fail("small", size);
+  }
+
+  absl::Status Compare(Verdict& verdict) {
+    ASSIGN_OR_RETURN(instr::MergeSettings settings, merge_settings());
+    settings.common.warn = {};  // Examine() has heard them.
+    ASSIGN_OR_RETURN(const auto sum, instr::LoadSum(verdict.path, settings));
+    ASSIGN_OR_RETURN(Binary* const binary, gates_.OpenBinary());
+    absl::Status status;
+    if (binary != nullptr) {
+      ASSIGN_OR_RETURN(Fit fit, MeasureFit(*sum, *binary));
+      for (const auto& [code, message] : fit.causes)
+        verdict.warnings.push_back(
+            {code, Cat(PrintablePath(verdict.path), ": ", message)});
+      status = gates_.CheckFit(verdict.path, std::move(fit), console());
     }
+    if (gates_.baseline()) {
+      settings.common.warn = [&verdict](std::string_view message) {
+        verdict.warnings.push_back({"reader", std::string(message)});
+      };
+      ASSIGN_OR_RETURN(const auto baseline,
+                       instr::LoadSum(*gates_.baseline(), settings));
+      status.Update(gates_.CheckDrift(
+          verdict.path, ChangesBetween(*baseline, *sum, /*cs=*/false)));
+    }
+    return status;
   }
 
   void PrintOne(Printer& out, const Verdict& verdict) const {
-    if (json_) return out.Put(Dump(verdict.ToJson()), "\n");
+    if (gates_.json()) {
+      Json json = verdict.ToJson();
+      gates_.AddTo(json);
+      return out.Put(Dump(json), "\n");
+    }
+    gates_.Print(out);
+    if (!verdict.status.ok()) return;
     out.Put(PrintablePath(verdict.path), ": ok, ", verdict.functions,
             " functions, ", verdict.count, " counts, ", verdict.warnings.size(),
             verdict.warnings.size() == 1 ? " warning\n" : " warnings\n");
@@ -146,7 +185,7 @@ class Check final : public InstrCommand {
 
   void PrintMany(Printer& out, const std::vector<Verdict>& verdicts,
                  bool ok) const {
-    if (json_) {
+    if (gates_.json()) {
       Json files = Json::array();
       for (const Verdict& verdict : verdicts) files.push_back(verdict.ToJson());
       return out.Put(Dump({{"ok", ok}, {"files", std::move(files)}}), "\n");
@@ -164,9 +203,7 @@ class Check final : public InstrCommand {
     out.Put("\n");
   }
 
-  uint64_t min_functions_ = 0;
-  uint64_t min_count_ = 0;
-  bool json_ = false;
+  Gates gates_;
   const instr::Correlation* program_ = nullptr;
   instr::Sum names_;
   instr::Catalog catalog_{names_};

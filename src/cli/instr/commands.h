@@ -14,6 +14,7 @@ std::unique_ptr<Command> MakeInstrShow();
 std::unique_ptr<Command> MakeInstrOverlap();
 std::unique_ptr<Command> MakeInstrInfo();
 std::unique_ptr<Command> MakeInstrTop();
+std::unique_ptr<Command> MakeInstrPeek();
 std::unique_ptr<Command> MakeInstrCheck();
 std::unique_ptr<Command> MakeInstrDiff();
 

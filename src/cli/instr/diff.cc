@@ -1,104 +1,10 @@
-#include <algorithm>
-#include <cmath>
-
 #include "base/errors.h"
+#include "cli/instr/changes.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
-#include "cli/reports/share_reports.h"
-#include "instr/overlap.h"
 
 namespace slimprof::internal::cli {
 namespace {
-
-struct Side {
-  Side(const instr::Sum& sum, bool cs)
-      : names(sum.names()),
-        counts(CountsByName(sum.table(), sum.properties().flags, names.size(),
-                            cs)) {
-    for (const std::optional<WideSum>& count : counts) {
-      total += count.value_or(0);
-      functions += count ? 1 : 0;
-    }
-  }
-
-  WideSum CountOf(std::string_view name) const {
-    const std::optional<NameId> id =
-        names.FindSpelling(name, HashSpelling(name));
-    return id ? counts[Index(*id)].value_or(0) : 0;
-  }
-
-  const NamePool& names;
-  std::vector<std::optional<WideSum>> counts;
-  WideSum total = 0;
-  uint64_t functions = 0;
-};
-
-// By name id of `after`: whether the function's code is not as it was.
-std::vector<bool> FindReshaped(const instr::Sum& before,
-                               const instr::Sum& after, bool cs) {
-  std::vector<bool> reshaped(after.names().size());
-  for (const instr::Record& record : after.table().records) {
-    if (instr::IsOfClass(record, after.properties().flags, cs) &&
-        before.Find(record.guid, record.hash) == instr::kNone)
-      reshaped[Index(record.name)] = true;
-  }
-  return reshaped;
-}
-
-// A sparse profile leaves out what never ran, so that is the same as absent.
-ShareChanges Compare(const instr::Sum& old_sum, const instr::Sum& new_sum,
-                     bool cs) {
-  const Side before(old_sum, cs);
-  const Side after(new_sum, cs);
-  const instr::InstrOverlap overlap = instr::MeasureOverlap(
-      old_sum, {new_sum.names(), new_sum.table(), new_sum.properties().flags},
-      cs, [](const auto&, const auto&) {});
-  enum : uint8_t { kHotter, kColder, kAppeared, kVanished, kChanged };
-  ShareChanges changes{.similarity = overlap.common.figures[0],
-                       .old_functions = before.functions,
-                       .new_functions = after.functions,
-                       .unit = "Counts",
-                       .old_total = Saturate(before.total),
-                       .new_total = Saturate(after.total),
-                       .groups = {{"hotter", "Hotter"},
-                                  {"colder", "Colder"},
-                                  {"appeared", "Appeared"},
-                                  {"vanished", "Vanished"},
-                                  {"changed", "Code changed"}}};
-  const auto add = [&](size_t group, std::string_view name, WideSum old_count,
-                       WideSum new_count) {
-    changes.groups[group].functions.push_back(
-        {std::string(name), Saturate(old_count), Saturate(new_count),
-         Share(old_count, before.total), Share(new_count, after.total)});
-  };
-  const std::vector<bool> reshaped = FindReshaped(old_sum, new_sum, cs);
-  for (const NameId id : after.names.SortedIds()) {
-    const WideSum now = after.counts[Index(id)].value_or(0);
-    if (now == 0) continue;
-    const std::string_view name = after.names.Get(id).text();
-    const WideSum then = before.CountOf(name);
-    const double change = Share(now, after.total) - Share(then, before.total);
-    if (then == 0) {
-      add(kAppeared, name, then, now);
-    } else if (reshaped[Index(id)]) {
-      add(kChanged, name, then, now);
-    } else if (change != 0) {
-      add(change > 0 ? kHotter : kColder, name, then, now);
-    }
-  }
-  for (const NameId id : before.names.SortedIds()) {
-    const WideSum then = before.counts[Index(id)].value_or(0);
-    const std::string_view name = before.names.Get(id).text();
-    if (then != 0 && after.CountOf(name) == 0) add(kVanished, name, then, 0);
-  }
-  for (ShareChanges::Group& group : changes.groups) {
-    std::ranges::stable_sort(
-        group.functions, std::greater(), [](const ShareChange& function) {
-          return std::abs(function.new_share - function.old_share);
-        });
-  }
-  return changes;
-}
 
 class Diff final : public InstrCommand {
  public:
@@ -112,15 +18,22 @@ class Diff final : public InstrCommand {
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
+    RETURN_IF_ERROR(report_.Prepare(result_is_terminal()));
     ASSIGN_OR_RETURN(const auto before, ReadSum(operands.words[0]));
     ASSIGN_OR_RETURN(const auto after, ReadSum(operands.words[1]));
     if (!cs_)
       SuggestCs(operands.words[1], after->table(), after->properties().flags);
-    const ShareChanges changes = Compare(*before, *after, cs_);
+    ShareChanges changes = ChangesBetween(*before, *after, cs_);
+    ASSIGN_OR_RETURN(
+        const std::vector<FoundName> chosen,
+        report_.Narrow(operands.words, {{&before->names(), &after->names()}},
+                       changes));
+    if (chosen.size() == 1)
+      AddCounterChanges(*before, *after, cs_, chosen[0].Ref().guid(), changes);
     WarnIfSaturated(console().warn(), operands.words[0], changes.old_total);
     WarnIfSaturated(console().warn(), operands.words[1], changes.new_total);
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    if (result_is_terminal()) report_.names.FitTerminal();
+
     report_.Print(out, changes);
     return out.Commit();
   }

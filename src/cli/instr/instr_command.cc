@@ -64,6 +64,19 @@ WideSum CountOf(const instr::RecordTable& table, const instr::Record& record) {
   return sum;
 }
 
+const instr::Record* HottestRecord(const instr::Sum& sum, Guid function,
+                                   bool cs) {
+  const instr::Record* hottest = nullptr;
+  for (const instr::Record& record : sum.table().records) {
+    if (record.guid == function &&
+        instr::IsOfClass(record, sum.properties().flags, cs) &&
+        (hottest == nullptr ||
+         CountOf(sum.table(), record) > CountOf(sum.table(), *hottest)))
+      hottest = &record;
+  }
+  return hottest;
+}
+
 std::vector<std::optional<WideSum>> CountsByName(
     const instr::RecordTable& table, uint64_t flags, size_t names, bool cs) {
   std::vector<std::optional<WideSum>> counts(names);

@@ -45,6 +45,10 @@ class InstrCommand : public Command {
 // What a record's counters add up to. Pseudo counts are none.
 WideSum CountOf(const instr::RecordTable& table, const instr::Record& record);
 
+// Of the records of one class that have that name. Null if there is none.
+const instr::Record* HottestRecord(const instr::Sum& sum, Guid function,
+                                   bool cs);
+
 // By name id, what the records of one class add up to, or none if a name has no
 // such record.
 std::vector<std::optional<WideSum>> CountsByName(

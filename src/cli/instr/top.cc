@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
-#include "cli/reports/share_reports.h"
+#include "cli/reports/ranking_report.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -20,8 +20,7 @@ class Top final : public InstrCommand {
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
-    if (report_.folded && report_.json)
-      return InvalidArgument("give --folded or --json, not both");
+    RETURN_IF_ERROR(report_.Prepare(result_is_terminal()));
     instr::LoneFile lone;
     RETURN_IF_ERROR(ReadFile(operands.words[0], lone));
     if (!cs_)
@@ -29,11 +28,14 @@ class Top final : public InstrCommand {
     const NamePool& names = lone.names.names();
     const auto counts = CountsByName(
         lone.file.table, lone.file.properties.flags, names.size(), cs_);
+    ASSIGN_OR_RETURN(const auto matches, report_.Match(names, console()));
     WideSum total = 0;
     std::vector<NameId> ran;
     for (size_t id = 0; id < counts.size(); ++id) {
       total += counts[id].value_or(0);
-      if (counts[id] > 0) ran.push_back(ToNameId(id));
+      if (counts[id] > 0 && (matches.focus.empty() || matches.focus[id]) &&
+          (matches.ignore.empty() || !matches.ignore[id]))
+        ran.push_back(ToNameId(id));
     }
     names.Sort(ran);
     std::ranges::stable_sort(ran, std::greater(),
@@ -47,18 +49,17 @@ class Top final : public InstrCommand {
           {names.ToString(id), Saturate(count), Share(count, total)});
     }
     WarnIfSaturated(console().warn(), operands.words[0], Saturate(total));
-    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
+    ASSIGN_OR_RETURN(Printer out,
+                     OpenReport(report_.binary.WithFiles(operands.words)));
     if (report_.folded) {
       for (const RankedName& row : rows)
         out.Put(report_.names.Frame(row.name), " ", row.count, "\n");
       return out.Commit();
     }
-    if (result_is_terminal()) report_.names.FitTerminal();
-    report_.Print(
-        out, "Count",
+    return report_.Print(
+        out, console(), "Count",
         {{"by", "total"}, {"inlined", false}, {"samples", Saturate(total)}},
         rows);
-    return out.Commit();
   }
 
   RankingReport report_;

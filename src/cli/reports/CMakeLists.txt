@@ -1,1 +1,4 @@
-slimprof_add_part(reports SOURCES name_column.cc share_reports.cc)
+slimprof_add_part(reports SOURCES
+  binary_flags.cc change_report.cc fit.cc function_page.cc function_report.cc gates.cc
+  name_column.cc name_filter.cc
+  name_search.cc ranking_report.cc share_flag.cc)

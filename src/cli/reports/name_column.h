@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "cli/framework/demangle.h"
 #include "cli/framework/flags.h"
@@ -15,19 +16,23 @@ namespace slimprof::internal::cli {
 class NameColumn {
  public:
   void Define(Flags& flags);
-  // Takes the terminal's width, unless --width gave one.
+  // Takes the terminal's width and short names, unless flags say otherwise.
   void FitTerminal();
+  void PreferShortNames() { short_ = short_.value_or(true); }
 
-  std::string Readable(const std::string& name) const {
-    return demangle_ ? Demangle(name) : name;
-  }
+  bool demangles() const { return demangle_; }
+  std::string Readable(std::string_view name) const;
   // Readable, and safe in a line of folded stacks.
-  std::string Frame(const std::string& name) const;
+  std::string Frame(std::string_view name) const;
   // Readable, safe on a terminal, and short enough to follow `used` columns.
-  std::string Cell(const std::string& name, size_t used) const;
+  std::string Cell(std::string_view name, size_t used) const;
+  // The same for text that is no name.
+  std::string Fit(std::string_view text, size_t used,
+                  bool keep_end = false) const;
 
  private:
   bool demangle_ = true;
+  std::optional<bool> short_;
   std::optional<uint64_t> width_;
 };
 

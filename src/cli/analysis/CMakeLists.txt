@@ -1,0 +1,1 @@
+slimprof_add_part(analysis SOURCES changes.cc measure_fit.cc surroundings.cc)

@@ -1,0 +1,18 @@
+#ifndef SLIMPROF_CLI_ANALYSIS_MEASURE_FIT_H_
+#define SLIMPROF_CLI_ANALYSIS_MEASURE_FIT_H_
+
+#include "absl/status/statusor.h"
+#include "cli/reports/fit.h"
+#include "cli/source/binary.h"
+#include "slimprof/profile.h"
+
+namespace slimprof::internal::cli {
+
+// A sample fits if its function does, and each that this is inlined into. The
+// outermost that does not is the miss.
+absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
+                               int threads);
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_ANALYSIS_MEASURE_FIT_H_

@@ -1,0 +1,17 @@
+#ifndef SLIMPROF_CLI_INSTR_MEASURE_FIT_H_
+#define SLIMPROF_CLI_INSTR_MEASURE_FIT_H_
+
+#include "absl/status/statusor.h"
+#include "cli/reports/fit.h"
+#include "cli/source/binary.h"
+#include "instr/sum.h"
+
+namespace slimprof::internal::cli {
+
+// Only an instrumented program has hashes to compare. In any other, a function
+// that was inlined is found by the debug information.
+absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary);
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_INSTR_MEASURE_FIT_H_

@@ -1,0 +1,157 @@
+#include "cli/reports/change_report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "base/errors.h"
+#include "cli/reports/ranking_report.h"
+
+namespace slimprof::internal::cli {
+namespace {
+
+std::span<const ShareChange> Listed(std::span<const ShareChange> all,
+                                    size_t rows) {
+  return rows == 0 ? all : all.first(std::min(rows, all.size()));
+}
+
+Json WithFigures(Json json, const ShareChange& change) {
+  json.update({{"old_samples", change.old_count},
+               {"new_samples", change.new_count},
+               {"old_share", change.old_share},
+               {"new_share", change.new_share}});
+  return json;
+}
+
+Json ToJson(const ShareChanges& changes, size_t rows) {
+  Json json = {{"similarity", changes.similarity},
+               {"old_functions", changes.old_functions},
+               {"new_functions", changes.new_functions},
+               {"old_samples", changes.old_total},
+               {"new_samples", changes.new_total}};
+  for (const ShareChanges::Group& group : changes.groups) {
+    json[Cat(group.key, "_count")] = group.functions.size();
+    Json& list = json[group.key] = Json::array();
+    for (const ShareChange& function : Listed(group.functions, rows))
+      list.push_back(WithFigures(NameToJson(function.name), function));
+  }
+  if (!changes.lines) return json;
+  json["lines_count"] = changes.lines->size();
+  Json& list = json["lines"] = Json::array();
+  for (const ShareChange& line : Listed(*changes.lines, rows))
+    list.push_back(WithFigures({{"offset", Json::parse(line.name)}}, line));
+  return json;
+}
+
+// A span of code in a table's cell, which nothing in `text` can end.
+std::string MarkdownCode(const std::string& text) {
+  return Cat("`",
+             absl::StrReplaceAll(
+                 text, {{"\\|", "\\x5c\\|"}, {"|", "\\|"}, {"`", "\\x60"}}),
+             text.empty() ? " `" : "`");
+}
+
+}  // namespace
+
+void SortByChange(std::vector<ShareChange>& changes) {
+  std::ranges::stable_sort(
+      changes, std::greater(), [](const ShareChange& change) {
+        return std::abs(change.new_share - change.old_share);
+      });
+}
+
+void ChangeReport::Define(Flags& flags) {
+  flags.Add("n|top=N", &rows_, "How many of each kind to list; 0 for all (10)");
+  flags.Add("function=NAME", &function_, "Only this function, and its lines");
+  flags.Add("json", &json_, "Print JSON");
+  flags.Add("markdown", &markdown_, "Print Markdown, for a review comment");
+  names_.Define(flags);
+}
+
+absl::Status ChangeReport::Prepare(bool to_terminal) {
+  if (json_ && markdown_)
+    return InvalidArgument("give --markdown or --json, not both");
+  if (function_ == "") return InvalidArgument("--function: the name is empty");
+  if (markdown_) {
+    names_.PreferShortNames();
+  } else if (to_terminal) {
+    names_.FitTerminal();
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<FoundName>> ChangeReport::Narrow(
+    const Words& paths, const NameSources& sources,
+    ShareChanges& changes) const {
+  if (!function_) return std::vector<FoundName>();
+  std::vector<FoundName> found = FindFunctions(*function_, sources);
+  if (found.empty())
+    return NoSuchFunction(Cat(paths[0], " and ", paths[1]), *function_, sources,
+                          NearestNames(*function_, sources));
+  std::set<std::string, std::less<>> spellings;
+  for (const FoundName& name : found)
+    spellings.insert(
+        {name.text, Cat(static_cast<uint64_t>(name.Ref().guid()))});
+  for (ShareChanges::Group& group : changes.groups) {
+    group.shown_if_empty = false;
+    std::erase_if(group.functions, [&](const ShareChange& row) {
+      return !spellings.contains(LastFrame(row.name));
+    });
+  }
+  return found;
+}
+
+void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
+  if (json_) return out.Put(Dump(ToJson(changes, rows_)), "\n");
+  for (const auto& [label, value] :
+       {std::pair("Similarity", Percent(changes.similarity, 3)),
+        {"Functions",
+         Cat(changes.old_functions, " -> ", changes.new_functions)},
+        {changes.unit, Cat(changes.old_total, " -> ", changes.new_total)}}) {
+    markdown_ ? out.Put("- **", label, ":** ", value, "\n")
+              : out.PutRow({{0, label}, {12, value}});
+  }
+  bool any = false;
+  for (const ShareChanges::Group& group : changes.groups) {
+    if (group.functions.empty() && (markdown_ || !group.shown_if_empty))
+      continue;
+    PrintTable(out, group.title, group.functions, /*of_lines=*/false);
+    any = true;
+  }
+  if (!any)
+    out.Put(function_ ? "\nIts share has not changed.\n"
+                      : "\nNo share has changed.\n");
+  if (changes.lines)
+    PrintTable(out, "Lines that changed", *changes.lines, /*of_lines=*/true);
+}
+
+void ChangeReport::PrintTable(Printer& out, const char* title,
+                              const std::vector<ShareChange>& all,
+                              bool of_lines) const {
+  const char* const last = of_lines ? "Offset" : "Function";
+  const std::span<const ShareChange> rows = Listed(all, rows_);
+  out.Put(markdown_ ? "\n#### " : "\n", title, ": ", all.size(), "\n");
+  if (rows.empty()) return;
+  out.Put(markdown_ ? Cat("\n| Old | New | Change | ", last,
+                          " |\n|--:|--:|--:|---|\n")
+                    : Cat("      Old      New   Change  ", last, "\n"));
+  for (const ShareChange& row : rows) {
+    const std::string before = Percent(row.old_share, 3);
+    const std::string after = Percent(row.new_share, 3);
+    const std::string change =
+        absl::StrFormat("%+.3f", 100 * (row.new_share - row.old_share));
+    if (markdown_) {
+      out.Put("| ", before, " | ", after, " | ", change, " | ",
+              MarkdownCode(names_.Cell(row.name, 0)), " |\n");
+    } else {
+      const std::string numbers =
+          absl::StrFormat(" %8s %8s %8s  ", before, after, change);
+      out.Put(numbers, names_.Cell(row.name, numbers.size()), "\n");
+    }
+  }
+}
+
+}  // namespace slimprof::internal::cli

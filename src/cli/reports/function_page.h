@@ -1,0 +1,52 @@
+// The report on one function, with its lists cut and its places looked up.
+#ifndef SLIMPROF_CLI_REPORTS_FUNCTION_PAGE_H_
+#define SLIMPROF_CLI_REPORTS_FUNCTION_PAGE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/framework/json.h"
+#include "cli/reports/function_report.h"
+
+namespace slimprof::internal::cli {
+
+struct FunctionPage {
+  struct Place {
+    uint32_t offset = 0;
+    std::string file = {};  // Empty if it is not known.
+    uint32_t line = 0;
+  };
+  struct Relative {
+    std::string name;
+    uint64_t count;
+    double share;  // Of the relation.
+    std::optional<Place> place;
+  };
+  struct Relation {
+    const FunctionFacts::Relation* all;
+    std::vector<Relative> rows = {};
+  };
+  struct Line {
+    Place place;
+    uint64_t own;
+    uint64_t inlined;
+    double share;  // Of the function.
+    std::optional<std::string> callee = {};
+    std::optional<std::string> source = {};
+  };
+
+  Json ToJson() const;
+  void Print(Printer& out, const NameColumn& names) const;
+
+  const FunctionFacts& facts;
+  std::string name;
+  std::optional<Declaration> start = {};
+  std::vector<Relation> relations = {};
+  std::vector<Line> lines = {};  // Hottest first.
+};
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_REPORTS_FUNCTION_PAGE_H_

@@ -1,0 +1,361 @@
+#include <algorithm>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/errors.h"
+#include "cli/framework/demangle.h"
+#include "cli/source/binary.h"
+#include "program/probes.h"
+
+namespace slimprof::internal::cli {
+namespace {
+
+using program::Address;
+using program::AddressRange;
+using program::DebugInfo;
+
+class ElfBinary final : public Binary {
+ public:
+  absl::Status Open(const std::string& path, const std::string& debug_file) {
+    ASSIGN_OR_RETURN(image_, program::Image::Open(path, {debug_file},
+                                                  /*for_decoding=*/false));
+    ASSIGN_OR_RETURN(debug_, DebugInfo::Open(*image_, names_));
+    debug_->KeepDeclarations();
+    for (const program::CodeSymbol& symbol : image_->symbols())
+      RETURN_IF_ERROR(AddSymbol(symbol));
+    ASSIGN_OR_RETURN(probes_, FindProbeSections(*image_));
+    if (probes_) {
+      RETURN_IF_ERROR(program::ForEachDescription(
+          probes_->descriptions,
+          [this](const program::ProbeDescription& function) {
+            ASSIGN_OR_RETURN(const NameId name, names_.Intern(function.name));
+            IndexNewNames();
+            std::vector<uint64_t>& known = facts_[Index(name)].checksums;
+            if (std::ranges::count(known, function.checksum) == 0)
+              known.push_back(function.checksum);
+            return absl::OkStatus();
+          }));
+    }
+    return absl::OkStatus();
+  }
+
+  const std::string& path() const override { return image_->file().path(); }
+  const std::string& name() const override { return image_->file().name(); }
+  const absl::Status& status() const override { return status_; }
+  bool has_probes() const override { return probes_.has_value(); }
+  const NamePool& names() const override { return names_; }
+
+  bool has_unique_suffixes() const override { return !by_stem_.empty(); }
+
+  std::string Shortcoming() const override {
+    if (image_->FileWith(".symtab").Find(".symtab") == nullptr &&
+        debug_->unit_count() == 0)
+      return "it is stripped, so only the functions that it exports are known; "
+             "give the unstripped binary, or --debug-binary";
+    if (debug_->unit_count() == 0)
+      return "it has no debug information, so neither lines nor inlined "
+             "functions are known; build with -g, or give --debug-binary";
+    if (const auto& missing = debug_->missing_units(); !missing.empty())
+      return Cat("its split debug information ",
+                 Quote(std::ranges::min(missing)),
+                 " cannot be found, so some lines and inlined functions are "
+                 "not known");
+    if (has_first_lines_ == false)
+      return "its debug information does not say where functions begin; add "
+             "-fdebug-info-for-profiling to -gline-tables-only";
+    return "";
+  }
+
+  std::optional<Function> Known(NameRef name) const override {
+    if (const std::optional<NameId> id = names_.Find(name))
+      return Function{*id};
+    if (by_stem_.empty()) return std::nullopt;
+    const auto found = by_stem_.find(name.guid());
+    if (found == by_stem_.end()) return std::nullopt;
+    return Function{found->second, /*by_stem=*/true};
+  }
+
+  std::optional<Function> Find(NameRef name) override {
+    while (!Known(name) && ReadNextUnit()) {
+    }
+    return Known(name);
+  }
+
+  void ReadInlineesOf(NameRef name) override {
+    if (const std::optional<Function> function = Known(name))
+      ReadUnitOf(function->name);
+  }
+
+  void ReadAll() override {
+    if (std::exchange(has_read_all_, true)) return;
+    while (ReadNextUnit()) {
+    }
+    for (Facts& facts : facts_) {
+      std::ranges::sort(facts.lines);
+      facts.lines.erase(std::ranges::unique(facts.lines).begin(),
+                        facts.lines.end());
+    }
+  }
+
+  std::optional<Declaration> DeclarationOf(NameId function) override {
+    ReadUnitOf(function);
+    function = OriginalOf(function);
+    if (!HasSymbol(function)) {
+      while (!debug_->HasDeclaration(function) && ReadNextUnit()) {
+      }
+    }
+    if (!debug_->HasDeclaration(function)) return std::nullopt;
+    absl::StatusOr<Declaration> found = debug_->DeclarationOf(function);
+    status_.Update(found.status());
+    if (!found.ok() || found->file.empty()) return std::nullopt;
+    found->has_namesakes |= facts_[Index(function)].has_namesakes;
+    return *std::move(found);
+  }
+
+  bool HasSymbol(NameId function) const override {
+    return facts_[Index(function)].address != program::kOutside;
+  }
+  std::span<const uint16_t> LinesOf(NameId function) const override {
+    return facts_[Index(OriginalOf(function))].lines;
+  }
+  std::span<const uint64_t> ChecksumsOf(NameId function) const override {
+    return facts_[Index(OriginalOf(function))].checksums;
+  }
+
+  std::map<uint32_t, uint32_t> LinesOfProbes(NameId function) override {
+    std::map<uint32_t, uint32_t> lines;
+    const std::optional<Declaration> start = DeclarationOf(function);
+    if (!probes_ || !start) return lines;
+    function = OriginalOf(function);
+    // The probe of an inlined call lives on in the discriminator of its place.
+    const ContextTrie& scopes = debug_->scopes();
+    for (size_t id = 1; id < scopes.size(); ++id) {
+      const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
+      if (caller != kNoContext && scopes.function(caller) == function &&
+          site.discriminator != 0)
+        lines.try_emplace(program::ProbeIndexOf(site.discriminator), site.line);
+    }
+    const auto probes =
+        program::Probes::Read(*probes_, HostsOf(function), names_);
+    IndexNewNames();
+    status_.Update(probes.status());
+    if (!probes.ok()) return lines;
+    for (const program::Probe& probe : probes->In({0, image_->size()})) {
+      if (probes->records()[probe.record].name != function) continue;
+      if (const auto offset = LineAt(probe.address, function, start->line))
+        lines.try_emplace(probe.index, *offset);
+    }
+    return lines;
+  }
+
+  std::string_view CounterRecords() override {
+    for (const char* title : {"__llvm_prf_data", "__llvm_covdata"}) {
+      const program::Section* const section = image_->file().Find(title);
+      if (section == nullptr) continue;
+      const absl::StatusOr<std::string_view> bytes =
+          image_->file().Contents(*section);
+      status_.Update(bytes.status());
+      return bytes.value_or("");
+    }
+    return "";
+  }
+
+ private:
+  struct Facts {
+    Address address = program::kOutside;  // Of a symbol.
+    NameId original = kNoName;            // Of a clone, such as "f.cold".
+    bool has_namesakes = false;
+    std::vector<uint64_t> checksums = {};
+    std::vector<uint16_t> lines = {};
+  };
+  struct Piece {
+    Address end;
+    DebugInfo::SubprogramId subprogram;
+    NameId function;
+  };
+
+  absl::Status AddSymbol(const program::CodeSymbol& symbol) {
+    // ARM marks code and data with symbols such as "$t".
+    if (symbol.name[0] == '\0' || symbol.name[0] == '$')
+      return absl::OkStatus();
+    const std::string_view text = symbol.name;
+    ASSIGN_OR_RETURN(const NameId name, names_.Intern(text));
+    const size_t clone = NameParts(text).clone.size();
+    ASSIGN_OR_RETURN(
+        const NameId original,
+        clone == 0 ? name : names_.Intern(text.substr(0, text.size() - clone)));
+    IndexNewNames();
+    Facts& facts = facts_[Index(name)];
+    facts.has_namesakes |=
+        facts.original != kNoName && facts.address != symbol.address;
+    facts.original = original;
+    facts.address = symbol.address;
+    if (facts_[Index(original)].address == program::kOutside)
+      facts_[Index(original)].address = symbol.address;
+    return absl::OkStatus();
+  }
+
+  void IndexNewNames() {
+    for (size_t id = facts_.size(); id < names_.size(); ++id) {
+      const NameParts parts(names_.Get(ToNameId(id)).text());
+      if (!parts.unique.empty())
+        by_stem_.try_emplace(GuidOf(parts.stem), ToNameId(id));
+    }
+    facts_.resize(names_.size());
+  }
+
+  // A name with a dot is no clone if the compiler has described it.
+  NameId OriginalOf(NameId function) const {
+    const Facts& facts = facts_[Index(function)];
+    return facts.original == kNoName || !facts.checksums.empty() ||
+                   debug_->HasDeclaration(function)
+               ? function
+               : facts.original;
+  }
+
+  bool ReadNextUnit() {
+    if (next_unit_ == debug_->unit_count() || !status_.ok()) return false;
+    status_.Update(ReadUnit(next_unit_++));
+    return true;
+  }
+
+  void ReadUnitOf(NameId function) {
+    const Address address = facts_[Index(function)].address;
+    if (const auto unit = debug_->UnitAt(address))
+      status_.Update(ReadUnit(*unit));
+  }
+
+  absl::Status ReadUnit(DebugInfo::UnitId unit) {
+    std::vector<std::pair<Address, Piece>> pieces;
+    has_first_lines_ = has_first_lines_ == true;
+    absl::Status status = debug_->ReadUnit(
+        unit, [&](NameId name, DebugInfo::SubprogramId id, AddressRange range) {
+          pieces.push_back({range.begin, {range.end, id, name}});
+          has_first_lines_ =
+              has_first_lines_ == true || debug_->HasDeclaration(name);
+        });
+    IndexNewNames();
+    for (size_t i = 0; i < pieces.size() && status.ok(); ++i)
+      status = ReadLines(pieces[i].first, pieces[i].second);
+    if (probes_) pieces_.insert(pieces.begin(), pieces.end());
+    return status;
+  }
+
+  // The other names of the function that begins at `address`: those of a
+  // constructor, and the mangled one that GCC's DWARF lacks for a local
+  // function. A linker may have put unrelated functions there too.
+  std::vector<NameId> AliasesOf(NameId function, Address address) {
+    std::vector<NameId> aliases;
+    for (const program::CodeSymbol& symbol :
+         image_->SymbolsIn({address, address + 1})) {
+      const std::optional<NameId> name = names_.Find(symbol.name);
+      if (!name || OriginalOf(*name) == function) continue;
+      const std::string known = ShortName(names_.Get(function).text());
+      if (("::" + ShortName(names_.Get(OriginalOf(*name)).text()))
+              .ends_with("::" + known.substr(0, known.find('<'))))
+        aliases.push_back(OriginalOf(*name));
+    }
+    return aliases;
+  }
+
+  absl::Status ReadLines(Address address, Piece piece) {
+    const std::vector<NameId> aliases = AliasesOf(piece.function, address);
+    for (const NameId alias : aliases) debug_->Declare(alias, piece.subprogram);
+    const ContextTrie& scopes = debug_->scopes();
+    for (ContextId last_scope = kNoContext; address < piece.end;
+         address = NextPlace(piece, address)) {
+      ASSIGN_OR_RETURN(program::Place place,
+                       debug_->PlaceOf(piece.subprogram, address));
+      IndexNewNames();
+      const bool has_entered =
+          std::exchange(last_scope, place.scope) != place.scope;
+      do {
+        AddLine(scopes.function(place.scope), place.where);
+        if (scopes.caller(place.scope) == kNoContext) {
+          for (const NameId alias : aliases) AddLine(alias, place.where);
+        }
+        place = CallOf(place);
+      } while (has_entered && place.scope != kNoContext);
+    }
+    return absl::OkStatus();
+  }
+
+  Address NextPlace(Piece piece, Address address) const {
+    return std::max(address + 1, debug_->EndOfPlace(piece.subprogram, address));
+  }
+
+  program::Place CallOf(program::Place inlined) const {
+    return {debug_->scopes().caller(inlined.scope),
+            debug_->scopes().call_site(inlined.scope)};
+  }
+
+  void AddLine(NameId function, LineLocation where) {
+    std::vector<uint16_t>& lines = facts_[Index(function)].lines;
+    if (debug_->HasDeclaration(function) &&
+        (lines.empty() || lines.back() != where.line))
+      lines.push_back(static_cast<uint16_t>(where.line));
+  }
+
+  // The top-level functions, of those read, that have a copy of `function`.
+  program::ProbeFilter HostsOf(NameId function) const {
+    program::ProbeFilter filter;
+    const ContextTrie& scopes = debug_->scopes();
+    for (size_t i = 1; i < scopes.size(); ++i) {
+      ContextId id = ToContextId(i);
+      if (scopes.function(id) != function) continue;
+      while (scopes.caller(id) != kNoContext) id = scopes.caller(id);
+      filter.functions.insert(names_.GuidAt(scopes.function(id)));
+    }
+    for (size_t i = 0; i < facts_.size(); ++i) {
+      const Guid original = names_.GuidAt(OriginalOf(ToNameId(i)));
+      if (facts_[i].address != program::kOutside &&
+          filter.functions.contains(original))
+        filter.symbols[names_.GuidAt(ToNameId(i))] =
+            image_->base() + facts_[i].address;
+    }
+    return filter;
+  }
+
+  // The offset in `function` of the code at `address`, or of its inlined call.
+  // Code that the compiler has given no line takes that of the code after it.
+  std::optional<uint32_t> LineAt(Address address, NameId function,
+                                 uint32_t first_line) {
+    const auto after = pieces_.upper_bound(address);
+    if (after == pieces_.begin()) return std::nullopt;
+    const Piece piece = std::prev(after)->second;
+    for (; address < piece.end; address = NextPlace(piece, address)) {
+      program::Place place =
+          debug_->PlaceOf(piece.subprogram, address).value_or(program::Place());
+      while (place.scope != kNoContext &&
+             debug_->scopes().function(place.scope) != function)
+        place = CallOf(place);
+      if (place.scope == kNoContext) break;
+      if (((first_line + place.where.line) & kMaxLineOffset) != 0)
+        return place.where.line;
+    }
+    return std::nullopt;
+  }
+
+  std::unique_ptr<program::Image> image_;
+  NamePool names_;
+  std::unique_ptr<DebugInfo> debug_;
+  std::optional<program::ProbeSections> probes_;
+  absl::Status status_;
+  std::vector<Facts> facts_;  // By name.
+  absl::flat_hash_map<Guid, NameId> by_stem_;
+  std::map<Address, Piece> pieces_;  // Kept only with probes.
+  DebugInfo::UnitId next_unit_ = 0;
+  bool has_read_all_ = false;
+  std::optional<bool> has_first_lines_;  // In the units that have been read.
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Binary>> Binary::Open(
+    const std::string& path, const std::string& debug_file) {
+  auto binary = std::make_unique<ElfBinary>();
+  RETURN_IF_ERROR(binary->Open(path, debug_file));
+  return binary;
+}
+
+}  // namespace slimprof::internal::cli

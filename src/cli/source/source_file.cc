@@ -1,0 +1,40 @@
+#include "cli/source/source_file.h"
+
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/errors.h"
+#include "file/lists.h"
+
+namespace slimprof::internal::cli {
+
+std::optional<uint32_t> LineOf(const Declaration& function, uint32_t offset) {
+  // Offsets wrap at 16 bits, so a line above the function has a large one.
+  const int64_t line = int64_t{function.line} + static_cast<int16_t>(offset);
+  if (line <= 0) return std::nullopt;
+  return static_cast<uint32_t>(line);
+}
+
+absl::StatusOr<SourceFile> SourceFile::Read(const Declaration& function) {
+  const std::filesystem::path built =
+      std::filesystem::path(function.directory) / function.file;
+  for (const std::string& path : {built.string(), "./" + function.file}) {
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(path, error) || path == "-") continue;
+    ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+    // These are the ends of lines that compilers know.
+    const std::string plain = absl::StrReplaceAll(
+        text, {{"\r\n", "\n"}, {"\r", "\n"}, {"\t", "    "}});
+    SourceFile file{path, absl::StrSplit(plain, '\n')};
+    for (std::string& line : file.lines)
+      absl::StripTrailingAsciiWhitespace(&line);
+    return file;
+  }
+  return absl::NotFoundError(
+      Cat(PrintablePath(built.string()), ": the source is not there, nor as ",
+          PrintablePath(function.file), " in the current directory"));
+}
+
+}  // namespace slimprof::internal::cli

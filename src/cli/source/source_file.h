@@ -1,0 +1,27 @@
+#ifndef SLIMPROF_CLI_SOURCE_SOURCE_FILE_H_
+#define SLIMPROF_CLI_SOURCE_SOURCE_FILE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/source/binary.h"
+
+namespace slimprof::internal::cli {
+
+// The line that a profile's `offset` stands for. None for code without a line.
+std::optional<uint32_t> LineOf(const Declaration& function, uint32_t offset);
+
+struct SourceFile {
+  // Looks where the compiler found it, and then in the current directory.
+  static absl::StatusOr<SourceFile> Read(const Declaration& function);
+
+  std::string path;
+  std::vector<std::string> lines;  // Without their ends. Tabs are blanks.
+};
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_SOURCE_SOURCE_FILE_H_

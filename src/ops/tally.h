@@ -1,0 +1,98 @@
+// Samples by function name, and the stacks that count towards them.
+#ifndef SLIMPROF_OPS_TALLY_H_
+#define SLIMPROF_OPS_TALLY_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/counts.h"
+#include "names/name_merge.h"
+#include "slimprof/inspect.h"
+#include "storage/profile/function_source.h"
+
+namespace slimprof::internal {
+
+// Its samples are in the top-level function of its name as well.
+inline bool IsDuplicate(const Node& inlinee) {
+  return (inlinee.attributes & kDuplicatedIntoBase) != 0;
+}
+
+// Takes all the ids of a name to one of them, since a file's table may repeat a
+// name. Keys and contexts are free of such repeats, but inlinees are not.
+NameMap UniteIds(const NameTable& names);
+
+// Chooses samples by the callers and inlinees that lead to them.
+struct StackFilter {
+  // What a frame does to a stack. The largest of a stack decides.
+  enum Effect : uint8_t { kNothing, kKeep, kDrop };
+
+  Effect Through(Effect outer, NameId frame) const {
+    return by_name.empty() ? outer : std::max(outer, by_name[Index(frame)]);
+  }
+
+  Effect initial = kKeep;
+  std::vector<Effect> by_name = {};  // Empty if no name has any.
+};
+
+// A collector of the samples of each name.
+class Tally {
+ public:
+  enum class Measure : uint8_t {
+    kTotal,  // As stored.
+    kOwnLines,
+    kAllLines,  // Those of its inlinees too.
+  };
+  struct Sums {
+    WideSum both() const { return entries.value() + copies.value(); }
+
+    StoredSum entries;  // At the top level, in any context.
+    StoredSum copies;   // Inlined.
+    bool has_entry = false;
+  };
+
+  // `source` and `filter` must outlive it.
+  Tally(const FunctionSource& source, Measure measure, bool with_copies,
+        const StackFilter* filter = nullptr);
+
+  void Add(size_t function, const FunctionTree& tree);
+  void Add(const Tally& other);
+
+  const absl::flat_hash_map<NameId, Sums>& by_name() const { return by_name_; }
+  Sums Of(NameId name) const;
+  // All top-level totals, or all lines, whatever the filter says.
+  WideSum whole() const { return whole_; }
+
+ private:
+  // Returns what the filter leaves of the node with its inlinees.
+  WideSum AddNode(const FunctionTree& tree, const Node& node,
+                  StackFilter::Effect effect);
+
+  const FunctionSource* source_;
+  Measure measure_;
+  bool with_copies_;
+  const StackFilter* filter_;
+  std::shared_ptr<const NameMap> united_;
+  // By name. The samples of a recursive copy are among those of the outer one.
+  std::vector<bool> enclosing_;
+  std::vector<ContextFrame> frames_;
+  absl::flat_hash_map<NameId, Sums> by_name_;
+  WideSum whole_ = 0;
+};
+
+// RankFunctions() and ForEachStack(), for the samples that `filter` keeps.
+absl::StatusOr<Ranking> Rank(const FunctionSource& source,
+                             const RankOptions& options,
+                             const StackFilter& filter);
+absl::Status VisitStacks(const FunctionSource& source,
+                         const StackFilter& filter,
+                         absl::FunctionRef<std::string(const Name&)> make_label,
+                         StackVisitor visit);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_OPS_TALLY_H_

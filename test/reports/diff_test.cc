@@ -1,0 +1,79 @@
+// Expected figures are worked out from the fixtures.
+
+#include "reports/reports_test.h"
+
+namespace slimprof::test {
+namespace {
+
+class Diff : public Reports {
+ protected:
+  // `f` has been inlined, and `gone` has gone.
+  Diff() {
+    Write("old",
+          "main:20:1\n 1: 20 f:9\nf:60:9\n 1: 40\n 2: 20\ngone:20:1\n 1: 20\n");
+    Write("new",
+          "main:100:1\n 1: 20\n 2: f:80\n  1: 40\n  2: 30\n  3: g:10\n   1: "
+          "10\n");
+  }
+};
+
+TEST_F(Diff, AnInlinedFunctionHasNotVanished) {
+  Json diff = JsonOf({"diff", "old", "new"});
+  EXPECT_EQ(Rows(diff["vanished"], "old_samples"), "gone=20 ");
+  EXPECT_EQ(Rows(diff["now_inlined"], "new_share"), "f=0.8 ");
+  diff = JsonOf({"diff", "new", "old"});
+  EXPECT_EQ(Rows(diff["appeared"], "new_samples"), "gone=20 ");
+  EXPECT_EQ(Rows(diff["no_longer_inlined"], "old_samples"), "f=80 ");
+  Write("dead", "main:1:1\n 1: 1\n 2: f:0\n  1: 0\n");
+  EXPECT_EQ(JsonOf({"diff", "old", "dead"})["vanished_count"], 2);
+}
+
+TEST_F(Diff, InlinedComparesOwnLines) {
+  Out({"merge", "--use-md5", "new", "-o", "md5"});
+  for (const char* after : {"new", "md5"}) {
+    Json diff = JsonOf({"diff", "--inlined", "old", after});
+    EXPECT_EQ(Rows(diff["hotter"], "new_samples"), "f=70 ");
+    EXPECT_EQ(Rows(diff["vanished"], "old_samples"), "gone=20 ");
+    EXPECT_EQ(diff["appeared"][0]["new_samples"], 10);
+    EXPECT_EQ(diff["colder_count"], 0);
+  }
+}
+
+TEST_F(Diff, OneFunctionHasItsLines) {
+  Json diff = JsonOf({"diff", "--function=f", "old", "new"});
+  EXPECT_EQ(diff["vanished_count"], 0);
+  EXPECT_EQ(diff["now_inlined_count"], 1);
+  EXPECT_EQ(diff["lines"], Json::parse(R"([
+      {"offset": 3, "old_samples": 0, "new_samples": 10, "old_share": 0, "new_share": 0.1},
+      {"offset": 2, "old_samples": 20, "new_samples": 30, "old_share": 0.2, "new_share": 0.3}])"));
+  EXPECT_TRUE(Fails({"diff", "--function=goen", "old", "new"}, "  gone"));
+  Write("a", ":ir\nf\n1\n2\n5\n5\n");
+  Write("b", ":ir\nf\n1\n2\n1\n3\n");
+  EXPECT_EQ(JsonOf({"diff", "--function=f", "a", "b"})["lines"][0]["new_share"],
+            0.25);
+}
+
+TEST_F(Diff, MarkdownKeepsNamesAsData) {
+  Write("a", "_Zor1AS_:1:0\n 1: 1\n");
+  Write("b", "x`<b>\\|@y:1:0\n 1: 1\n");
+  EXPECT_EQ(Out({"diff", "--markdown", "a", "b"}), R"(- **Similarity:** 0.000%
+- **Functions:** 1 -> 1
+- **Samples:** 1 -> 1
+
+#### Appeared: 1
+
+| Old | New | Change | Function |
+|--:|--:|--:|---|
+| 0.000% | 100.000% | +100.000 | `x\x60<b>\x5c\|@y` |
+
+#### Vanished: 1
+
+| Old | New | Change | Function |
+|--:|--:|--:|---|
+| 100.000% | 0.000% | -100.000 | `operator\|` |
+)");
+  EXPECT_TRUE(Fails({"diff", "--markdown", "--json", "a", "b"}, "not both"));
+}
+
+}  // namespace
+}  // namespace slimprof::test
