@@ -275,7 +275,7 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
   const Work work = WorkOn(*both, options.threads);
   std::optional<Tally> copies;
   if (count_copies && both->contexts() == nullptr)
-    copies.emplace(*both, Tally::Measure::kAllLines, /*with_copies=*/true);
+    copies.emplace(*both, Tally::Measure::kAllLines, Tally::Copies::kSampled);
   PerWorker<Comparer> comparers(work, copies);
   RETURN_IF_ERROR(ScanRuns(
       *both, work, {.progress = options.progress, .stage = "comparing"},

@@ -21,41 +21,54 @@ NameMap UniteIds(const NameTable& names) {
   return united;
 }
 
-Tally::Tally(const FunctionSource& source, Measure measure, bool with_copies,
+Tally::Tally(const FunctionSource& source, Measure measure, Copies copies,
              const StackFilter* filter)
     : source_(&source),
       measure_(measure),
-      with_copies_(with_copies),
-      filter_(filter),
-      united_(std::make_shared<NameMap>(with_copies ? UniteIds(source.names())
-                                                    : NameMap())),
-      enclosing_(source.names().size()) {}
+      copies_(copies),
+      filter_(filter == nullptr || filter->KeepsAll() ? nullptr : filter),
+      united_(std::make_shared<NameMap>(
+          copies != Copies::kNone ? UniteIds(source.names()) : NameMap())),
+      enclosing_(source.names().size()),
+      row_after_(source.names().size()) {}
 
 void Tally::Add(size_t function, const FunctionTree& tree) {
-  StackFilter::Effect effect =
-      filter_ == nullptr ? StackFilter::kKeep : filter_->initial;
-  if (filter_ != nullptr && !filter_->by_name.empty()) {
+  StackFilter::Effect effect = StackFilter::kKeep;
+  if (filter_ != nullptr) {
+    effect = filter_->initial;
     source_->GetFrames(function, frames_);
     for (const ContextFrame& frame : frames_)
       effect = filter_->Through(effect, frame.name);
   }
-  if (measure_ == Measure::kTotal) whole_ += tree.root().total;
-  AddNode(tree, tree.root(), effect);
+  const Node& root = tree.root();
+  if (measure_ == Measure::kTotal) whole_ += root.total;
+  if (measure_ == Measure::kTotal && copies_ == Copies::kNone &&
+      filter_ == nullptr)
+    return RowOf(root.name).entries.Add(root.total);
+  AddNode(tree, root, effect);
 }
 
 void Tally::Add(const Tally& other) {
-  for (const auto& [name, more] : other.by_name_) {
-    Sums& sums = by_name_[name];
+  for (const Sums& more : other.rows_) {
+    Sums& sums = RowOf(more.name);
     sums.entries.Add(more.entries.value());
     sums.copies.Add(more.copies.value());
-    sums.has_entry |= more.has_entry;
   }
   whole_ += other.whole_;
 }
 
+Tally::Sums& Tally::RowOf(NameId name) {
+  uint32_t& after = row_after_[Index(name)];
+  if (after == 0) {
+    rows_.push_back({name});
+    after = static_cast<uint32_t>(rows_.size());
+  }
+  return rows_[after - 1];
+}
+
 Tally::Sums Tally::Of(NameId name) const {
-  const auto found = by_name_.find((*united_)(name));
-  return found == by_name_.end() ? Sums() : found->second;
+  const uint32_t after = row_after_[Index((*united_)(name))];
+  return after == 0 ? Sums{name} : rows_[after - 1];
 }
 
 WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
@@ -63,15 +76,17 @@ WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
   const NameId name = (*united_)(node.name);
   if (filter_ != nullptr) effect = filter_->Through(effect, node.name);
   const bool recursive = enclosing_[Index(name)];
-  enclosing_[Index(name)] = true;
   WideSum inlined = 0;
   WideSum inlined_totals = 0;
-  for (const Node& inlinee : Inlinees(node)) {
-    if (IsDuplicate(inlinee)) continue;
-    inlined += AddNode(tree, inlinee, effect);
-    inlined_totals += inlinee.total;
+  if (node.size > 1) {
+    enclosing_[Index(name)] = true;
+    for (const Node& inlinee : Inlinees(node)) {
+      if (IsDuplicate(inlinee)) continue;
+      inlined += AddNode(tree, inlinee, effect);
+      inlined_totals += inlinee.total;
+    }
+    enclosing_[Index(name)] = recursive;
   }
-  enclosing_[Index(name)] = recursive;
 
   const bool kept = effect == StackFilter::kKeep;
   WideSum samples = 0;
@@ -84,13 +99,12 @@ WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
     whole_ += own;
     samples = (kept ? own : 0) + (measure_ == Measure::kAllLines ? inlined : 0);
   }
-  if (!kept && samples == 0) return 0;
+  if (samples == 0 && (!kept || copies_ == Copies::kSampled)) return 0;
   if (&node == &tree.root()) {
-    Sums& sums = by_name_[name];
-    sums.entries.Add(samples);
-    sums.has_entry = true;
-  } else if (with_copies_ && (measure_ == Measure::kOwnLines || !recursive)) {
-    by_name_[name].copies.Add(samples);
+    RowOf(name).entries.Add(samples);
+  } else if (copies_ != Copies::kNone &&
+             (measure_ == Measure::kOwnLines || !recursive)) {
+    RowOf(name).copies.Add(samples);
   }
   return samples;
 }
@@ -102,12 +116,13 @@ absl::StatusOr<Ranking> Rank(const FunctionSource& source,
   Tally tally(
       source,
       options.own_samples ? Tally::Measure::kOwnLines : Tally::Measure::kTotal,
-      options.count_inlined, &filter);
+      options.count_inlined ? Tally::Copies::kAll : Tally::Copies::kNone,
+      &filter);
   RETURN_IF_ERROR(Collect(source, {options.threads}, tally));
   std::vector<std::pair<NameId, StoredSum>> rows;
-  rows.reserve(tally.by_name().size());
-  for (const auto& [name, sums] : tally.by_name())
-    rows.emplace_back(name, sums.both());
+  rows.reserve(tally.rows().size());
+  for (const Tally::Sums& sums : tally.rows())
+    rows.emplace_back(sums.name, sums.both());
   const size_t count = std::min(options.limit, rows.size());
   std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(count),
                     rows.end(), [&names](const auto& a, const auto& b) {

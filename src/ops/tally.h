@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/counts.h"
 #include "names/name_merge.h"
 #include "slimprof/inspect.h"
@@ -31,6 +30,7 @@ struct StackFilter {
   // What a frame does to a stack. The largest of a stack decides.
   enum Effect : uint8_t { kNothing, kKeep, kDrop };
 
+  bool KeepsAll() const { return initial == kKeep && by_name.empty(); }
   Effect Through(Effect outer, NameId frame) const {
     return by_name.empty() ? outer : std::max(outer, by_name[Index(frame)]);
   }
@@ -47,22 +47,25 @@ class Tally {
     kOwnLines,
     kAllLines,  // Those of its inlinees too.
   };
+  // Which inlined copies are added up.
+  enum class Copies : uint8_t { kNone, kSampled, kAll };
   struct Sums {
     WideSum both() const { return entries.value() + copies.value(); }
 
-    StoredSum entries;  // At the top level, in any context.
-    StoredSum copies;   // Inlined.
-    bool has_entry = false;
+    NameId name = kNoName;
+    StoredSum entries = {};  // At the top level, in any context.
+    StoredSum copies = {};   // Inlined.
   };
 
   // `source` and `filter` must outlive it.
-  Tally(const FunctionSource& source, Measure measure, bool with_copies,
+  Tally(const FunctionSource& source, Measure measure, Copies copies,
         const StackFilter* filter = nullptr);
 
   void Add(size_t function, const FunctionTree& tree);
   void Add(const Tally& other);
 
-  const absl::flat_hash_map<NameId, Sums>& by_name() const { return by_name_; }
+  // In no particular order.
+  const std::vector<Sums>& rows() const { return rows_; }
   Sums Of(NameId name) const;
   // All top-level totals, or all lines, whatever the filter says.
   WideSum whole() const { return whole_; }
@@ -72,15 +75,18 @@ class Tally {
   WideSum AddNode(const FunctionTree& tree, const Node& node,
                   StackFilter::Effect effect);
 
+  Sums& RowOf(NameId name);
+
   const FunctionSource* source_;
   Measure measure_;
-  bool with_copies_;
+  Copies copies_;
   const StackFilter* filter_;
   std::shared_ptr<const NameMap> united_;
   // By name. The samples of a recursive copy are among those of the outer one.
   std::vector<bool> enclosing_;
   std::vector<ContextFrame> frames_;
-  absl::flat_hash_map<NameId, Sums> by_name_;
+  std::vector<Sums> rows_;
+  std::vector<uint32_t> row_after_;  // By name; 0 if it has none.
   WideSum whole_ = 0;
 };
 

@@ -65,18 +65,18 @@ absl::StatusOr<ShareChanges> ChangesOfOwnLines(const Profile& before,
   std::string scratch;
   for (size_t side = 0; side < 2; ++side) {
     Tally tally(*sources[side], Tally::Measure::kOwnLines,
-                /*with_copies=*/true);
+                Tally::Copies::kSampled);
     RETURN_IF_ERROR(Collect(*sources[side], {threads}, tally));
     wholes[side] = tally.whole();
-    for (const auto& [name, sums] : tally.by_name()) {
-      ASSIGN_OR_RETURN(const NameId id,
-                       names.Intern(sources[side]->names().Get(name, scratch)));
+    for (const Tally::Sums& sums : tally.rows()) {
+      ASSIGN_OR_RETURN(const NameId id, names.Intern(sources[side]->names().Get(
+                                            sums.name, scratch)));
       counts.resize(names.size());
       counts[Index(id)][side] += sums.both();
     }
   }
-  for (const NameId id : names.SortedIds()) {
-    const auto [then, now] = counts[Index(id)];
+  for (size_t id = 0; id < names.size(); ++id) {
+    const auto [then, now] = counts[id];
     const double old_share = Share(then, wholes[0]);
     const double new_share = Share(now, wholes[1]);
     if (old_share == new_share) continue;
@@ -84,7 +84,7 @@ absl::StatusOr<ShareChanges> ChangesOfOwnLines(const Profile& before,
                              : now == 0              ? kVanished
                              : new_share > old_share ? kHotter
                                                      : kColder;
-    changes.groups[group].functions.push_back({names.ToString(id),
+    changes.groups[group].functions.push_back({names.ToString(ToNameId(id)),
                                                Saturate(then), Saturate(now),
                                                old_share, new_share});
   }
@@ -111,7 +111,7 @@ absl::Status AddLineChanges(const Profile& before, const Profile& after,
         {&after, &ShareChange::new_count, &ShareChange::new_share}}) {
     const SourcePtr source = DataOf(*profile).functions;
     Surroundings found(*source, function);
-    Tally all(*source, Tally::Measure::kOwnLines, /*with_copies=*/false);
+    Tally all(*source, Tally::Measure::kOwnLines, Tally::Copies::kNone);
     RETURN_IF_ERROR(Collect(*source, {threads}, found, all));
     for (const FunctionFacts::Line& line : found.Lines()) {
       lines[line.offset].*count = Saturate(line.own + line.inlined);

@@ -26,11 +26,10 @@ FunctionFacts::Figure FigureOf(const char* key, const char* title,
                                with_copies ? own.both() : own.entries.value()};
   figure.share = std::min(Share(figure.count, tally.whole()), 1.0);
   size_t hotter = 0;
-  for (const auto& [other, sums] : tally.by_name()) {
-    figure.ranked += with_copies || sums.has_entry ? 1 : 0;
-    hotter += (with_copies ? sums.both() : sums.entries.value()) > figure.count
-                  ? 1
-                  : 0;
+  for (const Tally::Sums& sums : tally.rows()) {
+    const WideSum count = with_copies ? sums.both() : sums.entries.value();
+    figure.ranked += count != 0 ? 1 : 0;
+    hotter += count > figure.count ? 1 : 0;
   }
   if (figure.count != 0) figure.rank = hotter + 1;
   return figure;
@@ -66,7 +65,7 @@ class Peek final : public SampleCommand {
                        Examine(path, profile, found[0].Ref()));
       return report_.Print(out, console(), found[0], std::move(facts));
     }
-    Tally totals(source, Tally::Measure::kTotal, /*with_copies=*/true);
+    Tally totals(source, Tally::Measure::kTotal, Tally::Copies::kSampled);
     RETURN_IF_ERROR(Collect(source, {threads()}, totals));
     WarnIfSaturated(console().warn(), path, Saturate(totals.whole()));
     std::vector<RankedName> matches;
@@ -84,8 +83,8 @@ class Peek final : public SampleCommand {
                                         NameRef function) {
     const ProfileData data = DataOf(profile);
     const FunctionSource& source = *data.functions;
-    Tally totals(source, Tally::Measure::kTotal, /*with_copies=*/true);
-    OwnTally own(source, Tally::Measure::kOwnLines, /*with_copies=*/true);
+    Tally totals(source, Tally::Measure::kTotal, Tally::Copies::kSampled);
+    OwnTally own(source, Tally::Measure::kOwnLines, Tally::Copies::kSampled);
     Surroundings surroundings(source, function);
     RETURN_IF_ERROR(Collect(source, {threads()}, totals, own, surroundings));
     WarnIfSaturated(console().warn(), path,

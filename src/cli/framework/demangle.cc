@@ -273,11 +273,14 @@ std::string WithoutGenerics(std::string_view rust) {
 size_t RustHashAt(std::string_view name) {
   constexpr size_t kHashBytes = 19;
   if (!name.starts_with("_ZN")) return 0;
-  const size_t at = name.rfind("17h");
-  return at != std::string_view::npos && at + kHashBytes < name.size() &&
-                 name[at + kHashBytes] == 'E'
-             ? at
-             : 0;
+  // The name ends in "E", which any suffix follows.
+  for (size_t end = name.find('.');; end = name.find('.', end + 1)) {
+    const size_t last = std::min(end, name.size()) - 1;
+    if (last > kHashBytes && name[last] == 'E' &&
+        name.substr(last - kHashBytes).starts_with("17h"))
+      return last - kHashBytes;
+    if (end == std::string_view::npos) return 0;
+  }
 }
 
 std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
@@ -338,6 +341,15 @@ NameParts::NameParts(std::string_view name) {
   if (!clone.starts_with(kUniqueSuffix)) return;
   unique = clone.substr(0, clone.find('.', kUniqueSuffix.size()));
   clone.remove_prefix(unique.size());
+}
+
+std::string_view WithoutFile(std::string_view name) {
+  // Few names have one, and a search for one byte is far the fastest.
+  for (const char end : {';', ':'}) {
+    for (size_t at = 0; (at = name.find(end)) != std::string_view::npos;)
+      name.remove_prefix(at + 1);
+  }
+  return name;
 }
 
 std::string_view LastFrame(std::string_view name) {

@@ -18,9 +18,7 @@ std::string ShortName(std::string_view name);
 inline constexpr std::string_view kUnreadArguments = "<...>";
 
 // `name` without the file before it.
-inline std::string_view WithoutFile(std::string_view name) {
-  return name.substr(name.find_last_of(";:") + 1);
-}
+std::string_view WithoutFile(std::string_view name);
 
 // The last function of a context, or else `name`.
 std::string_view LastFrame(std::string_view name);

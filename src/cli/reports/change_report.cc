@@ -57,10 +57,11 @@ std::string MarkdownCode(const std::string& text) {
 }  // namespace
 
 void SortByChange(std::vector<ShareChange>& changes) {
-  std::ranges::stable_sort(
-      changes, std::greater(), [](const ShareChange& change) {
-        return std::abs(change.new_share - change.old_share);
-      });
+  std::ranges::sort(changes, [](const ShareChange& a, const ShareChange& b) {
+    const double first = std::abs(a.new_share - a.old_share);
+    const double second = std::abs(b.new_share - b.old_share);
+    return first != second ? first > second : a.name < b.name;
+  });
 }
 
 void ChangeReport::Define(Flags& flags) {

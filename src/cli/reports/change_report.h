@@ -23,7 +23,7 @@ struct ShareChange {
   double new_share = 0;
 };
 
-// Puts the largest change of share first.
+// Puts the largest change of share first, and equal ones by name.
 void SortByChange(std::vector<ShareChange>& changes);
 
 struct ShareChanges {

@@ -31,7 +31,8 @@ constexpr std::string_view kOwnWords =
     "non virtual covariant return thunk to TLS init wrapper function for "
     "transaction "
     "clone static_cast dynamic_cast const_cast reinterpret_cast "
-    "closure shim as dyn mut fn unsafe extern str usize isize";
+    "closure shim as dyn mut fn unsafe extern str usize isize u8 u16 u32 u64 "
+    "u128 i8 i16 i32 i64 i128 f32 f64 ull";
 
 bool IsIdentifier(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
@@ -141,10 +142,9 @@ Sieve::Sieve(std::string_view piece) {
     const std::string_view word(piece.begin(),
                                 std::ranges::find_if_not(piece, IsIdentifier));
     piece.remove_prefix(std::min(word.size() + 1, piece.size()));
-    // Numbers have suffixes, and Rust has types such as u8.
-    const size_t digit = word.find_first_of("0123456789");
-    if (digit > 1 && kOwnWords.find(word) == std::string_view::npos &&
-        word.size() > 3)
+    // Numbers may be spelled in another base.
+    if (kOwnWords.find(word) == std::string_view::npos &&
+        !absl::ascii_isdigit(word[0]))
       identifiers_.emplace_back(word);
   }
 }
