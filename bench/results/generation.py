@@ -99,8 +99,8 @@ def instructions(files: Workloads, program: Path) -> int:
     return int(counts.read_text().split("summary:")[1].split()[0])
 
 
-def loop(files: Workloads) -> Row:
-    """Builds, trains and builds again, by sampling and by instrumenting."""
+def trained(files: Workloads) -> tuple[Path, Path]:
+    """A plain build, and its sample profile."""
     plain = built(files, "plain", FULL_DEBUG)
     training = job(files, plain, 1, 20000)
     trace, samples = files / "loop.data", files / "loop.prof"
@@ -108,6 +108,18 @@ def loop(files: Workloads) -> Row:
         run(["perf", "record", "-e", "cpu-clock", "-F", "10000", "-o", trace,
              "bash", "-c", 'for _ in {1..20}; do "$@"; done', "-", *training])
         run([SLIMPROF, "generate", plain, trace, "-o", samples])
+    return plain, samples
+
+
+def optimised(files: Workloads) -> Path:
+    return built(files, "sampled",
+                 f"{LINE_TABLES} -fprofile-sample-use={trained(files)[1]}")
+
+
+def loop(files: Workloads) -> Row:
+    """Builds, trains and builds again, by sampling and by instrumenting."""
+    plain, _ = trained(files)
+    training = job(files, plain, 1, 20000)
     raw, counts = files / "loop.profraw", files / "loop.profdata"
     if not counts.exists():
         counting = built(files, "counting", "-fprofile-generate")
@@ -115,8 +127,7 @@ def loop(files: Workloads) -> Row:
         run([SLIMPROF, "merge", raw, "-o", counts])
     return {name: instructions(files, program) for name, program in (
         ("plain", plain),
-        ("sampled", built(files, "sampled",
-                          f"{LINE_TABLES} -fprofile-sample-use={samples}")),
+        ("sampled", optimised(files)),
         ("counted", built(files, "counted", f"-fprofile-use={counts}")))}
 
 

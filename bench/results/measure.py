@@ -8,6 +8,7 @@ from pathlib import Path
 
 from generation import generation, loop, start_up
 from instrumentation import instrumentation
+from reports import reports, with_binary
 from runs import (BENCH_OWN, BIN, ROUNDS, SLIMPROF, Command, Row, backends,
                   bench_read, expect_agreement, heap, load, medians,
                   memory_bytes, process, run, summarise)
@@ -140,18 +141,17 @@ def commands(files: Workloads) -> Row:
 
 def tools(files: Workloads) -> Row:
     whole = files / "fleet.ext"
-    other = files.merged("other.ext", whole, *files.inputs[::2])
     cases: dict[str, Command] = {
-        "info": [], "top --by=own --inlined": [], "top --folded": [],
-        "check": [], "trim --top=5000": [],
+        "trim --top=5000": [],
         "trim --drop-identical=10 --remove=^_ZNSt --max-targets=1"
         " --share=99%": [],
         "extract": [f"--functions-from={files.some_functions(whole)}"],
-        "diff": [other],
     }
-    return medians({name: process([SLIMPROF, *name.split(), *more, whole,
-                                   "-o", files / "ours"])
-                    for name, more in cases.items()})
+    commands = {name: [*name.split(), *more, whole]
+                for name, more in cases.items()}
+    commands["merge --normalize"] = ["merge", "--normalize", *files.inputs]
+    return medians({name: process([SLIMPROF, *words, "-o", files / "ours"])
+                    for name, words in commands.items()})
 
 
 def many_inputs(files: Workloads) -> Row:
@@ -246,5 +246,6 @@ SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     section.__name__: section
     for section in (compiler, fleet, loads, selective, commands, tools,
                     many_inputs, sizes, large, scale, suite, shapes,
-                    heap_sites, instrumentation, generation, loop, start_up)
+                    heap_sites, instrumentation, generation, loop, start_up,
+                    reports, with_binary)
 }

@@ -14,7 +14,7 @@ SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
             tables.commands, tables.tools, tables.many_inputs, tables.large,
             tables.scale, tables.suite, tables.shapes, tables.heap_sites,
             tables.instrumentation, tables.generation, tables.start_up,
-            tables.loop)
+            tables.loop, tables.reports, tables.with_binary)
 
 
 def machine() -> str:

@@ -118,6 +118,20 @@ def tools(rows: Row) -> str:
         for name, row in rows.items()))
 
 
+def reports(rows: Row) -> str:
+    return table(["", "Time", "Times that of `top`", "Peak RSS"], (
+        [f"`{name}`", amount(row, "seconds"),
+         number(row["seconds"] / rows["top"]["seconds"]),
+         amount(row, "peak_rss_bytes")] for name, row in rows.items()))
+
+
+def with_binary(figures: Row) -> str:
+    return (f"{reports(figures['rows'])}\n\nThe program has "
+            f"{number(figures['bytes'] / 1e6)} MB. In the build that the "
+            f"profile has optimised, of the same source, "
+            f"{100 * figures['match']:.1f}% of the samples match.")
+
+
 def many_inputs(rows: Row) -> str:
     return table(["Inputs", "Time", "For each", "Peak RSS"], (
         [count, amount(row, "seconds"),
