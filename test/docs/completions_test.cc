@@ -102,6 +102,7 @@ TEST_P(Completion, CompletesFlagsAndChoices) {
           {"merge --output=a app.prof --convert-sample-profile-layout=f\t",
            "merge|--output=a|app.prof|--convert-sample-profile-layout=flat"},
           {"top --demangle=f\t", "top|--demangle=false"},
+          {"check --ignore=ap\t", "check|--ignore=ap"},
           {"top --failu\t", "top|--failu"},
           {"merge --num-threads=ap\t", "merge|--num-threads=ap"},
           // Control-B takes the cursor back into the line.

@@ -173,9 +173,9 @@ struct Value {
 
 Value ValueOf(const FlagHelp& flag) {
   // Any other value is taken for a path, as a shell would take it.
-  constexpr auto kFreeText =
-      std::to_array<std::string_view>({"BYTES", "CODE", "FACTOR", "N", "N,...",
-                                       "NAME", "P%", "REGEX", "SHARE", "TEXT"});
+  constexpr auto kFreeText = std::to_array<std::string_view>(
+      {"BYTES", "CODE,...", "FACTOR", "N", "N,...", "NAME", "P%", "REGEX",
+       "SHARE", "TEXT"});
   const std::string& name = flag.value_name;
   if (name.empty()) return {flag.is_bool ? "bool" : "switch", ""};
   if (name.find('|') != std::string::npos)
