@@ -16,7 +16,7 @@ using program::DebugInfo;
 
 class ElfBinary final : public Binary {
  public:
-  absl::Status Open(const std::string& path, const std::string& debug_file) {
+  absl::Status Load(const std::string& path, const std::string& debug_file) {
     ASSIGN_OR_RETURN(image_, program::Image::Open(path, {debug_file},
                                                   /*for_decoding=*/false));
     ASSIGN_OR_RETURN(debug_, DebugInfo::Open(*image_, names_));
@@ -354,7 +354,7 @@ class ElfBinary final : public Binary {
 absl::StatusOr<std::unique_ptr<Binary>> Binary::Open(
     const std::string& path, const std::string& debug_file) {
   auto binary = std::make_unique<ElfBinary>();
-  RETURN_IF_ERROR(binary->Open(path, debug_file));
+  RETURN_IF_ERROR(binary->Load(path, debug_file));
   return binary;
 }
 
