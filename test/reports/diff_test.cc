@@ -53,6 +53,13 @@ TEST_F(Diff, OneFunctionHasItsLines) {
             0.25);
 }
 
+TEST_F(Diff, ShortNamesThatLookAlikeAreExplained) {
+  Write("a", "_Z1fi:1:0\n 1: 1\n");
+  Write("b", "_Z1fl:1:0\n 1: 1\n");
+  EXPECT_TRUE(Holds(Out({"diff", "--short-names", "a", "b"}), "listed twice"));
+  EXPECT_FALSE(Holds(Out({"diff", "a", "b"}), "listed twice"));
+}
+
 TEST_F(Diff, MarkdownKeepsNamesAsData) {
   Write("a", "_Zor1AS_:1:0\n 1: 1\n");
   Write("b", "x`<b>\\|@y:1:0\n 1: 1\n");

@@ -1,127 +1,28 @@
-// A mangled name refers back to its own parts, so ten more bytes can double its
-// text. Libiberty's demanglers can hand over their text in pieces, and keep
-// their state on the stack, which makes it safe to jump out of them, from the
-// callback or from a signal.
-//
-// A limit on the text does not bound the work: the demangler searches the whole
-// pattern of a pack expansion before it prints any of it. Hence the timer.
-
 #include "cli/framework/demangle.h"
 
 // Libiberty would else declare basename() unlike the C library.
 #define HAVE_DECL_BASENAME 1
 #include <demangle.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <csetjmp>
-#include <csignal>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <memory>
 #include <optional>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/strings.h"
+#include "cli/framework/bounded_text.h"
 #include "names/name_table.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
 constexpr std::string_view kSeparator = " @ ";
-constexpr size_t kMaxBytes = size_t{64} << 10U;
-constexpr timespec kMaxCpuTime = {0, 50'000'000};
 // Fewer references cannot multiply the work enough to be worth a timer.
 constexpr ptrdiff_t kManyReferences = 20;
-
-struct Attempt {
-  sigjmp_buf give_up;
-  volatile std::sig_atomic_t running = 0;
-  size_t size = 0;
-  std::array<char, kMaxBytes> text;
-};
-
-// Static, since a signal handler needs it.
-Attempt& TheAttempt() {
-  static Attempt attempt;
-  return attempt;
-}
-
-void GiveUp(int /*signal*/) {
-  if (TheAttempt().running != 0) siglongjmp(TheAttempt().give_up, 1);
-}
-
-void Append(const char* piece, size_t size, void* /*state*/) {
-  Attempt& attempt = TheAttempt();
-  if (size > kMaxBytes - attempt.size) siglongjmp(attempt.give_up, 1);
-  std::memcpy(attempt.text.data() + attempt.size, piece, size);
-  attempt.size += size;
-}
-
-// While it lives, GiveUp() is called when this thread's CPU time has run out.
-// The signal must reach no other thread, which could not make the jump.
-class Deadline {
- public:
-  Deadline() {
-    struct sigaction action = {};
-    action.sa_handler = GiveUp;
-    sigaction(SIGVTALRM, &action, &previous_action_);
-    sigset_t alarm;
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGVTALRM);
-    pthread_sigmask(SIG_UNBLOCK, &alarm, &previous_mask_);
-    sigevent event = {};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = SIGVTALRM;
-    event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
-    created_ = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
-    const itimerspec limit = {{}, kMaxCpuTime};
-    armed_ = created_ && timer_settime(timer_, 0, &limit, nullptr) == 0;
-  }
-  Deadline(const Deadline&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
-  ~Deadline() {
-    if (created_) timer_delete(timer_);
-    sigaction(SIGVTALRM, &previous_action_, nullptr);
-    pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr);
-  }
-
-  bool armed() const { return armed_; }
-
- private:
-  struct sigaction previous_action_ = {};
-  sigset_t previous_mask_ = {};
-  timer_t timer_ = {};
-  bool created_ = false;
-  bool armed_ = false;
-};
-
-// No frame that the jump leaves has anything to destroy.
-bool TryTo(absl::FunctionRef<bool()> work) {
-  if (sigsetjmp(TheAttempt().give_up, 0) != 0) {
-    TheAttempt().running = 0;
-    return false;
-  }
-  TheAttempt().size = 0;
-  TheAttempt().running = 1;
-  const bool done = work();
-  TheAttempt().running = 0;
-  return done;
-}
-
-// What `work` has handed to Append(), unless it fails.
-std::optional<std::string> TextOf(bool timed, absl::FunctionRef<bool()> work) {
-  std::optional<Deadline> deadline;
-  if ((timed && !deadline.emplace().armed()) || !TryTo(work))
-    return std::nullopt;
-  return std::string(TheAttempt().text.data(), TheAttempt().size);
-}
 
 bool HasManyReferences(const std::string& mangled) {
   return std::ranges::count(mangled, 'S') + std::ranges::count(mangled, 'T') >=
@@ -213,7 +114,7 @@ std::optional<std::string> ShortCpp(const std::string& mangled) {
   void* memory = nullptr;
   demangle_component* tree = nullptr;
   // It reads what follows a conversion operator twice.
-  TextOf(mangled.find("cvT") != std::string::npos, [&] {
+  BoundedText(mangled.find("cvT") != std::string::npos, [&] {
     tree = cplus_demangle_v3_components(mangled.c_str(), 0, &memory);
     return true;
   });
@@ -221,8 +122,8 @@ std::optional<std::string> ShortCpp(const std::string& mangled) {
   if (tree == nullptr) return std::nullopt;
   Pruner pruner;
   pruner.Prune(tree);
-  return TextOf(pruner.left_types(), [&] {
-    return cplus_demangle_print_callback(0, tree, Append, nullptr) != 0;
+  return BoundedText(pruner.left_types(), [&] {
+    return cplus_demangle_print_callback(0, tree, AppendBounded, nullptr) != 0;
   });
 }
 
@@ -286,8 +187,9 @@ size_t RustHashAt(std::string_view name) {
 std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
   if (stem.starts_with("_R") || RustHashAt(stem) != 0) {
     // Only the newer mangling refers back.
-    std::optional<std::string> text = TextOf(stem[1] == 'R', [&] {
-      return rust_demangle_callback(stem.c_str(), 0, Append, nullptr) != 0;
+    std::optional<std::string> text = BoundedText(stem[1] == 'R', [&] {
+      return rust_demangle_callback(stem.c_str(), 0, AppendBounded, nullptr) !=
+             0;
     });
     if (text) return shorten ? WithoutGenerics(*text) : text;
   }
@@ -298,8 +200,8 @@ std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
     if (text) absl::StrReplaceAll({{"(anonymous namespace)::", ""}}, &*text);
     return text;
   }
-  return TextOf(HasManyReferences(stem), [&] {
-    return cplus_demangle_v3_callback(stem.c_str(), DMGL_PARAMS, Append,
+  return BoundedText(HasManyReferences(stem), [&] {
+    return cplus_demangle_v3_callback(stem.c_str(), DMGL_PARAMS, AppendBounded,
                                       nullptr) != 0;
   });
 }

@@ -46,6 +46,19 @@ Json ToJson(const ShareChanges& changes, size_t rows) {
   return json;
 }
 
+// Whether two of the functions that are listed have one short name.
+bool HasLookalikes(const ShareChanges& changes, size_t rows,
+                   const NameColumn& names) {
+  if (!names.shortens()) return false;
+  std::set<std::string> seen;
+  for (const ShareChanges::Group& group : changes.groups) {
+    for (const ShareChange& function : Listed(group.functions, rows)) {
+      if (!seen.insert(names.Readable(function.name)).second) return true;
+    }
+  }
+  return false;
+}
+
 // A span of code in a table's cell, which nothing in `text` can end.
 std::string MarkdownCode(const std::string& text) {
   return Cat("`",
@@ -125,6 +138,11 @@ void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
   if (!any)
     out.Put(function_ ? "\nIts share has not changed.\n"
                       : "\nNo share has changed.\n");
+  if (HasLookalikes(changes, rows_, names_))
+    out.Put(
+        "\nA name that is listed twice stands for overloads, instances of a "
+        "template, or\nanother mangling. --short-names=false tells them "
+        "apart.\n");
   if (changes.lines)
     PrintTable(out, "Lines that changed", *changes.lines, /*of_lines=*/true);
 }

@@ -21,6 +21,7 @@ class NameColumn {
   void PreferShortNames() { short_ = short_.value_or(true); }
 
   bool demangles() const { return demangle_; }
+  bool shortens() const { return demangle_ && short_ == true; }
   std::string Readable(std::string_view name) const;
   // Readable, and safe in a line of folded stacks.
   std::string Frame(std::string_view name) const;
