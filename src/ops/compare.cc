@@ -247,12 +247,16 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
         row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
     if (!options.visit) continue;
     row.name = both.KeyToString(both.key(number));
-    if (!row.in_base) {
-      const WideSum inlined = comparer.InlinedSamples(0, both.key(number).name);
+    const NameId name = both.key(number).name;
+    if (const WideSum inlined = comparer.InlinedSamples(0, name);
+        inlined != 0 && sums.base == 0 && (sums.test != 0 || !row.in_base)) {
+      row.in_base = false;
       row.samples.base = Saturate(inlined);
       row.base_share = Share(inlined, all.base);
-    } else if (!row.in_test) {
-      const WideSum inlined = comparer.InlinedSamples(1, both.key(number).name);
+    }
+    if (const WideSum inlined = comparer.InlinedSamples(1, name);
+        inlined != 0 && sums.test == 0 && (sums.base != 0 || !row.in_test)) {
+      row.in_test = false;
       row.samples.test = Saturate(inlined);
       row.test_share = Share(inlined, all.test);
     }
@@ -261,8 +265,8 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
   overlap.samples = all.ToOverlap(1 - similarity < kEpsilon ? 1 : similarity);
 }
 
-// With `count_copies`, the side that lacks a function has the samples of its
-// inlined copies in the row that is visited.
+// With `count_copies`, a side that has samples of a function only in inlined
+// copies lacks it in the row that is visited, and has those samples there.
 absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
                                 const CompareOptions& options,
                                 bool count_copies) {

@@ -154,7 +154,7 @@ absl::Status Image::ReadSymbols() {
   RETURN_IF_ERROR(file.ForEachSymbol(add));
   if (symbols_.empty() && !for_decoding_)
     RETURN_IF_ERROR(file.ForEachSymbol(add, ElfFile::Symbols::kExported));
-  if (symbols_.empty()) {
+  if (symbols_.empty() && for_decoding_) {
     return FailedPrecondition(
         file_->name(),
         ": it is stripped, and has no debug information; give the "

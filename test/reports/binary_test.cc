@@ -84,7 +84,12 @@ TEST_F(WithBinary, OffsetsBecomeSourceLines) {
       Holds(Out({"top", "--binary=app", "in"}), "  Work(int)  app.cc:8\n"));
   EXPECT_TRUE(Holds(Out({"peek", "--binary=app", "in", "Work"}),
                     "    0       30  37.50%    12    Square(i);\n"));
-  std::filesystem::remove("app.cc");
+  Build("-g -fdebug-compilation-dir=/elsewhere/src");
+  std::filesystem::create_directory("src");
+  std::filesystem::rename("app.cc", "src/app.cc");
+  EXPECT_EQ(Warnings({"peek", "--binary=app", "in", "Work"}),
+            "note: the source is taken from ./src/app.cc\n");
+  std::filesystem::remove("src/app.cc");
   EXPECT_TRUE(Holds(Warnings({"peek", "--binary=app", "in", "Work"}),
                     "the source is not there"));
 }
@@ -133,6 +138,8 @@ TEST_F(WithBinary, SymbolsAloneGiveWhatTheyCan) {
   EXPECT_TRUE(Holds(Warnings({"check", "--binary=app", "in"}),
                     "-fdebug-info-for-profiling"));
   EXPECT_EQ(Check()["binary"]["match"], 1);
+  Build("-s");
+  EXPECT_TRUE(Holds(Warnings({"top", "--binary=app", "in"}), "it is stripped"));
   EXPECT_TRUE(Fails({"top", "--binary=app.cc", "in"}, "not an ELF file"));
   EXPECT_TRUE(
       Fails({"top", "--binary=app", "in", "-o", "app"}, "would replace"));
@@ -160,6 +167,38 @@ TEST_F(WithBinary, EditsMoveLines) {
   Build("-g");
   Write("long", "_ZL6Helperl:15:1\n 1: 15\n 90: 5\n");
   EXPECT_EQ(Check("long")["binary"]["match"], 0.75);
+}
+
+TEST_F(WithBinary, AShiftOfDenseCodeIsFound) {
+  const auto dense = [](const char* first, const char* fourth) {
+    return absl::StrCat(
+        "volatile int sink;\nstatic inline __attribute__((always_inline)) void "
+        "G() { sink = 0; }\nint main() {\n",
+        first, "sink = 1;\nsink = 2;\nsink = 3;\n", fourth,
+        "\nsink = 5;\nsink = 6;\nsink = 7;\nreturn 0; }\n");
+  };
+  const std::string start = "main:8:1\n 1: 1\n 2: 1\n 3: 1\n";
+  Write("whole", start + " 4: 1\n 5: 1\n 6: 1\n 7: 1\n 8: 1\n");
+  // Its end was not sampled, so only the call tells.
+  Write("call", start + " 4: _ZL1Gv:1\n  0: 1\n");
+  Build("-g", dense("", "G();"));
+  EXPECT_EQ(Misses("whole") + Misses("call"), "");
+  Build("-g", dense("\n", "G();"));
+  for (const char* profile : {"whole", "call"})
+    EXPECT_EQ(Check(profile)["binary"]["match"], 0) << profile;
+  // A line that has lost its code moves no other.
+  Build("-g", dense("", ""));
+  EXPECT_EQ(Misses("whole"), "");
+}
+
+TEST_F(WithBinary, GccsInlinedConstructorsAreFound) {
+  Build("-g -O2 -flto",
+        "volatile int sink;\nstruct A { A() { sink = 1; } };\nint main() { A "
+        "a; }\n",
+        "g++");
+  EXPECT_EQ(
+      Check(Write("own", "_ZN1AC2Ev:1:1\n 0: 1\n").c_str())["binary"]["match"],
+      1);
 }
 
 TEST_F(WithBinary, MissesHaveCauses) {
@@ -240,9 +279,17 @@ TEST_F(WithBinary, InstrumentedProgramsHaveHashes) {
   EXPECT_EQ(Check("raw")["binary"]["match"], 1);
   ASSERT_EQ(build(Edited("sink = 2;", "if (sink) sink = 2;")), 0);
   EXPECT_EQ(Misses("raw"), "_Z4Worki=\"checksum\" ");
+  Write("app.cc", kSource);
+  ASSERT_EQ(Shell("cp app.cc moved.cc && clang++-22 -O1 "
+                  "-fprofile-instr-generate moved.cc -o app")
+                .status,
+            0);
+  EXPECT_EQ(Check("raw")["warnings"][0]["code"], "paths");
   Build("-g", Edited("Square", "Power"));
   EXPECT_EQ(Misses("raw"), "app.cc:_ZL6Squarei=\"missing\" ");
-  EXPECT_EQ(JsonOf({"peek", "--binary=app", "raw", "Helper"})["line"], 5);
+  Json report = JsonOf({"peek", "--binary=app", "raw", "Helper"});
+  EXPECT_EQ(report["line"], 5);
+  EXPECT_EQ(report["total"]["samples"], 1);
 }
 
 }  // namespace

@@ -46,6 +46,9 @@ TEST_F(Diff, OneFunctionHasItsLines) {
   EXPECT_EQ(diff["lines"], Json::parse(R"([
       {"offset": 3, "old_samples": 0, "new_samples": 10, "old_share": 0, "new_share": 0.1},
       {"offset": 2, "old_samples": 20, "new_samples": 30, "old_share": 0.2, "new_share": 0.3}])"));
+  EXPECT_EQ(Rows(JsonOf({"diff", "--function=g", "new", "old"})["vanished"],
+                 "old_samples"),
+            "g=10 ");
   EXPECT_TRUE(Fails({"diff", "--function=goen", "old", "new"}, "  gone"));
   Write("a", ":ir\nf\n1\n2\n5\n5\n");
   Write("b", ":ir\nf\n1\n2\n1\n3\n");

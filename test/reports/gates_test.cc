@@ -44,6 +44,39 @@ TEST_F(Gates, ABaselineHasLimits) {
       false);
 }
 
+TEST_F(Gates, LossesDoNotDependOnInlining) {
+  const auto lost = [this](const char* before, const char* after) {
+    return JsonOf({"check", "--baseline=" + Write("old", before),
+                   Write("new", after)})["baseline"]["lost"];
+  };
+  const char* inlined = "m:100:1\n 1: 10\n 2: f:90\n  1: 90\n";
+  EXPECT_EQ(lost(inlined, "m:100:1\n 1: 100\n"), 0.9);
+  EXPECT_EQ(lost(inlined, "f:90:1\n 1: 90\n"), 0.1);
+  EXPECT_EQ(lost("m:10:1\n 1: 10\nf:90:1\n 1: 90\n",
+                 absl::StrCat(inlined, "f:0:0\n 1: 0\n").c_str()),
+            0);
+  EXPECT_EQ(JsonOf({"diff", "old", "new"})["now_inlined_count"], 1);
+  EXPECT_TRUE(
+      Stops({"--baseline=" + Write("zero", "f:0:0\n"), "--max-drop=1%", "new"},
+            "the baseline has no samples"));
+  EXPECT_TRUE(Fails({"check", "--baseline=old", "--max-lost=1", "new"},
+                    "write 1% or 100%"));
+}
+
+TEST_F(Gates, BothRoundsOfContextSensitivePgoCount) {
+  // Bit 60 of a hash marks the second round.
+  const std::string second = "f\n1152921504606846977\n1\n50\n\n";
+  Write("both", ":csir\nf\n1\n1\n75\n\n" + second);
+  Write("first", ":ir\nf\n1\n1\n75\n");
+  Write("second", ":csir\n" + second);
+  for (const char* same : {"both", "second"})
+    Out({"check", absl::StrCat("--baseline=", same), "--max-lost=0", same});
+  EXPECT_TRUE(Stops({"--baseline=both", "--max-lost=1%", "first"},
+                    "in the context-sensitive records"));
+  EXPECT_TRUE(Stops({"--baseline=both", "--max-lost=1%", "second"},
+                    "100.00% of the baseline"));
+}
+
 TEST_F(Gates, ContextsAreLostOnlyWithTheirFunction) {
   Write("old", "[a:1 @ f]:5:0\n 1: 5\n[a:1 @ g]:5:0\n 1: 5\n");
   Write("new", "[b:1 @ f]:5:0\n 1: 5\n");

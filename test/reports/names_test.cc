@@ -53,6 +53,7 @@ TEST(RustNames, AreDemangledInBothManglings) {
   EXPECT_EQ(ShortName(older), "<app::Stack as core::ops::Drop>::drop");
   EXPECT_EQ(Demangle(std::string(older) + ".llvm.7"),
             "<app::Stack<T> as core::ops::Drop>::drop [.llvm.7]");
+  EXPECT_EQ(Demangle("_ZN1m13gr$uf6$$udf$e17h0123456789abcdefE"), "m::größe");
   EXPECT_EQ(Demangle("_RINvCs1_3app4swapjEB2_"), "app::swap::<usize>");
   EXPECT_EQ(ShortName("_RINvCs1_3app4swapjEB2_"), "app::swap");
   EXPECT_EQ(Demangle("_RNvMCs1_3appINtB2_5StackhE4push"),

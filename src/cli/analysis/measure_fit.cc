@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "cli/analysis/moved_lines.h"
 #include "cli/reports/binary_flags.h"
 #include "ops/tally.h"
 #include "storage/profile/profile_data.h"
@@ -15,74 +17,72 @@
 namespace slimprof::internal::cli {
 namespace {
 
-// A larger offset is of a line above its function, or of code without a line.
-constexpr uint32_t kLastForwardOffset = 0x7fff;
-
-// What may follow the last statement with code: its rest, and closing braces.
-constexpr uint32_t kLinesOfAnEnd = 5;
-
 // What the program has under a name of the profile.
 struct Counterpart {
-  uint32_t LastLine() const {
-    const auto after = std::ranges::upper_bound(lines, kLastForwardOffset);
-    return after == lines.begin() ? 0 : after[-1];
-  }
   std::optional<Binary::Function> function;
   std::span<const uint16_t> lines = {};
   std::span<const uint64_t> checksums = {};
-  bool has_symbol = false;
   uint32_t first_moved_line = kLastForwardOffset + 1;
 };
 
-// A collector of the lines that have samples, each with its function.
-struct SampledLines {
+// A collector of the lines and the calls that the profile has of each function.
+struct Layouts {
+  // The function, the program's name of a callee or else kNoName, and the line.
+  using Site = std::tuple<NameId, NameId, uint16_t>;
+
   void Add(size_t /*function*/, const FunctionTree& tree) {
     for (const Node& node : tree.nodes) {
       if ((*counterparts)[Index(node.name)].lines.empty()) continue;
-      for (const Record& record : tree.RecordsOf(node)) {
-        if (record.count != 0) AddLine(node.name, record.where);
-      }
+      for (const Record& record : tree.RecordsOf(node))
+        AddSite(node.name, kNoName, record.where);
+      for (const NamedCount& target : tree.TargetsOf(node))
+        AddCall(node.name, target.name, target.where);
       for (const Node& inlinee : Inlinees(node)) {
-        if (inlinee.total != 0) AddLine(node.name, inlinee.call_site);
+        AddSite(node.name, kNoName, inlinee.call_site);
+        AddCall(node.name, inlinee.name, inlinee.call_site);
       }
     }
   }
-  void Add(const SampledLines& other) {
-    lines.insert(other.lines.begin(), other.lines.end());
+  void Add(const Layouts& other) {
+    sites.insert(other.sites.begin(), other.sites.end());
   }
-  void AddLine(NameId name, LineLocation where) {
-    if (where.line != 0 && where.line <= kLastForwardOffset)
-      lines.emplace(name, where.line);
+
+  void AddCall(NameId function, NameId callee, LineLocation where) {
+    if (const auto& known = (*counterparts)[Index(callee)].function)
+      AddSite(function, known->name, where);
+  }
+  void AddSite(NameId function, NameId callee, LineLocation where) {
+    // The first line cannot move.
+    if (where.line <= kLastForwardOffset &&
+        (where.line != 0 || callee != kNoName))
+      sites.emplace(function, callee, where.line);
   }
 
   const std::vector<Counterpart>* counterparts;
-  absl::flat_hash_set<std::pair<NameId, uint32_t>> lines = {};
+  absl::flat_hash_set<Site> sites = {};
 };
 
-// Another optimisation of the same source leaves a line without code here and
-// there. An edit moves all the lines after it, so that many have none.
-absl::Status FindMovedLines(const FunctionSource& source, int threads,
+absl::Status FindMovedLines(const FunctionSource& source, const Binary& binary,
+                            int threads,
                             std::vector<Counterpart>& counterparts) {
-  SampledLines sampled{&counterparts};
-  RETURN_IF_ERROR(Collect(source, {threads}, sampled));
-  std::vector<std::pair<NameId, uint32_t>> lines(sampled.lines.begin(),
-                                                 sampled.lines.end());
-  std::ranges::sort(lines, std::greater());
-  size_t seen = 0;
-  size_t empty = 0;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const auto [name, line] = lines[i];
-    if (i == 0 || lines[i - 1].first != name) seen = empty = 0;
+  Layouts found{&counterparts};
+  RETURN_IF_ERROR(Collect(source, {threads}, found));
+  std::vector<Layouts::Site> sites(found.sites.begin(), found.sites.end());
+  std::ranges::sort(sites);
+  std::vector<uint16_t> lines;
+  std::vector<Binary::InlinedCall> calls;
+  for (size_t i = 0; i < sites.size(); ++i) {
+    const auto [name, callee, line] = sites[i];
+    callee == kNoName ? lines.push_back(line) : calls.push_back({callee, line});
+    if (i + 1 < sites.size() && std::get<0>(sites[i + 1]) == name) continue;
     Counterpart& counterpart = counterparts[Index(name)];
-    ++seen;
-    if (std::ranges::binary_search(counterpart.lines, line)) continue;
-    // Only a function with code of its own is sure to have some for its end.
-    if (seen == 1 && !counterpart.has_symbol &&
-        line <= counterpart.LastLine() + kLinesOfAnEnd)
-      continue;
-    ++empty;
-    if (line > counterpart.LastLine() || (empty >= 2 && 3 * empty >= seen))
-      counterpart.first_moved_line = line;
+    const NameId function = counterpart.function->name;
+    if (const auto moved = FirstMovedLine(
+            {lines, calls}, {counterpart.lines, binary.CallsOf(function)},
+            binary.HasSymbol(function)))
+      counterpart.first_moved_line = *moved;
+    lines.clear();
+    calls.clear();
   }
   return absl::OkStatus();
 }
@@ -171,11 +171,10 @@ absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
     const std::optional<Binary::Function> function = binary.Known(name);
     if (!function || (function->by_stem && !matches_stems)) continue;
     counterparts[Index(id)] = {function, binary.LinesOf(function->name),
-                               binary.ChecksumsOf(function->name),
-                               binary.HasSymbol(function->name)};
+                               binary.ChecksumsOf(function->name)};
   }
   if (!flags.probe_based)
-    RETURN_IF_ERROR(FindMovedLines(source, threads, counterparts));
+    RETURN_IF_ERROR(FindMovedLines(source, binary, threads, counterparts));
   Judge judge{&counterparts, flags.probe_based};
   RETURN_IF_ERROR(Collect(source, {threads}, judge));
 

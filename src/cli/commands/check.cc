@@ -81,12 +81,11 @@ class Check final : public SampleCommand {
       options.file_info = nullptr;
       ASSIGN_OR_RETURN(const Profile baseline,
                        Read(*gates_.baseline(), options));
-      // Single contexts come and go with any run.
-      const absl::StatusOr<ShareChanges> changes = ChangesBetween(
-          baseline, profile, /*inlined=*/profile.flags().context_sensitive,
-          threads());
-      RETURN_IF_ERROR(changes.status());
-      status.Update(gates_.CheckDrift(path, *changes));
+      // By own lines, since what is inlined, and in which contexts, varies.
+      ASSIGN_OR_RETURN(
+          const ShareChanges changes,
+          ChangesBetween(baseline, profile, /*inlined=*/true, threads()));
+      status.Update(gates_.CheckDrift(path, changes));
     }
     return status;
   }

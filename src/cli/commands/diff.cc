@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "base/errors.h"
@@ -8,6 +9,15 @@
 
 namespace slimprof::internal::cli {
 namespace {
+
+bool HasEntry(const Profile& profile, NameRef function) {
+  const SourcePtr source = DataOf(profile).functions;
+  const std::optional<NameId> name = source->names().Find(function);
+  for (size_t i = 0; name && i < source->size(); ++i) {
+    if (source->key(i).name == *name) return true;
+  }
+  return false;
+}
 
 class Diff final : public SampleCommand {
   CommandHelp Help() const override {
@@ -30,17 +40,20 @@ class Diff final : public SampleCommand {
     RETURN_IF_ERROR(report_.Prepare(result_is_terminal()));
     ASSIGN_OR_RETURN(const Profile before, Open(operands.words[0]));
     ASSIGN_OR_RETURN(const Profile after, Open(operands.words[1]));
+    const std::array sources = {DataOf(before).functions,
+                                DataOf(after).functions};
+    ASSIGN_OR_RETURN(const std::vector<FoundName> chosen,
+                     report_.Choose(operands.words, {{&sources[0]->names(),
+                                                      &sources[1]->names()}}));
+    // A function that is only ever inlined has no other share.
+    inlined_ |= std::ranges::any_of(chosen, [&](const FoundName& name) {
+      return !HasEntry(before, name.Ref()) && !HasEntry(after, name.Ref());
+    });
     ASSIGN_OR_RETURN(ShareChanges changes,
                      ChangesBetween(before, after, inlined_, threads()));
     WarnIfSaturated(console().warn(), operands.words[0], changes.old_total);
     WarnIfSaturated(console().warn(), operands.words[1], changes.new_total);
-    const std::array sources = {DataOf(before).functions,
-                                DataOf(after).functions};
-    ASSIGN_OR_RETURN(
-        const std::vector<FoundName> chosen,
-        report_.Narrow(operands.words,
-                       {{&sources[0]->names(), &sources[1]->names()}},
-                       changes));
+    KeepOnly(chosen, changes);
     if (chosen.size() == 1)
       RETURN_IF_ERROR(
           AddLineChanges(before, after, chosen[0].Ref(), threads(), changes));

@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "base/strings.h"
 #include "cli/framework/bounded_text.h"
@@ -184,6 +185,20 @@ size_t RustHashAt(std::string_view name) {
   }
 }
 
+// Libiberty leaves the older mangling's escapes of letters beyond ASCII.
+void DecodeLetters(std::string& rust) {
+  constexpr size_t kDigits = 8;
+  for (size_t at = 0; (at = rust.find("$u", at)) != std::string::npos; ++at) {
+    const size_t size = rust.find('$', at + 2) - (at + 2);
+    std::string letter;
+    if (size <= kDigits &&
+        absl::CUnescape(Cat("\\U", std::string(kDigits - size, '0'),
+                            rust.substr(at + 2, size)),
+                        &letter))
+      rust.replace(at, size + 3, letter);
+  }
+}
+
 std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
   if (stem.starts_with("_R") || RustHashAt(stem) != 0) {
     // Only the newer mangling refers back.
@@ -191,6 +206,7 @@ std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
       return rust_demangle_callback(stem.c_str(), 0, AppendBounded, nullptr) !=
              0;
     });
+    if (text) DecodeLetters(*text);
     if (text) return shorten ? WithoutGenerics(*text) : text;
   }
   if (!stem.starts_with("_Z")) return std::nullopt;

@@ -164,10 +164,26 @@ class Check final : public InstrCommand {
       };
       ASSIGN_OR_RETURN(const auto baseline,
                        instr::LoadSum(*gates_.baseline(), settings));
-      status.Update(gates_.CheckDrift(
-          verdict.path, ChangesBetween(*baseline, *sum, /*cs=*/false)));
+      status.Update(CheckDrift(verdict.path, *baseline, *sum));
     }
     return status;
+  }
+
+  // Each round of context-sensitive PGO that the baseline has must pass.
+  absl::Status CheckDrift(const std::string& path, const instr::Sum& baseline,
+                          const instr::Sum& sum) {
+    const ShareChanges plain = ChangesBetween(baseline, sum, /*cs=*/false);
+    if ((baseline.properties().flags & instr::kContextSensitive) != 0) {
+      const ShareChanges cs = ChangesBetween(baseline, sum, /*cs=*/true);
+      if (cs.old_total != 0) {
+        const absl::Status status = gates_.CheckDrift(path, cs);
+        if (!status.ok())
+          return FailedPrecondition(status.message(),
+                                    ", in the context-sensitive records");
+        if (plain.old_total == 0) return status;
+      }
+    }
+    return gates_.CheckDrift(path, plain);
   }
 
   void PrintOne(Printer& out, const Verdict& verdict) const {

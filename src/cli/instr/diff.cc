@@ -26,8 +26,8 @@ class Diff final : public InstrCommand {
     ShareChanges changes = ChangesBetween(*before, *after, cs_);
     ASSIGN_OR_RETURN(
         const std::vector<FoundName> chosen,
-        report_.Narrow(operands.words, {{&before->names(), &after->names()}},
-                       changes));
+        report_.Choose(operands.words, {{&before->names(), &after->names()}}));
+    KeepOnly(chosen, changes);
     if (chosen.size() == 1)
       AddCounterChanges(*before, *after, cs_, chosen[0].Ref().guid(), changes);
     WarnIfSaturated(console().warn(), operands.words[0], changes.old_total);

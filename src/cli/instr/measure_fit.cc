@@ -8,7 +8,6 @@
 #include "base/errors.h"
 #include "cli/framework/demangle.h"
 #include "cli/instr/instr_command.h"
-#include "instr/overlap.h"
 
 namespace slimprof::internal::cli {
 
@@ -20,20 +19,25 @@ absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
   // bytes and begins with a GUID and a hash.
   absl::flat_hash_set<std::pair<Guid, uint64_t>> versions;
   absl::flat_hash_set<Guid> counted;
+  const auto is_cs = [&sum](uint64_t hash) {
+    return (sum.properties().flags & instr::kIr) != 0 && instr::IsCsHash(hash);
+  };
+  // A program counts for one round of context-sensitive PGO.
+  bool counts_cs = false;
   for (size_t at = 0; at + 16 <= records.size(); at += 8) {
     std::array<uint64_t, 2> words = {};
     std::memcpy(words.data(), records.data() + at, sizeof(words));
     if (!sum.names().Find(Guid{words[0]})) continue;
     counted.insert(Guid{words[0]});
+    counts_cs |= is_cs(words[1]);
     versions.emplace(Guid{words[0]}, words[1]);
   }
   Fit fit{.evidence = "hashes"};
   std::map<std::pair<std::string_view, Fit::Reason>, WideSum> misses;
   for (const instr::Record& record : sum.table().records) {
     const WideSum count = CountOf(sum.table(), record);
-    if (count == 0 ||
-        !instr::IsOfClass(record, sum.properties().flags, /*cs=*/false))
-      continue;
+    if (count == 0) continue;
+    const bool has_hashes = !records.empty() && is_cs(record.hash) == counts_cs;
     const std::string_view name = sum.NameOf(record);
     std::optional<Binary::Function> function = binary.Known(name);
     if (!function) function = binary.Known(WithoutFile(name));
@@ -43,13 +47,15 @@ absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
       continue;
     }
     fit.found += count;
-    if (!records.empty() &&
-        !versions.contains(std::pair(record.guid, record.hash))) {
-      misses[{name, Fit::Reason::kChecksum}] += count;
+    if (has_hashes && !versions.contains(std::pair(record.guid, record.hash))) {
+      const bool moved =
+          !counted.contains(record.guid) && WithoutFile(name) != name;
+      misses[{name, moved ? Fit::Reason::kPath : Fit::Reason::kChecksum}] +=
+          count;
       continue;
     }
     fit.fitting += count;
-    if (records.empty()) fit.unchecked += count;
+    if (!has_hashes) fit.unchecked += count;
   }
   for (const auto& [key, count] : misses)
     fit.misses.push_back({{std::string(key.first)}, count, key.second});

@@ -13,11 +13,6 @@
 namespace slimprof::internal::cli {
 namespace {
 
-std::span<const ShareChange> Listed(std::span<const ShareChange> all,
-                                    size_t rows) {
-  return rows == 0 ? all : all.first(std::min(rows, all.size()));
-}
-
 Json WithFigures(Json json, const ShareChange& change) {
   json.update({{"old_samples", change.old_count},
                {"new_samples", change.new_count},
@@ -35,13 +30,13 @@ Json ToJson(const ShareChanges& changes, size_t rows) {
   for (const ShareChanges::Group& group : changes.groups) {
     json[Cat(group.key, "_count")] = group.functions.size();
     Json& list = json[group.key] = Json::array();
-    for (const ShareChange& function : Listed(group.functions, rows))
+    for (const ShareChange& function : FirstRows(group.functions, rows))
       list.push_back(WithFigures(NameToJson(function.name), function));
   }
   if (!changes.lines) return json;
   json["lines_count"] = changes.lines->size();
   Json& list = json["lines"] = Json::array();
-  for (const ShareChange& line : Listed(*changes.lines, rows))
+  for (const ShareChange& line : FirstRows(*changes.lines, rows))
     list.push_back(WithFigures({{"offset", Json::parse(line.name)}}, line));
   return json;
 }
@@ -52,7 +47,7 @@ bool HasLookalikes(const ShareChanges& changes, size_t rows,
   if (!names.shortens()) return false;
   std::set<std::string> seen;
   for (const ShareChanges::Group& group : changes.groups) {
-    for (const ShareChange& function : Listed(group.functions, rows)) {
+    for (const ShareChange& function : FirstRows(group.functions, rows)) {
       if (!seen.insert(names.Readable(function.name)).second) return true;
     }
   }
@@ -97,16 +92,20 @@ absl::Status ChangeReport::Prepare(bool to_terminal) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<FoundName>> ChangeReport::Narrow(
-    const Words& paths, const NameSources& sources,
-    ShareChanges& changes) const {
+absl::StatusOr<std::vector<FoundName>> ChangeReport::Choose(
+    const Words& paths, const NameSources& sources) const {
   if (!function_) return std::vector<FoundName>();
   std::vector<FoundName> found = FindFunctions(*function_, sources);
   if (found.empty())
     return NoSuchFunction(Cat(paths[0], " and ", paths[1]), *function_, sources,
                           NearestNames(*function_, sources));
+  return found;
+}
+
+void KeepOnly(const std::vector<FoundName>& functions, ShareChanges& changes) {
+  if (functions.empty()) return;
   std::set<std::string, std::less<>> spellings;
-  for (const FoundName& name : found)
+  for (const FoundName& name : functions)
     spellings.insert(
         {name.text, Cat(static_cast<uint64_t>(name.Ref().guid()))});
   for (ShareChanges::Group& group : changes.groups) {
@@ -115,7 +114,6 @@ absl::StatusOr<std::vector<FoundName>> ChangeReport::Narrow(
       return !spellings.contains(LastFrame(row.name));
     });
   }
-  return found;
 }
 
 void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
@@ -151,7 +149,7 @@ void ChangeReport::PrintTable(Printer& out, const char* title,
                               const std::vector<ShareChange>& all,
                               bool of_lines) const {
   const char* const last = of_lines ? "Offset" : "Function";
-  const std::span<const ShareChange> rows = Listed(all, rows_);
+  const std::span<const ShareChange> rows = FirstRows(all, rows_);
   out.Put(markdown_ ? "\n#### " : "\n", title, ": ", all.size(), "\n");
   if (rows.empty()) return;
   out.Put(markdown_ ? Cat("\n| Old | New | Change | ", last,

@@ -45,15 +45,16 @@ struct ShareChanges {
   std::optional<std::vector<ShareChange>> lines = {};
 };
 
+// Drops the rows of other functions, unless there are no `functions`.
+void KeepOnly(const std::vector<FoundName>& functions, ShareChanges& changes);
+
 class ChangeReport {
  public:
   void Define(Flags& flags);
   absl::Status Prepare(bool to_terminal);
-  // Drops the rows that --function does not ask for, and returns the functions
-  // that it does. None without the flag.
-  absl::StatusOr<std::vector<FoundName>> Narrow(const Words& paths,
-                                                const NameSources& sources,
-                                                ShareChanges& changes) const;
+  // The functions that --function asks for. None without the flag.
+  absl::StatusOr<std::vector<FoundName>> Choose(
+      const Words& paths, const NameSources& sources) const;
   void Print(Printer& out, const ShareChanges& changes) const;
 
  private:

@@ -105,8 +105,9 @@ const char* AdviceOnSuffixes(const Fit::Miss& miss) {
 }  // namespace
 
 const char* ReasonName(Fit::Reason reason) {
-  return std::array{"missing", "suffix", "mangling", "checksum",
-                    "lines"}[static_cast<size_t>(reason)];
+  return std::array{"missing", "suffix",   "mangling",
+                    "path",    "checksum", "lines"}[static_cast<size_t>(
+      reason)];
 }
 
 void Fit::Explain(const Binary& binary,
@@ -154,8 +155,11 @@ void Fit::Explain(const Binary& binary,
               "; if a library or a type has changed, see clang's "
               "-fprofile-remapping-file"));
   }
+  blame("paths", group(Reason::kPath).samples,
+        "are local, and have the path of their source in their names; give the "
+        "compiler the same paths");
   const WideSum missing = group(Reason::kMissing).samples;
-  if (causes.empty() && missing > samples / 2)
+  if (causes.empty() && binary.Shortcoming().empty() && missing > samples / 2)
     blame("other-program", missing,
           "are not in the program; is it the one that was profiled?");
 }

@@ -23,6 +23,7 @@ struct Fit {
     kMissing,
     kSuffix,
     kMangling,
+    kPath,
     kChecksum,
     kLines
   };

@@ -141,11 +141,15 @@ void PrintLines(Printer& out, const NameColumn& names,
   PrintTitle(out, kTitles[unit], lines.size(), page.facts.lines.size());
   Table table;
   const auto add = [&](Words cells, std::string text, bool is_name) {
+    if (!placed) cells.pop_back();
+    // Several probes may share a line.
+    if (placed && page.facts.unit == FunctionFacts::Unit::kLine)
+      cells.erase(cells.begin() + 3);
     if (!inlines) cells.erase(cells.begin() + 1);
     table.Add({std::move(cells), std::move(text), is_name});
   };
   add({page.facts.unit == FunctionFacts::Unit::kCounter ? "Count" : "Own",
-       "Inlined", "Share", placed ? "Line" : kHeads[unit]},
+       "Inlined", "Share", kHeads[unit], "Line"},
       has_source ? "Source"
       : calls    ? "Calls or inlines"
                  : "",
@@ -153,11 +157,8 @@ void PrintLines(Printer& out, const NameColumn& names,
   for (const auto& line : lines) {
     const std::string source = line.source.value_or("");
     add({Cat(line.own), line.inlined == 0 ? "." : Cat(line.inlined),
-         Percent(line.share),
-         line.place.line != 0 ? Cat(line.place.line)
-         : placed && page.facts.unit == FunctionFacts::Unit::kLine
-             ? "none"
-             : OffsetText(line.place.offset, page.facts.unit)},
+         Percent(line.share), OffsetText(line.place.offset, page.facts.unit),
+         line.place.line != 0 ? Cat(line.place.line) : "none"},
         has_source ? source.substr(std::min(indent, source.size()))
                    : line.callee.value_or(""),
         !has_source);

@@ -11,38 +11,59 @@
 namespace slimprof::internal::cli {
 namespace {
 
-// Turns the offsets in one function into files and lines, if they can be known.
+// Turns the offsets in some functions into files and lines, if they can be
+// known.
 class Placer {
  public:
-  Placer(const BinaryFlags& binary, const std::string& function,
+  Placer(const BinaryFlags& binary, const Words& functions,
          FunctionFacts::Unit unit)
-      : start_(binary.Locate(function)), unit_(unit) {
-    if (start_ && unit == FunctionFacts::Unit::kProbe)
-      probes_ = binary.get()->LinesOfProbes(*binary.Find(function));
+      : unit_(unit) {
+    std::vector<NameId> probed;
+    std::vector<Function*> results;
+    for (const std::string& name : functions) {
+      Function& function = functions_[name];
+      function.start = binary.Locate(name);
+      if (!function.start || unit != FunctionFacts::Unit::kProbe) continue;
+      probed.push_back(*binary.Find(name));
+      results.push_back(&function);
+    }
+    if (probed.empty()) return;
+    std::vector<Binary::ProbeLines> lines = binary.get()->LinesOfProbes(probed);
+    for (size_t i = 0; i < lines.size(); ++i)
+      results[i]->probes = std::move(lines[i]);
   }
 
-  const std::optional<Declaration>& start() const { return start_; }
+  const std::optional<Declaration>& StartOf(const std::string& name) const {
+    return functions_.at(name).start;
+  }
 
-  FunctionPage::Place At(uint32_t offset) const {
-    const auto probe = probes_.find(offset);
-    if (!start_ ||
-        (unit_ != FunctionFacts::Unit::kLine && probe == probes_.end()))
+  FunctionPage::Place At(const std::string& name, uint32_t offset) const {
+    const auto& [start, probes] = functions_.at(name);
+    const auto probe = probes.find(offset);
+    if (!start ||
+        (unit_ != FunctionFacts::Unit::kLine && probe == probes.end()))
       return {offset};
     const std::optional<uint32_t> line =
-        LineOf(*start_, probe == probes_.end() ? offset : probe->second);
-    return line ? FunctionPage::Place{offset, start_->file, *line}
+        LineOf(*start, probe == probes.end() ? offset : probe->second);
+    return line ? FunctionPage::Place{offset, start->file, *line}
                 : FunctionPage::Place{offset};
   }
 
  private:
-  std::optional<Declaration> start_;
+  struct Function {
+    std::optional<Declaration> start;
+    Binary::ProbeLines probes;
+  };
+
   FunctionFacts::Unit unit_;
-  std::map<uint32_t, uint32_t> probes_;
+  std::map<std::string, Function> functions_;
 };
 
 void AddSource(const Binary& binary, Console& console, FunctionPage& page) {
   const absl::StatusOr<SourceFile> file = SourceFile::Read(*page.start);
   if (!file.ok()) return console.Note("note: ", file.status().message());
+  if (file->has_moved)
+    console.Note("note: the source is taken from ", PrintablePath(file->path));
   std::error_code error;
   if (std::filesystem::last_write_time(file->path, error) >
       std::filesystem::last_write_time(binary.path(), error))
@@ -52,11 +73,6 @@ void AddSource(const Binary& binary, Console& console, FunctionPage& page) {
     if (line.place.line != 0 && line.place.line <= file->lines.size())
       line.source = file->lines[line.place.line - 1];
   }
-}
-
-template <typename T>
-std::span<const T> First(const std::vector<T>& all, size_t rows) {
-  return {all.data(), rows == 0 ? all.size() : std::min(rows, all.size())};
 }
 
 Json MatchesToJson(std::span<const RankedName> shown, size_t all) {
@@ -122,7 +138,7 @@ absl::Status FunctionReport::PrintMatches(
     Printer& out, Console& console, std::vector<RankedName> matches) const {
   RETURN_IF_ERROR(binary_.Finish(console));
   std::ranges::stable_sort(matches, std::greater(), &RankedName::count);
-  const std::span<const RankedName> shown = First(matches, rows_);
+  const std::span<const RankedName> shown = FirstRows(matches, rows_);
   if (json_) {
     out.Put(Dump(MatchesToJson(shown, matches.size())), "\n");
     return out.Commit();
@@ -145,7 +161,7 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
       return a.count != b.count ? a.count > b.count
                                 : CompareNames(a.name.Ref(), b.name.Ref()) < 0;
     });
-    for (const auto& relative : First(relation.functions, rows_)) {
+    for (const auto& relative : FirstRows(relation.functions, rows_)) {
       if (relative.host && binary_.get() != nullptr)
         binary_.get()->ReadInlineesOf(relative.host->Ref());
     }
@@ -155,28 +171,33 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
   });
 
   FunctionPage page{facts, binary_.Spell(name.Ref())};
-  const Placer own(binary_, page.name, facts.unit);
-  page.start = own.start();
+  Words placed = {page.name};
+  for (const FunctionFacts::Relation& relation : facts.relations) {
+    for (const auto& relative : FirstRows(relation.functions, rows_)) {
+      if (relation.they_call && relative.offset)
+        placed.push_back(binary_.Spell(relative.name.Ref()));
+    }
+  }
+  const Placer placer(binary_, placed, facts.unit);
+  page.start = placer.StartOf(page.name);
   for (const FunctionFacts::Relation& relation : facts.relations) {
     WideSum sum = 0;
     for (const auto& relative : relation.functions) sum += relative.count;
     page.relations.push_back({&relation});
-    for (const auto& relative : First(relation.functions, rows_)) {
+    for (const auto& relative : FirstRows(relation.functions, rows_)) {
       FunctionPage::Relative row{binary_.Spell(relative.name.Ref()),
                                  Saturate(relative.count),
                                  Share(relative.count, sum)};
       if (relative.offset)
-        row.place =
-            relation.they_call
-                ? Placer(binary_, row.name, facts.unit).At(*relative.offset)
-                : own.At(*relative.offset);
+        row.place = placer.At(relation.they_call ? row.name : page.name,
+                              *relative.offset);
       page.relations.back().rows.push_back(std::move(row));
     }
   }
   WideSum sum = 0;
   for (const auto& line : facts.lines) sum += line.own + line.inlined;
-  for (const auto& line : First(facts.lines, rows_)) {
-    page.lines.push_back({own.At(line.offset), Saturate(line.own),
+  for (const auto& line : FirstRows(facts.lines, rows_)) {
+    page.lines.push_back({placer.At(page.name, line.offset), Saturate(line.own),
                           Saturate(line.inlined),
                           Share(line.own + line.inlined, sum)});
     if (line.callee)

@@ -1,5 +1,6 @@
 #include "cli/reports/gates.h"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <tuple>
@@ -14,15 +15,25 @@
 namespace slimprof::internal::cli {
 namespace {
 
-constexpr std::array kCodes = {"all-zero",         "decimal-guids",
-                               "empty-name",       "gcc-name-clash",
-                               "large-counts",     "no-counts",
-                               "no-functions",     "not-utf8",
-                               "other-mangling",   "other-program",
-                               "probes",           "reader",
-                               "saturated",        "suffixes",
-                               "summary-mismatch", "unflagged-discriminators",
-                               "whole-file-load",  "wild-counter",
+constexpr std::array kCodes = {"all-zero",
+                               "decimal-guids",
+                               "empty-name",
+                               "gcc-name-clash",
+                               "large-counts",
+                               "no-counts",
+                               "no-functions",
+                               "not-utf8",
+                               "other-mangling",
+                               "other-program",
+                               "paths",
+                               "probes",
+                               "reader",
+                               "saturated",
+                               "suffixes",
+                               "summary-mismatch",
+                               "unflagged-discriminators",
+                               "whole-file-load",
+                               "wild-counter",
                                "wrapped-lines"};
 
 // Fails if `share` has passed `limit`, which is a floor for a flag "--min-...".
@@ -64,9 +75,10 @@ void Gates::Define(Flags& flags) {
   AddShareFlag(flags, "min-similarity=P%", &min_similarity_,
                "Fail if the two are less alike");
   AddShareFlag(flags, "max-lost=P%", &max_lost_,
-               "Fail if more of OLD is in functions now absent");
+               "Fail if more of OLD is in functions now absent",
+               /*is_ceiling=*/true);
   AddShareFlag(flags, "max-drop=P%", &max_drop_,
-               "Fail if the sum of samples fell by more");
+               "Fail if the sum of samples fell by more", /*is_ceiling=*/true);
   flags.Add("n|top=N", &rows_, "How many functions to list; 0 for all (10)");
   flags.Add("json", &json_, "Print JSON, also on failure");
   names_.Define(flags);
@@ -133,6 +145,10 @@ absl::Status Gates::CheckDrift(const std::string& path,
     }
   }
   SortByChange(drift.gone);
+  if (drift.old_samples == 0 && (max_lost_ || max_drop_))
+    return FailedPrecondition(
+        PrintablePath(*baseline_),
+        ": the baseline has no samples, so it can show no loss");
   absl::Status status =
       CheckLimit(path, drift.similarity, "similar to the baseline",
                  "--min-similarity", min_similarity_);
@@ -169,8 +185,7 @@ void Gates::PrintFit(Printer& out) const {
   if (!fit_->misses.empty())
     out.Put("\nMisses: ", fit_->misses.size(),
             "\n    Share  Reason    Function\n");
-  for (const Fit::Miss& miss :
-       std::span(fit_->misses).first(Shown(fit_->misses.size()))) {
+  for (const Fit::Miss& miss : FirstRows(fit_->misses, rows_)) {
     const std::string start = absl::StrFormat(
         "%9s  %-8s  ", Percent(Share(miss.samples, fit_->samples)),
         ReasonName(miss.reason));
@@ -190,8 +205,7 @@ void Gates::PrintDrift(Printer& out) const {
   if (!drift_->gone.empty())
     out.Put("\nLost functions: ", drift_->gone.size(),
             "\n    Share  Function\n");
-  for (const ShareChange& function :
-       std::span(drift_->gone).first(Shown(drift_->gone.size()))) {
+  for (const ShareChange& function : FirstRows(drift_->gone, rows_)) {
     const std::string start =
         absl::StrFormat("%9s  ", Percent(function.old_share));
     out.Put(start, names_.Cell(function.name, start.size()), "\n");
@@ -202,8 +216,7 @@ void Gates::PrintDrift(Printer& out) const {
 void Gates::AddTo(Json& verdict) const {
   if (fit_) {
     Json misses = Json::array();
-    for (const Fit::Miss& miss :
-         std::span(fit_->misses).first(Shown(fit_->misses.size()))) {
+    for (const Fit::Miss& miss : FirstRows(fit_->misses, rows_)) {
       misses.push_back(ToJson(RankedName{miss.name.text, Saturate(miss.samples),
                                          Share(miss.samples, fit_->samples)}));
       misses.back()["reason"] = ReasonName(miss.reason);
@@ -218,8 +231,7 @@ void Gates::AddTo(Json& verdict) const {
   }
   if (!drift_) return;
   Json gone = Json::array();
-  for (const ShareChange& function :
-       std::span(drift_->gone).first(Shown(drift_->gone.size())))
+  for (const ShareChange& function : FirstRows(drift_->gone, rows_))
     gone.push_back(ToJson(
         RankedName{function.name, function.old_count, function.old_share}));
   verdict["baseline"] = {{"file", *baseline_},

@@ -2,7 +2,6 @@
 #ifndef SLIMPROF_CLI_REPORTS_GATES_H_
 #define SLIMPROF_CLI_REPORTS_GATES_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -50,9 +49,6 @@ class Gates {
     std::vector<ShareChange> gone = {};
   };
 
-  size_t Shown(size_t all) const {
-    return rows_ == 0 ? all : std::min(rows_, all);
-  }
   void PrintFit(Printer& out) const;
   void PrintDrift(Printer& out) const;
 

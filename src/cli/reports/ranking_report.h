@@ -2,6 +2,7 @@
 #ifndef SLIMPROF_CLI_REPORTS_RANKING_REPORT_H_
 #define SLIMPROF_CLI_REPORTS_RANKING_REPORT_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -22,6 +23,12 @@ struct RankedName {
   double share;
   std::optional<Declaration> place = {};
 };
+
+// The rows that a list with that limit shows, where 0 is none.
+template <typename T>
+std::span<const T> FirstRows(const std::vector<T>& all, size_t limit) {
+  return {all.data(), limit == 0 ? all.size() : std::min(limit, all.size())};
+}
 
 // The keys of a row of JSON that tell which function it is of.
 Json NameToJson(const std::string& name,

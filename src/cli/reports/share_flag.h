@@ -11,7 +11,8 @@ namespace slimprof::internal::cli {
 // A flag whose value is such as "99.5%" or "0.995", and is stored as the
 // latter.
 void AddShareFlag(Flags& flags, std::string_view spec,
-                  std::optional<double>* share, std::string_view help);
+                  std::optional<double>* share, std::string_view help,
+                  bool is_ceiling = false);
 
 }  // namespace slimprof::internal::cli
 

@@ -8,6 +8,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "names/name_pool.h"
@@ -60,10 +62,16 @@ class Binary {
   // After ReadAll(): the offsets of the lines that have code, in any copy and
   // in ascending order. Empty if that is not known.
   virtual std::span<const uint16_t> LinesOf(NameId function) const = 0;
+  // After ReadAll(): what is inlined into it, with the offsets, in order.
+  using InlinedCall = std::pair<NameId, uint16_t>;
+  virtual std::span<const InlinedCall> CallsOf(NameId function) const = 0;
   // Empty without probes. Static functions of one name have one each.
   virtual std::span<const uint64_t> ChecksumsOf(NameId function) const = 0;
-  // The offset of the line on which each probe's code begins.
-  virtual std::map<uint32_t, uint32_t> LinesOfProbes(NameId function) = 0;
+  // For each function, the offset of the line on which each probe's code
+  // begins.
+  using ProbeLines = std::map<uint32_t, uint32_t>;
+  virtual std::vector<ProbeLines> LinesOfProbes(
+      std::span<const NameId> functions) = 0;
   // The records of the counters of an instrumented program, or else empty.
   virtual std::string_view CounterRecords() = 0;
 };

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "cli/framework/demangle.h"
 #include "cli/source/binary.h"
@@ -69,6 +70,8 @@ class ElfBinary final : public Binary {
   std::optional<Function> Known(NameRef name) const override {
     if (const std::optional<NameId> id = names_.Find(name))
       return Function{*id};
+    if (const std::optional<NameId> id = FindUnified(name.text()))
+      return Function{*id};
     if (by_stem_.empty()) return std::nullopt;
     const auto found = by_stem_.find(name.guid());
     if (found == by_stem_.end()) return std::nullopt;
@@ -90,10 +93,20 @@ class ElfBinary final : public Binary {
     if (std::exchange(has_read_all_, true)) return;
     while (ReadNextUnit()) {
     }
+    const ContextTrie& scopes = debug_->scopes();
+    for (size_t id = 1; id < scopes.size(); ++id) {
+      const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
+      if (caller != kNoContext)
+        facts_[Index(scopes.function(caller))].calls.emplace_back(callee,
+                                                                  site.line);
+    }
+    const auto make_set = [](auto& list) {
+      std::ranges::sort(list);
+      list.erase(std::ranges::unique(list).begin(), list.end());
+    };
     for (Facts& facts : facts_) {
-      std::ranges::sort(facts.lines);
-      facts.lines.erase(std::ranges::unique(facts.lines).begin(),
-                        facts.lines.end());
+      make_set(facts.lines);
+      make_set(facts.calls);
     }
   }
 
@@ -118,33 +131,25 @@ class ElfBinary final : public Binary {
   std::span<const uint16_t> LinesOf(NameId function) const override {
     return facts_[Index(OriginalOf(function))].lines;
   }
+  std::span<const InlinedCall> CallsOf(NameId function) const override {
+    return facts_[Index(OriginalOf(function))].calls;
+  }
   std::span<const uint64_t> ChecksumsOf(NameId function) const override {
     return facts_[Index(OriginalOf(function))].checksums;
   }
 
-  std::map<uint32_t, uint32_t> LinesOfProbes(NameId function) override {
-    std::map<uint32_t, uint32_t> lines;
-    const std::optional<Declaration> start = DeclarationOf(function);
-    if (!probes_ || !start) return lines;
-    function = OriginalOf(function);
-    // The probe of an inlined call lives on in the discriminator of its place.
-    const ContextTrie& scopes = debug_->scopes();
-    for (size_t id = 1; id < scopes.size(); ++id) {
-      const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
-      if (caller != kNoContext && scopes.function(caller) == function &&
-          site.discriminator != 0)
-        lines.try_emplace(program::ProbeIndexOf(site.discriminator), site.line);
+  std::vector<ProbeLines> LinesOfProbes(
+      std::span<const NameId> functions) override {
+    ProbeSearch search;
+    for (const NameId function : functions) {
+      if (const auto start = DeclarationOf(function))
+        search[OriginalOf(function)].first_line = start->line;
     }
-    const auto probes =
-        program::Probes::Read(*probes_, HostsOf(function), names_);
+    if (probes_ && !search.empty()) status_.Update(FindProbes(search));
     IndexNewNames();
-    status_.Update(probes.status());
-    if (!probes.ok()) return lines;
-    for (const program::Probe& probe : probes->In({0, image_->size()})) {
-      if (probes->records()[probe.record].name != function) continue;
-      if (const auto offset = LineAt(probe.address, function, start->line))
-        lines.try_emplace(probe.index, *offset);
-    }
+    std::vector<ProbeLines> lines;
+    for (const NameId function : functions)
+      lines.push_back(search[OriginalOf(function)].lines);
     return lines;
   }
 
@@ -167,12 +172,19 @@ class ElfBinary final : public Binary {
     bool has_namesakes = false;
     std::vector<uint64_t> checksums = {};
     std::vector<uint16_t> lines = {};
+    std::vector<InlinedCall> calls = {};
   };
   struct Piece {
     Address end;
     DebugInfo::SubprogramId subprogram;
     NameId function;
   };
+
+  struct Probed {
+    uint32_t first_line = 0;
+    ProbeLines lines;
+  };
+  using ProbeSearch = absl::flat_hash_map<NameId, Probed>;
 
   absl::Status AddSymbol(const program::CodeSymbol& symbol) {
     // ARM marks code and data with symbols such as "$t".
@@ -193,6 +205,25 @@ class ElfBinary final : public Binary {
     if (facts_[Index(original)].address == program::kOutside)
       facts_[Index(original)].address = symbol.address;
     return absl::OkStatus();
+  }
+
+  // GCC calls a constructor C4, and a destructor D4, where it has inlined any
+  // of their forms.
+  std::optional<NameId> FindUnified(std::string_view name) const {
+    if (!name.starts_with("_Z")) return std::nullopt;
+    for (size_t at = 0;
+         (at = name.find_first_of("CD", at + 1)) < name.size() - 2;) {
+      if (name[at + 1] < '0' || name[at + 1] > '4' ||
+          absl::ascii_islower(name[at + 2]))
+        continue;
+      for (const char* form = name[at + 1] == '4' ? "21" : "4"; *form != '\0';
+           ++form) {
+        std::string other(name);
+        other[at + 1] = *form;
+        if (const std::optional<NameId> id = names_.Find(other)) return id;
+      }
+    }
+    return std::nullopt;
   }
 
   void IndexNewNames() {
@@ -296,13 +327,37 @@ class ElfBinary final : public Binary {
       lines.push_back(static_cast<uint16_t>(where.line));
   }
 
-  // The top-level functions, of those read, that have a copy of `function`.
-  program::ProbeFilter HostsOf(NameId function) const {
+  absl::Status FindProbes(ProbeSearch& search) {
+    // The probe of an inlined call lives on in the discriminator of its place.
+    const ContextTrie& scopes = debug_->scopes();
+    for (size_t id = 1; id < scopes.size(); ++id) {
+      const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
+      if (caller == kNoContext || site.discriminator == 0) continue;
+      if (const auto wanted = search.find(scopes.function(caller));
+          wanted != search.end())
+        wanted->second.lines.try_emplace(
+            program::ProbeIndexOf(site.discriminator), site.line);
+    }
+    ASSIGN_OR_RETURN(const program::Probes probes,
+                     program::Probes::Read(*probes_, HostsOf(search), names_));
+    for (const program::Probe& probe : probes.In({0, image_->size()})) {
+      const auto wanted = search.find(probes.records()[probe.record].name);
+      if (wanted == search.end() || wanted->second.lines.contains(probe.index))
+        continue;
+      if (const auto offset =
+              LineAt(probe.address, wanted->first, wanted->second.first_line))
+        wanted->second.lines[probe.index] = *offset;
+    }
+    return absl::OkStatus();
+  }
+
+  // The top-level functions, of those read, that have a copy of any of these.
+  program::ProbeFilter HostsOf(const ProbeSearch& search) const {
     program::ProbeFilter filter;
     const ContextTrie& scopes = debug_->scopes();
     for (size_t i = 1; i < scopes.size(); ++i) {
       ContextId id = ToContextId(i);
-      if (scopes.function(id) != function) continue;
+      if (!search.contains(scopes.function(id))) continue;
       while (scopes.caller(id) != kNoContext) id = scopes.caller(id);
       filter.functions.insert(names_.GuidAt(scopes.function(id)));
     }

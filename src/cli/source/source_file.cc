@@ -18,23 +18,29 @@ std::optional<uint32_t> LineOf(const Declaration& function, uint32_t offset) {
 }
 
 absl::StatusOr<SourceFile> SourceFile::Read(const Declaration& function) {
-  const std::filesystem::path built =
-      std::filesystem::path(function.directory) / function.file;
-  for (const std::string& path : {built.string(), "./" + function.file}) {
+  const std::string built =
+      (std::filesystem::path(function.directory) / function.file)
+          .lexically_normal()
+          .string();
+  std::vector<std::string> paths = {
+      (std::filesystem::path(function.directory) / function.file).string()};
+  for (size_t at = 0; at != std::string::npos; at = built.find('/', at + 1))
+    paths.push_back("./" + built.substr(built[at] == '/' ? at + 1 : at));
+  for (const std::string& path : paths) {
     std::error_code error;
-    if (!std::filesystem::is_regular_file(path, error) || path == "-") continue;
+    if (!std::filesystem::is_regular_file(path, error)) continue;
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
     // These are the ends of lines that compilers know.
     const std::string plain = absl::StrReplaceAll(
         text, {{"\r\n", "\n"}, {"\r", "\n"}, {"\t", "    "}});
-    SourceFile file{path, absl::StrSplit(plain, '\n')};
+    SourceFile file{path, path != paths[0], absl::StrSplit(plain, '\n')};
     for (std::string& line : file.lines)
       absl::StripTrailingAsciiWhitespace(&line);
     return file;
   }
   return absl::NotFoundError(
-      Cat(PrintablePath(built.string()), ": the source is not there, nor as ",
-          PrintablePath(function.file), " in the current directory"));
+      Cat(PrintablePath(built),
+          ": the source is not there, nor under the current directory"));
 }
 
 }  // namespace slimprof::internal::cli

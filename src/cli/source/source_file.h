@@ -15,10 +15,12 @@ namespace slimprof::internal::cli {
 std::optional<uint32_t> LineOf(const Declaration& function, uint32_t offset);
 
 struct SourceFile {
-  // Looks where the compiler found it, and then in the current directory.
+  // Looks where the compiler found it, and then for ever shorter ends of that
+  // path under the current directory.
   static absl::StatusOr<SourceFile> Read(const Declaration& function);
 
   std::string path;
+  bool has_moved;
   std::vector<std::string> lines;  // Without their ends. Tabs are blanks.
 };
 

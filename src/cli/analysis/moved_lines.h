@@ -1,0 +1,34 @@
+// Tells whether an edit has moved the lines of a function since it was sampled.
+//
+// A profile has no checksum of lines, and another build of the same source
+// leaves a line without code here and there. So this looks for what only an
+// edit does: it moves all the lines that follow it, by one distance.
+#ifndef SLIMPROF_CLI_ANALYSIS_MOVED_LINES_H_
+#define SLIMPROF_CLI_ANALYSIS_MOVED_LINES_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "cli/source/binary.h"
+
+namespace slimprof::internal::cli {
+
+// A larger offset is of a line above its function, or of code without a line.
+inline constexpr uint32_t kLastForwardOffset = 0x7fff;
+
+// Each list is in ascending order, and has no repeats.
+struct FunctionLayout {
+  std::span<const uint16_t> lines = {};
+  std::span<const Binary::InlinedCall> calls = {};
+};
+
+// `then` is from the profile, with lines from 1 to kLastForwardOffset, and has
+// calls that were not inlined too. `has_end` tells whether the function now has
+// code of its own: an inlined copy may have none for its last lines.
+std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
+                                       bool has_end);
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_CLI_ANALYSIS_MOVED_LINES_H_
