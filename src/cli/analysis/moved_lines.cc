@@ -1,6 +1,7 @@
 #include "cli/analysis/moved_lines.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace slimprof::internal::cli {
 namespace {
@@ -51,16 +52,16 @@ std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
   size_t seen = 0;
   size_t empty = 0;
   bool fits_if_shifted = growth != 0;
-  for (auto line = then.lines.rbegin(); line != then.lines.rend(); ++line) {
+  for (const uint16_t line : std::views::reverse(then.lines)) {
     ++seen;
-    fits_if_shifted = fits_if_shifted && Has(now.lines, *line + growth);
-    if (Has(now.lines, *line)) continue;
+    fits_if_shifted = fits_if_shifted && Has(now.lines, line + growth);
+    if (Has(now.lines, line)) continue;
     ++empty;
     const bool leads_to_call =
-        moved_call && first == moved_call && *line < *moved_call;
-    if (*line > last || leads_to_call || (empty >= 2 && 3 * empty >= seen) ||
+        moved_call && first == moved_call && line < *moved_call;
+    if (line > last || leads_to_call || (empty >= 2 && 3 * empty >= seen) ||
         (fits_if_shifted && seen >= 2))
-      first = std::min<uint32_t>(first.value_or(*line), *line);
+      first = std::min<uint32_t>(first.value_or(line), line);
   }
   return first;
 }

@@ -176,7 +176,7 @@ class Check final : public InstrCommand {
     if ((baseline.properties().flags & instr::kContextSensitive) != 0) {
       const ShareChanges cs = ChangesBetween(baseline, sum, /*cs=*/true);
       if (cs.old_total != 0) {
-        const absl::Status status = gates_.CheckDrift(path, cs);
+        absl::Status status = gates_.CheckDrift(path, cs);
         if (!status.ok())
           return FailedPrecondition(status.message(),
                                     ", in the context-sensitive records");

@@ -6,6 +6,8 @@
 #include "base/errors.h"
 #include "cli/framework/demangle.h"
 #include "cli/source/binary.h"
+#include "cli/source/code_pieces.h"
+#include "cli/source/probe_placer.h"
 #include "program/probes.h"
 
 namespace slimprof::internal::cli {
@@ -140,12 +142,14 @@ class ElfBinary final : public Binary {
 
   std::vector<ProbeLines> LinesOfProbes(
       std::span<const NameId> functions) override {
-    ProbeSearch search;
+    ProbePlacer::Functions search;
     for (const NameId function : functions) {
       if (const auto start = DeclarationOf(function))
         search[OriginalOf(function)].first_line = start->line;
     }
-    if (probes_ && !search.empty()) status_.Update(FindProbes(search));
+    if (probes_ && !search.empty())
+      status_.Update(ProbePlacer{*image_, *debug_, names_, pieces_}.Place(
+          *probes_, search));
     IndexNewNames();
     std::vector<ProbeLines> lines;
     for (const NameId function : functions)
@@ -174,17 +178,6 @@ class ElfBinary final : public Binary {
     std::vector<uint16_t> lines = {};
     std::vector<InlinedCall> calls = {};
   };
-  struct Piece {
-    Address end;
-    DebugInfo::SubprogramId subprogram;
-    NameId function;
-  };
-
-  struct Probed {
-    uint32_t first_line = 0;
-    ProbeLines lines;
-  };
-  using ProbeSearch = absl::flat_hash_map<NameId, Probed>;
 
   absl::Status AddSymbol(const program::CodeSymbol& symbol) {
     // ARM marks code and data with symbols such as "$t".
@@ -257,7 +250,7 @@ class ElfBinary final : public Binary {
   }
 
   absl::Status ReadUnit(DebugInfo::UnitId unit) {
-    std::vector<std::pair<Address, Piece>> pieces;
+    std::vector<std::pair<Address, CodePiece>> pieces;
     has_first_lines_ = has_first_lines_ == true;
     absl::Status status = debug_->ReadUnit(
         unit, [&](NameId name, DebugInfo::SubprogramId id, AddressRange range) {
@@ -269,6 +262,7 @@ class ElfBinary final : public Binary {
     for (size_t i = 0; i < pieces.size() && status.ok(); ++i)
       status = ReadLines(pieces[i].first, pieces[i].second);
     if (probes_) pieces_.insert(pieces.begin(), pieces.end());
+    IndexNewNames();  // A failure may have left some.
     return status;
   }
 
@@ -289,12 +283,12 @@ class ElfBinary final : public Binary {
     return aliases;
   }
 
-  absl::Status ReadLines(Address address, Piece piece) {
+  absl::Status ReadLines(Address address, CodePiece piece) {
     const std::vector<NameId> aliases = AliasesOf(piece.function, address);
     for (const NameId alias : aliases) debug_->Declare(alias, piece.subprogram);
     const ContextTrie& scopes = debug_->scopes();
     for (ContextId last_scope = kNoContext; address < piece.end;
-         address = NextPlace(piece, address)) {
+         address = NextPlace(*debug_, piece, address)) {
       ASSIGN_OR_RETURN(program::Place place,
                        debug_->PlaceOf(piece.subprogram, address));
       IndexNewNames();
@@ -305,19 +299,10 @@ class ElfBinary final : public Binary {
         if (scopes.caller(place.scope) == kNoContext) {
           for (const NameId alias : aliases) AddLine(alias, place.where);
         }
-        place = CallOf(place);
+        place = CallOf(*debug_, place);
       } while (has_entered && place.scope != kNoContext);
     }
     return absl::OkStatus();
-  }
-
-  Address NextPlace(Piece piece, Address address) const {
-    return std::max(address + 1, debug_->EndOfPlace(piece.subprogram, address));
-  }
-
-  program::Place CallOf(program::Place inlined) const {
-    return {debug_->scopes().caller(inlined.scope),
-            debug_->scopes().call_site(inlined.scope)};
   }
 
   void AddLine(NameId function, LineLocation where) {
@@ -327,70 +312,6 @@ class ElfBinary final : public Binary {
       lines.push_back(static_cast<uint16_t>(where.line));
   }
 
-  absl::Status FindProbes(ProbeSearch& search) {
-    // The probe of an inlined call lives on in the discriminator of its place.
-    const ContextTrie& scopes = debug_->scopes();
-    for (size_t id = 1; id < scopes.size(); ++id) {
-      const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
-      if (caller == kNoContext || site.discriminator == 0) continue;
-      if (const auto wanted = search.find(scopes.function(caller));
-          wanted != search.end())
-        wanted->second.lines.try_emplace(
-            program::ProbeIndexOf(site.discriminator), site.line);
-    }
-    ASSIGN_OR_RETURN(const program::Probes probes,
-                     program::Probes::Read(*probes_, HostsOf(search), names_));
-    for (const program::Probe& probe : probes.In({0, image_->size()})) {
-      const auto wanted = search.find(probes.records()[probe.record].name);
-      if (wanted == search.end() || wanted->second.lines.contains(probe.index))
-        continue;
-      if (const auto offset =
-              LineAt(probe.address, wanted->first, wanted->second.first_line))
-        wanted->second.lines[probe.index] = *offset;
-    }
-    return absl::OkStatus();
-  }
-
-  // The top-level functions, of those read, that have a copy of any of these.
-  program::ProbeFilter HostsOf(const ProbeSearch& search) const {
-    program::ProbeFilter filter;
-    const ContextTrie& scopes = debug_->scopes();
-    for (size_t i = 1; i < scopes.size(); ++i) {
-      ContextId id = ToContextId(i);
-      if (!search.contains(scopes.function(id))) continue;
-      while (scopes.caller(id) != kNoContext) id = scopes.caller(id);
-      filter.functions.insert(names_.GuidAt(scopes.function(id)));
-    }
-    for (size_t i = 0; i < facts_.size(); ++i) {
-      const Guid original = names_.GuidAt(OriginalOf(ToNameId(i)));
-      if (facts_[i].address != program::kOutside &&
-          filter.functions.contains(original))
-        filter.symbols[names_.GuidAt(ToNameId(i))] =
-            image_->base() + facts_[i].address;
-    }
-    return filter;
-  }
-
-  // The offset in `function` of the code at `address`, or of its inlined call.
-  // Code that the compiler has given no line takes that of the code after it.
-  std::optional<uint32_t> LineAt(Address address, NameId function,
-                                 uint32_t first_line) {
-    const auto after = pieces_.upper_bound(address);
-    if (after == pieces_.begin()) return std::nullopt;
-    const Piece piece = std::prev(after)->second;
-    for (; address < piece.end; address = NextPlace(piece, address)) {
-      program::Place place =
-          debug_->PlaceOf(piece.subprogram, address).value_or(program::Place());
-      while (place.scope != kNoContext &&
-             debug_->scopes().function(place.scope) != function)
-        place = CallOf(place);
-      if (place.scope == kNoContext) break;
-      if (((first_line + place.where.line) & kMaxLineOffset) != 0)
-        return place.where.line;
-    }
-    return std::nullopt;
-  }
-
   std::unique_ptr<program::Image> image_;
   NamePool names_;
   std::unique_ptr<DebugInfo> debug_;
@@ -398,7 +319,7 @@ class ElfBinary final : public Binary {
   absl::Status status_;
   std::vector<Facts> facts_;  // By name.
   absl::flat_hash_map<Guid, NameId> by_stem_;
-  std::map<Address, Piece> pieces_;  // Kept only with probes.
+  std::map<Address, CodePiece> pieces_;  // Kept only with probes.
   DebugInfo::UnitId next_unit_ = 0;
   bool has_read_all_ = false;
   std::optional<bool> has_first_lines_;  // In the units that have been read.
