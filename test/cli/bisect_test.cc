@@ -128,7 +128,7 @@ TEST_F(Bisect, APauseSaysWhatIsKnownAndResumesWithoutTheLimit) {
   WriteJudge("f6");
   // Both ends, then the first four functions, which pass.
   const ProgramResult paused = RunJudge({"--state=s", "--max-steps=3"});
-  EXPECT_EQ(paused.status, 0);
+  EXPECT_EQ(paused.status, 1);
   EXPECT_EQ(paused.out,
             "8 functions differ; paused after 3 steps.\nThe next culprit is "
             "one of these 4 functions:\n  f5\n  f6\n  f7\n  f8\nThe search is "
@@ -143,6 +143,23 @@ TEST_F(Bisect, APauseSaysWhatIsKnownAndResumesWithoutTheLimit) {
   const ProgramResult rest = RunJudge({"--state=s"});
   EXPECT_TRUE(Holds(rest.err, "Resuming after 5 steps"));
   EXPECT_TRUE(Blames(rest, "f6"));
+}
+
+TEST_F(Bisect, OnlyAFinishedSearchSucceeds) {
+  WriteFew();
+  WriteJudge("f6");
+  // Neither of these pauses has a verdict to keep in a state file.
+  EXPECT_EQ(RunJudge({"--max-steps=0"}).status, 1);
+  RunJudge({"--max-steps=6"});
+  WriteJudge("f3");
+  const ProgramResult contradicted = RunJudge({"--max-steps=1"});
+  EXPECT_TRUE(Holds(contradicted.err, "starts over"));
+  EXPECT_EQ(contradicted.status, 1);
+  EXPECT_TRUE(contradicted.out.ends_with("The search is not finished.\n"));
+
+  const ProgramResult finished = RunJudge({"--max-steps=99"});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_TRUE(Blames(finished, "f3"));
 }
 
 TEST_F(Bisect, AnEditOfTheTestDuringAPauseStartsTheSearchOver) {

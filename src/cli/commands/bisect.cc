@@ -41,7 +41,7 @@ class BisectCommand final : public WritingCommand {
     flags.Add("state=FILE", &state_path_,
               "Where verdicts are kept (default: slimprof-bisect-ID)");
     flags.Add("max-steps=N", &runs_left_,
-              "Pause after N runs, and say what is known");
+              "Pause after N runs, say what is known, and exit with 1");
     DefineFormatFlags(flags);
   }
 
@@ -93,7 +93,9 @@ class BisectCommand final : public WritingCommand {
       RETURN_IF_ERROR(
           journal.Save(journal.verdicts(), progress_.confirmations));
       PrintProgress(out);
-      return out.Commit();
+      RETURN_IF_ERROR(out.Commit());
+      // Or a script would take the suspects for the causes.
+      return result.status();
     }
     RETURN_IF_ERROR(result.status());
     Print(out, *result);
@@ -164,7 +166,9 @@ class BisectCommand final : public WritingCommand {
   absl::StatusOr<Verdict> Step(const CandidateFiles& candidates,
                                const Profile& candidate, size_t from_bad) {
     paused_ = runs_left_ == 0U;
-    if (paused_) return absl::CancelledError("--max-steps is reached");
+    if (paused_)
+      return absl::CancelledError(
+          "--max-steps is reached before the search has finished");
     if (runs_left_) --*runs_left_;
     ASSIGN_OR_RETURN(const std::string path, Put(candidates, candidate));
     const absl::Cleanup remove = [&path] {
