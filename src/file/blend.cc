@@ -12,6 +12,8 @@ namespace {
 // Leaves room for rounding, and for entries that a late rename joins.
 constexpr uint64_t kMostUnits = uint64_t{1} << 62U;
 constexpr Factor kHalf{1, 2};
+// Makes one unit of any number but 0.
+constexpr Factor kNoShare{1, kMaxCount};
 
 }  // namespace
 
@@ -30,8 +32,12 @@ std::optional<Blend> Blend::IfNeeded(std::span<const WeightedFile> inputs,
 }
 
 Factor Blend::Admit(Factor weight, InputSize size) {
+  const bool is_first = normalize_ && size.samples != 0 && !weights_;
+  if (is_first) {
+    first_samples_ = size.samples;
+    largest_ = 1;
+  }
   if (normalize_ && size.samples != 0) {
-    if (!weights_) first_samples_ = size.samples;
     const Factor weighted = weight * Factor::Of(size.samples, first_samples_);
     sizes_ = weights_ ? sizes_ + weighted : weighted;
     weights_ = weights_ ? *weights_ + weight : weight;
@@ -49,13 +55,13 @@ Factor Blend::Admit(Factor weight, InputSize size) {
     units_ = std::max(half, fewest);
   }
   largest_ += added();
-  return units_ / before;
+  return is_first ? kNoShare : units_ / before;
 }
 
 Factor Blend::ToUnits(Factor weight, InputSize size) const {
-  if (normalize_ && size.samples != 0)
-    weight = weight * Factor::Of(first_samples_, size.samples);
-  return weight * units_;
+  if (!weights_) return weight * units_;
+  if (size.samples == 0) return kNoShare;
+  return weight * Factor::Of(first_samples_, size.samples) * units_;
 }
 
 std::optional<std::string> Blend::WarningFor(std::string_view path,

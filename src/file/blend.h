@@ -12,6 +12,10 @@
 // normalising. With the largest size in place of the mean, a profile that is
 // merged into itself every night would grow exponentially, and with the
 // smallest, one short run would round the detail of all others away.
+//
+// An input without samples may still have totals, head counts and targets. No
+// factor brings it to the common size, so beside inputs with samples each of
+// its numbers is one unit.
 #ifndef SLIMPROF_FILE_BLEND_H_
 #define SLIMPROF_FILE_BLEND_H_
 

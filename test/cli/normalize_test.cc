@@ -1,5 +1,6 @@
 // Fractional weights and --normalize, on sample profiles.
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -103,6 +104,18 @@ TEST_F(Normalize, EmptyAndUnreadableInputsTakeNoShare) {
   EXPECT_TRUE(Holds(result.err, "empty: it has no counts to normalize"));
   EXPECT_TRUE(Fails({"merge", "--normalize", "a", "bad"}, "bad:3"));
   EXPECT_EQ(Text({"--normalize", "zero"}), Line("z", 0));
+}
+
+TEST_F(Normalize, TheTotalsOfAnInputWithoutSamplesTakeNoShareInAnyOrder) {
+  Write("a", Line("f", 30));
+  Write("b", Line("f", 10));
+  const std::string totals = "g:700:5\nf:100:0\n";
+  Write("totals", totals);
+  Words inputs = {"a", "b", "totals"};
+  do {
+    EXPECT_EQ(Text(Words{"--normalize"} + inputs), Line("f", 40) + "g:1:1\n");
+  } while (std::ranges::next_permutation(inputs).found);
+  EXPECT_EQ(Text({"--normalize", "totals"}), totals);
 }
 
 TEST_F(Normalize, OnlyWhatPassesSixtyFourBitsSaturates) {

@@ -42,6 +42,15 @@ TEST_F(Normalizing, CountersAndValuesGetTheMeanSize) {
                     "zero: it has no counts to normalize"));
 }
 
+TEST_F(Normalizing, TheValuesOfAnInputWithoutCountsTakeNoShareInAnyOrder) {
+  WriteWords("a", ":ir g 2 1 30");
+  WriteWords("b", ":ir g 2 1 10");
+  WriteWords("values", ":ir f 1 1 0 1 0 1 1 g:90");
+  const std::string expected = ":ir f 1 1 0 1 0 1 1 g:1 g 2 1 40";
+  EXPECT_EQ(Brief({"--normalize", "values", "a", "b"}), expected);
+  EXPECT_EQ(Brief({"--normalize", "b", "a", "values"}), expected);
+}
+
 TEST_F(Normalizing, PseudoCountsAreNeitherScaledNorCounted) {
   WriteWords("a", ":ir f 1 1 30 hot 2 1 18446744073709551615");
   WriteWords("b", ":ir g 3 1 10 warm 4 1 18446744073709551614");
