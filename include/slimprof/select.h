@@ -44,7 +44,8 @@ struct Selection {
 // context-sensitive profile it takes every context that ends in a selected
 // function, and every context that extends one of those. Flags, summary and
 // symbol list are those of all of `from`, but for one thing: a name that
-// only the other functions mention leaves the list, since it did run.
+// only the other functions mention leaves the list, since it did run. If no
+// name is left, the list holds "<none>".
 absl::StatusOr<Profile> SelectFunctions(const Profile& from,
                                         const Selection& selection,
                                         Backend backend);

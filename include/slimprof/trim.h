@@ -1,7 +1,8 @@
 // Makes a smaller profile from a larger one, in the same backend.
 //
 // A name that the result does not mention leaves its symbol list, or a compiler
-// would take that function for never run.
+// would take that function for never run. A list that loses its last name holds
+// "<none>", since clang inlines by other rules without a list.
 
 #ifndef SLIMPROF_TRIM_H_
 #define SLIMPROF_TRIM_H_

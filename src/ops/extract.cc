@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <memory>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
-#include "names/name_pool.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"
@@ -105,15 +103,6 @@ std::vector<std::string> Spellings(std::span<const std::string> functions,
   return spellings;
 }
 
-// Clang inlines by other rules if there is a symbol list, and an empty one is
-// none. So a list that would end up empty gets a name that no function has.
-absl::StatusOr<SymbolList> NeverEmpty(SymbolList symbols) {
-  if (symbols != nullptr) return symbols;
-  const auto placeholder = std::make_shared<NamePool>();
-  RETURN_IF_ERROR(placeholder->Intern("<none>").status());
-  return UniteSymbols(nullptr, placeholder);
-}
-
 SymbolList OnlyOf(const SymbolList& symbols,
                   const std::vector<std::string>& names) {
   absl::flat_hash_set<Guid> wanted;
@@ -148,12 +137,10 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
                    extract.summary
                        ? *extract.summary
                        : whole.GetSummary({.threads = options.threads}));
-  if (SymbolList& symbols = data.properties.symbols; symbols != nullptr) {
-    if (extract.cut_symbols) symbols = OnlyOf(symbols, spellings);
-    ASSIGN_OR_RETURN(
-        symbols, NeverEmpty(SymbolsOfPart(symbols, source->names(),
-                                          data.functions->names(), mentioned)));
-  }
+  SymbolList& symbols = data.properties.symbols;
+  if (extract.cut_symbols) symbols = OnlyOf(symbols, spellings);
+  symbols = SymbolsOfPart(symbols, source->names(), data.functions->names(),
+                          mentioned);
   ASSIGN_OR_RETURN(const Profile part,
                    MakeProfile(std::move(data), ArenaBackend()));
   options.format = Format::kExtendedBinary;

@@ -146,15 +146,17 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   // All of it is decoded before `into` changes.
   ASSIGN_OR_RETURN(const Profile added, Copy(from, chosen, into.backend()));
   const auto& storage = ProfileAccess::StateOf(added).storage;
-  // The list gets back the names that the part now mentions again.
+  // The list gets back the names that the part now mentions again, unless it
+  // was dropped.
   ProfileData data = DataOf(into);
-  ASSIGN_OR_RETURN(
-      data.properties.symbols,
-      UniteSymbols(
-          data.properties.symbols,
-          FilterSymbols(DataOf(added).properties.symbols, [&](NameRef symbol) {
-            return storage->names().Find(symbol).has_value();
-          })));
+  if (SymbolList& symbols = data.properties.symbols;
+      symbols != nullptr || into.size() == 0) {
+    const SymbolList mentioned =
+        FilterSymbols(DataOf(added).properties.symbols, [&](NameRef symbol) {
+          return storage->names().Find(symbol).has_value();
+        });
+    ASSIGN_OR_RETURN(symbols, JoinSymbolsOfParts(symbols, mentioned));
+  }
   if (!data.properties.summary) {
     data.properties.summary = DataOf(added).properties.summary;
     data.properties.known_part = DataOf(added).properties.known_part;

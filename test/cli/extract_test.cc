@@ -110,6 +110,32 @@ TEST_F(ExtractForClang, KeepsASymbolListEvenIfNoNameIsLeft) {
   EXPECT_NE(Compile("part", "m.cc"), expected);
 }
 
+TEST_F(ExtractForClang, EveryOtherCutKeepsASymbolListToo) {
+  AddModule("m", kSource);
+  Write("text", std::string(kNestedProfile) +
+                    "hottest:4000000000:1\n 1: 4000000000\nfaint:1:1\n 1: 1\n");
+  Out({"merge", "text", "--prof-sym-list", Write("symbols", "faint\n"), "-o",
+       "whole"});
+  const std::string limit =
+      "--output-size-limit=" + std::to_string(ReadFile("whole").size() - 1);
+  Write("other", "idle\n");
+  for (const Words& cut :
+       {Words{"trim", "--remove=faint"}, Words{"trim", limit},
+        Words{"merge", limit}, Words{"merge", "--no-function=faint"}}) {
+    SCOPED_TRACE(cut.back());
+    Out(cut + Words{"whole", "-o", "part"});
+    EXPECT_EQ(Symbols("part"), "<none>\n");
+    // A name that the module lacks makes a list, and says nothing else.
+    Out({"merge", "part", "--drop-profile-symbol-list", "--prof-sym-list=other",
+         "-o", "listed"});
+    EXPECT_TRUE(SameBytes(Compile("part", "m.cc"), Compile("listed", "m.cc")));
+  }
+  Out({"merge", "whole", "--no-function=faint", "--drop-profile-symbol-list",
+       "-o", "bare"});
+  EXPECT_EQ(Symbols("bare"), "");
+  EXPECT_NE(Compile("bare", "m.cc"), Compile("part", "m.cc"));
+}
+
 TEST_F(ExtractForClang, RemappingNeedsTheOldNames) {
   AddModule("m", kSource);
   Out({"merge", Write("text", kNestedProfile), "-o", "whole", "-r",

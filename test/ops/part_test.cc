@@ -104,6 +104,46 @@ TEST_P(Part, ListsOnlyNamesThatItMentionsOrThatNeverRan) {
   EXPECT_TRUE(selection.HasSymbol("idle"));
 }
 
+TEST_P(Part, NeverLosesTheListWithItsLastName) {
+  Profile whole = Parse(kWhole, GetParam());
+  ASSERT_OK(whole.AddSymbols({"drip"}));
+  const auto lists_only = [](const Profile& profile, std::string_view name) {
+    const Profile file = Reread(profile, ArenaBackend());
+    return file.symbol_count() == 1 && file.HasSymbol(name);
+  };
+  EXPECT_TRUE(
+      lists_only(Value(TrimProfile(whole, {.top = 1})).profile, "<none>"));
+
+  std::vector<std::string> names = {"stir"};
+  Profile part = Value(SelectFunctions(whole, {names}, GetParam()));
+  EXPECT_TRUE(lists_only(part, "<none>"));
+  for (const auto& [more, listed] :
+       {std::pair("sift", "<none>"), std::pair("drip", "drip")}) {
+    names = {more};
+    ASSERT_OK(SelectMoreFunctions(whole, {names}, part));
+    EXPECT_TRUE(lists_only(part, listed));
+  }
+
+  Profile bare = Value(SelectFunctions(whole, {names}, GetParam()));
+  bare.ClearSymbols();
+  names = {"stir"};
+  ASSERT_OK(SelectMoreFunctions(whole, {names}, bare));
+  EXPECT_EQ(bare.symbol_count(), 0);
+
+  const std::vector<MergeInput> inputs = {
+      {.name = "whole", .open = [&](const ReadOptions&) {
+         return whole.ConvertTo(GetParam());
+       }}};
+  const auto renamed = [&](NameRef to) {
+    return Value(MergeProfiles(
+        inputs, GetParam(), {.rename = [to](std::string_view name) {
+          return name == "drip" ? std::optional(to) : std::nullopt;
+        }}));
+  };
+  EXPECT_TRUE(lists_only(renamed("drop"), "drop"));
+  EXPECT_TRUE(lists_only(renamed(GuidOf("drop")), "<none>"));
+}
+
 INSTANTIATE_TEST_SUITE_P(All, Part, testing::ValuesIn(Backends()), BackendName);
 
 TEST(Edits, KeepTheSummaryOfASelectionButNotThatOfAWhole) {

@@ -1,5 +1,6 @@
 #include "storage/profile/symbol_list.h"
 
+#include <string_view>
 #include <vector>
 
 #include "base/errors.h"
@@ -8,10 +9,20 @@
 #include "names/packed_names.h"
 
 namespace slimprof::internal {
+namespace {
+
+constexpr std::string_view kPlaceholder = "<none>";
+
+bool HasRealNames(const SymbolList& symbols) {
+  return symbols != nullptr &&
+         (symbols->size() != 1 || !symbols->Find(kPlaceholder));
+}
+
+}  // namespace
 
 SymbolList FilterSymbols(const SymbolList& symbols,
                          absl::FunctionRef<bool(NameRef)> keep) {
-  if (symbols == nullptr) return nullptr;
+  if (!HasRealNames(symbols)) return symbols;
   PackedNames::Builder kept;
   std::vector<Guid> guids;
   for (const auto [id, symbol] : NameReader(*symbols)) {
@@ -22,14 +33,14 @@ SymbolList FilterSymbols(const SymbolList& symbols,
       guids.push_back(symbol.guid());
     }
   }
-  return kept.text_count() == 0 && guids.empty()
-             ? nullptr
-             : kept.Finish(std::move(guids));
+  if (kept.text_count() == 0 && guids.empty()) kept.Add(kPlaceholder);
+  return kept.Finish(std::move(guids));
 }
 
 absl::StatusOr<SymbolList> RenameSymbols(
     const SymbolList& symbols,
     absl::FunctionRef<std::optional<NameRef>(NameRef)> rename) {
+  if (!HasRealNames(symbols)) return symbols;
   const auto renamed = std::make_shared<NamePool>();
   absl::Status status;
   SymbolList others = FilterSymbols(symbols, [&](NameRef old) {
@@ -40,7 +51,7 @@ absl::StatusOr<SymbolList> RenameSymbols(
   });
   RETURN_IF_ERROR(status);
   if (renamed->size() == 0) return others;
-  return UniteSymbols(others, renamed);
+  return JoinSymbolsOfParts(others, renamed);
 }
 
 absl::StatusOr<SymbolList> UniteSymbols(const SymbolList& a,
@@ -50,6 +61,12 @@ absl::StatusOr<SymbolList> UniteSymbols(const SymbolList& a,
   if (a != nullptr) lists.push_back(a);
   ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(lists));
   return merged.names;
+}
+
+absl::StatusOr<SymbolList> JoinSymbolsOfParts(const SymbolList& a,
+                                              const SymbolList& b) {
+  if (a != nullptr && !HasRealNames(b)) return a;
+  return UniteSymbols(HasRealNames(a) ? a : nullptr, b);
 }
 
 SymbolList SymbolsOfPart(const SymbolList& symbols, const NameTable& whole,

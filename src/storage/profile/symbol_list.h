@@ -2,8 +2,11 @@
 //
 // A compiler takes a function for never run if the list has its name and the
 // profile does not mention it. So a name that a profile ceases to mention must
-// leave the list. A list is null if it is empty. It has GUIDs only if a file
-// did.
+// leave the list. A list has GUIDs only if a file did.
+//
+// Null is no list. Clang inlines by other rules then, and a file cannot tell an
+// empty list from none. So an edit that would leave no name leaves "<none>",
+// which no function is called.
 #ifndef SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_
 #define SLIMPROF_STORAGE_PROFILE_SYMBOL_LIST_H_
 
@@ -31,6 +34,10 @@ absl::StatusOr<SymbolList> RenameSymbols(
 
 absl::StatusOr<SymbolList> UniteSymbols(const SymbolList& a,
                                         const SymbolList& b);
+
+// The same, but "<none>" gives way to real names.
+absl::StatusOr<SymbolList> JoinSymbolsOfParts(const SymbolList& a,
+                                              const SymbolList& b);
 
 // The list for a part of a profile: without the names that only `whole` has.
 SymbolList SymbolsOfPart(const SymbolList& symbols, const NameTable& whole,
