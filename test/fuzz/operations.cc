@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <random>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -348,8 +349,10 @@ class Operations {
 
   void Compare() {
     size_t visited = 0;
-    const auto visit = [&visited](const FunctionOverlap& function) {
+    std::multiset<std::string> one_sided;
+    const auto visit = [&](const FunctionOverlap& function) {
       ++visited;
+      if (function.in_base != function.in_test) one_sided.insert(function.name);
       INVARIANT(IsShare(function.base_share) && IsShare(function.test_share));
       INVARIANT(IsShare(function.samples.similarity));
     };
@@ -375,8 +378,21 @@ class Operations {
     Must(back.status());
     INVARIANT(std::abs(back->overlap.samples.similarity - samples.similarity) <
               1e-4);
-    INVARIANT(back->appeared.size() + back->vanished.size() ==
+    INVARIANT(one_sided.size() ==
               overlap->functions.either - overlap->functions.both);
+    for (const auto* list : {&back->appeared, &back->vanished}) {
+      for (const FunctionOverlap& function : *list)
+        INVARIANT(!one_sided.extract(function.name).empty());
+    }
+    // These also have functions whose entry on one side is without samples.
+    for (const auto* list : {&back->now_inlined, &back->no_longer_inlined}) {
+      for (const FunctionOverlap& function : *list) {
+        INVARIANT((function.in_base ? function.samples.test
+                                    : function.samples.base) != 0);
+        static_cast<void>(one_sided.extract(function.name));
+      }
+    }
+    INVARIANT(one_sided.empty());
     const ProfileDiff same = Must(DiffProfiles(a_, a_));
     INVARIANT(same.hotter.empty() && same.colder.empty());
     INVARIANT(samples.base == 0 || same.overlap.samples.similarity == 1);

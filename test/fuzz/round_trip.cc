@@ -66,7 +66,13 @@ std::string CompareSymbols(const Profile& before, const Profile& after) {
     return all;
   };
   std::set<Guid> lost = guids(before);
-  for (const Guid symbol : guids(after)) {
+  std::set<Guid> kept = guids(after);
+  if (kept.empty() != lost.empty()) return "the list came or went";
+  // That stands in for a list that has lost all its names.
+  if (const Guid none = GuidOf("<none>");
+      kept.size() == 1 && !lost.contains(none))
+    kept.erase(none);
+  for (const Guid symbol : kept) {
     if (lost.erase(symbol) == 0) return "a symbol was added";
   }
   for (const Guid symbol : lost) {
