@@ -14,6 +14,9 @@ namespace slimprof::internal {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+inline constexpr const char* kBareReturn =
+    "a bare carriage return (CR); lines must end in LF or CRLF";
+
 inline std::string_view SkipByteOrderMark(std::string_view text) {
   return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size()
                                                       : 0);

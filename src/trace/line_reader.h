@@ -6,12 +6,10 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "file/lists.h"
 #include "trace/trace_stream.h"
 
 namespace slimprof::internal::trace {
-
-inline constexpr const char* kBareReturn =
-    "a bare carriage return (CR); lines must end in LF or CRLF";
 
 // The lines of a stream, one at a time.
 class LineReader {

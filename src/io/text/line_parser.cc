@@ -19,6 +19,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
+#include "file/lists.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
 #include "storage/profile/union_source.h"
@@ -54,7 +55,7 @@ absl::Status TextError(const Input& input, std::string_view line,
   if (line.find('\0') != kNone) {
     hidden = "a NUL byte in text: ";
   } else if (line.find('\r') != kNone) {
-    hidden = "a bare carriage return (CR); lines must end in LF or CRLF: ";
+    hidden = Cat(kBareReturn, ": ");
   } else if (SkipSpaces(line).starts_with('\t')) {
     hidden = "tab indentation; only spaces indent: ";
   }
