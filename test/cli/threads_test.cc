@@ -72,6 +72,7 @@ class ConcurrentCommands : public CliTest {
                             {"info", bad},
                             {"top", bad},
                             {"check", bad},
+                            {"check", good, "--baseline", bad},
                             {"diff", bad, good},
                             {"trim", "--drop-targets", bad},
                             {"extract", "--functions-from=functions", bad},
@@ -191,6 +192,7 @@ TEST_P(ConcurrentKinds, Report) {
   ExpectOneResult({"check", "a.txt", "--json"});
   ExpectOneResult({"top", "a.ext", "--json", "-n=0", "--by=own", "--inlined"});
   ExpectOneResult({"top", "b.ext", "--folded"});
+  ExpectOneResult({"peek", "a.ext", "f4", "--json", "-n=0"});
 }
 
 TEST_P(ConcurrentKinds, Cut) {
