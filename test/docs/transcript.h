@@ -8,8 +8,8 @@
 //   decimals vary   Numbers with a point, such as times, are not compared, and
 //                   nor are the widths of columns.
 //   output varies   No number is, and the lines may be in any order, among
-//   others. file NAME       The block is saved, as an executable, for the
-//   commands.
+//                   others.
+//   file NAME       The block is saved, as an executable, for the commands.
 #ifndef SLIMPROF_TEST_DOCS_TRANSCRIPT_H_
 #define SLIMPROF_TEST_DOCS_TRANSCRIPT_H_
 
