@@ -93,9 +93,11 @@ struct Compared {
 // Compares one function after another, on one thread.
 class Comparer {
  public:
-  // With `copies`, it adds up each side's inlined copies in a copy of that.
-  explicit Comparer(const std::optional<Tally>& copies)
-      : copies_{copies, copies} {}
+  // Each side fills a copy of `empty`, if there is one.
+  explicit Comparer(const std::optional<Tally>& empty) {
+    if (empty) tallies_.assign(2, *empty);
+  }
+
   absl::StatusOr<Compared> Compare(const UnionSource& both, size_t function,
                                    Thresholds thresholds) {
     thresholds_ = thresholds;
@@ -106,7 +108,7 @@ class Comparer {
       ASSIGN_OR_RETURN(result.present[side],
                        both.DecodeInput(function, side, tree));
       if (!result.present[side]) continue;
-      if (copies_[side]) copies_[side]->Add(function, tree);
+      if (!tallies_.empty()) tallies_[side].Add(function, tree);
       blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
       result.hot[side] = blocks[side].max >= thresholds[side];
     }
@@ -131,14 +133,14 @@ class Comparer {
          {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both,
           &SetOverlap::either})
       hot_blocks_.*field += other.hot_blocks_.*field;
-    for (size_t side = 0; side < 2; ++side) {
-      if (copies_[side]) copies_[side]->Add(*other.copies_[side]);
-    }
+    for (size_t side = 0; side < tallies_.size(); ++side)
+      tallies_[side].Add(other.tallies_[side]);
   }
   const SetOverlap& hot_blocks() const { return hot_blocks_; }
   WideSum InlinedSamples(size_t side, NameId name) const {
-    return copies_[side] ? copies_[side]->Of(name).copies.value() : 0;
+    return tallies_.empty() ? 0 : tallies_[side].Of(name).copies.value();
   }
+  std::vector<Tally> TakeTallies() { return std::move(tallies_); }
 
  private:
   // These return how far apart the two shares of the function are.
@@ -208,7 +210,7 @@ class Comparer {
   Sums sums_;
   std::array<double, 2> divisors_ = {};
   SetOverlap hot_blocks_;
-  std::array<std::optional<Tally>, 2> copies_;
+  std::vector<Tally> tallies_;
 };
 
 absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
@@ -265,11 +267,18 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
   overlap.samples = all.ToOverlap(1 - similarity < kEpsilon ? 1 : similarity);
 }
 
-// With `count_copies`, a side that has samples of a function only in inlined
-// copies lacks it in the row that is visited, and has those samples there.
-absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
-                                const CompareOptions& options,
-                                bool count_copies) {
+enum class Tallies : uint8_t {
+  kNone,
+  // A side that has samples of a function only in inlined copies lacks it in
+  // the row that is visited, and has those samples there.
+  kCopies,
+  kOwnLines,
+};
+
+absl::StatusOr<TalliedComparison> Compare(const Profile& base,
+                                          const Profile& test,
+                                          const CompareOptions& options,
+                                          Tallies tallies) {
   ASSIGN_OR_RETURN(const auto both, SideBySide(base, test));
   Thresholds thresholds;
   ASSIGN_OR_RETURN(thresholds[0], HotThreshold(base, options));
@@ -277,10 +286,13 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
 
   std::vector<Compared> functions(both->size());
   const Work work = WorkOn(*both, options.threads);
-  std::optional<Tally> copies;
-  if (count_copies && both->contexts() == nullptr)
-    copies.emplace(*both, Tally::Measure::kAllLines, Tally::Copies::kSampled);
-  PerWorker<Comparer> comparers(work, copies);
+  std::optional<Tally> empty;
+  if (tallies == Tallies::kOwnLines) {
+    empty.emplace(*both, Tally::Measure::kOwnLines, Tally::Copies::kSampled);
+  } else if (tallies == Tallies::kCopies && both->contexts() == nullptr) {
+    empty.emplace(*both, Tally::Measure::kAllLines, Tally::Copies::kOfEntries);
+  }
+  PerWorker<Comparer> comparers(work, empty);
   RETURN_IF_ERROR(ScanRuns(
       *both, work, {.progress = options.progress, .stage = "comparing"},
       [&](size_t worker, size_t begin, size_t end) {
@@ -295,7 +307,7 @@ absl::StatusOr<Overlap> Compare(const Profile& base, const Profile& test,
     comparers[0].Add(comparers[worker]);
   Overlap overlap{.hot_blocks = comparers[0].hot_blocks()};
   AddUp(*both, functions, comparers[0], options, overlap);
-  return overlap;
+  return TalliedComparison{overlap, both, comparers[0].TakeTallies()};
 }
 
 absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
@@ -314,9 +326,10 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
     }
   };
   ASSIGN_OR_RETURN(
-      diff.overlap,
+      const TalliedComparison compared,
       Compare(before, after, {.visit = classify, .threads = threads},
-              /*count_copies=*/true));
+              Tallies::kCopies));
+  diff.overlap = compared.overlap;
   for (auto* list : {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished,
                      &diff.now_inlined, &diff.no_longer_inlined}) {
     std::ranges::stable_sort(
@@ -328,13 +341,24 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
 }
 
 }  // namespace
+
+absl::StatusOr<TalliedComparison> CompareOwnLines(const Profile& base,
+                                                  const Profile& test,
+                                                  int threads) {
+  return Compare(base, test, {.threads = threads}, Tallies::kOwnLines);
+}
+
 }  // namespace internal
 
 absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
                                         const Profile& test,
                                         const CompareOptions& options) {
-  return internal::CatchOutOfMemory(internal::Compare, base, test, options,
-                                    /*count_copies=*/false);
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Overlap> {
+    ASSIGN_OR_RETURN(
+        const auto compared,
+        internal::Compare(base, test, options, internal::Tallies::kNone));
+    return compared.overlap;
+  });
 }
 
 absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,

@@ -30,7 +30,11 @@ Tally::Tally(const FunctionSource& source, Measure measure, Copies copies,
       united_(std::make_shared<NameMap>(
           copies != Copies::kNone ? UniteIds(source.names()) : NameMap())),
       enclosing_(source.names().size()),
-      row_after_(source.names().size()) {}
+      row_after_(source.names().size()) {
+  if (copies != Copies::kOfEntries) return;
+  for (size_t i = 0; i < source.size(); ++i)
+    RowOf((*united_)(source.key(i).name));
+}
 
 void Tally::Add(size_t function, const FunctionTree& tree) {
   StackFilter::Effect effect = StackFilter::kKeep;
@@ -100,6 +104,8 @@ WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
     samples = (kept ? own : 0) + (measure_ == Measure::kAllLines ? inlined : 0);
   }
   if (samples == 0 && (!kept || copies_ == Copies::kSampled)) return 0;
+  if (copies_ == Copies::kOfEntries && row_after_[Index(name)] == 0)
+    return samples;
   if (&node == &tree.root()) {
     RowOf(name).entries.Add(samples);
   } else if (copies_ != Copies::kNone &&

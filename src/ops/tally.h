@@ -11,6 +11,7 @@
 
 #include "base/counts.h"
 #include "names/name_merge.h"
+#include "slimprof/compare.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/function_source.h"
 
@@ -48,7 +49,12 @@ class Tally {
     kAllLines,  // Those of its inlinees too.
   };
   // Which inlined copies are added up.
-  enum class Copies : uint8_t { kNone, kSampled, kAll };
+  enum class Copies : uint8_t {
+    kNone,
+    kOfEntries,  // Of the functions that have an entry too.
+    kSampled,
+    kAll,
+  };
   struct Sums {
     WideSum both() const { return entries.value() + copies.value(); }
 
@@ -89,6 +95,17 @@ class Tally {
   std::vector<uint32_t> row_after_;  // By name; 0 if it has none.
   WideSum whole_ = 0;
 };
+
+// CompareProfiles(), and in the same pass the samples on the lines of each
+// name.
+struct TalliedComparison {
+  Overlap overlap;
+  SourcePtr both;              // Has the names of the tallies.
+  std::vector<Tally> tallies;  // Of the base, and of the test.
+};
+absl::StatusOr<TalliedComparison> CompareOwnLines(const Profile& base,
+                                                  const Profile& test,
+                                                  int threads);
 
 // RankFunctions() and ForEachStack(), for the samples that `filter` keeps.
 absl::StatusOr<Ranking> Rank(const FunctionSource& source,

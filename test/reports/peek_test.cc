@@ -102,7 +102,7 @@ Hottest lines (1 of 3)
 
 TEST_F(Peek, TakesANameInAnySpelling) {
   for (const char* name : {"_ZN5Lexer4NextEv", "Lexer::Next()", "Lexer::Next",
-                           "Next", "4NextE", "Next("})
+                           "Next", "4NextE", "5Lexer4Next", "Next("})
     EXPECT_EQ(Of(name)["name"], "_ZN5Lexer4NextEv") << name;
   EXPECT_EQ(Of("tLin")["name"], "_ZN5Lexer8NextLineEv");
   EXPECT_EQ(Of("Peek(char)")["name"], "_ZN5Lexer4PeekEc");

@@ -1,6 +1,5 @@
 #include "cli/analysis/changes.h"
 
-#include <array>
 #include <map>
 #include <tuple>
 
@@ -53,32 +52,16 @@ absl::StatusOr<ShareChanges> ChangesOfEntries(const Profile& before,
 absl::StatusOr<ShareChanges> ChangesOfOwnLines(const Profile& before,
                                                const Profile& after,
                                                int threads) {
-  ASSIGN_OR_RETURN(const Overlap overlap,
-                   CompareProfiles(before, after, {.threads = threads}));
-  ShareChanges changes = WithoutRows(overlap);
-  const std::array sources = {DataOf(before).functions,
-                              DataOf(after).functions};
-  // A name and its GUID are one entry here.
-  NamePool names;
-  std::vector<std::array<WideSum, 2>> counts;
-  std::array<WideSum, 2> wholes = {};
-  std::string scratch;
-  for (size_t side = 0; side < 2; ++side) {
-    Tally tally(*sources[side], Tally::Measure::kOwnLines,
-                Tally::Copies::kSampled);
-    RETURN_IF_ERROR(Collect(*sources[side], {threads}, tally));
-    wholes[side] = tally.whole();
-    for (const Tally::Sums& sums : tally.rows()) {
-      ASSIGN_OR_RETURN(const NameId id, names.Intern(sources[side]->names().Get(
-                                            sums.name, scratch)));
-      counts.resize(names.size());
-      counts[Index(id)][side] += sums.both();
-    }
-  }
+  ASSIGN_OR_RETURN(const TalliedComparison compared,
+                   CompareOwnLines(before, after, threads));
+  ShareChanges changes = WithoutRows(compared.overlap);
+  const std::vector<Tally>& tallies = compared.tallies;
+  const NameTable& names = compared.both->names();
   for (size_t id = 0; id < names.size(); ++id) {
-    const auto [then, now] = counts[id];
-    const double old_share = Share(then, wholes[0]);
-    const double new_share = Share(now, wholes[1]);
+    const WideSum then = tallies[0].Of(ToNameId(id)).both();
+    const WideSum now = tallies[1].Of(ToNameId(id)).both();
+    const double old_share = Share(then, tallies[0].whole());
+    const double new_share = Share(now, tallies[1].whole());
     if (old_share == new_share) continue;
     const GroupIndex group = then == 0               ? kAppeared
                              : now == 0              ? kVanished

@@ -144,9 +144,10 @@ Sieve::Sieve(std::string_view piece) {
     const std::string_view word(piece.begin(),
                                 std::ranges::find_if_not(piece, IsIdentifier));
     piece.remove_prefix(std::min(word.size() + 1, piece.size()));
-    // Numbers may be spelled in another base.
-    if (kOwnWords.find(word) == std::string_view::npos &&
-        !absl::ascii_isdigit(word[0]))
+    // Numbers may be spelled in another base, and are printed with suffixes.
+    const bool is_number =
+        word.find_first_not_of("0123456789ul") == std::string_view::npos;
+    if (!is_number && kOwnWords.find(word) == std::string_view::npos)
       identifiers_.emplace_back(word);
   }
 }
