@@ -21,6 +21,11 @@ def hottest(profile: Path) -> str:
     return str(ranking["functions"][0]["name"])
 
 
+def short_name_of_hottest(profile: Path) -> str:
+    table = run([SLIMPROF, "top", "-n=1", "--short-names", profile])
+    return table.splitlines()[1].split(maxsplit=2)[2]
+
+
 def reports(files: Workloads) -> Row:
     whole = files / "fleet.ext"
     other = files.merged("other.ext", whole, *files.inputs[::2])
@@ -32,6 +37,7 @@ def reports(files: Workloads) -> Row:
                       "check")}
     cases.update({
         "peek NAME": [whole, name],
+        "peek SHORT": [whole, short_name_of_hottest(whole)],
         "peek PART": [whole, name[-12:]],
         "check --baseline": [f"--baseline={other}", whole],
         "diff": [other, whole],
