@@ -7,6 +7,7 @@
 #include "base/counts.h"
 #include "base/errors.h"
 #include "ops/derive.h"
+#include "ops/tally.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 #include "storage/tree/function_tree.h"
@@ -26,8 +27,7 @@ struct SizeCollector {
   void Add(size_t /*function*/, const FunctionTree& tree) {
     for (size_t i = 0; i < tree.nodes.size();) {
       const Node& node = tree.nodes[i];
-      const bool is_copy =
-          i > 0 && (node.attributes & kDuplicatedIntoBase) != 0;
+      const bool is_copy = i > 0 && IsDuplicate(node);
       if (!is_copy) size.samples += OwnSamples(tree, node);
       i += is_copy ? node.size : 1;
     }

@@ -269,13 +269,7 @@ absl::Status DebugInfo::ReadUnit(
   if (unit.is_split && (dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr,
                                       &root, nullptr, nullptr, nullptr) != 0 ||
                         root.cu == nullptr)) {
-    Dwarf_Attribute attribute;
-    const char* name =
-        dwarf_formstring(dwarf_attr(&unit.entry, DW_AT_dwo_name, &attribute));
-    if (name == nullptr)
-      name = dwarf_formstring(
-          dwarf_attr(&unit.entry, DW_AT_GNU_dwo_name, &attribute));
-    missing_units_.emplace_back(name == nullptr ? "" : name);
+    missing_units_.emplace_back(SplitFileOf(unit.entry));
     return absl::OkStatus();
   }
   if (unit.is_split && keeps_declarations_) skeletons_[root.cu] = id;

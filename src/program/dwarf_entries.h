@@ -38,6 +38,17 @@ inline const char* NameOf(Dwarf_Die& entry) {
   return nullptr;
 }
 
+// The name of the file that has the rest of a split unit, or else "".
+inline const char* SplitFileOf(Dwarf_Die& skeleton) {
+  for (const unsigned name : {DW_AT_dwo_name, DW_AT_GNU_dwo_name}) {
+    Dwarf_Attribute attribute;
+    if (const char* text =
+            dwarf_formstring(dwarf_attr(&skeleton, name, &attribute)))
+      return text;
+  }
+  return "";
+}
+
 // Calls `visit(begin, end)`, and tells whether the ranges could be read.
 template <typename Visit>
 bool ForEachRange(Dwarf_Die& entry, Visit visit) {

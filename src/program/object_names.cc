@@ -9,9 +9,9 @@
 
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "file/cursor.h"
 #include "program/dwarf_entries.h"
 #include "program/elf_file.h"
+#include "program/probes.h"
 
 namespace slimprof::internal::program {
 namespace {
@@ -70,12 +70,11 @@ class NameFinder {
       if (section.name != ".pseudo_probe_desc") continue;
       found = true;
       ASSIGN_OR_RETURN(const std::string_view bytes, file_.Contents(section));
-      Cursor in({bytes, file_.name()});
-      while (!in.at_end()) {
-        in.Take(16, "a GUID and a checksum");
-        Add(in.Take(in.Uleb("the size of a name"), "a name"));
-      }
-      RETURN_IF_ERROR(in.status(section.name));
+      RETURN_IF_ERROR(ForEachDescription(
+          {bytes, file_.name()}, [this](const ProbeDescription& function) {
+            Add(function.name);
+            return absl::OkStatus();
+          }));
     }
     return found;
   }
@@ -152,14 +151,8 @@ class NameFinder {
         Add(ToStd(text));
       return absl::OkStatus();
     }
-    const char* name = nullptr;
-    for (const unsigned kind : {DW_AT_dwo_name, DW_AT_GNU_dwo_name}) {
-      Dwarf_Attribute attribute;
-      if (name == nullptr)
-        name = dwarf_formstring(dwarf_attr(&skeleton, kind, &attribute));
-    }
     WarnOfInlined(
-        Cat("its split debug information ", Quote(name == nullptr ? "" : name),
+        Cat("its split debug information ", Quote(SplitFileOf(skeleton)),
             " is missing or of another compile"),
         "keep the .dwo file with the object");
     return absl::OkStatus();

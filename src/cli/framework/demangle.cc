@@ -256,9 +256,10 @@ NameParts::NameParts(std::string_view name) {
   // code, at the start.
   stem = name.substr(0, name.find('.', std::max<size_t>(RustHashAt(name), 1)));
   clone = name.substr(stem.size());
-  if (!clone.starts_with(kUniqueSuffix)) return;
-  unique = clone.substr(0, clone.find('.', kUniqueSuffix.size()));
+  if (clone.starts_with(kUniqueSuffix))
+    unique = clone.substr(0, clone.find('.', kUniqueSuffix.size()));
   clone.remove_prefix(unique.size());
+  original = name.substr(0, stem.size() + unique.size());
 }
 
 std::string_view WithoutFile(std::string_view name) {

@@ -27,6 +27,7 @@ std::string_view LastFrame(std::string_view name);
 struct NameParts {
   explicit NameParts(std::string_view name);
 
+  std::string_view original;  // All but `clone`.
   std::string_view stem;
   std::string_view unique;  // ".__uniq.N", or empty.
   std::string_view clone;   // Such as ".cold" or ".llvm.N", or empty.

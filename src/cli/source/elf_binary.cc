@@ -185,10 +185,10 @@ class ElfBinary final : public Binary {
       return absl::OkStatus();
     const std::string_view text = symbol.name;
     ASSIGN_OR_RETURN(const NameId name, names_.Intern(text));
-    const size_t clone = NameParts(text).clone.size();
+    const NameParts parts(text);
     ASSIGN_OR_RETURN(
         const NameId original,
-        clone == 0 ? name : names_.Intern(text.substr(0, text.size() - clone)));
+        parts.clone.empty() ? name : names_.Intern(parts.original));
     IndexNewNames();
     Facts& facts = facts_[Index(name)];
     facts.has_namesakes |=

@@ -22,10 +22,10 @@ program::ProbeFilter HostsOf(const ProbePlacer& placer,
   for (const program::CodeSymbol& symbol : placer.image.symbols()) {
     const std::string_view name = symbol.name;
     const Guid guid = GuidOf(name);
-    const size_t clone = NameParts(name).clone.size();
+    const NameParts parts(name);
     if (filter.functions.contains(guid) ||
-        (clone != 0 && filter.functions.contains(
-                           GuidOf(name.substr(0, name.size() - clone)))))
+        (!parts.clone.empty() &&
+         filter.functions.contains(GuidOf(parts.original))))
       filter.symbols[guid] = placer.image.base() + symbol.address;
   }
   return filter;
