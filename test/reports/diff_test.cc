@@ -56,6 +56,14 @@ TEST_F(Diff, OneFunctionHasItsLines) {
             0.25);
 }
 
+TEST_F(Diff, AFunctionWithContextsKeepsThem) {
+  Write("a", "[m:1 @ f]:1:0\n 1: 1\n[m]:1:0\n 1: 1\n");
+  Write("b", "[m:1 @ f]:3:0\n 1: 3\n[m]:1:0\n 1: 1\n");
+  EXPECT_EQ(
+      Rows(JsonOf({"diff", "--function=f", "a", "b"})["hotter"], "new_samples"),
+      "m:1 @ f=3 ");
+}
+
 TEST_F(Diff, ShortNamesThatLookAlikeAreExplained) {
   Write("a", "_Z1fi:1:0\n 1: 1\n");
   Write("b", "_Z1fl:1:0\n 1: 1\n");

@@ -12,11 +12,13 @@ namespace {
 
 bool HasEntry(const Profile& profile, NameRef function) {
   const SourcePtr source = DataOf(profile).functions;
+  if (source->contexts() == nullptr)
+    return source->FindName(function).has_value();
   const std::optional<NameId> name = source->names().Find(function);
-  for (size_t i = 0; name && i < source->size(); ++i) {
-    if (source->key(i).name == *name) return true;
-  }
-  return false;
+  return name &&
+         std::ranges::any_of(
+             source->contexts()->EndingIn(*name, source->names()),
+             [&](ContextId id) { return source->FindContext(id).has_value(); });
 }
 
 class Diff final : public SampleCommand {

@@ -72,10 +72,10 @@ ShareChanges ChangesBetween(const instr::Sum& old_sum,
          Share(old_count, before.total), Share(new_count, after.total)});
   };
   const std::vector<bool> reshaped = FindReshaped(old_sum, new_sum, cs);
-  for (const NameId id : after.names.SortedIds()) {
+  for (const auto [id, spelling] : NameReader(after.names)) {
     const WideSum now = after.counts[Index(id)].value_or(0);
     if (now == 0) continue;
-    const std::string_view name = after.names.Get(id).text();
+    const std::string_view name = spelling.text();
     const WideSum then = before.CountOf(name);
     const double change = Share(now, after.total) - Share(then, before.total);
     if (then == 0) {
@@ -86,9 +86,9 @@ ShareChanges ChangesBetween(const instr::Sum& old_sum,
       add(change > 0 ? kHotter : kColder, name, then, now);
     }
   }
-  for (const NameId id : before.names.SortedIds()) {
+  for (const auto [id, spelling] : NameReader(before.names)) {
     const WideSum then = before.counts[Index(id)].value_or(0);
-    const std::string_view name = before.names.Get(id).text();
+    const std::string_view name = spelling.text();
     if (then != 0 && after.CountOf(name) == 0) add(kVanished, name, then, 0);
   }
   for (ShareChanges::Group& group : changes.groups)

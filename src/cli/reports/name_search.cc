@@ -72,13 +72,14 @@ enum class Match : uint8_t {
 
 // `needs_more` tells whether a match that takes the full text is of any use.
 Match MatchOf(std::string_view query, std::string_view name, bool needs_more) {
-  if (name == query || WithoutFile(name) == query) return Match::kStored;
-  const NameParts parts(WithoutFile(name));
+  const std::string_view own = WithoutFile(name);
+  if (name == query || own == query) return Match::kStored;
+  const bool has_file = own.size() != name.size();
+  const NameParts parts(own);
   std::string brief = ShortName(name);
   if (brief.ends_with(kUnreadArguments) && brief != query)
     brief.resize(brief.size() - kUnreadArguments.size());
-  if (brief == query ||
-      (WithoutFile(name) != name && ShortName(WithoutFile(name)) == query) ||
+  if (brief == query || (has_file && ShortName(own) == query) ||
       (parts.stem == query && parts.clone.empty()))
     return Match::kWhole;
   if (brief.ends_with(Cat("::", query))) return Match::kLastPart;
@@ -86,8 +87,7 @@ Match MatchOf(std::string_view query, std::string_view name, bool needs_more) {
   const bool has_more = query.find_first_of("(<[") != std::string_view::npos;
   if (!has_more && !needs_more) return Match::kNone;
   const std::string full = Demangle(name);
-  if (full == query ||
-      (WithoutFile(name) != name && Demangle(WithoutFile(name)) == query))
+  if (full == query || (has_file && Demangle(own) == query))
     return Match::kWhole;
   return full.find(query) != std::string::npos ||
                  name.find(query) != std::string_view::npos

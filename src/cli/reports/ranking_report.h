@@ -24,7 +24,7 @@ struct RankedName {
   std::optional<Declaration> place = {};
 };
 
-// The rows that a list with that limit shows, where 0 is none.
+// The rows that a list with that limit shows, or all for 0.
 template <typename T>
 std::span<const T> FirstRows(const std::vector<T>& all, size_t limit) {
   return {all.data(), limit == 0 ? all.size() : std::min(limit, all.size())};
