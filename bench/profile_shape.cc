@@ -1,11 +1,11 @@
 // Prints the statistics by which generated profiles are fitted to real ones.
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "cli/framework/json.h"
 #include "common/command_line.h"
 #include "common/random.h"
 #include "slimprof/backends/arena.h"
@@ -41,7 +41,7 @@ class Shape {
     return absl::OkStatus();
   }
 
-  nlohmann::ordered_json Report() const {
+  internal::cli::Json Report() const {
     const auto per = [](uint64_t a, uint64_t b) {
       return static_cast<double>(a) /
              static_cast<double>(std::max<uint64_t>(b, 1));
@@ -100,7 +100,7 @@ absl::Status Run(const std::vector<std::string>& paths) {
     ASSIGN_OR_RETURN(const Profile profile, ReadProfile(path, ArenaBackend()));
     RETURN_IF_ERROR(shape.Add(profile));
   }
-  absl::PrintF("%s\n", shape.Report().dump());
+  absl::PrintF("%s\n", shape.Report().DumpOnOneLine());
   return absl::OkStatus();
 }
 

@@ -1,7 +1,10 @@
 #include "heap/baseline.h"
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 #include <sstream>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -25,34 +28,33 @@ constexpr std::array<std::pair<const char*, int64_t HeapFigures::*>, 4>
 // Null if they are all there.
 const char* MissingFigure(const Row& row) {
   for (const auto& [key, field] : kFigures) {
-    if (!row.contains(key) || !row[key].is_number_integer()) return key;
+    if (!row.Get(key).is_integer()) return key;
   }
   return nullptr;
 }
 
-Row Get(const Row& row, const char* key) { return row.value(key, Row()); }
-
 // Why the two cannot be compared; empty if they can.
 std::string Difference(const Row& before, const Row& now) {
   for (const char* key : {"file_bytes", "digest"}) {
-    if (!before.contains(key))
+    if (!before.Has(key))
       return Cat("has no \"", key, "\" to tell its profile by");
   }
-  if (before["file_bytes"] != Get(now, "file_bytes"))
+  if (before.Get("file_bytes") != now.Get("file_bytes"))
     return "is of another profile or selection";
-  if (before["digest"] != Get(now, "digest"))
+  if (before.Get("digest") != now.Get("digest"))
     return "is of another profile or selection, or else the contents that were "
            "read have changed";
   for (const char* key : {"threads", "lookups"}) {
-    if (before.contains(key) && before[key] != Get(now, key))
-      return Cat("was measured with --", key, "=", ToLine(before[key]));
+    if (before.Has(key) && before.Get(key) != now.Get(key))
+      return Cat("was measured with --", key, "=",
+                 before.Get(key).DumpOnOneLine());
   }
   return "";
 }
 
 std::string NameOf(const Row& row) {
-  return row.contains("scope") ? "the scope " + ToLine(row["scope"])
-                               : "the backend " + ToLine(Get(row, "backend"));
+  return row.Has("scope") ? "the scope " + row.Get("scope").DumpOnOneLine()
+                          : "the backend " + row.Get("backend").DumpOnOneLine();
 }
 
 absl::StatusOr<Row> RowOf(const HeapScope& scope, const HeapFigures& figures) {
@@ -76,12 +78,7 @@ absl::StatusOr<Row> RowOf(const HeapScope& scope, const HeapFigures& figures) {
 }  // namespace
 
 void AddFigures(const HeapFigures& figures, Row& row) {
-  for (const auto& [key, field] : kFigures) row[key] = figures.*field;
-}
-
-std::string ToLine(const Row& row) {
-  return row.dump(-1, ' ', /*ensure_ascii=*/true,
-                  Row::error_handler_t::replace);
+  for (const auto& [key, field] : kFigures) row.Set(key, figures.*field);
 }
 
 std::string Change::Percent() const {
@@ -97,7 +94,7 @@ bool Change::Exceeds(double tolerance_percent) const {
 
 std::array<Change, 3> ChangesBetween(const Row& before, const Row& now) {
   const auto of = [](const Row& row, const char* key) {
-    return row[key].get<int64_t>();
+    return row.Get(key).integer();
   };
   const auto retained = [&](const Row& row) {
     return of(row, "heap_bytes") + of(row, "mapped_bytes");
@@ -116,17 +113,13 @@ absl::StatusOr<Baseline> Baseline::Read(const std::string& path) {
     const size_t line =
         1 + std::count(text.begin(),
                        text.begin() + static_cast<ptrdiff_t>(in.tellg()), '\n');
-    Row value;
-    try {
-      in >> value;
-    } catch (const Row::exception&) {
-      value = nullptr;
-    }
-    for (Row& row : value.is_array() ? value : Row::array({value})) {
+    const Row value = Row::ParseNext(in).value_or(Row());
+    for (const Row& row :
+         value.is_array() ? value.elements() : std::span(&value, 1)) {
       if (!row.is_object())
         return internal::ListError(
             path, line, "not a JSON object, as bench_read --json prints one");
-      baseline.rows_.push_back(std::move(row));
+      baseline.rows_.push_back(row);
     }
   }
   if (baseline.rows_.empty())
@@ -162,7 +155,8 @@ absl::Status Baseline::Check(const Row& now, double tolerance_percent) const {
   if (const char* key = MissingFigure(now)) {
     return internal::FailedPrecondition(
         NameOf(now), " cannot be gated: ",
-        now.value("error", Cat("it has no figure \"", key, "\"")));
+        now.Has("error") ? now.Get("error").text()
+                         : Cat("it has no figure \"", key, "\""));
   }
   ASSIGN_OR_RETURN(const Row before, Find(now));
   std::vector<std::string> grown;
@@ -180,7 +174,7 @@ absl::Status Baseline::Check(const Row& now, double tolerance_percent) const {
 absl::StatusOr<std::string> BaselineLine(const HeapScope& scope,
                                          const HeapFigures& figures) {
   ASSIGN_OR_RETURN(const Row row, RowOf(scope, figures));
-  return ToLine(row) + "\n";
+  return row.DumpOnOneLine() + "\n";
 }
 
 absl::Status CheckHeap(const HeapScope& scope, const HeapFigures& figures,

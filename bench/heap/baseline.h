@@ -18,8 +18,6 @@ namespace slimprof::bench {
 using Row = internal::cli::Json;
 
 void AddFigures(const HeapFigures& figures, Row& row);
-// On one line, without its end.
-std::string ToLine(const Row& row);
 
 struct Change {
   // Such as "+3.5%".

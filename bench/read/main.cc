@@ -170,17 +170,17 @@ class Run {
       if (!absl::IsResourceExhausted(status) && !absl::IsAborted(status))
         return status;
       row = start;
-      row["error"] = std::string(status.message());
+      row.Set("error", std::string(status.message()));
       if (absl::IsAborted(status) && Counts(row))
         failures_.push_back(internal::WithPrefix(name, status));
     }
-    if (!settings_.functions_from.empty() && row.value("functions", 1) == 0 &&
+    if (!settings_.functions_from.empty() && row.Get("functions") == 0 &&
         name != kDecodeOnly)
       return InvalidArgument(internal::PrintablePath(settings_.functions_from),
                              ": the profile has none of these functions");
     rows_.push_back(row);
-    if (!settings_.report.empty()) row.erase("stacks");
-    if (settings_.json) absl::PrintF("%s\n", ToLine(row));
+    if (!settings_.report.empty()) row.Erase("stacks");
+    if (settings_.json) absl::PrintF("%s\n", row.DumpOnOneLine());
     return absl::OkStatus();
   }
 
@@ -191,7 +191,7 @@ class Run {
     std::string cause;
     for (const absl::string_view line :
          absl::StrSplit(output, '\n', absl::SkipEmpty())) {
-      Row found = Row::parse(line, nullptr, /*allow_exceptions=*/false);
+      Row found = Row::Parse(internal::ToStd(line)).value_or(Row());
       if (found.is_object()) {
         row = std::move(found);
         return absl::OkStatus();
@@ -206,25 +206,25 @@ class Run {
   // was asked for by name: a baseline may be from a machine without it, and it
   // cannot read every file.
   bool Counts(const Row& row) const {
-    return row["backend"] != kLlvm || llvm_named_;
+    return row.Get("backend") != kLlvm || llvm_named_;
   }
 
   // The majority is taken to be right.
   void CompareDigests() {
     const auto digests = [](const Row& row) {
-      return row.value("digest", "") + row.value("lookup_digest", "");
+      return row.Get("digest").text() + row.Get("lookup_digest").text();
     };
     const Row& usual =
         *std::ranges::max_element(rows_, {}, [&](const Row& row) {
-          return row.contains("digest")
+          return row.Has("digest")
                      ? std::ranges::count(rows_, digests(row), digests)
                      : 0;
         });
     for (const Row& row : rows_) {
-      if (!row.contains("digest") || digests(row) == digests(usual)) continue;
+      if (!row.Has("digest") || digests(row) == digests(usual)) continue;
       const std::string message =
-          internal::Cat(row.value("backend", ""), " has another digest than ",
-                        usual.value("backend", ""));
+          internal::Cat(row.Get("backend").text(), " has another digest than ",
+                        usual.Get("backend").text());
       if (Counts(row)) {
         failures_.push_back(absl::InternalError(message));
       } else {
@@ -241,7 +241,7 @@ class Run {
     }
     std::erase(failures_, absl::OkStatus());
     if (failures_.empty() && std::ranges::all_of(rows_, [](const Row& row) {
-          return row.contains("error");
+          return row.Has("error");
         }))
       return internal::ResourceExhausted("no backend could be measured");
     std::fflush(stdout);

@@ -13,13 +13,13 @@
 namespace slimprof::bench {
 namespace {
 
-// Stores in `seconds` how long `work` took, and returns its result.
+// Stores under `key` how long `work` took, and returns its result.
 template <typename Work>
-auto Timed(Row& seconds, Work work) {
+auto Timed(Row& row, const char* key, Work work) {
   const auto start = std::chrono::steady_clock::now();
   auto result = work();
   const auto end = std::chrono::steady_clock::now();
-  seconds = std::chrono::duration<double>(end - start).count();
+  row.Set(key, std::chrono::duration<double>(end - start).count());
   return result;
 }
 
@@ -27,10 +27,10 @@ auto Timed(Row& seconds, Work work) {
 std::string Hex(uint64_t digest) { return absl::StrFormat("%016x", digest); }
 
 void AddCounts(const Totals& totals, Row& row) {
-  row["functions"] = totals.functions;
-  row["inlinees"] = totals.inlinees;
-  row["records"] = totals.records;
-  row["call_targets"] = totals.call_targets;
+  row.Set("functions", totals.functions);
+  row.Set("inlinees", totals.inlinees);
+  row.Set("records", totals.records);
+  row.Set("call_targets", totals.call_targets);
 }
 
 uint64_t PeakRssBytes() {
@@ -48,29 +48,29 @@ class Passes {
 
   absl::Status Time(Row& row) const {
     Subject& subject = NewSubject();
-    RETURN_IF_ERROR(Timed(row["load_seconds"], [&] { return subject.Load(); }));
+    RETURN_IF_ERROR(Timed(row, "load_seconds", [&] { return subject.Load(); }));
     // Only now, so that the plan adds to the RSS of the profile at rest and not
     // to the peak of loading it.
     const LookupPlan plan = PageInPlan();
-    RETURN_IF_ERROR(Timed(row["index_seconds"],
+    RETURN_IF_ERROR(Timed(row, "index_seconds",
                           [&] { return subject.Lookup(plan, 1).status(); }));
-    ASSIGN_OR_RETURN(const Answers answers, Timed(row["lookup_seconds"], [&] {
+    ASSIGN_OR_RETURN(const Answers answers, Timed(row, "lookup_seconds", [&] {
                        return subject.Lookup(plan, settings_.lookups);
                      }));
-    row["lookup_hits"] = answers.hits;
-    row["lookup_digest"] = Hex(answers.digest);
-    RETURN_IF_ERROR(Timed(row["walk_seconds"], [&] {
+    row.Set("lookup_hits", answers.hits);
+    row.Set("lookup_digest", Hex(answers.digest));
+    RETURN_IF_ERROR(Timed(row, "walk_seconds", [&] {
       return subject.Walk(WalkKind::kVisit).status();
     }));
-    RETURN_IF_ERROR(Timed(row["names_seconds"], [&] {
+    RETURN_IF_ERROR(Timed(row, "names_seconds", [&] {
       return subject.Walk(WalkKind::kSpell).status();
     }));
-    ASSIGN_OR_RETURN(const Totals totals, Timed(row["digest_seconds"], [&] {
+    ASSIGN_OR_RETURN(const Totals totals, Timed(row, "digest_seconds", [&] {
                        return subject.Walk(WalkKind::kDigest);
                      }));
     AddCounts(totals, row);
-    row["digest"] = Hex(totals.digest);
-    row["peak_rss_bytes"] = PeakRssBytes();
+    row.Set("digest", Hex(totals.digest));
+    row.Set("peak_rss_bytes", PeakRssBytes());
     return absl::OkStatus();
   }
 
@@ -89,12 +89,12 @@ class Passes {
       for (size_t i = 0; const uint64_t bytes :
                          {usage->names, usage->contexts, usage->nodes,
                           usage->records, usage->index, usage->slack, other})
-        row[internal::Cat(kPurposes[i++], "_bytes")] = bytes;
+        row.Set(internal::Cat(kPurposes[i++], "_bytes"), bytes);
     }
-    if (row.contains("digest")) return absl::OkStatus();
+    if (row.Has("digest")) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Totals totals, subject.Walk(WalkKind::kDigest));
     AddCounts(totals, row);
-    row["digest"] = Hex(totals.digest);
+    row.Set("digest", Hex(totals.digest));
     return absl::OkStatus();
   }
 
@@ -139,11 +139,11 @@ absl::Status RunPass(Row& row, absl::FunctionRef<absl::Status(Row&)> pass) {
   ASSIGN_OR_RETURN(const internal::InputPtr result,
                    RunInChild([&]() -> absl::StatusOr<std::string> {
                      RETURN_IF_ERROR(pass(row));
-                     return ToLine(row);
+                     return row.DumpOnOneLine();
                    }));
-  if (result->bytes().empty())
-    return absl::AbortedError("exited with status 0");
-  row = Row::parse(result->bytes());
+  std::optional<Row> grown = Row::Parse(result->bytes());
+  if (!grown) return absl::AbortedError("exited with status 0");
+  row = *std::move(grown);
   return absl::OkStatus();
 }
 
@@ -161,11 +161,11 @@ absl::Status MeasureSubject(const SubjectKind& kind, const Workload& workload,
 
 absl::Status MeasureDecoding(const Workload& workload, Row& row) {
   return RunPass(row, [&](Row& timed) {
-    ASSIGN_OR_RETURN(const Totals totals, Timed(timed["load_seconds"], [&] {
+    ASSIGN_OR_RETURN(const Totals totals, Timed(timed, "load_seconds", [&] {
                        return DecodeOnly(workload);
                      }));
     AddCounts(totals, timed);
-    timed["peak_rss_bytes"] = PeakRssBytes();
+    timed.Set("peak_rss_bytes", PeakRssBytes());
     return absl::OkStatus();
   });
 }

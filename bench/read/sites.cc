@@ -46,21 +46,22 @@ void AddSites(const HeapProfile& profile, Row& row) {
   choose(2, [](const HeapStack& site) { return site.peak.bytes; });
   choose(2, [](const HeapStack& site) { return site.allocated.count; });
   sites.resize(chosen);
-  Row& list = row["sites"] = Row::array();
+  Row& list = row.Set("sites", Row::Array());
   for (const auto& [key, site] : sites) {
-    list.push_back({{"function", key.first},
-                    {"purpose", key.second},
-                    {"retained_bytes", site.retained.bytes},
-                    {"peak_bytes", site.peak.bytes},
-                    {"allocations", site.allocated.count}});
+    list.Append({{"function", key.first},
+                 {"purpose", key.second},
+                 {"retained_bytes", site.retained.bytes},
+                 {"peak_bytes", site.peak.bytes},
+                 {"allocations", site.allocated.count}});
   }
 }
 
 void AddStacks(const HeapProfile& profile, Row& row) {
-  Row& list = row["stacks"] = Row::array();
+  Row& list = row.Set("stacks", Row::Array());
   for (const HeapStack& stack : profile) {
     if (stack.retained.bytes + stack.peak.bytes != 0)
-      list.push_back({stack.frames, stack.retained.bytes, stack.peak.bytes});
+      list.Append(Row::Array(std::array<Row, 3>{
+          Row::Array(stack.frames), stack.retained.bytes, stack.peak.bytes}));
   }
 }
 
@@ -78,8 +79,8 @@ absl::Status WriteHeapProfiles(const HeapProfile& profile,
     path = absl::StrFormat("%s.%04d", stem, number);
   RETURN_IF_ERROR(WritePprof(profile, Moment::kEnd, path + ".heap"));
   RETURN_IF_ERROR(WritePprof(profile, Moment::kPeak, path + ".peak"));
-  row["heap_profile"] = path + ".heap";
-  row["peak_heap_profile"] = path + ".peak";
+  row.Set("heap_profile", path + ".heap");
+  row.Set("peak_heap_profile", path + ".peak");
   return absl::OkStatus();
 }
 

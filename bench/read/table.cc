@@ -14,27 +14,29 @@ void PrintTable(std::span<const Row> rows, std::span<const Column> columns,
                 bool with_digest) {
   size_t longest = 9;
   for (const Row& row : rows)
-    longest = std::max(longest, row.value("backend", "").size());
+    longest = std::max(longest, row.Get("backend").text().size());
   const int width = static_cast<int>(longest);
   absl::PrintF("%-*s", width, "backend");
   for (const Column& column : columns) absl::PrintF(" %11s", column.title);
   absl::PrintF("%s\n", with_digest ? "  digest" : "");
   for (const Row& row : rows) {
-    absl::PrintF("%-*s", width, row.value("backend", ""));
-    if (row.contains("error")) {
-      absl::PrintF("  %s\n", row.value("error", ""));
+    absl::PrintF("%-*s", width, row.Get("backend").text());
+    if (row.Has("error")) {
+      absl::PrintF("  %s\n", row.Get("error").text());
       continue;
     }
     for (const Column& column : columns) absl::PrintF(" %11s", column.Of(row));
-    absl::PrintF("%s\n", with_digest ? "  " + row.value("digest", "-") : "");
+    absl::PrintF("%s\n", with_digest ? "  " + (row.Has("digest")
+                                                   ? row.Get("digest").text()
+                                                   : "-")
+                                     : "");
   }
 }
 
 void PrintPurposes(std::span<const Row> rows) {
   std::vector<Row> split;
-  std::ranges::copy_if(rows, std::back_inserter(split), [](const Row& row) {
-    return row.contains("names_bytes");
-  });
+  std::ranges::copy_if(rows, std::back_inserter(split),
+                       [](const Row& row) { return row.Has("names_bytes"); });
   if (split.empty()) return;
   std::array<std::string, kPurposes.size()> keys;
   std::array<Column, kPurposes.size()> columns;
@@ -47,36 +49,34 @@ void PrintPurposes(std::span<const Row> rows) {
 }
 
 void PrintSites(const Row& row) {
-  absl::PrintF("\nAllocation sites of %s:\n", row.value("backend", ""));
+  absl::PrintF("\nAllocation sites of %s:\n", row.Get("backend").text());
   for (const Column& column : kSiteColumns) absl::PrintF("%11s ", column.title);
   absl::PrintF(" %-17s  function\n", "purpose");
-  for (const Row& site : row["sites"]) {
+  for (const Row& site : row.Get("sites").elements()) {
     for (const Column& column : kSiteColumns)
       absl::PrintF("%11s ", column.Of(site));
-    absl::PrintF(" %-17s  %s\n", site.value("purpose", ""),
-                 internal::Printable(site.value("function", "")));
+    absl::PrintF(" %-17s  %s\n", site.Get("purpose").text(),
+                 internal::Printable(site.Get("function").text()));
   }
-  if (!row.contains("heap_profile")) return;
+  if (!row.Has("heap_profile")) return;
   absl::PrintF("For go tool pprof: %s and %s\n",
-               internal::PrintablePath(row.value("heap_profile", "")),
-               internal::PrintablePath(row.value("peak_heap_profile", "")));
+               internal::PrintablePath(row.Get("heap_profile").text()),
+               internal::PrintablePath(row.Get("peak_heap_profile").text()));
 }
 
 }  // namespace
 
 std::string Column::Of(const Row& row) const {
-  if (!row.contains(key)) return "-";
-  return absl::StrFormat("%.*f", decimals, row[key].get<double>() * scale);
+  if (!row.Has(key)) return "-";
+  return absl::StrFormat("%.*f", decimals, row.Get(key).number() * scale);
 }
 
 std::string DescribeProfile(std::span<const Row> rows) {
   const auto row = std::ranges::find_if(
-      rows, [](const Row& each) { return each.contains("functions"); });
-  const auto count = [&](const char* key) {
-    return (*row)[key].get<uint64_t>();
-  };
+      rows, [](const Row& each) { return each.Has("functions"); });
+  const auto count = [&](const char* key) { return row->Get(key).integer(); };
   if (row == rows.end())
-    return internal::Cat(rows[0]["file_bytes"].get<uint64_t>(), " bytes");
+    return internal::Cat(rows[0].Get("file_bytes").integer(), " bytes");
   return absl::StrFormat(
       "%d bytes: %d functions, %d inlinees, %d records, %d call targets",
       count("file_bytes"), count("functions"), count("inlinees"),
@@ -88,7 +88,7 @@ void PrintTables(std::span<const Row> rows) {
   PrintTable(rows, kColumns, /*with_digest=*/true);
   PrintPurposes(rows);
   for (const Row& row : rows) {
-    if (row.contains("sites")) PrintSites(row);
+    if (row.Has("sites")) PrintSites(row);
   }
 }
 

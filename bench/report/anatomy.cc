@@ -25,8 +25,8 @@ absl::StatusOr<Row> Describe(const internal::FunctionSource& source,
       {"name",
        source.contexts() == nullptr ? internal::cli::Demangle(name) : name},
       {"nodes", tree.nodes.size()},
-      {"records", tree.records.size()},
-      {"bytes", Row::array()}};
+      {"records", tree.records.size()}};
+  Row& bytes = row.Set("bytes", Row::Array());
   ASSIGN_OR_RETURN(const internal::SourcePtr alone,
                    CopySubset(source, {&function, 1}));
   for (const Backend backend : backends) {
@@ -36,7 +36,7 @@ absl::StatusOr<Row> Describe(const internal::FunctionSource& source,
         {.eager = true});
     ASSIGN_OR_RETURN(const HeapFigures figures, meter.Read());
     RETURN_IF_ERROR(profile.status());
-    row["bytes"].push_back(figures.heap_bytes);
+    bytes.Append(figures.heap_bytes);
   }
   return row;
 }
@@ -58,16 +58,16 @@ absl::Status AddAnatomy(const Workload& workload,
                                            node.records.size()) -
                   kRecordClasses.begin() - 1];
       }));
-  row["nodes_by_records"] = nodes;
+  row.Set("nodes_by_records", Row::Array(nodes));
   std::vector<uint32_t> order = KeyOrder(*source);
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t function) {
     return entries[function];
   });
   order.resize(std::min(order.size(), kListed));
-  row["costliest"] = Row::array();
+  Row& costliest = row.Set("costliest", Row::Array());
   for (const uint32_t function : order) {
     ASSIGN_OR_RETURN(Row described, Describe(*source, function, backends));
-    row["costliest"].push_back(std::move(described));
+    costliest.Append(std::move(described));
   }
   return absl::OkStatus();
 }

@@ -73,12 +73,14 @@ std::string ClassOf(std::string_view purpose) {
 
 std::string FlameGraph(const Row& stacks, size_t value) {
   Box root;
-  for (const Row& stack : stacks) {
-    const double bytes = stack[value];
+  for (const Row& stack : stacks.elements()) {
+    const double bytes = stack.elements()[value].number();
     if (bytes <= 0) continue;
     root.bytes += bytes;
     Box* box = &root;
-    const std::vector<std::string> frames = stack[0];
+    std::vector<std::string> frames;
+    for (const Row& frame : stack.elements()[0].elements())
+      frames.push_back(frame.text());
     for (auto frame = frames.end(); frame != frames.begin();) {
       box = &box->callees[*--frame];
       box->bytes += bytes;

@@ -19,10 +19,12 @@ namespace {
 using internal::Cat;
 using internal::cli::Percent;
 
-std::string NameOf(const Row& row) { return Escape(row.value("backend", "")); }
+std::string BackendCell(const Row& row) {
+  return Escape(row.Get("backend").text());
+}
 
 double Retained(const Row& row) {
-  return row.value("heap_bytes", 0.0) + row.value("mapped_bytes", 0.0);
+  return row.Get("heap_bytes").number() + row.Get("mapped_bytes").number();
 }
 
 class Page {
@@ -50,17 +52,17 @@ class Page {
     Put("<table><tr><th>backend<th>retained<th>× file");
     for (const Column& column : kColumns) Put("<th>", column.title);
     for (const Row& row : rows_) {
-      Put("\n<tr><td>", NameOf(row));
-      if (row.contains("error")) {
+      Put("\n<tr><td>", BackendCell(row));
+      if (row.Has("error")) {
         Put("<td class=\"text worse\" colspan=10>",
-            Escape(row.value("error", "")));
+            Escape(row.Get("error").text()));
         continue;
       }
       Put("<td>",
-          row.contains("heap_bytes")
+          row.Has("heap_bytes")
               ? Cat("<b>", Bytes(Retained(row)), "</b><td>",
                     absl::StrFormat(
-                        "%.2f", Retained(row) / row.value("file_bytes", 1.0)))
+                        "%.2f", Retained(row) / row.Get("file_bytes").number()))
               : "-<td>-");
       for (const Column& column : kColumns) Put("<td>", column.Of(row));
     }
@@ -72,10 +74,10 @@ class Page {
                                       "% fails the gate, and is red."));
     Put("<table><tr><th>backend<th>figure<th>before<th>now<th>change");
     for (const Row& row : rows_) {
-      if (!row.contains("heap_bytes")) continue;
+      if (!row.Has("heap_bytes")) continue;
       const absl::StatusOr<Row> before = baseline.Find(row);
       if (!before.ok()) {
-        Put("\n<tr><td>", NameOf(row), "<td class=worse colspan=4>",
+        Put("\n<tr><td>", BackendCell(row), "<td class=worse colspan=4>",
             Escape(internal::ToStd(before.status().message())));
         continue;
       }
@@ -83,11 +85,10 @@ class Page {
         AddChange(row, change, change.Exceeds(tolerance_percent));
       for (const char* purpose : kPurposes) {
         const std::string key = Cat(purpose, "_bytes");
-        if (!row.contains(key) ||
-            !before->value(key, Row()).is_number_integer())
-          continue;
+        if (!row.Has(key) || !before->Get(key).is_integer()) continue;
         const std::string what = Cat("bytes of ", purpose);
-        const Change change{what.c_str(), (*before)[key], row[key]};
+        const Change change{what.c_str(), before->Get(key).integer(),
+                            row.Get(key).integer()};
         if (static_cast<double>(std::abs(change.now - change.before)) >
             Retained(row) / 1000)
           AddChange(row, change, false);
@@ -109,21 +110,24 @@ class Page {
     for (const std::string& purpose : purposes)
       Put("<th><span class=\"key ", purpose, "\">", purpose, "</span>");
     for (const Row& row : rows_) {
-      if (!row.contains("names_bytes")) continue;
-      Put("\n<tr><td>", NameOf(row), "<td class=wide><div class=bar>");
+      if (!row.Has("names_bytes")) continue;
+      Put("\n<tr><td>", BackendCell(row), "<td class=wide><div class=bar>");
       for (const std::string& purpose : purposes) {
-        const double share = row.value(purpose + "_bytes", 0.0) / Retained(row);
+        const double share =
+            row.Get(purpose + "_bytes").number() / Retained(row);
         Put("<div class=", purpose, Width(share), " title=\"", purpose, " ",
             Percent(share, 1), "\"></div>");
       }
       Put("</div>");
       for (const std::string& purpose : purposes)
-        Put("<td>", Bytes(row.value(purpose + "_bytes", 0.0)));
+        Put("<td>", Bytes(row.Get(purpose + "_bytes").number()));
     }
     Put("</table>");
   }
 
-  void AddRecordsPerNode(const std::vector<uint64_t>& nodes) {
+  void AddRecordsPerNode(const Row& counts) {
+    std::vector<uint64_t> nodes;
+    for (const Row& count : counts.elements()) nodes.push_back(count.integer());
     const uint64_t all =
         std::accumulate(nodes.begin(), nodes.end(), uint64_t{0});
     Section(
@@ -156,18 +160,20 @@ class Page {
             "wide as the memory that was allocated within it. The colours are "
             "those of the purposes. Point at a box for its figures.");
     for (const Row& row : rows_) {
-      if (!row.contains("stacks")) continue;
-      Put("\n<details open><summary>", NameOf(row), ": retained</summary>",
-          FlameGraph(row["stacks"], 1), "<table><tr><th>function<th>purpose");
+      if (!row.Has("stacks")) continue;
+      Put("\n<details open><summary>", BackendCell(row), ": retained</summary>",
+          FlameGraph(row.Get("stacks"), 1),
+          "<table><tr><th>function<th>purpose");
       for (const Column& column : kSiteColumns) Put("<th>", column.title);
-      for (const Row& site : row["sites"]) {
-        const std::string purpose = site["purpose"];
-        Put("\n<tr>", LongCell(site["function"]), "<td><span class=\"key ",
-            ClassOf(purpose), "\">", purpose, "</span>");
+      for (const Row& site : row.Get("sites").elements()) {
+        const std::string& purpose = site.Get("purpose").text();
+        Put("\n<tr>", LongCell(site.Get("function").text()),
+            "<td><span class=\"key ", ClassOf(purpose), "\">", purpose,
+            "</span>");
         for (const Column& column : kSiteColumns) Put("<td>", column.Of(site));
       }
-      Put("</table></details>\n<details><summary>", NameOf(row),
-          ": at the peak</summary>", FlameGraph(row["stacks"], 2),
+      Put("</table></details>\n<details><summary>", BackendCell(row),
+          ": at the peak</summary>", FlameGraph(row.Get("stacks"), 2),
           "</details>");
     }
   }
@@ -178,10 +184,12 @@ class Page {
             "that each takes, with its names, when it is loaded alone.");
     Put("<table><tr><th>function<th>nodes<th>records");
     for (const Backend backend : backends) Put("<th>", Escape(backend.name()));
-    for (const Row& function : functions) {
-      Put("\n<tr>", LongCell(function["name"]), "<td>",
-          function["nodes"].dump(), "<td>", function["records"].dump());
-      for (const Row& bytes : function["bytes"]) Put("<td>", Bytes(bytes));
+    for (const Row& function : functions.elements()) {
+      Put("\n<tr>", LongCell(function.Get("name").text()), "<td>",
+          function.Get("nodes").integer(), "<td>",
+          function.Get("records").integer());
+      for (const Row& bytes : function.Get("bytes").elements())
+        Put("<td>", Bytes(bytes.number()));
     }
     Put("</table>");
   }
@@ -198,8 +206,8 @@ class Page {
   }
 
   void AddChange(const Row& row, const Change& change, bool fails) {
-    Put("\n<tr><td>", NameOf(row), "<td>", change.what, "<td>", change.before,
-        "<td>", change.now,
+    Put("\n<tr><td>", BackendCell(row), "<td>", change.what, "<td>",
+        change.before, "<td>", change.now,
         fails                        ? "<td class=worse>"
         : change.now < change.before ? "<td class=better>"
                                      : "<td>",
@@ -219,11 +227,11 @@ absl::Status WriteReport(std::span<const Row> rows,
   std::vector<Backend> backends;
   for (const Row& row : rows) {
     const auto kind =
-        std::ranges::find(kinds, row.value("backend", ""), &SubjectKind::name);
-    if (kind != kinds.end() && kind->backend && !row.contains("error"))
+        std::ranges::find(kinds, row.Get("backend").text(), &SubjectKind::name);
+    if (kind != kinds.end() && kind->backend && !row.Has("error"))
       backends.push_back(*kind->backend);
   }
-  Row anatomy = Row::object();
+  Row anatomy;
   RETURN_IF_ERROR(RunPass(
       anatomy, [&](Row& row) { return AddAnatomy(workload, backends, row); }));
   Page page(rows);
@@ -232,8 +240,8 @@ absl::Status WriteReport(std::span<const Row> rows,
   if (baseline != nullptr)
     page.AddChanges(*baseline, settings.tolerance_percent);
   page.AddPurposes();
-  page.AddRecordsPerNode(anatomy["nodes_by_records"]);
-  page.AddCostliest(anatomy["costliest"], backends);
+  page.AddRecordsPerNode(anatomy.Get("nodes_by_records"));
+  page.AddCostliest(anatomy.Get("costliest"), backends);
   page.AddSites();
   RETURN_IF_ERROR(output.Append(page.Finish()));
   return output.Commit();

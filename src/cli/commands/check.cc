@@ -37,7 +37,7 @@ class Check final : public SampleCommand {
     console().EndStrict();  // The verdict is the output.
     if (!gates_.json() && !gates_.has_report() && !status.ok()) return status;
     if (gates_.json()) {
-      out.Put(Dump(Verdict(path, status)), "\n");
+      out.Put(Verdict(path, status).Dump(), "\n");
     } else {
       gates_.Print(out);
       if (status.ok()) {
@@ -94,11 +94,11 @@ class Check final : public SampleCommand {
     Json json = {
         {"file", path},
         {"ok", status.ok()},
-        {"error", status.ok() ? Json() : Json(std::string(status.message()))},
-        {"warnings", Json::array()}};
+        {"error", status.ok() ? Json() : Json(std::string(status.message()))}};
+    Json& warnings = json.Set("warnings", Json::Array());
     for (const auto& [code, message] : suspicions_)
-      json["warnings"].push_back({{"code", code}, {"message", message}});
-    if (census_) json.update(ToJson(*census_));
+      warnings.Append({{"code", code}, {"message", message}});
+    if (census_) json.Update(ToJson(*census_));
     gates_.AddTo(json);
     return json;
   }

@@ -71,22 +71,21 @@ Json ToJson(const Facts& facts) {
   Json json = {{"file", facts.path},
                {"format", FormatName(facts.file.format)},
                {"version", facts.file.version},
-               {"flags", facts.flags},
-               {"size", facts.file.size},
-               {"sections", Json::array()}};
+               {"flags", Json::Array(facts.flags)},
+               {"size", facts.file.size}};
+  Json& sections = json.Set("sections", Json::Array());
   for (const SectionInfo& section : facts.file.sections) {
-    json["sections"].push_back({{"name", section.name},
-                                {"offset", section.offset},
-                                {"size", section.size},
-                                {"flags", section.flags}});
+    sections.Append({{"name", section.name},
+                     {"offset", section.offset},
+                     {"size", section.size},
+                     {"flags", Json::Array(section.flags)}});
   }
-  json.update(cli::ToJson(facts.census));
-  json["symbols"] = facts.symbols;
-  json["max_count"] = facts.summary.max_count;
+  json.Update(cli::ToJson(facts.census));
+  json.Set("symbols", facts.symbols);
+  json.Set("max_count", facts.summary.max_count);
   for (const auto& [key, cutoff] : {std::pair("hot_threshold", kHotCutoff),
                                     {"cold_threshold", kColdCutoff}}) {
-    const std::optional<uint64_t> count = facts.summary.Threshold(cutoff);
-    json[key] = count ? Json(*count) : Json();
+    json.Set(key, facts.summary.Threshold(cutoff));
   }
   return json;
 }
@@ -112,7 +111,7 @@ class Info final : public SampleCommand {
     WarnIfSaturated(console().warn(), facts.path, facts.census.samples);
     ASSIGN_OR_RETURN(facts.summary, profile.GetSummary({.threads = threads()}));
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    json_ ? out.Put(Dump(ToJson(facts)), "\n") : PrintTable(out, facts);
+    json_ ? out.Put(ToJson(facts).Dump(), "\n") : PrintTable(out, facts);
     return out.Commit();
   }
 

@@ -1,17 +1,119 @@
+// A JSON value. Only json.cc includes the JSON library, whose header takes
+// seconds to compile.
 #ifndef SLIMPROF_CLI_FRAMEWORK_JSON_H_
 #define SLIMPROF_CLI_FRAMEWORK_JSON_H_
 
-#include <nlohmann/json.hpp>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <iosfwd>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace slimprof::internal::cli {
 
-using Json = nlohmann::ordered_json;
+// An object keeps its keys in the order in which they were added.
+class Json {
+ public:
+  struct Field;
 
-// Bytes that are not UTF-8 become U+FFFD. Pure ASCII is safe on any terminal.
-inline std::string Dump(const Json& json, bool ascii = true) {
-  return json.dump(2, ' ', ascii, Json::error_handler_t::replace);
-}
+  // These convert implicitly, so that an object reads as {{"key", value}}.
+  // NOLINTBEGIN(google-explicit-constructor)
+  Json();  // null
+  Json(std::initializer_list<Field> fields);
+  Json(std::string text);
+  Json(std::string_view text);
+  Json(const char* text);
+  Json(double number);
+  template <std::integral Integer>
+  Json(Integer number)
+      : Json(std::same_as<Integer, bool>     ? Kind::kBool
+             : std::signed_integral<Integer> ? Kind::kSigned
+                                             : Kind::kUnsigned,
+             static_cast<uint64_t>(number)) {}
+  template <typename T>
+  Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
+  // NOLINTEND(google-explicit-constructor)
+  Json(const Json&);
+  Json(Json&&) noexcept;
+  Json& operator=(const Json&);
+  Json& operator=(Json&&) noexcept;
+  ~Json();
+
+  static Json Array();
+  template <typename Range>
+  static Json Array(const Range& elements) {
+    Json array = Array();
+    for (const auto& element : elements) array.Append(element);
+    return array;
+  }
+
+  // Empty if `text` is not JSON.
+  static std::optional<Json> Parse(std::string_view text);
+  // Takes the next value from `in`, which may hold more.
+  static std::optional<Json> ParseNext(std::istream& in);
+
+  bool is_null() const { return kind_ == Kind::kNull; }
+  bool is_integer() const {
+    return kind_ == Kind::kSigned || kind_ == Kind::kUnsigned;
+  }
+  bool is_array() const { return kind_ == Kind::kArray; }
+  bool is_object() const { return kind_ == Kind::kObject; }
+
+  // For a value of another kind, these are zero or empty.
+  int64_t integer() const;
+  double number() const;
+  const std::string& text() const { return text_; }
+  std::span<const Json> elements() const;
+
+  bool Has(std::string_view key) const;
+  // Null if there is no such key.
+  const Json& Get(std::string_view key) const;
+
+  // These turn null into an object or an array. The reference that they return
+  // lasts until this value next changes.
+  Json& Set(std::string_view key, Json value);
+  Json& Append(Json element);
+  // Sets each key of `object`.
+  void Update(Json object);
+  void Erase(std::string_view key);
+
+  // Bytes that are not UTF-8 become U+FFFD. Pure ASCII is safe on any terminal.
+  std::string Dump(bool ascii = true) const;
+  std::string DumpOnOneLine() const;
+
+  // Numbers are equal by value, however they are written.
+  bool operator==(const Json& other) const;
+
+ private:
+  enum class Kind : uint8_t {
+    kNull,
+    kBool,
+    kSigned,
+    kUnsigned,
+    kDouble,
+    kString,
+    kArray,
+    kObject
+  };
+  friend struct JsonLibrary;
+
+  Json(Kind kind, uint64_t bits);
+
+  Kind kind_ = Kind::kNull;
+  uint64_t bits_ = 0;  // Of a bool or a number.
+  std::string text_;
+  std::vector<Json> values_;
+  std::vector<std::string> keys_;  // Of an object, one for each value.
+};
+
+struct Json::Field {
+  std::string_view key;
+  mutable Json value;  // Mutable, to be moved out of an initializer list.
+};
 
 }  // namespace slimprof::internal::cli
 

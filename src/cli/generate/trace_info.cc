@@ -18,20 +18,19 @@ Json ToJson(const std::string& path, const trace::TraceFacts& facts) {
                {"samples_with_branches", facts.with_branches},
                {"samples_with_stacks", facts.with_stacks},
                {"unmapped_samples", facts.unmapped},
-               {"lost_records", facts.lost},
-               {"events", Json::array()},
-               {"binaries", Json::array()}};
+               {"lost_records", facts.lost}};
+  Json& events = json.Set("events", Json::Array());
   for (const auto& [name, samples] : facts.events)
-    json["events"].push_back({{"name", name},
-                              {"samples", samples},
-                              {"share", Share(samples, facts.samples)}});
+    events.Append({{"name", name},
+                   {"samples", samples},
+                   {"share", Share(samples, facts.samples)}});
+  Json& binaries = json.Set("binaries", Json::Array());
   for (const trace::MappedFile& file : facts.files) {
     if (file.samples == 0) break;
-    json["binaries"].push_back(
-        {{"path", file.path},
-         {"build_id", absl::BytesToHexString(file.build_id)},
-         {"samples", file.samples},
-         {"share", Share(file.samples, facts.samples)}});
+    binaries.Append({{"path", file.path},
+                     {"build_id", absl::BytesToHexString(file.build_id)},
+                     {"samples", file.samples},
+                     {"share", Share(file.samples, facts.samples)}});
   }
   return json;
 }
@@ -85,7 +84,7 @@ class TraceInfo final : public Command {
                                       {.warn = console().warn(),
                                        .progress = console().progress()}));
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    json_ ? out.Put(Dump(ToJson(path, facts)), "\n")
+    json_ ? out.Put(ToJson(path, facts).Dump(), "\n")
           : PrintTable(out, path, facts);
     return out.Commit();
   }

@@ -29,17 +29,17 @@ struct Verdict {
   }
 
   Json ToJson() const {
-    Json json = {
+    Json list = Json::Array();
+    for (const auto& [code, message] : warnings)
+      list.Append({{"code", code}, {"message", message}});
+    return {
         {"file", path},
         {"ok", status.ok()},
         {"state", state},
         {"error", status.ok() ? Json() : Json(std::string(status.message()))},
-        {"warnings", Json::array()},
+        {"warnings", std::move(list)},
         {"functions", functions},
         {"samples", count}};
-    for (const auto& [code, message] : warnings)
-      json["warnings"].push_back({{"code", code}, {"message", message}});
-    return json;
   }
 };
 
@@ -190,7 +190,7 @@ class Check final : public InstrCommand {
     if (gates_.json()) {
       Json json = verdict.ToJson();
       gates_.AddTo(json);
-      return out.Put(Dump(json), "\n");
+      return out.Put(json.Dump(), "\n");
     }
     gates_.Print(out);
     if (!verdict.status.ok()) return;
@@ -202,9 +202,10 @@ class Check final : public InstrCommand {
   void PrintMany(Printer& out, const std::vector<Verdict>& verdicts,
                  bool ok) const {
     if (gates_.json()) {
-      Json files = Json::array();
-      for (const Verdict& verdict : verdicts) files.push_back(verdict.ToJson());
-      return out.Put(Dump({{"ok", ok}, {"files", std::move(files)}}), "\n");
+      Json files = Json::Array();
+      for (const Verdict& verdict : verdicts) files.Append(verdict.ToJson());
+      return out.Put(Json({{"ok", ok}, {"files", std::move(files)}}).Dump(),
+                     "\n");
     }
     std::map<std::string, size_t> states;
     for (const Verdict& verdict : verdicts) {

@@ -51,7 +51,7 @@ Json Describe(const std::string& path, const instr::InstrFile& file) {
           {"format",
            Cat(formats[static_cast<size_t>(file.format)], " instrumentation")},
           {"version", file.version},
-          {"flags", FlagNames(file.properties.flags)},
+          {"flags", Json::Array(FlagNames(file.properties.flags))},
           {"size", file.size},
           {"functions", table.records.size()},
           {"covered_functions", covered},
@@ -62,7 +62,7 @@ Json Describe(const std::string& path, const instr::InstrFile& file) {
           {"values", table.values.size()},
           {"bitmap_bytes", table.bitmaps.size()},
           {"traces", file.properties.traces.size()},
-          {"binary_ids", ids},
+          {"binary_ids", Json::Array(ids)},
           {"samples", Saturate(total)},
           {"max_count", summary.max_count},
           {"hot_threshold", summary.Threshold(kHotCutoff).value_or(0)},
@@ -74,12 +74,15 @@ void PrintTable(Printer& out, const Json& facts) {
     out.PutRow({{0, label}, {20, Cat(value...)}});
   };
   const auto number = [&facts](const char* key) {
-    return facts[key].get<uint64_t>();
+    return static_cast<uint64_t>(facts.Get(key).integer());
   };
-  row("File", PrintablePath(facts["file"].get<std::string>()));
-  row("Format", facts["format"].get<std::string>(),
+  row("File", PrintablePath(facts.Get("file").text()));
+  row("Format", facts.Get("format").text(),
       number("version") == 0 ? "" : Cat(", version ", number("version")));
-  row("Flags", absl::StrJoin(facts["flags"].get<Words>(), ", "));
+  row("Flags", absl::StrJoin(facts.Get("flags").elements(), ", ",
+                             [](std::string* text, const Json& flag) {
+                               *text += flag.text();
+                             }));
   row("Size", number("size"), " bytes");
   row("Functions", number("functions"), ", of which ",
       number("covered_functions"), " ran");
@@ -92,9 +95,9 @@ void PrintTable(Printer& out, const Json& facts) {
   if (const uint64_t count = number("bitmap_bytes"))
     row("MC/DC bitmaps", count, " bytes");
   if (const uint64_t count = number("traces")) row("Traces", count);
-  const Words ids = facts["binary_ids"].get<Words>();
+  const std::span<const Json> ids = facts.Get("binary_ids").elements();
   if (!ids.empty())
-    row("Build id", ids[0],
+    row("Build id", ids[0].text(),
         ids.size() > 1 ? Cat(" and ", ids.size() - 1, " more") : "");
   row("Total count", number("samples"));
   row("Largest count", number("max_count"));
@@ -117,9 +120,10 @@ class Info final : public InstrCommand {
     instr::LoneFile lone;
     RETURN_IF_ERROR(ReadFile(path, lone));
     const Json facts = Describe(path, lone.file);
-    WarnIfSaturated(console().warn(), path, facts["samples"].get<uint64_t>());
+    WarnIfSaturated(console().warn(), path,
+                    static_cast<uint64_t>(facts.Get("samples").integer()));
     ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    json_ ? out.Put(Dump(facts), "\n") : PrintTable(out, facts);
+    json_ ? out.Put(facts.Dump(), "\n") : PrintTable(out, facts);
     return out.Commit();
   }
 

@@ -14,7 +14,7 @@ namespace slimprof::internal::cli {
 namespace {
 
 Json WithFigures(Json json, const ShareChange& change) {
-  json.update({{"old_samples", change.old_count},
+  json.Update({{"old_samples", change.old_count},
                {"new_samples", change.new_count},
                {"old_share", change.old_share},
                {"new_share", change.new_share}});
@@ -28,16 +28,16 @@ Json ToJson(const ShareChanges& changes, size_t rows) {
                {"old_samples", changes.old_total},
                {"new_samples", changes.new_total}};
   for (const ShareChanges::Group& group : changes.groups) {
-    json[Cat(group.key, "_count")] = group.functions.size();
-    Json& list = json[group.key] = Json::array();
+    json.Set(Cat(group.key, "_count"), group.functions.size());
+    Json& list = json.Set(group.key, Json::Array());
     for (const ShareChange& function : FirstRows(group.functions, rows))
-      list.push_back(WithFigures(NameToJson(function.name), function));
+      list.Append(WithFigures(NameToJson(function.name), function));
   }
   if (!changes.lines) return json;
-  json["lines_count"] = changes.lines->size();
-  Json& list = json["lines"] = Json::array();
+  json.Set("lines_count", changes.lines->size());
+  Json& list = json.Set("lines", Json::Array());
   for (const ShareChange& line : FirstRows(*changes.lines, rows))
-    list.push_back(WithFigures({{"offset", Json::parse(line.name)}}, line));
+    list.Append(WithFigures({{"offset", Json::Parse(line.name)}}, line));
   return json;
 }
 
@@ -117,7 +117,7 @@ void KeepOnly(const std::vector<FoundName>& functions, ShareChanges& changes) {
 }
 
 void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
-  if (json_) return out.Put(Dump(ToJson(changes, rows_)), "\n");
+  if (json_) return out.Put(ToJson(changes, rows_).Dump(), "\n");
   for (const auto& [label, value] :
        {std::pair("Similarity", Percent(changes.similarity, 3)),
         {"Functions",

@@ -8,15 +8,10 @@
 namespace slimprof::internal::cli {
 namespace {
 
-template <typename T>
-Json OrNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json PlaceToJson(const FunctionPage::Place& place) {
   Json json = {{"offset", place.offset}};
   if (!place.file.empty())
-    json.update({{"file", place.file}, {"line", place.line}});
+    json.Update({{"file", place.file}, {"line", place.line}});
   return json;
 }
 
@@ -171,36 +166,38 @@ void PrintLines(Printer& out, const NameColumn& names,
 Json FunctionPage::ToJson() const {
   Json json = NameToJson(name, start);
   for (const auto& figure : facts.figures) {
-    json[figure.key] = {{"samples", Saturate(figure.count)},
-                        {"share", figure.share},
-                        {"rank", figure.rank == 0 ? Json() : Json(figure.rank)},
-                        {"ranked", figure.ranked}};
+    json.Set(figure.key,
+             {{"samples", Saturate(figure.count)},
+              {"share", figure.share},
+              {"rank", figure.rank == 0 ? Json() : Json(figure.rank)},
+              {"ranked", figure.ranked}});
   }
   const FunctionFacts::Verdict& verdict = facts.verdict;
-  json.update({{"verdict", verdict.heat},
+  json.Update({{"verdict", verdict.heat},
                {"reason", verdict.reason},
-               {"hot_threshold", OrNull(verdict.hot_threshold)},
-               {"cold_threshold", OrNull(verdict.cold_threshold)},
-               {"in_symbol_list", OrNull(verdict.in_symbol_list)},
-               {"head", OrNull(verdict.entries)},
+               {"hot_threshold", verdict.hot_threshold},
+               {"cold_threshold", verdict.cold_threshold},
+               {"in_symbol_list", verdict.in_symbol_list},
+               {"head", verdict.entries},
                {"inlined_copies", verdict.copies},
                {"hot_inlined_copies", verdict.hot_copies}});
   for (const auto& [all, rows] : relations) {
-    json[Cat(all->key, "_count")] = all->functions.size();
-    Json& list = json[all->key] = Json::array();
+    json.Set(Cat(all->key, "_count"), all->functions.size());
+    Json& list = json.Set(all->key, Json::Array());
     for (const Relative& row : rows) {
-      list.push_back(cli::ToJson(RankedName{row.name, row.count, row.share}));
-      if (row.place) list.back().update(PlaceToJson(*row.place));
+      Json& entry =
+          list.Append(cli::ToJson(RankedName{row.name, row.count, row.share}));
+      if (row.place) entry.Update(PlaceToJson(*row.place));
     }
   }
-  json["lines_count"] = facts.lines.size();
-  Json& list = json["lines"] = Json::array();
+  json.Set("lines_count", facts.lines.size());
+  Json& list = json.Set("lines", Json::Array());
   for (const Line& line : lines) {
-    list.push_back(PlaceToJson(line.place));
-    list.back().update({{"samples", line.own},
-                        {"inlined_samples", line.inlined},
-                        {"share", line.share}});
-    if (line.source) list.back()["source"] = *line.source;
+    Json& entry = list.Append(PlaceToJson(line.place));
+    entry.Update({{"samples", line.own},
+                  {"inlined_samples", line.inlined},
+                  {"share", line.share}});
+    if (line.source) entry.Set("source", *line.source);
   }
   return json;
 }

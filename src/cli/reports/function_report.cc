@@ -76,9 +76,9 @@ void AddSource(const Binary& binary, Console& console, FunctionPage& page) {
 }
 
 Json MatchesToJson(std::span<const RankedName> shown, size_t all) {
-  Json json = {{"matches_count", all}, {"matches", Json::array()}};
-  for (const RankedName& match : shown)
-    json["matches"].push_back(ToJson(match));
+  Json json = {{"matches_count", all}};
+  Json& list = json.Set("matches", Json::Array());
+  for (const RankedName& match : shown) list.Append(ToJson(match));
   return json;
 }
 
@@ -126,9 +126,9 @@ absl::Status FunctionReport::PrintAbsence(Printer& out, Console& console,
   const Words nearest = NearestNames(operands[1], sources);
   if (json_) {
     Json json = MatchesToJson({}, 0);
-    Json& list = json["nearest"] = Json::array();
-    for (const std::string& name : nearest) list.push_back(NameToJson(name));
-    out.Put(Dump(json), "\n");
+    Json& list = json.Set("nearest", Json::Array());
+    for (const std::string& name : nearest) list.Append(NameToJson(name));
+    out.Put(json.Dump(), "\n");
     RETURN_IF_ERROR(out.Commit());
   }
   return NoSuchFunction(operands[0], operands[1], sources, nearest);
@@ -140,7 +140,7 @@ absl::Status FunctionReport::PrintMatches(
   std::ranges::stable_sort(matches, std::greater(), &RankedName::count);
   const std::span<const RankedName> shown = FirstRows(matches, rows_);
   if (json_) {
-    out.Put(Dump(MatchesToJson(shown, matches.size())), "\n");
+    out.Put(MatchesToJson(shown, matches.size()).Dump(), "\n");
     return out.Commit();
   }
   out.Put(matches.size(), " functions match",
@@ -220,8 +220,8 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
         facts.figures[facts.figures.size() > 1 ? 1 : 0];
     const RankedName match{page.name, Saturate(figure.count), figure.share};
     Json json = page.ToJson();
-    json.update(MatchesToJson({&match, 1}, 1));
-    out.Put(Dump(json), "\n");
+    json.Update(MatchesToJson({&match, 1}, 1));
+    out.Put(json.Dump(), "\n");
   } else {
     page.Print(out, names_);
   }

@@ -215,31 +215,32 @@ void Gates::PrintDrift(Printer& out) const {
 
 void Gates::AddTo(Json& verdict) const {
   if (fit_) {
-    Json misses = Json::array();
+    Json misses = Json::Array();
     for (const Fit::Miss& miss : FirstRows(fit_->misses, rows_)) {
-      misses.push_back(ToJson(RankedName{miss.name.text, Saturate(miss.samples),
-                                         Share(miss.samples, fit_->samples)}));
-      misses.back()["reason"] = ReasonName(miss.reason);
-      if (!miss.found_as.empty()) misses.back()["found_as"] = miss.found_as;
+      Json& row = misses.Append(
+          ToJson(RankedName{miss.name.text, Saturate(miss.samples),
+                            Share(miss.samples, fit_->samples)}));
+      row.Set("reason", ReasonName(miss.reason));
+      if (!miss.found_as.empty()) row.Set("found_as", miss.found_as);
     }
-    verdict["binary"] = {{"file", binary_.get()->path()},
-                         {"found", Share(fit_->found, fit_->samples)},
-                         {"match", Share(fit_->fitting, fit_->samples)},
-                         {"unchecked", Share(fit_->unchecked, fit_->samples)},
-                         {"misses_count", fit_->misses.size()},
-                         {"misses", std::move(misses)}};
+    verdict.Set("binary", {{"file", binary_.get()->path()},
+                           {"found", Share(fit_->found, fit_->samples)},
+                           {"match", Share(fit_->fitting, fit_->samples)},
+                           {"unchecked", Share(fit_->unchecked, fit_->samples)},
+                           {"misses_count", fit_->misses.size()},
+                           {"misses", std::move(misses)}});
   }
   if (!drift_) return;
-  Json gone = Json::array();
+  Json gone = Json::Array();
   for (const ShareChange& function : FirstRows(drift_->gone, rows_))
-    gone.push_back(ToJson(
+    gone.Append(ToJson(
         RankedName{function.name, function.old_count, function.old_share}));
-  verdict["baseline"] = {{"file", *baseline_},
-                         {"similarity", drift_->similarity},
-                         {"samples", drift_->old_samples},
-                         {"lost", drift_->lost},
-                         {"lost_functions_count", drift_->gone.size()},
-                         {"lost_functions", std::move(gone)}};
+  verdict.Set("baseline", {{"file", *baseline_},
+                           {"similarity", drift_->similarity},
+                           {"samples", drift_->old_samples},
+                           {"lost", drift_->lost},
+                           {"lost_functions_count", drift_->gone.size()},
+                           {"lost_functions", std::move(gone)}});
 }
 
 }  // namespace slimprof::internal::cli

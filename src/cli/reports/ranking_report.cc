@@ -12,14 +12,14 @@ namespace slimprof::internal::cli {
 Json NameToJson(const std::string& name,
                 const std::optional<Declaration>& place) {
   Json json = {{"name", name}, {"demangled", Demangle(name)}};
-  if (place) json.update({{"file", place->file}, {"line", place->line}});
+  if (place) json.Update({{"file", place->file}, {"line", place->line}});
   return json;
 }
 
 Json ToJson(const RankedName& row) {
   Json json = NameToJson(row.name, row.place);
-  json["samples"] = row.count;
-  json["share"] = row.share;
+  json.Set("samples", row.count);
+  json.Set("share", row.share);
   return json;
 }
 
@@ -87,9 +87,9 @@ absl::Status RankingReport::Print(Printer& out, Console& console,
   for (RankedName& row : ranking) row.place = binary.Locate(row.name);
   RETURN_IF_ERROR(binary.Finish(console));
   if (json) {
-    Json& functions = facts["functions"] = Json::array();
-    for (const RankedName& row : ranking) functions.push_back(ToJson(row));
-    out.Put(Dump(facts), "\n");
+    Json& functions = facts.Set("functions", Json::Array());
+    for (const RankedName& row : ranking) functions.Append(ToJson(row));
+    out.Put(facts.Dump(), "\n");
   } else {
     PrintRanking(out, names, title, ranking);
   }

@@ -212,7 +212,7 @@ class JsonPrinter : Subject {
 
   void String(const char* name, std::string text) {
     Key(name);
-    out.Put(std::string_view(Dump(std::move(text), escape_names)));
+    out.Put(std::string_view(Json(std::move(text)).Dump(escape_names)));
   }
   void Number(const char* name, uint64_t number) {
     Key(name);
