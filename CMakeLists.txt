@@ -8,7 +8,6 @@ option(SLIMPROF_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_WITH_LLVM "Build what needs LLVM 22, if it is found" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_WITH_GENERATE "Build the generator, if elfutils and Zydis are found" ${PROJECT_IS_TOP_LEVEL})
 option(SLIMPROF_BUILD_SHARED "Make slimprof::slimprof a shared library" ${BUILD_SHARED_LIBS})
-option(SLIMPROF_PRECOMPILE "Precompile headers" OFF)
 option(SLIMPROF_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -31,6 +30,14 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 # Clang reports what libstdc++ 12 uses inside std::stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
+# The code must fit into a shared object, such as a compiler's plugin, which then exports none of it.
+# Our own shared library chooses its exports with exports.map. All targets have these flags, so
+# that they can share precompiled headers.
+set(visibility $<IF:$<BOOL:${SLIMPROF_BUILD_SHARED}>,-fno-semantic-interposition,-fvisibility=hidden>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-fvisibility-inlines-hidden;${visibility}>")
+
+include(cmake/BuildSpeed.cmake)
 
 find_package(absl REQUIRED)
 find_package(Threads REQUIRED)
@@ -84,7 +91,4 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(GNUInstallDirs)
   include(cmake/Install.cmake)
-endif()
-if(SLIMPROF_PRECOMPILE)
-  include(cmake/Precompile.cmake)
 endif()

@@ -1,5 +1,4 @@
 find_package(benchmark REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc)
 pkg_check_modules(libunwind REQUIRED IMPORTED_TARGET libunwind)
@@ -15,8 +14,7 @@ add_library(bench_parts OBJECT
   read/sites.cc read/table.cc report/anatomy.cc report/html.cc report/report.cc)
 target_include_directories(bench_parts PRIVATE . include)
 target_include_directories(bench_parts SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(bench_parts PRIVATE
-  slimprof_internal nlohmann_json::nlohmann_json PkgConfig::tcmalloc PkgConfig::libunwind)
+target_link_libraries(bench_parts PRIVATE slimprof_internal PkgConfig::tcmalloc PkgConfig::libunwind)
 
 add_library(slimprof_bench STATIC $<TARGET_OBJECTS:bench_parts> $<TARGET_OBJECTS:bench_common>
   $<TARGET_OBJECTS:slimprof_framework>)
@@ -55,8 +53,15 @@ if(SLIMPROF_HAS_GENERATE)
 endif()
 
 add_executable(profile_shape profile_shape.cc)
-target_link_libraries(profile_shape PRIVATE bench_common nlohmann_json::nlohmann_json)
+target_link_libraries(profile_shape PRIVATE bench_common)
 
 add_executable(gen_profile gen_profile.cc
   synthetic/generate.cc synthetic/preset.cc synthetic/program.cc synthetic/synthetic_names.cc)
 target_link_libraries(gen_profile PRIVATE bench_common)
+
+foreach(target bench_common bench_parts bench_read bench_suite bench_llvm bench_read_llvm gate_tools
+    profile_shape gen_profile slimprof_conformance raw_profile)
+  if(TARGET ${target})
+    target_precompile_headers(${target} REUSE_FROM slimprof_base)
+  endif()
+endforeach()

@@ -11,22 +11,17 @@ function(slimprof_add_part name)
   target_include_directories(slimprof_${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(slimprof_${name} PRIVATE ${dependencies})
-endfunction()
-
-# slimprof_fit_for_plugin(TARGET) lets its code go into a shared object, such as a compiler's
-# plugin, which then exports none of it.
-function(slimprof_fit_for_plugin target)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
-  # Our own shared library chooses its exports with exports.map.
-  target_compile_options(${target} PRIVATE
-    $<IF:$<BOOL:${SLIMPROF_BUILD_SHARED}>,-fno-semantic-interposition,-fvisibility=hidden>)
+  if(name STREQUAL base)
+    slimprof_precompile(slimprof_base)
+  else()
+    target_precompile_headers(slimprof_${name} REUSE_FROM slimprof_base)
+  endif()
 endfunction()
 
 foreach(folder base names file instr storage/tree storage/profile storage/editable storage/backends io ops)
   add_subdirectory(${folder})
   cmake_path(GET folder FILENAME name)
   list(APPEND objects $<TARGET_OBJECTS:slimprof_${name}>)
-  slimprof_fit_for_plugin(slimprof_${name})
 endforeach()
 
 function(slimprof_add_library target kind)
@@ -66,7 +61,6 @@ if(SLIMPROF_HAS_GENERATE)
   set(elf_libraries PkgConfig::libdw Zydis::Zydis)
   foreach(folder trace program generate)
     add_subdirectory(${folder})
-    slimprof_fit_for_plugin(slimprof_${folder})
   endforeach()
   add_library(slimprof_generator STATIC $<TARGET_OBJECTS:slimprof_trace>
     $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_generate>)

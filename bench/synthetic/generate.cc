@@ -84,7 +84,7 @@ class Sampler {
   TreeBuilder builder_;
 };
 
-class Run final : public FunctionSource {
+class SampledRun final : public FunctionSource {
  public:
   struct Entry {
     uint32_t routine;
@@ -92,8 +92,9 @@ class Run final : public FunctionSource {
     uint64_t heat;
   };
 
-  Run(Program program, uint64_t seed,
-      std::shared_ptr<const ContextTrie> contexts, std::vector<Entry> entries)
+  SampledRun(Program program, uint64_t seed,
+             std::shared_ptr<const ContextTrie> contexts,
+             std::vector<Entry> entries)
       : FunctionSource({program.names(), std::move(contexts)}),
         program_(std::move(program)),
         seed_(seed),
@@ -121,7 +122,7 @@ class Run final : public FunctionSource {
 absl::Status AddContexts(const Program& program, Sampler& sampler,
                          const ContextTrie::Vertex& vertex, uint64_t routine,
                          uint64_t heat, ContextTrie& trie,
-                         std::vector<Run::Entry>& entries) {
+                         std::vector<SampledRun::Entry>& entries) {
   if (entries.size() == program.preset().functions) return absl::OkStatus();
   ASSIGN_OR_RETURN(const ContextId context, trie.Intern(vertex));
   entries.push_back({static_cast<uint32_t>(routine), context, heat});
@@ -141,7 +142,7 @@ absl::StatusOr<Profile> Generate(const Preset& preset, uint64_t seed,
   const Program program(preset, seed);
   Sampler sampler(program, Mix(seed, run, 1));
   const auto trie = preset.contexts ? std::make_shared<ContextTrie>() : nullptr;
-  std::vector<Run::Entry> entries;
+  std::vector<SampledRun::Entry> entries;
   for (uint64_t function = 0; function < preset.functions; ++function) {
     if (Mix(seed, run, function, 2) % 100 >= coverage) continue;
     const uint64_t routine = program.TopLevelRoutine(function);
@@ -157,8 +158,8 @@ absl::StatusOr<Profile> Generate(const Preset& preset, uint64_t seed,
   const ProfileFlags flags{.context_sensitive = preset.contexts,
                            .probe_based = preset.contexts,
                            .flow_sensitive = preset.flow_sensitive};
-  return MakeProfile({std::make_shared<Run>(program, Mix(seed, run, 3), trie,
-                                            std::move(entries)),
+  return MakeProfile({std::make_shared<SampledRun>(program, Mix(seed, run, 3),
+                                                   trie, std::move(entries)),
                       {flags}},
                      LazyBackend());
 }

@@ -1,11 +1,11 @@
 find_package(nlohmann_json 3 REQUIRED)
-list(APPEND dependencies nlohmann_json::nlohmann_json)
 find_path(SLIMPROF_LIBIBERTY_HEADERS demangle.h PATH_SUFFIXES libiberty REQUIRED)
 
 # An archive, so that the benchmarks take the flags and nothing else.
 add_subdirectory(framework)
 add_library(slimprof_command_line STATIC $<TARGET_OBJECTS:slimprof_framework>)
 target_include_directories(slimprof_framework SYSTEM PRIVATE ${SLIMPROF_LIBIBERTY_HEADERS})
+target_link_libraries(slimprof_framework PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(slimprof_command_line PUBLIC slimprof_internal PRIVATE ${SLIMPROF_DEMANGLER})
 
 if(SLIMPROF_BUILD_CLI)

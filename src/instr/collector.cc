@@ -14,7 +14,7 @@ namespace slimprof::internal::instr {
 namespace {
 
 // Names are interned so many at a time, since that takes the exclusive lock.
-constexpr size_t kBatch = 512;
+constexpr size_t kNamesPerLock = 512;
 
 // The end of a zlib stream is a checksum of all of it.
 uint64_t HashEnd(std::string_view block) {
@@ -140,7 +140,7 @@ absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
     const std::optional<NameId> id = names().FindSpelling(name, hash);
     found.push_back({name, id ? Guid{} : GuidOf(name), hash, kNoRecord,
                      id.value_or(kNoName)});
-    if (found.size() == kBatch) RETURN_IF_ERROR(intern());
+    if (found.size() == kNamesPerLock) RETURN_IF_ERROR(intern());
   }
   RETURN_IF_ERROR(intern());
   return ids;
@@ -220,7 +220,7 @@ void Collector::AddValueName(std::string_view name, Guid guid, size_t kind) {
 }
 
 absl::Status Collector::InternPending(bool last) {
-  if (!last && pending_.size() < kBatch) return absl::OkStatus();
+  if (!last && pending_.size() < kNamesPerLock) return absl::OkStatus();
   RETURN_IF_ERROR(Intern(pending_));
   for (const Pending& name : pending_) {
     if (name.record != kNoRecord) table().records[name.record].name = name.id;

@@ -1,6 +1,5 @@
 if(TARGET bench_read)
-  find_package(nlohmann_json REQUIRED)
-  slimprof_add_test(bench slimprof::bench nlohmann_json::nlohmann_json SOURCES
+  slimprof_add_test(bench slimprof::bench SOURCES
   bench_test.cc gate_test.cc heap_profile_test.cc)
 
   # bench_read with a wasteful arena, for the heap gate to catch.

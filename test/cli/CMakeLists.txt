@@ -1,6 +1,5 @@
 if(TARGET slimprof_cli)
-  find_package(nlohmann_json REQUIRED)
-  slimprof_add_test(cli slimprof_command_line nlohmann_json::nlohmann_json SOURCES
+  slimprof_add_test(cli slimprof_command_line SOURCES
   bisect_test.cc compiler_test.cc extract_test.cc faults_test.cc kept_data_test.cc merge_inputs_test.cc
   merge_test.cc misled_compiler_test.cc normalize_test.cc pattern_test.cc properties_test.cc
   threads_test.cc tools_test.cc usable_cores_test.cc versus_llvm_test.cc)

@@ -3,15 +3,12 @@
 #include "cli/cli_test.h"
 #include "slimprof/name.h"
 #include "support/gcov_file.h"
+#include "support/profiles.h"
 
 namespace slimprof::test {
 namespace {
 
 constexpr const char* kTwo = "stir:20:2\n 1: 20 sift:5\nsift:10:1\n 1: 10\n";
-
-std::string Digits(const std::string& name) {
-  return std::to_string(static_cast<uint64_t>(GuidOf(name)));
-}
 
 class KeptData : public CliTest {
  protected:
@@ -64,7 +61,7 @@ TEST_F(KeptData, AnInputIsReplacedWhenTheLossWasAskedForOrIsAnothers) {
        "listed"});
   EXPECT_EQ(ReadFile("listed"), kTwo);
   Out({"merge", "--use-md5", "listed", "-o", "listed"});
-  EXPECT_TRUE(Holds(Text({"listed"}), Digits("stir")));
+  EXPECT_TRUE(Holds(Text({"listed"}), GuidDigits("stir")));
 }
 
 TEST_F(KeptData, AGcovInputIsNotReplacedByWhatGccCannotRead) {
@@ -120,8 +117,8 @@ TEST_F(KeptData, OnGuidsASymbolGoesExactlyWithItsFunction) {
   EXPECT_TRUE(Holds(Symbols("x"), "stir"));
   Out({"trim", "--remove=stir", "hashed", "-o", "x"});
   EXPECT_FALSE(Holds(Symbols("x"), "stir"));
-  Out({"merge", "-r", Write("map", Digits("stir") + " whisk\n"), "hashed", "-o",
-       "x"});
+  Out({"merge", "-r", Write("map", GuidDigits("stir") + " whisk\n"), "hashed",
+       "-o", "x"});
   EXPECT_TRUE(Holds(Symbols("x"), "whisk"));
   EXPECT_FALSE(Holds(Symbols("x"), "stir"));
 }
@@ -274,15 +271,16 @@ TEST_F(KeptData, PatternsAndRenamesFindGuids) {
   EXPECT_EQ(Text({"-r", "map", "two.txt", "hashed"}), doubled);
   EXPECT_TRUE(Holds(Text({"-r", "map", "hashed"}), "strain:10:1"));
   EXPECT_EQ(Text({"--function=^sift$", "hashed"}),
-            Digits("sift") + ":10:1\n 1: 10\n");
+            GuidDigits("sift") + ":10:1\n 1: 10\n");
   EXPECT_TRUE(Fails({"merge", "--no-function=[0-9]$", "hashed"}, "MD5"));
   EXPECT_TRUE(Fails({"trim", "--remove=[0-9]$", "hashed"}, "MD5"));
   EXPECT_TRUE(Fails({"trim", "--remove=sift|", "two.txt"}, "invalid pattern"));
 
   Out({"merge", "--use-md5", Write("contexts.txt", kContexts), "-o",
        "contexts"});
-  EXPECT_EQ(Text({"--function=f", "contexts"}),
-            "[" + Digits("m") + ":1 @ " + Digits("f") + "]:10:1\n 1: 10\n");
+  EXPECT_EQ(
+      Text({"--function=f", "contexts"}),
+      "[" + GuidDigits("m") + ":1 @ " + GuidDigits("f") + "]:10:1\n 1: 10\n");
 }
 
 TEST_F(KeptData, GuidsGoOnlyWhereTheyCanBeUsed) {

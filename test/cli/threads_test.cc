@@ -90,7 +90,7 @@ class ConcurrentCommands : public CliTest {
   }
 };
 
-struct Kind {
+struct ProfileKind {
   const char* name;
   bool contexts = false;
   bool probes = false;
@@ -99,7 +99,7 @@ struct Kind {
 
 // Makes "a.txt", the same as "a.ext", and the smaller "b.ext".
 class ConcurrentKinds : public ConcurrentCommands,
-                        public testing::WithParamInterface<Kind> {
+                        public testing::WithParamInterface<ProfileKind> {
  protected:
   static constexpr int kNames = 4000;
 
@@ -126,7 +126,7 @@ class ConcurrentKinds : public ConcurrentCommands,
     return kind_.md5 ? absl::StrCat(number, "00000000000") : name;
   }
 
-  const Kind kind_ = GetParam();
+  const ProfileKind kind_ = GetParam();
   std::string text_;
 
  private:
@@ -221,10 +221,11 @@ TEST_P(ConcurrentKinds, Cut) {
 
 INSTANTIATE_TEST_SUITE_P(
     All, ConcurrentKinds,
-    testing::Values(Kind{.name = "Plain"},
-                    Kind{.name = "Contexts", .contexts = true, .probes = true},
-                    Kind{.name = "Probes", .probes = true},
-                    Kind{.name = "Md5", .md5 = true}),
+    testing::Values(ProfileKind{.name = "Plain"},
+                    ProfileKind{
+                        .name = "Contexts", .contexts = true, .probes = true},
+                    ProfileKind{.name = "Probes", .probes = true},
+                    ProfileKind{.name = "Md5", .md5 = true}),
     [](const auto& kind) { return kind.param.name; });
 
 TEST_F(ConcurrentCommands, ReportTheFirstBadLine) {

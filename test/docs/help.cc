@@ -6,19 +6,18 @@
 
 namespace slimprof::test {
 
-using Words = std::vector<std::string>;
-
 std::string HelpOf(const std::string& command) {
-  Words words = {BuiltProgram("slimprof"), command, "--help"};
+  std::vector<std::string> words = {BuiltProgram("slimprof"), command,
+                                    "--help"};
   std::erase(words, "");
   const ProgramResult result = RunProgram(words);
   EXPECT_EQ(result.status, 0) << result.err;
   return result.out;
 }
 
-Words ListedCommands() {
-  Words commands;
-  const Words lines = absl::StrSplit(HelpOf(""), '\n');
+std::vector<std::string> ListedCommands() {
+  std::vector<std::string> commands;
+  const std::vector<std::string> lines = absl::StrSplit(HelpOf(""), '\n');
   for (const std::string& line : lines) {
     if (line.find_first_not_of(' ') == 2)
       commands.push_back(line.substr(2, line.find(' ', 2) - 2));
@@ -29,10 +28,10 @@ Words ListedCommands() {
 
 std::set<std::string> ListedFlags(const std::string& command) {
   std::set<std::string> flags;
-  const Words lines = absl::StrSplit(HelpOf(command), '\n');
+  const std::vector<std::string> lines = absl::StrSplit(HelpOf(command), '\n');
   for (const std::string& line : lines) {
     if (!line.starts_with("  -")) continue;
-    const Words spellings =
+    const std::vector<std::string> spellings =
         absl::StrSplit(line.substr(2, line.find("  ", 2) - 2), ", ");
     for (const std::string& spelling : spellings)
       flags.insert(spelling.substr(0, spelling.find('=')));

@@ -13,7 +13,7 @@
 namespace slimprof::test {
 namespace {
 
-std::string Describe(Name name, Names names) {
+std::string DescribePart(Name name, Names names) {
   const std::string text = name.ToString();
   if (names == Names::kExact)
     return absl::StrCat(name.has_text() ? "\"" : "#", text.size(), ":", text);
@@ -30,7 +30,7 @@ std::string Join(std::vector<std::string>& parts, Names names) {
   return absl::StrJoin(parts, " ");
 }
 
-std::string Describe(FunctionSamples node, Names names) {
+std::string DescribePart(FunctionSamples node, Names names) {
   std::vector<std::string> parts;
   const auto add = [&parts](const char* kind, LineLocation where,
                             uint64_t count, const std::string& what) {
@@ -40,15 +40,15 @@ std::string Describe(FunctionSamples node, Names names) {
   node.ForEachRecord(
       [&](LineLocation where, uint64_t count) { add("r", where, count, ""); });
   node.ForEachCallTarget([&](LineLocation where, Name name, uint64_t count) {
-    add("t", where, count, Describe(name, names));
+    add("t", where, count, DescribePart(name, names));
   });
   node.ForEachVtable([&](LineLocation where, Name name, uint64_t count) {
-    add("v", where, count, Describe(name, names));
+    add("v", where, count, DescribePart(name, names));
   });
   node.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
-    add("i", where, 0, Describe(inlinee, names));
+    add("i", where, 0, DescribePart(inlinee, names));
   });
-  return absl::StrCat(Describe(node.name(), names), "{", node.total(), " ",
+  return absl::StrCat(DescribePart(node.name(), names), "{", node.total(), " ",
                       node.head(), " ", node.checksum(), " ", node.attributes(),
                       " ", Join(parts, names), "}");
 }
@@ -62,11 +62,11 @@ absl::StatusOr<std::string> DescribeFunctions(const Profile& profile,
     std::string& out = functions.emplace_back();
     if (const auto context = function.context()) {
       context->ForEachFrame([&](Name name, LineLocation where) {
-        absl::StrAppend(&out, Describe(name, names), "@", where.line, ".",
+        absl::StrAppend(&out, DescribePart(name, names), "@", where.line, ".",
                         where.discriminator);
       });
     }
-    out += Describe(function, names);
+    out += DescribePart(function, names);
   });
   if (!status.ok()) return status;
   return Join(functions, names);

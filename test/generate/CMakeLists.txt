@@ -1,6 +1,5 @@
 if(TARGET slimprof_cli AND SLIMPROF_HAS_GENERATE)
-  find_package(nlohmann_json REQUIRED)
-  slimprof_add_test(generate slimprof::generate random_program nlohmann_json::nlohmann_json
+  slimprof_add_test(generate slimprof::generate random_program
     PkgConfig::libzstd SOURCES
   binaries_test.cc consumers_test.cc contexts_test.cc extract_test.cc
   perf_data_test.cc perf_file.cc script_test.cc)

@@ -7,7 +7,7 @@
 namespace slimprof::test {
 namespace {
 
-std::string Words(const std::vector<uint64_t>& words) {
+std::string AsBytes(const std::vector<uint64_t>& words) {
   return {reinterpret_cast<const char*>(words.data()), 8 * words.size()};
 }
 
@@ -21,14 +21,14 @@ std::string Padded(std::string text) {
 }
 
 std::string Record(uint32_t type, uint16_t misc, const std::string& body) {
-  return Words({Pair(type,
-                     static_cast<uint32_t>((8 + body.size()) << 16U | misc))}) +
+  return AsBytes({Pair(
+             type, static_cast<uint32_t>((8 + body.size()) << 16U | misc))}) +
          body;
 }
 
 // What ends a record that is no sample.
 std::string Trailer(uint32_t pid, uint64_t time) {
-  return Words({Pair(pid, pid), time, 1});
+  return AsBytes({Pair(pid, pid), time, 1});
 }
 
 std::string Attribute(bool second) {
@@ -62,32 +62,33 @@ void PerfFile::Map(uint32_t pid, uint64_t time, uint64_t address,
                    uint64_t offset, const std::string& path, bool executable) {
   records += Record(
       PERF_RECORD_MMAP2, executable ? 0 : PERF_RECORD_MISC_MMAP_DATA,
-      Words({Pair(pid, pid), address, 0x8000, offset, 0, 0, 0,
-             Pair(PROT_READ | (executable ? PROT_EXEC : 0), MAP_PRIVATE)}) +
+      AsBytes({Pair(pid, pid), address, 0x8000, offset, 0, 0, 0,
+               Pair(PROT_READ | (executable ? PROT_EXEC : 0), MAP_PRIVATE)}) +
           Padded(path) + Trailer(pid, time));
 }
 
 void PerfFile::Fork(uint32_t pid, uint32_t parent, uint64_t time) {
-  records += Record(
-      PERF_RECORD_FORK, 0,
-      Words({Pair(pid, parent), Pair(pid, parent), time}) + Trailer(pid, time));
+  records += Record(PERF_RECORD_FORK, 0,
+                    AsBytes({Pair(pid, parent), Pair(pid, parent), time}) +
+                        Trailer(pid, time));
 }
 
 void PerfFile::Exec(uint32_t pid, uint64_t time) {
-  records += Record(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC,
-                    Words({Pair(pid, pid)}) + Padded("x") + Trailer(pid, time));
+  records +=
+      Record(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC,
+             AsBytes({Pair(pid, pid)}) + Padded("x") + Trailer(pid, time));
 }
 
 void PerfFile::Sample(uint32_t pid, uint64_t time,
                       const std::vector<uint64_t>& branches,
                       bool second_event) {
   std::string body =
-      Words({second_event ? 2U : 1U, branches[1], Pair(pid, pid), time});
-  if (second_event) body += Words({2, 99, 5, 1, 6, 2, Pair(4, 0xdead)});
-  body += Words({branches.size() / 2});
-  if (second_event) body += Words({7});
+      AsBytes({second_event ? 2U : 1U, branches[1], Pair(pid, pid), time});
+  if (second_event) body += AsBytes({2, 99, 5, 1, 6, 2, Pair(4, 0xdead)});
+  body += AsBytes({branches.size() / 2});
+  if (second_event) body += AsBytes({7});
   for (size_t i = 0; i < branches.size(); i += 2)
-    body += Words({branches[i], branches[i + 1], 0});
+    body += AsBytes({branches[i], branches[i + 1], 0});
   records += Record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, body);
 }
 
@@ -101,7 +102,7 @@ void PerfFile::Compress() {
     const std::string piece = packed.substr(at, kPiece);
     records += at % 2 == 0
                    ? Record(81, 0, piece)
-                   : Record(83, 0, Words({piece.size()}) + Padded(piece));
+                   : Record(83, 0, AsBytes({piece.size()}) + Padded(piece));
     records += Record(68, 0, "");
   }
 }
@@ -112,17 +113,17 @@ std::string PerfFile::AsFile() const {
   const std::string ids = build_id.empty() ? "" : BuildIdRecord(build_id);
   const uint64_t table = kData + records.size();
   return "PERFILE2" +
-         Words({104, kEntry, 120, 2 * kEntry, kData, records.size(), 0, 0,
-                4U | (is_directory ? 1U << 24U : 0), 0, 0, 0, 1, 2}) +
-         Attribute(false) + Words({104, 8}) + Attribute(true) +
-         Words({112, 8}) + records + Words({table + 32, ids.size(), table, 8}) +
-         ids;
+         AsBytes({104, kEntry, 120, 2 * kEntry, kData, records.size(), 0, 0,
+                  4U | (is_directory ? 1U << 24U : 0), 0, 0, 0, 1, 2}) +
+         Attribute(false) + AsBytes({104, 8}) + Attribute(true) +
+         AsBytes({112, 8}) + records +
+         AsBytes({table + 32, ids.size(), table, 8}) + ids;
 }
 
 std::string PerfFile::AsPipe() const {
-  return "PERFILE2" + Words({16}) +
-         Record(64, 0, Attribute(false) + Words({1})) +
-         Record(64, 0, Attribute(true) + Words({2})) + records +
+  return "PERFILE2" + AsBytes({16}) +
+         Record(64, 0, Attribute(false) + AsBytes({1})) +
+         Record(64, 0, Attribute(true) + AsBytes({2})) + records +
          (build_id.empty() ? "" : BuildIdRecord(build_id));
 }
 

@@ -25,15 +25,15 @@ std::string Patched(size_t offset, char value) {
   return bytes;
 }
 
-absl::Status Read(const std::string& bytes) {
+absl::Status ReadBinary(const std::string& bytes) {
   return ParseProfile(bytes, "in.prof", ArenaBackend()).status();
 }
 
 TEST(ExtendedBinary, NamesWhatIsTooNew) {
   EXPECT_EQ(ToText(Parse(Patched(kVersionAt, 104))), kText);
-  EXPECT_ERROR(Read(Patched(kVersionAt, 111)), "in.prof", "version 111");
-  EXPECT_ERROR(Read(Patched(FlagsAt(1) + 5, 1)), "in.prof", "flag");
-  EXPECT_ERROR(Read(Patched(TypeAt(4), 99)), "offset table",
+  EXPECT_ERROR(ReadBinary(Patched(kVersionAt, 111)), "in.prof", "version 111");
+  EXPECT_ERROR(ReadBinary(Patched(FlagsAt(1) + 5, 1)), "in.prof", "flag");
+  EXPECT_ERROR(ReadBinary(Patched(TypeAt(4), 99)), "offset table",
                "no profile section");
 }
 
@@ -58,7 +58,7 @@ TEST(ExtendedBinary, ReportsLateDamageAsAnError) {
   EXPECT_TRUE(Value(lazy.Find("f")));
   EXPECT_ERROR(lazy.Find("g"), "in.prof", "byte");
   EXPECT_FALSE(SerializeProfile(lazy).ok());
-  EXPECT_ERROR(Read(bytes), "in.prof", "byte");
+  EXPECT_ERROR(ReadBinary(bytes), "in.prof", "byte");
 }
 
 // Large enough for the scan by chunks, with names that share over 128 bytes.

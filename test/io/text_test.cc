@@ -14,7 +14,7 @@ using namespace std::string_literals;
 constexpr const char* kClean =
     "f:30:1\n 1: 10 g:7\n 2.3: i:20\n  1: 20\ng:7:7\n 0: 7\n";
 
-absl::Status Read(const std::string& text, int threads = 1) {
+absl::Status ReadText(const std::string& text, int threads = 1) {
   return ParseProfile(text, "in.txt", ArenaBackend(), {.threads = threads})
       .status();
 }
@@ -39,16 +39,16 @@ TEST(Text, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Text, NamesTheLineAndTheCause) {
-  EXPECT_ERROR(Read("f:1:1\n\t1: 1\n"), "in.txt:2", "tab");
-  EXPECT_ERROR(Read("f:1:1\r 1: 1\r"), "in.txt:1", "CR");
-  EXPECT_ERROR(Read("f:1:1\n 1: 1 a\0b:1\n"s), "in.txt:2", "NUL");
-  EXPECT_ERROR(Read("f:1:1\n 1: 1\n x\n"), "in.txt:3");
-  EXPECT_ERROR(Read("f:1:1\n 1: 1 g\n"), "in.txt:2");
-  EXPECT_ERROR(Read("f:1:1\n 1: -1\n"), "in.txt:2");
-  EXPECT_ERROR(Read("f:1:1\n 1: 18446744073709551616\n"), "in.txt:2");
-  EXPECT_ERROR(Read("f:1:1\n 1.4294967296: 1\n"), "in.txt:2");
+  EXPECT_ERROR(ReadText("f:1:1\n\t1: 1\n"), "in.txt:2", "tab");
+  EXPECT_ERROR(ReadText("f:1:1\r 1: 1\r"), "in.txt:1", "CR");
+  EXPECT_ERROR(ReadText("f:1:1\n 1: 1 a\0b:1\n"s), "in.txt:2", "NUL");
+  EXPECT_ERROR(ReadText("f:1:1\n 1: 1\n x\n"), "in.txt:3");
+  EXPECT_ERROR(ReadText("f:1:1\n 1: 1 g\n"), "in.txt:2");
+  EXPECT_ERROR(ReadText("f:1:1\n 1: -1\n"), "in.txt:2");
+  EXPECT_ERROR(ReadText("f:1:1\n 1: 18446744073709551616\n"), "in.txt:2");
+  EXPECT_ERROR(ReadText("f:1:1\n 1.4294967296: 1\n"), "in.txt:2");
   for (const char* line : {" 65536: 5\n", " 65536.1: 5\n", " 65536: i:5\n"}) {
-    EXPECT_ERROR(Read("f:1:1\n"s + line), "in.txt:2", "0-65535");
+    EXPECT_ERROR(ReadText("f:1:1\n"s + line), "in.txt:2", "0-65535");
   }
 }
 
@@ -58,29 +58,30 @@ TEST(Text, ReportsTheFirstErrorOnAnyNumberOfThreads) {
     absl::StrAppend(&text, "function_", i, ":1:1\n",
                     i % 20000 == 19999 ? " 1: ?\n" : " 1: 1\n");
   for (const int threads : {1, 4})
-    EXPECT_ERROR(Read(text, threads), "in.txt:40000:");
+    EXPECT_ERROR(ReadText(text, threads), "in.txt:40000:");
 }
 
 TEST(Text, SaysWhatElseAFileIs) {
-  EXPECT_ERROR(Read(""), "in.txt", "empty");
-  EXPECT_ERROR(Read("# only\n\n"), "in.txt", "comment");
-  EXPECT_ERROR(Read("<!DOCTYPE html>\n<p>Not found</p>\n"),
+  EXPECT_ERROR(ReadText(""), "in.txt", "empty");
+  EXPECT_ERROR(ReadText("# only\n\n"), "in.txt", "comment");
+  EXPECT_ERROR(ReadText("<!DOCTYPE html>\n<p>Not found</p>\n"),
                "not a sample profile", "web page");
-  EXPECT_ERROR(Read("PERFILE2h\0\0\0"s), "not a sample profile", "perf.data");
-  EXPECT_ERROR(Read("\xfflprofi\x81\x0c\0\0\0"s), "not a sample profile",
+  EXPECT_ERROR(ReadText("PERFILE2h\0\0\0"s), "not a sample profile",
+               "perf.data");
+  EXPECT_ERROR(ReadText("\xfflprofi\x81\x0c\0\0\0"s), "not a sample profile",
                "instrumentation");
-  EXPECT_ERROR(Read("\xff\xfe"
-                    "f\0:\0"s),
+  EXPECT_ERROR(ReadText("\xff\xfe"
+                        "f\0:\0"s),
                "not a sample profile", "UTF-16");
-  EXPECT_ERROR(Read("Dear maintainer,\n"), "not a sample profile");
+  EXPECT_ERROR(ReadText("Dear maintainer,\n"), "not a sample profile");
 }
 
 TEST(Text, RefusesMixedKinds) {
   const std::string plain = "p:1:1\n 1: 1\n";
   for (const std::string other :
        {"[m:1 @ f]:1:1\n 1: 1\n", "f:1:1\n 1: 1\n !CFGChecksum: 7\n"}) {
-    EXPECT_ERROR(Read(plain + other), "in.txt", "kinds differ");
-    EXPECT_ERROR(Read(other + plain), "in.txt", "kinds differ");
+    EXPECT_ERROR(ReadText(plain + other), "in.txt", "kinds differ");
+    EXPECT_ERROR(ReadText(other + plain), "in.txt", "kinds differ");
   }
 }
 
@@ -138,7 +139,7 @@ TEST(Text, ReadsTheFormsOf2013) {
             "f:30:1\n 1: 10\n 2: 20\nidle:0:0\n");
   EXPECT_EQ(Reprint("f:30:1\n1: 10 g:3\n2.1: 20\n"),
             "f:30:1\n 1: 10 g:3\n 2.1: 20\n");
-  EXPECT_ERROR(Read("symbol table\n1\nf\nf:30:1:2\n1: 10\n"), "in.txt:");
+  EXPECT_ERROR(ReadText("symbol table\n1\nf\nf:30:1:2\n1: 10\n"), "in.txt:");
 }
 
 TEST(Text, SkipsFlatFunctionsOnRequest) {

@@ -1,6 +1,5 @@
 if(TARGET slimprof_cli)
-  find_package(nlohmann_json REQUIRED)
-  slimprof_add_test(reports slimprof_command_line nlohmann_json::nlohmann_json SOURCES
+  slimprof_add_test(reports slimprof_command_line SOURCES
     diff_test.cc edges_test.cc gates_test.cc names_test.cc peek_test.cc top_test.cc)
   if(SLIMPROF_HAS_GENERATE)
     target_sources(reports_test PRIVATE binary_test.cc)

@@ -6,7 +6,7 @@ namespace slimprof::test {
 namespace {
 
 // Totals are twice the sums of lines, and `main` has 10 more.
-constexpr const char* kProgram =
+constexpr const char* kCallTree =
     "main:210:1\n 1: 10\n 2: _ZN5Lexer4NextEv:120\n  1: 20\n  2: "
     "_ZNSt6vectorIiE4sizeEv:80\n   1: 40\n"
     " 3: _Z4EmitR5Lexer:60\n  1: 30\n"
@@ -15,7 +15,7 @@ constexpr const char* kProgram =
 
 class Filters : public Reports {
  protected:
-  Filters() { Write("in", kProgram); }
+  Filters() { Write("in", kCallTree); }
   static std::string Top(const Words& flags, const char* file = "in") {
     return absl::StrReplaceAll(
         Rows(JsonOf(Words{"top", file} + flags)["functions"]),

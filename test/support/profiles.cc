@@ -18,6 +18,10 @@ std::string ToText(const Profile& profile) {
   return Value(SerializeProfile(profile, {.format = Format::kText}));
 }
 
+std::string GuidDigits(std::string_view name) {
+  return std::to_string(static_cast<uint64_t>(GuidOf(name)));
+}
+
 WarningHandler CollectInto(std::vector<std::string>& warnings) {
   return
       [&warnings](std::string_view message) { warnings.emplace_back(message); };

@@ -26,6 +26,9 @@ Profile Parse(std::string_view bytes, Backend backend = ArenaBackend());
 
 std::string ToText(const Profile& profile);
 
+// The GUID of `name` in decimal, as an MD5 profile shows it.
+std::string GuidDigits(std::string_view name);
+
 // A handler that appends to `warnings`.
 WarningHandler CollectInto(std::vector<std::string>& warnings);
 

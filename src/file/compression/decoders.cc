@@ -78,7 +78,7 @@ absl::StatusOr<bool> UnpackZstd(ZSTD_DCtx*& context, Flow& flow) {
                       : ZSTD_getErrorName(result));
 }
 
-void EndZstd(ZSTD_DCtx** context) { ZSTD_freeDCtx(*context); }
+void EndUnpackZstd(ZSTD_DCtx** context) { ZSTD_freeDCtx(*context); }
 
 }  // namespace
 
@@ -88,7 +88,7 @@ std::unique_ptr<Coder> MakeDecoder(Codec codec) {
   if (codec == Codec::kBzip2)
     return MakeCoder<UnpackBzip2, BZ2_bzDecompressEnd, bz_stream>();
   if (codec == Codec::kXz) return MakeCoder<UnpackXz, lzma_end, lzma_stream>();
-  return MakeCoder<UnpackZstd, EndZstd, ZSTD_DCtx*>();
+  return MakeCoder<UnpackZstd, EndUnpackZstd, ZSTD_DCtx*>();
 }
 
 }  // namespace slimprof::internal

@@ -69,7 +69,7 @@ absl::StatusOr<bool> PackZstd(ZSTD_CCtx*& context, Flow& flow) {
   return flow.finish && result == 0;
 }
 
-void EndZstd(ZSTD_CCtx** context) { ZSTD_freeCCtx(*context); }
+void EndPackZstd(ZSTD_CCtx** context) { ZSTD_freeCCtx(*context); }
 
 }  // namespace
 
@@ -78,7 +78,7 @@ std::unique_ptr<Coder> MakeEncoder(Codec codec) {
   if (codec == Codec::kBzip2)
     return MakeCoder<PackBzip2, BZ2_bzCompressEnd, bz_stream>();
   if (codec == Codec::kXz) return MakeCoder<PackXz, lzma_end, lzma_stream>();
-  return MakeCoder<PackZstd, EndZstd, ZSTD_CCtx*>();
+  return MakeCoder<PackZstd, EndPackZstd, ZSTD_CCtx*>();
 }
 
 }  // namespace slimprof::internal

@@ -19,7 +19,7 @@ namespace slimprof::internal {
 namespace {
 
 template <typename... Fields>
-void Put(ByteBuffer& out, Fields... fields) {
+void PutFields(ByteBuffer& out, Fields... fields) {
   (out.Append({reinterpret_cast<const char*>(&fields), sizeof(fields)}), ...);
 }
 
@@ -169,19 +169,19 @@ class GcovWriter {
   void EncodeFunction(FunctionTree& tree, ByteBuffer& out) const {
     Narrow(tree, job_.names());  // CountWritten() has warned of any problem.
     tree.SortTargetsForOutput();
-    Put(out, tree.head);
-    if (version_ == 3) Put(out, TimestampOf(tree.root().name));
+    PutFields(out, tree.head);
+    if (version_ == 3) PutFields(out, TimestampOf(tree.root().name));
     for (const Node& node : tree.nodes) {
-      if (&node != &tree.root()) Put(out, Word(node.call_site));
-      Put(out, names_[node.name], Word(node.records.size()),
-          Word(Inlinees(node).Count()));
+      if (&node != &tree.root()) PutFields(out, Word(node.call_site));
+      PutFields(out, names_[node.name], Word(node.records.size()),
+                Word(Inlinees(node).Count()));
       std::span<const NamedCount> rest = tree.TargetsOf(node);
       for (const Record& record : tree.RecordsOf(node)) {
         const std::span<const NamedCount> targets = TakeAt(rest, record.where);
-        Put(out, Word(record.where), Word(targets.size()), record.count);
+        PutFields(out, Word(record.where), Word(targets.size()), record.count);
         for (const NamedCount& target : targets) {
-          Put(out, kGcovCallTarget, uint64_t{names_[target.name]},
-              target.count);
+          PutFields(out, kGcovCallTarget, uint64_t{names_[target.name]},
+                    target.count);
         }
       }
     }

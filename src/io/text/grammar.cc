@@ -6,11 +6,9 @@
 namespace slimprof::internal {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 bool IsWritableCount(std::string_view name) {
   if (name.empty() || name.front() == ' ' || name.front() == ':') return false;
-  if (name.find(' ') == kNone) return true;
+  if (name.find(' ') == kNotFound) return true;
   const std::string entry = std::string(name) + ":0";
   std::string_view text = entry;
   std::string_view parsed;
@@ -22,12 +20,13 @@ bool IsWritableCount(std::string_view name) {
 
 bool IsIgnorable(std::string_view line) {
   const size_t first = line.find_first_not_of(" \t");
-  return first == kNone || (line[first] == '#' && line.find('\r') == kNone);
+  return first == kNotFound ||
+         (line[first] == '#' && line.find('\r') == kNotFound);
 }
 
 bool ConsumeNamedCount(std::string_view& text, std::string_view& name,
                        uint64_t& count) {
-  for (size_t colon = text.find(':'); colon != kNone && colon > 0;
+  for (size_t colon = text.find(':'); colon != kNotFound && colon > 0;
        colon = text.find(':', colon + 1)) {
     std::string_view rest = text.substr(colon + 1);
     if (ConsumeNumber(rest, count) && (rest.empty() || rest.front() == ' ')) {
@@ -41,7 +40,7 @@ bool ConsumeNamedCount(std::string_view& text, std::string_view& name,
 
 std::optional<LineLocation> ConsumeCallSite(std::string_view& frame) {
   const size_t colon = frame.rfind(':');
-  if (colon == kNone) return std::nullopt;
+  if (colon == kNotFound) return std::nullopt;
   std::string_view rest = frame.substr(colon + 1);
   LineLocation where;
   if (!ConsumeLocation(rest, where) || !rest.empty()) return std::nullopt;
@@ -51,15 +50,16 @@ std::optional<LineLocation> ConsumeCallSite(std::string_view& frame) {
 
 bool IsWritableAsText(std::string_view name, unsigned roles) {
   const auto has = [roles](unsigned role) { return (roles & role) != 0; };
-  if (name.find('\n') != kNone || name.find('\r') != kNone ||
-      name.find('\0') != kNone) {
+  if (name.find('\n') != kNotFound || name.find('\r') != kNotFound ||
+      name.find('\0') != kNotFound) {
     return false;
   }
   if (has(kFunctionRole) && (name.substr(0, 1).find_first_of(" \t#[") == 0 ||
                              name.starts_with(kByteOrderMark))) {
     return false;
   }
-  if (has(kFrameRole | kLastFrameRole) && name.find(kFrameSeparator) != kNone)
+  if (has(kFrameRole | kLastFrameRole) &&
+      name.find(kFrameSeparator) != kNotFound)
     return false;
   if (std::string_view frame = name;
       has(kLastFrameRole) && ConsumeCallSite(frame)) {

@@ -19,6 +19,7 @@ namespace slimprof::internal {
 
 inline constexpr std::string_view kFrameSeparator = " @ ";
 inline constexpr std::string_view kVtablesKeyword = "vtables ";
+inline constexpr size_t kNotFound = std::string_view::npos;
 
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 

@@ -28,7 +28,6 @@
 namespace slimprof::internal {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kRecordForm = "NUM[.NUM]: NUM[ mangled_name:NUM]*";
 
 // Whether `text` is `keyword`, blanks and a number.
@@ -44,7 +43,7 @@ template <typename Sink>
 constexpr bool kTakesIds = !std::is_same_v<Sink, CountingBuilder&>;
 
 bool HasStrayByte(std::string_view text) {
-  return text.find('\r') != kNone || text.find('\0') != kNone;
+  return text.find('\r') != kNotFound || text.find('\0') != kNotFound;
 }
 
 }  // namespace
@@ -52,9 +51,9 @@ bool HasStrayByte(std::string_view text) {
 absl::Status TextError(const Input& input, std::string_view line,
                        std::string_view cause) {
   std::string hidden;
-  if (line.find('\0') != kNone) {
+  if (line.find('\0') != kNotFound) {
     hidden = "a NUL byte in text: ";
-  } else if (line.find('\r') != kNone) {
+  } else if (line.find('\r') != kNotFound) {
     hidden = Cat(kBareReturn, ": ");
   } else if (SkipSpaces(line).starts_with('\t')) {
     hidden = "tab indentation; only spaces indent: ";
@@ -152,12 +151,13 @@ bool LineParser::ParseContext(std::string_view text, NameId& function) {
   if (!text.ends_with(']')) return Expected(kForm);
   text = text.substr(1, text.size() - 2);
   frames_.clear();
-  for (size_t end = 0; end != kNone && frames_.size() <= kMaxContextFrames;) {
+  for (size_t end = 0;
+       end != kNotFound && frames_.size() <= kMaxContextFrames;) {
     end = text.find(kFrameSeparator);
     std::string_view frame = text.substr(0, end);
     const std::optional<LineLocation> where = ConsumeCallSite(frame);
-    if (end != kNone) {
-      if (!where && frame.find(':') != kNone) return Expected(kForm);
+    if (end != kNotFound) {
+      if (!where && frame.find(':') != kNotFound) return Expected(kForm);
       text.remove_prefix(end + kFrameSeparator.size());
     }
     if (!Intern(frame, function)) return false;
@@ -363,8 +363,9 @@ bool LineParser::LeaveOut(const Header& header, NameId name,
   counting_.Start();
   if (!ParseBody(rest, counting_) || !counting_.Finish()) return false;
   const std::string_view body(text.data(), rest.data());
-  if (body.find('\0') != kNone) return false;
-  for (size_t at = body.find('\r'); at != kNone; at = body.find('\r', at + 1)) {
+  if (body.find('\0') != kNotFound) return false;
+  for (size_t at = body.find('\r'); at != kNotFound;
+       at = body.find('\r', at + 1)) {
     if (!body.substr(at).starts_with("\r\n")) return false;
   }
   if (!findings_.left_out) findings_.left_out.emplace();

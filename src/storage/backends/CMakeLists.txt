@@ -4,6 +4,8 @@ set(backends DenseMap FlatMap SortedVec Arena Lazy)
 string(TOLOWER "${backends}" files)
 list(TRANSFORM files APPEND .cc OUTPUT_VARIABLE sources)
 slimprof_add_part(backends SOURCES all_backends.cc ${sources})
+# An object for each, so that a program links only the backends that it names.
+set_target_properties(slimprof_backends PROPERTIES UNITY_BUILD OFF)
 
 list(TRANSFORM files REPLACE .+ "#include \"slimprof/backends/\\0.h\"\n" OUTPUT_VARIABLE includes)
 list(TRANSFORM backends APPEND "Backend()" OUTPUT_VARIABLE calls)
