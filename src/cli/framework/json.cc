@@ -50,16 +50,19 @@ struct JsonLibrary {
         return json.number();
       case Kind::kString:
         return json.text_;
-      case Kind::kArray:
+      case Kind::kArray: {
+        Value::array_t array;
+        for (const Json& value : json.values_) array.push_back(Export(value));
+        return array;
+      }
       case Kind::kObject:
         break;
     }
-    Value value = json.is_array() ? Value::array() : Value::object();
-    for (size_t i = 0; i < json.values_.size(); ++i) {
-      (json.is_array() ? value[i] : value[json.keys_[i]]) =
-          Export(json.values_[i]);
-    }
-    return value;
+    Value::object_t object;
+    object.reserve(json.keys_.size());  // Growing would copy every value.
+    for (size_t i = 0; i < json.keys_.size(); ++i)
+      object.emplace_back(json.keys_[i], Export(json.values_[i]));
+    return object;
   }
 
   static std::string Dump(const Json& json, int indent, bool ascii) {
