@@ -127,10 +127,9 @@ TEST_F(Patterns, ExpressionsAreRefusedOnGuids) {
   }
 }
 
-TEST_F(Patterns, CorpusMd5SymbolsAreFoundByNameAndNotByTheirDigits) {
-  REQUIRE_CORPUS();
+TEST_F(Patterns, Md5SymbolsAreFoundByNameAndNotByTheirDigits) {
   const auto keeps_cold1 = [&](const std::string& pattern) {
-    const std::string profile = CorpusPath("llvm24/five.md5-symbols.ext");
+    const std::string profile = FixturePath("llvm24/five.md5-symbols.ext");
     EXPECT_EQ(
         Slimprof({"trim", "--remove=" + pattern, profile, "-o", "cut"}).status,
         0);

@@ -158,18 +158,14 @@ TEST_F(InstrVersusLlvm, SupplementWithSamples) {
   }
 }
 
-TEST_F(InstrVersusLlvm, CorpusFilesMergeAndShow) {
-  REQUIRE_CORPUS();
-  size_t compared = 0;
-  size_t older = 0;
-  for (const auto& entry :
-       std::filesystem::recursive_directory_iterator(CorpusPath("instr"))) {
-    const std::string path = entry.path();
-    // These need their programs, or are of a raw version before 5.
-    if (!entry.is_regular_file() || path.find(".prof") == std::string::npos ||
-        path.ends_with("/binc.profraw") || path.ends_with("/dbg.profraw") ||
-        path.ends_with("2016.profraw"))
-      continue;
+class InstrFilesVersusLlvm : public InstrVersusLlvm {
+ protected:
+  void SetUp() override {
+    REQUIRE_PROGRAM("llvm-profdata-22");
+    REQUIRE_PROGRAM("llvm-profdata-16");
+  }
+
+  void ExpectSameMergeAndShow(const std::string& path) {
     SCOPED_TRACE(path);
     const ProgramResult llvm =
         RunProgram({"llvm-profdata-22", "merge", path, "-o", "llvm.out"});
@@ -183,21 +179,43 @@ TEST_F(InstrVersusLlvm, CorpusFilesMergeAndShow) {
       if (old.status == 0) {
         EXPECT_TRUE(SameBytes(text, old.out));
       }
-      older += old.status == 0 ? 1 : 0;
-      continue;
+      older_ += old.status == 0 ? 1 : 0;
+      return;
     }
     ASSERT_EQ(ours.status, llvm.status) << ours.err;
-    if (llvm.status != 0) continue;
+    if (llvm.status != 0) return;
     EXPECT_TRUE(SameBytes(ours.out, ReadFile("llvm.out")));
     EXPECT_TRUE(SameBytes(Text({Write("text", Text({"llvm.out"}))}),
                           Text({"llvm.out"})));
     // LLVM ranks freed names if a file has two profiles.
     if (ours.out.size() < 100000 && !path.ends_with("/two.profraw"))
       ExpectSameReport(kShowAll + Words{path});
-    ++compared;
+    ++compared_;
   }
-  EXPECT_GT(compared, 50);
-  EXPECT_GT(older, 10);
+
+  size_t compared_ = 0;  // With LLVM 22.
+  size_t older_ = 0;     // With LLVM 16.
+};
+
+TEST_F(InstrFilesVersusLlvm, EachFeatureMergesAndShows) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(FixturePath("instr")))
+    ExpectSameMergeAndShow(entry.path());
+  EXPECT_GE(compared_, 21);
+  EXPECT_GE(older_, 5);
+}
+
+TEST_F(InstrFilesVersusLlvm, CorpusFilesMergeAndShow) {
+  REQUIRE_CORPUS("instr");
+  for (const std::string& path : CorpusFiles("instr")) {
+    // A heap profile, a list of names, and a raw version before 5.
+    if (path.ends_with(".memprofraw") || path.ends_with(".remap") ||
+        path.ends_with("2016.profraw"))
+      continue;
+    ExpectSameMergeAndShow(path);
+  }
+  EXPECT_GE(compared_, 42);
+  EXPECT_GE(older_, 11);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Other people's profiles, through every backend, against llvm-profdata-22.
+// Files that other programs wrote, through every backend, against
+// llvm-profdata-22.
 
 #include <filesystem>
 #include <set>
@@ -81,7 +82,7 @@ void ExpectLlvmsBytes(const std::string& path) {
 class CorpusDirectory : public testing::TestWithParam<const char*> {};
 
 TEST_P(CorpusDirectory, GivesLlvmsBytesOnEveryBackend) {
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS(GetParam());
   REQUIRE_PROGRAM("llvm-profdata-22");
   const std::vector<std::string> paths = CorpusFiles(GetParam());
   ASSERT_FALSE(paths.empty());
@@ -92,24 +93,21 @@ INSTANTIATE_TEST_SUITE_P(All, CorpusDirectory,
                          testing::Values("profiles/android", "profiles/kernel",
                                          "profiles/autofdo", "llvm-tests"));
 
-class CorpusCase : public testing::Test {
+class OddFile : public testing::Test {
  protected:
-  void SetUp() override {
-    REQUIRE_CORPUS();
-    REQUIRE_PROGRAM("llvm-profdata-22");
-  }
   static absl::StatusOr<Profile> Read(const std::string& name) {
-    return ReadProfile(CorpusPath("cases/" + name), ArenaBackend());
+    return ReadProfile(FixturePath("cases/" + name), ArenaBackend());
   }
   static std::string Text(const std::string& name) {
     return ToText(Value(Read(name)));
   }
   static std::string LlvmText(const std::string& relative) {
-    return LlvmMerge({"--text", CorpusPath(relative)});
+    return LlvmMerge({"--text", FixturePath(relative)});
   }
 };
 
-TEST_F(CorpusCase, ReadsWhatLlvmNoLongerDoes) {
+TEST_F(OddFile, ReadsWhatLlvmNoLongerDoes) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
   EXPECT_EQ(Text("version-104.ext"), LlvmText("cases/base.ext"));
   EXPECT_EQ(Text("base.compact"), LlvmText("cases/base.md5.ext"));
   EXPECT_TRUE(Text("year-2013.txt").starts_with("brew:407:10\n"));
@@ -122,16 +120,19 @@ TEST_F(CorpusCase, ReadsWhatLlvmNoLongerDoes) {
   EXPECT_NE(again.find("kettle.c"), std::string::npos);
 }
 
-TEST_F(CorpusCase, ReadsGcovAsLlvmDoes) {
-  const std::string expected = LlvmText("profiles/gcov/gzip.legacy.afdo");
-  for (const std::string& path : CorpusFiles("profiles/gcov")) {
+TEST_F(OddFile, ReadsGcovAsLlvmDoes) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
+  const std::string expected = LlvmText("gcov/interpreter.legacy.afdo");
+  for (const char* name :
+       {"gcov/interpreter.legacy.afdo", "gcov/interpreter.v1.afdo"}) {
+    const std::string path = FixturePath(name);
     for (const Backend backend : AllBackends())
       EXPECT_TRUE(
           SameBytes(ToText(Value(ReadProfile(path, backend))), expected));
   }
 }
 
-TEST_F(CorpusCase, NamesWhatItCannotRead) {
+TEST_F(OddFile, NamesWhatItCannotRead) {
   EXPECT_ERROR(Read("unknown-section.ext"), "offset table",
                "no profile section");
   // That section has 16 bytes.

@@ -14,15 +14,10 @@
 namespace slimprof::test {
 namespace {
 
-class LaterLayoutsCorpus : public testing::Test {
+class LaterLayouts : public testing::Test {
  protected:
-  void SetUp() override {
-    REQUIRE_CORPUS();
-    REQUIRE_PROGRAM("llvm-profdata-22");
-  }
-
   static std::string Path(const std::string& name) {
-    return CorpusPath("llvm24/" + name);
+    return FixturePath("llvm24/" + name);
   }
   absl::StatusOr<Profile> Read(const std::string& bytes,
                                Backend backend = ArenaBackend()) {
@@ -54,7 +49,8 @@ class LaterLayoutsCorpus : public testing::Test {
   std::vector<std::string> warnings_;
 };
 
-TEST_F(LaterLayoutsCorpus, HoldWhatTheirTextDoes) {
+TEST_F(LaterLayouts, HoldWhatTheirTextDoes) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
   for (const std::string name :
        {"five.v104", "five.v105", "five.indexed", "five.indexed-split",
         "five.md5-symbols", "five.indexed-compressed", "five.composite",
@@ -74,7 +70,7 @@ TEST_F(LaterLayoutsCorpus, HoldWhatTheirTextDoes) {
   EXPECT_TRUE(warnings_.empty());
 }
 
-TEST_F(LaterLayoutsCorpus, GiveOneFunctionWithoutTheOthers) {
+TEST_F(LaterLayouts, GiveOneFunctionWithoutTheOthers) {
   const std::vector<std::string> needed = {"main"};
   for (const char* name : {"five.indexed-split.ext", "five.composite.ext",
                            "five.composite-indexed-split.ext"}) {
@@ -87,7 +83,8 @@ TEST_F(LaterLayoutsCorpus, GiveOneFunctionWithoutTheOthers) {
   }
 }
 
-TEST_F(LaterLayoutsCorpus, LoseNothingOfAnOddFileWithoutAWord) {
+TEST_F(LaterLayouts, LoseNothingOfAnOddFileWithoutAWord) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
   EXPECT_EQ(ToText(Open("edited.absent-offset.ext")),
             ToText(Open("five.md5.ext")));
   EXPECT_TRUE(warnings_.empty());
@@ -97,7 +94,7 @@ TEST_F(LaterLayoutsCorpus, LoseNothingOfAnOddFileWithoutAWord) {
             LlvmMerge({"--text", Path("five.txt"), Path("five.txt")}));
 }
 
-TEST_F(LaterLayoutsCorpus, AreRefusedWhenDamaged) {
+TEST_F(LaterLayouts, AreRefusedWhenDamaged) {
   EXPECT_ERROR(Read(ReadFile(Path("edited.repeated-block.ext"))), "in: byte ",
                "two blocks of one type");
   EXPECT_ERROR(Read(ReadFile(Path("edited.long-block.ext"))), "in: byte ",
@@ -123,7 +120,7 @@ TEST_F(LaterLayoutsCorpus, AreRefusedWhenDamaged) {
 }
 
 // Each bit in turn: the backends agree, on an error or on the contents.
-TEST_F(LaterLayoutsCorpus, AreReadAlikeWhateverTheDamage) {
+TEST_F(LaterLayouts, AreReadAlikeWhateverTheDamage) {
   for (const char* name : {"five.composite-indexed-split.ext",
                            "types.composite.ext", "five.md5-symbols.ext"}) {
     const std::string good = ReadFile(Path(name));
@@ -140,7 +137,8 @@ TEST_F(LaterLayoutsCorpus, AreReadAlikeWhateverTheDamage) {
   }
 }
 
-TEST_F(LaterLayoutsCorpus, PassOnAnMd5SymbolList) {
+TEST_F(LaterLayouts, PassOnAnMd5SymbolList) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
   const std::string original = ReadFile(Path("five.md5-symbols.ext"));
   Profile profile = Value(Read(original));
   const size_t count = profile.symbol_count();

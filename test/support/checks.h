@@ -65,7 +65,9 @@ testing::AssertionResult SameBytes(std::string_view actual,
   } while (false)
 #define REQUIRE_PROGRAM(name) \
   REQUIRE_THAT(::slimprof::test::HasProgram(name), name)
-#define REQUIRE_CORPUS() \
-  REQUIRE_THAT(::slimprof::test::HasCorpus(), "the corpus of real profiles")
+// Takes the folder that the test reads, or nothing for the whole corpus.
+#define REQUIRE_CORPUS(...)                              \
+  REQUIRE_THAT(::slimprof::test::HasCorpus(__VA_ARGS__), \
+               "the corpus of real profiles")
 
 #endif  // SLIMPROF_TEST_SUPPORT_CHECKS_H_

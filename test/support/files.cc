@@ -52,26 +52,35 @@ std::string SourcePath(std::string_view relative) {
   return SLIMPROF_SOURCE_DIR "/" + std::string(relative);
 }
 
-bool HasCorpus() { return fs::is_directory(CorpusPath("profiles")); }
+std::string FixturePath(std::string_view relative) {
+  return SourcePath("test/fixtures/" + std::string(relative));
+}
 
 std::string CorpusPath(std::string_view relative) {
   const char* chosen = std::getenv("SLIMPROF_CORPUS");
-  return (chosen != nullptr ? chosen : SourcePath("../shared")) + "/" +
-         std::string(relative);
+  const bool is_set = chosen != nullptr && *chosen != '\0';
+  return (is_set ? chosen : SourcePath("corpus")) + "/" + std::string(relative);
 }
 
-std::vector<std::string> CorpusFiles(std::string_view directory) {
+std::vector<std::string> CorpusFiles(std::string_view folder) {
+  const std::string prefix = folder.empty() ? "" : std::string(folder) + "/";
+  std::istringstream manifest(ReadFile(SourcePath("bench/corpus.tsv")));
+  std::string row;
+  std::getline(manifest, row);  // The names of the columns.
   std::vector<std::string> paths;
-  if (!HasCorpus()) return paths;
-  for (const fs::directory_entry& entry :
-       fs::recursive_directory_iterator(CorpusPath(directory))) {
-    const fs::path extension = entry.path().extension();
-    if (entry.is_regular_file() && extension != ".tsv" && extension != ".md") {
-      paths.push_back(entry.path());
-    }
+  while (std::getline(manifest, row)) {
+    if (row.starts_with(prefix))
+      paths.push_back(CorpusPath(row.substr(0, row.find('\t'))));
   }
+  EXPECT_FALSE(paths.empty()) << "the corpus has no folder " << folder;
   std::ranges::sort(paths);
   return paths;
+}
+
+bool HasCorpus(std::string_view folder) {
+  return std::ranges::all_of(CorpusFiles(folder), [](const std::string& path) {
+    return fs::is_regular_file(path);
+  });
 }
 
 }  // namespace slimprof::test

@@ -1,4 +1,4 @@
-// Scratch files, and the corpus of other people's profiles.
+// Scratch files, fixtures, and the corpus of other people's profiles.
 #ifndef SLIMPROF_TEST_SUPPORT_FILES_H_
 #define SLIMPROF_TEST_SUPPORT_FILES_H_
 
@@ -31,11 +31,16 @@ std::string ReadFile(const std::string& path);
 // A path in the source tree.
 std::string SourcePath(std::string_view relative);
 
-// The corpus is $SLIMPROF_CORPUS, or else ../shared beside the source tree.
-bool HasCorpus();
+// A path in test/fixtures.
+std::string FixturePath(std::string_view relative);
+
+// A path in $SLIMPROF_CORPUS, or else in corpus/ of the source tree.
 std::string CorpusPath(std::string_view relative);
-// The paths of the profiles below a directory of the corpus, sorted.
-std::vector<std::string> CorpusFiles(std::string_view directory);
+// The paths that bench/corpus.tsv lists below a folder, or all, sorted. They
+// need not exist. A folder that has none fails the test.
+std::vector<std::string> CorpusFiles(std::string_view folder = {});
+// Whether all of those exist.
+bool HasCorpus(std::string_view folder = {});
 
 }  // namespace slimprof::test
 
