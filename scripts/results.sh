@@ -1,14 +1,21 @@
 #!/usr/bin/env bash
-# Measures everything beside LLVM 22, and rewrites RESULTS.md and its plots. It
-# takes about an hour, 16 GB of memory and 12 GB of disk. See --help.
+# Measures slimprof beside LLVM 22, and prints the tables of RESULTS.md. All of
+# them take about an hour, 16 GB of memory and 12 GB of disk.
+#
+#   scripts/results.sh [--only SECTION...] [--write] [--work DIR]
 set -euo pipefail
 root=$(dirname "$0")/..
-
-"$root/scripts/install_deps.sh" results
-"$root/scripts/build.sh"
-cmake --install "$root/build" --prefix "$root/build/installed" >/dev/null
-cmake -S "$root/examples/own_backend" -B "$root/build/own_backend" -G Ninja --log-level=WARNING \
-  -DCMAKE_PREFIX_PATH="$(realpath "$root/build/installed")" -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG"
-cmake --build "$root/build/own_backend" --target bench_own
 # Debian's Matplotlib is only for Debian's Python, which need not be first on the PATH.
-exec /usr/bin/python3 -B "$root/bench/results/main.py" "$@"
+python=/usr/bin/python3
+
+# A mistake in the arguments, or --help, should not wait for a build.
+[[ -x $python ]] || "$root/scripts/install_deps.sh" results >&2
+help=$("$python" -B "$root/bench/results/options.py" "$@")
+if [[ -n $help ]]; then
+  echo "$help"
+  exit
+fi
+
+"$root/scripts/install_deps.sh" results >&2
+"$root/scripts/build.sh" >&2
+exec "$python" -B "$root/bench/results/main.py" "$@"

@@ -45,8 +45,6 @@ def compared(files: Workloads, binary: Path, runs: dict[str, tuple[str, Path]],
 
 def generation(files: Workloads) -> Row:
     folder = files.made_by("make_traces.sh", "traces")
-    if folder is None:
-        return {}
     figures = {}
     for kind in ("lines", "contexts"):
         binary, text, data = (folder / f"{kind}.{ending}"

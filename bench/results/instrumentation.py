@@ -16,8 +16,6 @@ def counters_of(profile: Path) -> str:
 
 def instrumentation(files: Workloads) -> Row:
     folder = files.made_by("make_instr.sh", "instr")
-    if folder is None:
-        return {}
     ours, llvms = files / "ours", files / "llvms"
     figures = {}
     for name in ("coverage", "pgo", "suite", "shards", "one"):

@@ -1,40 +1,29 @@
-"""Measures, then rewrites RESULTS.md and its plots."""
+"""Measures, and prints the figures or writes them to RESULTS.md."""
 
-import argparse
-import json
-import os
 import sys
-from pathlib import Path
 
 import measure
+import options
 import report
-import workloads
-from runs import ROOT, Row
+from workloads import Workloads
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("scripts/results.sh", description=__doc__)
-    parser.add_argument("--work", type=Path, default=ROOT / "build/results",
-                        help="keeps the workloads and the figures")
-    parser.add_argument("--only", nargs="*", choices=list(measure.SECTIONS),
-                        help="measures these, and keeps the other figures")
-    flags = parser.parse_args()
-
-    corpus = Path(os.environ.get("SLIMPROF_CORPUS", ROOT.parent / "shared"))
-    files = (workloads.from_corpus(corpus, flags.work)
-             if (corpus / "profiles").is_dir()
-             else workloads.stand_ins(flags.work))
-    saved = files / "figures.json"
-    figures: Row = json.loads(saved.read_text()) if saved.exists() else {}
+    flags = options.parse()
+    files = Workloads(flags.work)
+    files.profiles.mkdir(parents=True, exist_ok=True)
+    figures = files.saved_figures()
     for name, section in measure.SECTIONS.items():
         if flags.only is None or name in flags.only:
             print(f"Measuring {name}", file=sys.stderr)
             figures[name] = section(files)
-            saved.write_text(json.dumps(figures, indent=1))
-    missing = measure.SECTIONS.keys() - figures.keys()
-    if missing:
-        sys.exit(f"error: not yet measured: {' '.join(sorted(missing))}")
-    report.write(figures, files.real)
+            files.save_figures(figures)
+            if flags.only:
+                print(report.section(name, figures), end="\n\n", flush=True)
+    if flags.write:
+        report.write(figures, files.real)
+    elif flags.only is None:
+        print(report.page(figures, files.real), end="")
 
 
 if __name__ == "__main__":

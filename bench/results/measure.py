@@ -9,7 +9,7 @@ from pathlib import Path
 from generation import generation, loop, start_up
 from instrumentation import instrumentation
 from reports import reports, with_binary
-from runs import (BENCH_OWN, BIN, ROUNDS, SLIMPROF, Command, Row, backends,
+from runs import (BIN, ROUNDS, SLIMPROF, Command, Row, backends, bench_own,
                   bench_read, expect_agreement, heap, load, medians,
                   memory_bytes, process, run, summarise)
 from workloads import Workloads
@@ -24,12 +24,12 @@ def compiler(files: Workloads) -> Row:
     def opt(*flags: str) -> Callable[[], Row]:
         return process(["opt-22", "-disable-output", module, *flags])
 
-    module = files.module()
+    module, whole = files.module(), files.profile("fleet.ext")
     contenders = {"none": opt("-passes=verify")}
-    for kind, path in (("text", files / "fleet.txt"),
+    for kind, path in (("text", files.profile("fleet.txt")),
                        ("raw binary", files.merged("fleet.raw", "--binary",
-                                                   files / "fleet.ext")),
-                       ("extended binary", files / "fleet.ext")):
+                                                   whole)),
+                       ("extended binary", whole)):
         contenders[f"{kind}/llvm"] = opt("-passes=sample-profile",
                                          f"-sample-profile-file={path}")
         for backend in backends():
@@ -48,12 +48,13 @@ def compiler(files: Workloads) -> Row:
 
 
 def fleet(files: Workloads) -> Row:
-    return load(["llvm", *backends(BENCH_OWN), "arena -j2", "decode"],
-                [files / "fleet.ext"])
+    return load(["llvm", *backends(bench_own()), "arena -j2", "decode"],
+                [files.profile("fleet.ext")])
 
 
 def loads(files: Workloads) -> Row:
-    cases = {"text": files / "fleet.txt", "contexts": files / "contexts.ext"}
+    cases = {"text": files.profile("fleet.txt"),
+             "contexts": files.profile("contexts.ext")}
     cases.update({path.name: path for path in files.inputs
                   if path.stat().st_size >= 1_000_000})
     return {name: load(["llvm", "arena"], ["--lookups=200000", path])
@@ -61,12 +62,13 @@ def loads(files: Workloads) -> Row:
 
 
 def selective(files: Workloads) -> Row:
-    big = files / "big.ext"
-    names = files / "big.functions"
+    big = files.profile("big.ext")
+    names = files.profile("big.functions")
+    kernel = files.raw_kernel()
     cases = {
         "big": (big, names),
         "md5": (files.merged("big.md5.ext", "--use-md5", big), names),
-        "raw": (files.raw_kernel, files.some_functions(files.raw_kernel)),
+        "raw": (kernel, files.some_functions(kernel)),
     }
     return {name: load(["llvm", "lazy", "arena"],
                        ["--lookups=50000", f"--functions-from={wanted}", path])
@@ -74,16 +76,16 @@ def selective(files: Workloads) -> Row:
 
 
 def commands(files: Workloads) -> Row:
-    whole = files / "fleet.ext"
+    whole = files.profile("fleet.ext")
     other = files.merged("other.ext", whole, *files.inputs[::2])
-    contexts = files / "contexts.ext"
+    contexts = files.profile("contexts.ext")
     layout = "--convert-sample-profile-layout"
     hottest = files.some_functions(whole).read_text().split()[0]
     cases: dict[str, Command] = {
         "merge": ["merge", *files.inputs],
         "to_text": ["merge", "--text", whole],
         # Without the flag, only we would mark the output flow-sensitive.
-        "from_text": ["merge", "--profile-isfs", files / "fleet.txt"],
+        "from_text": ["merge", "--profile-isfs", files.profile("fleet.txt")],
         "compress": ["merge", "--compress-all-sections", whole],
         "contexts": ["merge", contexts],
         "nest": ["merge", f"{layout}=nest", contexts],
@@ -140,7 +142,7 @@ def commands(files: Workloads) -> Row:
 
 
 def tools(files: Workloads) -> Row:
-    whole = files / "fleet.ext"
+    whole = files.profile("fleet.ext")
     cases: dict[str, Command] = {
         "trim --top=5000": [],
         "trim --drop-identical=10 --remove=^_ZNSt --max-targets=1"
@@ -207,7 +209,7 @@ def suite(files: Workloads) -> Row:
                              "--benchmark_min_time=0.2",
                              f"--benchmark_repetitions={ROUNDS}",
                              "--benchmark_enable_random_interleaving",
-                             *files.suite]))
+                             *files.suite()]))
     turns: Row = {}
     for row in report["benchmarks"]:
         if row["run_type"] == "iteration":
@@ -238,7 +240,8 @@ def shapes(files: Workloads) -> Row:
 
 
 def heap_sites(files: Workloads) -> Row:
-    return bench_read("densemap", ["--measure=heap", files / "fleet.ext",
+    return bench_read("densemap", ["--measure=heap",
+                                   files.profile("fleet.ext"),
                                    f"--heap-profile={files / 'heap'}"])
 
 

@@ -8,20 +8,16 @@ from typing import Any
 import matplotlib  # type: ignore
 from matplotlib.figure import Figure  # type: ignore
 
-from runs import BENCH_OWN, backends
+from runs import Row, backends, bench_own
+from tables import number
 
 COLOURS = ["#d55e00", "#e69f00", "#009e73", "#0072b2", "#cc79a7", "#56b4e9",
            "#8c6d31"]
 Points = list[tuple[float, float]]
 
 
-def number(value: float) -> str:
-    """Three digits, or more before the point."""
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:.3g}"
-
-
 def colour(name: str) -> str:
-    colours = dict(zip(backends(BENCH_OWN), cycle(COLOURS)), llvm="#222222")
+    colours = dict(zip(backends(bench_own()), cycle(COLOURS)), llvm="#222222")
     return colours.get(name.partition(" -j")[0], "#888888")
 
 
@@ -55,3 +51,33 @@ def lines(title: str, x_label: str, series: Mapping[str, Points]) -> str:
         axes.plot(*zip(*points), label=name, color=colour(name))
     axes.legend(fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
     return svg(axes)
+
+
+def draw(figures: Row) -> dict[str, str]:
+    fleet = figures["fleet"]
+    sizes = list(figures["sizes"].values())
+
+    def by_backend(key: str, factor: float) -> dict[str, float]:
+        return {name: row[key] * factor for name, row in fleet.items()
+                if key in row}
+
+    def by_size(key: str, factor: float) -> dict[str, Points]:
+        return {name: [(rows[name]["file_bytes"] / 1e6,
+                        rows[name][key] * factor) for rows in sizes]
+                for name, row in sizes[0].items() if key in row}
+
+    return {
+        "memory": bars(
+            "Retained memory, the fleet", "MB",
+            {**by_backend("retained_bytes", 1e-6),
+             "the file": fleet["llvm"]["file_bytes"] / 1e6}),
+        "time": bars("Load time, the fleet", "ms",
+                     by_backend("load_seconds", 1e3)),
+        "memory-by-size": lines(
+            "Retained memory in MB", "MB of file, preset cpp",
+            {**by_size("retained_bytes", 1e-6),
+             "the file": by_size("file_bytes", 1e-6)["llvm"]}),
+        "time-by-size": lines(
+            "Load time in ms", "MB of file, preset cpp",
+            by_size("load_seconds", 1e3)),
+    }

@@ -1,4 +1,4 @@
-"""Writes RESULTS.md from its template, and the plots that it shows."""
+"""RESULTS.md from its template, and the plots that it shows."""
 
 import os
 import platform
@@ -6,15 +6,14 @@ import re
 from pathlib import Path
 from string import Template
 
-import plots
 import tables
 from runs import ROOT, Row, memory_bytes, run
 
 SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
-            tables.commands, tables.tools, tables.many_inputs, tables.large,
-            tables.scale, tables.suite, tables.shapes, tables.heap_sites,
-            tables.instrumentation, tables.generation, tables.start_up,
-            tables.loop, tables.reports, tables.with_binary)
+            tables.commands, tables.tools, tables.many_inputs, tables.sizes,
+            tables.large, tables.scale, tables.suite, tables.shapes,
+            tables.heap_sites, tables.instrumentation, tables.generation,
+            tables.start_up, tables.loop, tables.reports, tables.with_binary)
 
 
 def machine() -> str:
@@ -28,45 +27,18 @@ def machine() -> str:
             f"LLVM {run(['llvm-config-22', '--version']).strip()}")
 
 
-def draw(figures: Row) -> dict[str, str]:
-    fleet = figures["fleet"]
-    sizes = list(figures["sizes"].values())
-
-    def by_backend(key: str, factor: float) -> dict[str, float]:
-        return {name: row[key] * factor for name, row in fleet.items()
-                if key in row}
-
-    def by_size(key: str, factor: float) -> dict[str, plots.Points]:
-        return {name: [(rows[name]["file_bytes"] / 1e6,
-                        rows[name][key] * factor) for rows in sizes]
-                for name, row in sizes[0].items() if key in row}
-
-    return {
-        "memory": plots.bars(
-            "Retained memory, the fleet", "MB",
-            {**by_backend("retained_bytes", 1e-6),
-             "the file": fleet["llvm"]["file_bytes"] / 1e6}),
-        "time": plots.bars("Load time, the fleet", "ms",
-                           by_backend("load_seconds", 1e3)),
-        "memory-by-size": plots.lines(
-            "Retained memory in MB", "MB of file, preset cpp",
-            {**by_size("retained_bytes", 1e-6),
-             "the file": by_size("file_bytes", 1e-6)["llvm"]}),
-        "time-by-size": plots.lines(
-            "Load time in ms", "MB of file, preset cpp",
-            by_size("load_seconds", 1e3)),
-    }
+def section(name: str, figures: Row) -> str:
+    """The tables that one section's figures fill."""
+    table = next(table for table in SECTIONS if table.__name__ == name)
+    more = [tables.breakdown(figures[name])] if name == "fleet" else []
+    return "\n\n".join([table(figures[name]), *more])
 
 
-def write(figures: Row, real: bool) -> None:
-    directory = ROOT / "docs" / "plots"
-    directory.mkdir(exist_ok=True)
-    for name, picture in draw(figures).items():
-        (directory / f"{name}.svg").write_text(picture)
+def page(figures: Row, real: bool) -> str:
     fleet = figures["fleet"]
     nodes = fleet["llvm"]["functions"] + fleet["llvm"]["inlinees"]
     template = Template((Path(__file__).parent / "template.md").read_text())
-    (ROOT / "RESULTS.md").write_text(template.substitute(
+    return template.substitute(
         {table.__name__: table(figures[table.__name__]) for table in SECTIONS},
         machine=machine(),
         opt_alone=" and ".join(tables.amount(figures["compiler"]["none"], key)
@@ -77,9 +49,20 @@ def write(figures: Row, real: bool) -> None:
         nodes=f"{nodes:,}",
         records=f"{fleet['llvm']['records']:,}",
         node_bytes=f"{fleet['densemap']['heap_bytes'] / nodes:,.0f}",
-        blow_up=plots.number(fleet["densemap"]["heap_bytes"]
-                             / fleet["sortedvec"]["heap_bytes"]),
-        fast_size=plots.number(
+        blow_up=tables.number(fleet["densemap"]["heap_bytes"]
+                              / fleet["sortedvec"]["heap_bytes"]),
+        fast_size=tables.number(
             100 * figures["commands"]["fast"]["slimprof"]["size_ratio"]),
         breakdown=tables.breakdown(fleet),
-        losses=tables.losses(figures)))
+        losses=tables.losses(figures))
+
+
+def write(figures: Row, real: bool) -> None:
+    import plots  # Nothing else needs Matplotlib.
+
+    text, pictures = page(figures, real), plots.draw(figures)
+    directory = ROOT / "docs" / "plots"
+    directory.mkdir(exist_ok=True)
+    for name, picture in pictures.items():
+        (directory / f"{name}.svg").write_text(picture)
+    (ROOT / "RESULTS.md").write_text(text)

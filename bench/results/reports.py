@@ -27,7 +27,7 @@ def short_name_of_hottest(profile: Path) -> str:
 
 
 def reports(files: Workloads) -> Row:
-    whole = files / "fleet.ext"
+    whole = files.profile("fleet.ext")
     other = files.merged("other.ext", whole, *files.inputs[::2])
     name = hottest(whole)
     cases: dict[str, Command] = {

@@ -15,8 +15,6 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build" / "bin"
-# Where scripts/results.sh builds examples/own_backend.
-BENCH_OWN = ROOT / "build" / "own_backend" / "bench_own"
 ROUNDS = 5
 SLOW_ROUNDS = 3  # Where LLVM takes minutes in all.
 SLIMPROF = BIN / "slimprof"
@@ -30,12 +28,25 @@ def run(command: Command) -> str:
     result = subprocess.run(command, capture_output=True, text=True,
                             errors="replace", check=False)
     if result.returncode != 0:
-        sys.exit(f"error: {command[0]} failed:\n{result.stderr}")
+        sys.exit(f"error: {command[0]} failed:\n"
+                 f"{result.stderr or result.stdout}")
     return result.stdout
 
 
 def memory_bytes() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+@cache
+def bench_own() -> Path:
+    """Builds examples/own_backend, against an installed copy as users do."""
+    prefix, build = BIN.parent / "installed", BIN.parent / "own_backend"
+    run(["cmake", "--install", BIN.parent, "--prefix", prefix])
+    run(["cmake", "-S", ROOT / "examples" / "own_backend", "-B", build,
+         "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}",
+         "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"])
+    run(["cmake", "--build", build, "--target", "bench_own"])
+    return build / "bench_own"
 
 
 @cache
@@ -68,7 +79,7 @@ def bench_read(backend: str, arguments: Command) -> Row:
     name, _, threads = backend.partition(" -j")
     program = (BIN / "bench_read_llvm" if name == "llvm" else
                BIN / "bench_read" if name in [*backends(), "decode"] else
-               BENCH_OWN)
+               bench_own())
     row: Row = json.loads(run([program, "--json", f"--backend={name}",
                                f"--threads={threads or 1}", *arguments]))
     return row

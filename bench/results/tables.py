@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from plots import number
 from runs import Row, backends
 
 MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack",
@@ -23,6 +22,11 @@ COMMANDS = {
 }
 SELECTIONS = {"big": "Big profile", "md5": "Big profile, MD5",
               "raw": "Kernel, raw binary"}
+
+
+def number(value: float) -> str:
+    """Three digits, or more before the point."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:.3g}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -139,6 +143,14 @@ def many_inputs(rows: Row) -> str:
          amount(row, "peak_rss_bytes")] for count, row in rows.items()))
 
 
+def sizes(cases: Row) -> str:
+    """The page has these as plots."""
+    keys = ("file_bytes", "load_seconds", "retained_bytes")
+    return table(["Functions", "File", "Load", "Retained"], (
+        [f"{int(count):,}, `{name}`", *(amount(row, key) for key in keys)]
+        for count, rows in cases.items() for name, row in rows.items()))
+
+
 def large(cases: Row) -> str:
     def cell(row: Row) -> str:
         if "needed_bytes" in row:
@@ -219,7 +231,6 @@ def losses(figures: Row) -> str:
                      if max(cases.values()) > 1)
 
 
-NO_CORPUS = "This run had no corpus, which has the scripts that make these."
 MERGES = {"coverage": "`coverage`: 300 runs of one program",
           "pgo": "`pgo`: 500 runs with value profiles",
           "suite": "`suite`: 240 runs of 40 programs",
@@ -241,7 +252,7 @@ def instrumentation(figures: Row) -> str:
     return table(["", "LLVM: CPU time, `-j 1`", "Ours", "LLVM: time, `-j 2`",
                   "Ours", "LLVM: peak RSS, `-j 1`", "Ours, `-j` 1, 2, 64"],
                  ([MERGES[name], *cells(rows)]
-                  for name, rows in figures.items())) if figures else NO_CORPUS
+                  for name, rows in figures.items()))
 
 
 def profgen_table(rows: Iterable[tuple[str, Row, Row]]) -> str:
@@ -252,8 +263,6 @@ def profgen_table(rows: Iterable[tuple[str, Row, Row]]) -> str:
 
 
 def generation(figures: Row) -> str:
-    if not figures:
-        return NO_CORPUS
     return profgen_table(
         (f"`{kind}` from {source}",
          rows.get(f"llvm {key}", rows["llvm text"]), rows[key])
