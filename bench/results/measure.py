@@ -120,7 +120,9 @@ def commands(files: Workloads) -> Row:
             turns.update({"fast": process(fast),
                           "fast -j1": process([*fast, "-j=1"])})
         figures[name] = rows = medians(turns)
-        if name == "contexts":  # LLVM lists their metadata in hash order.
+        # LLVM lists metadata in hash order. The stand-in has probes, so it
+        # has metadata in the other layouts too.
+        if name == "contexts" or (contexts in words and not files.real):
             for path in (files / "ours", files / "llvms"):
                 run(["llvm-profdata-22", "merge", "--sample", "--text", path,
                      "-o", files / "as_text"])
