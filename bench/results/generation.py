@@ -68,9 +68,10 @@ def built(files: Workloads, name: str, flags: str, *options: str) -> Path:
     """slimprof by clang, without its generator, unless `options` differ."""
     build = files / f"build-{name}"
     if not (build / "bin" / "slimprof").exists():
+        # A unity build has other inlining, and far less debug information.
         run(["cmake", "-S", ROOT, "-B", build, "-G", "Ninja",
              "-DCMAKE_CXX_COMPILER=clang++-22", f"-DCMAKE_CXX_FLAGS={flags}",
-             "-DSLIMPROF_PRECOMPILE=ON", "-DSLIMPROF_BUILD_BENCH=OFF",
+             "-DCMAKE_UNITY_BUILD=OFF", "-DSLIMPROF_BUILD_BENCH=OFF",
              "-DSLIMPROF_BUILD_TESTS=OFF", "-DSLIMPROF_WITH_LLVM=OFF",
              "-DSLIMPROF_WITH_GENERATE=OFF", *options])
         run(["cmake", "--build", build, "--target", "slimprof_cli",
