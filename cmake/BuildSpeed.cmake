@@ -7,6 +7,9 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# GCC lets inlining grow a large unit by only 40%. That is spent before it reaches the printers'
+# inner loops, and `show` then runs half as many instructions again.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 
 # slimprof_precompile(OWNER [HEADER...]) precompiles the common headers, and those given, with
 # OWNER's flags. A target with the same flags takes them by REUSE_FROM.

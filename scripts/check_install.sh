@@ -88,8 +88,7 @@ echo "FetchContent, as a shared library, with nothing but the library's dependen
 git clone --quiet . "$work/origin"
 git -C "$work/origin" checkout --quiet -B fetched
 check_reader fetched -DSLIMPROF_GIT_URL="file://$work/origin" -DBUILD_SHARED_LIBS=ON \
-  -DSLIMPROF_PRECOMPILE=ON --no-warn-unused-cli \
-  -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,nlohmann_json,LLVM}=ON
+  --no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,nlohmann_json,LLVM}=ON
 ! grep -q tcmalloc "$work/fetched/CMakeCache.txt" || fail "FetchContent looks for more than it needs"
 shared=$(ldd "$work/fetched/reader" | awk '$1 ~ /^libslimprof\.so\.[0-9]/ { print $3 }')
 [[ -f $shared ]] || fail "the reader does not load the library by a soname"

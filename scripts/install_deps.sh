@@ -12,10 +12,10 @@ declare -A groups=(
            zlib1g-dev libbz2-dev liblzma-dev libzstd-dev nlohmann-json3-dev libdw-dev libzydis-dev
            libiberty-dev"
   [bench]="libbenchmark-dev libgoogle-perftools-dev libunwind-dev libprotozero-dev jq"
-  [results]="python3 python3-matplotlib time llvm-22 llvm-22-dev clang-22
+  [results]="python3 python3-matplotlib time git llvm-22 llvm-22-dev clang-22
              libclang-rt-22-dev linux-perf valgrind libstdc++-12-dev
              libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
-  [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc"
+  [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git"
   [judges]="golang-go? chromium? linux-perf?"
   [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?
           libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?"

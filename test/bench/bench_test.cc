@@ -151,7 +151,7 @@ TEST_F(Bench, ABackendThatRunsOutOfMemoryIsARow) {
 using CorpusBench = Bench;
 
 TEST_F(CorpusBench, ArenaHoldsEachLargeProfileInLessThanItsFile) {
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS("profiles");
   for (const char* directory : {"profiles/android", "profiles/kernel"}) {
     for (const std::string& path : CorpusFiles(directory)) {
       if (std::filesystem::file_size(path) < 1000000) continue;
@@ -166,7 +166,7 @@ TEST_F(CorpusBench, ArenaHoldsEachLargeProfileInLessThanItsFile) {
 }
 
 TEST_F(CorpusBench, PresetsCostWhatRealProfilesDo) {
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS("profiles");
   std::map<std::string, Words> real = {
       {"kernel", CorpusFiles("profiles/kernel")}};
   for (const std::string& path : CorpusFiles("profiles/android")) {

@@ -34,7 +34,7 @@ TEST_F(Normalize, AFractionMultipliesEveryCountAndMakesNoneZero) {
 
 TEST_F(Normalize, FractionsThatAddUpToAWholeNumberGiveLlvmsBytes) {
   REQUIRE_PROGRAM("llvm-profdata-22");
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS("profiles");
   const std::string real =
       CorpusPath("profiles/android/libbinder.2025-03-14.afdo");
   const std::string expected =

@@ -3,15 +3,12 @@
 #include "absl/strings/str_cat.h"
 #include "cli/cli_test.h"
 #include "slimprof/name.h"
+#include "support/profiles.h"
 
 namespace slimprof::test {
 namespace {
 
 constexpr const char* kLlvm = "llvm-profdata-22";
-
-std::string Digits(std::string_view name) {
-  return absl::StrCat(static_cast<uint64_t>(GuidOf(name)));
-}
 
 class Patterns : public CliTest {
  protected:
@@ -104,9 +101,9 @@ TEST_F(Patterns, WholeNamesFindTheirGuids) {
       {"lamp.cold", "10 "},
       {"^lamp\\.cold$", "10 "},
       {"absent", ""},
-      {Digits("pit"), "30 "},
-      {"^" + Digits("mine") + ":1 @ ore$", "60 "},
-      {Digits("ore").substr(0, 5), ""}};
+      {GuidDigits("pit"), "30 "},
+      {"^" + GuidDigits("mine") + ":1 @ ore$", "60 "},
+      {GuidDigits("ore").substr(0, 5), ""}};
   for (const auto& [pattern, totals] : cases) {
     for (const char* file : {"contexts", "contexts.md5"}) {
       EXPECT_EQ(Totals({file, "--function=" + pattern}), totals)
@@ -133,8 +130,8 @@ TEST_F(Patterns, Md5SymbolsAreFoundByNameAndNotByTheirDigits) {
     EXPECT_EQ(
         Slimprof({"trim", "--remove=" + pattern, profile, "-o", "cut"}).status,
         0);
-    return Out({"show", "--show-prof-sym-list", "cut"}).find(Digits("cold1")) !=
-           std::string::npos;
+    return Out({"show", "--show-prof-sym-list", "cut"})
+               .find(GuidDigits("cold1")) != std::string::npos;
   };
   EXPECT_TRUE(keeps_cold1("^[^a-z]"));
   EXPECT_FALSE(keeps_cold1("^cold1$"));

@@ -246,7 +246,7 @@ TEST_F(Tools, CheckGivesTheFirstExampleByName) {
 }
 
 TEST_F(Tools, CheckPassesTheAndroidCorpus) {
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS("profiles");
   const std::vector<std::string> paths = CorpusFiles("profiles/android");
   ASSERT_FALSE(paths.empty());
   for (const std::string& path : paths) {

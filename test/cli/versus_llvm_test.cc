@@ -401,7 +401,7 @@ TEST(TiedRows, AloneMayChangePlaces) {
 class CorpusVersusLlvm : public VersusLlvm {
  protected:
   void SetUp() override {
-    REQUIRE_CORPUS();
+    REQUIRE_CORPUS("profiles");
     VersusLlvm::SetUp();
   }
 };

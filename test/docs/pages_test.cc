@@ -116,7 +116,7 @@ TEST_P(Commands, PrintWhatThePageShows) {
   fs::copy(SourcePath("examples"), dir.Path("examples"),
            fs::copy_options::recursive);
   if (session.needs_corpus) {
-    REQUIRE_CORPUS();
+    REQUIRE_CORPUS("profiles");
     for (const std::string& file : CorpusFiles("profiles/android"))
       fs::create_symlink(fs::absolute(file),
                          dir.Path(fs::path(file).filename().string()));

@@ -150,7 +150,7 @@ TEST_F(PerfData, ACutTraceGivesItsWholeRecords) {
 using PerfCorpus = GenerateTest;
 
 TEST_F(PerfCorpus, HasTheSamplesThatPerfSees) {
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS("traces");
   REQUIRE_PROGRAM("perf");
   size_t judged = 0;
   for (const auto& entry :

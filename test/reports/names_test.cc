@@ -78,7 +78,7 @@ TEST_F(Reports, NamesAreShortOnlyOnATerminal) {
 }
 
 TEST_F(Reports, CorpusReportsFitATerminal) {
-  REQUIRE_CORPUS();
+  REQUIRE_CORPUS("profiles");
   REQUIRE_PROGRAM("script");
   for (const auto& [before, after, function] :
        {std::tuple("android/libart_arm.2023-10-12",
