@@ -21,7 +21,7 @@ declare -A groups=(
           libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"
   [lint]="clang-@ clang-format-@ clang-tidy-@ llvm-22-dev? libgtest-dev libgmock-dev
-          shellcheck git jq flake8 mypy"
+          shellcheck git jq flake8 mypy libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
   [package]="dpkg-dev file git"
 )
 
