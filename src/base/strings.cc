@@ -27,9 +27,17 @@ size_t CharacterBytes(std::string_view text) {
   return length;
 }
 
+// Beside C0 and C1, these are Unicode's controls of direction, which reorder
+// the rest of a line, and its separators of lines and paragraphs.
 bool IsControl(std::string_view character) {
-  return absl::ascii_iscntrl(character[0]) ||
-         (character >= "\xc2\x80" && character <= "\xc2\x9f");
+  if (character.size() == 1) return absl::ascii_iscntrl(character[0]);
+  uint32_t code =
+      static_cast<uint8_t>(character[0]) & (0x7fU >> character.size());
+  for (const char byte : character.substr(1))
+    code = code << 6U | (static_cast<uint8_t>(byte) & 0x3fU);
+  return code <= 0x9f || code == 0x61c || code == 0x200e || code == 0x200f ||
+         (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 }  // namespace
@@ -42,6 +50,15 @@ bool IsUtf8(std::string_view text) {
   while (!text.empty()) {
     const size_t length = CharacterBytes(text);
     if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+bool IsPlainText(std::string_view text) {
+  while (!text.empty()) {
+    const size_t length = CharacterBytes(text);
+    if (length == 0 || IsControl(text.substr(0, length))) return false;
     text.remove_prefix(length);
   }
   return true;

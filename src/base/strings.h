@@ -34,6 +34,8 @@ std::string Cat(const auto&... pieces) {
 std::string Printable(std::string_view text);
 
 bool IsUtf8(std::string_view text);
+// Whether it is UTF-8 without a control character, such as ESC or U+202E.
+bool IsPlainText(std::string_view text);
 
 // A path as messages show it. Unlike a name, it keeps its UTF-8, unless
 // that is invalid or holds a control character.

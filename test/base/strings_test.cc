@@ -23,5 +23,16 @@ TEST(Strings, APathKeepsOnlyWhatATerminalWillNotObey) {
             R"(ö\xc2\x9bJ\x9bJ\x1b\n\xc3)");
 }
 
+// The first twelve have Unicode's property Bidi_Control.
+TEST(Strings, ControlsOfDirectionAreEscaped) {
+  for (const char* control :
+       {"\u061c", "\u200e", "\u200f", "\u202a", "\u202b", "\u202c", "\u202d",
+        "\u202e", "\u2066", "\u2067", "\u2068", "\u2069", "\u2028", "\u2029"}) {
+    EXPECT_FALSE(IsPlainText(Cat("x", control))) << Printable(control);
+    EXPECT_EQ(PrintablePath(control), Printable(control));
+  }
+  EXPECT_TRUE(IsPlainText("\u05d0\u0627\u200d\u2027\u202f\U0001f600"));
+}
+
 }  // namespace
 }  // namespace slimprof::internal

@@ -157,6 +157,14 @@ TEST_F(ReportTest, HasEverySectionAndKeepsNamesAsText) {
     EXPECT_EQ(page.find(part), std::string::npos) << part;
 }
 
+TEST_F(ReportTest, NoNameReversesItsLine) {
+  Output("bench_read", {"--lookups=10", "--report=" + dir_.Path("page.html"),
+                        dir_.Write("p\u202eq", "x\u202ey:1:1\n 1: 1\n")});
+  const std::string page = ReadFile(dir_.Path("page.html"));
+  EXPECT_EQ(page.find("\u202e"), std::string::npos);
+  EXPECT_TRUE(Holds(page, R"(x\xe2\x80\xaey)"));
+}
+
 TEST_F(ReportTest, NeverReplacesAnInput) {
   const std::string path = dir_.Write("in", "f:1:1\n 1: 1\n");
   EXPECT_TRUE(Holds(BenchRead({"--report=" + path, path}).err,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "base/counts.h"
 #include "base/strings.h"
@@ -10,14 +9,7 @@
 namespace slimprof::internal::cli {
 
 std::string Visible(std::string_view text) {
-  const auto is_c1_control = [](char first, char second) {
-    return first == '\xc2' && static_cast<unsigned char>(second) < 0xa0;
-  };
-  const bool harmless =
-      std::ranges::none_of(text, absl::ascii_iscntrl) &&
-      std::ranges::adjacent_find(text, is_c1_control) == text.end() &&
-      IsUtf8(text);
-  return harmless ? std::string(text) : Printable(text);
+  return IsPlainText(text) ? std::string(text) : Printable(text);
 }
 
 std::string Percent(double share, int decimals) {
