@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "slimprof/summary.h"
 
 namespace slimprof::internal {
@@ -42,7 +42,7 @@ class Histogram {
   static constexpr size_t kSmallCounts = 4096;
 
   std::vector<uint64_t> small_counts_ = std::vector<uint64_t>(kSmallCounts);
-  absl::flat_hash_map<uint64_t, uint64_t> large_counts_;
+  HashMap<uint64_t, uint64_t> large_counts_;
 };
 
 }  // namespace slimprof::internal

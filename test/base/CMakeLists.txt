@@ -1,2 +1,2 @@
 slimprof_add_test(base SOURCES
-  strings_test.cc threads_test.cc)
+  hash_table_test.cc strings_test.cc threads_test.cc)
