@@ -8,8 +8,9 @@
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "base/hash_table.h"
+#include "trace/inherited_maps.h"
 
 namespace slimprof::internal::trace {
 
@@ -58,31 +59,41 @@ class AddressSpaces {
   Window Find(uint32_t pid, uint64_t time, uint64_t address) const;
 
  private:
-  struct Use {
-    uint64_t since;
-    uint32_t mapping;
+  static constexpr uint32_t kNoMapping = 0xffffffff;
+
+  struct Content {
+    uint32_t mapping = kNoMapping;
     bool contested = false;
   };
+  struct Use {
+    uint64_t since;
+    Content content;
+  };
+  using Snapshots = InheritedMaps<Content>;
   // Addresses that have had the same mappings.
   struct Segment {
     uint64_t end;
-    absl::InlinedVector<Use, 1> uses = {};
+    absl::InlinedVector<Use, 1> uses;
   };
   // A process from its fork or exec on.
   struct Image {
     uint64_t since;
-    const Image* parent = nullptr;  // As that was at `since`.
+    Snapshots::MapId inherited = 0;
     std::map<uint64_t, Segment> segments = {};
+    // What its last child inherited, and the mappings that it has made since.
+    Snapshots::MapId passed_on = inherited;
+    absl::InlinedVector<uint32_t, 4> newer = {};
   };
   // The range that a search has narrowed to.
   struct Search;
 
   Image& Current(uint32_t pid);
   void Insert(uint64_t time, uint32_t mapping, Image& image);
-  const Use* FindIn(uint32_t pid, uint64_t time, Search& search) const;
+  Content FindIn(uint32_t pid, uint64_t time, Search& search) const;
 
   std::vector<Mapping> mappings_;
-  absl::flat_hash_map<uint32_t, std::vector<std::unique_ptr<Image>>> processes_;
+  Snapshots snapshots_;
+  HashMap<uint32_t, std::vector<std::unique_ptr<Image>>> processes_;
 };
 
 // Answers for one process at one time, mostly from the last few windows. For

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "base/hash_table.h"
 #include "file/input.h"
 
 namespace slimprof::internal::trace {
@@ -31,7 +31,7 @@ class PerfHeader {
   const PerfEvent* EventWithId(uint64_t id) const;
 
   std::vector<PerfEvent> events;
-  absl::flat_hash_map<std::string, std::string> build_ids;  // By path.
+  HashMap<std::string, std::string> build_ids;  // By path.
   uint64_t data_begin = 0;
   uint64_t data_end = 0;  // 0 for the end of the file.
   bool is_pipe = false;
@@ -44,7 +44,7 @@ class PerfHeader {
   void AddBuildId(std::string_view record);
   void AddEventNames(std::string_view bytes);
 
-  absl::flat_hash_map<uint64_t, size_t> by_id_;
+  HashMap<uint64_t, size_t> by_id_;
 };
 
 // Up to the first NUL.

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "base/byte_buffer.h"
+#include "base/hash_table.h"
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "trace/trace.h"
@@ -48,7 +48,7 @@ class Reading {
     std::optional<uint32_t> only_pid_;
     TraceFacts facts_;
     std::vector<uint64_t> by_file_;
-    absl::flat_hash_map<std::string, uint64_t> by_event_;
+    HashMap<std::string, uint64_t> by_event_;
     std::pair<uint64_t, std::string> first_unreadable_ = {UINT64_MAX, ""};
   };
 
@@ -89,7 +89,7 @@ class Reading {
   std::shared_mutex pause_;
   std::vector<std::string> warnings_;
   TraceFacts facts_;
-  absl::flat_hash_map<std::pair<std::string, std::string>, uint32_t> files_;
+  HashMap<std::pair<std::string, std::string>, uint32_t> files_;
 };
 
 absl::Status ReadPerfData(TraceStream& stream, Reading& reading);

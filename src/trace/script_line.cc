@@ -6,7 +6,6 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "base/bytes.h"
 #include "base/counts.h"
 #include "base/strings.h"
@@ -79,6 +78,13 @@ std::string_view TakeWord(std::string_view& rest) {
 bool IsTime(std::string_view word) {
   return word.ends_with(':') && word.find('.') != std::string_view::npos &&
          word.find_first_not_of("0123456789.") == word.size() - 1;
+}
+
+std::string BytesOfHex(std::string_view digits) {
+  std::string bytes;
+  for (; digits.size() >= 2; digits.remove_prefix(2))
+    bytes += static_cast<char>(ParseWhole(digits.substr(0, 2), 16).value_or(0));
+  return bytes;
 }
 
 }  // namespace
@@ -185,8 +191,7 @@ std::optional<MappingLine> ParseMappingLine(std::string_view line) {
                       SaturatingAdd(*begin, *size), *offset}};
   if (const std::string_view id = TakeWord(rest);
       id.size() > 2 && id.starts_with('<'))
-    result.file.build_id =
-        absl::HexStringToBytes(ToAbsl(id.substr(1, id.size() - 2)));
+    result.file.build_id = BytesOfHex(id.substr(1, id.size() - 2));
   result.file.inode = ParseWhole(TakeWord(rest), 10).value_or(0);
   rest = line.substr(close + 3);
   result.executable = TakeWord(rest).find('x') != std::string_view::npos;
