@@ -36,12 +36,28 @@ class FileStream final : public ByteStream {
       if (fstat(file_.number(), &now) != 0) return file_.LastError();
       if (WasModified(info_, now)) return FileChangedError(file_.name());
     }
-    return std::string_view(buffer_.data(), size);
+    const std::string_view piece(buffer_.data(), size);
+    if (std::exchange(at_start_, false)) RETURN_IF_ERROR(CheckStart(piece));
+    return piece;
   }
 
  private:
+  // A pipe or a device may never end. No format begins with zeros, and the only
+  // device that gives an input is a terminal, which gives text.
+  absl::Status CheckStart(std::string_view start) const {
+    if (S_ISREG(info_.st_mode)) return absl::OkStatus();
+    const bool zeros = start.starts_with(std::string_view("\0\0\0\0", 4));
+    if (!zeros &&
+        !(S_ISCHR(info_.st_mode) && start.find('\0') != std::string_view::npos))
+      return absl::OkStatus();
+    return InvalidArgument(
+        PrintablePath(file_.name()), ": unrecognized format: ",
+        zeros ? "it begins with zeros" : "it is a device, and gives no text");
+  }
+
   Descriptor file_;
   struct stat info_;
+  bool at_start_ = true;
   std::array<char, size_t{64} << 10U> buffer_;
 };
 

@@ -22,7 +22,8 @@ class ByteStream {
 // `bytes` must outlive the stream.
 std::unique_ptr<ByteStream> StreamBytes(std::string_view bytes);
 
-// A regular file that changes meanwhile gives an error in place of the end.
+// A regular file that changes meanwhile gives an error in place of the end. So
+// does a pipe or a device at once, if its first bytes can begin no input.
 absl::StatusOr<std::unique_ptr<ByteStream>> StreamFile(Descriptor file);
 
 }  // namespace slimprof::internal

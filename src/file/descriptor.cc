@@ -1,8 +1,10 @@
 #include "file/descriptor.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +12,8 @@
 #include <filesystem>
 
 #include "base/errors.h"
+#include "base/thread.h"
+#include "file/read_watch.h"
 
 namespace slimprof::internal {
 namespace {
@@ -21,6 +25,20 @@ bool WaitToRetry(int number, decltype(pollfd::events) event) {
   if (errno != EAGAIN) return errno == EINTR;
   pollfd request = {.fd = number, .events = event};
   return poll(&request, 1, -1) >= 0 || errno == EINTR;
+}
+
+// Overlayfs lacked O_TMPFILE before Linux 6.10, but its files are those of a
+// local disk, which outlive their names. A file on FUSE need not.
+int OpenUnlinkedOnOverlay(const std::filesystem::path& folder) {
+  struct statfs system = {};
+  if (statfs(folder.c_str(), &system) != 0 ||
+      system.f_type != OVERLAYFS_SUPER_MAGIC)
+    return -1;
+  std::string pattern = folder / ".slimprof-XXXXXX";
+  const HeldSignals held;
+  const int file = mkostemp(pattern.data(), O_CLOEXEC);
+  if (file >= 0) unlink(pattern.c_str());
+  return file;
 }
 
 }  // namespace
@@ -43,6 +61,12 @@ absl::StatusOr<Descriptor> Descriptor::Duplicate(int number,
 }
 
 absl::StatusOr<Descriptor> Descriptor::OpenToRead(const std::string& path) {
+  absl::StatusOr<Descriptor> file = OpenToInspect(path);
+  if (file.ok()) NoteRead(file->number());
+  return file;
+}
+
+absl::StatusOr<Descriptor> Descriptor::OpenToInspect(const std::string& path) {
   if (path == "-") return Duplicate(STDIN_FILENO, path);
   return Adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
 }
@@ -83,19 +107,16 @@ bool WriteAll(int number, std::string_view bytes) {
 }
 
 int OpenUnnamed(const std::string& folder, mode_t mode) {
-  int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
-  if (file >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return file;
-  std::string pattern = std::filesystem::path(folder) / ".slimprof-XXXXXX";
-  file = mkostemp(pattern.data(), O_CLOEXEC);
-  if (file >= 0) unlink(pattern.c_str());
-  return file;
+  return open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 }
 
 // A container may have no folder at all that can be written to.
 int OpenScratch() {
   std::error_code error;
-  const int file =
-      OpenUnnamed(std::filesystem::temp_directory_path(error), 0600);
+  const std::filesystem::path folder =
+      std::filesystem::temp_directory_path(error);
+  int file = OpenUnnamed(folder, 0600);
+  if (file < 0) file = OpenUnlinkedOnOverlay(folder);
   return file >= 0 ? file : memfd_create("slimprof", MFD_CLOEXEC);
 }
 

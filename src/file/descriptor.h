@@ -25,6 +25,9 @@ class Descriptor {
                                               std::string_view name);
   // "-" is standard input.
   static absl::StatusOr<Descriptor> OpenToRead(const std::string& path);
+  // For a look at what a file is, which does not make it an input: see
+  // read_watch.h.
+  static absl::StatusOr<Descriptor> OpenToInspect(const std::string& path);
 
   Descriptor(Descriptor&& other) noexcept
       : number_(std::exchange(other.number_, -1)),
@@ -52,7 +55,8 @@ class Descriptor {
   std::string name_;
 };
 
-// These two open a new file without a name, and return as open() does.
+// These two open a new file without a name, and return as open() does. Not
+// every file system can do the first.
 int OpenUnnamed(const std::string& folder, mode_t mode);
 int OpenScratch();
 

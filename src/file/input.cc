@@ -58,9 +58,18 @@ absl::StatusOr<InputPtr> Input::Map(const Descriptor& file,
   struct stat info = {};
   if (fstat(file.number(), &info) != 0) return file.LastError();
   std::shared_ptr<Input> input(new Input(name));
-  RETURN_IF_ERROR(input->mapping_.Map(file, info, input->name_));
-  input->Show(input->mapping_.bytes());
-  return input;
+  const absl::Status mapped = input->mapping_.Map(file, info, input->name_);
+  if (mapped.ok()) {
+    input->Show(input->mapping_.bytes());
+    return input;
+  }
+  if (mapped == OutOfMemoryError()) return mapped;
+  // Some file systems, such as FUSE with direct I/O, can only be read.
+  ASSIGN_OR_RETURN(Descriptor copy,
+                   Descriptor::Duplicate(file.number(), file.name()));
+  if (lseek(copy.number(), 0, SEEK_SET) != 0) return copy.LastError();
+  ASSIGN_OR_RETURN(auto stream, StreamFile(std::move(copy)));
+  return ReadWhole(std::move(stream), name, /*unpack=*/false);
 }
 
 absl::StatusOr<InputPtr> Input::ReadWhole(std::unique_ptr<ByteStream> stream,

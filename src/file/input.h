@@ -35,7 +35,8 @@ class Input {
   // Maps a regular file, and reads anything else to its end. "-" is
   // standard input. With `unpack`, it unpacks what is compressed.
   static absl::StatusOr<InputPtr> Open(const std::string& path, bool unpack);
-  // Maps all of a regular file that is open, and not empty.
+  // Maps all of a regular file that is open, and not empty. One that cannot be
+  // mapped is read.
   static absl::StatusOr<InputPtr> Map(const Descriptor& file,
                                       const std::string& name);
   static InputPtr FromBytes(std::string bytes, const std::string& name);

@@ -1,23 +1,20 @@
 // A file is written with no name, so that however the process ends, nothing is
 // left of it. It gets a temporary name only for the moment before it is renamed
-// into place, with signals held back.
+// into place, with signals held back. Where a file system has no files without
+// names, as NFS and FUSE have not, it has that name from the start.
 #include "slimprof/output.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <system_error>
 #include <tuple>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
 #include "base/thread.h"
 #include "file/compression/codec.h"
@@ -25,6 +22,7 @@
 #include "file/file_mapping.h"
 #include "file/file_output.h"
 #include "file/input.h"
+#include "file/temporary_name.h"
 
 namespace slimprof {
 namespace internal {
@@ -65,29 +63,43 @@ struct Target {
   mode_t most() const { return options.most_permissions.value_or(0777) & 0777; }
   // A file that replaces another starts out private.
   mode_t first_mode() const { return (old ? 0600 : 0666) & most(); }
+
+  // Makes a file beside this one, and returns as open() does.
+  int CreateBeside(TemporaryName& name) const {
+    return name.Take(path.parent_path(), [this](const char* temporary) {
+      return open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                  first_mode());
+    });
+  }
 };
 
 class ReplacingOutput final : public DirectOutput {
  public:
-  ReplacingOutput(Descriptor unnamed, Target target, bool beside_target)
-      : DirectOutput(std::move(unnamed)),
+  ReplacingOutput(Descriptor file, std::unique_ptr<TemporaryName> name,
+                  Target target, bool beside_target)
+      : DirectOutput(std::move(file)),
+        name_(std::move(name)),
         target_(std::move(target)),
         beside_target_(beside_target) {}
 
   absl::Status Commit() override {
-    return CatchOutOfMemory([this] {
-      RETURN_IF_ERROR(DirectOutput::Commit());
-      if (target_.options.keep_if_equal && EqualsTarget())
-        return absl::OkStatus();
-      if (beside_target_) {
-        ASSIGN_OR_RETURN(const bool renamed, Rename());
-        if (renamed) return absl::OkStatus();
-      }
-      return CopyInPlace();
-    });
+    absl::Status status = CatchOutOfMemory([this] { return Replace(); });
+    name_->Remove();
+    return status;
   }
 
  private:
+  absl::Status Replace() {
+    RETURN_IF_ERROR(DirectOutput::Commit());
+    if (target_.options.keep_if_equal && EqualsTarget())
+      return absl::OkStatus();
+    if (beside_target_) {
+      ASSIGN_OR_RETURN(const bool renamed, Rename());
+      if (renamed) return absl::OkStatus();
+    }
+    return CopyInPlace();
+  }
+
   // A target that cannot be read is simply replaced.
   bool EqualsTarget() const {
     if (!target_.old || target_.old->st_size == 0 ||
@@ -102,33 +114,21 @@ class ReplacingOutput final : public DirectOutput {
   absl::StatusOr<bool> Rename() const {
     RETURN_IF_ERROR(Prepare(file()));
     const HeldSignals held;
-    for (unsigned attempt = 0;; ++attempt) {
-      const fs::path temporary = target_.path.parent_path() /
-                                 Cat(".slimprof-", getpid(), "-", attempt);
-      if (Link(temporary)) return Rename(temporary, file(), /*fill=*/false);
-      // Some file systems, such as NFS, cannot name a file afterwards.
-      const int copy =
-          open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-               target_.first_mode());
-      if (copy < 0 && errno == EEXIST) continue;
-      ASSIGN_OR_RETURN(const Descriptor named,
-                       Descriptor::Adopt(copy, file().name()));
-      return Rename(temporary, named, /*fill=*/true);
-    }
+    if (!name_->path().empty() || Link()) return Rename(file());
+    // Without /proc, or without hard links, a file cannot be named afterwards.
+    ASSIGN_OR_RETURN(
+        const Descriptor copy,
+        Descriptor::Adopt(target_.CreateBeside(*name_), file().name()));
+    RETURN_IF_ERROR(CopyTo(copy));
+    RETURN_IF_ERROR(Prepare(copy));
+    return Rename(copy);
   }
 
-  absl::StatusOr<bool> Rename(const fs::path& temporary,
-                              const Descriptor& named, bool fill) const {
-    absl::Cleanup discard = [&] { unlink(temporary.c_str()); };
-    if (fill) {
-      RETURN_IF_ERROR(CopyTo(named));
-      RETURN_IF_ERROR(Prepare(named));
-    }
-    if (std::rename(temporary.c_str(), target_.path.c_str()) != 0) {
+  absl::StatusOr<bool> Rename(const Descriptor& named) const {
+    if (!name_->RenameTo(target_.path.c_str())) {
       if (target_.old && ForbidsRenaming(errno)) return false;
       return named.LastError();
     }
-    std::move(discard).Cancel();
     // Last, since a file that is given away may be out of our reach. Only a
     // privileged process can do it.
     if (target_.old) {
@@ -171,9 +171,11 @@ class ReplacingOutput final : public DirectOutput {
     return Settle(old);
   }
 
-  bool Link(const fs::path& to) const {
-    return linkat(AT_FDCWD, Cat("/proc/self/fd/", file().number()).c_str(),
-                  AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  bool Link() const {
+    const std::string from = Cat("/proc/self/fd/", file().number());
+    return name_->Take(target_.path.parent_path(), [&from](const char* to) {
+      return linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to, AT_SYMLINK_FOLLOW);
+    }) == 0;
   }
 
   absl::Status CopyTo(const Descriptor& copy) const {
@@ -202,6 +204,7 @@ class ReplacingOutput final : public DirectOutput {
     return finished.Flush();
   }
 
+  std::unique_ptr<TemporaryName> name_;
   Target target_;
   bool beside_target_;
 };
@@ -243,14 +246,15 @@ absl::StatusOr<std::unique_ptr<Output>> OpenPlain(
   if (exists && access(path.c_str(), W_OK) != 0) return FileError(path, errno);
   Target target = {*std::move(followed),
                    exists ? std::optional(info) : std::nullopt, options};
-  const fs::path folder = target.path.parent_path();
-  int number = OpenUnnamed(folder, target.first_mode());
+  auto name = std::make_unique<TemporaryName>();
+  int number = OpenUnnamed(target.path.parent_path(), target.first_mode());
+  if (number < 0) number = target.CreateBeside(*name);
   const bool beside_target = number >= 0;
   if (!beside_target && exists && ForbidsRenaming(errno))
     number = OpenScratch();
   ASSIGN_OR_RETURN(Descriptor file, Descriptor::Adopt(number, path));
-  return std::make_unique<ReplacingOutput>(std::move(file), std::move(target),
-                                           beside_target);
+  return std::make_unique<ReplacingOutput>(std::move(file), std::move(name),
+                                           std::move(target), beside_target);
 }
 
 }  // namespace

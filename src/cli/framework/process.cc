@@ -6,13 +6,17 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
+#include <exception>
+#include <new>
 #include <string_view>
 #include <tuple>
 
 #include "base/strings.h"
 #include "file/descriptor.h"
 #include "file/file_mapping.h"
+#include "file/temporary_name.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -27,6 +31,7 @@ void PrintError(std::string_view message, std::string_view more = {}) {
 }
 
 void OnCrash(int number, siginfo_t* info, void* /*context*/) {
+  TemporaryName::RemoveAll();
   const bool is_fault = info->si_code > 0;
   const std::string_view file = FileMapping::BlameCrash(
       number == SIGBUS && is_fault ? info->si_addr : nullptr);
@@ -38,6 +43,39 @@ void OnCrash(int number, siginfo_t* info, void* /*context*/) {
   sigaction(number, &earlier_actions[number], nullptr);
   // A fault comes again by itself.
   if (!is_fault) std::raise(number);
+}
+
+std::terminate_handler earlier_terminate;
+
+// Memory may run out where no exception can pass, as in a destructor.
+[[noreturn]] void OnTerminate() {
+  try {
+    if (const std::exception_ptr thrown = std::current_exception())
+      std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    TemporaryName::RemoveAll();
+    PrintError("out of memory");
+    _exit(1);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the next line tells of it.
+  }
+  earlier_terminate();
+  std::abort();
+}
+
+void OnStop(int number) {
+  TemporaryName::RemoveAll();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void RemoveTemporariesOnStop() {
+  for (const int number :
+       {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
+    struct sigaction action = {};
+    if (sigaction(number, nullptr, &action) == 0 &&
+        action.sa_handler == SIG_DFL)
+      std::signal(number, OnStop);
+  }
 }
 
 // open() takes the lowest free number. Reading standard input and writing
@@ -59,6 +97,9 @@ void PrepareProcess() {
   // early stops nothing. A child does not inherit a handler, as it would
   // SIG_IGN.
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
+  RemoveTemporariesOnStop();
+  std::atexit(TemporaryName::RemoveAll);  // libdw exits if it has no memory.
+  earlier_terminate = std::set_terminate(OnTerminate);
   FileMapping::RememberChanges();
   // Bytes that change after they were checked can cause any of these.
   struct sigaction action = {};

@@ -11,7 +11,8 @@ namespace slimprof::internal::cli {
 
 // Call it first. Occupies any of descriptors 0, 1 and 2 that is closed, makes
 // signals about output into errors, and makes a crash that a changed input has
-// caused into a message and exit status 1.
+// caused into a message and exit status 1. A signal that ends the process
+// removes its temporary files first.
 void PrepareProcess();
 
 // An error if a file that has been mapped was changed while it was. No result
