@@ -132,6 +132,23 @@ TEST_P(Completion, CompletesPaths) {
        {"bisect a b -- sha256su\tap\t", "bisect|a|b|--|sha256sum|app.prof"}});
 }
 
+TEST_P(Completion, QuotesWhatTheShellWouldExpand) {
+  const Words names = {"1$Inner.profraw", "2`pwd`.profraw", "3$(pwd);*.profraw",
+                       "4\\n!x{a,b}.profraw", "5'\"&.profraw"};
+  for (const std::string& name : names) home_.Write("files/" + name, "");
+  home_.Write("files/6$HOME/run", "");
+  std::vector<std::pair<std::string, std::string>> cases;
+  for (const std::string start :
+       {"", "@", "--output=", "--weighted-input=2,"}) {
+    for (const std::string& name : names)
+      cases.emplace_back("merge " + start + name[0] + "\t",
+                         "merge|" + start + name);
+    cases.emplace_back("merge " + start + "6\tr\t",
+                       "merge|" + start + "6$HOME/run");
+  }
+  Expect(cases);
+}
+
 TEST_P(Completion, OffersOnlyDirectoriesWhereOneIsNeeded) {
   REQUIRE_THAT(ListedFlags("generate").contains("--debug-file-directory"),
                "the generator");

@@ -46,16 +46,20 @@ _slimprof_offer() {
 
 # Completes the path in $1, after the prefix $2. Readline replaces only `current`, the end of $1.
 _slimprof_files() {
-  local value=${1//\\/} prefix=${2//\\/} kept=${1%"$current"} file
+  local value prefix=${2//\\/} kept=${1%"$current"} file
   if [[ $1 == *[\'\"]* || ( -z $prefix && -z $kept ) ]]; then
     compopt -o default
     return
   fi
-  compopt -o filenames
+  # shellcheck disable=SC2162 # Without -r, read takes the backslashes out.
+  IFS= read value <<<"$1"
+  # Readline leaves $ and ` bare in a word that is no file's name, so the quoting is done here.
+  compopt -o filenames -o noquote
   while IFS= read -r file; do
     [[ ! -d $file ]] || { file+=/ && compopt -o nospace; }
     file=$prefix$file
-    COMPREPLY+=("${file#"${kept//\\/}"}")
+    printf -v file %q "${file#"${kept//\\/}"}"
+    COMPREPLY+=("${file//\\,/,}")
   done < <(compgen -f -- "${value#"$prefix"}")
 }
 
