@@ -1,5 +1,6 @@
 #include "common/command_line.h"
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -10,6 +11,8 @@ namespace slimprof::bench {
 std::vector<std::string> ParseCommandLine(int argc, char** argv,
                                           const char* usage,
                                           internal::cli::Flags flags) {
+  // A write past `ulimit -f` then fails with its cause.
+  std::signal(SIGXFSZ, SIG_IGN);
   bool help = false;
   flags.AddSwitch("h|help", &help, true);
   const auto operands =

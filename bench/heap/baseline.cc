@@ -127,6 +127,20 @@ absl::StatusOr<Baseline> Baseline::Read(const std::string& path) {
   return baseline;
 }
 
+std::vector<std::string> Baseline::Backends(uint64_t file_bytes) const {
+  std::vector<std::string> names;
+  for (const Row& row : rows_) {
+    const std::string name(row.Get("backend").text());
+    if (!name.empty() && row.Get("file_bytes") == file_bytes &&
+        std::ranges::any_of(
+            kFigures,
+            [&row](const auto& figure) { return row.Has(figure.first); }) &&
+        std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  }
+  return names;
+}
+
 absl::StatusOr<Row> Baseline::Find(const Row& now) const {
   const Row* found = nullptr;
   std::string difference;

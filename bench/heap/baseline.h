@@ -34,6 +34,8 @@ class Baseline {
   // Takes rows one after another or in an array, in any layout.
   static absl::StatusOr<Baseline> Read(const std::string& path);
 
+  // Those that it has figures of, on a profile of that size.
+  std::vector<std::string> Backends(uint64_t file_bytes) const;
   // The row for the same backend or scope, and the same work. It has all its
   // figures.
   absl::StatusOr<Row> Find(const Row& now) const;

@@ -1,9 +1,11 @@
 #include "measure/child.h"
 
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -20,17 +22,32 @@ namespace {
 using internal::Descriptor;
 
 constexpr int kOutOfMemoryExit = 2;
+constexpr int kResultTooLargeExit = 3;
+constexpr const char* kResultName = "the result of a pass";
+
+// A full disk and too many open files have the same code.
+bool IsOutOfMemory(const absl::Status& status) {
+  const std::string_view message = internal::ToStd(status.message());
+  return absl::IsResourceExhausted(status) &&
+         (message.ends_with("out of memory") ||
+          message.ends_with(std::strerror(ENOMEM)));
+}
 
 // `work` writes to the descriptor that it is given, and returns an exit status.
 absl::StatusOr<internal::InputPtr> Fork(absl::FunctionRef<int(int)> work,
                                         int& exit_status) {
-  ASSIGN_OR_RETURN(const Descriptor file,
-                   Descriptor::Adopt(memfd_create("result", MFD_CLOEXEC),
-                                     "a child's result"));
+  ASSIGN_OR_RETURN(
+      const Descriptor file,
+      Descriptor::Adopt(memfd_create("result", MFD_CLOEXEC), kResultName));
   std::fflush(nullptr);
+  const pid_t parent = getpid();
   const pid_t child = fork();
   if (child < 0) return absl::ErrnoToStatus(errno, "fork");
-  if (child == 0) _exit(work(file.number()));
+  if (child == 0) {
+    // The child ends with its parent, which may be gone already.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    _exit(getppid() == parent ? work(file.number()) : EXIT_FAILURE);
+  }
   int status = 0;
   if (waitpid(child, &status, 0) < 0) return absl::ErrnoToStatus(errno, "wait");
   // That is how the kernel ends a process when it has no memory left.
@@ -55,16 +72,21 @@ absl::StatusOr<internal::InputPtr> RunInChild(
     std::ofstream("/proc/self/oom_score_adj") << 1000;
     std::set_new_handler(ExitOutOfMemory);
     const absl::StatusOr<std::string> result = internal::CatchOutOfMemory(work);
-    if (absl::IsResourceExhausted(result.status())) ExitOutOfMemory();
+    if (IsOutOfMemory(result.status())) ExitOutOfMemory();
     const bool written = internal::WriteAll(
         file,
         result.ok() ? *result : internal::ToStd(result.status().message()));
-    return written && result.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!written)
+      return errno == EFBIG ? kResultTooLargeExit : kOutOfMemoryExit;
+    return result.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
   };
   int exit_status = 0;
   ASSIGN_OR_RETURN(internal::InputPtr result, Fork(run, exit_status));
   if (exit_status == EXIT_SUCCESS) return result;
   if (exit_status == kOutOfMemoryExit) return internal::OutOfMemoryError();
+  if (exit_status == kResultTooLargeExit)
+    return absl::UnknownError(
+        internal::FileError(kResultName, EFBIG).message());
   if (result->bytes().empty())
     return absl::AbortedError(
         internal::Cat("exited with status ", exit_status));

@@ -59,8 +59,11 @@ absl::StatusOr<uint64_t> FileBytes(std::span<const std::string> paths) {
 
 class Run {
  public:
-  Run(std::vector<SubjectKind> kinds, Settings settings)
-      : kinds_(std::move(kinds)), settings_(std::move(settings)) {}
+  Run(std::vector<SubjectKind> kinds, std::string default_kind,
+      Settings settings)
+      : kinds_(std::move(kinds)),
+        default_kind_(std::move(default_kind)),
+        settings_(std::move(settings)) {}
 
   absl::Status Start() {
     RETURN_IF_ERROR(CheckNames());
@@ -69,8 +72,9 @@ class Run {
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(CheckSettings(settings_));
-    ASSIGN_OR_RETURN(const std::vector<std::string> names, Choose());
     RETURN_IF_ERROR(OpenFiles());
+    ASSIGN_OR_RETURN(const std::vector<std::string> names, Choose());
+    NoteLeftOut(names);
     for (const std::string& name : names) RETURN_IF_ERROR(AddRow(name));
     if (!settings_.json) PrintTables(rows_);
     if (report_ != nullptr)
@@ -109,8 +113,13 @@ class Run {
     for (const SubjectKind& kind : kinds_) known.push_back(kind.name);
     if (!llvm_program_.empty()) known.emplace_back(kLlvm);
     std::vector<std::string> names;
-    for (const absl::string_view word :
-         absl::StrSplit(settings_.backends, ',')) {
+    // bench_read_llvm can measure only its own row of any baseline.
+    if (!settings_.backends && default_kind_ != kLlvm) {
+      ASSIGN_OR_RETURN(names, BackendsToGate(known));
+      if (!names.empty()) return names;
+    }
+    const std::string list = settings_.backends.value_or(default_kind_);
+    for (const absl::string_view word : absl::StrSplit(list, ',')) {
       const std::string name(word);
       if (name != kAll && name != kDecodeOnly &&
           std::ranges::count(known, name) == 0) {
@@ -124,6 +133,35 @@ class Run {
       }
     }
     return names;
+  }
+
+  std::vector<std::string> BackendsOfBaseline() const {
+    return baseline_ ? baseline_->Backends(file_bytes_)
+                     : std::vector<std::string>();
+  }
+
+  // LLVM's row is not among them: see Counts().
+  absl::StatusOr<std::vector<std::string>> BackendsToGate(
+      const std::vector<std::string>& known) const {
+    std::vector<std::string> names = BackendsOfBaseline();
+    std::erase(names, kLlvm);
+    for (const std::string& name : names) {
+      if (std::ranges::count(known, name) != 0) continue;
+      return InvalidArgument(
+          internal::PrintablePath(settings_.baseline), ": it has the backend ",
+          internal::Quote(name),
+          ", which this program lacks; choose the others with --backend");
+    }
+    return names;
+  }
+
+  void NoteLeftOut(const std::vector<std::string>& measured) const {
+    std::vector<std::string> names = BackendsOfBaseline();
+    for (const std::string& name : measured) std::erase(names, name);
+    if (names.empty()) return;
+    absl::FPrintF(stderr, "note: %s also has %s, which this run leaves out\n",
+                  internal::PrintablePath(settings_.baseline),
+                  internal::Printable(absl::StrJoin(names, ", ")));
   }
 
   // So that a mistake costs no time.
@@ -259,6 +297,7 @@ class Run {
   }
 
   std::vector<SubjectKind> kinds_;
+  std::string default_kind_;
   Settings settings_;
   std::string llvm_program_;
   bool llvm_named_ = false;
@@ -276,7 +315,7 @@ class Run {
 int BenchReadMain(int argc, char** argv, std::vector<SubjectKind> kinds,
                   const std::string& default_kind) {
   return ExitCode(
-      Run(std::move(kinds), ParseSettings(argc, argv, default_kind)).Start());
+      Run(std::move(kinds), default_kind, ParseSettings(argc, argv)).Start());
 }
 
 int BenchReadMain(int argc, char** argv, absl::Span<const Backend> backends) {

@@ -14,9 +14,8 @@ namespace slimprof::bench {
 using internal::Cat;
 using internal::InvalidArgument;
 
-Settings ParseSettings(int argc, char** argv,
-                       const std::string& default_backend) {
-  Settings settings = {.backends = default_backend};
+Settings ParseSettings(int argc, char** argv) {
+  Settings settings;
   internal::cli::Flags flags;
   flags.Add("backend=NAME,...", &settings.backends,
             "backends, all, or decode to store nothing");
@@ -37,7 +36,7 @@ Settings ParseSettings(int argc, char** argv,
         return path.empty() ? InvalidArgument("the file's name is empty")
                             : absl::OkStatus();
       },
-      "fail if memory has grown since this --json run");
+      "measure the backends of this --json run, and fail if one has grown");
   flags.Add(
       "tolerance=PERCENT",
       [&](std::string_view text) {

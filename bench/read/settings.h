@@ -3,6 +3,7 @@
 #define SLIMPROF_BENCH_READ_SETTINGS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct Settings {
   bool profiles_heap() const { return !heap_profile.empty() || stacks; }
 
   std::vector<std::string> paths;
-  std::string backends;
+  std::optional<std::string> backends;
   std::string functions_from;
   std::string heap_profile;
   std::string report;
@@ -34,8 +35,7 @@ struct Settings {
 };
 
 // For --help or a mistake it prints, and exits.
-Settings ParseSettings(int argc, char** argv,
-                       const std::string& default_backend);
+Settings ParseSettings(int argc, char** argv);
 absl::Status CheckSettings(const Settings& settings);
 
 // The arguments with which another such program does the same work, and prints

@@ -148,6 +148,40 @@ TEST_F(Bench, ABackendThatRunsOutOfMemoryIsARow) {
   EXPECT_EQ(run("--backend=densemap").status, 1);
 }
 
+TEST_F(Bench, APassEndsWithItsProgram) {
+  // Reading the pipe ends once no process has it open. Only the pass that makes
+  // the lookups is busy for long.
+  const ProgramResult result =
+      RunProgram({"bash", "-c", R"(
+         ulimit -t 60; mkfifo "$2"
+         "$0" --measure=time --lookups=100000000000 "$1" >"$2" & parent=$!
+         exec 3<"$2"; seen=0; last=
+         while ((seen < 5)); do
+           sleep 0.05; child=$(<"/proc/$parent/task/$parent/children") || exit 2
+           [[ -n $child && $child == "$last" ]] && ((++seen)) || seen=0
+           last=$child
+         done
+         kill -KILL $parent
+         timeout 20 cat <&3 || { kill -KILL $child; exit 1; })",
+                  BuiltProgram("bench_read"),
+                  dir_.Write("in", "f:5:1\n 0: 5\n"), dir_.Path("pipe")});
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
+TEST_F(Bench, AFullDiskIsNotBlamedOnTheBackend) {
+  const std::string path = dir_.Write("in", "f:5:1\n 0: 5\n");
+  const std::string prefix = "--heap-profile=" + dir_.Path("hp");
+  const ProgramResult limited =
+      RunProgram({"bash", "-c", R"((ulimit -f 0; "$@" 2>&1) | cat)", "-",
+                  BuiltProgram("bench_read"), "--lookups=10", prefix, path});
+  EXPECT_TRUE(Holds(limited.out, "File too large"));
+  const ProgramResult full =
+      RunProgram({"env", "LD_PRELOAD=" SLIMPROF_MOCK_SYSTEM, "MOCK_FULL_DISK=1",
+                  BuiltProgram("bench_read"), "--lookups=10", prefix, path});
+  EXPECT_EQ(full.status, 1);
+  EXPECT_TRUE(Holds(full.err, "hp.arena.0001.heap: No space left"));
+}
+
 using CorpusBench = Bench;
 
 TEST_F(CorpusBench, ArenaHoldsEachLargeProfileInLessThanItsFile) {

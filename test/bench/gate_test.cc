@@ -64,6 +64,25 @@ TEST_F(GateTest, EachFigureMayGrowUpToTheTolerance) {
     EXPECT_TRUE(Refuses(row_.dump(), "not a percentage", {tolerance}));
 }
 
+TEST_F(GateTest, MeasuresTheBackendsOfItsBaseline) {
+  Json other = Rows("bench_read", {"--backend=sortedvec", path_}).at(0);
+  const ProgramResult same = Gate(row_.dump() + other.dump());
+  EXPECT_EQ(same.status, 0) << same.err;
+  EXPECT_TRUE(Holds(same.out, "sortedvec"));
+  other["heap_bytes"] = other["heap_bytes"].get<int64_t>() * 100 / 117;
+  const std::string grown = row_.dump() + other.dump();
+  EXPECT_TRUE(Refuses(grown, "the backend \"sortedvec\" grew"));
+  const ProgramResult chosen = Gate(grown, {"--backend=arena"});
+  EXPECT_EQ(chosen.status, 0);
+  EXPECT_TRUE(Holds(chosen.err, "also has sortedvec, which this run leaves"));
+  other["backend"] = "gone";
+  EXPECT_TRUE(Refuses(row_.dump() + other.dump(),
+                      "\"gone\", which this program lacks"));
+  // A row of another profile is no concern of this run.
+  other["file_bytes"] = 1;
+  EXPECT_EQ(Gate(row_.dump() + other.dump()).status, 0);
+}
+
 TEST_F(GateTest, AGateThatGuardsNothingIsAnError) {
   for (const auto& [flag, cause] :
        {std::pair<std::string, std::string>("--baseline=", "name is empty"),
