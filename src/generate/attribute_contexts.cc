@@ -154,12 +154,11 @@ class ProbeContexts {
   ProbeJob& job_;
   const program::Probes& probes_;
   Draft draft_;
-  absl::flat_hash_map<Address, Facts> facts_;
+  HashMap<Address, Facts> facts_;
   // These three are of the current key.
   std::vector<ContextFrame> callers_;
   Address last_call_ = kOutside;
-  absl::flat_hash_map<std::pair<uint32_t, const program::Function*>, Node>
-      nodes_;
+  HashMap<std::pair<uint32_t, const program::Function*>, Node> nodes_;
   std::vector<ContextFrame> frames_;
   std::vector<Stretch> stretches_;
 };

@@ -43,7 +43,7 @@ class PlainAttribution {
  private:
   // The rest of a function that ran gets zeros, so that it is known to be cold.
   std::vector<Stretch> FindVisited() const {
-    absl::flat_hash_set<const program::Function*> ran;
+    HashSet<const program::Function*> ran;
     for (const Count& range : counts_.ranges)
       ran.insert(program_.functions().FunctionAt(range.from));
     std::vector<Count> ranges = counts_.ranges;

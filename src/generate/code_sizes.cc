@@ -32,7 +32,7 @@ void CodeSizes::Add(ContextId id, uint32_t bytes) {
 
 void CodeSizes::AddCode(program::Program& program,
                         const program::Function& function) {
-  absl::flat_hash_map<ContextId, uint32_t> by_scope;
+  HashMap<ContextId, uint32_t> by_scope;
   for (const program::AddressRange range : function.ranges) {
     // As in LLVM, a function counts once for each unit that describes it.
     const auto copies =
@@ -64,7 +64,7 @@ void CodeSizes::AddCode(program::Program& program,
 void CodeSizes::AddRecords(const program::Probes& probes,
                            std::span<program::Function* const> functions) {
   const std::vector<program::ProbeRecord>& records = probes.records();
-  absl::flat_hash_map<NameId, uint32_t> last_of_name;
+  HashMap<NameId, uint32_t> last_of_name;
   for (uint32_t i = 0; i < records.size(); ++i) {
     if (records[i].parent == program::kNoRecord)
       last_of_name[records[i].name] = i;

@@ -5,8 +5,8 @@
 #include <tuple>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "storage/profile/function_source.h"
 
 namespace slimprof::internal::generate {
@@ -88,13 +88,12 @@ class ContextMoves {
   const ContextTrie& trie_;
   std::vector<Vertex> vertices_;
   std::vector<Profile> profiles_;
-  absl::flat_hash_map<uint32_t, FunctionTree> sums_;
+  HashMap<uint32_t, FunctionTree> sums_;
   std::vector<FunctionTree> parts_;  // Scratch.
   // These two are by name.
   std::vector<Guid> guids_;
   std::vector<ContextId> tops_;
-  absl::flat_hash_map<Edge, ContextId>
-      moved_;  // The others are found in the trie.
+  HashMap<Edge, ContextId> moved_;  // The others are found in the trie.
 };
 
 }  // namespace slimprof::internal::generate

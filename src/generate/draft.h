@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "generate/counts.h"
 #include "storage/profile/function_source.h"
 
@@ -79,8 +79,7 @@ class Draft {
 
   std::shared_ptr<ContextTrie> trie_ = std::make_shared<ContextTrie>();
   std::deque<Body> bodies_;
-  absl::flat_hash_map<ContextId, std::vector<NamedCount>>
-      vtables_;  // They may repeat.
+  HashMap<ContextId, std::vector<NamedCount>> vtables_;  // They may repeat.
   // The frames of the last Find(), with their ids: the next mostly shares them.
   std::vector<std::pair<ContextTrie::Vertex, ContextId>> last_path_;
 };

@@ -48,7 +48,7 @@ absl::Status CheckCoverage(const Counts& counts, program::Program& program,
                            const WarningHandler& warn) {
   WideSum all = 0;
   WideSum unknown = 0;
-  absl::flat_hash_map<Address, bool> is_known;
+  HashMap<Address, bool> is_known;
   for (const Count& range : counts.ranges) {
     const auto [known, is_new] = is_known.try_emplace(range.from);
     if (is_new)
@@ -61,6 +61,10 @@ absl::Status CheckCoverage(const Counts& counts, program::Program& program,
     return FailedPrecondition(
         "the traces have no range or branch in the code of ", program.name());
   if (all != 0 && unknown == all) {
+    if (!program.debug().unusable_units().empty())
+      return FailedPrecondition(
+          program.name(),
+          ": no .dwo file of the code that was sampled can be read");
     if (!program.debug().missing_units().empty())
       return FailedPrecondition(
           program.name(),
@@ -166,11 +170,11 @@ absl::StatusOr<Profile> Regenerate(const std::string& binary,
     return InvalidArgument(program->name(),
                            ": it has no probes, but the profile has");
   const SourcePtr source = DataOf(profile).functions;
-  absl::flat_hash_set<NameId> names;
+  HashSet<NameId> names;
   const ContextTrie* const contexts = source->contexts();
   for (size_t id = 1; contexts != nullptr && id < contexts->size(); ++id)
     names.insert(contexts->function(ToContextId(id)));
-  absl::flat_hash_set<NameId> in_program;
+  HashSet<NameId> in_program;
   std::string scratch;
   for (const NameId name : names) {
     ASSIGN_OR_RETURN(const NameId id, program->names()->Intern(

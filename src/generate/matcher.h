@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/counts.h"
+#include "base/hash_table.h"
 #include "generate/settings.h"
 #include "trace/trace.h"
 
@@ -40,7 +40,7 @@ class Matcher {
   const program::Image& image_;
   const Settings& settings_;
   WideSum trace_time_ = 0;  // When it was last written, if it is a file.
-  absl::flat_hash_map<std::pair<std::string, uint64_t>, bool> by_file_;
+  HashMap<std::pair<std::string, uint64_t>, bool> by_file_;
 };
 
 }  // namespace slimprof::internal::generate

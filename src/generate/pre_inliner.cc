@@ -109,7 +109,7 @@ class PreInliner {
     std::vector<uint32_t> ranks(sorted.size());
     for (uint32_t rank = 0; rank < sorted.size(); ++rank)
       ranks[Index(sorted[rank])] = rank;
-    absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint64_t> sums;
+    HashMap<std::pair<uint32_t, uint32_t>, uint64_t> sums;
     for (size_t i = 1; i < trie.size(); ++i) {
       const ContextId id = ToContextId(i);
       const ContextId caller = contexts_.CallerOf(id);

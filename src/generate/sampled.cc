@@ -7,7 +7,7 @@
 namespace slimprof::internal::generate {
 
 absl::Status Sampled::FromCounts(const Counts& counts) {
-  absl::flat_hash_set<Address> addresses;
+  HashSet<Address> addresses;
   const auto mark = [&](Address address) {
     if (address != kOutside) addresses.insert(address);
   };
@@ -20,7 +20,7 @@ absl::Status Sampled::FromCounts(const Counts& counts) {
        counts.has_contexts && program_.has_probes() && key < counts.keys.size();
        ++key)
     mark(Index(counts.keys.function(ToContextId(key))));
-  absl::flat_hash_set<NameId> names;
+  HashSet<NameId> names;
   std::vector<Address> sorted(addresses.begin(), addresses.end());
   std::ranges::sort(sorted);
   for (const Address address : sorted) {
@@ -31,7 +31,7 @@ absl::Status Sampled::FromCounts(const Counts& counts) {
   return FromNames(names);
 }
 
-absl::Status Sampled::FromNames(const absl::flat_hash_set<NameId>& names) {
+absl::Status Sampled::FromNames(const HashSet<NameId>& names) {
   program_.functions().Complete(names);
   for (const NameId name : names) {
     if (program::Function* function = program_.functions().Find(name))

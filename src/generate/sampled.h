@@ -5,9 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "base/hash_table.h"
 #include "generate/counts.h"
 
 namespace slimprof::internal::generate {
@@ -19,7 +18,7 @@ class Sampled {
 
   // Call one of these three, once.
   absl::Status FromCounts(const Counts& counts);
-  absl::Status FromNames(const absl::flat_hash_set<NameId>& names);
+  absl::Status FromNames(const HashSet<NameId>& names);
   absl::Status All();
 
   program::Program& program() const { return program_; }
@@ -43,7 +42,7 @@ class Sampled {
   program::Program& program_;
   std::vector<program::Function*> functions_;
   std::optional<program::Probes> probes_;
-  absl::flat_hash_map<Address, NameId> callees_;
+  HashMap<Address, NameId> callees_;
 };
 
 }  // namespace slimprof::internal::generate

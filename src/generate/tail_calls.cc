@@ -7,8 +7,8 @@ namespace slimprof::internal::generate {
 TailCalls::TailCalls(std::span<const Count> branches, program::Program& program,
                      size_t longest_chain)
     : longest_chain_(longest_chain) {
-  absl::flat_hash_set<std::pair<Address, Address>> seen;
-  absl::flat_hash_set<Edge> edges;
+  HashSet<std::pair<Address, Address>> seen;
+  HashSet<Edge> edges;
   for (const Count& branch : branches) {
     if (branch.from == kOutside) continue;
     const program::Instruction source = program.code().At(branch.from);
@@ -38,7 +38,7 @@ std::vector<TailCalls::Edge> TailCalls::FindChain(Address call, Function callee,
     size_t jumps;
   };
   std::vector<Step> steps;
-  absl::flat_hash_set<Function> reached;
+  HashSet<Function> reached;
   const auto extend = [&](const auto& edges, auto key, size_t previous,
                           size_t jumps) {
     const auto found = edges.find(key);

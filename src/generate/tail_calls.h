@@ -7,8 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+#include "base/hash_table.h"
 #include "generate/counts.h"
 
 namespace slimprof::internal::generate {
@@ -35,11 +34,11 @@ class TailCalls {
   std::vector<Edge> FindChain(Address call, Function callee, Edge barred) const;
 
   size_t longest_chain_;
-  absl::flat_hash_map<Address, std::vector<Edge>> calls_;
-  absl::flat_hash_map<Function, std::vector<Edge>> jumps_;
-  absl::flat_hash_set<Function> jumped_to_;
+  HashMap<Address, std::vector<Edge>> calls_;
+  HashMap<Function, std::vector<Edge>> jumps_;
+  HashSet<Function> jumped_to_;
   std::mutex mutex_;  // For Between(), which any thread may call.
-  absl::flat_hash_map<Edge, std::vector<Address>> chains_;
+  HashMap<Edge, std::vector<Address>> chains_;
 };
 
 }  // namespace slimprof::internal::generate

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/hash_table.h"
 #include "generate/count_table.h"
 #include "generate/counts.h"
 #include "generate/settings.h"
@@ -86,10 +86,10 @@ class Unwinder {
   CountTable ranges_;
   CountTable branches_;
   std::vector<Stack> stacks_;
-  absl::flat_hash_map<std::pair<StackId, Address>, StackId> stack_ids_;
-  absl::flat_hash_map<Address, Address> calls_before_;
-  absl::flat_hash_map<Address, bool> lacks_frame_;
-  absl::flat_hash_map<std::pair<Address, Address>, Parts> parts_;
+  HashMap<std::pair<StackId, Address>, StackId> stack_ids_;
+  HashMap<Address, Address> calls_before_;
+  HashMap<Address, bool> lacks_frame_;
+  HashMap<std::pair<Address, Address>, Parts> parts_;
   // From Start(): the callers, innermost first.
   std::vector<Address> callers_;
   bool is_cut_ = false;

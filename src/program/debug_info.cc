@@ -1,6 +1,8 @@
 #include "program/debug_info.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <filesystem>
 #include <map>
 
 #include "base/errors.h"
@@ -135,6 +137,7 @@ DebugInfo::~DebugInfo() { dwarf_end(dwarf_); }
 size_t DebugInfo::unit_count() const { return units_.size(); }
 
 absl::Status DebugInfo::LastError() const {
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
   return DataLoss(image_.debug_file().name(),
                   ": its debug information is damaged: ", dwarf_errmsg(-1));
 }
@@ -147,8 +150,9 @@ absl::StatusOr<std::unique_ptr<DebugInfo>> DebugInfo::Open(const Image& image,
   // libdw would take a section that it cannot unpack for an absent one.
   if (const Section* section = file.Find(".debug_info"))
     RETURN_IF_ERROR(file.Contents(*section).status());
+  errno = 0;
   info->dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
-  if (info->dwarf_ == nullptr) return info->LastError();
+  if (info->dwarf_ == nullptr || errno == ENOMEM) return info->LastError();
   for (const char* name : {".debug_line", ".zdebug_line"}) {
     if (const Section* section = file.Find(name)) {
       ASSIGN_OR_RETURN(info->lines_.bytes, file.Contents(*section));
@@ -260,6 +264,32 @@ absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) const {
   return found;
 }
 
+// libdw does not tell why it has no split unit, so this looks where it looked.
+absl::Status DebugInfo::NoteMissing(Unit& unit) {
+  namespace fs = std::filesystem;
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
+  const char* const name = SplitFileOf(unit.entry);
+  std::error_code error;
+  const fs::path folder =
+      fs::canonical(image_.debug_file().path(), error).parent_path();
+  Dwarf_Attribute attribute;
+  const char* const built_in =
+      dwarf_formstring(dwarf_attr(&unit.entry, DW_AT_comp_dir, &attribute));
+  for (const fs::path& place :
+       {folder / name, folder / (built_in == nullptr ? "" : built_in) / name}) {
+    if (!fs::is_regular_file(place, error)) continue;
+    const absl::Status status = ElfFile::Open(place).status();
+    if (absl::IsResourceExhausted(status)) return status;
+    unusable_units_.push_back(status.ok()
+                                  ? PrintablePath(place.native()) +
+                                        ": it is of another build, or damaged"
+                                  : std::string(status.message()));
+    return absl::OkStatus();
+  }
+  missing_units_.emplace_back(name);
+  return absl::OkStatus();
+}
+
 absl::Status DebugInfo::ReadUnit(
     UnitId id,
     absl::FunctionRef<void(NameId, SubprogramId, AddressRange)> visit) {
@@ -268,10 +298,8 @@ absl::Status DebugInfo::ReadUnit(
   Dwarf_Die root = unit.entry;
   if (unit.is_split && (dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr,
                                       &root, nullptr, nullptr, nullptr) != 0 ||
-                        root.cu == nullptr)) {
-    missing_units_.emplace_back(SplitFileOf(unit.entry));
-    return absl::OkStatus();
-  }
+                        root.cu == nullptr))
+    return NoteMissing(unit);
   if (unit.is_split && keeps_declarations_) skeletons_[root.cu] = id;
   absl::Status status;
   std::vector<AddressRange> ranges;

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "names/name_pool.h"
 #include "program/image.h"
 #include "program/line_table.h"
@@ -80,6 +80,10 @@ class DebugInfo {
   const std::vector<std::string>& missing_units() const {
     return missing_units_;
   }
+  // For those that were found and could not be read, the file and the cause.
+  const std::vector<std::string>& unusable_units() const {
+    return unusable_units_;
+  }
 
  private:
   struct Unit;
@@ -93,6 +97,7 @@ class DebugInfo {
 
   DebugInfo(const Image& image, NamePool& names);
   absl::Status IndexUnits();
+  absl::Status NoteMissing(Unit& unit);
   absl::Status LastError() const;
   // `entry` is a Dwarf_Die, which cannot be declared here.
   absl::StatusOr<Identity> IdentityOf(void* entry);
@@ -108,12 +113,13 @@ class DebugInfo {
   std::vector<std::pair<Address, std::optional<UnitId>>> owners_;
   std::vector<AddressRange> shared_ranges_;  // Of units that do not own them.
   std::vector<Subprogram> subprograms_;
-  absl::flat_hash_map<const void*, Identity> origins_;
+  HashMap<const void*, Identity> origins_;
   ContextTrie scopes_;
   std::vector<std::string> missing_units_;
+  std::vector<std::string> unusable_units_;
   bool keeps_declarations_ = false;
-  std::vector<Declared> declarations_;                  // By name.
-  absl::flat_hash_map<const void*, UnitId> skeletons_;  // By split unit.
+  std::vector<Declared> declarations_;      // By name.
+  HashMap<const void*, UnitId> skeletons_;  // By split unit.
 };
 
 }  // namespace slimprof::internal::program

@@ -8,11 +8,17 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 
 #include "base/errors.h"
+#include "file/read_watch.h"
 
 namespace slimprof::internal::program {
+
+absl::Status CheckElfutilsHadMemory() {
+  return errno == ENOMEM ? OutOfMemoryError() : absl::OkStatus();
+}
 
 absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
     const std::string& path) {
@@ -28,8 +34,12 @@ absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
   std::unique_ptr<ElfFile> file(
       new ElfFile(path, std::move(input), descriptor));
   elf_version(EV_CURRENT);
+  NoteReadOfBinary();
+  errno = 0;
   file->elf_ = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-  RETURN_IF_ERROR(file->ReadHeaders());
+  const absl::Status status = file->ReadHeaders();
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
+  RETURN_IF_ERROR(status);
   return file;
 }
 
@@ -39,6 +49,7 @@ ElfFile::~ElfFile() {
 }
 
 absl::Status ElfFile::LastError() const {
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
   return DataLoss(name(), ": the ELF file is damaged: ", elf_errmsg(-1));
 }
 
@@ -102,7 +113,7 @@ absl::StatusOr<std::string_view> ElfFile::Contents(
   GElf_Chdr packing;
   if (gelf_getchdr(handle, &packing) != nullptr &&
       elf_compress(handle, 0, 0) < 0) {
-    if (packing.ch_type != kZstd) return LastError();
+    if (packing.ch_type != kZstd || errno == ENOMEM) return LastError();
     return absl::UnimplementedError(Cat(
         name(), ": its section ", Printable(section.name),
         " is compressed with zstd, which the installed elfutils cannot read; "

@@ -97,6 +97,10 @@ class ElfFile {
   std::string build_id_;
 };
 
+// After a call of libelf or libdw. They take what they could not allocate or
+// map for damaged or absent, and only errno tells the difference.
+absl::Status CheckElfutilsHadMemory();
+
 // An old perf pads every build id to 20 bytes, and any cuts a longer one.
 bool SameBuildId(std::string_view a, std::string_view b);
 

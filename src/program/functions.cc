@@ -52,7 +52,7 @@ class PlainNames {
   }
 
  private:
-  absl::flat_hash_set<absl::string_view> identifiers_;
+  HashSet<absl::string_view> identifiers_;
   bool has_operators_ = false;
 };
 
@@ -155,9 +155,9 @@ Place Functions::PlaceOf(Address address) {
   return place.value_or(Place{});
 }
 
-void Functions::Complete(const absl::flat_hash_set<NameId>& names) {
-  absl::flat_hash_set<absl::string_view> texts;
-  absl::flat_hash_set<Guid> guids;
+void Functions::Complete(const HashSet<NameId>& names) {
+  HashSet<absl::string_view> texts;
+  HashSet<Guid> guids;
   PlainNames plain;
   for (const NameId id : names) {
     const NameRef name = names_.Get(id);

@@ -9,9 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "base/hash_table.h"
 #include "program/debug_info.h"
 
 namespace slimprof::internal::program {
@@ -65,7 +64,7 @@ class Functions {
 
   // A function may have pieces in units that have not been read. This finds
   // those of the functions with these names, through the symbols.
-  void Complete(const absl::flat_hash_set<NameId>& names);
+  void Complete(const HashSet<NameId>& names);
   void ReadAll();
   // These two know what has been read so far.
   Function* Find(NameId name);
@@ -87,11 +86,11 @@ class Functions {
   bool from_symbols_;
   absl::Status status_;
   std::deque<Function> functions_;
-  absl::flat_hash_map<NameId, Function*> by_name_;
+  HashMap<NameId, Function*> by_name_;
   std::map<Address, Piece> pieces_;
   const Piece* last_ = nullptr;
   Address last_end_ = 0;  // Where another piece may take over from `last_`.
-  absl::flat_hash_set<const CodeSymbol*> added_symbols_;
+  HashSet<const CodeSymbol*> added_symbols_;
 };
 
 }  // namespace slimprof::internal::program

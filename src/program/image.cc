@@ -44,13 +44,17 @@ absl::StatusOr<std::unique_ptr<ElfFile>> FindDebugFile(
                   {folder / name, folder / ".debug" / name,
                    search.directory / folder.relative_path() / name});
   }
+  absl::Status unreadable;
   for (const fs::path& place : places) {
+    if (std::error_code error; !fs::is_regular_file(place, error)) continue;
     absl::StatusOr<std::unique_ptr<ElfFile>> debug = ElfFile::Open(place);
+    unreadable.Update(debug.status());
     if (debug.ok() && HasDwarf(**debug) &&
         (id.empty() ? (*debug)->Checksum() == checksum
                     : (*debug)->build_id() == id))
       return debug;
   }
+  RETURN_IF_ERROR(unreadable);
   return nullptr;
 }
 

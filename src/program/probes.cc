@@ -129,7 +129,7 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
 absl::Status Probes::ReadDescriptions(const Region& section,
                                       const ProbeFilter& filter,
                                       NamePool& names) {
-  absl::flat_hash_map<Guid, NameId> wanted;
+  HashMap<Guid, NameId> wanted;
   for (const Guid guid : filter.functions) wanted[guid] = kNoName;
   for (const ProbeRecord& record : records_) wanted[record.guid] = kNoName;
   RETURN_IF_ERROR(

@@ -9,10 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "file/cursor.h"
 #include "names/name_pool.h"
 #include "program/image.h"
@@ -71,8 +70,8 @@ absl::Status ForEachDescription(
 
 // Which functions to keep the probes of.
 struct ProbeFilter {
-  absl::flat_hash_set<Guid> functions;
-  absl::flat_hash_map<Guid, uint64_t> symbols;  // The linked address of each.
+  HashSet<Guid> functions;
+  HashMap<Guid, uint64_t> symbols;  // The linked address of each.
 };
 
 class Probes {
@@ -108,7 +107,7 @@ class Probes {
   std::vector<ProbeRecord> records_;
   std::vector<Probe> in_file_order_;
   std::vector<Probe> by_address_;
-  absl::flat_hash_map<NameId, uint64_t> checksums_;
+  HashMap<NameId, uint64_t> checksums_;
 };
 
 }  // namespace slimprof::internal::program

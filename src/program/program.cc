@@ -91,6 +91,12 @@ uint32_t Program::CopiesOf(LineLocation where) const {
 
 absl::Status Program::CheckAnswers(const WarningHandler& warn) const {
   RETURN_IF_ERROR(functions_.status());
+  if (const auto& unusable = debug_->unusable_units(); !unusable.empty()) {
+    Warn(warn, std::ranges::min(unusable), "; its functions get no lines",
+         unusable.size() > 1 ? Cat(", nor do those of ", unusable.size() - 1,
+                                   " more split units that cannot be read")
+                             : "");
+  }
   const std::vector<std::string>& missing = debug_->missing_units();
   if (missing.empty()) return absl::OkStatus();
   const std::string beside = image_->debug_file().path() + ".dwp";

@@ -1,6 +1,15 @@
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <cerrno>
+#include <cstddef>
 #include <filesystem>
 #include <map>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include "cli/framework/process.h"
 #include "support/checks.h"
@@ -43,6 +52,38 @@ TEST(UsableCores, FollowAQuotaOfVersion1) {
   };
   EXPECT_EQ(with_quota("100000\n"), 1);
   EXPECT_EQ(with_quota("-1\n"), CoresWith({}));
+}
+
+// RHEL 7 lists the controllers in one order, and mounts them in the other.
+TEST(UsableCores, FindTheMountUnderAnotherName) {
+  for (const std::string mount : {"cpu,cpuacct", "cpu", "cpuacct,cpu"}) {
+    const std::string group = "sys/fs/cgroup/" + mount + "/job/";
+    EXPECT_EQ(CoresWith({{"proc/self/cgroup", "3:cpuacct,cpu:/job\n"},
+                         {group + "cpu.cfs_quota_us", "100000\n"},
+                         {group + "cpu.cfs_period_us", "100000\n"}}),
+              1)
+        << mount;
+  }
+}
+
+// The filter answers as the kernel of a machine with 4,096 possible CPUs does.
+TEST(UsableCores, AreFoundAmongThousandsOfPossibleOnes) {
+  std::vector<sock_filter> filter = {
+      {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+      {BPF_JMP | BPF_JEQ | BPF_K, 0, 3, SYS_sched_getaffinity},
+      {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, args[1])},
+      {BPF_JMP | BPF_JGE | BPF_K, 1, 0, 4096 / 8},
+      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EINVAL},
+      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}};
+  const sock_fprog program = {static_cast<uint16_t>(filter.size()),
+                              filter.data()};
+  int cores = 0;
+  std::thread([&] {
+    ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), 0);
+    cores = CoresWith({});
+  }).join();
+  EXPECT_EQ(cores, std::stoi(RunProgram({"nproc"}).out));
 }
 
 }  // namespace

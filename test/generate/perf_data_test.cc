@@ -3,7 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "generate/generate_test.h"
 #include "generate/perf_file.h"
 #include "nlohmann/json.hpp"
@@ -85,8 +84,8 @@ TEST_F(PerfData, FilesPipesDirectoriesAndCompressedRecords) {
   Write("all/one/data", file_.AsFile());
   EXPECT_EQ(Ours({"all/one"}), expected_);
   EXPECT_EQ(Ours({"all"}), expected_);
-  EXPECT_TRUE(
-      Fails(Split("generate app all -o all/one/data.1"), "a part of a trace"));
+  EXPECT_TRUE(Fails(Split("generate app all -o all/one/data.1"),
+                    "a file that the command reads"));
   EXPECT_TRUE(Holds(Out({"info", "all/one"}), "directory"));
 }
 
@@ -119,8 +118,10 @@ TEST_F(PerfData, EachProcessHasItsOwnMappingsAtEachTime) {
 TEST_F(PerfData, BuildIdsDecideOverNames) {
   AddOneProcess();
   const std::string notes = Run(Split("readelf -n app"));
-  file_.build_id =
-      absl::HexStringToBytes(notes.substr(notes.find("Build ID: ") + 10, 40));
+  const std::string id = notes.substr(notes.find("Build ID: ") + 10, 40);
+  for (size_t i = 0; i < id.size(); i += 2)
+    file_.build_id +=
+        static_cast<char>(std::stoi(id.substr(i, 2), nullptr, 16));
   std::filesystem::copy("app", "renamed");
   EXPECT_EQ(
       Out({"generate", "--text", "renamed", Write("made", file_.AsFile())}),

@@ -158,7 +158,7 @@ TEST_F(Script, TheFileThatRanTellsItsBuildAndIsNotReplaced) {
   Write("later", script_);
   EXPECT_TRUE(Fails(Split("generate new/app later"), "has the build id"));
   EXPECT_TRUE(Fails(Split("generate app script -o new/app"),
-                    "would replace an ELF file"));
+                    "new/app: the output would replace an ELF file"));
   Out(Split("generate app script --skip-symbolization -o counts"));
   Build(std::string(kLines) + "-O0", 2, 40);
   EXPECT_TRUE(Fails(Split("generate app counts"), "of another build"));

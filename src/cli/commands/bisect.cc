@@ -1,6 +1,7 @@
 #include "slimprof/bisect.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -171,10 +172,7 @@ class BisectCommand final : public WritingCommand {
           "--max-steps is reached before the search has finished");
     if (runs_left_) --*runs_left_;
     ASSIGN_OR_RETURN(const std::string path, Put(candidates, candidate));
-    const absl::Cleanup remove = [&path] {
-      std::error_code error;
-      std::filesystem::remove(path, error);
-    };
+    const absl::Cleanup remove = [&path] { std::remove(path.c_str()); };
     RETURN_IF_ERROR(console().CheckStrict());
     console().HideProgress();
     ASSIGN_OR_RETURN(const Verdict verdict, RunJudge(command_, path));

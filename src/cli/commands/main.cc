@@ -1,6 +1,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "base/errors.h"
 #include "base/thread.h"
 #include "cli/commands/command_table.h"
@@ -13,14 +14,25 @@
 namespace slimprof::internal::cli {
 namespace {
 
-// Whether `program` is `tool` or `tool`-NN, in any folder.
-bool IsCalled(std::string_view program, std::string_view tool) {
+// The newest releases of LLVM whose files each name stands for.
+constexpr int kProfdataVersion = 23;
+constexpr int kProfgenVersion = 22;
+
+// Whether `program` is `tool` or `tool`-NN, in any folder. If so, `invocation`
+// gets NN, or else `version`.
+bool IsCalled(std::string_view program, std::string_view tool, int version,
+              Invocation& invocation) {
   program.remove_prefix(program.rfind('/') + 1);
   if (!program.starts_with(tool)) return false;
   program.remove_prefix(tool.size());
-  return program.empty() ||
-         (program.size() > 1 && program[0] == '-' &&
-          program.find_first_not_of("0123456789", 1) == std::string_view::npos);
+  if (!program.empty() &&
+      (program[0] != '-' ||
+       program.find_first_not_of("0123456789", 1) != std::string_view::npos ||
+       !absl::SimpleAtoi(ToAbsl(program.substr(1)), &version)))
+    return false;
+  invocation.llvm_version = version;
+  invocation.name_has_version = !program.empty();
+  return true;
 }
 
 std::vector<CommandReference> Describe(const Commands& commands) {
@@ -31,15 +43,16 @@ std::vector<CommandReference> Describe(const Commands& commands) {
 }
 
 absl::Status Main(std::string_view program, const Words& arguments) {
-  Words response_files;
+  Invocation invocation;
   ASSIGN_OR_RETURN(const Words words,
-                   ExpandResponseFiles(arguments, response_files));
-  if (IsCalled(program, "llvm-profgen"))
-    return MakeGenerate()->Main("generate", words, response_files);
+                   ExpandResponseFiles(arguments, invocation.response_files));
+  if (IsCalled(program, "llvm-profgen", kProfgenVersion, invocation))
+    return MakeGenerate()->Main("generate", words, invocation);
   if (words.empty()) return InvalidArgument("no command; see slimprof --help");
   const Commands commands = MakeCommands(
-      IsCalled(program, "llvm-profdata") ? std::optional(ProfileKind::kInstr)
-                                         : std::nullopt);
+      IsCalled(program, "llvm-profdata", kProfdataVersion, invocation)
+          ? std::optional(ProfileKind::kInstr)
+          : std::nullopt);
   const std::string& first = words.front();
   if (first == "order") {
     return InvalidArgument(
@@ -48,11 +61,12 @@ absl::Status Main(std::string_view program, const Words& arguments) {
   }
   for (const auto& [name, command] : commands) {
     if (first == name)
-      return command->Main(name, std::span(words).subspan(1), response_files);
+      return command->Main(name, std::span(words).subspan(1), invocation);
   }
   if (first == "--help" || first == "-help" || first == "-h")
     return PrintText(ProgramHelpText(Describe(commands)));
-  if (first == "--version" || first == "-version") return PrintVersion();
+  if (first == "--version" || first == "-version")
+    return PrintVersion(invocation);
   // These three are for the build, which installs what they print.
   if (first == "--print-man-page")
     return PrintText(ManPage(NameAndVersion(), Describe(commands)));

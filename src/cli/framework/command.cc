@@ -8,14 +8,29 @@
 #include "base/errors.h"
 #include "cli/framework/process.h"
 #include "file/lists.h"
+#include "file/read_watch.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
+absl::Status CheckUnread(const std::string& output) {
+  const WatchedRead read = ReadOfWatchedFile();
+  if (read == WatchedRead::kNone) return absl::OkStatus();
+  return InvalidArgument(PrintablePath(output), ": the output would replace ",
+                         read == WatchedRead::kItself
+                             ? "a file that the command reads"
+                             : "an ELF file, which may belong to the binary");
+}
+
 class GuardedOutput final : public Output {
  public:
-  GuardedOutput(std::unique_ptr<Output> output, Console& console, bool terminal)
-      : output_(std::move(output)), console_(console), terminal_(terminal) {}
+  // `unread_path` is empty if the output may replace an input.
+  GuardedOutput(std::unique_ptr<Output> output, std::string unread_path,
+                Console& console, bool terminal)
+      : output_(std::move(output)),
+        unread_path_(std::move(unread_path)),
+        console_(console),
+        terminal_(terminal) {}
 
   absl::Status Append(std::string_view bytes) override {
     RETURN_IF_ERROR(console_.CheckStrict());
@@ -25,11 +40,13 @@ class GuardedOutput final : public Output {
   absl::Status Commit() override {
     RETURN_IF_ERROR(console_.CheckStrict());
     RETURN_IF_ERROR(CheckInputsUnchanged());
+    if (!unread_path_.empty()) RETURN_IF_ERROR(CheckUnread(unread_path_));
     return output_->Commit();
   }
 
  private:
   std::unique_ptr<Output> output_;
+  std::string unread_path_;
   Console& console_;
   bool terminal_;
 };
@@ -46,8 +63,11 @@ Flags Command::DefineAll() {
   flags.Add("strict", &strict_, "Fail, with no output, on any warning");
   DefineShared(flags);
   flags.AddSwitch("h|help", &wants_help_, true, "Print this help");
-  flags.AddSwitch("help-hidden|help-list|help-list-hidden", &wants_help_, true);
-  flags.AddSwitch("version", &wants_version_, true);
+  flags.AddSwitch("help-hidden", &wants_all_flags_, true,
+                  "The same, and name the other flags of LLVM's tools");
+  flags.AddSwitch("help-list", &wants_help_, true);
+  flags.AddSwitch("help-list-hidden", &wants_all_flags_, true);
+  flags.AddSwitch("version", &wants_version_, true, "Print the version");
   return flags;
 }
 
@@ -57,18 +77,23 @@ CommandReference Command::MakeReference(std::string_view name) {
 
 absl::Status Command::Main(std::string_view name,
                            std::span<const std::string> words,
-                           const Words& response_files) {
+                           const Invocation& invocation) {
   const Flags flags = DefineAll();
   const absl::StatusOr<Operands> operands = flags.Parse(words);
   if (!operands.ok()) {
     return InvalidArgument(operands.status().message(), "; see slimprof ", name,
                            " --help");
   }
-  if (wants_help_)
-    return PrintText(CommandHelpText({name, Help(), flags.Sections()}));
-  if (wants_version_) return PrintVersion();
+  if (wants_help_ || wants_all_flags_) {
+    std::vector<FlagSection> sections = flags.Sections();
+    if (wants_all_flags_) flags.AddHiddenSections(sections);
+    return PrintText(CommandHelpText({name, Help(), std::move(sections)}));
+  }
+  if (wants_version_) return PrintVersion(invocation);
+  if (invocation.name_has_version) llvm_release_ = invocation.llvm_version;
   RETURN_IF_ERROR(CheckShared());
-  RETURN_IF_ERROR(ProtectFrom("output", response_files));
+  RETURN_IF_ERROR(ProtectFrom("output", invocation.response_files));
+  WatchReadsOf(output_path_);
   if (threads_ == 0) threads_ = UsableCores();
   console_ = std::make_shared<Console>(strict_);
   const absl::Status status = Run(*operands);
@@ -84,6 +109,7 @@ void Command::DefineAllOf(Command& other, Flags& flags) {
 absl::Status Command::RunOther(Command& other, const Operands& operands) const {
   other.output_path_ = output_path_;
   other.threads_ = threads_;
+  other.llvm_release_ = llvm_release_;
   other.console_ = console_;
   other.kept_inputs_ = kept_inputs_;
   other.check_input_ = check_input_;
@@ -142,10 +168,13 @@ absl::Status Command::ProtectFrom(const char* result,
 
 absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult(
     const FileOutputOptions& options) {
+  const bool replaces_input = !options.may_copy_in_place;
+  if (!replaces_input) RETURN_IF_ERROR(CheckUnread(output_path_));
   ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
                    OpenFileOutput(output_path_, options));
-  return std::make_unique<GuardedOutput>(std::move(output), *console_,
-                                         result_is_terminal());
+  return std::make_unique<GuardedOutput>(std::move(output),
+                                         replaces_input ? "" : output_path_,
+                                         *console_, result_is_terminal());
 }
 
 absl::StatusOr<Printer> Command::OpenReport(const Words& inputs,
@@ -166,7 +195,12 @@ absl::Status PrintText(std::string_view text) {
   return output->Append(text);
 }
 
-absl::Status PrintVersion() { return PrintText(Cat(NameAndVersion(), "\n")); }
+// Build scripts search for the second line, to match a tool to their compiler.
+absl::Status PrintVersion(const Invocation& invocation) {
+  const std::optional<int> llvm = invocation.llvm_version;
+  return PrintText(Cat(NameAndVersion(), "\n",
+                       llvm ? Cat("  LLVM version ", *llvm, ".0.0\n") : ""));
+}
 
 std::string_view NameAndVersion() { return "slimprof " SLIMPROF_VERSION; }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,6 +20,14 @@
 
 namespace slimprof::internal::cli {
 
+// How the program was started.
+struct Invocation {
+  // Set under the name of one of LLVM's tools: the release that it stands for.
+  std::optional<int> llvm_version;
+  bool name_has_version = false;  // As llvm-profdata-19 has.
+  Words response_files;
+};
+
 // A subcommand, with the flags and the ways in and out that all of them share.
 class Command {
  public:
@@ -27,9 +36,9 @@ class Command {
   virtual CommandHelp Help() const = 0;
   // For a command that will not be run, since its flags are defined only once.
   CommandReference MakeReference(std::string_view name);
-  // `words` follow the command's name. Some may be from `response_files`.
+  // `words` follow the command's name.
   absl::Status Main(std::string_view name, std::span<const std::string> words,
-                    const Words& response_files);
+                    const Invocation& invocation);
 
  protected:
   virtual void Define(Flags& flags) = 0;
@@ -60,7 +69,9 @@ class Command {
   bool IsOutput(const std::string& input) const;
   // Refuses an -o that is one of `inputs`, which `result` cannot stand in for.
   absl::Status ProtectFrom(const char* result, const Words& inputs) const;
-  // The target of -o. Under --strict it takes nothing after a warning.
+  // The target of -o. It replaces no file that the command has read by the time
+  // of Commit(), unless `options` say that it is an input, by forbidding a copy
+  // in place. Under --strict it takes nothing after a warning.
   absl::StatusOr<std::unique_ptr<Output>> OpenResult(
       const FileOutputOptions& options);
   // The same for a report, which must not replace the profiles it describes.
@@ -69,6 +80,8 @@ class Command {
   bool result_is_terminal() const;
 
   const std::string& output_path() const { return output_path_; }
+  // NN, under the name llvm-profdata-NN.
+  std::optional<int> llvm_release() const { return llvm_release_; }
   int threads() const { return threads_; }
   Console& console() { return *console_; }
 
@@ -79,7 +92,9 @@ class Command {
   int threads_ = 0;
   bool strict_ = false;
   bool wants_help_ = false;
+  bool wants_all_flags_ = false;
   bool wants_version_ = false;
+  std::optional<int> llvm_release_;
   std::shared_ptr<Console> console_;
   std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;
   InputCheck check_input_;
@@ -87,7 +102,7 @@ class Command {
 
 // Writes help or a version to standard output.
 absl::Status PrintText(std::string_view text);
-absl::Status PrintVersion();
+absl::Status PrintVersion(const Invocation& invocation);
 std::string_view NameAndVersion();
 
 }  // namespace slimprof::internal::cli

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -78,6 +79,7 @@ void Flags::Ignore(std::initializer_list<std::string_view> specs) {
   for (const std::string_view spec : specs) {
     spec.find('=') == std::string_view::npos ? Add(spec, &ignored_switch_)
                                              : Add(spec, &ignored_value_);
+    flags_.back().is_ignored = true;
   }
 }
 
@@ -86,6 +88,14 @@ const Flags::Flag* Flags::Find(std::string_view name) const {
     return std::ranges::count(candidate.names, name) != 0;
   });
   return flag == flags_.end() ? nullptr : &*flag;
+}
+
+size_t Flags::SpellingSize(std::string_view word) const {
+  const Flag* const letter = Find(word.substr(1, 1));
+  const bool count_follows =
+      letter != nullptr && letter->value_name == "N" &&
+      word.find_first_not_of("0123456789", 2) == std::string_view::npos;
+  return count_follows ? 2 : word.find('=');
 }
 
 absl::StatusOr<Operands> Flags::Parse(
@@ -101,7 +111,7 @@ absl::StatusOr<Operands> Flags::Parse(
       operands.before_dashes = operands.words.size();
       continue;
     }
-    const std::string_view spelling = word.substr(0, word.find('='));
+    const std::string_view spelling = word.substr(0, SpellingSize(word));
     const std::string_view name =
         spelling.substr(word.starts_with("--") ? 2 : 1);
     const Flag* flag = Find(name);
@@ -114,12 +124,14 @@ absl::StatusOr<Operands> Flags::Parse(
     if (spelling.size() < word.size()) {
       if (flag->value_name.empty() && !flag->is_bool)
         return misuse(" takes no value");
-      value = word.substr(spelling.size() + 1);
+      value = word.substr(spelling.size());
+      if (value.starts_with('=')) value.remove_prefix(1);
     } else if (!flag->value_name.empty()) {
       if (++i == words.size()) return misuse(" needs a value");
       value = words[i];
     }
     operands.flags.emplace_back(name);
+    operands.words_before_flag.push_back(operands.words.size());
     for (const Flag& each : flags_) {
       if (std::ranges::count(each.names, name) != 0)
         RETURN_IF_ERROR(WithPrefix(spelling, each.set(value)));
@@ -150,6 +162,25 @@ std::vector<FlagSection> Flags::Sections() const {
                               .text = flag.help});
   }
   return sections;
+}
+
+void Flags::AddHiddenSections(std::vector<FlagSection>& sections) const {
+  std::set<std::string_view> listed;
+  const auto add = [&](const char* heading, bool ignored) {
+    FlagSection section = {.heading = heading};
+    for (const Flag& flag : flags_) {
+      for (const std::string& name : flag.names) {
+        if (flag.is_ignored == ignored && listed.insert(name).second)
+          section.flags.push_back({{WithDashes(name)}, flag.value_name});
+      }
+    }
+    if (!section.flags.empty()) sections.push_back(std::move(section));
+  };
+  for (const Flag& flag : flags_) {
+    if (!flag.help.empty()) listed.insert(flag.names.begin(), flag.names.end());
+  }
+  add("As in LLVM's tools, or else refused with the reason", false);
+  add("Accepted, and without effect", true);
 }
 
 std::string Flags::Help() const { return FlagsHelpText(Sections()); }

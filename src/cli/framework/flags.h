@@ -1,5 +1,6 @@
 // Command lines in the syntax of LLVM's tools: one or two dashes, a value after
 // "=" or a space, flags and operands in any order, and the last value wins.
+// A count may also follow a flag of one letter directly, as in -j4.
 
 #ifndef SLIMPROF_CLI_FRAMEWORK_FLAGS_H_
 #define SLIMPROF_CLI_FRAMEWORK_FLAGS_H_
@@ -51,6 +52,8 @@ struct Operands {
   // How many of them came before "--", if there was one.
   std::optional<size_t> before_dashes;
   Words flags;  // The names of those that were given.
+  // For each of those, how many operands came before it.
+  std::vector<size_t> words_before_flag;
 };
 
 // A flag as the help, the man page and the completions list it.
@@ -67,7 +70,7 @@ struct FlagSection {
 };
 
 // A flag's `spec` is its names and its value as the help shows them, such as
-// "o|output=FILE". A flag with no `help` is not listed. Targets must outlive
+// "o|output=FILE". A flag with no `help` is hidden. Targets must outlive
 // Parse(). Flags may share a name, and each then gets the value.
 class Flags {
  public:
@@ -123,6 +126,8 @@ class Flags {
   bool Has(std::string_view name) const { return Find(name) != nullptr; }
   absl::StatusOr<Operands> Parse(std::span<const std::string> words) const;
   std::vector<FlagSection> Sections() const;
+  // Adds the flags that Sections() leaves out, without descriptions.
+  void AddHiddenSections(std::vector<FlagSection>& sections) const;
   std::string Help() const;
 
  private:
@@ -133,11 +138,14 @@ class Flags {
     Setter set;
     std::string help;
     std::string section;
+    bool is_ignored = false;
   };
 
   static absl::StatusOr<size_t> FindChoice(std::string_view spec,
                                            std::string_view text);
   const Flag* Find(std::string_view name) const;
+  // How much of `word` is the flag, without its value.
+  size_t SpellingSize(std::string_view word) const;
 
   std::vector<Flag> flags_;
   std::string section_;

@@ -14,6 +14,7 @@ constexpr size_t kWidth = 80;
 
 // `label`, and then `text` from `column` on, over as many lines as it needs.
 std::string Entry(std::string label, size_t column, std::string_view text) {
+  if (text.empty()) return label + "\n";
   std::string lines;
   std::string line = std::move(label);
   if (!line.empty() && line.size() + 2 > column)

@@ -64,7 +64,9 @@ class Generate final : public MergingCommand {
     Words read = {binaries_[0], inputs_.inputs.list_file,
                   settings_.common.debug_binary, settings_.data_access_trace};
     std::vector<TraceInput> traces;
-    for (const auto& [path, weight] : inputs_.files) {
+    for (const WeightedFile& file : inputs_.files) {
+      const std::string& path = file.name;
+      const Factor weight = file.weight;
       if (weight.denominator != 1) {
         return InvalidArgument(
             PrintablePath(path),
@@ -76,7 +78,6 @@ class Generate final : public MergingCommand {
     }
     RETURN_IF_ERROR(unsymbolized_ ? ProtectFrom("profile", read)
                                   : CheckMergeFlags(read));
-    RETURN_IF_ERROR(ProtectUnnamedInputs());
     CompleteSettings();
     if (unsymbolized_) {
       ASSIGN_OR_RETURN(const std::unique_ptr<Output> output, OpenResult({}));
@@ -128,27 +129,6 @@ class Generate final : public MergingCommand {
     ASSIGN_OR_RETURN(inputs_.files,
                      ListInputs(flags, output_path(), console().warn()));
     return absl::OkStatus();
-  }
-
-  // Debug files and the parts of a trace are read without being named.
-  absl::Status ProtectUnnamedInputs() const {
-    const std::filesystem::path output = output_path();
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(output, error))
-      return absl::OkStatus();
-    const absl::StatusOr<InputPtr> old = Input::Open(output, /*unpack=*/false);
-    const bool is_part =
-        (output.filename() == "data" ||
-         (output.stem() == "data" &&
-          output.extension().string().find_first_not_of(".0123456789") ==
-              std::string::npos)) &&
-        IsTraceDirectory(
-            std::filesystem::absolute(output, error).parent_path());
-    if (!is_part && !(old.ok() && (*old)->bytes().starts_with("\177ELF")))
-      return absl::OkStatus();
-    return InvalidArgument(PrintablePath(output_path()),
-                           ": the profile would replace ",
-                           is_part ? "a part of a trace" : "an ELF file");
   }
 
   void CompleteSettings() {

@@ -8,9 +8,12 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
+#include <cstdlib>
 #include <filesystem>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "base/errors.h"
@@ -31,11 +34,12 @@ constexpr std::array<const char*, 3> kWords = {"good", "bad", "skip"};
 BisectJournal::~BisectJournal() {
   if (file_ < 0) return;
   if (claimed_ && verdicts_.empty() && IsAtPath()) {
-    std::error_code error;
+    // Not through std::filesystem, which allocates: memory may have run out.
+    std::array<char, PATH_MAX> real;
     if (found_empty_) {
-      fs::resize_file(path_, 0, error);
-    } else {
-      fs::remove(fs::canonical(path_, error), error);
+      std::ignore = ftruncate(file_, 0);
+    } else if (realpath(path_.c_str(), real.data()) != nullptr) {
+      unlink(real.data());
     }
   }
   close(file_);

@@ -58,6 +58,9 @@ class ElfBinary final : public Binary {
     if (debug_->unit_count() == 0)
       return "it has no debug information, so neither lines nor inlined "
              "functions are known; build with -g, or give --debug-binary";
+    if (const auto& unusable = debug_->unusable_units(); !unusable.empty())
+      return Cat("some lines and inlined functions are not known: ",
+                 std::ranges::min(unusable));
     if (const auto& missing = debug_->missing_units(); !missing.empty())
       return Cat("its split debug information ",
                  Quote(std::ranges::min(missing)),
