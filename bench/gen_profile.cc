@@ -40,22 +40,22 @@ absl::StatusOr<Format> FormatByName(const std::string& name) {
 }
 
 absl::Status Run(const Flags& flags, const std::vector<std::string>& operands) {
-  const auto invalid = absl::InvalidArgumentError;
-  if (operands.size() != 1) return invalid("give one output; see --help");
+  if (operands.size() != 1)
+    return absl::InvalidArgumentError("give one output; see --help");
   const auto found = std::ranges::find(Presets(), flags.preset, &Preset::name);
   if (found == Presets().end())
-    return invalid("unknown preset " + internal::Quote(flags.preset) +
-                   "; see --help");
+    return absl::InvalidArgumentError(
+        "unknown preset " + internal::Quote(flags.preset) + "; see --help");
   Preset preset = *found;
   if (flags.functions != kUnset) preset.functions = flags.functions;
   if (flags.inputs != kUnset) preset.inputs = flags.inputs;
   if (preset.functions < 1 || preset.functions > kMaxFunctions)
-    return invalid("--functions must be from 1 to 50000000");
+    return absl::InvalidArgumentError("--functions must be from 1 to 50000000");
   const uint64_t coverage = flags.coverage != kUnset ? flags.coverage
                             : preset.inputs != 0     ? 60
                                                      : 100;
   if (coverage < 1 || coverage > 100)
-    return invalid("--coverage must be from 1 to 100");
+    return absl::InvalidArgumentError("--coverage must be from 1 to 100");
 
   WriteOptions options{
       .use_md5 = preset.md5 || flags.md5,
