@@ -68,7 +68,8 @@ def read_units(build: Path) -> dict[Path, tuple[str, ...]]:
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         units[Path(entry["file"]).resolve()] = tuple(
             word for word in words
-            if word.startswith(("-D", "-I", "-isystem", "-W")))
+            if word.startswith(("-D", "-I", "-isystem", "-W"))
+            and not word.startswith("-DGTEST_"))
     return units
 
 

@@ -11,7 +11,7 @@ J Tree(Random& random, int depth) {
     case 1:
       return random() % 2 == 0;
     case 2:
-      return int64_t(random()) >> random() % 64;
+      return static_cast<int64_t>(random()) >> random() % 64;
     case 3:
       return random() % 100000 / 7.0;
     case 4:
@@ -30,7 +30,8 @@ J Tree(Random& random, int depth) {
 }
 template <class J>
 uint64_t Text(Random& random) {
-  std::string text = Tree<J>(random, 4).dump(int(random() % 3) - 1);
+  std::string text =
+      Tree<J>(random, 4).dump(static_cast<int>(random() % 3) - 1);
   if (random() % 5 == 0) text.resize(text.size() / 2);
   return J::parse(text).flatten().size();
 }

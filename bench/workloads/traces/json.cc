@@ -11,7 +11,7 @@ static Json Document(Random& random, int depth) {
     case 1:
       return random() % 2 == 0;
     case 2:
-      return (int64_t(random()) - (1 << 29)) >> random() % 31;
+      return (static_cast<int64_t>(random()) - (1 << 29)) >> random() % 31;
     case 3:
       return random() % 100000 / 7.0;
     case 4:
@@ -31,8 +31,8 @@ static Json Document(Random& random, int depth) {
 
 template <class Json>
 static uint64_t Reparse(Random& random) {
-  std::string text =
-      Document<Json>(random, 4).dump(int(random() % 3) - 1, ' ', random() % 2);
+  std::string text = Document<Json>(random, 4).dump(
+      static_cast<int>(random() % 3) - 1, ' ', random() % 2);
   if (random() % 50 == 0) text.pop_back();
   const Json parsed = Json::parse(text);
   return random() % 4 ? std::hash<Json>()(parsed)
