@@ -59,6 +59,11 @@ add_executable(gen_profile gen_profile.cc
   synthetic/generate.cc synthetic/preset.cc synthetic/program.cc synthetic/synthetic_names.cc)
 target_link_libraries(gen_profile PRIVATE bench_common)
 
+# What scripts/demo.sh runs.
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(demo DEPENDS bench_read gen_profile $<TARGET_NAME_IF_EXISTS:bench_read_llvm>)
+endif()
+
 foreach(target bench_common bench_parts bench_read bench_suite bench_llvm bench_read_llvm gate_tools
     profile_shape gen_profile slimprof_conformance raw_profile)
   if(TARGET ${target})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds, then loads a profile into every backend and prints time and memory.
-# Without PROFILE it generates one of about 21 MB.
+# Builds bench_read and gen_profile, then loads a profile into every backend and
+# prints time and memory. Without PROFILE it generates one of about 21 MB.
 #
 #   scripts/demo.sh [PROFILE]
 set -euo pipefail
@@ -11,7 +11,7 @@ if (($# > 1)) || [[ $# == 1 && ! -f $1 ]]; then
   echo "usage: $0 [PROFILE], where PROFILE is a file" >&2
   exit 1
 fi
-"$root/scripts/build.sh" >&2
+"$root/scripts/build.sh" --target=demo >&2
 profile=${1:-$root/build/demo.prof}
 (($# == 1)) || "$bin/gen_profile" --preset=cpp --functions=19700 "$profile"
 

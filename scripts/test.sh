@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Installs missing packages, builds and runs the tests. Arguments go to CMake.
 #
-# Tests that need a judge which is not on offer, or the corpus of real profiles,
-# are skipped and listed at the end. With SLIMPROF_NO_SKIP=1 they fail instead.
+# Tests that need a judge which is not on offer, or the real profiles that
+# scripts/fetch_corpus.py brings, are skipped and listed at the end. With
+# SLIMPROF_NO_SKIP=1 they fail instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
