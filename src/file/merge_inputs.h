@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "file/factor.h"
 #include "slimprof/common.h"
 
@@ -32,7 +32,7 @@ absl::StatusOr<std::vector<WeightedFile>> ListInputs(
     const InputFlags& flags, const std::string& output,
     const WarningHandler& warn);
 
-using Renames = absl::flat_hash_map<std::string, std::string>;
+using Renames = HashMap<std::string, std::string>;
 
 // Lines of "OLD NEW". The first rule for a name wins.
 absl::StatusOr<Renames> ReadRenames(const std::string& path,

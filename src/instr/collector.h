@@ -17,9 +17,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "file/input.h"
 #include "instr/records.h"
 #include "instr/sum.h"
@@ -41,7 +41,7 @@ struct Catalog {
   std::shared_mutex mutex;
   Sum& sum;
   // By a hash of their last bytes.
-  absl::flat_hash_map<uint64_t, std::vector<Block>> blocks = {};
+  HashMap<uint64_t, std::vector<Block>> blocks = {};
   uint64_t block_bytes = 0;
 };
 

@@ -6,9 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "base/parallel.h"
 #include "file/blend.h"
 #include "instr/scale.h"
@@ -260,7 +259,7 @@ class Merger {
       target.value = static_cast<uint64_t>(guid);
     }
     if (!renamed) return;
-    absl::flat_hash_map<uint64_t, uint32_t> places;
+    HashMap<uint64_t, uint32_t> places;
     size = 0;
     for (const ValueCount target : targets) {
       const auto [place, is_new] = places.try_emplace(target.value, size);
@@ -361,7 +360,7 @@ class Merger {
   Progress progress_;
   std::shared_ptr<Sum> sum_ = std::make_shared<Sum>();
   Catalog catalog_{*sum_};
-  absl::flat_hash_map<Guid, NameId> renames_;
+  HashMap<Guid, NameId> renames_;
 
   // Only Add() changes these.
   std::optional<Blend> blend_;
@@ -369,7 +368,7 @@ class Merger {
   Kinds kinds_;
   VersionChoice versions_;
   std::set<std::string> binary_ids_;
-  absl::flat_hash_set<NameId> vtable_names_;
+  HashSet<NameId> vtable_names_;
   std::set<Notice> advised_;
   std::vector<absl::Status> failures_;
   std::vector<std::string> empty_files_;

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/escaping.h"
+#include "base/hash_table.h"
 #include "instr/faults.h"
 #include "instr/readers.h"
 
@@ -428,7 +428,7 @@ class RawReader {
 
   // An address means something only within its own profile.
   void NameAddresses(std::span<const Extras> extras) {
-    absl::flat_hash_map<uint64_t, uint64_t> functions;
+    HashMap<uint64_t, uint64_t> functions;
     ForEachValue(extras, kCallTargets,
                  [&](uint64_t address) { functions[address]; });
     if (!functions.empty()) FindFunctions(functions);
@@ -458,7 +458,7 @@ class RawReader {
   }
 
   // Gives each address that is a key its function's GUID.
-  void FindFunctions(absl::flat_hash_map<uint64_t, uint64_t>& guids) const {
+  void FindFunctions(HashMap<uint64_t, uint64_t>& guids) const {
     const RecordLayout layout(version_, pointer_size_);
     const auto for_each_function = [&](auto visit) {
       for (size_t at = 0; at < data_.size(); at += layout.size) {

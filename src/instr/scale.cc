@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/hash_table.h"
 
 namespace slimprof::internal::instr {
 
 InputSize SizeOf(const RecordTable& table) {
   InputSize size;
   // A file may repeat a record, and a site a value, and those add up.
-  absl::flat_hash_map<Guid, uint64_t> by_name;
+  HashMap<Guid, uint64_t> by_name;
   for (const Record& record : table.records) {
     uint64_t largest = 0;
     if (!table.IsPseudo(record)) {

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/hash_table.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "names/packed_names.h"
@@ -317,7 +317,7 @@ class NameMerger {
   size_t text_count_ = 0;           // With repeats, until they are merged.
   std::vector<TextUse> distinct_;   // Empty for a lone table that is ordered.
   std::vector<GuidUse> guid_uses_;  // By GUID.
-  absl::flat_hash_map<Guid, size_t> text_of_guid_;
+  HashMap<Guid, size_t> text_of_guid_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/select.h"
 #include "slimprof/trim.h"
@@ -105,7 +105,7 @@ std::vector<std::string> Spellings(std::span<const std::string> functions,
 
 SymbolList OnlyOf(const SymbolList& symbols,
                   const std::vector<std::string>& names) {
-  absl::flat_hash_set<Guid> wanted;
+  HashSet<Guid> wanted;
   for (const std::string& name : names) wanted.insert(GuidOf(name));
   return FilterSymbols(symbols, [&](NameRef symbol) {
     return symbol.has_text() ? std::ranges::binary_search(names, symbol.text())

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "ops/tally.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/profile_data.h"
@@ -207,7 +207,7 @@ class StackTree {
   const StackFilter& filter_;
   NameMap united_;
   std::vector<Stack> stacks_;
-  absl::flat_hash_map<std::pair<size_t, NameId>, size_t> index_;
+  HashMap<std::pair<size_t, NameId>, size_t> index_;
 };
 
 }  // namespace

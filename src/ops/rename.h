@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "base/hash_table.h"
 #include "slimprof/merge.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
@@ -34,7 +34,7 @@ class Renamer {
   std::optional<NameRef> Learnt(NameRef name) const;
 
   const MergeOptions& options_;
-  absl::flat_hash_map<Guid, NameRef> learnt_;
+  HashMap<Guid, NameRef> learnt_;
 };
 
 }  // namespace slimprof::internal

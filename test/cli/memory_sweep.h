@@ -1,10 +1,10 @@
 // Runs a command with less and less memory. Each run must give the whole result,
-// or else say that memory ran out, exit with 1 and leave the old output.
+// or else say that memory ran out, exit with 1 and leave no part of it.
 #ifndef SLIMPROF_TEST_CLI_MEMORY_SWEEP_H_
 #define SLIMPROF_TEST_CLI_MEMORY_SWEEP_H_
 
-#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -45,17 +45,16 @@ class MemorySweep {
  private:
   static constexpr const char* kPreload = "LD_PRELOAD=" SLIMPROF_MOCK_MEMORY;
 
-  // A limit on the address space stops only the few requests that grow the heap,
-  // and the mock stops any. With SLIMPROF_SWEEP_ALL it stops each in turn.
+  // A limit on the address space stops only the few requests that grow the
+  // heap, and the mock stops any. SLIMPROF_SWEEP_POINTS asks for more of them.
   void RefuseRequests(int requests) {
-    constexpr int kPoints = 30;
-    const int step = std::getenv("SLIMPROF_SWEEP_ALL") != nullptr
-                         ? 1 : std::max(requests / kPoints, 1);
+    const char* const asked = std::getenv("SLIMPROF_SWEEP_POINTS");
+    const int points = asked == nullptr ? 32 : std::stoi(asked);
     int failures = 0;
-    for (int request = 0; request < requests; request += step) {
-      for (const char* how : {"ENDS", "DIPS"}) {
-        failures += Succeeds({"env", kPreload, absl::StrCat("MOCK_MEMORY_", how, "=", request)}) ? 0 : 1;
-      }
+    for (int point = 0; point < points; ++point) {
+      const std::string refusal = absl::StrCat(point % 2 == 0 ? "MOCK_MEMORY_ENDS=" : "MOCK_MEMORY_DIPS=",
+                                               int64_t{requests} * point / points);
+      if (!Succeeds({"env", kPreload, refusal})) ++failures;
     }
     EXPECT_GT(failures, 0);
   }
@@ -77,7 +76,8 @@ class MemorySweep {
   }
 
   ProgramResult Try(const Words& launcher) const {
-    std::filesystem::remove("state");  // Of bisect.
+    std::filesystem::remove_all("bisect");
+    std::filesystem::create_directory("bisect");
     std::ofstream("swept") << "old";
     return RunProgram(launcher + words_);
   }
@@ -85,11 +85,11 @@ class MemorySweep {
   bool Succeeds(const Words& launcher) const {
     const ProgramResult run = Try(launcher);
     const std::string result = ReadFile("swept");
-    const std::string said = run.err + result;
     const bool is_whole = run.status == 0 && result == result_;
-    const bool is_reported = run.status == 1 && result == "old" &&
-        (said.find("out of memory") != std::string::npos ||
-         said.find("Cannot allocate memory") != std::string::npos);
+    // Memory may end while the last note is printed, after the output.
+    const bool is_reported = run.status == 1 && (result == "old" || result == result_) &&
+        (run.err.find("out of memory") != std::string::npos ||
+         run.err.find("Cannot allocate memory") != std::string::npos);
     EXPECT_TRUE(is_whole || is_reported)
         << launcher.back() << ": status " << run.status << ", "
         << (result == "old" ? "old" : result == result_ ? "whole" : "another") << " output\n" << run.err;

@@ -37,7 +37,7 @@ constexpr auto kSwept = std::to_array<const char*>({
     "diff -n0 --json ir.text ir.other",
     "trim --remove=^g binary",
     "extract --functions-from=names binary",
-    "bisect --text --state=state good bad -- sh judge",
+    "bisect --text --state=bisect/state good bad -- sh judge",
 });
 
 class MemoryEndsUnsanitized : public CliTest,

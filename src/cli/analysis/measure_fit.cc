@@ -5,9 +5,8 @@
 #include <tuple>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "cli/analysis/moved_lines.h"
 #include "cli/reports/binary_flags.h"
 #include "ops/tally.h"
@@ -59,7 +58,7 @@ struct Layouts {
   }
 
   const std::vector<Counterpart>* counterparts;
-  absl::flat_hash_set<Site> sites = {};
+  HashSet<Site> sites = {};
 };
 
 absl::Status FindMovedLines(const FunctionSource& source, const Binary& binary,
@@ -150,7 +149,7 @@ struct Judge {
   const std::vector<Counterpart>* counterparts;
   bool probes;
   Fit fit = {};
-  absl::flat_hash_map<std::pair<NameId, Fit::Reason>, WideSum> misses = {};
+  HashMap<std::pair<NameId, Fit::Reason>, WideSum> misses = {};
 };
 
 }  // namespace

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/counts.h"
+#include "base/hash_table.h"
 #include "cli/reports/function_report.h"
 #include "storage/profile/function_source.h"
 
@@ -38,7 +38,7 @@ class Surroundings {
     WideSum count = 0;
     NameId host = kNoName;
   };
-  using Edges = absl::flat_hash_map<Site, Weight>;
+  using Edges = HashMap<Site, Weight>;
   enum Kind : uint8_t {
     kCallers,
     kInliners,

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <map>
 
-#include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "cli/framework/demangle.h"
 #include "cli/instr/instr_command.h"
 
@@ -17,8 +17,8 @@ absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
   RETURN_IF_ERROR(binary.status());
   // The size of a record depends on the compiler, but each is aligned to 8
   // bytes and begins with a GUID and a hash.
-  absl::flat_hash_set<std::pair<Guid, uint64_t>> versions;
-  absl::flat_hash_set<Guid> counted;
+  HashSet<std::pair<Guid, uint64_t>> versions;
+  HashSet<Guid> counted;
   const auto is_cs = [&sum](uint64_t hash) {
     return (sum.properties().flags & instr::kIr) != 0 && instr::IsCsHash(hash);
   };

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "instr/summary.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
@@ -50,8 +50,8 @@ std::string AliasOf(std::string_view name, bool samples_are_unique) {
 }
 
 // Records by the GUID of a name or an alias, so that MD5 names match too.
-absl::flat_hash_map<Guid, uint32_t> FindCandidates(
-    const instr::Sum& sum, const FunctionSource& samples) {
+HashMap<Guid, uint32_t> FindCandidates(const instr::Sum& sum,
+                                       const FunctionSource& samples) {
   bool samples_are_unique = false;
   for (size_t i = 0; i < samples.size() && !samples_are_unique; ++i) {
     samples_are_unique =
@@ -61,8 +61,8 @@ absl::flat_hash_map<Guid, uint32_t> FindCandidates(
   const std::vector<instr::Record>& records = sum.table().records;
   std::vector<uint32_t> hashes(sum.names().size());
   for (const instr::Record& record : records) ++hashes[Index(record.name)];
-  absl::flat_hash_map<Guid, uint32_t> candidates;
-  absl::flat_hash_map<Guid, uint32_t> aliases;
+  HashMap<Guid, uint32_t> candidates;
+  HashMap<Guid, uint32_t> aliases;
   for (uint32_t i = 0; i < records.size(); ++i) {
     if (hashes[Index(records[i].name)] != 1) continue;
     candidates[records[i].guid] = i;

@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
+#include "base/hash_table.h"
 #include "cli/framework/demangle.h"
 #include "cli/framework/printer.h"
 
@@ -48,8 +48,8 @@ void FindOtherNames(std::vector<Fit::Miss>& misses, const Binary& binary,
   if (std::ranges::count(misses, Fit::Reason::kMissing, &Fit::Miss::reason) ==
       0)
     return;
-  absl::flat_hash_map<std::string, std::vector<std::string_view>> by_essence;
-  absl::flat_hash_map<std::string, std::string_view> by_stem;
+  HashMap<std::string, std::vector<std::string_view>> by_essence;
+  HashMap<std::string, std::string_view> by_stem;
   for (size_t id = 0; id < binary.names().size(); ++id) {
     const std::string_view name = binary.names().Get(ToNameId(id)).text();
     const NameParts parts(name);

@@ -91,7 +91,7 @@ absl::StatusOr<Profile> MergingCommand::AddUp(
     };
   }
   // A rule finds a GUID by the name that it stands for, or by its digits.
-  absl::flat_hash_map<Guid, NameRef> by_guid;
+  HashMap<Guid, NameRef> by_guid;
   for (const auto& [from, to] : renames_) {
     const std::optional<Guid> digits = ParseGuid(from);
     const std::optional<Guid> new_digits = ParseGuid(to);

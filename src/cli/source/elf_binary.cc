@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "cli/framework/demangle.h"
 #include "cli/source/binary.h"
 #include "cli/source/code_pieces.h"
@@ -321,7 +321,7 @@ class ElfBinary final : public Binary {
   std::optional<program::ProbeSections> probes_;
   absl::Status status_;
   std::vector<Facts> facts_;  // By name.
-  absl::flat_hash_map<Guid, NameId> by_stem_;
+  HashMap<Guid, NameId> by_stem_;
   std::map<Address, CodePiece> pieces_;  // Kept only with probes.
   DebugInfo::UnitId next_unit_ = 0;
   bool has_read_all_ = false;

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <map>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "base/hash_table.h"
 #include "cli/source/binary.h"
 #include "cli/source/code_pieces.h"
 #include "program/probes.h"
@@ -18,7 +18,7 @@ struct ProbePlacer {
     uint32_t first_line = 0;
     Binary::ProbeLines lines;
   };
-  using Functions = absl::flat_hash_map<NameId, Wanted>;
+  using Functions = HashMap<NameId, Wanted>;
 
   // Fills in their lines.
   absl::Status Place(const program::ProbeSections& sections,

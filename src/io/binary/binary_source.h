@@ -12,7 +12,7 @@
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/hash_table.h"
 #include "file/cursor.h"
 #include "file/input.h"
 #include "io/binary/node_decoder.h"
@@ -134,7 +134,7 @@ class BinarySource final : public FunctionSource {
   std::vector<size_t> first_metadata_;
   // Few files have more sections. Their entries are kept by key, so that a
   // section costs its own size and not a pass over all functions.
-  absl::flat_hash_map<uint32_t, MetadataEntry> later_metadata_;
+  HashMap<uint32_t, MetadataEntry> later_metadata_;
   std::vector<bool> key_has_function_;
   Once<KeyIndex> by_key_;
   mutable std::atomic<size_t> searches_ = 0;

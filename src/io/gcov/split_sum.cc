@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "base/counts.h"
+#include "base/hash_table.h"
 #include "io/gcov/source_files.h"
 #include "storage/tree/tree_builder.h"
 
@@ -144,7 +144,7 @@ class Splitter {
 
   std::span<const NameId> sum_names_;
   std::vector<Share> shares_;
-  absl::flat_hash_map<Key, size_t> index_;
+  HashMap<Key, size_t> index_;
   TreeBuilder builder_;
   FunctionTree rebuilt_;
 };

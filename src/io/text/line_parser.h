@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "base/hash_table.h"
 #include "file/input.h"
 #include "io/text/counting_builder.h"
 #include "names/name_pool.h"
@@ -110,7 +110,7 @@ class LineParser {
   std::vector<KnownName> known_;  // Spares most names a full hash.
   std::shared_ptr<ContextTrie> contexts_;
   std::shared_ptr<TreeList> list_;
-  absl::flat_hash_set<std::string_view> needed_;
+  HashSet<std::string_view> needed_;
   std::vector<bool> has_header_;  // By name, if the parser is selective.
   PackingBuilder packing_;
   CountingBuilder counting_;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/hash_table.h"
 #include "slimprof/map_backend.h"
 
 namespace slimprof {
@@ -37,7 +37,7 @@ class FlatMap {
   }
 
  private:
-  absl::flat_hash_map<uint64_t, V> map_;
+  internal::HashMap<uint64_t, V> map_;
 };
 
 }  // namespace

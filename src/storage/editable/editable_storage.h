@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/hash_table.h"
 #include "base/memory.h"
 #include "names/name_pool.h"
 #include "slimprof/internal/node_store.h"
@@ -68,7 +68,7 @@ class EditableStorage final : public Storage, private StoreNames {
   std::shared_ptr<ContextTrie> trie_;
   std::unique_ptr<NodeStore> nodes_;
   std::vector<std::unique_ptr<EditableFunction>> functions_;
-  absl::flat_hash_map<uint32_t, uint32_t> by_key_;
+  HashMap<uint32_t, uint32_t> by_key_;
 };
 
 }  // namespace slimprof::internal

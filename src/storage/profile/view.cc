@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "base/memory.h"
 #include "names/name_pool.h"
 #include "storage/profile/tree_list.h"
@@ -52,7 +52,7 @@ class NameCopier {
  private:
   const NameTable& from_;
   NamePool& to_;
-  absl::flat_hash_map<NameId, NameId> ids_;
+  HashMap<NameId, NameId> ids_;
   std::string scratch_;
   absl::Status status_;
 };

@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "base/memory.h"
 
 namespace slimprof::internal {
@@ -87,7 +87,7 @@ class ContextTrie::Amendments {
 
   std::mutex mutex_;
   size_t listed_ids_;
-  absl::flat_hash_map<uint32_t, List> lists_;
+  HashMap<uint32_t, List> lists_;
 };
 
 size_t ContextTrie::Depth(ContextId id) const {

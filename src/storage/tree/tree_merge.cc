@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/counts.h"
+#include "base/hash_table.h"
 
 namespace slimprof::internal {
 namespace {
@@ -77,7 +77,7 @@ class TreeMerger {
         })) {
       return hottest;
     }
-    absl::flat_hash_map<uint64_t, uint64_t> samples;
+    HashMap<uint64_t, uint64_t> samples;
     for (const auto& [node, part] : group) {
       uint64_t& sum = samples[node->checksum];
       sum = SaturatingAdd(sum, SamplesOf(*node, *part));
