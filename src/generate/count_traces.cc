@@ -101,7 +101,10 @@ class TraceCounter {
     report.from_addresses = with_contexts_.empty() && without_contexts_.empty();
     if (takes_stackless) TakeSteps();
     TakeContexts();
-    if (report.from_addresses) TakeAddresses();
+    if (report.from_addresses) {
+      TakeStackCalls();
+      TakeAddresses();
+    }
     counts_.Normalise();
     if (flatten) counts_.Flatten();
     if (flatten && !settings_.common.ignore_stacks) {
@@ -244,6 +247,15 @@ class TraceCounter {
       std::exchange(*table, {}).Drain([list](const CountTable::Slot& slot) {
         list->push_back(
             {ToContextId(slot.first), slot.from, slot.to, slot.count});
+      });
+    }
+  }
+
+  void TakeStackCalls() {
+    for (SampleCounter& counter : counters_) {
+      counter.stack_calls.Drain([this](const CountTable::Slot& slot) {
+        counts_.stack_calls.push_back(
+            {kNoContext, slot.from, slot.to, slot.count});
       });
     }
   }

@@ -5,7 +5,7 @@
 namespace slimprof::internal::generate {
 
 void Counts::Normalise() {
-  for (std::vector<Count>* list : {&ranges, &branches}) {
+  for (std::vector<Count>* list : {&ranges, &branches, &stack_calls}) {
     std::ranges::sort(*list, {}, [](const Count& entry) {
       return WideSum{Index(entry.key)} << 64U | uint64_t{entry.from} << 32U |
              entry.to;

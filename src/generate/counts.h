@@ -30,7 +30,7 @@ struct Count {
 };
 
 struct Counts {
-  // Sorts both lists by key and addresses, and adds up what is equal.
+  // Sorts the lists by key and addresses, and adds up what is equal.
   void Normalise();
   // Forgets the calling contexts.
   void Flatten();
@@ -45,6 +45,9 @@ struct Counts {
 
   std::vector<Count> ranges;
   std::vector<Count> branches;
+  // From the stacks of samples without branches: a call instruction, and where
+  // its callee then was. These count samples, so they follow time, not calls.
+  std::vector<Count> stack_calls;
   bool has_contexts = false;
   // With lines, a key's frames are those of the source. With probes, each frame
   // has the address of a call in place of a name.

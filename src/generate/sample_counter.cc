@@ -36,6 +36,13 @@ inline Address SampleCounter::Translate(uint64_t address,
   return kOutside;
 }
 
+void SampleCounter::TranslateStack(const trace::Sample& sample,
+                                   trace::Locator& locator) {
+  stack_.clear();
+  for (const uint64_t frame : sample.stack)
+    stack_.push_back(Translate(frame, locator));
+}
+
 bool SampleCounter::BranchesFit() const {
   return !jumps_.empty() && std::ranges::all_of(jumps_, [this](Jump jump) {
     return jump.from == kOutside ||
@@ -67,13 +74,15 @@ void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
     tally.only_address += sample.weight;
     addresses.Add(0, address, 0, weight);
   }
+  if (sample.branches.empty() && sample.stack.size() > 1) {
+    TranslateStack(sample, locator);
+    unwinder_.CountCalls(stack_, weight, stack_calls);
+  }
   if (jumps_.empty()) return;
   if (sample.stack.empty()) {
     tally.without_stack += sample.weight;
   } else {
-    stack_.clear();
-    for (const uint64_t frame : sample.stack)
-      stack_.push_back(Translate(frame, locator));
+    TranslateStack(sample, locator);
     if (!unwinder_.Start(stack_)) {
       tally.in_prologue += sample.weight;
       return;

@@ -48,10 +48,12 @@ class alignas(128) SampleCounter final : public trace::SampleSink {
   // Without contexts: each branch, by where the range before it began. One
   // count then serves for both.
   CountTable steps;
-  CountTable addresses;  // Of the samples without branches, as `from`.
+  CountTable addresses;    // Of the samples without branches, as `from`.
+  CountTable stack_calls;  // Of the same samples.
 
  private:
   Address Translate(uint64_t address, trace::Locator& locator);
+  void TranslateStack(const trace::Sample& sample, trace::Locator& locator);
   bool BranchesFit() const;
 
   const program::Code& code_;

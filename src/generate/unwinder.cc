@@ -67,6 +67,27 @@ bool Unwinder::Start(std::span<const Address> stack) {
   return !LacksFrame(stack[0]);
 }
 
+void Unwinder::CountCalls(std::span<const Address> stack, uint64_t weight,
+                          CountTable& calls) {
+  calls_.clear();
+  Address callee = LacksFrame(stack[0]) ? kOutside : stack[0];
+  for (size_t i = 1; i < stack.size(); ++i) {
+    const Address call = CallBefore(stack[i]);
+    if (call == kNoCall) {
+      // Below the kernel's frames stands the instruction that it interrupted.
+      if (stack[i - 1] != kOutside) break;
+      callee = LacksFrame(stack[i]) ? kOutside : stack[i];
+      continue;
+    }
+    if (call != kOutside && callee != kOutside)
+      calls_.emplace_back(call, callee);
+    callee = call;
+  }
+  std::ranges::sort(calls_);
+  calls_.erase(std::ranges::unique(calls_).begin(), calls_.end());
+  for (const auto& [from, to] : calls_) calls.Add(0, from, to, weight);
+}
+
 Unwinder::StackId Unwinder::Push(StackId callers, Address top) {
   const auto [known, is_new] = stack_ids_.try_emplace(
       {callers, top}, static_cast<StackId>(stacks_.size()));

@@ -54,6 +54,9 @@ class Unwinder {
   bool Start(std::span<const Address> stack);
   // `jumps` are newest first, and not empty.
   void Unwind(std::span<const Jump> jumps, uint64_t weight, UnwindTally& tally);
+  // Adds each call of `stack` that is within the binary to `calls`, once.
+  void CountCalls(std::span<const Address> stack, uint64_t weight,
+                  CountTable& calls);
   // Moves what has been counted to the shared tables.
   void Flush();
 
@@ -93,6 +96,7 @@ class Unwinder {
   // From Start(): the callers, innermost first.
   std::vector<Address> callers_;
   bool is_cut_ = false;
+  std::vector<std::pair<Address, Address>> calls_;
   std::vector<ContextFrame> addresses_;
   std::vector<ContextFrame> frames_;
 };
