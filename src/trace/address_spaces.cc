@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace slimprof::internal::trace {
 
@@ -24,13 +25,40 @@ void AddressSpaces::Map(uint64_t time, const Mapping& mapping,
   if (mapping.begin >= mapping.end) return;
   const auto number = static_cast<uint32_t>(mappings_.size());
   mappings_.push_back(mapping);
-  Insert(time, number, Current(mapping.pid));
-  if (for_any_process && mapping.pid != kKernel)
-    Insert(time, number, Current(kAnyProcess));
+  Insert(time, number, mapping.pid);
+  if (!for_any_process || mapping.pid == kKernel) return;
+  Insert(time, number, kAnyProcess);
+  if (mapping.bias) Insert(time, number, kBinaryOfAny);
 }
 
-void AddressSpaces::Insert(uint64_t time, uint32_t number, Image& image) {
+AddressSpaces::Snapshots::MapId AddressSpaces::Snapshot(Image& image) {
+  for (const uint32_t number : std::exchange(image.newer, {})) {
+    const Mapping& mapping = mappings_[number];
+    image.passed_on = snapshots_.With(image.passed_on,
+                                      {mapping.begin, mapping.end, {number}});
+  }
+  return image.passed_on;
+}
+
+// A mapping adds a use to each segment that it covers, and copies the uses of
+// those that it cuts. For one that grows page by page, that would be quadratic.
+bool AddressSpaces::IsCrowded(const Image& image, const Mapping& mapping) {
+  constexpr size_t kMostUses = 32;
+  auto at = image.segments.upper_bound(mapping.begin);
+  if (at != image.segments.begin() && std::prev(at)->second.end > mapping.begin)
+    --at;
+  size_t uses = 0;
+  for (; at != image.segments.end() && at->first < mapping.end; ++at) {
+    uses += at->second.uses.size();
+    if (uses > kMostUses) return true;
+  }
+  return false;
+}
+
+void AddressSpaces::Insert(uint64_t time, uint32_t number, uint32_t pid) {
   const Mapping& mapping = mappings_[number];
+  if (IsCrowded(Current(pid), mapping)) Fork(time, pid, pid);
+  Image& image = Current(pid);
   image.newer.push_back(number);
   auto& segments = image.segments;
   for (const uint64_t cut : {mapping.begin, mapping.end}) {
@@ -50,48 +78,23 @@ void AddressSpaces::Insert(uint64_t time, uint32_t number, Image& image) {
       next = segments.try_emplace(next, at);
       next->second.end = end;
     }
-    auto& uses = next->second.uses;
-    if (!uses.empty()) {
-      const Mapping& last = mappings_[uses.back().content.mapping];
-      // The binary does not give way to another process's file, nor to the huge
-      // pages that a program copies its code into.
-      if (last.bias && !mapping.bias &&
-          (last.pid != mapping.pid || mapping.anonymous)) {
-        if (!mapping.anonymous && mapping.file != last.file &&
-            !uses.back().content.contested)
-          uses.push_back(
-              {time, {uses.back().content.mapping, /*contested=*/true}});
-        continue;
-      }
-    }
-    uses.push_back({time, {number}});
+    next->second.uses.push_back({time, {number}});
   }
 }
 
 void AddressSpaces::Fork(uint64_t time, uint32_t pid, uint32_t parent) {
-  Image& image = Current(parent);
-  for (const uint32_t number : image.newer) {
-    const Mapping& mapping = mappings_[number];
-    for (auto at = image.segments.lower_bound(mapping.begin);
-         at != image.segments.end() && at->first < mapping.end; ++at) {
-      image.passed_on = snapshots_.With(
-          image.passed_on,
-          {at->first, at->second.end, at->second.uses.back().content});
-    }
-  }
-  image.newer.clear();
-  processes_[pid].push_back(
-      std::make_unique<Image>(Image{time, image.passed_on}));
+  const Snapshots::MapId inherited = Snapshot(Current(parent));
+  processes_[pid].push_back(std::make_unique<Image>(Image{time, inherited}));
 }
 
 void AddressSpaces::Exec(uint64_t time, uint32_t pid) {
   processes_[pid].push_back(std::make_unique<Image>(Image{time}));
 }
 
-AddressSpaces::Content AddressSpaces::FindIn(uint32_t pid, uint64_t time,
-                                             Search& search) const {
+const Mapping* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
+                                     Search& search) const {
   const auto process = processes_.find(pid);
-  if (process == processes_.end()) return {};
+  if (process == processes_.end()) return nullptr;
   // The last of `items` that had begun by `time`, or null.
   const auto in_force = [&](const auto& items, auto since) {
     const auto after = std::ranges::upper_bound(items, time, {}, since);
@@ -103,7 +106,7 @@ AddressSpaces::Content AddressSpaces::FindIn(uint32_t pid, uint64_t time,
   };
   const auto* const current =
       in_force(process->second, [](const auto& image) { return image->since; });
-  if (current == nullptr) return {};
+  if (current == nullptr) return nullptr;
   const Image& image = **current;
   const auto after = image.segments.upper_bound(search.address);
   if (after != image.segments.end())
@@ -116,25 +119,40 @@ AddressSpaces::Content AddressSpaces::FindIn(uint32_t pid, uint64_t time,
       search.end = std::min(search.end, segment.end);
       if (const Use* use =
               in_force(segment.uses, [](Use u) { return u.since; }))
-        return use->content;
+        return &mappings_[use->content.mapping];
     }
   }
   const Snapshots::Run run = snapshots_.Find(image.inherited, search.address);
   search.begin = std::max(search.begin, run.begin);
   search.end = std::min(search.end, run.end);
-  return run.value;
+  return run.value.mapping == kNoMapping ? nullptr
+                                         : &mappings_[run.value.mapping];
+}
+
+const Mapping* AddressSpaces::MappingAt(uint32_t pid, uint64_t time,
+                                        uint64_t address) const {
+  Search search{address};
+  return FindIn(pid, time, search);
 }
 
 Window AddressSpaces::Find(uint32_t pid, uint64_t time,
                            uint64_t address) const {
   Search search{address};
-  Content found = FindIn(pid, time, search);
-  if (found.mapping == kNoMapping) found = FindIn(kKernel, time, search);
+  const Mapping* mapping = FindIn(pid, time, search);
+  if (mapping == nullptr) mapping = FindIn(kKernel, time, search);
+  bool contested = false;
+  if (pid == kAnyProcess && mapping != nullptr && !mapping->bias) {
+    // The binary does not give way to what another process maps.
+    const Mapping* const binary = FindIn(kBinaryOfAny, time, search);
+    if (binary != nullptr && binary->pid != mapping->pid) {
+      contested = !mapping->anonymous && mapping->file != binary->file;
+      mapping = binary;
+    }
+  }
   Window window{search.begin, search.end - search.begin, search.since,
                 search.until};
-  if (found.mapping == kNoMapping) return window;
-  const Mapping* const mapping = &mappings_[found.mapping];
-  window.contested = found.contested;
+  if (mapping == nullptr) return window;
+  window.contested = contested;
   window.file = mapping->file;
   window.in_binary = mapping->bias.has_value();
   window.bias = mapping->bias.value_or(0);

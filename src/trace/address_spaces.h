@@ -30,7 +30,7 @@ struct Mapping {
   // Set for the binary that is being profiled: what makes an address the
   // binary's own.
   std::optional<uint64_t> bias = {};
-  bool anonymous = false;
+  bool anonymous = false;  // Memory, and no linked file.
 };
 
 // Some addresses of one process that mean the same for some time.
@@ -57,13 +57,16 @@ class AddressSpaces {
 
   bool Knows(uint32_t pid) const { return processes_.contains(pid); }
   Window Find(uint32_t pid, uint64_t time, uint64_t address) const;
+  // Of the process itself, or null. It lasts until the next Map().
+  const Mapping* MappingAt(uint32_t pid, uint64_t time, uint64_t address) const;
 
  private:
   static constexpr uint32_t kNoMapping = 0xffffffff;
+  // As kAnyProcess, but with only the binary's mappings.
+  static constexpr uint32_t kBinaryOfAny = 0xfffffffd;
 
   struct Content {
     uint32_t mapping = kNoMapping;
-    bool contested = false;
   };
   struct Use {
     uint64_t since;
@@ -75,7 +78,8 @@ class AddressSpaces {
     uint64_t end;
     absl::InlinedVector<Use, 1> uses;
   };
-  // A process from its fork or exec on.
+  // A process from its fork or exec on, or from when its segments had gathered
+  // too much history.
   struct Image {
     uint64_t since;
     Snapshots::MapId inherited = 0;
@@ -88,8 +92,11 @@ class AddressSpaces {
   struct Search;
 
   Image& Current(uint32_t pid);
-  void Insert(uint64_t time, uint32_t mapping, Image& image);
-  Content FindIn(uint32_t pid, uint64_t time, Search& search) const;
+  // What `image` has mapped by now.
+  Snapshots::MapId Snapshot(Image& image);
+  static bool IsCrowded(const Image& image, const Mapping& mapping);
+  void Insert(uint64_t time, uint32_t mapping, uint32_t pid);
+  const Mapping* FindIn(uint32_t pid, uint64_t time, Search& search) const;
 
   std::vector<Mapping> mappings_;
   Snapshots snapshots_;

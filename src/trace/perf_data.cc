@@ -5,25 +5,52 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <cerrno>
+#include <filesystem>
 #include <optional>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "base/counts.h"
 #include "base/errors.h"
 #include "file/cursor.h"
+#include "trace/events.h"
 #include "trace/perf_header.h"
 #include "trace/perf_records.h"
+#include "trace/perf_sample.h"
 #include "trace/reading.h"
 
 namespace slimprof::internal::trace {
 namespace {
 
 constexpr uint32_t kAuxTraceRecord = 71;
-// Later than the oldest headers that the project builds with.
-constexpr uint64_t kFormatLost = 1U << 4U;
+// These are later than the oldest headers that the project builds with.
+constexpr uint32_t kDeferredStackRecord = 22;
+constexpr uint16_t kLostToFilter = 1U << 15U;
 
-uint64_t Words(uint64_t bits) { return std::popcount(bits); }
+// The files `path`.N, in the order of their numbers, which may have gaps.
+absl::StatusOr<std::vector<std::string>> ListParts(const std::string& path) {
+  namespace fs = std::filesystem;
+  const std::string prefix = fs::path(path).filename().string() + ".";
+  const fs::path folder = fs::path(path).replace_filename(".");
+  std::vector<std::pair<uint64_t, std::string>> numbered;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    uint64_t number = 0;
+    if (name.starts_with(prefix) &&
+        absl::SimpleAtoi(name.substr(prefix.size()), &number))
+      numbered.emplace_back(number, path + name.substr(prefix.size() - 1));
+  }
+  if (error) return FileError(folder.string(), error.value());
+  if (numbered.empty()) return FileError(path + ".0", ENOENT);
+  std::ranges::sort(numbered);
+  std::vector<std::string> parts;
+  parts.reserve(numbered.size());
+  for (auto& [number, part] : numbered) parts.push_back(std::move(part));
+  return parts;
+}
 
 // A mapping, a fork or an exec.
 struct ProcessEvent {
@@ -50,14 +77,20 @@ class PerfDataReader {
     ASSIGN_OR_RETURN(const InputPtr file, stream_.Whole());
     RETURN_IF_ERROR(header_.Read(*file));
     parts_.push_back({file, header_.data_begin, header_.data_end});
-    if (header_.is_directory) RETURN_IF_ERROR(OpenParts());
+    stored_size_ = std::max(stream_.stored_size(), stream_.stored_bytes_read());
+    if (header_.is_directory) {
+      RETURN_IF_ERROR(WithPrefix(
+          reading_.name() +
+              ": its samples are in the other files of its directory",
+          OpenParts()));
+    }
     reading_.facts().format = header_.is_pipe        ? "perf.data, pipe mode"
                               : header_.is_directory ? "perf.data, directory"
                                                      : "perf.data";
     // A sample may come before its mapping, so those are all read first.
     RETURN_IF_ERROR(ReadProcessEvents());
     ApplyProcessEvents();
-    CheckBranchTypes();
+    DescribeEvents();
     next_part_ = 0;
     position_ = 0;
     return reading_.Run([this](Batch& batch) { return Fill(batch); },
@@ -74,19 +107,13 @@ class PerfDataReader {
   };
 
   absl::Status OpenParts() {
-    for (size_t number = 0;; ++number) {
-      const std::string path = Cat(stream_.path(), ".", number);
-      absl::StatusOr<InputPtr> file = Input::Open(path, /*unpack=*/false);
-      if (absl::IsNotFound(file.status()) && number > 0)
-        return absl::OkStatus();
-      if (!file.ok()) {
-        return WithPrefix(
-            reading_.name() +
-                ": its samples are in the other files of its directory",
-            file.status());
-      }
-      parts_.push_back({*std::move(file)});
+    ASSIGN_OR_RETURN(const auto paths, ListParts(stream_.path()));
+    for (const std::string& path : paths) {
+      ASSIGN_OR_RETURN(InputPtr file, Input::Open(path, /*unpack=*/false));
+      stored_size_ += file->bytes().size();
+      parts_.push_back({std::move(file)});
     }
+    return absl::OkStatus();
   }
 
   // Of all the parts in turn. Empty at the end.
@@ -113,10 +140,16 @@ class PerfDataReader {
       ASSIGN_OR_RETURN(const std::string_view record, NextRecord());
       if (record.empty()) break;
       if (Load<uint32_t>(record.data()) == PERF_RECORD_SAMPLE) continue;
+      RETURN_IF_ERROR(reading_.Keep(record.size(), stored_size_));
       header_.AddRecord(record);
       RETURN_IF_ERROR(AddProcessEvent(record));
     }
     records_ = position_;
+    WarnOfDamage();
+    return absl::OkStatus();
+  }
+
+  void WarnOfDamage() const {
     const WarningHandler& warn = reading_.options().warn;
     if (!cut_.empty()) {
       Warn(warn, cut_, ": the trace is cut; the records before are used");
@@ -125,8 +158,15 @@ class PerfDataReader {
       Warn(warn, reading_.name(),
            ": the trace is cut, as when perf is killed; its records are used, "
            "but its build ids are lost");
+    } else if (header_.has_damaged_build_ids) {
+      Warn(warn, reading_.name(),
+           ": its table of build ids is damaged, so some files are known only "
+           "by their names");
     }
-    return absl::OkStatus();
+    if (header_.trailing_bytes != 0) {
+      Warn(warn, reading_.name(), ": its ", header_.trailing_bytes,
+           " trailing bytes are no part of perf.data, and are left out");
+    }
   }
 
   absl::Status AddProcessEvent(std::string_view record) {
@@ -138,7 +178,10 @@ class PerfDataReader {
     constexpr const char* kWhat = "a record";
     TraceFacts& facts = reading_.facts();
     facts.has_hardware_trace |= type == kAuxTraceRecord;
-    if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES) {
+    if (type == kDeferredStackRecord)
+      facts.user_frames = TraceFacts::UserFrames::kDeferred;
+    if (type == PERF_RECORD_LOST ||
+        (type == PERF_RECORD_LOST_SAMPLES && (misc & kLostToFilter) == 0)) {
       if (type == PERF_RECORD_LOST) body.U64(kWhat);
       // perf may state the same loss in both ways.
       uint64_t& lost = lost_[type == PERF_RECORD_LOST ? 0 : 1];
@@ -147,7 +190,8 @@ class PerfDataReader {
       return body.status();
     }
     const bool is_mapping =
-        type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2;
+        (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
+        !IsOfGuest(record);
     const bool is_exec =
         type == PERF_RECORD_COMM && (misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
     // With this flag, perf only tells of a process that was running before it.
@@ -165,7 +209,9 @@ class PerfDataReader {
       mapping.offset = body.U64(kWhat);
       if (type == PERF_RECORD_MMAP2) {
         const std::string_view id = body.Take(24, kWhat);
-        if ((misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 && body.ok())
+        // The kernel may leave the flag set for another recording that asked.
+        if ((misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 &&
+            header_.maps_with_build_ids && body.ok())
           event.file.build_id = id.substr(4, static_cast<uint8_t>(id[0]));
         if (event.file.build_id.empty() && body.ok())
           event.file.inode = Load<uint64_t>(&id[8]);
@@ -218,37 +264,27 @@ class PerfDataReader {
         reading_.spaces().Exec(time, event.mapping.pid);
       } else {
         if (event.file.build_id.empty())
-          event.file.build_id = BuildIdOf(event.file.path);
+          event.file.build_id = header_.BuildIdOf(event.file.path);
         reading_.Map(time, event.mapping, std::move(event.file), lacks_pids);
       }
     }
   }
 
-  std::string BuildIdOf(const std::string& path) const {
-    // The kernel's mapping has a symbol after its name.
-    const auto found = header_.build_ids.find(
-        path.starts_with("[kernel.kallsyms]") ? "[kernel.kallsyms]" : path);
-    return found == header_.build_ids.end() ? "" : found->second;
-  }
-
-  void CheckBranchTypes() const {
+  void DescribeEvents() {
+    TraceFacts& facts = reading_.facts();
+    bool warned = false;
     for (const PerfEvent& event : header_.events) {
-      if ((event.sample_type & PERF_SAMPLE_BRANCH_STACK) == 0 ||
-          event.branch_type == 0 ||
-          ((event.branch_type & PERF_SAMPLE_BRANCH_ANY) != 0 &&
-           !ListsOpenCalls(event)))
-        continue;
-      return Warn(
-          reading_.options().warn, reading_.name(), ": the event ",
-          Quote(event.name),
-          ListsOpenCalls(event)
-              ? " has open calls for branches, which are left out"
-              : " has only some kinds of branch, so its counts are not exact",
-          "; record with perf record -b");
+      if (!IsChosen(reading_.options().events, event.name)) continue;
+      if (event.FiltersBranches()) facts.filtered_events.push_back(event.name);
+      if ((event.sample_type & PERF_SAMPLE_CALLCHAIN) != 0 &&
+          event.excludes_user_frames && !event.ListsOpenCalls())
+        facts.user_frames = TraceFacts::UserFrames::kExcluded;
+      if (event.ListsOpenCalls() && !std::exchange(warned, true)) {
+        reading_.Note("the event ", Quote(event.name),
+                      " has open calls for branches, which are left out; "
+                      "record with perf record -b");
+      }
     }
-  }
-  static bool ListsOpenCalls(const PerfEvent& event) {
-    return (event.branch_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
   }
 
   absl::Status Fill(Batch& batch) {
@@ -271,19 +307,19 @@ class PerfDataReader {
       const auto place = Load<SamplePlace>(samples.data());
       samples.remove_prefix(sizeof(place));
       const size_t size = Load<uint16_t>(samples.data() + 6);
-      const std::string_view body =
-          samples.substr(kRecordHeaderBytes, size - kRecordHeaderBytes);
+      const std::string_view record = samples.substr(0, size);
       samples.remove_prefix(size);
-      const PerfEvent* const event = EventOf(body);
+      const PerfEvent* const event = EventOf(record.substr(kRecordHeaderBytes));
       Sample sample;
       if (event == nullptr) {
         worker.AddUnreadable(place.offset, "a sample of an unknown event");
-      } else if (!ParseSample(body, *event, worker, sample)) {
+      } else if (!ParseSample(record, *event, worker.stack, worker.branches,
+                              sample)) {
         worker.AddUnreadable(place.offset,
                              "a sample that is too short for its fields");
       } else {
         if (!has_times_) sample.time = place.position;
-        worker.Add(sample, event->name, locator);
+        worker.Add(sample, locator);
       }
     }
   }
@@ -304,60 +340,11 @@ class PerfDataReader {
                : nullptr;
   }
 
-  static bool ParseSample(std::string_view body, const PerfEvent& event,
-                          Reading::Worker& worker, Sample& sample) {
-    Cursor in({body});
-    const auto has = [&event](uint64_t bits) {
-      return (event.sample_type & bits) != 0;
-    };
-    const auto skip = [&in](uint64_t words) { in.Take(8 * words, ""); };
-    const auto count = [&in](size_t each) {
-      return in.CheckCount(0, "", in.U64(""), each);
-    };
-    skip(Words(event.sample_type & PERF_SAMPLE_IDENTIFIER));
-    if (has(PERF_SAMPLE_IP)) sample.ip = in.U64("");
-    if (has(PERF_SAMPLE_TID))
-      sample.pid = sample.stated_pid = static_cast<uint32_t>(in.U64(""));
-    if (has(PERF_SAMPLE_TIME)) sample.time = in.U64("");
-    skip(Words(event.sample_type &
-               (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
-    if (has(PERF_SAMPLE_READ)) {
-      const uint64_t format = event.read_format;
-      const uint64_t values = (format & PERF_FORMAT_GROUP) != 0 ? count(8) : 1;
-      skip(Words(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
-                           PERF_FORMAT_TOTAL_TIME_RUNNING)) +
-           (values * (1 + Words(format & (PERF_FORMAT_ID | kFormatLost)))));
-    }
-    worker.stack.clear();
-    for (size_t frames = has(PERF_SAMPLE_CALLCHAIN) ? count(8) : 0; frames > 0;
-         --frames) {
-      const uint64_t address = in.U64("");
-      if (address < static_cast<uint64_t>(PERF_CONTEXT_MAX))
-        worker.stack.push_back(address);
-    }
-    if (has(PERF_SAMPLE_RAW)) in.Take(in.U32(""), "");
-    worker.branches.clear();
-    if (has(PERF_SAMPLE_BRANCH_STACK) && !ListsOpenCalls(event)) {
-      constexpr size_t kEntryBytes = 24;
-      const size_t branches = count(kEntryBytes);
-      skip(Words(event.branch_type & PERF_SAMPLE_BRANCH_HW_INDEX));
-      const std::string_view entries = in.Take(branches * kEntryBytes, "");
-      for (size_t at = 0; at < entries.size(); at += kEntryBytes) {
-        // Hardware that recorded nothing leaves zeros.
-        const auto branch = Load<Branch>(&entries[at]);
-        if ((branch.from | branch.to) != 0) worker.branches.push_back(branch);
-      }
-    }
-    sample.stack = worker.stack;
-    sample.branches = worker.branches;
-    return in.ok();
-  }
-
   TraceStream& stream_;
   Reading& reading_;
   PerfHeader header_;
   std::vector<Part> parts_;
+  uint64_t stored_size_ = 0;  // Of them all, before any unpacking.
   size_t next_part_ = 0;
   std::optional<RecordReader> reader_;
   uint64_t position_ = 0;

@@ -3,6 +3,7 @@
 #define SLIMPROF_TRACE_PERF_HEADER_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,17 @@
 namespace slimprof::internal::trace {
 
 struct PerfEvent {
+  // Whether its branches are the calls that have not returned.
+  bool ListsOpenCalls() const;
+  // Whether it has only some kinds of branch.
+  bool FiltersBranches() const;
+
   std::string name;
   uint64_t sample_type = 0;
   uint64_t read_format = 0;
   uint64_t branch_type = 0;
   bool sample_id_all = false;
+  bool excludes_user_frames = false;
 };
 
 class PerfHeader {
@@ -30,21 +37,32 @@ class PerfHeader {
   // Null if there is none. With several, the id selects one.
   const PerfEvent* EventWithId(uint64_t id) const;
 
+  // Of a mapping's file. Empty if it is not known.
+  std::string BuildIdOf(const std::string& path) const;
+
   std::vector<PerfEvent> events;
-  HashMap<std::string, std::string> build_ids;  // By path.
   uint64_t data_begin = 0;
   uint64_t data_end = 0;  // 0 for the end of the file.
   bool is_pipe = false;
   bool is_directory = false;
   bool lacks_features = false;  // Because the file is cut.
+  bool has_damaged_build_ids = false;
+  // Whether an event asked for build ids in the records of mappings.
+  bool maps_with_build_ids = false;
+  // What follows the last part that the header lists, unless it is all zeros.
+  uint64_t trailing_bytes = 0;
 
  private:
+  // Returns where the last of them ends.
+  uint64_t ReadFeatures(std::string_view file, std::span<const uint64_t> bits);
   void AddEvent(std::string_view attribute, std::string_view ids);
   void AddFeature(uint64_t feature, std::string_view bytes);
   void AddBuildId(std::string_view record);
   void AddEventNames(std::string_view bytes);
 
   HashMap<uint64_t, size_t> by_id_;
+  HashMap<std::string, std::string> build_ids_;  // By path.
+  std::string kernel_build_id_;  // If it is listed under the path of vmlinux.
 };
 
 // Up to the first NUL.

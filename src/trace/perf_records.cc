@@ -17,6 +17,13 @@ constexpr uint32_t kCompressed2 = 83;
 
 }  // namespace
 
+absl::Status JoinedTraceError(const Input& file, uint64_t offset) {
+  return InvalidArgument(file.name(), ": byte ", offset, ": the ",
+                         file.bytes().size() - offset,
+                         " trailing bytes are another perf.data; such files "
+                         "cannot be joined, so give each as a trace");
+}
+
 absl::StatusOr<std::string_view> RecordReader::First(
     std::string_view bytes) const {
   if (bytes.size() < kRecordHeaderBytes) return std::string_view();
@@ -36,6 +43,7 @@ absl::StatusOr<std::string_view> RecordReader::NextStored() {
     file_.Release(data.substr(released_, offset_ - released_));
   released_ = offset_;
   PrefetchAhead(rest);
+  if (rest.starts_with(kPerfMagic)) return JoinedTraceError(file_, offset_);
   std::string_view record;
   // A file whose writer was killed may end in zeros.
   if (end_ != 0 || !rest.starts_with(std::string_view("\0\0\0\0\0\0\0\0", 8))) {

@@ -2,12 +2,16 @@
 #ifndef SLIMPROF_TRACE_PERF_RECORDS_H_
 #define SLIMPROF_TRACE_PERF_RECORDS_H_
 
+#include <linux/perf_event.h>
+
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/bytes.h"
 #include "file/compression/codec.h"
 #include "file/input.h"
 
@@ -15,6 +19,22 @@ namespace slimprof::internal::trace {
 
 // A record begins with its type, 16 bits of flags and its size.
 inline constexpr size_t kRecordHeaderBytes = 8;
+
+inline constexpr std::string_view kPerfMagic = "PERFILE2";
+
+// Each bit of a sample's type adds a word to it.
+inline uint64_t Words(uint64_t bits) { return std::popcount(bits); }
+
+// Whether the flags of `record` place it in a virtual machine.
+inline bool IsOfGuest(std::string_view record) {
+  const unsigned mode =
+      Load<uint16_t>(record.data() + 4) & PERF_RECORD_MISC_CPUMODE_MASK;
+  return mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+         mode == PERF_RECORD_MISC_GUEST_USER;
+}
+
+// For a file in which a second perf.data begins at `offset`.
+absl::Status JoinedTraceError(const Input& file, uint64_t offset);
 
 // Unpacks the records that perf has compressed, and skips the payloads of those
 // that have one.

@@ -41,6 +41,14 @@ class BatchReader {
     for (std::string_view rest = text; !rest.empty();) {
       time_ = offset + (rest.data() - text.data());
       const std::string_view line = TakeLine(rest);
+      if (const size_t size = SourceLineSize(rest); size != 0) {
+        rest.remove_prefix(size);
+        const std::string_view more = TakeLine(rest);
+        if (const size_t at = FindBranches(more); at != kNpos) {
+          ReadBranches(line, more.substr(at));
+          continue;
+        }
+      }
       ReadLine(line, rest.starts_with('\t'));
     }
     Flush();
@@ -50,6 +58,11 @@ class BatchReader {
   void ReadLine(std::string_view line, bool frames_follow) {
     const size_t branches_at = FindBranches(line);
     const std::string_view before = line.substr(0, branches_at);
+    // A crash may leave zeros in place of any number of lines.
+    if (before.find('\0') != kNpos) {
+      Complain(line);
+      return Flush();
+    }
     if (line.empty() || line[0] == '#' || before.find(kRecordMark) != kNpos)
       return Flush();
     if (branches_at != kNpos)
@@ -124,8 +137,9 @@ class BatchReader {
         .weight = std::exchange(weight_, 1),
         .ip = ip,
         .branches = worker_.branches,
-        .stack = stack};
-    worker_.Add(sample, fields.event, locators_[time_ < mapped_at_ ? 0 : 1]);
+        .stack = stack,
+        .event = fields.event};
+    worker_.Add(sample, locators_[time_ < mapped_at_ ? 0 : 1]);
   }
 
   void Complain(std::string_view text) {
@@ -155,7 +169,9 @@ size_t LastBoundary(std::string_view text) {
     if (FindBranches(line) != kNpos) return end;
     // A weight may stand before the blank line of its sample.
     if (fallback == 0 && end < text.size() && text[end] != '\t' &&
-        !line.empty() && !ParseWeight(line))
+        text.find('\n', end) != kNpos &&
+        SourceLineSize(text.substr(end)) == 0 && !line.empty() &&
+        !ParseWeight(line))
       fallback = end;
     end = begin;
   }
@@ -191,6 +207,10 @@ class ScriptReader {
       while (bytes.size() < wanted && !ended_) {
         ASSIGN_OR_RETURN(const std::string_view more, stream_.Next());
         ended_ = more.empty();
+        // One piece of zeros tells as much as all.
+        if (bytes.view().ends_with('\0') &&
+            more.find_first_not_of('\0') == kNpos)
+          continue;
         bytes.Append(offset_ == 0 && bytes.size() == 0 ? SkipByteOrderMark(more)
                                                        : more);
       }
@@ -203,7 +223,7 @@ class ScriptReader {
     bytes.Commit(bytes.data() + size);
     std::fill_n(bytes.Reserve(kLinePadding), kLinePadding, '\n');
     batch.offset = std::exchange(offset_, offset_ + size);
-    ApplyRecords(batch);
+    RETURN_IF_ERROR(ApplyRecords(batch));
     reading_.ShowProgress(stream_.stored_bytes_read(), stream_.stored_size());
     return absl::OkStatus();
   }
@@ -212,6 +232,12 @@ class ScriptReader {
   // newline, so a last word that looks like the one before it counts.
   size_t WholeSize(std::string_view text) const {
     if (text.empty() || absl::ascii_isspace(text.back())) return text.size();
+    if (text.back() == '\0') {
+      reading_.Note(
+          "the trace is cut, and ends in zeros; the samples before them are "
+          "used");
+      return text.rfind('\n') + 1;
+    }
     const size_t word = text.find_last_of(" \t\n") + 1;
     const std::string_view head =
         ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(text.substr(0, word))));
@@ -231,7 +257,7 @@ class ScriptReader {
     return line;
   }
 
-  void ApplyRecords(const Batch& batch) {
+  absl::Status ApplyRecords(const Batch& batch) {
     const std::string_view text = batch.bytes.view();
     std::unique_lock<std::shared_mutex> paused;
     // Branches are full of the mark's letters, but not of its underscore.
@@ -242,6 +268,7 @@ class ScriptReader {
       const uint64_t time = batch.offset + at;
       const std::string_view line = TakeLine(rest);
       at = text.size() - rest.size() + kUnderscore;
+      RETURN_IF_ERROR(reading_.Keep(line.size(), stream_.stored_bytes_read()));
       if (!paused) paused = reading_.Pause();
       if (line.starts_with("PERF_RECORD_MMAP")) {
         AddMapping(time, line);
@@ -255,6 +282,7 @@ class ScriptReader {
         reading_.spaces().Exec(time, NumberAt(line, line.rfind(':') + 1));
       }
     }
+    return absl::OkStatus();
   }
 
   static uint32_t NumberAt(std::string_view line, size_t at) {
@@ -295,10 +323,14 @@ absl::Status ReadPerfScript(TraceStream& stream, Reading& reading) {
 }
 
 bool StartsLikePerfScript(std::string_view start) {
+  // The header that --header prints may be longer than `start`.
+  if (start.starts_with("# ========\n# captured on")) return true;
   constexpr size_t kLines = 200;
-  for (size_t i = 0; i < kLines && !start.empty(); ++i) {
+  for (size_t lines = 0; lines < kLines && !start.empty();) {
     const std::string_view line = TakeLine(start);
+    if (line.starts_with('#')) continue;
     if (FindBranches(line) != kNpos || ParseMappingLine(line)) return true;
+    if (line.find(kRecordMark) == kNpos) ++lines;
   }
   return false;
 }

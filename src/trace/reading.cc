@@ -4,21 +4,31 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "file/input.h"
+#include "trace/events.h"
+#include "trace/perf_records.h"
 
 namespace slimprof::internal::trace {
 
-void Reading::Worker::Add(const Sample& sample, std::string_view event,
-                          Locator& locator) {
+void Reading::Worker::Add(const Sample& sample, Locator& locator) {
   const auto add = [&sample](uint64_t& sum) {
     sum = SaturatingAdd(sum, sample.weight);
   };
   add(facts_.samples);
-  add(by_event_[ToAbsl(event)]);
+  auto event = by_event_.find(ToAbsl(sample.event));
+  if (event == by_event_.end()) {
+    const bool is_chosen = IsChosen(options_->events, sample.event);
+    event = by_event_.try_emplace(ToAbsl(sample.event), Event{is_chosen}).first;
+  }
+  add(event->second.samples);
+  event->second.has_branches |= !sample.branches.empty();
   if (!sample.branches.empty()) add(facts_.with_branches);
   if (!sample.stack.empty()) add(facts_.with_stacks);
-  if (only_pid_ && sample.stated_pid != kAnyProcess &&
-      sample.stated_pid != *only_pid_)
+  if (options_->pid && sample.stated_pid != kAnyProcess &&
+      sample.stated_pid != *options_->pid)
     return add(facts_.of_other_processes);
+  if (!event->second.is_chosen) return add(facts_.of_other_events);
+  if (sample.in_guest) return add(facts_.of_guests);
   locator.MoveTo(sample.pid, sample.time);
   const uint32_t file = locator.Find(sample.ip).file;
   if (file != kNoFile && file >= by_file_.size()) by_file_.resize(file + 1);
@@ -40,7 +50,7 @@ Reading::Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
       workers_(work_) {
   for (size_t i = 0; i < sinks.size(); ++i) {
     workers_[i].sink_ = sinks[i];
-    workers_[i].only_pid_ = options.pid;
+    workers_[i].options_ = &options;
   }
 }
 
@@ -51,13 +61,22 @@ void Reading::Map(uint64_t time, Mapping mapping, MappedFile file,
   const auto [known, is_new] = files_.try_emplace(
       {file.path, file.build_id}, static_cast<uint32_t>(facts_.files.size()));
   mapping.file = known->second;
-  mapping.anonymous = file.path.starts_with("//anon") ||
-                      file.path.starts_with("/anon_hugepage");
+  mapping.anonymous = IsAnonymous(file.path);
   if (options_.bias_of && is_wanted)
     mapping.bias = options_.bias_of(file, mapping);
   facts_.maps_binary |= mapping.bias.has_value();
   if (is_new) facts_.files.push_back(std::move(file));
-  spaces_.Map(time, mapping, for_any_process);
+  MapWithMovedCode(time, mapping, for_any_process, options_.segments, spaces_);
+}
+
+absl::Status Reading::Keep(uint64_t bytes, uint64_t stored) {
+  kept_bytes_ += bytes;
+  if (!PassesUnpackLimit(kept_bytes_, stored)) return absl::OkStatus();
+  return OutOfRange(name_, ": ", stored, " bytes unpack to ", kept_bytes_,
+                    " bytes of mappings and other records that are no samples; "
+                    "past ",
+                    kUnpackAllowance >> 20U, " MiB the limit is ",
+                    kMaxUnpackRatio, " times the compressed size");
 }
 
 void Reading::ShowProgress(uint64_t done, uint64_t total) const {
@@ -93,12 +112,16 @@ TraceFacts Reading::Finish() {
     for (const auto figure :
          {&TraceFacts::samples, &TraceFacts::with_branches,
           &TraceFacts::with_stacks, &TraceFacts::of_other_processes,
+          &TraceFacts::of_other_events, &TraceFacts::of_guests,
           &TraceFacts::unmapped, &TraceFacts::unreadable})
       add(facts_.*figure, worker.facts_.*figure);
     for (size_t file = 0; file < worker.by_file_.size(); ++file)
       add(facts_.files[file].samples, worker.by_file_[file]);
-    for (const auto& [event, samples] : worker.by_event_) {
-      if (!event.empty()) add(facts_.events[event], samples);
+    for (const auto& [name, event] : worker.by_event_) {
+      if (name.empty()) continue;
+      add(facts_.events[name], event.samples);
+      if (event.has_branches)
+        facts_.events_with_branches.emplace(BareEvent(name));
     }
     first = std::min(first, worker.first_unreadable_);
   }
@@ -124,7 +147,7 @@ absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
         ": perf.data of a big-endian machine is not supported; give the text "
         "of perf script");
   }
-  if (head.starts_with("PERFILE2")) {
+  if (head.starts_with(kPerfMagic)) {
     RETURN_IF_ERROR(ReadPerfData(stream, reading));
     return reading.Finish();
   }
@@ -141,7 +164,7 @@ absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
 }
 
 bool StartsLikeTrace(std::string_view start) {
-  return start.starts_with("PERFILE2") || start.starts_with("2ELIFREP") ||
+  return start.starts_with(kPerfMagic) || start.starts_with("2ELIFREP") ||
          StartsLikePerfScript(start);
 }
 

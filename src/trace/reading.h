@@ -34,7 +34,7 @@ class Reading {
   // Tallies and passes on the samples of one thread.
   class Worker {
    public:
-    void Add(const Sample& sample, std::string_view event, Locator& locator);
+    void Add(const Sample& sample, Locator& locator);
     void AddUnreadable(uint64_t offset, std::string_view what);
 
     // Scratch for a reader.
@@ -44,11 +44,17 @@ class Reading {
    private:
     friend class Reading;
 
+    struct Event {
+      bool is_chosen;
+      bool has_branches = false;
+      uint64_t samples = 0;
+    };
+
     SampleSink* sink_ = nullptr;
-    std::optional<uint32_t> only_pid_;
+    const TraceOptions* options_ = nullptr;
     TraceFacts facts_;
     std::vector<uint64_t> by_file_;
-    HashMap<std::string, uint64_t> by_event_;
+    HashMap<std::string, Event> by_event_;
     std::pair<uint64_t, std::string> first_unreadable_ = {UINT64_MAX, ""};
   };
 
@@ -72,6 +78,9 @@ class Reading {
   // For an executable mapping, which lacks its file and bias.
   void Map(uint64_t time, Mapping mapping, MappedFile file,
            bool for_any_process);
+  // Samples pass, but other records stay in memory. So those have the limit of
+  // any unpacking: `bytes` more of them came from `stored` bytes in all.
+  absl::Status Keep(uint64_t bytes, uint64_t stored);
   void ShowProgress(uint64_t done, uint64_t total) const;
 
   // Each worker in turn calls `fill`, and then `read`s that batch beside the
@@ -89,6 +98,7 @@ class Reading {
   std::shared_mutex pause_;
   std::vector<std::string> warnings_;
   TraceFacts facts_;
+  uint64_t kept_bytes_ = 0;
   HashMap<std::pair<std::string, std::string>, uint32_t> files_;
 };
 

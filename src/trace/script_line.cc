@@ -52,6 +52,27 @@ constexpr uint64_t BytesIn(uint64_t word, unsigned char low,
   return digits != 0;
 }
 
+// With the field dso, "(PATH)" follows each address, in newer perf after a
+// blank.
+bool StartsWithFile(const char* at) { return at[at[0] == ' ' ? 1 : 0] == '('; }
+
+// Moves to the slash after such a file. A path may have parentheses of its own,
+// so what follows must be a target, or flags such as "P/" and "MN/".
+bool SkipFile(const char*& at, const char* end) {
+  if (!StartsWithFile(at)) return false;
+  const std::string_view rest(at, end);
+  for (size_t close = 0;
+       (close = rest.find(")/", close)) != std::string_view::npos; close += 2) {
+    const std::string_view next = rest.substr(close + 2, 3);
+    const bool is_flag = next.find_first_of("PM-") == 0 &&
+                         (next.find('/') == 1 || next.substr(1) == "N/");
+    if (!is_flag && !next.starts_with("0x")) continue;
+    at += close + 1;
+    return true;
+  }
+  return false;
+}
+
 std::optional<uint64_t> ParseWhole(std::string_view word, int base) {
   uint64_t number = 0;
   const char* const end = word.data() + word.size();
@@ -133,29 +154,70 @@ std::optional<uint64_t> ParseFrame(std::string_view line) {
   return ParseHex(TakeWord(line));
 }
 
+size_t SourceLineSize(std::string_view text) {
+  if (!text.starts_with("  ") || text.size() < 3 || text[2] == ' ') return 0;
+  const std::string_view word =
+      text.substr(2, text.find_first_of(" \r\n", 2) - 2);
+  // "FILE:LINE", or without debug information "FILE[ADDRESS]" or "SYMBOL+N".
+  const size_t mark = word.find_last_of(":[+");
+  if (mark == std::string_view::npos) return 0;
+  const std::string_view number = word.substr(mark + 1);
+  const bool fits =
+      word[mark] == '['
+          ? number.ends_with(']') &&
+                ParseWhole(number.substr(0, number.size() - 1), 16)
+          : ParseWhole(number, 10).has_value();
+  const std::string_view rest = text.substr(2 + word.size());
+  // The name of a command may look the same, but other fields follow that.
+  const size_t next = std::min(rest.find_first_not_of(" \r"), rest.size());
+  const std::string_view after = rest.substr(next);
+  return fits && (after.empty() || after[0] == '\n' ||
+                  after.starts_with("0x") || after.starts_with("(inlined)"))
+             ? 2 + word.size()
+             : 0;
+}
+
 size_t FindBranches(std::string_view line) {
+  constexpr size_t kNone = std::string_view::npos;
   const size_t slash = line.find("/0x");
-  if (slash == std::string_view::npos) return slash;
+  if (slash == kNone) return kNone;
   const size_t begin = line.find_last_of(" \t", slash) + 1;
-  return line.substr(begin).starts_with("0x") ? begin : std::string_view::npos;
+  if (line.substr(begin).starts_with("0x")) return begin;
+  // The path of a file may have blanks, and "/0x" too.
+  const size_t last_file = line.rfind(")/0x");
+  for (size_t at = 0; (at = line.find("0x", at)) != kNone; at += 2) {
+    if (at != 0 && !absl::ascii_isblank(line[at - 1])) continue;
+    const std::string_view after = line.substr(std::min(
+        line.find_first_not_of("0123456789abcdef", at + 2), line.size()));
+    if (after.starts_with("/0x") ||
+        (StartsWithFile(after.data()) && last_file != kNone && at < last_file))
+      return at;
+  }
+  return kNone;
 }
 
 bool ParseBranches(std::string_view text, std::vector<Branch>& branches) {
   const char* const end = text.data() + text.size();
   for (const char* at = text.data(); at < end;) {
     Branch branch;
-    if (!TakeAddress(at, branch.from) || *at != '/') return false;
-    ++at;
-    if (!TakeAddress(at, branch.to) ||
-        (*at != '/' && static_cast<unsigned char>(*at) > ' '))
+    if (!TakeAddress(at, branch.from) || (*at != '/' && !SkipFile(at, end)))
       return false;
-    branches.push_back(branch);
+    ++at;
+    if (!TakeAddress(at, branch.to)) return false;
+    if (*at != '/' &&
+        !(StartsWithFile(at) ? SkipFile(at, end)
+                             : at == end || absl::ascii_isblank(*at)))
+      return false;
+    const char* const flags = at;
     uint64_t blanks = 0;
     for (; at < end && (blanks = BytesIn(Load<uint64_t>(at), 0, ' ')) == 0;)
       at += 8;
-    if (blanks == 0) break;
-    at += std::countr_zero(blanks) / 8;
-    while (at < end && static_cast<unsigned char>(*at) <= ' ') ++at;
+    if (blanks != 0) at += std::countr_zero(blanks) / 8;
+    // The last flag of a branch that was speculated and thrown away is
+    // SPEC_WRONG_PATH.
+    if (at - flags < 16 || std::string_view(at - 8, 8) != "ONG_PATH")
+      branches.push_back(branch);
+    while (at < end && (*at == ' ' || *at == '\t')) ++at;
   }
   return true;
 }

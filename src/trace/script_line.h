@@ -28,10 +28,15 @@ LineFields ParseFields(std::string_view text);
 // The address that a line of a call stack begins with.
 std::optional<uint64_t> ParseFrame(std::string_view line);
 
-// Where the first word of the form 0xFROM/0xTO begins, or npos.
+// The field srcline breaks a sample's line, or follows a frame, with a line
+// such as "  a.c:12". How much of `text` that is, if it begins with one.
+size_t SourceLineSize(std::string_view text);
+
+// Where the first 0xFROM/0xTO or 0xFROM(FILE)/0xTO(FILE) begins, or npos.
 size_t FindBranches(std::string_view line);
 
-// Appends the branches of `text`, and tells whether all its words were such.
+// Appends the branches of `text` that were taken, and tells whether all its
+// words were such.
 bool ParseBranches(std::string_view text, std::vector<Branch>& branches);
 
 // Digits alone, unindented.

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,9 +16,13 @@
 #include "absl/status/statusor.h"
 #include "slimprof/common.h"
 #include "trace/address_spaces.h"
+#include "trace/huge_pages.h"
 #include "trace/trace_stream.h"
 
 namespace slimprof::internal::trace {
+
+// The path of the kernel's mapping is this, and then the name of a symbol.
+inline constexpr std::string_view kKernelPath = "[kernel.kallsyms]";
 
 struct Branch {
   uint64_t from;
@@ -33,6 +38,8 @@ struct Sample {
   uint64_t ip = 0;
   std::span<const Branch> branches = {};  // Newest first.
   std::span<const uint64_t> stack = {};   // Leaf first.
+  std::string_view event = {};            // Text may not tell.
+  bool in_guest = false;  // So its addresses are a virtual machine's.
 };
 
 // Takes the samples that one worker reads, in no particular order.
@@ -53,9 +60,13 @@ struct MappedFile {
 struct TraceOptions {
   // Leaves out other processes.
   std::optional<uint32_t> pid = {};
+  // Unless it is empty, leaves out other events. See IsChosen().
+  std::span<const std::string> events = {};
   // Gives Mapping::bias for each executable mapping.
   std::function<std::optional<uint64_t>(const MappedFile&, const Mapping&)>
       bias_of = {};
+  // Of the binary, for code that has been moved to huge pages.
+  std::vector<CodeSegment> segments = {};
   WarningHandler warn = {};
   ProgressHandler progress = {};
 };
@@ -67,12 +78,20 @@ struct TraceFacts {
   uint64_t with_branches = 0;
   uint64_t with_stacks = 0;
   uint64_t of_other_processes = 0;
+  uint64_t of_other_events = 0;
+  uint64_t of_guests = 0;
   uint64_t unmapped = 0;
   // These two are not among `samples`.
   uint64_t unreadable = 0;
   uint64_t lost = 0;  // By the kernel, while it was recorded.
   std::map<std::string, uint64_t> events = {};
-  std::vector<MappedFile> files = {};  // Most samples first.
+  std::set<std::string> events_with_branches = {};  // By their bare names.
+  std::vector<MappedFile> files = {};               // Most samples first.
+  // The events that recorded only some kinds of branch.
+  std::vector<std::string> filtered_events = {};
+  // Why the stacks have only the kernel's frames, if that is so.
+  enum class UserFrames : uint8_t { kInSamples, kExcluded, kDeferred };
+  UserFrames user_frames = UserFrames::kInSamples;
   bool maps_binary = false;
   bool has_hardware_trace = false;  // Which perf must decode first.
 };

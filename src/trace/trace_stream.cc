@@ -6,11 +6,15 @@
 
 #include "base/errors.h"
 #include "file/byte_stream.h"
+#include "trace/perf_records.h"
 
 namespace slimprof::internal::trace {
 namespace {
 
 constexpr size_t kHeadBytes = size_t{64} << 10U;
+// Traces pack far better than profiles: with --call-graph dwarf,65528 each
+// sample copies the same 64 KiB of stack, and zstd has reached 1,400.
+constexpr uint64_t kMaxCopyRatio = 8192;
 
 // Empty unless `path` is a regular file.
 std::string FirstBytes(const std::string& path) {
@@ -24,7 +28,7 @@ std::string FirstBytes(const std::string& path) {
 }  // namespace
 
 bool IsPerfDirectory(const std::string& path) {
-  return FirstBytes(path + "/data").starts_with("PERFILE2");
+  return FirstBytes(path + "/data").starts_with(kPerfMagic);
 }
 
 absl::StatusOr<TraceStream> TraceStream::Open(const std::string& path,
@@ -77,9 +81,17 @@ absl::StatusOr<InputPtr> TraceStream::Whole() {
   ASSIGN_OR_RETURN(
       Descriptor copy,
       Descriptor::Adopt(OpenScratch(), "a temporary copy of " + path_));
-  for (;;) {
+  for (uint64_t size = 0;;) {
     ASSIGN_OR_RETURN(const std::string_view piece, Next());
     if (piece.empty()) return Input::Map(copy, path_);
+    size += piece.size();
+    if (size > kUnpackAllowance && size / kMaxCopyRatio > stored_bytes_read()) {
+      return OutOfRange(
+          name_, ": its first ", stored_bytes_read(), " bytes unpack to ", size,
+          "; past ", kUnpackAllowance >> 20U, " MiB the limit is ",
+          kMaxCopyRatio,
+          " times the compressed size, so unpack it first if you trust it");
+    }
     RETURN_IF_ERROR(copy.Write(piece));
   }
 }

@@ -42,7 +42,8 @@ void Try(const std::string& bytes) {
   uint64_t placed = facts->unmapped;
   for (const MappedFile& file : facts->files)
     placed = SaturatingAdd(placed, file.samples);
-  if (facts->samples != checker.samples || placed != checker.samples)
+  if (facts->samples != SaturatingAdd(checker.samples, facts->of_guests) ||
+      placed != checker.samples)
     std::abort();
 }
 

@@ -18,6 +18,7 @@ Json ToJson(const std::string& path, const trace::TraceFacts& facts) {
                {"samples_with_branches", facts.with_branches},
                {"samples_with_stacks", facts.with_stacks},
                {"unmapped_samples", facts.unmapped},
+               {"guest_samples", facts.of_guests},
                {"lost_records", facts.lost}};
   Json& events = json.Set("events", Json::Array());
   for (const auto& [name, samples] : facts.events)
@@ -62,6 +63,7 @@ void PrintTable(Printer& out, const std::string& path,
                            : void(others += file.samples);
   }
   if (others != 0) share(others, "(others, which --json lists)");
+  if (facts.of_guests != 0) share(facts.of_guests, "(virtual machines)");
   if (facts.unmapped != 0) share(facts.unmapped, "(no mapping)");
 }
 

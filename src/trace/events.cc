@@ -1,0 +1,36 @@
+#include "trace/events.h"
+
+#include <algorithm>
+
+namespace slimprof::internal::trace {
+
+std::string_view BareEvent(std::string_view name) {
+  constexpr size_t kNone = std::string_view::npos;
+  // "PMU/EVENT,SETTINGS/", "PMU/CODES/" or "EVENT/SETTINGS/"
+  if (const size_t slash = name.find('/'); slash != kNone) {
+    const std::string_view outer = name.substr(0, slash);
+    std::string_view inner = name.substr(slash + 1);
+    inner = inner.substr(0, inner.find('/'));
+    const std::string_view first = inner.substr(0, inner.find(','));
+    const bool has_codes =
+        first.starts_with("event=") || first.starts_with("config=");
+    name = has_codes                                   ? inner
+           : first.empty() || first.find('=') != kNone ? outer
+                                                       : first;
+  }
+  // A tracepoint has a colon too.
+  if (const size_t colon = name.rfind(':');
+      colon != kNone &&
+      name.find_first_not_of("ukhpebDGHIPRSW", colon + 1) == kNone)
+    name = name.substr(0, colon);
+  return name == "cpu-cycles" ? "cycles" : name;
+}
+
+bool IsChosen(std::span<const std::string> chosen, std::string_view name) {
+  return chosen.empty() ||
+         std::ranges::any_of(chosen, [name](const std::string& each) {
+           return each == name || each == BareEvent(name);
+         });
+}
+
+}  // namespace slimprof::internal::trace
