@@ -33,6 +33,8 @@ struct GenerateReport {
   uint64_t in_binary = 0;
   uint64_t used = 0;
   std::vector<Dropped> dropped;  // These add up to `samples - used`.
+  // What the user should know, though the profile is right.
+  std::vector<std::string> notes;
   // The traces had no branches, so the counts follow time and not executions.
   bool from_addresses = false;
 };
@@ -42,6 +44,9 @@ struct GenerateOptions {
   std::string debug_binary = {};
   // Leaves out the samples of other processes.
   std::optional<uint32_t> pid = {};
+  // Takes only these events, by names such as "cycles". By default all that
+  // have branches count, or else one: a clock or cycles if there is one.
+  std::vector<std::string> events = {};
   // Makes a profile without calling contexts, though the samples have stacks.
   bool ignore_stacks = false;
   // The result does not depend on it.

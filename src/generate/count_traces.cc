@@ -3,35 +3,36 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <utility>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/errors.h"
+#include "generate/diagnosis.h"
 #include "generate/estimate.h"
 #include "generate/matcher.h"
 #include "generate/sample_counter.h"
+#include "generate/scanned_code.h"
 #include "generate/unsymbolized.h"
+#include "trace/events.h"
 
 namespace slimprof::internal::generate {
 namespace {
 
-std::string Percent(WideSum part, WideSum whole) {
-  return absl::StrFormat("%.0f%%", 100 * Share(part, whole));
+std::vector<trace::CodeSegment> CodeSegmentsOf(const program::Image& image) {
+  std::vector<trace::CodeSegment> segments;
+  for (const program::Segment& segment : image.file().segments()) {
+    if (segment.executable)
+      segments.push_back(
+          {segment.address, segment.address + segment.file_size});
+  }
+  return segments;
 }
 
-// "a.so (70%), b (30%)"
-std::string ListSampledFiles(const trace::TraceFacts& facts) {
-  constexpr size_t kMostListed = 6;
-  std::string list;
-  size_t listed = 0;
-  for (const trace::MappedFile& file : facts.files) {
-    if (file.samples == 0) break;
-    if (listed++ == kMostListed) return list + " and more";
-    absl::StrAppend(&list, list.empty() ? "" : ", ", PrintablePath(file.path),
-                    " (", Percent(file.samples, facts.samples), ")");
-  }
-  return list;
+std::string QuoteAll(const std::set<std::string>& names) {
+  return absl::StrJoin(names, ", ", [](std::string* list, const auto& name) {
+    *list += Quote(name);
+  });
 }
 
 class TraceCounter {
@@ -67,10 +68,12 @@ class TraceCounter {
       counter.trace_weight = input.weight;
     const trace::TraceOptions options{
         .pid = settings_.common.pid,
+        .events = settings_.common.events,
         .bias_of =
             [this](const auto& file, const auto& mapping) {
               return matcher_.BiasOf(file, mapping);
             },
+        .segments = CodeSegmentsOf(program_.image()),
         .warn = warn_,
         .progress = settings_.common.progress};
     ASSIGN_OR_RETURN(const trace::TraceFacts facts,
@@ -78,15 +81,20 @@ class TraceCounter {
     SampleTally tally;
     for (SampleCounter& counter : counters_)
       tally.Add(std::exchange(counter.tally, {}));
-    RETURN_IF_ERROR(Judge(stream.name(), facts, tally));
+    const Diagnosis diagnosis{stream.name(), facts, tally, program_, settings_};
+    RETURN_IF_ERROR(diagnosis.Check(matcher_));
+    if (diagnosis.IsUseless()) {
+      useless_.push_back(
+          FailedPrecondition(stream.name(), ": ", diagnosis.WhyUseless()));
+    }
+    ChooseAddresses();
+    JudgeStacks(diagnosis);
+    NoteEvents(stream.name(), facts);
     tally_.Add(tally);
     samples_ += facts.samples;
     of_other_processes_ += facts.of_other_processes;
-    if (tally.with_stack + tally.without_stack != 0) {
-      const bool has_contexts =
-          tally.with_stack != 0 && !settings_.common.ignore_stacks;
-      (has_contexts ? with_contexts_ : without_contexts_) = stream.name();
-    }
+    of_other_events_ += facts.of_other_events;
+    of_guests_ += facts.of_guests;
     return absl::OkStatus();
   }
 
@@ -94,9 +102,9 @@ class TraceCounter {
     if (useless_.size() == traces) return useless_[0];
     for (const absl::Status& reason : useless_) Warn(warn_, reason.message());
     counts_.has_contexts = !with_contexts_.empty();
-    const bool flatten =
-        counts_.has_contexts &&
-        (!without_contexts_.empty() || settings_.common.ignore_stacks);
+    const bool flatten = counts_.has_contexts &&
+                         (!without_contexts_.empty() || has_bad_stacks_ ||
+                          settings_.common.ignore_stacks);
     const bool takes_stackless = !counts_.has_contexts || flatten;
     report.from_addresses = with_contexts_.empty() && without_contexts_.empty();
     if (takes_stackless) TakeSteps();
@@ -107,113 +115,109 @@ class TraceCounter {
     }
     counts_.Normalise();
     if (flatten) counts_.Flatten();
-    if (flatten && !settings_.common.ignore_stacks) {
+    if (flatten && !has_bad_stacks_ && !settings_.common.ignore_stacks) {
       Warn(warn_, with_contexts_, " has call stacks, and ", without_contexts_,
            " has none, so the profile has no calling contexts");
     }
-    WarnOfDoubts();
+    RETURN_IF_ERROR(CheckRanges(tally_, counts_.branches, program_, warn_));
+    Report(takes_stackless, report);
+    return absl::OkStatus();
+  }
 
-    const WideSum in_binary = tally_.with_stack + tally_.in_prologue +
-                              tally_.without_stack + tally_.only_address;
+ private:
+  void Report(bool takes_stackless, GenerateReport& report) {
+    const WideSum in_binary =
+        tally_.WithBranches() + tally_.in_prologue + tally_.only_address;
     report.samples = report.used = Saturate(samples_);
     report.in_binary = Saturate(in_binary);
+    for (const std::string& note : {note_on_stacks_, note_on_events_}) {
+      if (!note.empty()) report.notes.push_back(note);
+    }
+    const std::string other_events =
+        "of other events, which --event can choose: " + QuoteAll(other_events_);
     for (const auto& [reason, samples] :
          std::initializer_list<std::pair<const char*, WideSum>>{
              {"of other processes", of_other_processes_},
-             {"outside the binary's code",
-              samples_ - of_other_processes_ - in_binary - tally_.uncertain},
+             {other_events.c_str(),
+              of_other_events_ +
+                  (report.from_addresses ? addresses_of_other_events_ : 0)},
+             {"of virtual machines", of_guests_},
+             {"outside the binary's code", samples_ - of_other_processes_ -
+                                               of_other_events_ - of_guests_ -
+                                               in_binary - tally_.uncertain},
              {"that may be of another program at the same addresses",
               tally_.uncertain},
              {"without branches",
               report.from_addresses ? 0 : tally_.only_address},
              {"without a call stack",
               takes_stackless ? 0 : tally_.without_stack},
+             {"whose stack is in another function than their last branch",
+              takes_stackless ? 0 : tally_.late_stack},
              {"in a prologue or epilogue, where the stack lacks a frame",
               tally_.in_prologue}}) {
       if (samples == 0) continue;
       report.dropped.push_back({reason, Saturate(samples)});
       report.used -= std::min(report.used, Saturate(samples));
     }
-    return absl::OkStatus();
   }
 
- private:
-  // Refuses a trace of another build. One that merely adds nothing is noted.
-  absl::Status Judge(const std::string& name, const trace::TraceFacts& facts,
-                     const SampleTally& tally) {
-    if (facts.lost != 0)
-      Warn(warn_, name, ": perf lost ", facts.lost,
-           " records while it recorded");
-    const std::string& binary = program_.name();
-    if (tally.stray > tally.fitting) {
-      return InvalidArgument(
-          name, ": ", Percent(tally.stray, tally.stray + tally.fitting),
-          " of its addresses in ", binary,
-          " are not those of an instruction; it is a trace of another build");
+  // Of the trace that has just been read, as are the next two.
+  void ChooseAddresses() {
+    EventSamples events;
+    for (const SampleCounter& counter : counters_)
+      counter.by_event.AddEventsTo(events);
+    const std::string chosen = ChooseEvent(events);
+    // The reader has already left out what the user did not choose.
+    const bool takes_all = !settings_.common.events.empty();
+    for (SampleCounter& counter : counters_) {
+      counter.by_event.MoveInto(takes_all ? nullptr : &chosen,
+                                counter.addresses, counter.stack_calls);
     }
-    if (tally.contested + tally.uncertain != 0) {
-      Warn(warn_, name, ": another program has the addresses of ", binary,
-           " too, and the samples do not tell which process they are of; give "
-           "perf.data itself, or "
-           "add --show-task-events and the field pid to perf script");
+    for (const auto& [event, samples] : events) {
+      if (takes_all || event == chosen) continue;
+      other_events_.insert(event);
+      addresses_of_other_events_ += samples;
     }
-    if (tally.with_stack + tally.without_stack + tally.only_address != 0) {
-      if (facts.maps_binary) return absl::OkStatus();
-      Warn(warn_, name, ": it has no mapping of ", binary,
-           ", so any sample at the addresses of that is taken for its own; "
-           "give perf script --show-mmap-events");
-      return absl::OkStatus();
-    }
-    for (const trace::MappedFile& file : facts.files) {
-      const std::string other = matcher_.OtherBuildOf(file);
-      if (facts.maps_binary || other.empty()) continue;
-      return InvalidArgument(
-          name, ": its ", PrintablePath(file.path), " has the build id ",
-          absl::BytesToHexString(other), ", but ", binary, " has ",
-          absl::BytesToHexString(program_.image().file().build_id()));
-    }
-    useless_.push_back(
-        FailedPrecondition(name, ": ", WhyUseless(facts, tally)));
-    return absl::OkStatus();
   }
 
-  std::string WhyUseless(const trace::TraceFacts& facts,
-                         const SampleTally& tally) const {
-    if (facts.samples == 0) {
-      return facts.has_hardware_trace
-                 ? "it has no samples, but a hardware trace; decode that with "
-                   "perf inject --itrace"
-             : facts.unreadable != 0
-                 ? "no sample can be read; it should be perf.data, or the "
-                   "text of perf script --show-mmap-events -F ip,brstack"
-                 : "it has no samples";
+  void JudgeStacks(const Diagnosis& diagnosis) {
+    const SampleTally& tally = diagnosis.tally;
+    const bool ignores_stacks = settings_.common.ignore_stacks;
+    if (tally.WithBranches() != 0) {
+      (tally.with_stack != 0 && !ignores_stacks ? with_contexts_
+                                                : without_contexts_) =
+          diagnosis.name;
     }
-    if (facts.of_other_processes == facts.samples)
-      return Cat("it has no sample of the process ", *settings_.common.pid);
-    if (tally.in_prologue != 0)
-      return "all its samples of the binary are in a prologue or epilogue";
-    if (tally.uncertain != 0)
-      return "none of its samples is certain to be of " + program_.name();
-    if (facts.maps_binary && facts.with_stacks != 0 &&
-        facts.unmapped > facts.samples / 2) {
-      return "its call stacks are in no mapping, as when perf script prints "
-             "file offsets for them; "
-             "give perf.data itself, or perf script -G";
+    if (ignores_stacks || diagnosis.IsUseless() || has_bad_stacks_) return;
+    const std::string why = diagnosis.WhyNoContexts();
+    has_bad_stacks_ = !why.empty() && tally.WithBranches() != 0;
+    if (has_bad_stacks_) {
+      note_on_stacks_ = Cat(diagnosis.name, ": ", why,
+                            ", so the profile has no calling contexts");
+    } else if (note_on_stacks_.empty()) {
+      const std::string advice = why.empty()
+                                     ? diagnosis.AdviceOnStacks()
+                                     : why + ", so they tell no callers";
+      if (!advice.empty()) note_on_stacks_ = Cat(diagnosis.name, ": ", advice);
     }
-    const std::string files = ListSampledFiles(facts);
-    return Cat(
-        facts.maps_binary ? "it has no samples in " : "it has no mapping of ",
-        program_.name(),
-        settings_.common.pid ? Cat(" in the process ", *settings_.common.pid)
-                             : "",
-        !files.empty() ? "; its samples are in " + files
-        : facts.files.empty()
-            ? ", or of any file; give perf script --show-mmap-events"
-            : "");
+  }
+
+  void NoteEvents(const std::string& name, const trace::TraceFacts& facts) {
+    const std::vector<std::string>& chosen = settings_.common.events;
+    for (const auto& [event, samples] : facts.events) {
+      if (!trace::IsChosen(chosen, event))
+        other_events_.emplace(trace::BareEvent(event));
+    }
+    if (chosen.empty() && facts.events_with_branches.size() > 1) {
+      note_on_events_ =
+          Cat(name, ": the branches of ", QuoteAll(facts.events_with_branches),
+              " add up; --event chooses among them");
+    }
   }
 
   void TakeSteps() {
     std::map<std::pair<Address, Address>, WideSum> bad;
+    StraightRanges straight(program_.code());
     for (SampleCounter& counter : counters_) {
       std::exchange(counter.steps, {}).Drain([&](const CountTable::Slot& step) {
         if (step.to != kOutside)
@@ -221,7 +225,7 @@ class TraceCounter {
               {kNoContext, step.from, step.to, step.count});
         if (step.first == kOutside || step.from == kOutside) return;
         tally_.unwinding.ranges += step.count;
-        if (program_.code().IsStraight(step.first, step.from))
+        if (straight.Contains(step.first, step.from))
           return counts_.ranges.push_back(
               {kNoContext, step.first, step.from, step.count});
         tally_.unwinding.bad_ranges += step.count;
@@ -271,36 +275,6 @@ class TraceCounter {
     counts_.ranges = SpreadOverBlocks(counts_.ranges, program_);
   }
 
-  void WarnOfDoubts() const {
-    constexpr double kTolerated = 0.05;
-    const UnwindTally& unwinding = tally_.unwinding;
-    if (Share(tally_.stray, tally_.stray + tally_.fitting) > kTolerated) {
-      Warn(warn_, Percent(tally_.stray, tally_.stray + tally_.fitting),
-           " of the addresses in ", program_.name(),
-           " are not those of an instruction; is it the build that ran?");
-    }
-    if (Share(unwinding.bad_ranges, unwinding.ranges) > kTolerated) {
-      Warn(warn_, Percent(unwinding.bad_ranges, unwinding.ranges),
-           " of the ranges between two branches cannot have run straight "
-           "through, and are "
-           "left out; the trace lacks branches, or is of another build");
-    }
-    if (!counts_.has_contexts) return;
-    if (2 * tally_.leaf_outside > tally_.with_stack) {
-      Warn(warn_, Percent(tally_.leaf_outside, tally_.with_stack),
-           " of the call stacks do not fit their branches, so contexts are "
-           "lost; perf script "
-           "may have printed file offsets for them, so give perf.data itself");
-    } else if (unwinding.cut_stacks > unwinding.whole_stacks) {
-      Warn(warn_,
-           Percent(unwinding.cut_stacks,
-                   unwinding.cut_stacks + unwinding.whole_stacks),
-           " of the call stacks are cut, so contexts are lost; the likely "
-           "cause is code "
-           "without frame pointers, so build with -fno-omit-frame-pointer");
-    }
-  }
-
   program::Program& program_;
   const Settings& settings_;
   const WarningHandler& warn_;
@@ -312,9 +286,18 @@ class TraceCounter {
   SampleTally tally_;
   WideSum samples_ = 0;
   WideSum of_other_processes_ = 0;
+  WideSum of_guests_ = 0;
+  // Those that the user did not choose, and those that ChooseEvent() did not.
+  WideSum of_other_events_ = 0;
+  WideSum addresses_of_other_events_ = 0;
+  std::set<std::string> other_events_;
   // The name of a trace of each kind, if there is one.
   std::string with_contexts_;
   std::string without_contexts_;
+  bool has_bad_stacks_ = false;
+  // One of each is enough, however many traces there are.
+  std::string note_on_stacks_;
+  std::string note_on_events_;
   std::vector<absl::Status> useless_;
 };
 

@@ -18,16 +18,17 @@ struct Access {
   uint64_t data;
 };
 
-// "... PERF_RECORD_SAMPLE(IP, 0x4002): PID/TID: 0xIP period: N addr: 0xDATA"
+// "... PERF_RECORD_SAMPLE(IP, 0xFLAGS): PID/TID: 0xIP period: N addr: 0xDATA"
 std::optional<Access> ParseAccess(std::string_view line) {
-  constexpr std::string_view kMark = "PERF_RECORD_SAMPLE(IP, 0x4002): ";
+  constexpr std::string_view kMark = "PERF_RECORD_SAMPLE(IP, ";
   const size_t at = line.find(kMark);
   if (at == std::string_view::npos) return std::nullopt;
   Access access;
   // perf prints no number that is too large for its field.
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   if (std::sscanf(std::string(line.substr(at + kMark.size())).c_str(),
-                  "%" SCNu32 "/%*u: %" SCNx64 " period: %*u addr: %" SCNx64,
+                  "%*x): %" SCNu32 "/%*u: %" SCNx64
+                  " period: %*u addr: %" SCNx64,
                   &access.pid, &access.instruction, &access.data) != 3)
     return std::nullopt;
   return access;

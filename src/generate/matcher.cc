@@ -13,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kKernelName = "[kernel.kallsyms]";
-
 WideSum Nanoseconds(const timespec& time) {
   return (WideSum{static_cast<uint64_t>(time.tv_sec)} * 1000000000) +
          time.tv_nsec;
@@ -33,7 +31,7 @@ bool Matcher::HasName(const std::string& path) const {
   const fs::path own = image_.file().path();
   std::error_code error;
   const fs::path real = fs::canonical(own, error);
-  if (path.starts_with(kKernelName))
+  if (path.starts_with(trace::kKernelPath))
     return settings_.is_kernel ||
            real.filename().string().starts_with("vmlinux");
   const fs::path name = fs::path(WithoutDeleted(path)).filename();
@@ -82,19 +80,22 @@ bool Matcher::Matches(const trace::MappedFile& file) {
   return known->second = mapped.ok() && (*mapped)->build_id() == id;
 }
 
-// The mapping begins at the symbol that follows its name.
+// The symbol that follows the name of the mapping tells where the kernel lies.
 uint64_t Matcher::KernelBias(const trace::MappedFile& file,
                              const trace::Mapping& mapping) const {
   const std::string_view symbol =
-      std::string_view(file.path).substr(kKernelName.size());
+      std::string_view(file.path).substr(trace::kKernelPath.size());
   const auto found = std::ranges::find_if(
       image_.symbols(), [symbol](const program::CodeSymbol& each) {
         return !symbol.empty() && each.name == symbol;
       });
   const uint64_t linked =
       image_.base() + (found == image_.symbols().end() ? 0 : found->address);
-  // An old perf mapped all addresses, and gave the symbol's as the offset.
-  return linked - (mapping.begin == 0 ? mapping.offset : mapping.begin);
+  // perf gives the symbol's address as the offset, and an old one begins the
+  // mapping elsewhere. simpleperf leaves the offset 0.
+  const bool has_address =
+      mapping.offset >= mapping.begin && mapping.offset < mapping.end;
+  return linked - (has_address ? mapping.offset : mapping.begin);
 }
 
 std::optional<uint64_t> Matcher::BiasOf(const trace::MappedFile& file,
@@ -102,7 +103,7 @@ std::optional<uint64_t> Matcher::BiasOf(const trace::MappedFile& file,
                                         bool executable) {
   if (!Matches(file)) return std::nullopt;
   const std::optional<uint64_t> bias =
-      file.path.starts_with(kKernelName)
+      file.path.starts_with(trace::kKernelPath)
           ? KernelBias(file, mapping)
           : image_.BiasOf(mapping.begin, mapping.end - mapping.begin,
                           mapping.offset, executable);

@@ -4,22 +4,6 @@
 
 namespace slimprof::internal::generate {
 
-void SampleTally::Add(const SampleTally& other) {
-  with_stack += other.with_stack;
-  in_prologue += other.in_prologue;
-  without_stack += other.without_stack;
-  only_address += other.only_address;
-  contested += other.contested;
-  uncertain += other.uncertain;
-  leaf_outside += other.leaf_outside;
-  fitting += other.fitting;
-  stray += other.stray;
-  unwinding.ranges += other.unwinding.ranges;
-  unwinding.bad_ranges += other.unwinding.bad_ranges;
-  unwinding.whole_stacks += other.unwinding.whole_stacks;
-  unwinding.cut_stacks += other.unwinding.cut_stacks;
-}
-
 inline Address SampleCounter::Translate(uint64_t address,
                                         trace::Locator& locator) {
   const trace::Window& window = locator.Find(address);
@@ -50,6 +34,21 @@ bool SampleCounter::BranchesFit() const {
   });
 }
 
+void SampleCounter::AddAddress(const trace::Sample& sample, Address address,
+                               uint64_t weight, trace::Locator& locator) {
+  if (address == kOutside && sample.stack.size() < 2) return;
+  const uint32_t event = by_event.NumberOf(sample.event);
+  if (address != kOutside) {
+    tally.only_address += sample.weight;
+    by_event.samples[event] += sample.weight;
+    by_event.addresses.Add(event, address, 0, weight);
+  }
+  if (sample.stack.size() < 2) return;
+  TranslateStack(sample, locator);
+  for (const auto& [from, to] : unwinder_.CallsOf(stack_))
+    by_event.stack_calls.Add(event, from, to, weight);
+}
+
 void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
   const uint64_t weight = Saturate(WideSum{sample.weight} * trace_weight);
   const uint64_t fitting = tally.fitting;
@@ -70,14 +69,8 @@ void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
     tally.stray = stray;
     if (!fits) return;
   }
-  if (address != kOutside) {
-    tally.only_address += sample.weight;
-    addresses.Add(0, address, 0, weight);
-  }
-  if (sample.branches.empty() && sample.stack.size() > 1) {
-    TranslateStack(sample, locator);
-    unwinder_.CountCalls(stack_, weight, stack_calls);
-  }
+  if (sample.branches.empty())
+    return AddAddress(sample, address, weight, locator);
   if (jumps_.empty()) return;
   if (sample.stack.empty()) {
     tally.without_stack += sample.weight;
@@ -87,12 +80,16 @@ void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
       tally.in_prologue += sample.weight;
       return;
     }
-    tally.with_stack += sample.weight;
-    if (stack_[0] == kOutside &&
-        Translate(sample.branches[0].to, locator) != kOutside)
-      tally.leaf_outside += sample.weight;
-    if (!ignore_stacks_)
-      return unwinder_.Unwind(jumps_, weight, tally.unwinding);
+    const Address newest = Translate(sample.branches[0].to, locator);
+    if (!ignore_stacks_ && unwinder_.AreApart(stack_[0], newest)) {
+      tally.late_stack += sample.weight;
+    } else {
+      tally.with_stack += sample.weight;
+      if (stack_[0] == kOutside && newest != kOutside)
+        tally.leaf_outside += sample.weight;
+      if (!ignore_stacks_)
+        return unwinder_.Unwind(jumps_, weight, tally.unwinding);
+    }
   }
   for (size_t i = 0; i < jumps_.size(); ++i) {
     steps.Add(i + 1 < jumps_.size() ? jumps_[i + 1].to : kOutside,

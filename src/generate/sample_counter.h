@@ -4,31 +4,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "generate/address_samples.h"
 #include "generate/count_table.h"
+#include "generate/sample_tally.h"
 #include "generate/unwinder.h"
 #include "trace/trace.h"
 
 namespace slimprof::internal::generate {
-
-// Samples with their weights, by what they have of the binary.
-struct SampleTally {
-  void Add(const SampleTally& other);
-
-  WideSum with_stack = 0;  // And branches.
-  WideSum in_prologue = 0;
-  WideSum without_stack = 0;
-  WideSum only_address = 0;
-  // At contested addresses: those whose branches fit the binary, and the
-  // others.
-  WideSum contested = 0;
-  WideSum uncertain = 0;
-  WideSum leaf_outside = 0;  // Though the newest branch led into the binary.
-  // Not samples, but addresses in the binary's code: those that begin an
-  // instruction, and the others.
-  uint64_t fitting = 0;
-  uint64_t stray = 0;
-  UnwindTally unwinding = {};
-};
 
 // Counts the samples of one thread.
 class alignas(128) SampleCounter final : public trace::SampleSink {
@@ -48,6 +30,9 @@ class alignas(128) SampleCounter final : public trace::SampleSink {
   // Without contexts: each branch, by where the range before it began. One
   // count then serves for both.
   CountTable steps;
+  // The samples without branches of the current trace. The counts of one of
+  // their events then move to the two tables below.
+  AddressSamples by_event;
   CountTable addresses;    // Of the samples without branches, as `from`.
   CountTable stack_calls;  // Of the same samples.
 
@@ -55,6 +40,8 @@ class alignas(128) SampleCounter final : public trace::SampleSink {
   Address Translate(uint64_t address, trace::Locator& locator);
   void TranslateStack(const trace::Sample& sample, trace::Locator& locator);
   bool BranchesFit() const;
+  void AddAddress(const trace::Sample& sample, Address address, uint64_t weight,
+                  trace::Locator& locator);
 
   const program::Code& code_;
   uint64_t base_;

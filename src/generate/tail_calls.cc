@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "generate/settings.h"
+
 namespace slimprof::internal::generate {
 
 TailCalls::TailCalls(std::span<const Count> branches, program::Program& program,
@@ -30,8 +32,8 @@ TailCalls::TailCalls(std::span<const Count> branches, program::Program& program,
   }
 }
 
-std::vector<TailCalls::Edge> TailCalls::FindChain(Address call, Function callee,
-                                                  Edge barred) const {
+std::vector<TailCalls::Edge> TailCalls::FindChain(Address call,
+                                                  Function callee) const {
   struct Step {
     Edge edge;
     size_t previous;
@@ -44,7 +46,7 @@ std::vector<TailCalls::Edge> TailCalls::FindChain(Address call, Function callee,
     const auto found = edges.find(key);
     if (found == edges.end() || jumps > longest_chain_) return;
     for (const Edge& edge : found->second) {
-      if (edge != barred && reached.insert(edge.second).second)
+      if (reached.insert(edge.second).second)
         steps.push_back({edge, previous, jumps});
     }
   };
@@ -63,17 +65,53 @@ std::vector<TailCalls::Edge> TailCalls::FindChain(Address call, Function callee,
   return {};
 }
 
-// Any second chain lacks some edge of the first, so it takes no search of them
-// all.
+std::span<const TailCalls::Edge> TailCalls::JumpsOf(Function function) const {
+  const auto found = jumps_.find(function);
+  return found == jumps_.end() ? std::span<const Edge>() : found->second;
+}
+
+// A second chain leaves the first somewhere, and comes back further on. So this
+// looks for such a detour from each place in turn. What an earlier place has
+// reached need not be searched again, unless a limit makes fewer steps matter.
+bool TailCalls::IsOnlyChain(std::span<const Edge> chain) const {
+  HashMap<Function, size_t>
+      places;  // The steps after which the chain is there.
+  places.reserve(chain.size());
+  for (size_t i = 0; i < chain.size(); ++i) places[chain[i].second] = i + 1;
+  HashMap<Function, size_t> reached;  // The same for the other functions.
+  std::vector<std::pair<Function, size_t>> queue;
+  for (size_t place = 0; place < chain.size(); ++place) {
+    queue.clear();
+    for (const Edge& edge : place == 0 ? std::span(calls_.at(chain[0].first))
+                                       : JumpsOf(chain[place - 1].second)) {
+      if (edge != chain[place]) queue.emplace_back(edge.second, place + 1);
+    }
+    for (size_t i = 0; i < queue.size(); ++i) {
+      const auto [function, steps] = queue[i];
+      if (const auto back = places.find(function); back != places.end()) {
+        // The first step is the call, and no jump.
+        const size_t jumps = steps - 1 + chain.size() - back->second;
+        if (back->second > place && jumps <= longest_chain_) return false;
+        continue;
+      }
+      const auto [known, is_new] = reached.try_emplace(function, steps);
+      if (!is_new && (longest_chain_ == kUnlimited || known->second <= steps))
+        continue;
+      known->second = steps;
+      for (const Edge& edge : JumpsOf(function))
+        queue.emplace_back(edge.second, steps + 1);
+    }
+  }
+  return true;
+}
+
 std::span<const Address> TailCalls::Between(Address call, Function callee) {
   if (!jumped_to_.contains(callee)) return {};
   const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = chains_.try_emplace({call, callee});
   if (!is_new) return known->second;
-  const std::vector<Edge> chain = FindChain(call, callee, {});
-  if (chain.size() > 1 && std::ranges::all_of(chain, [&](const Edge& edge) {
-        return FindChain(call, callee, edge).empty();
-      })) {
+  const std::vector<Edge> chain = FindChain(call, callee);
+  if (chain.size() > 1 && IsOnlyChain(chain)) {
     for (const Edge& jump : std::span(chain).subspan(1))
       known->second.push_back(jump.first);
   }

@@ -30,8 +30,11 @@ class TailCalls {
   // A call or a jump, and where it led.
   using Edge = std::pair<Address, Function>;
 
-  // A shortest chain that does not take `barred`, from the call on. Else empty.
-  std::vector<Edge> FindChain(Address call, Function callee, Edge barred) const;
+  // A shortest chain, from the call on. Else empty.
+  std::vector<Edge> FindChain(Address call, Function callee) const;
+  // Whether no other chain within the limit has the ends of `chain`.
+  bool IsOnlyChain(std::span<const Edge> chain) const;
+  std::span<const Edge> JumpsOf(Function function) const;
 
   size_t longest_chain_;
   HashMap<Address, std::vector<Edge>> calls_;

@@ -31,6 +31,13 @@ Address Unwinder::CallBefore(Address address) {
   return known->second;
 }
 
+const program::Function* Unwinder::FunctionAt(Address address) {
+  const auto [known, is_new] = functions_.try_emplace(address);
+  if (!is_new) return known->second;
+  const std::scoped_lock lock(shared_.mutex);
+  return known->second = shared_.program.functions().FunctionAt(address);
+}
+
 // In the first two instructions of a piece, and the last two before it returns.
 bool Unwinder::LacksFrame(Address leaf) {
   if (leaf == kOutside) return false;
@@ -67,8 +74,7 @@ bool Unwinder::Start(std::span<const Address> stack) {
   return !LacksFrame(stack[0]);
 }
 
-void Unwinder::CountCalls(std::span<const Address> stack, uint64_t weight,
-                          CountTable& calls) {
+std::span<const Jump> Unwinder::CallsOf(std::span<const Address> stack) {
   calls_.clear();
   Address callee = LacksFrame(stack[0]) ? kOutside : stack[0];
   for (size_t i = 1; i < stack.size(); ++i) {
@@ -80,12 +86,12 @@ void Unwinder::CountCalls(std::span<const Address> stack, uint64_t weight,
       continue;
     }
     if (call != kOutside && callee != kOutside)
-      calls_.emplace_back(call, callee);
+      calls_.push_back({call, callee});
     callee = call;
   }
   std::ranges::sort(calls_);
   calls_.erase(std::ranges::unique(calls_).begin(), calls_.end());
-  for (const auto& [from, to] : calls_) calls.Add(0, from, to, weight);
+  return calls_;
 }
 
 Unwinder::StackId Unwinder::Push(StackId callers, Address top) {
@@ -141,26 +147,40 @@ ContextId Unwinder::MakeLineKey() {
   return key;
 }
 
+void Unwinder::FindParts(Address first, Address last) {
+  const std::scoped_lock lock(shared_.mutex);
+  program::Program& program = shared_.program;
+  const auto call_of = [&program](ContextId id) {
+    const ContextTrie::Vertex vertex = program.debug().scopes().vertex(id);
+    return std::pair(vertex.parent, vertex.call_site);
+  };
+  Address before = kOutside;
+  ContextId previous = kNoContext;
+  code_.ForEach({first, last + 1}, [&](Address at, program::Instruction) {
+    const ContextId scope = program.functions().PlaceOf(at).scope;
+    if (before != kOutside && (scope == kNoContext || previous == kNoContext ||
+                               call_of(scope) != call_of(previous)))
+      part_starts_.emplace(at, before);
+    before = at;
+    previous = scope;
+    return true;
+  });
+}
+
 const Unwinder::Parts& Unwinder::PartsOf(Address from, Address to) {
   const auto [known, is_new] = parts_.try_emplace({from, to});
   Parts& parts = known->second;
   if (!is_new) return parts;
-  const std::scoped_lock lock(shared_.mutex);
-  program::Program& program = shared_.program;
-  ContextId previous = kNoContext;
-  code_.ForEach({from, to + 1}, [&](Address at, program::Instruction) {
-    const ContextId scope = program.functions().PlaceOf(at).scope;
-    const auto call_of = [&program](ContextId id) {
-      const ContextTrie::Vertex vertex = program.debug().scopes().vertex(id);
-      return std::pair(vertex.parent, vertex.call_site);
-    };
-    if (scope == kNoContext || previous == kNoContext ||
-        call_of(scope) != call_of(previous))
-      parts.emplace_back(at, at);
-    parts.back().second = at;
-    previous = scope;
-    return true;
-  });
+  // In one step, so that each scan begins and ends at an instruction.
+  scanned_.Cover(from, to, /*step=*/kOutside,
+                 [this](Address first, Address last) {
+                   FindParts(first, last);
+                   return true;
+                 });
+  for (auto next = part_starts_.upper_bound(from);
+       next != part_starts_.end() && next->first <= to; ++next)
+    parts.emplace_back(std::exchange(from, next->first), next->second);
+  parts.emplace_back(from, to);
   return parts;
 }
 
@@ -190,7 +210,7 @@ void Unwinder::Unwind(std::span<const Jump> jumps, uint64_t weight,
     if (const Address end = i == 0 ? kOutside : jumps[i - 1].from;
         i > 0 && (to != kOutside || end != kOutside)) {
       const bool valid =
-          to != kOutside && end != kOutside && code_.IsStraight(to, end);
+          to != kOutside && end != kOutside && straight_.Contains(to, end);
       tally.ranges += weight;
       if (valid) AddRange(callers, to, end, weight);
       if (!valid) tally.bad_ranges += weight;

@@ -4,6 +4,7 @@
 #define SLIMPROF_GENERATE_UNWINDER_H_
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <span>
 #include <utility>
@@ -12,12 +13,16 @@
 #include "base/hash_table.h"
 #include "generate/count_table.h"
 #include "generate/counts.h"
+#include "generate/sample_tally.h"
+#include "generate/scanned_code.h"
 #include "generate/settings.h"
 
 namespace slimprof::internal::generate {
 
 // A branch within the binary's addresses. Either end may be kOutside.
 struct Jump {
+  auto operator<=>(const Jump&) const = default;
+
   Address from;
   Address to;
 };
@@ -33,30 +38,25 @@ struct Unwinding {
   CountTable branches = {};
 };
 
-// These count samples, ranges or calls with their weights.
-struct UnwindTally {
-  WideSum ranges = 0;
-  WideSum bad_ranges = 0;
-  // Stacks that a call bore out, and those that are cut or that it
-  // contradicted.
-  WideSum whole_stacks = 0;
-  WideSum cut_stacks = 0;
-};
-
 // For one thread.
 class Unwinder {
  public:
   explicit Unwinder(Unwinding& shared)
-      : shared_(shared), code_(shared.program.code()) {}
+      : shared_(shared), code_(shared.program.code()), straight_(code_) {}
 
   // Takes a stack, leaf first, of instructions or kOutside. Declines one whose
   // leaf is where its function has no frame, since the caller is then missing.
   bool Start(std::span<const Address> stack);
   // `jumps` are newest first, and not empty.
   void Unwind(std::span<const Jump> jumps, uint64_t weight, UnwindTally& tally);
-  // Adds each call of `stack` that is within the binary to `calls`, once.
-  void CountCalls(std::span<const Address> stack, uint64_t weight,
-                  CountTable& calls);
+  // Whether two addresses of the binary are in different functions.
+  bool AreApart(Address a, Address b) {
+    return a != b && a != kOutside && b != kOutside &&
+           FunctionAt(a) != FunctionAt(b);
+  }
+  // Each call of `stack` within the binary once, with where its callee is. The
+  // result lasts until the next call.
+  std::span<const Jump> CallsOf(std::span<const Address> stack);
   // Moves what has been counted to the shared tables.
   void Flush();
 
@@ -74,6 +74,7 @@ class Unwinder {
   using Parts = std::vector<std::pair<Address, Address>>;
 
   Address CallBefore(Address address);
+  const program::Function* FunctionAt(Address address);
   bool LacksFrame(Address leaf);
   StackId Push(StackId callers, Address top);
   ContextId KeyOf(StackId stack) {
@@ -82,10 +83,12 @@ class Unwinder {
   ContextId MakeKey(StackId stack);
   ContextId MakeLineKey();
   void AddRange(StackId callers, Address from, Address to, uint64_t weight);
+  void FindParts(Address first, Address last);
   const Parts& PartsOf(Address from, Address to);
 
   Unwinding& shared_;
   const program::Code& code_;
+  StraightRanges straight_;
   CountTable ranges_;
   CountTable branches_;
   std::vector<Stack> stacks_;
@@ -93,10 +96,14 @@ class Unwinder {
   HashMap<Address, Address> calls_before_;
   HashMap<Address, bool> lacks_frame_;
   HashMap<std::pair<Address, Address>, Parts> parts_;
+  HashMap<Address, const program::Function*> functions_;
+  // Within `scanned_`: where each part begins, and the instruction before.
+  ScannedCode scanned_;
+  std::map<Address, Address> part_starts_;
   // From Start(): the callers, innermost first.
   std::vector<Address> callers_;
   bool is_cut_ = false;
-  std::vector<std::pair<Address, Address>> calls_;
+  std::vector<Jump> calls_;
   std::vector<ContextFrame> addresses_;
   std::vector<ContextFrame> frames_;
 };

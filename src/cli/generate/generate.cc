@@ -192,6 +192,8 @@ class Generate final : public MergingCommand {
                    " used");
     for (const auto& [reason, samples] : report_.dropped)
       console().Note("  dropped ", part(samples), " ", reason);
+    for (const std::string& note : report_.notes)
+      console().Note("note: ", note);
     if (!report_.from_addresses) return;
     console().Note(
         "note: the samples have no branches, so the profile is estimated from "

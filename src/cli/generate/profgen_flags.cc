@@ -30,6 +30,8 @@ void DefineBinaryFlags(Flags& flags, generate::Settings& settings) {
   flags.Add("kernel", &settings.is_kernel,
             "The binary is the kernel, whatever its name");
   flags.Add("pid=N", &settings.common.pid, "Take only this process");
+  flags.Add("event=NAME", &settings.common.events,
+            "Take only this event; may repeat");
   flags.Add("use-dwarf-correlation", &settings.program.ignore_probes,
             "Use lines, though the binary has probes");
   flags.Add("load-function-from-symbol",
