@@ -2,7 +2,7 @@ add_library(round_trip STATIC describe.cc operations.cc reference.cc round_trip.
 target_include_directories(round_trip PUBLIC ..)
 target_link_libraries(round_trip PUBLIC slimprof_internal)
 
-add_executable(write_seeds write_seeds.cc ../generate/perf_file.cc)
+add_executable(write_seeds write_seeds.cc ../trace/perf_file.cc)
 target_link_libraries(write_seeds PRIVATE raw_profile round_trip PkgConfig::libzstd)
 
 slimprof_add_test(fuzz round_trip SOURCES operations_test.cc)

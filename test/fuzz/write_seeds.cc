@@ -11,8 +11,8 @@
 
 #include "fuzz/operations.h"
 #include "fuzz/round_trip.h"
-#include "generate/perf_file.h"
 #include "raw_profile/raw_profile.h"
+#include "trace/perf_file.h"
 
 namespace {
 

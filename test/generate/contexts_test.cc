@@ -94,14 +94,21 @@ TEST_F(Contexts, CountsAndProfilesCanBeFinishedLater) {
   }
 }
 
-TEST_F(Contexts, CutStacksGetAWarningThatNamesTheCause) {
+TEST_F(Contexts, CutStacksGiveAProfileWithoutContexts) {
   Build(std::string(kProbes) + kFrames);
   Record(/*stacks=*/true);
-  Out(Split("generate --strict app data"));
+  EXPECT_FALSE(Holds(Warnings(Split("generate --strict app data")), "stacks"));
   Build(std::string(kProbes) + "-fomit-frame-pointer");
   Record(/*stacks=*/true);
-  EXPECT_TRUE(
-      Holds(Warnings(Split("generate app data")), "-fno-omit-frame-pointer"));
+  const ProgramResult result =
+      Slimprof(Split("generate --strict --text app data"));
+  EXPECT_EQ(result.status, 0);
+  EXPECT_TRUE(Holds(result.err,
+                    "are cut (build with -fno-omit-frame-pointer), so the "
+                    "profile has no calling contexts"));
+  EXPECT_TRUE(SameBytes(
+      result.out, Run(Split("llvm-profgen-22 --binary=app --perfscript=script "
+                            "--ignore-stack-samples --format=text -o -"))));
 }
 
 TEST_F(Contexts, TracesWithAndWithoutStacksLoseNoSample) {

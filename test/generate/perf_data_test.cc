@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "generate/generate_test.h"
-#include "generate/perf_file.h"
 #include "nlohmann/json.hpp"
+#include "trace/perf_file.h"
 
 namespace slimprof::test {
 namespace {
