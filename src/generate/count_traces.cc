@@ -12,7 +12,6 @@
 #include "generate/estimate.h"
 #include "generate/matcher.h"
 #include "generate/sample_counter.h"
-#include "generate/scanned_code.h"
 #include "generate/unsymbolized.h"
 #include "trace/events.h"
 
@@ -217,7 +216,6 @@ class TraceCounter {
 
   void TakeSteps() {
     std::map<std::pair<Address, Address>, WideSum> bad;
-    StraightRanges straight(program_.code());
     for (SampleCounter& counter : counters_) {
       std::exchange(counter.steps, {}).Drain([&](const CountTable::Slot& step) {
         if (step.to != kOutside)
@@ -225,7 +223,7 @@ class TraceCounter {
               {kNoContext, step.from, step.to, step.count});
         if (step.first == kOutside || step.from == kOutside) return;
         tally_.unwinding.ranges += step.count;
-        if (straight.Contains(step.first, step.from))
+        if (program_.code().IsStraight(step.first, step.from))
           return counts_.ranges.push_back(
               {kNoContext, step.first, step.from, step.count});
         tally_.unwinding.bad_ranges += step.count;

@@ -1,11 +1,11 @@
 #ifndef SLIMPROF_GENERATE_SCANNED_CODE_H_
 #define SLIMPROF_GENERATE_SCANNED_CODE_H_
 
-#include <algorithm>
 #include <iterator>
 #include <map>
+#include <utility>
 
-#include "program/code.h"
+#include "program/image.h"
 
 namespace slimprof::internal::generate {
 
@@ -15,51 +15,25 @@ class ScannedCode {
  public:
   using Address = program::Address;
 
-  // Calls `scan(begin, end)` for what is new between `first` and `last`, up to
-  // `step` bytes at a time. If that returns false, so does this, and those
-  // bytes stay new.
+  // Calls `scan(begin, end)` for what is new between `first` and `last`. Each
+  // of its addresses is one that this or an earlier call was given.
   template <typename Scan>
-  bool Cover(Address first, Address last, Address step, Scan scan) {
+  void Cover(Address first, Address last, Scan scan) {
     auto run = runs_.upper_bound(first);
     run = run != runs_.begin() && std::prev(run)->second >= first
               ? std::prev(run)
               : runs_.emplace_hint(run, first, first);
     for (Address& end = run->second; end < last;) {
       const auto next = std::next(run);
-      Address stop = end + std::min(step, last - end);
-      if (next != runs_.end()) stop = std::min(stop, next->first);
-      if (!scan(end, stop)) return false;
-      end = stop;
-      if (next == runs_.end() || next->first != stop) continue;
-      end = next->second;
+      if (next == runs_.end() || next->first > last)
+        return scan(std::exchange(end, last), last);
+      scan(std::exchange(end, next->second), next->first);
       runs_.erase(next);
     }
-    return true;
   }
 
  private:
   std::map<Address, Address> runs_;
-};
-
-// Answers as Code::IsStraight() does, and remembers long ranges. For one
-// thread.
-class StraightRanges {
- public:
-  explicit StraightRanges(const program::Code& code) : code_(code) {}
-
-  bool Contains(program::Address first, program::Address last) {
-    constexpr program::Address kStep = 256;
-    const auto scan = [this](program::Address begin, program::Address end) {
-      return code_.IsStraight(begin, end);
-    };
-    return first > last || last - first <= kStep
-               ? scan(first, last)
-               : straight_.Cover(first, last, kStep, scan);
-  }
-
- private:
-  const program::Code& code_;
-  ScannedCode straight_;
 };
 
 }  // namespace slimprof::internal::generate

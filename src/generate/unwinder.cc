@@ -171,12 +171,9 @@ const Unwinder::Parts& Unwinder::PartsOf(Address from, Address to) {
   const auto [known, is_new] = parts_.try_emplace({from, to});
   Parts& parts = known->second;
   if (!is_new) return parts;
-  // In one step, so that each scan begins and ends at an instruction.
-  scanned_.Cover(from, to, /*step=*/kOutside,
-                 [this](Address first, Address last) {
-                   FindParts(first, last);
-                   return true;
-                 });
+  scanned_.Cover(from, to, [this](Address first, Address last) {
+    FindParts(first, last);
+  });
   for (auto next = part_starts_.upper_bound(from);
        next != part_starts_.end() && next->first <= to; ++next)
     parts.emplace_back(std::exchange(from, next->first), next->second);
@@ -210,7 +207,7 @@ void Unwinder::Unwind(std::span<const Jump> jumps, uint64_t weight,
     if (const Address end = i == 0 ? kOutside : jumps[i - 1].from;
         i > 0 && (to != kOutside || end != kOutside)) {
       const bool valid =
-          to != kOutside && end != kOutside && straight_.Contains(to, end);
+          to != kOutside && end != kOutside && code_.IsStraight(to, end);
       tally.ranges += weight;
       if (valid) AddRange(callers, to, end, weight);
       if (!valid) tally.bad_ranges += weight;

@@ -42,7 +42,7 @@ struct Unwinding {
 class Unwinder {
  public:
   explicit Unwinder(Unwinding& shared)
-      : shared_(shared), code_(shared.program.code()), straight_(code_) {}
+      : shared_(shared), code_(shared.program.code()) {}
 
   // Takes a stack, leaf first, of instructions or kOutside. Declines one whose
   // leaf is where its function has no frame, since the caller is then missing.
@@ -88,7 +88,6 @@ class Unwinder {
 
   Unwinding& shared_;
   const program::Code& code_;
-  StraightRanges straight_;
   CountTable ranges_;
   CountTable branches_;
   std::vector<Stack> stacks_;

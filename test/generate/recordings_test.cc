@@ -338,7 +338,6 @@ TEST_F(Recordings, TailCallsArePutBackIfOnlyOneChainFits) {
 
 TEST(ScannedCode, LooksAtEachByteOnceHoweverRangesOverlap) {
   constexpr program::Address kSize = 3000;
-  constexpr program::Address kBarrier = 2000;
   std::mt19937 dice(1);  // NOLINT(bugprone-random-generator-seed)
   generate::ScannedCode scanned;
   std::vector<int> looks(kSize);
@@ -346,16 +345,11 @@ TEST(ScannedCode, LooksAtEachByteOnceHoweverRangesOverlap) {
     const program::Address first = dice() % kSize;
     const auto last =
         std::min<program::Address>(kSize, first + (dice() % (1 + (4 * turn))));
-    const bool passed =
-        scanned.Cover(first, last, 16, [&](auto begin, auto end) {
-          EXPECT_LE(end - begin, 16);
-          if (begin <= kBarrier && kBarrier < end) return false;
-          for (; begin < end; ++begin) ++looks[begin];
-          return true;
-        });
-    ASSERT_EQ(passed, last <= kBarrier || first > kBarrier);
-    for (program::Address at = first; passed && at < last; ++at)
-      ASSERT_EQ(looks[at], 1);
+    scanned.Cover(first, last, [&](auto begin, auto end) {
+      EXPECT_TRUE(first <= begin && end <= last);
+      for (; begin < end; ++begin) ++looks[begin];
+    });
+    for (program::Address at = first; at < last; ++at) ASSERT_EQ(looks[at], 1);
   }
 }
 
