@@ -35,6 +35,8 @@ struct GenerateReport {
   std::vector<Dropped> dropped;  // These add up to `samples - used`.
   // The traces had no branches, so the counts follow time and not executions.
   bool from_addresses = false;
+  // If it is not 0, the profile is for GCC: write it as Format::kGcov.
+  uint32_t gcov_version = 0;
 };
 
 struct GenerateOptions {
@@ -49,6 +51,9 @@ struct GenerateOptions {
   WarningHandler warn = {};
   ProgressHandler progress = {};
   GenerateReport* report = nullptr;  // Filled if it is set.
+  // GCC and LLVM look for other names and discriminators. If this is unset, the
+  // profile is for GCC if that compiled the whole binary.
+  std::optional<bool> for_gcc = {};
 };
 
 // The traces add up. A profile that would be empty is an error that tells why.

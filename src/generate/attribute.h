@@ -1,5 +1,5 @@
 // From counts at addresses to counts at lines or probes. There is a way for
-// each of the two, with calling contexts and without.
+// each of the two, with calling contexts and without, and one for GCC.
 #ifndef SLIMPROF_GENERATE_ATTRIBUTE_H_
 #define SLIMPROF_GENERATE_ATTRIBUTE_H_
 
@@ -7,11 +7,15 @@
 #include "generate/draft.h"
 #include "generate/sampled.h"
 #include "generate/settings.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::generate {
 
 absl::Status AttributePlain(const Counts& counts, Sampled& sampled,
                             const Settings& settings, Draft& draft);
+absl::Status AttributeForGcc(const Counts& counts, Sampled& sampled,
+                             const Settings& settings, Draft& draft,
+                             ProfileProperties& properties);
 void AttributeLineContexts(const Counts& counts, Sampled& sampled,
                            const Settings& settings, Draft& draft);
 absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,

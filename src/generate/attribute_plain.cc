@@ -21,7 +21,8 @@ class PlainAttribution {
         draft_(draft) {}
 
   absl::Status Run() {
-    const std::vector<Stretch> stretches = FindVisited();
+    const std::vector<Stretch> stretches =
+        sampled_.Visited(counts_, settings_.zero_all_functions);
     if (sampled_.probes() != nullptr) {
       AddProbes(*sampled_.probes(), stretches);
     } else {
@@ -41,22 +42,6 @@ class PlainAttribution {
   }
 
  private:
-  // The rest of a function that ran gets zeros, so that it is known to be cold.
-  std::vector<Stretch> FindVisited() const {
-    HashSet<const program::Function*> ran;
-    for (const Count& range : counts_.ranges)
-      ran.insert(program_.functions().FunctionAt(range.from));
-    std::vector<Count> ranges = counts_.ranges;
-    for (const program::Function* function : sampled_.functions()) {
-      if (!settings_.zero_all_functions && !ran.contains(function)) continue;
-      for (const program::AddressRange range : function->ranges)
-        ranges.push_back({kNoContext, range.begin, range.end - 1, 0});
-    }
-    std::vector<Stretch> stretches;
-    FindStretches(ranges, stretches);
-    return stretches;
-  }
-
   ContextId NodeOf(ContextId scope) {
     if (scope == kNoContext) return kNoContext;
     if (Index(scope) >= nodes_.size())

@@ -37,6 +37,7 @@ absl::Status CountAndReport(std::span<const TraceInput> traces,
                             program::Program& program, const Settings& settings,
                             Counts& counts) {
   GenerateReport report;
+  report.gcov_version = program.gcov_version();
   RETURN_IF_ERROR(CountTraces(traces, program, settings, counts, report));
   if (settings.common.report != nullptr)
     *settings.common.report = std::move(report);
@@ -85,8 +86,8 @@ absl::Status CheckCoverage(const Counts& counts, program::Program& program,
 }
 
 absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
-                                    Sampled& sampled,
-                                    const Settings& settings) {
+                                    Sampled& sampled, const Settings& settings,
+                                    ProfileProperties& properties) {
   program::Program& program = sampled.program();
   Draft draft;
   bool has_contexts = false;
@@ -95,15 +96,19 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
     RETURN_IF_ERROR(CountAndReport(traces, program, settings, counts));
     has_contexts = counts.has_contexts;
     if (!settings.data_access_trace.empty() &&
-        (has_contexts || program.has_probes()))
+        (has_contexts || program.has_probes() || program.gcov_version() != 0))
       return InvalidArgument(
-          "--data-access-perftrace does not go with contexts or probes");
+          "--data-access-perftrace does not go with contexts or probes, or "
+          "with GCC's format");
     RETURN_IF_ERROR(settings.zero_all_functions && !has_contexts &&
                             !program.has_probes()
                         ? sampled.All()
                         : sampled.FromCounts(counts));
     RETURN_IF_ERROR(CheckCoverage(counts, program, settings.common.warn));
-    if (!has_contexts) {
+    if (program.gcov_version() != 0) {
+      RETURN_IF_ERROR(
+          AttributeForGcc(counts, sampled, settings, draft, properties));
+    } else if (!has_contexts) {
       RETURN_IF_ERROR(AttributePlain(counts, sampled, settings, draft));
     } else if (program.has_probes()) {
       RETURN_IF_ERROR(AttributeProbeContexts(counts, sampled, settings, draft));
@@ -136,15 +141,21 @@ absl::StatusOr<Profile> FinishAndCheck(ProfileData data, Sampled& sampled,
 absl::StatusOr<Profile> Generate(const std::string& binary,
                                  std::span<const TraceInput> traces,
                                  const Settings& settings) {
-  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, settings));
+  Settings suited = settings;
+  suited.program.for_gcc = settings.common.for_gcc;
+  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, suited));
   RETURN_IF_ERROR(RequireDebugInfo(*program));
+  // GCC has no use for contexts.
+  suited.common.ignore_stacks |= program->gcov_version() != 0;
   Sampled sampled(*program);
   ProfileData data;
-  ASSIGN_OR_RETURN(data.functions, Symbolize(traces, sampled, settings));
+  ASSIGN_OR_RETURN(data.functions,
+                   Symbolize(traces, sampled, suited, data.properties));
   data.properties.flags = {
       .context_sensitive = data.functions->contexts() != nullptr,
       .probe_based = program->has_probes(),
-      .flow_sensitive = program->image().flow_sensitive()};
+      .flow_sensitive =
+          program->gcov_version() == 0 && program->image().flow_sensitive()};
   return FinishAndCheck(std::move(data), sampled, settings);
 }
 

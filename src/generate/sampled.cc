@@ -56,6 +56,22 @@ absl::Status Sampled::ReadProbes() {
   return absl::OkStatus();
 }
 
+std::vector<Stretch> Sampled::Visited(const Counts& counts,
+                                      bool zero_all) const {
+  HashSet<const program::Function*> ran;
+  for (const Count& range : counts.ranges)
+    ran.insert(program_.functions().FunctionAt(range.from));
+  std::vector<Count> ranges = counts.ranges;
+  for (const program::Function* function : functions_) {
+    if (!zero_all && !ran.contains(function)) continue;
+    for (const program::AddressRange range : function->ranges)
+      ranges.push_back({kNoContext, range.begin, range.end - 1, 0});
+  }
+  std::vector<Stretch> stretches;
+  FindStretches(ranges, stretches);
+  return stretches;
+}
+
 // Where DWARF and the symbols disagree, the probes have the compiler's own
 // name.
 NameId Sampled::NameOfEntry(const program::Function& function) const {

@@ -32,6 +32,9 @@ class Sampled {
     return probes_ ? probes_->ChecksumOf(name) : 0;
   }
 
+  // What `counts` cover. The rest of a function that ran gets zeros, so that it
+  // is known to be cold. With `zero_all`, so do the other functions.
+  std::vector<Stretch> Visited(const Counts& counts, bool zero_all) const;
   // The name of the function that begins at `target`, or kNoName.
   NameId CalleeAt(Address target);
 

@@ -3,6 +3,7 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/histogram.h"
 #include "io/gcov/gcc_names.h"
 #include "io/write_job.h"
 #include "slimprof/inspect.h"
@@ -139,6 +140,32 @@ struct Inspection {
   }
 };
 
+// Collects the functions that have no entry count, with their largest counts.
+struct Unentered {
+  void Add(size_t function, const FunctionTree& tree) {
+    if (!is_wanted || tree.head != 0 || tree.records.empty()) return;
+    found.emplace_back(
+        function, std::ranges::max(tree.records, {}, &Record::count).count);
+  }
+  void Add(const Unentered& other) {
+    found.insert(found.end(), other.found.begin(), other.found.end());
+  }
+
+  Sightings Hot(const SummaryBuilder& counts) const {
+    Sightings hot;
+    if (found.empty()) return hot;
+    const uint64_t least = std::max<uint64_t>(
+        ThresholdAt(counts.Finish({}), kHotCutoff).value_or(kMaxCount), 1);
+    for (const auto& [function, largest] : found) {
+      if (largest >= least) hot.Add(function, {});
+    }
+    return hot;
+  }
+
+  bool is_wanted;
+  std::vector<std::pair<size_t, uint64_t>> found = {};
+};
+
 // Empty if they agree. The summary of a whole may count more than was `found`,
 // and its rows say nothing of a part.
 std::string Disagreement(const Summary& stored, const Summary& found,
@@ -230,7 +257,12 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
   CensusTaker census;
   Inspection found{&source, &is_empty};
   SummaryBuilder counts;
-  RETURN_IF_ERROR(Collect(source, {threads}, census, found, counts));
+  // GCC has 64-bit counts, and discriminators of its own.
+  const bool for_clang =
+      format ? *format != Format::kGcov : data.properties.gcov_version == 0;
+  const bool for_llvm = for_clang || data.properties.gcov_version == 1;
+  Unentered unentered{!for_llvm};
+  RETURN_IF_ERROR(Collect(source, {threads}, census, found, counts, unentered));
   CheckReport report{.census = census};
   const auto suspect = [&report](const char* code, std::string message) {
     report.suspicions.push_back({code, std::move(message)});
@@ -251,10 +283,6 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
             "the counts or the totals add up to 2^64-1 or more, where sums "
             "are saturated");
   }
-  // GCC has 64-bit counts, and discriminators of its own.
-  const bool for_clang =
-      format ? *format != Format::kGcov : data.properties.gcov_version == 0;
-  const bool for_llvm = for_clang || data.properties.gcov_version == 1;
   if (for_llvm && found.largest_count >= kLargeCount)
     suspect("large-counts", LargeCountAdvice(found.largest_count));
   if (found.unreachable_lines.count != 0) {
@@ -282,6 +310,12 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
   if (!for_clang && data.properties.gcov_version == 2) {
     if (auto message = DescribeGccNameClashes(source.names()))
       suspect("gcc-name-clash", *std::move(message));
+  }
+  if (const Sightings hot = unentered.Hot(counts); hot.count != 0) {
+    suspect("gcc-no-entry-count",
+            hot.Describe(source,
+                         "hot functions without an entry count, which GCC "
+                         "takes for never run"));
   }
   CheckFormat(data.properties, format, report);
   return report;

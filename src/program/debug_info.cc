@@ -6,7 +6,9 @@
 #include <map>
 
 #include "base/errors.h"
+#include "program/closures.h"
 #include "program/dwarf_entries.h"
+#include "program/gcc.h"
 #include "storage/tree/function_tree.h"
 
 namespace slimprof::internal::program {
@@ -15,6 +17,7 @@ struct DebugInfo::Unit {
   Dwarf_Die entry;  // The skeleton, of a split unit.
   bool is_split;
   bool has_been_read = false;
+  int gcc_release = 0;
   std::optional<LineTable> lines = {};
 };
 
@@ -31,6 +34,7 @@ struct DebugInfo::Subprogram {
 
   Dwarf_Die entry;
   UnitId unit;
+  Identity identity;
   std::vector<Run> runs = {};  // Empty until they are needed.
 };
 
@@ -47,7 +51,7 @@ class DebugInfo::ScopePainter {
   explicit ScopePainter(DebugInfo& info) : info_(info) {}
 
   absl::Status Paint(Subprogram& function) {
-    ASSIGN_OR_RETURN(const Identity own, info_.IdentityOf(&function.entry));
+    const Identity own = function.identity;
     ASSIGN_OR_RETURN(
         const ContextId top,
         info_.scopes_.Intern(ContextTrie::Vertex{kNoContext, own.name}));
@@ -91,7 +95,7 @@ class DebugInfo::ScopePainter {
       ASSIGN_OR_RETURN(const Identity callee, OriginOf(entry));
       if (callee.name == kNoName) {
         run.fixed = site;
-      } else {
+      } else if (!IsRejoined(entry, run.scope, site, callee.name)) {
         ASSIGN_OR_RETURN(run.scope, info_.scopes_.Intern(ContextTrie::Vertex{
                                         run.scope, callee.name, site}));
         run.first_line = callee.line;
@@ -111,13 +115,20 @@ class DebugInfo::ScopePainter {
     return read ? absl::OkStatus() : info_.LastError();
   }
 
+  // GCC may split a function and inline the body back. That looks like a call
+  // of itself at its own declaration, and with a profile there is no such call.
+  bool IsRejoined(Dwarf_Die& entry, ContextId caller, LineLocation site,
+                  NameId callee) const {
+    return info_.naming_.gcov_version != 0 && site.line == 0 &&
+           info_.scopes_.function(caller) == callee &&
+           NumberOf(entry, DW_AT_call_column) ==
+               InheritedNumber(entry, DW_AT_decl_column);
+  }
+
   // Most inlined functions have many copies.
   absl::StatusOr<Identity> OriginOf(Dwarf_Die& entry) {
-    Dwarf_Attribute attribute;
-    Dwarf_Die origin;
-    if (dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute),
-                          &origin) == nullptr)
-      return info_.IdentityOf(&entry);
+    Dwarf_Die origin = entry;
+    if (!Follow(origin, DW_AT_abstract_origin)) return info_.IdentityOf(&entry);
     const auto known = info_.origins_.find(origin.addr);
     if (known != info_.origins_.end()) return known->second;
     ASSIGN_OR_RETURN(const Identity identity, info_.IdentityOf(&origin));
@@ -130,7 +141,7 @@ class DebugInfo::ScopePainter {
 };
 
 DebugInfo::DebugInfo(const Image& image, NamePool& names)
-    : image_(image), names_(names) {}
+    : image_(image), names_(names), closures_(std::make_unique<Closures>()) {}
 
 DebugInfo::~DebugInfo() { dwarf_end(dwarf_); }
 
@@ -198,6 +209,40 @@ absl::Status DebugInfo::IndexUnits() {
   return absl::OkStatus();
 }
 
+Producers DebugInfo::FindProducers(bool until_other) {
+  Producers found;
+  bool has_seen_split = false;
+  for (Unit& unit : units_) {
+    Dwarf_Die root = unit.entry;
+    // Each split unit is a file to open, so the first speaks for all.
+    if (unit.is_split) {
+      if (has_seen_split ||
+          dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr, &root,
+                        nullptr, nullptr, nullptr) != 0 ||
+          root.cu == nullptr)
+        continue;
+      has_seen_split = true;
+    }
+    if (NumberOf(root, DW_AT_language) == DW_LANG_Mips_Assembler) continue;
+    const int release = GccReleaseIn(InheritedText(root, DW_AT_producer));
+    found.newest_gcc = std::max(found.newest_gcc, release);
+    found.has_others |= release == 0;
+    if (found.has_others && until_other) break;
+    if ((&unit - units_.data()) % 32 == 31) image_.Release();
+  }
+  return found;
+}
+
+int DebugInfo::GccReleaseOf(SubprogramId subprogram) const {
+  return units_[subprograms_[subprogram].unit].gcc_release;
+}
+
+absl::StatusOr<std::string> DebugInfo::SourceFileOf(SubprogramId subprogram) {
+  Dwarf_Die declaring = closures_->Declaring(subprograms_[subprogram].entry);
+  ASSIGN_OR_RETURN(Declaration place, FileOf(&declaring));
+  return std::move(place.file);
+}
+
 std::optional<DebugInfo::UnitId> DebugInfo::UnitAt(Address address) const {
   const auto after = std::ranges::upper_bound(
       owners_, address, {}, [](const auto& owner) { return owner.first; });
@@ -210,19 +255,39 @@ size_t DebugInfo::CopiesAt(Address address) const {
                  .size();
 }
 
-absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(void* entry) {
-  Dwarf_Die& function = *static_cast<Dwarf_Die*>(entry);
-  const char* const text = NameOf(function);
-  if (text == nullptr) return Identity{kNoName, 0};
-  ASSIGN_OR_RETURN(const NameId name, names_.Intern(text));
-  return Identity{name, Declare(name, entry)};
+absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(
+    void* entry, std::string_view name) {
+  if (name.empty()) name = NameOf(*static_cast<Dwarf_Die*>(entry));
+  if (name.empty()) return Identity{kNoName, 0};
+  Dwarf_Die declaring = *static_cast<Dwarf_Die*>(entry);
+  if (naming_.gcov_version != 0) {
+    name = NameBeforeCloning(name, naming_.gcov_version);
+    declaring = closures_->Declaring(declaring);
+  }
+  ASSIGN_OR_RETURN(const NameId id, names_.Intern(name));
+  return Identity{id, Declare(id, &declaring)};
+}
+
+absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityAt(void* entry,
+                                                          Address start) {
+  Dwarf_Die origin = *static_cast<Dwarf_Die*>(entry);
+  if (naming_.gcov_version == 0 || !LinkageNameOf(origin).empty())
+    return IdentityOf(entry);
+  const char* const symbol =
+      SymbolOfLocal(image_.SymbolsIn({start, start + 1}), NameOf(origin));
+  if (symbol == nullptr) return IdentityOf(entry);
+  ASSIGN_OR_RETURN(const Identity identity, IdentityOf(entry, symbol));
+  // GCC inlines a hot call again only if the profile has the callee's symbol.
+  // It knows an inlined constructor by none of that one's symbols.
+  if (Follow(origin, DW_AT_abstract_origin) && !MayBeStructor(symbol))
+    origins_.try_emplace(origin.addr, identity);
+  return identity;
 }
 
 uint32_t DebugInfo::Declare(NameId name, void* entry) {
-  Dwarf_Die& function = *static_cast<Dwarf_Die*>(entry);
-  Dwarf_Attribute attribute;
-  const auto line = static_cast<uint32_t>(
-      NumberOf(dwarf_attr_integrate(&function, DW_AT_decl_line, &attribute)));
+  const Dwarf_Die& function = *static_cast<Dwarf_Die*>(entry);
+  const auto line =
+      static_cast<uint32_t>(InheritedNumber(function, DW_AT_decl_line));
   if (!keeps_declarations_ || line == 0) return line;
   declarations_.resize(names_.size());
   Declared& first = declarations_[Index(name)];
@@ -240,12 +305,20 @@ bool DebugInfo::HasDeclaration(NameId function) const {
          declarations_[Index(function)].line != 0;
 }
 
-absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) const {
+absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) {
   auto [entry, line, has_namesakes] = declarations_[Index(function)];
-  Declaration found{.line = line, .has_namesakes = has_namesakes};
+  ASSIGN_OR_RETURN(Declaration found, FileOf(&entry));
+  found.line = line;
+  found.has_namesakes = has_namesakes;
+  return found;
+}
+
+absl::StatusOr<Declaration> DebugInfo::FileOf(void* entry) {
+  Declaration found;
   Dwarf_Attribute number;
   Dwarf_Die unit;
-  if (dwarf_attr_integrate(&entry, DW_AT_decl_file, &number) == nullptr ||
+  if (Inherited(*static_cast<Dwarf_Die*>(entry), DW_AT_decl_file, number) ==
+          nullptr ||
       dwarf_cu_info(number.cu, nullptr, nullptr, &unit, nullptr, nullptr,
                     nullptr, nullptr) != 0)
     return found;
@@ -254,13 +327,14 @@ absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) const {
   if (dwarf_cu_getdwarf(unit.cu) != dwarf_ ||
       dwarf_hasattr(&unit, DW_AT_stmt_list) == 0)
     return found;
-  ASSIGN_OR_RETURN(found.file,
-                   LineTable::ReadPath(lines_, NumberOf(unit, DW_AT_stmt_list),
-                                       image_.debug_file(), NumberOf(&number)));
-  Dwarf_Attribute directory;
-  if (const char* text =
-          dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &directory)))
-    found.directory = text;
+  const uint64_t table = NumberOf(unit, DW_AT_stmt_list);
+  std::vector<std::string>& paths = paths_[table];
+  if (paths.empty()) {
+    ASSIGN_OR_RETURN(paths,
+                     LineTable::ReadPaths(lines_, table, image_.debug_file()));
+  }
+  if (NumberOf(&number) < paths.size()) found.file = paths[NumberOf(&number)];
+  found.directory = InheritedText(unit, DW_AT_comp_dir);
   return found;
 }
 
@@ -300,7 +374,8 @@ absl::Status DebugInfo::ReadUnit(
                                       &root, nullptr, nullptr, nullptr) != 0 ||
                         root.cu == nullptr))
     return NoteMissing(unit);
-  if (unit.is_split && keeps_declarations_) skeletons_[root.cu] = id;
+  if (unit.is_split) skeletons_[root.cu] = id;
+  unit.gcc_release = GccReleaseIn(InheritedText(root, DW_AT_producer));
   absl::Status status;
   std::vector<AddressRange> ranges;
   const bool whole = ForEachBelow(root, [&](Dwarf_Die& entry, size_t) {
@@ -316,10 +391,11 @@ absl::Status DebugInfo::ReadUnit(
         }))
       return false;
     if (ranges.empty()) return true;
-    const absl::StatusOr<Identity> identity = IdentityOf(&entry);
+    const absl::StatusOr<Identity> identity =
+        IdentityAt(&entry, ranges[0].begin);
     status = identity.status();
     if (!status.ok() || identity->name == kNoName) return status.ok();
-    subprograms_.push_back({entry, id});
+    subprograms_.push_back({entry, id, *identity});
     for (const AddressRange range : ranges)
       visit(identity->name, static_cast<SubprogramId>(subprograms_.size() - 1),
             range);

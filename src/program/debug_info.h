@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -36,6 +37,20 @@ struct Declaration {
   bool has_namesakes = false;  // As a static function may.
 };
 
+// Which compilers built an image.
+struct Producers {
+  int newest_gcc = 0;  // Its release, or 0 if no unit is from GCC.
+  bool has_others = false;
+};
+
+// What functions are called, which depends on the compiler that looks for them.
+struct Naming {
+  // Unless it is 0, functions are as GCC knows them when it reads that version.
+  uint32_t gcov_version = 0;
+};
+
+class Closures;
+
 // The DWARF of an image. Opening it reads only the ranges of its units, and the
 // rest is read for each unit and function when that is first needed. For one
 // thread at a time.
@@ -48,6 +63,16 @@ class DebugInfo {
   static absl::StatusOr<std::unique_ptr<DebugInfo>> Open(const Image& image,
                                                          NamePool& names);
   ~DebugInfo();
+
+  // With `until_other`, it stops at the first unit that is not from GCC.
+  Producers FindProducers(bool until_other);
+  // Call it before any unit is read.
+  void SetNaming(Naming naming) { naming_ = naming; }
+  const Naming& naming() const { return naming_; }
+  // The release of GCC that compiled it, or else 0.
+  int GccReleaseOf(SubprogramId subprogram) const;
+  // Empty if it is not known.
+  absl::StatusOr<std::string> SourceFileOf(SubprogramId subprogram);
 
   size_t unit_count() const;
   // Of several that claim it, the first: the linker kept that one's copy.
@@ -73,7 +98,7 @@ class DebugInfo {
   void Declare(NameId name, SubprogramId subprogram);
   bool HasDeclaration(NameId function) const;
   // Of the first function of that name, which must have one.
-  absl::StatusOr<Declaration> DeclarationOf(NameId function) const;
+  absl::StatusOr<Declaration> DeclarationOf(NameId function);
 
   const ContextTrie& scopes() const { return scopes_; }
   // The names of the split units that were needed, and not found.
@@ -100,7 +125,11 @@ class DebugInfo {
   absl::Status NoteMissing(Unit& unit);
   absl::Status LastError() const;
   // `entry` is a Dwarf_Die, which cannot be declared here.
-  absl::StatusOr<Identity> IdentityOf(void* entry);
+  absl::StatusOr<Identity> IdentityOf(void* entry, std::string_view name = {});
+  // The same for a function whose code begins at `start`.
+  absl::StatusOr<Identity> IdentityAt(void* entry, Address start);
+  // All but the line.
+  absl::StatusOr<Declaration> FileOf(void* entry);
   // Returns its line.
   uint32_t Declare(NameId name, void* entry);
 
@@ -108,6 +137,9 @@ class DebugInfo {
   NamePool& names_;
   Dwarf* dwarf_ = nullptr;
   Region lines_;
+  Naming naming_;
+  std::unique_ptr<Closures> closures_;
+  HashMap<uint64_t, std::vector<std::string>> paths_;  // By line table.
   std::vector<Unit> units_;
   // Each range of addresses, from its start on, and its unit if it has one.
   std::vector<std::pair<Address, std::optional<UnitId>>> owners_;

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace slimprof::internal::program {
 
@@ -25,17 +26,56 @@ inline uint64_t NumberOf(Dwarf_Die& entry, unsigned name) {
   return NumberOf(dwarf_attr(&entry, name, &attribute));
 }
 
-// The linkage name, or else the plain one, also of what the entry is a copy or
-// the definition of. Null if it has none.
-inline const char* NameOf(Dwarf_Die& entry) {
-  for (const unsigned name :
-       {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
-    Dwarf_Attribute attribute;
-    const char* const text =
-        dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
-    if (text != nullptr && *text != '\0') return text;
+// Makes `entry` that which its attribute `name` refers to, if it has one.
+inline bool Follow(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  if (dwarf_attr(&entry, name, &attribute) == nullptr) return false;
+  // elfutils 0.188 looks for DWARF 5's form of this in the wrong file.
+  if (attribute.form == DW_FORM_ref_sup4) attribute.form = DW_FORM_GNU_ref_alt;
+  Dwarf_Die other;
+  if (dwarf_formref_die(&attribute, &other) == nullptr) return false;
+  entry = other;
+  return true;
+}
+
+// Goes on to what `entry` is a copy or the definition of, until it has the
+// attribute `name`.
+inline bool MoveToOwnerOf(Dwarf_Die& entry, unsigned name) {
+  constexpr int kLongestChain = 16;  // A damaged file may have a cycle.
+  for (int i = 0; i < kLongestChain; ++i) {
+    if (dwarf_hasattr(&entry, name) != 0) return true;
+    if (!Follow(entry, DW_AT_abstract_origin) &&
+        !Follow(entry, DW_AT_specification))
+      break;
   }
-  return nullptr;
+  return false;
+}
+
+// Fills `attribute` from that owner, and returns it. Null if there is none.
+inline Dwarf_Attribute* Inherited(Dwarf_Die entry, unsigned name,
+                                  Dwarf_Attribute& attribute) {
+  return MoveToOwnerOf(entry, name) ? dwarf_attr(&entry, name, &attribute)
+                                    : nullptr;
+}
+inline uint64_t InheritedNumber(const Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  return NumberOf(Inherited(entry, name, attribute));
+}
+// Empty if it has none.
+inline std::string_view InheritedText(const Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  const char* const text = dwarf_formstring(Inherited(entry, name, attribute));
+  return text == nullptr ? "" : text;
+}
+
+inline std::string_view LinkageNameOf(const Dwarf_Die& entry) {
+  const std::string_view name = InheritedText(entry, DW_AT_linkage_name);
+  return name.empty() ? InheritedText(entry, DW_AT_MIPS_linkage_name) : name;
+}
+// The linkage name, or else the plain one.
+inline std::string_view NameOf(const Dwarf_Die& entry) {
+  const std::string_view name = LinkageNameOf(entry);
+  return name.empty() ? InheritedText(entry, DW_AT_name) : name;
 }
 
 // The name of the file that has the rest of a split unit, or else "".

@@ -202,10 +202,8 @@ Step RunOpcode(Cursor& in, const Header& header, Registers& state) {
 
 }  // namespace
 
-absl::StatusOr<std::string> LineTable::ReadPath(const Region& section,
-                                                uint64_t offset,
-                                                const ElfFile& file,
-                                                uint64_t number) {
+absl::StatusOr<std::vector<std::string>> LineTable::ReadPaths(
+    const Region& section, uint64_t offset, const ElfFile& file) {
   Cursor in(section, std::min(offset, section.bytes.size()),
             section.bytes.size());
   const Header header = ReadHeader(in);
@@ -213,12 +211,15 @@ absl::StatusOr<std::string> LineTable::ReadPath(const Region& section,
   const std::vector<PathEntry> directories = lists.Next(/*of_files=*/false);
   const std::vector<PathEntry> files = lists.Next(/*of_files=*/true);
   if (!in.ok()) return in.status(".debug_line");
-  if (number >= files.size()) return "";
-  const auto [path, directory] = files[number];
-  // The first directory is where the compiler ran.
-  if (directory == 0 || directory >= directories.size())
-    return std::string(path);
-  return (std::filesystem::path(directories[directory].path) / path).string();
+  std::vector<std::string> paths;
+  for (const auto& [path, directory] : files) {
+    // The first directory is where the compiler ran.
+    const bool is_here = directory == 0 || directory >= directories.size();
+    paths.push_back(
+        std::filesystem::path(is_here ? "" : directories[directory].path) /
+        path);
+  }
+  return paths;
 }
 
 absl::StatusOr<LineTable> LineTable::Read(const Region& section,

@@ -29,13 +29,11 @@ class LineTable {
   static absl::StatusOr<LineTable> Read(const Region& section, uint64_t offset,
                                         const Image& image);
 
-  // The path of one of that table's files, which may be relative to where the
-  // compiler ran. Empty if there is no such file. libdw gives none for a table
-  // with a discriminator of over 24 bits, as those of probes are.
-  static absl::StatusOr<std::string> ReadPath(const Region& section,
-                                              uint64_t offset,
-                                              const ElfFile& file,
-                                              uint64_t number);
+  // The paths of that table's files, which may be relative to where the
+  // compiler ran. libdw gives none for a table with a discriminator of over 24
+  // bits, as those of probes are.
+  static absl::StatusOr<std::vector<std::string>> ReadPaths(
+      const Region& section, uint64_t offset, const ElfFile& file);
 
   // The last row at or before `address` in its sequence, or else line 0.
   Row Find(Address address) const;

@@ -132,7 +132,7 @@ class NameFinder {
       if ((tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) ||
           dwarf_hasattr(&entry, DW_AT_declaration) != 0)
         return true;
-      if (const char* name = NameOf(entry)) Add(name);
+      if (const std::string_view name = NameOf(entry); !name.empty()) Add(name);
       has_linkage_names_ |=
           dwarf_hasattr_integrate(&entry, DW_AT_linkage_name) != 0 ||
           dwarf_hasattr_integrate(&entry, DW_AT_MIPS_linkage_name) != 0;

@@ -7,6 +7,7 @@
 
 #include "base/errors.h"
 #include "file/lists.h"
+#include "program/gcc.h"
 
 namespace slimprof::internal::program {
 namespace {
@@ -16,6 +17,17 @@ uint32_t FirstPart(uint32_t bits) {
   if ((bits & 1U) != 0) return 0;
   bits >>= 1U;
   return (bits & 31U) | ((bits & 32U) != 0 ? bits >> 1U & 0xfe0U : 0);
+}
+
+// 0 for LLVM. A program from clang or rustc has start-up code and libraries
+// from GCC, so only one that is all GCC's is taken to be for GCC.
+uint32_t ChooseGcovVersion(DebugInfo& debug, const ProgramOptions& options) {
+  if (options.for_gcc == false) return 0;
+  const bool is_open = !options.for_gcc.has_value();
+  const Producers producers = debug.FindProducers(/*until_other=*/is_open);
+  if (is_open && (producers.has_others || producers.newest_gcc == 0)) return 0;
+  return options.gcov_version != 0 ? options.gcov_version
+                                   : GcovVersionFor(producers.newest_gcc);
 }
 
 }  // namespace
@@ -41,9 +53,11 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Open(
   ASSIGN_OR_RETURN(std::unique_ptr<DebugInfo> debug,
                    DebugInfo::Open(*image, *names));
   std::optional<ProbeSections> probes;
-  if (!options.ignore_probes) {
+  if (!options.ignore_probes && options.for_gcc != true) {
     ASSIGN_OR_RETURN(probes, FindProbeSections(*image));
   }
+  debug->SetNaming(
+      {.gcov_version = probes ? 0 : ChooseGcovVersion(*debug, options)});
   return std::unique_ptr<Program>(new Program(
       std::move(image), std::move(names), std::move(debug), probes, options));
 }
@@ -71,19 +85,14 @@ absl::StatusOr<Probes> Program::ReadProbes(
 
 LineLocation Program::InProfile(LineLocation where) const {
   const uint32_t bits = where.discriminator;
-  if (options_.discriminators == Discriminators::kNone) return {where.line};
-  if (options_.discriminators == Discriminators::kPlain ||
-      image_->flow_sensitive())
-    return where;
+  if (image_->flow_sensitive()) return where;
   if (bits <= 7 || (bits & 7U) != 7) return {where.line, FirstPart(bits)};
   return {where.line,
           (bits >> 28U & 1U) != 0 ? bits >> 16U & 7U : ProbeIndexOf(bits)};
 }
 
 uint32_t Program::CopiesOf(LineLocation where) const {
-  if (options_.discriminators != Discriminators::kLlvm ||
-      image_->flow_sensitive())
-    return 1;
+  if (image_->flow_sensitive()) return 1;
   const uint32_t bits = where.discriminator;
   const unsigned first_bits = (bits & 1U) != 0 ? 1 : (bits & 64U) != 0 ? 14 : 7;
   return std::max(FirstPart(bits >> first_bits), 1U);

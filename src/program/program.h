@@ -14,18 +14,13 @@
 
 namespace slimprof::internal::program {
 
-// What a profile keeps of a discriminator.
-enum class Discriminators : uint8_t {
-  kLlvm,   // Its base, or all of a flow-sensitive one.
-  kPlain,  // All, as GCC from version 13 on compares it.
-  kNone,   // Nothing, for GCC 12.
-};
-
 struct ProgramOptions {
   DebugSearch debug = {};
   bool ignore_probes = false;
   bool functions_from_symbols = true;  // With probes.
-  Discriminators discriminators = Discriminators::kLlvm;
+  // Whether GCC will read the profile. If unset, it will if it built all.
+  std::optional<bool> for_gcc = false;
+  uint32_t gcov_version = 0;  // If 0, that of the newest GCC in the binary.
   std::string split_package = {};  // In place of BINARY.dwp.
 };
 
@@ -39,14 +34,17 @@ class Program {
   const Image& image() const { return *image_; }
   const Code& code() const { return code_; }
   const DebugInfo& debug() const { return *debug_; }
+  DebugInfo& debug() { return *debug_; }
   Functions& functions() { return functions_; }
   const std::shared_ptr<NamePool>& names() const { return names_; }
   bool has_probes() const { return probes_.has_value(); }
+  // 0 unless the profile is for GCC.
+  uint32_t gcov_version() const { return debug_->naming().gcov_version; }
 
   // Of these functions, which are complete.
   absl::StatusOr<Probes> ReadProbes(std::span<Function* const> functions);
 
-  // The location that a profile has for one of DWARF's.
+  // The location that a profile for LLVM has for one of DWARF's.
   LineLocation InProfile(LineLocation where) const;
   // How many copies of a line the compiler made, of which this is one.
   uint32_t CopiesOf(LineLocation where) const;

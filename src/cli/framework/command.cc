@@ -90,6 +90,7 @@ absl::Status Command::Main(std::string_view name,
     return PrintText(CommandHelpText({name, Help(), std::move(sections)}));
   }
   if (wants_version_) return PrintVersion(invocation);
+  has_llvm_name_ = invocation.llvm_version.has_value();
   if (invocation.name_has_version) llvm_release_ = invocation.llvm_version;
   RETURN_IF_ERROR(CheckShared());
   RETURN_IF_ERROR(ProtectFrom("output", invocation.response_files));

@@ -82,6 +82,7 @@ class Command {
   const std::string& output_path() const { return output_path_; }
   // NN, under the name llvm-profdata-NN.
   std::optional<int> llvm_release() const { return llvm_release_; }
+  bool has_llvm_name() const { return has_llvm_name_; }
   int threads() const { return threads_; }
   Console& console() { return *console_; }
 
@@ -94,6 +95,7 @@ class Command {
   bool wants_help_ = false;
   bool wants_all_flags_ = false;
   bool wants_version_ = false;
+  bool has_llvm_name_ = false;
   std::optional<int> llvm_release_;
   std::shared_ptr<Console> console_;
   std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;

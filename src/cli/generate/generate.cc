@@ -17,7 +17,7 @@ class Generate final : public MergingCommand {
     return {"BINARY TRACE...", "Make a sample profile from perf traces",
             "  perf record -b ./app && slimprof generate app perf.data -o "
             "app.prof\n"
-            "  slimprof generate --gcc app traces/ -o app.gcov\n"
+            "  slimprof generate app traces/ -o app.gcov\n"
             "  slimprof generate --binary=app --perfscript=app.script "
             "--output=app.prof\n"};
   }
@@ -92,6 +92,7 @@ class Generate final : public MergingCommand {
                          : Regenerate());
     PrintReport();
     RETURN_IF_ERROR(ReportDensity(profile));
+    FollowBinary();
     if (renames()) {
       const auto take = [&profile](const ReadOptions&) {
         return std::move(profile);
@@ -153,15 +154,35 @@ class Generate final : public MergingCommand {
                  absl::Hex(address), ": "));
       };
     }
-    // GCC has no use for probes or contexts, and reads discriminators its own
-    // way.
+    ChooseCompiler();
+  }
+
+  // Leaves it to the binary, unless a flag or the program's name has chosen.
+  void ChooseCompiler() {
     const WriteOptions& write = write_options();
-    if (write.format != Format::kGcov || write.gcov_version == 1) return;
-    common.ignore_stacks = true;
-    settings_.program.ignore_probes = true;
-    settings_.program.discriminators = write.gcov_version == 3
-                                           ? program::Discriminators::kPlain
-                                           : program::Discriminators::kNone;
+    settings_.program.gcov_version = write.gcov_version;
+    const bool needs_llvm = has_llvm_name() || !profiles_.empty() ||
+                            settings_.finish.list_symbols ||
+                            !settings_.data_access_trace.empty();
+    if (FormatIsOpen() && !needs_llvm && write.gcov_version != 1) return;
+    settings_.common.for_gcc =
+        write.format == Format::kGcov && write.gcov_version != 1;
+  }
+
+  // Takes the format that the binary has chosen, and tells which.
+  void FollowBinary() {
+    WriteOptions& write = write_options();
+    const bool has_chosen = !settings_.common.for_gcc.has_value();
+    if (report_.gcov_version == 0) {
+      if (has_chosen) console().Note("format: extended binary, for LLVM");
+      return;
+    }
+    if (has_chosen || write.gcov_version == 0) {
+      console().Note("format: gcov ", report_.gcov_version, ", for GCC ",
+                     report_.gcov_version == 2 ? "12 to 15" : "16");
+    }
+    write.format = Format::kGcov;
+    write.gcov_version = report_.gcov_version;
   }
 
   absl::StatusOr<Profile> Regenerate() {

@@ -25,7 +25,7 @@ void WritingCommand::DefineFormatFlags(Flags& flags, bool format_flag) {
   flags.AddSwitch("gcc", &format_, std::optional(Format::kGcov),
                   "Write GCC's format");
   flags.AddChoice("gcov-version=1|2|3", &write_.gcov_version, {1U, 2U, 3U},
-                  "1 for LLVM, 2 for GCC 12, 3 for GCC 16 (the input's, or 2)");
+                  "1 for LLVM, 2 for GCC 12-15, 3 for 16 (the input's, or 2)");
   flags.Add("split-layout", &split_layout_,
             "Keep functions without inlinees apart");
   flags.Add("output-size-limit=BYTES", &write_.size_limit,
@@ -65,6 +65,12 @@ void WritingCommand::KeepFormatOf(const FileInfo& input) {
   };
   compress_ = compress_.value_or(write_.compress_fast || has("compressed"));
   split_layout_ = split_layout_.value_or(has("flat"));
+}
+
+bool WritingCommand::FormatIsOpen() const {
+  return !format_ && !compress_.value_or(write_.compress_fast) &&
+         write_.use_md5 != true && split_layout_ != true &&
+         write_.vtables != true;
 }
 
 void WritingCommand::CheckFormatFlags() {

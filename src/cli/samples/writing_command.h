@@ -20,6 +20,8 @@ class WritingCommand : public SampleCommand {
   // Takes the format and encodings that no flag gave from `input`. Call it
   // before the two that follow.
   void KeepFormatOf(const FileInfo& input);
+  // Whether no flag has chosen a format, or an encoding of extended binary.
+  bool FormatIsOpen() const;
   // Completes write_options(), and warns of flags that the format ignores.
   void CheckFormatFlags();
   // The same, and refuses binary to a terminal. Call it before the work, so
