@@ -19,11 +19,12 @@ std::string ChooseEvent(const EventSamples& events) {
   return best == events.end() ? "" : best->first;
 }
 
-uint32_t AddressSamples::NumberOf(std::string_view event) {
+void AddressSamples::LookUp(std::string_view event) {
   const auto [known, is_new] =
       numbers.try_emplace(ToAbsl(event), static_cast<uint32_t>(samples.size()));
   if (is_new) samples.push_back(0);
-  return known->second;
+  last_event = event;
+  last_number = known->second;
 }
 
 void AddressSamples::AddEventsTo(EventSamples& events) const {

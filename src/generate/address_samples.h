@@ -25,7 +25,11 @@ std::string ChooseEvent(const EventSamples& events);
 // Of one trace, on one thread.
 struct AddressSamples {
   // What stands for `event` as `first` in the tables.
-  uint32_t NumberOf(std::string_view event);
+  uint32_t NumberOf(std::string_view event) {
+    if (samples.empty() || event != last_event) LookUp(event);
+    return last_number;
+  }
+  void LookUp(std::string_view event);
   void AddEventsTo(EventSamples& events) const;
   // Moves the counts of `event`, or with null of all, and forgets the others.
   void MoveInto(const std::string* event, CountTable& all_addresses,
@@ -35,6 +39,8 @@ struct AddressSamples {
   CountTable stack_calls;
   HashMap<std::string, uint32_t> numbers;
   std::vector<WideSum> samples;  // In the binary, by number.
+  std::string last_event;
+  uint32_t last_number = 0;
 };
 
 }  // namespace slimprof::internal::generate

@@ -29,7 +29,8 @@ class CountTable {
   size_t size() const { return size_; }
 
   // The addition waits a little, while its slot is fetched.
-  void Add(uint32_t first, uint32_t from, uint32_t to, uint64_t count) {
+  [[gnu::always_inline]] void Add(uint32_t first, uint32_t from, uint32_t to,
+                                  uint64_t count) {
     Waiting& oldest = waiting_[next_++ % waiting_.size()];
     if (oldest.slot.used) Insert(oldest);
     oldest = {{first, from, to, true, count}, Hash(first, from, to)};
@@ -68,7 +69,7 @@ class CountTable {
     return MixHash(first * uint64_t{0x9e3779b97f4a7c15},
                    uint64_t{from} << 32U | to);
   }
-  void Insert(const Waiting& entry) {
+  [[gnu::always_inline]] void Insert(const Waiting& entry) {
     if (8 * size_ >= 5 * slots_.size()) [[unlikely]]
       Grow();
     const Slot& more = entry.slot;

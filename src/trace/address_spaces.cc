@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 
 namespace slimprof::internal::trace {
 
@@ -32,11 +31,12 @@ void AddressSpaces::Map(uint64_t time, const Mapping& mapping,
 }
 
 AddressSpaces::Snapshots::MapId AddressSpaces::Snapshot(Image& image) {
-  for (const uint32_t number : std::exchange(image.newer, {})) {
+  for (const uint32_t number : image.newer) {
     const Mapping& mapping = mappings_[number];
     image.passed_on = snapshots_.With(image.passed_on,
                                       {mapping.begin, mapping.end, {number}});
   }
+  image.newer.clear();
   return image.passed_on;
 }
 

@@ -60,9 +60,11 @@ void ReadBranchStack(Cursor& in, uint64_t type, std::vector<Branch>& branches) {
 
 }  // namespace
 
-bool ParseSample(std::string_view record, const PerfEvent& event,
-                 std::vector<uint64_t>& stack, std::vector<Branch>& branches,
-                 Sample& sample) {
+[[gnu::flatten]] bool ParseSample(std::string_view record,
+                                  const PerfEvent& event,
+                                  std::vector<uint64_t>& stack,
+                                  std::vector<Branch>& branches,
+                                  Sample& sample) {
   Cursor in({record.substr(kRecordHeaderBytes)});
   const auto has = [&event](uint64_t bits) {
     return (event.sample_type & bits) != 0;

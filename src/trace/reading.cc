@@ -10,24 +10,29 @@
 
 namespace slimprof::internal::trace {
 
+inline Reading::Worker::Event& Reading::Worker::EventOf(std::string_view name) {
+  if (last_event_ == nullptr || last_event_->first != name) {
+    const auto [known, is_new] = by_event_.try_emplace(ToAbsl(name));
+    if (is_new) known->second.is_chosen = IsChosen(options_->events, name);
+    last_event_ = &*known;
+  }
+  return last_event_->second;
+}
+
 void Reading::Worker::Add(const Sample& sample, Locator& locator) {
   const auto add = [&sample](uint64_t& sum) {
     sum = SaturatingAdd(sum, sample.weight);
   };
   add(facts_.samples);
-  auto event = by_event_.find(ToAbsl(sample.event));
-  if (event == by_event_.end()) {
-    const bool is_chosen = IsChosen(options_->events, sample.event);
-    event = by_event_.try_emplace(ToAbsl(sample.event), Event{is_chosen}).first;
-  }
-  add(event->second.samples);
-  event->second.has_branches |= !sample.branches.empty();
+  Event& event = EventOf(sample.event);
+  add(event.samples);
+  event.has_branches |= !sample.branches.empty();
   if (!sample.branches.empty()) add(facts_.with_branches);
   if (!sample.stack.empty()) add(facts_.with_stacks);
   if (options_->pid && sample.stated_pid != kAnyProcess &&
       sample.stated_pid != *options_->pid)
     return add(facts_.of_other_processes);
-  if (!event->second.is_chosen) return add(facts_.of_other_events);
+  if (!event.is_chosen) return add(facts_.of_other_events);
   if (sample.in_guest) return add(facts_.of_guests);
   locator.MoveTo(sample.pid, sample.time);
   const uint32_t file = locator.Find(sample.ip).file;

@@ -45,16 +45,19 @@ class Reading {
     friend class Reading;
 
     struct Event {
-      bool is_chosen;
+      bool is_chosen = false;
       bool has_branches = false;
       uint64_t samples = 0;
     };
+
+    Event& EventOf(std::string_view name);
 
     SampleSink* sink_ = nullptr;
     const TraceOptions* options_ = nullptr;
     TraceFacts facts_;
     std::vector<uint64_t> by_file_;
     HashMap<std::string, Event> by_event_;
+    std::pair<const std::string, Event>* last_event_ = nullptr;
     std::pair<uint64_t, std::string> first_unreadable_ = {UINT64_MAX, ""};
   };
 

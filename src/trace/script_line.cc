@@ -56,21 +56,19 @@ constexpr uint64_t BytesIn(uint64_t word, unsigned char low,
 // blank.
 bool StartsWithFile(const char* at) { return at[at[0] == ' ' ? 1 : 0] == '('; }
 
-// Moves to the slash after such a file. A path may have parentheses of its own,
+// The slash after such a file, or null. A path may have parentheses of its own,
 // so what follows must be a target, or flags such as "P/" and "MN/".
-bool SkipFile(const char*& at, const char* end) {
-  if (!StartsWithFile(at)) return false;
+[[gnu::noinline]] const char* SkipFile(const char* at, const char* end) {
+  if (!StartsWithFile(at)) return nullptr;
   const std::string_view rest(at, end);
   for (size_t close = 0;
        (close = rest.find(")/", close)) != std::string_view::npos; close += 2) {
     const std::string_view next = rest.substr(close + 2, 3);
     const bool is_flag = next.find_first_of("PM-") == 0 &&
                          (next.find('/') == 1 || next.substr(1) == "N/");
-    if (!is_flag && !next.starts_with("0x")) continue;
-    at += close + 1;
-    return true;
+    if (is_flag || next.starts_with("0x")) return at + close + 1;
   }
-  return false;
+  return nullptr;
 }
 
 std::optional<uint64_t> ParseWhole(std::string_view word, int base) {
@@ -196,28 +194,36 @@ size_t FindBranches(std::string_view line) {
   return kNone;
 }
 
-bool ParseBranches(std::string_view text, std::vector<Branch>& branches) {
+[[gnu::flatten]] bool ParseBranches(std::string_view text,
+                                    std::vector<Branch>& branches) {
+  // Not NUL, which a crash leaves in place of text.
+  const auto is_blank = [](char c) {
+    return static_cast<unsigned char>(c - 1) < ' ';
+  };
   const char* const end = text.data() + text.size();
   for (const char* at = text.data(); at < end;) {
     Branch branch;
-    if (!TakeAddress(at, branch.from) || (*at != '/' && !SkipFile(at, end)))
-      return false;
+    if (!TakeAddress(at, branch.from)) return false;
+    if (*at != '/') [[unlikely]] {
+      at = SkipFile(at, end);
+      if (at == nullptr) return false;
+    }
     ++at;
     if (!TakeAddress(at, branch.to)) return false;
-    if (*at != '/' &&
-        !(StartsWithFile(at) ? SkipFile(at, end)
-                             : at == end || absl::ascii_isblank(*at)))
-      return false;
-    const char* const flags = at;
+    if (*at != '/' && (StartsWithFile(at) || !is_blank(*at))) [[unlikely]] {
+      at = SkipFile(at, end);
+      if (at == nullptr) return false;
+    }
+    branches.push_back(branch);
+    // The line's padding ends this.
     uint64_t blanks = 0;
-    for (; at < end && (blanks = BytesIn(Load<uint64_t>(at), 0, ' ')) == 0;)
-      at += 8;
-    if (blanks != 0) at += std::countr_zero(blanks) / 8;
-    // The last flag of a branch that was speculated and thrown away is
-    // SPEC_WRONG_PATH.
-    if (at - flags < 16 || std::string_view(at - 8, 8) != "ONG_PATH")
-      branches.push_back(branch);
-    while (at < end && (*at == ' ' || *at == '\t')) ++at;
+    while ((blanks = BytesIn(Load<uint64_t>(at), 0, ' ')) == 0) at += 8;
+    at += std::countr_zero(blanks) / 8;
+    // The last flag of a branch that was speculated and thrown away.
+    if (at[-1] == 'H' &&
+        std::string_view(text.data(), at).ends_with("WRONG_PATH")) [[unlikely]]
+      branches.pop_back();
+    while (at < end && is_blank(*at)) ++at;
   }
   return true;
 }

@@ -11,7 +11,7 @@
 
 namespace slimprof::internal::trace {
 
-// So many bytes must be readable after any line.
+// So many bytes must be readable after any line, and the first is a blank.
 inline constexpr size_t kLinePadding = 32;
 
 // What stands before the branches.
