@@ -270,7 +270,7 @@ class TraceCounter {
       });
     }
     counts_.Normalise();
-    counts_.ranges = SpreadOverBlocks(counts_.ranges, program_);
+    EstimateCounts(Saturate(tally_.only_address), program_, counts_);
   }
 
   program::Program& program_;

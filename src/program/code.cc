@@ -15,6 +15,8 @@ struct Decoded {
   uint32_t size = 1;
   bool indirect = false;
   std::optional<int64_t> distance = {};  // From its first byte to its target.
+  bool is_padding = false;
+  bool uses_memory = false;
 };
 
 Decoded DecodeX86(std::string_view bytes) {
@@ -37,7 +39,14 @@ Decoded DecodeX86(std::string_view bytes) {
   const auto& immediate = instruction.raw.imm[0];
   switch (instruction.mnemonic) {
     case ZYDIS_MNEMONIC_CALL:
-      return {Kind::kCall, instruction.length};
+      decoded.kind = Kind::kCall;
+      break;
+    case ZYDIS_MNEMONIC_NOP:
+    case ZYDIS_MNEMONIC_INT3:
+      decoded.is_padding = true;
+      break;
+    case ZYDIS_MNEMONIC_LEA:
+      break;
     case ZYDIS_MNEMONIC_RET:
     case ZYDIS_MNEMONIC_IRET:
     case ZYDIS_MNEMONIC_IRETD:
@@ -49,6 +58,9 @@ Decoded DecodeX86(std::string_view bytes) {
       break;
     default:
       if (immediate.is_relative != 0) decoded.kind = Kind::kBranch;
+      decoded.uses_memory =
+          (instruction.attributes & ZYDIS_ATTRIB_HAS_MODRM) != 0 &&
+          instruction.raw.modrm.mod != 3;
   }
   if (immediate.is_relative != 0)
     decoded.distance = instruction.length + immediate.value.s;
@@ -64,7 +76,7 @@ Decoded DecodeArm(std::string_view bytes) {
                    (32 - bits)} *
            4;
   };
-  if (word >> 26U == 0x25) return {Kind::kCall, 4};  // bl
+  if (word >> 26U == 0x25) return {Kind::kCall, 4, false, distance(0, 26)};  // bl
   if (word >> 26U == 0x05)
     return {Kind::kJump, 4, false, distance(0, 26)};         // b
   if (word >> 24U == 0x54 || (word >> 25U & 0x3fU) == 0x1a)  // b.cond, cbz
@@ -79,8 +91,11 @@ Decoded DecodeArm(std::string_view bytes) {
     if (operation == 2 || operation == 4)
       return {Kind::kReturn, 4};  // ret, eret
   }
-  // retaasppc, retabsppc
-  return {word >> 22U == 0x154 ? Kind::kReturn : Kind::kPlain, 4};
+  if (word >> 22U == 0x154) return {Kind::kReturn, 4};  // retaasppc, retabsppc
+  return {.kind = Kind::kPlain,
+          .size = 4,
+          .is_padding = word == 0xd503201f,
+          .uses_memory = (word >> 25U & 5U) == 4};
 }
 
 Decoded DecodeAt(const Image& image, const CodeSection& section,
@@ -153,10 +168,12 @@ Address Code::Previous(Address address) const {
   return kOutside;
 }
 
-std::optional<Address> Code::TargetOf(Address address) const {
+Details Code::DetailsOf(Address address) const {
   const Decoded decoded = DecodeAt(image_, *SectionOf(address), address);
-  if (!decoded.distance) return std::nullopt;
-  return static_cast<Address>(address + *decoded.distance);
+  Details details{{}, decoded.is_padding, decoded.uses_memory};
+  if (decoded.distance)
+    details.target = static_cast<Address>(address + *decoded.distance);
+  return details;
 }
 
 }  // namespace slimprof::internal::program

@@ -35,6 +35,12 @@ struct Instruction {
   uint8_t bits;
 };
 
+struct Details {
+  std::optional<Address> target;  // Of a direct call, jump or branch.
+  bool is_padding;
+  bool uses_memory;  // Through an operand, and not as push and pop do on x86.
+};
+
 // Where the instructions of an image begin, and what each is. It decodes from
 // one symbol to the next when first asked, so the cost follows the samples and
 // not the binary. Safe from many threads.
@@ -75,8 +81,8 @@ class Code {
   }
   // The instruction right before, or kOutside.
   Address Previous(Address address) const;
-  // Where a direct jump or a conditional branch leads.
-  std::optional<Address> TargetOf(Address address) const;
+  // Decodes the instruction there again.
+  Details DetailsOf(Address address) const;
 
  private:
   static constexpr Address kPageSize = 4096;
