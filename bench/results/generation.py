@@ -1,4 +1,4 @@
-"""Profiles from traces, beside llvm-profgen, and what they are good for."""
+"""Profiles from traces, beside llvm-profgen."""
 
 import os
 import re
@@ -87,17 +87,6 @@ def job(files: Workloads, program: Path, seed: int, count: int) -> Command:
     return [program, "merge", "-j=1", *inputs, "-o", files / "ours"]
 
 
-def instructions(files: Workloads, program: Path) -> int:
-    """On other inputs than those of the training."""
-    # This valgrind cannot read clang's debug information.
-    run(["strip", program, "-o", files / "stripped"])
-    counts = files / "cachegrind.out"
-    run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
-         f"--cachegrind-out-file={counts}",
-         *job(files, files / "stripped", 2, 3000)])
-    return int(counts.read_text().split("summary:")[1].split()[0])
-
-
 def trained(files: Workloads) -> tuple[Path, Path]:
     """A plain build, and its sample profile."""
     plain = built(files, "plain", FULL_DEBUG)
@@ -113,21 +102,6 @@ def trained(files: Workloads) -> tuple[Path, Path]:
 def optimised(files: Workloads) -> Path:
     return built(files, "sampled",
                  f"{LINE_TABLES} -fprofile-sample-use={trained(files)[1]}")
-
-
-def loop(files: Workloads) -> Row:
-    """Builds, trains and builds again, by sampling and by instrumenting."""
-    plain, _ = trained(files)
-    training = job(files, plain, 1, 20000)
-    raw, counts = files / "loop.profraw", files / "loop.profdata"
-    if not counts.exists():
-        counting = built(files, "counting", "-fprofile-generate")
-        run(["env", f"LLVM_PROFILE_FILE={raw}", counting, *training[1:]])
-        run([SLIMPROF, "merge", raw, "-o", counts])
-    return {name: instructions(files, program) for name, program in (
-        ("plain", plain),
-        ("sampled", optimised(files)),
-        ("counted", built(files, "counted", f"-fprofile-use={counts}")))}
 
 
 def start_up(files: Workloads) -> Row:

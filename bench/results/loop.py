@@ -36,7 +36,7 @@ RECIPES = {
     "rustc, branches": Recipe("rustc", "branches", RUST_LINES),
     "rustc, instrumented": Recipe("rustc", "instrumented"),
 }
-MEASURED_ROUNDS = 2
+
 
 
 def recipes_of(program: Program) -> dict[str, Recipe]:
@@ -53,9 +53,10 @@ def counted(builds: Builds, binary: Path) -> Row:
         # This valgrind cannot read clang's debug information.
         stripped, log = binary.with_name("stripped"), binary.with_name("log")
         run(["strip", "--strip-debug", binary, "-o", stripped])
+        rounds = max(2, builds.program.rounds // 200)
         output = run(["valgrind", "--tool=callgrind", "--collect-jumps=yes",
                       "--dump-instr=yes", f"--callgrind-out-file={log}",
-                      stripped, builds.input(False), str(MEASURED_ROUNDS)])
+                      stripped, builds.input(False), str(rounds)])
         text = log.read_text()
         taken = re.findall(r"^(?:jump|jcnd|calls)=(\d+)", text, re.MULTILINE)
         saved.write_text(json.dumps({

@@ -9,9 +9,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 from loop_programs import DRIVERS, Program
-from runs import BIN, SLIMPROF, Command, run
+from runs import BIN, SLIMPROF, run
 
 LINES = ("-gline-tables-only", "-fdebug-info-for-profiling")
 PROBES = ("-gline-tables-only", "-fpseudo-probe-for-profiling")
@@ -94,6 +95,20 @@ class Builds:
             part.rename(trace)
         return trace
 
+    def thinned(self, binary: Path, samples: int) -> Path:
+        """So many of its samples in the program, as text."""
+        trace = binary.with_name(f"{samples}.script")
+        if not trace.exists():
+            lines = run(["perf", "script", "--show-mmap-events", "-F",
+                         "ip,dso", "-i", self.addresses(binary)]).splitlines()
+            inside = [line.split()[0] for line in lines
+                      if line.endswith(f"({binary})")]
+            trace.write_text("".join(f" {line}\n" for line in [
+                *(line for line in lines if "PERF_RECORD_MMAP" in line),
+                *(f" {address}" for address
+                  in Random(samples).sample(inside, samples))]))
+        return trace
+
     def branches(self, binary: Path) -> Path:
         trace, part = binary.with_name("branches"), binary.with_name("part")
         if not trace.exists():
@@ -126,11 +141,15 @@ class Builds:
         trace = (self.addresses(binary) if recipe.profile == "addresses"
                  else self.branches(binary))
         profile = binary.with_name(f"{recipe.profile}.prof")
-        command: Command = [SLIMPROF, "generate", binary, trace, "-o", profile]
-        if recipe.profile == "create_gcov":
-            command = ["create_gcov", f"--binary={binary}", "--gcov_version=2",
-                       f"--profile={trace}", f"--gcov={profile}"]
-        run(command)
+        if recipe.profile != "create_gcov":
+            run([SLIMPROF, "generate", binary, trace, "-o", profile])
+            return profile
+        # Debian's writes only the layout of version 1, which crashes GCC 12.
+        old = profile.with_suffix(".1")
+        run(["create_gcov", f"--binary={binary}", "--gcov_version=1",
+             f"--profile={trace}", f"--gcov={old}"])
+        run([SLIMPROF, "merge", "--gcc", "--gcov-version=2", old,
+             "-o", profile])
         return profile
 
     def with_samples(self, recipe: Recipe, profile: Path) -> Path:

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from generation import generation, loop, start_up
+from generation import generation, start_up
 from instrumentation import instrumentation
+from loop import loop, loop_thin, loop_time
 from reports import reports, with_binary
 from runs import (BIN, ROUNDS, SLIMPROF, Command, Row, backends, bench_own,
                   bench_read, expect_agreement, heap, load, medians,
@@ -251,6 +252,6 @@ SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     section.__name__: section
     for section in (compiler, fleet, loads, selective, commands, tools,
                     many_inputs, sizes, large, scale, suite, shapes,
-                    heap_sites, instrumentation, generation, loop, start_up,
-                    reports, with_binary)
+                    heap_sites, instrumentation, generation, start_up, loop,
+                    loop_time, loop_thin, reports, with_binary)
 }

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from string import Template
 
+import loop_tables
 import tables
 from runs import ROOT, Row, memory_bytes, run
 
@@ -13,7 +14,8 @@ SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
             tables.commands, tables.tools, tables.many_inputs, tables.sizes,
             tables.large, tables.scale, tables.suite, tables.shapes,
             tables.heap_sites, tables.instrumentation, tables.generation,
-            tables.start_up, tables.loop, tables.reports, tables.with_binary)
+            tables.start_up, loop_tables.loop, loop_tables.loop_time,
+            loop_tables.loop_thin, tables.reports, tables.with_binary)
 
 
 def machine() -> str:

@@ -277,13 +277,3 @@ def start_up(rows: Row) -> str:
     return profgen_table([(f"{amount(rows, 'dwarf_bytes')} of DWARF, "
                            f"{rows['functions']} functions sampled",
                            rows["llvm text"], rows["text"])])
-
-
-def loop(figures: Row) -> str:
-    return table(["Built with", "Instructions", "Saved"], (
-        [title, f"{figures[name] / 1e6:,.0f} million",
-         f"{1 - figures[name] / figures['plain']:.1%}"]
-        for name, title in (
-            ("plain", "No profile"),
-            ("sampled", "A profile from `perf record -e cpu-clock`"),
-            ("counted", "An instrumentation profile"))))

@@ -11,6 +11,7 @@
 #include "generate/flow_fit.h"
 #include "generate/flow_graph.h"
 
+#include "/work/scratch/loop/old.inc"
 #define T(name, value) ([]{ static const double v = getenv("T_" #name) ? atof(getenv("T_" #name)) : value; return v; }())
 namespace slimprof::internal::generate {
 namespace {
@@ -130,6 +131,7 @@ class Estimator {
 
 void EstimateCounts(uint64_t samples, program::Program& program,
                     Counts& counts) {
+  if (T(old,0)>0) { counts.ranges = SpreadOverBlocks(counts.ranges, program); return; }
   WideSum weighted = 0;
   for (const Count& sample : counts.ranges) weighted += sample.count;
   if (weighted != 0) Estimator(program, Share(weighted, samples), counts).Run();
