@@ -21,6 +21,11 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
 absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,
                                     const Settings& settings, Draft& draft);
 
+// After any of those. Samples cannot tell apart the functions that a linker has
+// folded into one, so each gets them all, on its own lines.
+absl::Status AttributeFolded(const Counts& counts, Sampled& sampled,
+                             const Settings& settings, Draft& draft);
+
 }  // namespace slimprof::internal::generate
 
 #endif  // SLIMPROF_GENERATE_ATTRIBUTE_H_

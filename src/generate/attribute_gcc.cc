@@ -35,14 +35,11 @@ class GccAttribution {
     }
     for (const Count& branch : branches) AddCall(branch);
     for (const auto& [entry, calls] : calls_) AddHead(entry, calls, stretches);
+    draft_.AddUpTotals();
+    // GCC gives 0 to every block of a function that was never entered.
     draft_.ForEachUpward([this](ContextId id, Draft::Body& body) {
-      const ContextId caller = draft_.trie().caller(id);
-      if (caller != kNoContext) {
-        draft_[caller].total = SaturatingAdd(draft_[caller].total, body.total);
-      } else if (body.total != 0) {
-        // GCC gives 0 to every block of a function that was never entered.
+      if (draft_.trie().caller(id) == kNoContext && body.total != 0)
         body.head = std::max<uint64_t>(body.head, 1);
-      }
     });
   }
 

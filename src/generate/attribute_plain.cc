@@ -33,28 +33,20 @@ class PlainAttribution {
       if (draft_.trie().caller(id) == kNoContext) body.RaiseLines();
       if (settings_.totals_from_lines) body.total = body.SumOfLines();
     });
-    draft_.ForEachUpward([this](ContextId id, const Draft::Body& body) {
-      const ContextId caller = draft_.trie().caller(id);
-      if (caller != kNoContext)
-        draft_[caller].total = SaturatingAdd(draft_[caller].total, body.total);
-    });
+    draft_.AddUpTotals();
     return absl::OkStatus();
   }
 
  private:
   ContextId NodeOf(ContextId scope) {
     if (scope == kNoContext) return kNoContext;
-    if (Index(scope) >= nodes_.size())
-      nodes_.resize(program_.debug().scopes().size());
-    if (nodes_[Index(scope)] == kNoContext) {
-      const ContextTrie::Vertex vertex =
-          program_.debug().scopes().vertex(scope);
-      const ContextId node =
-          draft_.Callee(NodeOf(vertex.parent),
-                        program_.InProfile(vertex.call_site), vertex.name);
-      nodes_[Index(scope)] = node;
-    }
-    return nodes_[Index(scope)];
+    if (const auto known = nodes_.find(scope); known != nodes_.end())
+      return known->second;
+    const ContextTrie::Vertex vertex = program_.debug().scopes().vertex(scope);
+    const ContextId node =
+        draft_.Callee(NodeOf(vertex.parent),
+                      program_.InProfile(vertex.call_site), vertex.name);
+    return nodes_[scope] = node;
   }
 
   void AddLines(std::span<const Stretch> stretches) {
@@ -98,15 +90,15 @@ class PlainAttribution {
 
   void AddProbes(const program::Probes& probes,
                  std::span<const Stretch> stretches) {
-    nodes_.resize(probes.records().size());
+    std::vector<ContextId> nodes(probes.records().size());
     std::vector<ContextFrame> frames;
     const auto body_of = [&](const program::Probe& probe) -> Draft::Body& {
-      if (nodes_[probe.record] == kNoContext) {
+      if (nodes[probe.record] == kNoContext) {
         frames.clear();
         probes.AppendFrames(probe.record, 0, frames);
-        nodes_[probe.record] = draft_.Find(frames);
+        nodes[probe.record] = draft_.Find(frames);
       }
-      return draft_[nodes_[probe.record]];
+      return draft_[nodes[probe.record]];
     };
     for (const auto& [range, count] : stretches) {
       for (const program::Probe& probe : probes.In(range)) {
@@ -129,7 +121,7 @@ class PlainAttribution {
   program::Program& program_;
   const Settings& settings_;
   Draft& draft_;
-  std::vector<ContextId> nodes_;  // By scope, or by record of probes.
+  HashMap<ContextId, ContextId> nodes_;  // By scope.
 };
 
 }  // namespace

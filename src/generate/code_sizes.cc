@@ -8,8 +8,14 @@ namespace slimprof::internal::generate {
 
 CodeSizes::CodeSizes(Sampled& sampled) {
   program::Program& program = sampled.program();
-  for (const program::Function* function : sampled.functions())
+  for (const program::Function* function : sampled.functions()) {
     AddCode(program, *function);
+    for (const program::AddressRange range : function->ranges) {
+      if (sampled.probes() != nullptr &&
+          !program.functions().PieceAt(range.begin)->subprogram)
+        AddCodeByProbes(program.code(), *sampled.probes(), range);
+    }
+  }
   if (sampled.probes() != nullptr)
     AddRecords(*sampled.probes(), sampled.functions());
   sizes_.resize(trie_.size());
@@ -60,6 +66,36 @@ void CodeSizes::AddCode(program::Program& program,
   }
 }
 
+ContextId CodeSizes::VertexOf(const program::Probes& probes, uint32_t record) {
+  ContextId id = kNoContext;
+  for (uint32_t site = 0; record != program::kNoRecord;) {
+    const program::ProbeRecord& copy = probes.records()[record];
+    id = Intern(trie_,
+                ContextTrie::Vertex{
+                    id, copy.name, {std::exchange(site, copy.call_site)}});
+    record = copy.parent;
+  }
+  return id;
+}
+
+// Without debug information, an instruction is taken to be of the function of
+// the last probe before it.
+void CodeSizes::AddCodeByProbes(const program::Code& code,
+                                const program::Probes& probes,
+                                program::AddressRange range) {
+  const std::span<const program::Probe> marks = probes.In(range);
+  for (size_t i = 0; i < marks.size(); ++i) {
+    uint32_t bytes = 0;
+    code.ForEach({i == 0 ? range.begin : marks[i].address,
+                  i + 1 < marks.size() ? marks[i + 1].address : range.end},
+                 [&bytes](Address, program::Instruction instruction) {
+                   bytes += instruction.size();
+                   return true;
+                 });
+    Add(VertexOf(probes, marks[i].record), bytes);
+  }
+}
+
 // An inlined copy that has probes and no code was optimised away, and is free.
 void CodeSizes::AddRecords(const program::Probes& probes,
                            std::span<program::Function* const> functions) {
@@ -76,15 +112,7 @@ void CodeSizes::AddRecords(const program::Probes& probes,
          i < records.size() &&
          (i == top->second || records[i].parent != program::kNoRecord);
          ++i) {
-      if (records[i].probe_count == 0) continue;
-      ContextId id = kNoContext;
-      for (uint32_t at = i, site = 0; at != program::kNoRecord;
-           at = records[at].parent)
-        id = Intern(trie_, ContextTrie::Vertex{
-                               id,
-                               records[at].name,
-                               {std::exchange(site, records[at].call_site)}});
-      Add(id, 0);
+      if (records[i].probe_count != 0) Add(VertexOf(probes, i), 0);
     }
   }
 }

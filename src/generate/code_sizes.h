@@ -23,6 +23,9 @@ class CodeSizes {
 
  private:
   void AddCode(program::Program& program, const program::Function& function);
+  void AddCodeByProbes(const program::Code& code, const program::Probes& probes,
+                       program::AddressRange range);
+  ContextId VertexOf(const program::Probes& probes, uint32_t record);
   void AddRecords(const program::Probes& probes,
                   std::span<program::Function* const> functions);
   void Add(ContextId id, uint32_t bytes);

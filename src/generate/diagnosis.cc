@@ -56,6 +56,15 @@ bool LacksAKind(std::span<const Count> branches, const program::Code& code) {
   return !conditional || !between_functions;
 }
 
+// The other cause of addresses that are no instruction's, if it may apply.
+std::string Undecodable(const program::Program& program) {
+  const std::optional<Address> address = program.code().FirstUndecodable();
+  if (!address) return "";
+  return Cat("the instruction at 0x",
+             absl::Hex(program.image().base() + *address),
+             " cannot be decoded, and if that is not the cause, ");
+}
+
 }  // namespace
 
 absl::Status Diagnosis::Check(const Matcher& matcher) const {
@@ -66,8 +75,8 @@ absl::Status Diagnosis::Check(const Matcher& matcher) const {
   if (tally.stray > tally.fitting) {
     return InvalidArgument(
         name, ": ", Percent(tally.stray, tally.stray + tally.fitting),
-        " of its addresses in ", binary,
-        " are not those of an instruction; it is a trace of another build");
+        " of its addresses in ", binary, " are not those of an instruction; ",
+        Undecodable(program), "it is a trace of another build");
   }
   for (const std::string& event : facts.filtered_events) {
     if (tally.WithBranches() == 0 || !facts.events.contains(event)) continue;
@@ -193,7 +202,8 @@ absl::Status CheckRanges(const SampleTally& tally,
   if (has_strays) {
     Warn(warn, Percent(tally.stray, tally.stray + tally.fitting),
          " of the addresses in ", program.name(),
-         " are not those of an instruction; is it the build that ran?");
+         " are not those of an instruction; ", Undecodable(program),
+         "is it the build that ran?");
   }
   const UnwindTally& unwinding = tally.unwinding;
   if (Share(unwinding.bad_ranges, unwinding.ranges) <= kToleratedShare)

@@ -71,6 +71,14 @@ Draft::Body& Draft::operator[](ContextId id) {
   return body;
 }
 
+void Draft::AddUpTotals() {
+  ForEachUpward([this](ContextId id, const Body& body) {
+    const ContextId caller = trie_->caller(id);
+    if (caller != kNoContext)
+      (*this)[caller].total = SaturatingAdd((*this)[caller].total, body.total);
+  });
+}
+
 absl::Status Draft::Add(Draft other) {
   ASSIGN_OR_RETURN(const std::vector<ContextId> ids,
                    trie_->InternAll(other.trie(), {}));

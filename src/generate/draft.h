@@ -64,6 +64,8 @@ class Draft {
     }
   }
 
+  // Adds the total of each inlinee to its caller's.
+  void AddUpTotals();
   // Adds the lines, targets and totals of `other`, which has no vtables.
   absl::Status Add(Draft other);
 

@@ -7,6 +7,7 @@
 #include "base/histogram.h"
 #include "generate/attribute.h"
 #include "generate/count_traces.h"
+#include "generate/coverage.h"
 #include "generate/finish.h"
 #include "generate/unsymbolized.h"
 #include "storage/profile/profile_data.h"
@@ -44,47 +45,6 @@ absl::Status CountAndReport(std::span<const TraceInput> traces,
   return absl::OkStatus();
 }
 
-// A binary may be built in part without debug information.
-absl::Status CheckCoverage(const Counts& counts, program::Program& program,
-                           const WarningHandler& warn) {
-  WideSum all = 0;
-  WideSum unknown = 0;
-  HashMap<Address, bool> is_known;
-  for (const Count& range : counts.ranges) {
-    const auto [known, is_new] = is_known.try_emplace(range.from);
-    if (is_new)
-      known->second = program.functions().PieceAt(range.from) != nullptr;
-    all += range.count;
-    if (!known->second) unknown += range.count;
-  }
-  RETURN_IF_ERROR(program.CheckAnswers(warn));
-  if (all == 0 && counts.branches.empty())
-    return FailedPrecondition(
-        "the traces have no range or branch in the code of ", program.name());
-  if (all != 0 && unknown == all) {
-    if (!program.debug().unusable_units().empty())
-      return FailedPrecondition(
-          program.name(),
-          ": no .dwo file of the code that was sampled can be read");
-    if (!program.debug().missing_units().empty())
-      return FailedPrecondition(
-          program.name(),
-          ": the .dwo files of all the code that was sampled are missing");
-    return FailedPrecondition(
-        program.name(),
-        ": the code that was sampled has no debug information; build it with "
-        "-gline-tables-only -fdebug-info-for-profiling");
-  }
-  constexpr double kTolerated = 0.01;
-  if (Share(unknown, all) > kTolerated) {
-    Warn(warn, program.name(), ": ",
-         static_cast<int>(100 * Share(unknown, all)),
-         "% of the counts are in code without debug information, and are left "
-         "out");
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
                                     Sampled& sampled, const Settings& settings,
                                     ProfileProperties& properties) {
@@ -104,7 +64,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
                             !program.has_probes()
                         ? sampled.All()
                         : sampled.FromCounts(counts));
-    RETURN_IF_ERROR(CheckCoverage(counts, program, settings.common.warn));
+    RETURN_IF_ERROR(CheckCoverage(counts, program, settings.common));
     if (program.gcov_version() != 0) {
       RETURN_IF_ERROR(
           AttributeForGcc(counts, sampled, settings, draft, properties));
@@ -115,6 +75,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
     } else {
       AttributeLineContexts(counts, sampled, settings, draft);
     }
+    RETURN_IF_ERROR(AttributeFolded(counts, sampled, settings, draft));
   }
   program.image().Release();
   const auto checksum_of = [&sampled](NameId name) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include "file/lists.h"
 
@@ -45,6 +46,7 @@ void Matcher::Start(const std::string& path) {
       path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode);
   trace_time_ = is_file ? Nanoseconds(info.st_mtim) : 0;
   by_file_.clear();
+  last_biases_.clear();
 }
 
 // Where the trace has none, the file that ran may still be there to tell.
@@ -98,15 +100,25 @@ uint64_t Matcher::KernelBias(const trace::MappedFile& file,
   return linked - (has_address ? mapping.offset : mapping.begin);
 }
 
+// All the segments of one load have one bias, and are mapped in their order.
+std::optional<uint64_t> Matcher::ChooseBias(const trace::Mapping& mapping,
+                                            bool executable) {
+  const std::vector<uint64_t> biases = image_.BiasesOf(
+      mapping.begin, mapping.end - mapping.begin, mapping.offset, executable);
+  if (biases.empty()) return std::nullopt;
+  uint64_t& last =
+      last_biases_.try_emplace(mapping.pid, biases[0]).first->second;
+  if (std::ranges::count(biases, last) == 0) last = biases[0];
+  return last;
+}
+
 std::optional<uint64_t> Matcher::BiasOf(const trace::MappedFile& file,
                                         const trace::Mapping& mapping,
                                         bool executable) {
   if (!Matches(file)) return std::nullopt;
-  const std::optional<uint64_t> bias =
-      file.path.starts_with(trace::kKernelPath)
-          ? KernelBias(file, mapping)
-          : image_.BiasOf(mapping.begin, mapping.end - mapping.begin,
-                          mapping.offset, executable);
+  const std::optional<uint64_t> bias = file.path.starts_with(trace::kKernelPath)
+                                           ? KernelBias(file, mapping)
+                                           : ChooseBias(mapping, executable);
   if (bias && executable && settings_.on_mapping)
     settings_.on_mapping(file.path, mapping.begin);
   return bias;

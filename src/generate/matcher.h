@@ -34,6 +34,8 @@ class Matcher {
   bool Matches(const trace::MappedFile& file);
   std::string BuildIdOf(const trace::MappedFile& file) const;
   bool HasName(const std::string& path) const;
+  std::optional<uint64_t> ChooseBias(const trace::Mapping& mapping,
+                                     bool executable);
   uint64_t KernelBias(const trace::MappedFile& file,
                       const trace::Mapping& mapping) const;
 
@@ -41,6 +43,7 @@ class Matcher {
   const Settings& settings_;
   WideSum trace_time_ = 0;  // When it was last written, if it is a file.
   HashMap<std::pair<std::string, uint64_t>, bool> by_file_;
+  HashMap<uint32_t, uint64_t> last_biases_;  // By process.
 };
 
 }  // namespace slimprof::internal::generate

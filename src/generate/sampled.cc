@@ -61,9 +61,10 @@ std::vector<Stretch> Sampled::Visited(const Counts& counts,
   HashSet<const program::Function*> ran;
   for (const Count& range : counts.ranges)
     ran.insert(program_.functions().FunctionAt(range.from));
+  ran.erase(nullptr);
+  if (zero_all) ran.insert(functions_.begin(), functions_.end());
   std::vector<Count> ranges = counts.ranges;
-  for (const program::Function* function : functions_) {
-    if (!zero_all && !ran.contains(function)) continue;
+  for (const program::Function* function : ran) {
     for (const program::AddressRange range : function->ranges)
       ranges.push_back({kNoContext, range.begin, range.end - 1, 0});
   }

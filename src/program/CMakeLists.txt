@@ -1,4 +1,5 @@
 slimprof_add_part(program SOURCES
-  closures.cc code.cc debug_info.cc elf_file.cc functions.cc gcc.cc image.cc line_table.cc object_names.cc
-  probes.cc program.cc)
+  closures.cc code.cc debug_files.cc debug_info.cc dwarf_file.cc elf_file.cc folded.cc functions.cc
+  gcc.cc image.cc line_table.cc object_names.cc probes.cc program.cc range_reader.cc split_units.cc
+  units.cc x86_length.cc)
 target_link_libraries(slimprof_program PRIVATE ${elf_libraries})

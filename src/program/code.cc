@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "program/x86_length.h"
 
 namespace slimprof::internal::program {
 namespace {
@@ -55,6 +56,18 @@ Decoded DecodeX86(std::string_view bytes) {
   return decoded;
 }
 
+Decoded DecodeNewX86(std::string_view bytes) {
+  if (const uint32_t size = LengthByEncoding(bytes); size != 0)
+    return {Kind::kPlain, size};
+  const std::optional<WithoutRex2> old = RemoveRex2(bytes);
+  Decoded decoded = old ? DecodeX86(old->bytes) : Decoded();
+  if (decoded.kind == Kind::kInside) return decoded;
+  decoded.size += old->shorter_by;
+  if (decoded.distance) *decoded.distance += old->shorter_by;
+  if (old->is_absolute_jump) decoded.kind = Kind::kJump;
+  return decoded;
+}
+
 // Every word is an instruction, so that later extensions need nothing here.
 Decoded DecodeArm(std::string_view bytes) {
   if (bytes.size() < 4) return {};
@@ -71,6 +84,8 @@ Decoded DecodeArm(std::string_view bytes) {
     return {Kind::kBranch, 4, false, distance(5, 19)};
   if ((word >> 25U & 0x3fU) == 0x1b)
     return {Kind::kBranch, 4, false, distance(5, 14)};  // tbz
+  if ((word >> 25U & 0x3fU) == 0x3a)
+    return {Kind::kBranch, 4, false, distance(5, 9)};  // cbge and its kin
   if (word >> 25U == 0x6b) {
     // With or without pointer authentication.
     const uint32_t operation = word >> 21U & 7U;
@@ -87,8 +102,9 @@ Decoded DecodeAt(const Image& image, const CodeSection& section,
                  Address address) {
   const std::string_view bytes =
       section.bytes.substr(address - section.range.begin);
-  return image.file().machine() == EM_X86_64 ? DecodeX86(bytes)
-                                             : DecodeArm(bytes);
+  if (image.file().machine() != EM_X86_64) return DecodeArm(bytes);
+  const Decoded known = DecodeX86(bytes);
+  return known.kind != Kind::kInside ? known : DecodeNewX86(bytes);
 }
 
 }  // namespace
@@ -133,6 +149,8 @@ Instruction Code::Decode(Address address) const {
       after == symbols.end() ? section->range.end : after->address;
   for (Address at = after[-1].address; at < end;) {
     const Decoded decoded = DecodeAt(image_, *section, at);
+    if (decoded.kind == Kind::kInside)
+      undecodable_ = std::min(undecodable_, at);
     const Address next = std::min(at + decoded.size, end);
     auto bits = static_cast<uint8_t>(
         static_cast<uint32_t>(decoded.kind) | (next - at) << 4U |
@@ -143,6 +161,56 @@ Instruction Code::Decode(Address address) const {
     }
   }
   return found;
+}
+
+std::optional<Address> Code::FirstUndecodable() const {
+  const std::scoped_lock lock(mutex_);
+  return undecodable_ == kOutside ? std::nullopt : std::optional(undecodable_);
+}
+
+bool Code::MayBeNop(Address address) const {
+  if (At(address).kind() == Kind::kJump) return image_.IsStaticKey(address);
+  constexpr size_t kCallSize = 5;
+  const CodeSection& section = *SectionOf(address);
+  const std::string_view call =
+      section.bytes.substr(address - section.range.begin, kCallSize);
+  if (image_.file().machine() != EM_X86_64 || call.size() != kCallSize ||
+      call[0] != '\xe8')
+    return false;
+  const Address target = address + kCallSize + Load<uint32_t>(&call[1]);
+  return target != kOutside &&
+         std::ranges::any_of(image_.SymbolsIn({target, target + 1}),
+                             [](const CodeSymbol& symbol) {
+                               return std::string_view(symbol.name) ==
+                                      "__fentry__";
+                             });
+}
+
+// No byte is walked twice, since what is found straight is kept, and joined
+// with its neighbours.
+bool Code::IsLongRangeStraight(Address first, Address last) const {
+  const std::scoped_lock lock(runs_mutex_);
+  Address begin = first;
+  Address at = first;
+  for (bool is_open = true; is_open && at < last;) {
+    const auto run = runs_.lower_bound(at);
+    if (run != runs_.end() && run->second <= at) {
+      if (run->second <= first && run->first >= last) return true;
+      begin = std::min(begin, run->second);
+      at = run->first;
+      runs_.erase(run);
+      continue;
+    }
+    const Address until =
+        run == runs_.end() ? last : std::min(last, run->second);
+    is_open = ForEach({at, until}, [&](Address next, Instruction instruction) {
+      at = next;
+      return RunsOn(next, instruction);
+    });
+    if (is_open) at = until;
+  }
+  if (at > begin) runs_[at] = begin;
+  return at >= last;
 }
 
 Address Code::Previous(Address address) const {

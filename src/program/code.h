@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -68,11 +69,19 @@ class Code {
 
   // Whether execution can run from the instruction `first` to `last`.
   bool IsStraight(Address first, Address last) const {
-    return first <= last &&
-           ForEach({first, last}, [](Address, Instruction instruction) {
-             return instruction.kind() < Kind::kCall;
-           });
+    constexpr Address kLongRange = 1024;
+    if (first > last) return false;
+    if (last - first > kLongRange) [[unlikely]]
+      return IsLongRangeStraight(first, last);
+    return ForEach({first, last}, [this](Address at, Instruction instruction) {
+      return RunsOn(at, instruction);
+    });
   }
+  // Whether a kernel may have made a nop of the call or jump there: it does so
+  // with calls of __fentry__, and with the jumps of static keys.
+  bool MayBeNop(Address address) const;
+  // Of the bytes that have been looked at, the first that are no instruction.
+  std::optional<Address> FirstUndecodable() const;
   // The instruction right before, or kOutside.
   Address Previous(Address address) const;
   // Where a direct jump or a conditional branch leads.
@@ -82,6 +91,10 @@ class Code {
   static constexpr Address kPageSize = 4096;
   using Page = std::array<std::atomic<uint8_t>, kPageSize>;
 
+  bool RunsOn(Address address, Instruction instruction) const {
+    return instruction.kind() < Kind::kCall || MayBeNop(address);
+  }
+  bool IsLongRangeStraight(Address first, Address last) const;
   Instruction Decode(Address address) const;
   const CodeSection* SectionOf(Address address) const;
   void Store(Address address, uint8_t bits) const;
@@ -90,6 +103,9 @@ class Code {
   mutable std::vector<std::atomic<Page*>> pages_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<Page>> owned_pages_;
+  mutable Address undecodable_ = kOutside;
+  mutable std::mutex runs_mutex_;
+  mutable std::map<Address, Address> runs_;  // Straight ones: end, and begin.
 };
 
 }  // namespace slimprof::internal::program

@@ -1,22 +1,63 @@
 #include "program/debug_info.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
 #include <map>
 
 #include "base/errors.h"
 #include "program/closures.h"
 #include "program/dwarf_entries.h"
+#include "program/folded.h"
 #include "program/gcc.h"
+#include "program/units.h"
 #include "storage/tree/function_tree.h"
 
 namespace slimprof::internal::program {
+namespace {
+
+bool IsAssembly(UnitEntries& unit) {
+  return NumberOf(unit.root, DW_AT_language) == DW_LANG_Mips_Assembler;
+}
+
+std::string_view WithoutCoroutinePart(std::string_view name) {
+  for (const std::string_view part :
+       {".resume", ".destroy", ".cleanup", ".noalloc"}) {
+    if (name.ends_with(part)) return name.substr(0, name.size() - part.size());
+  }
+  return name;
+}
+
+struct InlinedCall {
+  Dwarf_Die entry;
+  size_t depth;  // 1 if it is in the function itself.
+};
+
+// In pre-order, and without those of functions that are defined in this one.
+absl::StatusOr<std::vector<InlinedCall>> InlinedCallsOf(
+    Dwarf_Die& function, const UnitEntries& unit) {
+  std::vector<InlinedCall> calls;
+  std::vector<size_t> open;  // The depth of the entry of each.
+  size_t foreign_depth = SIZE_MAX;
+  const bool whole =
+      ForEachBelow(function, [&](Dwarf_Die& entry, size_t depth) {
+        if (depth > foreign_depth) return true;
+        const int tag = dwarf_tag(&entry);
+        foreign_depth = tag == DW_TAG_subprogram ? depth : SIZE_MAX;
+        while (!open.empty() && open.back() >= depth) open.pop_back();
+        if (tag != DW_TAG_inlined_subroutine) return true;
+        open.push_back(depth);
+        calls.push_back({entry, open.size()});
+        return true;
+      });
+  if (!whole) return unit.file->LastError();
+  return calls;
+}
+
+}  // namespace
 
 struct DebugInfo::Unit {
-  Dwarf_Die entry;  // The skeleton, of a split unit.
-  bool is_split;
+  UnitEntries* entries = nullptr;
   bool has_been_read = false;
+  bool lacks_first_lines = false;
   int gcc_release = 0;
   std::optional<LineTable> lines = {};
 };
@@ -35,7 +76,11 @@ struct DebugInfo::Subprogram {
   Dwarf_Die entry;
   UnitId unit;
   Identity identity;
-  std::vector<Run> runs = {};  // Empty until they are needed.
+  // Of a folded function whose entries have no addresses: the one that has.
+  std::optional<SubprogramId> model = {};
+  // These two are found when they are first needed.
+  std::vector<Run> runs = {};
+  uint32_t sequence = LineTable::kAnySequence;
 };
 
 struct DebugInfo::Declared {
@@ -55,21 +100,26 @@ class DebugInfo::ScopePainter {
     ASSIGN_OR_RETURN(
         const ContextId top,
         info_.scopes_.Intern(ContextTrie::Vertex{kNoContext, own.name}));
-    open_.push_back({0, {0, top, own.line}});
-    runs_[0] = open_.back().second;
-    absl::Status status;
-    size_t foreign_depth =
-        SIZE_MAX;  // Of a function that is defined in this one.
-    const bool whole =
-        ForEachBelow(function.entry, [&](Dwarf_Die& entry, size_t depth) {
-          if (depth > foreign_depth) return true;
-          const int tag = dwarf_tag(&entry);
-          foreign_depth = tag == DW_TAG_subprogram ? depth : SIZE_MAX;
-          while (open_.back().first >= depth) open_.pop_back();
-          if (tag == DW_TAG_inlined_subroutine) status = Enter(entry, depth);
-          return status.ok();
-        });
-    if (!whole) return status.ok() ? info_.LastError() : status;
+    open_.push_back({0, top, own.line});
+    runs_[0] = open_.back();
+    const UnitEntries* unit = info_.read_[function.unit].entries;
+    ASSIGN_OR_RETURN(std::vector<InlinedCall> calls,
+                     InlinedCallsOf(function.entry, *unit));
+    std::vector<InlinedCall> models;
+    if (function.model) {
+      Subprogram& model = info_.subprograms_[*function.model];
+      unit = info_.read_[model.unit].entries;
+      ASSIGN_OR_RETURN(models, InlinedCallsOf(model.entry, *unit));
+      if (!std::ranges::equal(calls, models, {}, &InlinedCall::depth,
+                              &InlinedCall::depth))
+        calls.clear();
+    }
+    for (size_t i = 0; i < calls.size(); ++i) {
+      RETURN_IF_ERROR(Enter(calls[i].entry, calls[i].depth));
+      RETURN_IF_ERROR(
+          unit->ForEachRange((function.model ? models : calls)[i].entry,
+                             [this](AddressRange range) { Cover(range); }));
+    }
     function.runs.reserve(runs_.size());
     for (auto [begin, run] : runs_) {
       run.begin = begin;
@@ -82,10 +132,11 @@ class DebugInfo::ScopePainter {
   using Run = Subprogram::Run;
 
   absl::Status Enter(Dwarf_Die& entry, size_t depth) {
-    if (open_.size() >= kMaxInlineDepth)
+    open_.resize(depth);
+    if (depth >= kMaxInlineDepth)
       return OutOfRange(info_.image_.debug_file().name(), ": ",
                         TooDeepMessage());
-    Run run = open_.back().second;
+    Run run = open_.back();
     if (!run.fixed) {
       const LineLocation site{
           static_cast<uint32_t>(NumberOf(entry, DW_AT_call_line) -
@@ -101,18 +152,16 @@ class DebugInfo::ScopePainter {
         run.first_line = callee.line;
       }
     }
-    open_.emplace_back(depth, run);
-    const bool read = ForEachRange(entry, [&](uint64_t begin, uint64_t end) {
-      const std::optional<AddressRange> range =
-          info_.image_.ToRange(begin, end);
-      if (!range) return;
-      const auto after = runs_.upper_bound(range->end);
-      const auto last =
-          runs_.try_emplace(after, range->end, std::prev(after)->second);
-      runs_.erase(runs_.lower_bound(range->begin), last);
-      runs_.emplace_hint(last, range->begin, run);
-    });
-    return read ? absl::OkStatus() : info_.LastError();
+    open_.push_back(run);
+    return absl::OkStatus();
+  }
+
+  void Cover(AddressRange range) {
+    const auto after = runs_.upper_bound(range.end);
+    const auto last =
+        runs_.try_emplace(after, range.end, std::prev(after)->second);
+    runs_.erase(runs_.lower_bound(range.begin), last);
+    runs_.emplace_hint(last, range.begin, open_.back());
   }
 
   // GCC may split a function and inline the body back. That looks like a call
@@ -136,123 +185,72 @@ class DebugInfo::ScopePainter {
   }
 
   DebugInfo& info_;
-  std::vector<std::pair<size_t, Run>> open_;  // With the depth of each entry.
+  std::vector<Run> open_;  // The function, and the calls that lead here.
   std::map<Address, Run> runs_;
 };
 
-DebugInfo::DebugInfo(const Image& image, NamePool& names)
-    : image_(image), names_(names), closures_(std::make_unique<Closures>()) {}
+DebugInfo::DebugInfo(const Image& image, NamePool& names,
+                     std::unique_ptr<Units> units)
+    : image_(image),
+      names_(names),
+      units_(std::move(units)),
+      closures_(std::make_unique<Closures>()),
+      read_(units_->size()) {}
 
-DebugInfo::~DebugInfo() { dwarf_end(dwarf_); }
-
-size_t DebugInfo::unit_count() const { return units_.size(); }
-
-absl::Status DebugInfo::LastError() const {
-  RETURN_IF_ERROR(CheckElfutilsHadMemory());
-  return DataLoss(image_.debug_file().name(),
-                  ": its debug information is damaged: ", dwarf_errmsg(-1));
-}
+DebugInfo::~DebugInfo() = default;
 
 absl::StatusOr<std::unique_ptr<DebugInfo>> DebugInfo::Open(const Image& image,
                                                            NamePool& names) {
-  std::unique_ptr<DebugInfo> info(new DebugInfo(image, names));
-  const ElfFile& file = image.debug_file();
-  if (!HasDwarf(file)) return info;
-  // libdw would take a section that it cannot unpack for an absent one.
-  if (const Section* section = file.Find(".debug_info"))
-    RETURN_IF_ERROR(file.Contents(*section).status());
-  errno = 0;
-  info->dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
-  if (info->dwarf_ == nullptr || errno == ENOMEM) return info->LastError();
-  for (const char* name : {".debug_line", ".zdebug_line"}) {
-    if (const Section* section = file.Find(name)) {
-      ASSIGN_OR_RETURN(info->lines_.bytes, file.Contents(*section));
-    }
-  }
-  info->lines_.file = file.name();
-  RETURN_IF_ERROR(info->IndexUnits());
-  return info;
+  ASSIGN_OR_RETURN(std::unique_ptr<Units> units, Units::Open(image));
+  return std::unique_ptr<DebugInfo>(
+      new DebugInfo(image, names, std::move(units)));
 }
 
-absl::Status DebugInfo::IndexUnits() {
-  std::vector<std::pair<AddressRange, UnitId>> claims;
-  Dwarf_CU* handle = nullptr;
-  Dwarf_Die entry;
-  uint8_t type = 0;
-  int result = 0;
-  while ((result = dwarf_get_units(dwarf_, handle, &handle, nullptr, &type,
-                                   &entry, nullptr)) == 0) {
-    if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
-    const auto unit = static_cast<UnitId>(units_.size());
-    units_.push_back({entry, type == DW_UT_skeleton});
-    if (!ForEachRange(entry, [&](uint64_t begin, uint64_t end) {
-          if (const auto range = image_.ToRange(begin, end))
-            claims.emplace_back(*range, unit);
-        }))
-      return LastError();
-    // Each unit brings many pages in with the one that is read.
-    if (unit % 32 == 31) image_.Release();
-  }
-  if (result < 0) return LastError();
-  std::ranges::stable_sort(claims, {},
-                           [](const auto& claim) { return claim.first.begin; });
-  Address covered = 0;
-  for (const auto& [range, unit] : claims) {
-    if (range.begin < covered) shared_ranges_.push_back(range);
-    if (range.end <= covered) continue;
-    if (range.begin > covered) owners_.emplace_back(covered, std::nullopt);
-    owners_.emplace_back(std::max(covered, range.begin), unit);
-    covered = range.end;
-  }
-  owners_.emplace_back(covered, std::nullopt);
-  image_.Release();
-  return absl::OkStatus();
+size_t DebugInfo::unit_count() const { return units_->size(); }
+
+std::optional<DebugInfo::UnitId> DebugInfo::UnitAt(Address address) const {
+  return units_->At(address);
 }
 
-Producers DebugInfo::FindProducers(bool until_other) {
+size_t DebugInfo::CopiesAt(Address address) const {
+  return units_->CopiesAt(address);
+}
+
+const std::vector<std::string>& DebugInfo::missing_units() const {
+  return units_->split().missing();
+}
+
+const std::vector<std::string>& DebugInfo::unusable_units() const {
+  return units_->split().unusable();
+}
+
+absl::StatusOr<Producers> DebugInfo::FindProducers(bool until_other) {
   Producers found;
   bool has_seen_split = false;
-  for (Unit& unit : units_) {
-    Dwarf_Die root = unit.entry;
+  for (UnitId id = 0; id < units_->size(); ++id) {
     // Each split unit is a file to open, so the first speaks for all.
-    if (unit.is_split) {
-      if (has_seen_split ||
-          dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr, &root,
-                        nullptr, nullptr, nullptr) != 0 ||
-          root.cu == nullptr)
-        continue;
-      has_seen_split = true;
-    }
-    if (NumberOf(root, DW_AT_language) == DW_LANG_Mips_Assembler) continue;
-    const int release = GccReleaseIn(InheritedText(root, DW_AT_producer));
+    if (units_->IsSplit(id) && has_seen_split) continue;
+    ASSIGN_OR_RETURN(UnitEntries* const unit, units_->EntriesOf(id));
+    if (unit == nullptr || IsAssembly(*unit)) continue;
+    has_seen_split |= units_->IsSplit(id);
+    const int release = GccReleaseIn(InheritedText(unit->root, DW_AT_producer));
     found.newest_gcc = std::max(found.newest_gcc, release);
     found.has_others |= release == 0;
     if (found.has_others && until_other) break;
-    if ((&unit - units_.data()) % 32 == 31) image_.Release();
+    if (id % 32 == 31) image_.Release();
   }
   return found;
 }
 
 int DebugInfo::GccReleaseOf(SubprogramId subprogram) const {
-  return units_[subprograms_[subprogram].unit].gcc_release;
+  return read_[subprograms_[subprogram].unit].gcc_release;
 }
 
 absl::StatusOr<std::string> DebugInfo::SourceFileOf(SubprogramId subprogram) {
-  Dwarf_Die declaring = closures_->Declaring(subprograms_[subprogram].entry);
-  ASSIGN_OR_RETURN(Declaration place, FileOf(&declaring));
-  return std::move(place.file);
-}
-
-std::optional<DebugInfo::UnitId> DebugInfo::UnitAt(Address address) const {
-  const auto after = std::ranges::upper_bound(
-      owners_, address, {}, [](const auto& owner) { return owner.first; });
-  return after == owners_.begin() ? std::nullopt : after[-1].second;
-}
-
-size_t DebugInfo::CopiesAt(Address address) const {
-  return 1 + std::ranges::equal_range(shared_ranges_, address, {},
-                                      &AddressRange::begin)
-                 .size();
+  ASSIGN_OR_RETURN(
+      auto place,
+      units_->FileOf(closures_->Declaring(subprograms_[subprogram].entry)));
+  return std::move(place.first);
 }
 
 absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(
@@ -263,6 +261,8 @@ absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(
   if (naming_.gcov_version != 0) {
     name = NameBeforeCloning(name, naming_.gcov_version);
     declaring = closures_->Declaring(declaring);
+  } else if (naming_.joins_coroutines) {
+    name = WithoutCoroutinePart(name);
   }
   ASSIGN_OR_RETURN(const NameId id, names_.Intern(name));
   return Identity{id, Declare(id, &declaring)};
@@ -307,120 +307,92 @@ bool DebugInfo::HasDeclaration(NameId function) const {
 
 absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) {
   auto [entry, line, has_namesakes] = declarations_[Index(function)];
-  ASSIGN_OR_RETURN(Declaration found, FileOf(&entry));
-  found.line = line;
-  found.has_namesakes = has_namesakes;
-  return found;
-}
-
-absl::StatusOr<Declaration> DebugInfo::FileOf(void* entry) {
-  Declaration found;
-  Dwarf_Attribute number;
-  Dwarf_Die unit;
-  if (Inherited(*static_cast<Dwarf_Die*>(entry), DW_AT_decl_file, number) ==
-          nullptr ||
-      dwarf_cu_info(number.cu, nullptr, nullptr, &unit, nullptr, nullptr,
-                    nullptr, nullptr) != 0)
-    return found;
-  if (const auto split = skeletons_.find(unit.cu); split != skeletons_.end())
-    unit = units_[split->second].entry;
-  if (dwarf_cu_getdwarf(unit.cu) != dwarf_ ||
-      dwarf_hasattr(&unit, DW_AT_stmt_list) == 0)
-    return found;
-  const uint64_t table = NumberOf(unit, DW_AT_stmt_list);
-  std::vector<std::string>& paths = paths_[table];
-  if (paths.empty()) {
-    ASSIGN_OR_RETURN(paths,
-                     LineTable::ReadPaths(lines_, table, image_.debug_file()));
-  }
-  if (NumberOf(&number) < paths.size()) found.file = paths[NumberOf(&number)];
-  found.directory = InheritedText(unit, DW_AT_comp_dir);
-  return found;
-}
-
-// libdw does not tell why it has no split unit, so this looks where it looked.
-absl::Status DebugInfo::NoteMissing(Unit& unit) {
-  namespace fs = std::filesystem;
-  RETURN_IF_ERROR(CheckElfutilsHadMemory());
-  const char* const name = SplitFileOf(unit.entry);
-  std::error_code error;
-  const fs::path folder =
-      fs::canonical(image_.debug_file().path(), error).parent_path();
-  Dwarf_Attribute attribute;
-  const char* const built_in =
-      dwarf_formstring(dwarf_attr(&unit.entry, DW_AT_comp_dir, &attribute));
-  for (const fs::path& place :
-       {folder / name, folder / (built_in == nullptr ? "" : built_in) / name}) {
-    if (!fs::is_regular_file(place, error)) continue;
-    const absl::Status status = ElfFile::Open(place).status();
-    if (absl::IsResourceExhausted(status)) return status;
-    unusable_units_.push_back(status.ok()
-                                  ? PrintablePath(place.native()) +
-                                        ": it is of another build, or damaged"
-                                  : std::string(status.message()));
-    return absl::OkStatus();
-  }
-  missing_units_.emplace_back(name);
-  return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto place, units_->FileOf(entry));
+  return Declaration{place.first, place.second, line, has_namesakes};
 }
 
 absl::Status DebugInfo::ReadUnit(
     UnitId id,
     absl::FunctionRef<void(NameId, SubprogramId, AddressRange)> visit) {
-  Unit& unit = units_[id];
+  Unit& unit = read_[id];
   if (std::exchange(unit.has_been_read, true)) return absl::OkStatus();
-  Dwarf_Die root = unit.entry;
-  if (unit.is_split && (dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr,
-                                      &root, nullptr, nullptr, nullptr) != 0 ||
-                        root.cu == nullptr))
-    return NoteMissing(unit);
-  if (unit.is_split) skeletons_[root.cu] = id;
-  unit.gcc_release = GccReleaseIn(InheritedText(root, DW_AT_producer));
-  absl::Status status;
+  RETURN_IF_ERROR(OpenUnit(id));
+  if (unit.entries == nullptr) return absl::OkStatus();
+  unit.lacks_first_lines = !IsAssembly(*unit.entries);
   std::vector<AddressRange> ranges;
-  const bool whole = ForEachBelow(root, [&](Dwarf_Die& entry, size_t) {
-    if (dwarf_tag(&entry) != DW_TAG_subprogram ||
-        (dwarf_hasattr(&entry, DW_AT_low_pc) == 0 &&
-         dwarf_hasattr(&entry, DW_AT_ranges) == 0))
-      return true;
+  return unit.entries->ForEachFunction([&](Dwarf_Die& entry) {
     ranges.clear();
-    if (!ForEachRange(entry, [&](uint64_t begin, uint64_t end) {
-          const std::optional<AddressRange> range = image_.ToRange(begin, end);
-          if (range && UnitAt(range->begin).value_or(id) == id)
-            ranges.push_back(*range);
-        }))
-      return false;
-    if (ranges.empty()) return true;
-    const absl::StatusOr<Identity> identity =
-        IdentityAt(&entry, ranges[0].begin);
-    status = identity.status();
-    if (!status.ok() || identity->name == kNoName) return status.ok();
-    subprograms_.push_back({entry, id, *identity});
+    RETURN_IF_ERROR(unit.entries->ForEachRange(entry, [&](AddressRange range) {
+      if (UnitAt(range.begin).value_or(id) == id) ranges.push_back(range);
+    }));
+    if (ranges.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Identity identity,
+                     IdentityAt(&entry, ranges[0].begin));
+    if (identity.name == kNoName) return absl::OkStatus();
+    unit.lacks_first_lines &= identity.line == 0;
+    subprograms_.push_back({entry, id, identity});
     for (const AddressRange range : ranges)
-      visit(identity->name, static_cast<SubprogramId>(subprograms_.size() - 1),
+      visit(identity.name, static_cast<SubprogramId>(subprograms_.size() - 1),
             range);
-    return true;
+    return absl::OkStatus();
   });
-  return whole || !status.ok() ? status : LastError();
+}
+
+absl::Status DebugInfo::OpenUnit(UnitId id) {
+  Unit& unit = read_[id];
+  ASSIGN_OR_RETURN(unit.entries, units_->EntriesOf(id));
+  if (unit.entries != nullptr)
+    unit.gcc_release =
+        GccReleaseIn(InheritedText(unit.entries->root, DW_AT_producer));
+  return absl::OkStatus();
+}
+
+bool DebugInfo::LacksFirstLines(Address address) const {
+  const std::optional<UnitId> unit = UnitAt(address);
+  return unit && read_[*unit].lacks_first_lines;
+}
+
+absl::StatusOr<std::vector<DebugInfo::Folded>> DebugInfo::FindFoldedInto(
+    std::span<const std::pair<SubprogramId, Address>> kept) {
+  std::vector<KeptFunction> functions;
+  for (const auto& [id, start] : kept)
+    functions.push_back(
+        {start, names_.Get(subprograms_[id].identity.name).text()});
+  ASSIGN_OR_RETURN(std::vector<FoldedFunction> entries,
+                   FindFolded(image_, *units_, functions));
+  std::vector<Folded> found;
+  for (auto& [index, unit, entry, has_addresses] : entries) {
+    RETURN_IF_ERROR(OpenUnit(unit));
+    ASSIGN_OR_RETURN(const Identity identity, IdentityOf(&entry));
+    found.push_back(
+        {index, identity.name, static_cast<SubprogramId>(subprograms_.size())});
+    subprograms_.push_back({entry, unit, identity});
+    if (!has_addresses) subprograms_.back().model = kept[index].first;
+  }
+  return found;
+}
+
+absl::Status DebugInfo::Prepare(Subprogram& function, Address address) {
+  std::optional<LineTable>& lines = read_[function.unit].lines;
+  if (!lines) {
+    ASSIGN_OR_RETURN(lines, units_->ReadLines(function.unit));
+  }
+  function.sequence = lines->ChooseSequence(
+      address,
+      static_cast<uint32_t>(InheritedNumber(function.entry, DW_AT_decl_file)),
+      function.identity.line);
+  return ScopePainter(*this).Paint(function);
 }
 
 absl::StatusOr<Place> DebugInfo::PlaceOf(SubprogramId id, Address address) {
   Subprogram& function = subprograms_[id];
-  Unit& unit = units_[function.unit];
-  if (function.runs.empty()) [[unlikely]] {
-    if (!unit.lines && dwarf_hasattr(&unit.entry, DW_AT_stmt_list) != 0) {
-      ASSIGN_OR_RETURN(
-          unit.lines,
-          LineTable::Read(lines_, NumberOf(unit.entry, DW_AT_stmt_list),
-                          image_));
-    }
-    RETURN_IF_ERROR(ScopePainter(*this).Paint(function));
-  }
+  if (function.runs.empty()) [[unlikely]]
+    RETURN_IF_ERROR(Prepare(function, address));
   const Subprogram::Run& run = std::ranges::upper_bound(
       function.runs, address, {}, &Subprogram::Run::begin)[-1];
   if (run.fixed) return Place{run.scope, *run.fixed};
   const LineTable::Row row =
-      unit.lines ? unit.lines->Find(address) : LineTable::Row{};
+      read_[function.unit].lines->Find(address, function.sequence);
   return Place{
       run.scope,
       {(row.line - run.first_line) & kMaxLineOffset, row.discriminator}};
@@ -430,9 +402,9 @@ Address DebugInfo::EndOfPlace(SubprogramId id, Address address) const {
   const Subprogram& function = subprograms_[id];
   const auto run = std::ranges::upper_bound(function.runs, address, {},
                                             &Subprogram::Run::begin);
-  const std::optional<LineTable>& lines = units_[function.unit].lines;
+  const std::optional<LineTable>& lines = read_[function.unit].lines;
   return std::min(run == function.runs.end() ? kOutside : run->begin,
-                  lines ? lines->After(address) : kOutside);
+                  lines ? lines->After(address, function.sequence) : kOutside);
 }
 
 }  // namespace slimprof::internal::program

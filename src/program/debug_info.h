@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,10 +15,7 @@
 #include "base/hash_table.h"
 #include "names/name_pool.h"
 #include "program/image.h"
-#include "program/line_table.h"
 #include "storage/tree/context_trie.h"
-
-struct Dwarf;
 
 namespace slimprof::internal::program {
 
@@ -47,9 +45,12 @@ struct Producers {
 struct Naming {
   // Unless it is 0, functions are as GCC knows them when it reads that version.
   uint32_t gcov_version = 0;
+  // Clang applies a profile before it splits "f.resume" and its kin from "f".
+  bool joins_coroutines = true;
 };
 
 class Closures;
+class Units;
 
 // The DWARF of an image. Opening it reads only the ranges of its units, and the
 // rest is read for each unit and function when that is first needed. For one
@@ -65,7 +66,7 @@ class DebugInfo {
   ~DebugInfo();
 
   // With `until_other`, it stops at the first unit that is not from GCC.
-  Producers FindProducers(bool until_other);
+  absl::StatusOr<Producers> FindProducers(bool until_other);
   // Call it before any unit is read.
   void SetNaming(Naming naming) { naming_ = naming; }
   const Naming& naming() const { return naming_; }
@@ -85,6 +86,20 @@ class DebugInfo {
   absl::Status ReadUnit(
       UnitId unit,
       absl::FunctionRef<void(NameId, SubprogramId, AddressRange)> visit);
+  // Whether the unit at `address`, which has been read, is of a compiler that
+  // left out the lines on which functions begin.
+  bool LacksFirstLines(Address address) const;
+
+  // A function that the linker has folded into one of `kept`.
+  struct Folded {
+    size_t kept;
+    NameId name;
+    SubprogramId subprogram;
+  };
+  // Each of `kept` has the address at which it begins.
+  absl::StatusOr<std::vector<Folded>> FindFoldedInto(
+      std::span<const std::pair<SubprogramId, Address>> kept);
+
   // `address` is in a range of `subprogram`.
   absl::StatusOr<Place> PlaceOf(SubprogramId subprogram, Address address);
 
@@ -102,13 +117,9 @@ class DebugInfo {
 
   const ContextTrie& scopes() const { return scopes_; }
   // The names of the split units that were needed, and not found.
-  const std::vector<std::string>& missing_units() const {
-    return missing_units_;
-  }
+  const std::vector<std::string>& missing_units() const;
   // For those that were found and could not be read, the file and the cause.
-  const std::vector<std::string>& unusable_units() const {
-    return unusable_units_;
-  }
+  const std::vector<std::string>& unusable_units() const;
 
  private:
   struct Unit;
@@ -120,38 +131,27 @@ class DebugInfo {
   };
   class ScopePainter;
 
-  DebugInfo(const Image& image, NamePool& names);
-  absl::Status IndexUnits();
-  absl::Status NoteMissing(Unit& unit);
-  absl::Status LastError() const;
+  DebugInfo(const Image& image, NamePool& names, std::unique_ptr<Units> units);
+  absl::Status OpenUnit(UnitId id);
+  absl::Status Prepare(Subprogram& function, Address address);
   // `entry` is a Dwarf_Die, which cannot be declared here.
   absl::StatusOr<Identity> IdentityOf(void* entry, std::string_view name = {});
   // The same for a function whose code begins at `start`.
   absl::StatusOr<Identity> IdentityAt(void* entry, Address start);
-  // All but the line.
-  absl::StatusOr<Declaration> FileOf(void* entry);
   // Returns its line.
   uint32_t Declare(NameId name, void* entry);
 
   const Image& image_;
   NamePool& names_;
-  Dwarf* dwarf_ = nullptr;
-  Region lines_;
   Naming naming_;
+  std::unique_ptr<Units> units_;
   std::unique_ptr<Closures> closures_;
-  HashMap<uint64_t, std::vector<std::string>> paths_;  // By line table.
-  std::vector<Unit> units_;
-  // Each range of addresses, from its start on, and its unit if it has one.
-  std::vector<std::pair<Address, std::optional<UnitId>>> owners_;
-  std::vector<AddressRange> shared_ranges_;  // Of units that do not own them.
+  std::vector<Unit> read_;  // What is known of each unit.
   std::vector<Subprogram> subprograms_;
   HashMap<const void*, Identity> origins_;
   ContextTrie scopes_;
-  std::vector<std::string> missing_units_;
-  std::vector<std::string> unusable_units_;
   bool keeps_declarations_ = false;
-  std::vector<Declared> declarations_;      // By name.
-  HashMap<const void*, UnitId> skeletons_;  // By split unit.
+  std::vector<Declared> declarations_;  // By name.
 };
 
 }  // namespace slimprof::internal::program

@@ -89,18 +89,6 @@ inline const char* SplitFileOf(Dwarf_Die& skeleton) {
   return "";
 }
 
-// Calls `visit(begin, end)`, and tells whether the ranges could be read.
-template <typename Visit>
-bool ForEachRange(Dwarf_Die& entry, Visit visit) {
-  Dwarf_Addr base = 0;
-  Dwarf_Addr begin = 0;
-  Dwarf_Addr end = 0;
-  ptrdiff_t next = 0;
-  while ((next = dwarf_ranges(&entry, next, &base, &begin, &end)) > 0)
-    visit(begin, end);
-  return next == 0;
-}
-
 // Calls `visit(entry, depth)` for all below `root`, in pre-order and from depth
 // 1, while it returns true. Tells whether it came to their end.
 //

@@ -6,15 +6,67 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <new>
+#include <optional>
 
+#include "base/bytes.h"
 #include "base/errors.h"
+#include "file/compression/zlib_block.h"
 #include "file/read_watch.h"
 
 namespace slimprof::internal::program {
+namespace {
+
+constexpr uint32_t kElfZstd = 2;  // ELFCOMPRESS_ZSTD, which glibc 2.36 lacks.
+
+// A section's compressed bytes, and what its header says of them.
+struct Packed {
+  uint32_t method;
+  uint64_t size;
+  std::string_view stream;
+};
+
+std::optional<Packed> FindPacked(Elf* elf, const Section& section,
+                                 std::string_view stored) {
+  constexpr size_t kGnuHeader = 12;
+  if (section.name.starts_with(".zdebug_") && stored.starts_with("ZLIB") &&
+      stored.size() >= kGnuHeader) {
+    return Packed{ELFCOMPRESS_ZLIB,
+                  __builtin_bswap64(Load<uint64_t>(stored.data() + 4)),
+                  stored.substr(kGnuHeader)};
+  }
+  GElf_Chdr header;
+  if ((section.flags & SHF_COMPRESSED) == 0 ||
+      gelf_getchdr(elf_getscn(elf, section.index), &header) == nullptr)
+    return std::nullopt;
+  return Packed{header.ch_type, header.ch_size,
+                stored.substr(gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT))};
+}
+
+std::optional<HeapBlock> UnpackSection(const Packed& packed) {
+  // Neither method packs more tightly, so a larger size is damage.
+  constexpr uint64_t kBestRatio = uint64_t{1} << 15U;
+  if (packed.size / kBestRatio > packed.stream.size()) return std::nullopt;
+  if (packed.method == ELFCOMPRESS_ZLIB)
+    return Inflate(packed.stream, packed.size);
+  if (packed.method != kElfZstd) return std::nullopt;
+  HeapBlock bytes;
+  bytes.Resize(packed.size);
+  const size_t result = ZSTD_decompress(
+      bytes.data(), packed.size, packed.stream.data(), packed.stream.size());
+  if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+    throw std::bad_alloc();
+  if (result != packed.size) return std::nullopt;
+  return bytes;
+}
+
+}  // namespace
 
 absl::Status CheckElfutilsHadMemory() {
   return errno == ENOMEM ? OutOfMemoryError() : absl::OkStatus();
@@ -45,7 +97,13 @@ absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
 
 ElfFile::~ElfFile() {
   elf_end(elf_);
-  close(descriptor_);
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::Status ElfFile::CloseDescriptor() {
+  if (elf_cntl(elf_, ELF_C_FDREAD) != 0) return LastError();
+  close(std::exchange(descriptor_, -1));
+  return absl::OkStatus();
 }
 
 absl::Status ElfFile::LastError() const {
@@ -108,21 +166,37 @@ const Section* ElfFile::Find(std::string_view name) const {
 
 absl::StatusOr<std::string_view> ElfFile::Contents(
     const Section& section) const {
-  constexpr uint32_t kZstd = 2;
-  Elf_Scn* const handle = elf_getscn(elf_, section.index);
-  GElf_Chdr packing;
-  if (gelf_getchdr(handle, &packing) != nullptr &&
-      elf_compress(handle, 0, 0) < 0) {
-    if (packing.ch_type != kZstd || errno == ENOMEM) return LastError();
-    return absl::UnimplementedError(Cat(
-        name(), ": its section ", Printable(section.name),
-        " is compressed with zstd, which the installed elfutils cannot read; "
-        "link with -gz=zlib, or run objcopy --decompress-debug-sections"));
+  auto known = unpacked_.find(section.index);
+  if (known == unpacked_.end()) {
+    const Elf_Data* const data =
+        elf_getdata(elf_getscn(elf_, section.index), nullptr);
+    if (data == nullptr) return LastError();
+    if (data->d_buf == nullptr) return std::string_view();
+    const std::string_view stored(static_cast<const char*>(data->d_buf),
+                                  data->d_size);
+    const std::optional<Packed> packed = FindPacked(elf_, section, stored);
+    if (!packed) return stored;
+    std::optional<HeapBlock> bytes = UnpackSection(*packed);
+    if (!bytes) {
+      return DataLoss(name(), ": its compressed section ",
+                      Printable(section.name), " is damaged");
+    }
+    known = unpacked_.emplace(section.index, *std::move(bytes)).first;
   }
-  const Elf_Data* const data = elf_getdata(handle, nullptr);
-  if (data == nullptr) return LastError();
-  if (data->d_buf == nullptr) return std::string_view();
-  return std::string_view(static_cast<const char*>(data->d_buf), data->d_size);
+  return std::string_view(known->second.data(), known->second.size());
+}
+
+absl::StatusOr<std::string_view> ElfFile::DebugSection(
+    std::string_view name) const {
+  const Section* section = Find(name);
+  if (section == nullptr) section = Find(Cat(".z", name.substr(1)));
+  return section == nullptr ? std::string_view() : Contents(*section);
+}
+
+bool ElfFile::IsZstd(const Section& section) const {
+  GElf_Chdr header;
+  return gelf_getchdr(elf_getscn(elf_, section.index), &header) != nullptr &&
+         header.ch_type == kElfZstd;
 }
 
 absl::Status ElfFile::ForEachSymbol(

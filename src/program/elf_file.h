@@ -2,6 +2,7 @@
 #define SLIMPROF_PROGRAM_ELF_FILE_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/memory.h"
 #include "file/input.h"
 
 struct Elf;
@@ -67,6 +69,10 @@ class ElfFile {
   const Section* Find(std::string_view name) const;
   // Unpacked.
   absl::StatusOr<std::string_view> Contents(const Section& section) const;
+  // Of the section with that name, or with its old compressed form's. Empty if
+  // there is none.
+  absl::StatusOr<std::string_view> DebugSection(std::string_view name) const;
+  bool IsZstd(const Section& section) const;
   // Those of .symtab, in its order. The defined ones are those in a section,
   // and the exported ones those that .dynsym defines.
   enum class Symbols : uint8_t { kDefined, kAll, kExported };
@@ -76,6 +82,8 @@ class ElfFile {
   uint32_t Checksum() const;
   // Lets the file's pages leave resident memory. They stay readable.
   void Release() const;
+  // For one of many files that stay in use.
+  absl::Status CloseDescriptor();
 
  private:
   ElfFile(std::string path, InputPtr input, int descriptor)
@@ -95,6 +103,7 @@ class ElfFile {
   std::vector<Section> sections_;
   std::vector<Segment> segments_;
   std::string build_id_;
+  mutable std::map<size_t, HeapBlock> unpacked_;  // By section.
 };
 
 // After a call of libelf or libdw. They take what they could not allocate or

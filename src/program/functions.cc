@@ -193,6 +193,29 @@ void Functions::ReadAll() {
   for (const CodeSymbol& symbol : image_.symbols()) AddSymbol(symbol);
 }
 
+std::vector<Piece> Functions::FoldedInto(std::span<const Piece* const> pieces) {
+  std::vector<std::pair<DebugInfo::SubprogramId, Address>> kept;
+  for (const Piece* piece : pieces)
+    kept.emplace_back(*piece->subprogram, piece->range.begin);
+  const auto found = debug_.FindFoldedInto(kept);
+  status_.Update(found.status());
+  std::vector<Piece> folded;
+  if (!found.ok()) return folded;
+  for (const auto& [index, name, subprogram] : *found) {
+    const AddressRange range = pieces[index]->range;
+    Function& function = Named(name);
+    if (std::ranges::count(function.ranges, range.begin,
+                           &AddressRange::begin) == 0)
+      function.ranges.push_back(range);
+    folded.push_back({range, &function, subprogram});
+  }
+  return folded;
+}
+
+Piece Functions::Exchange(const Piece& piece) {
+  return std::exchange(pieces_.at(piece.range.begin), piece);
+}
+
 bool Functions::IsEntry(const Piece& piece) const {
   const Function& function = *piece.function;
   const bool any_will_do =

@@ -70,6 +70,12 @@ class Functions {
   Function* Find(NameId name);
   std::deque<Function>& all() { return functions_; }
 
+  // The functions that the linker has folded into `pieces`, each as a piece
+  // with the same range.
+  std::vector<Piece> FoldedInto(std::span<const Piece* const> pieces);
+  // Lets one of those answer for its addresses. Returns the one that did.
+  Piece Exchange(const Piece& piece);
+
   // Whether a call enters its function there. The function must be complete.
   bool IsEntry(const Piece& piece) const;
 

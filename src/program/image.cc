@@ -1,74 +1,25 @@
 #include "program/image.h"
 
 #include <elf.h>
-#include <elfutils/libdwelf.h>
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 
-#include "absl/strings/escaping.h"
+#include "base/bytes.h"
 #include "base/counts.h"
 #include "base/errors.h"
 
 namespace slimprof::internal::program {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr uint64_t kPageMask = 4095;
 
-// Null if there is none.
-absl::StatusOr<std::unique_ptr<ElfFile>> FindDebugFile(
-    const ElfFile& file, const DebugSearch& search) {
-  const std::string& id = file.build_id();
-  if (!search.file.empty()) {
-    ASSIGN_OR_RETURN(auto debug, ElfFile::Open(search.file));
-    if (id.empty() || debug->build_id().empty() || debug->build_id() == id)
-      return debug;
-    return InvalidArgument(debug->name(), ": it has the build id ",
-                           absl::BytesToHexString(debug->build_id()), ", but ",
-                           file.name(), " has ", absl::BytesToHexString(id));
-  }
-  if (HasDwarf(file)) return nullptr;
-  std::vector<fs::path> places;
-  if (const std::string hex = absl::BytesToHexString(id); hex.size() > 2)
-    places.emplace_back(Cat(search.directory, "/.build-id/", hex.substr(0, 2),
-                            "/", hex.substr(2), ".debug"));
-  GElf_Word checksum = 0;
-  if (const char* link = dwelf_elf_gnu_debuglink(file.handle(), &checksum)) {
-    std::error_code error;
-    const fs::path folder = fs::canonical(file.path(), error).parent_path();
-    const fs::path name = fs::path(link).filename();
-    places.insert(places.end(),
-                  {folder / name, folder / ".debug" / name,
-                   search.directory / folder.relative_path() / name});
-  }
-  absl::Status unreadable;
-  for (const fs::path& place : places) {
-    if (std::error_code error; !fs::is_regular_file(place, error)) continue;
-    absl::StatusOr<std::unique_ptr<ElfFile>> debug = ElfFile::Open(place);
-    unreadable.Update(debug.status());
-    if (debug.ok() && HasDwarf(**debug) &&
-        (id.empty() ? (*debug)->Checksum() == checksum
-                    : (*debug)->build_id() == id))
-      return debug;
-  }
-  RETURN_IF_ERROR(unreadable);
-  return nullptr;
-}
-
 }  // namespace
-
-bool HasDwarf(const ElfFile& file) {
-  return file.Find(".debug_info") != nullptr ||
-         file.Find(".zdebug_info") != nullptr;
-}
 
 absl::StatusOr<std::unique_ptr<Image>> Image::Open(const std::string& path,
                                                    const DebugSearch& search,
                                                    bool for_decoding) {
-  std::unique_ptr<Image> image(new Image(for_decoding));
+  std::unique_ptr<Image> image(new Image(search, for_decoding));
   ASSIGN_OR_RETURN(image->file_, ElfFile::Open(path));
   const ElfFile& file = *image->file_;
   if (!for_decoding &&
@@ -139,6 +90,8 @@ const ElfFile& Image::FileWith(std::string_view section) const {
 
 absl::Status Image::ReadSymbols() {
   const ElfFile& file = FileWith(".symtab");
+  uint64_t keys_begin = 0;
+  uint64_t keys_end = 0;
   const auto add = [&](const ElfSymbol& symbol) {
     if (symbol.section > file.sections().size()) return;
     const Section& section = file.sections()[symbol.section - 1];
@@ -146,6 +99,11 @@ absl::Status Image::ReadSymbols() {
       flow_sensitive_ |=
           symbol.size == 1 &&
           std::strcmp(symbol.name, "__llvm_fs_discriminator__") == 0;
+      if (symbol.size != 0) return;
+      if (std::strcmp(symbol.name, "__start___jump_table") == 0)
+        keys_begin = symbol.address;
+      if (std::strcmp(symbol.name, "__stop___jump_table") == 0)
+        keys_end = symbol.address;
     } else if (const Address address = ToAddress(symbol.address);
                address != kOutside && section.name != ".plt") {
       const uint64_t size =
@@ -165,6 +123,25 @@ absl::Status Image::ReadSymbols() {
         "unstripped binary, or its debug file with --debug-binary");
   }
   std::ranges::stable_sort(symbols_, {}, &CodeSymbol::address);
+  return for_decoding_ && keys_begin < keys_end
+             ? ReadStaticKeys(keys_begin, keys_end)
+             : absl::OkStatus();
+}
+
+// An entry begins with the distance from itself to its instruction.
+absl::Status Image::ReadStaticKeys(uint64_t begin, uint64_t end) {
+  constexpr uint64_t kEntrySize = 16;
+  for (const Section& section : file_->sections()) {
+    if ((section.flags & SHF_ALLOC) == 0 || section.type == SHT_NOBITS ||
+        begin - section.address >= section.size)
+      continue;
+    ASSIGN_OR_RETURN(std::string_view table, file_->Contents(section));
+    table = table.substr(
+        std::min<uint64_t>(begin - section.address, table.size()), end - begin);
+    for (uint64_t at = 0; at + kEntrySize <= table.size(); at += kEntrySize)
+      static_keys_.push_back(ToAddress(begin + at + Load<int32_t>(&table[at])));
+  }
+  std::ranges::sort(static_keys_);
   return absl::OkStatus();
 }
 
@@ -183,21 +160,32 @@ std::span<const CodeSymbol> Image::SymbolsIn(AddressRange range) const {
       std::ranges::lower_bound(symbols_, range.end, {}, &CodeSymbol::address)};
 }
 
-std::optional<uint64_t> Image::BiasOf(uint64_t begin, uint64_t size,
+std::vector<uint64_t> Image::BiasesOf(uint64_t begin, uint64_t size,
                                       uint64_t offset, bool executable) const {
-  // Neighbouring segments may share a page of the file, so one that begins
-  // where the mapping does wins.
-  const Segment* best = nullptr;
+  // A program without -pie lies where it was linked, even if a tool such as
+  // patchelf has since moved its segments within the file.
+  const bool is_fixed = file_->type() == ET_EXEC;
+  const uint64_t first = is_fixed ? begin : offset;
+  const WideSum end = WideSum{first} + size;
+  std::vector<uint64_t> whole;
+  std::vector<uint64_t> partial;
   for (const Segment& segment : file_->segments()) {
-    if (segment.executable != executable ||
-        offset >= segment.offset + segment.file_size ||
-        WideSum{offset} + size <= segment.offset)
+    const uint64_t start = is_fixed ? segment.address : segment.offset;
+    const WideSum stop = WideSum{start} + segment.file_size;
+    if (segment.executable != executable || first >= stop || end <= start)
       continue;
-    if (best == nullptr || (segment.offset & ~kPageMask) == offset)
-      best = &segment;
+    if (is_fixed) return {0};
+    const uint64_t bias = segment.address - segment.offset + offset - begin;
+    if (first <= start && end >= stop) {
+      whole.push_back(bias);
+    } else {
+      partial.insert(
+          (start & ~kPageMask) == first ? partial.begin() : partial.end(),
+          bias);
+    }
   }
-  if (best == nullptr) return std::nullopt;
-  return best->address - best->offset + offset - begin;
+  whole.insert(whole.end(), partial.begin(), partial.end());
+  return whole;
 }
 
 void Image::Release() const {

@@ -1,15 +1,18 @@
 #ifndef SLIMPROF_PROGRAM_IMAGE_H_
 #define SLIMPROF_PROGRAM_IMAGE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "program/debug_files.h"
 #include "program/elf_file.h"
 
 namespace slimprof::internal::program {
@@ -35,11 +38,6 @@ struct CodeSection {
   std::string_view bytes;
 };
 
-struct DebugSearch {
-  std::string file = {};  // If set, nothing is searched.
-  std::string directory = "/usr/lib/debug";
-};
-
 // A program, shared library or kernel, with the file that has its debug
 // information.
 class Image {
@@ -55,6 +53,7 @@ class Image {
   const ElfFile& debug_file() const {
     return debug_ != nullptr ? *debug_ : *file_;
   }
+  const DebugSearch& search() const { return search_; }
   // The one of the two that has `section`, or else the file itself.
   const ElfFile& FileWith(std::string_view section) const;
 
@@ -76,16 +75,25 @@ class Image {
   // Whether its discriminators are flow-sensitive.
   bool flow_sensitive() const { return flow_sensitive_; }
 
-  // What turns an address of a mapping of the file into a linked one.
-  std::optional<uint64_t> BiasOf(uint64_t begin, uint64_t size, uint64_t offset,
+  // Whether a kernel's table of static keys lists the instruction there.
+  bool IsStaticKey(Address address) const {
+    return std::ranges::binary_search(static_keys_, address);
+  }
+
+  // What may turn an address of a mapping of the file into a linked one, the
+  // likeliest first. There are several if segments share a page of the file.
+  std::vector<uint64_t> BiasesOf(uint64_t begin, uint64_t size, uint64_t offset,
                                  bool executable) const;
   void Release() const;
 
  private:
-  explicit Image(bool for_decoding) : for_decoding_(for_decoding) {}
+  Image(DebugSearch search, bool for_decoding)
+      : search_(std::move(search)), for_decoding_(for_decoding) {}
   absl::Status FindCode();
   absl::Status ReadSymbols();
+  absl::Status ReadStaticKeys(uint64_t begin, uint64_t end);
 
+  DebugSearch search_;
   bool for_decoding_;
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_;
@@ -93,10 +101,9 @@ class Image {
   Address size_ = 0;
   std::vector<CodeSection> sections_;
   std::vector<CodeSymbol> symbols_;
+  std::vector<Address> static_keys_;
   bool flow_sensitive_ = false;
 };
-
-bool HasDwarf(const ElfFile& file);
 
 }  // namespace slimprof::internal::program
 

@@ -141,6 +141,7 @@ struct Registers {
   uint64_t address = 0;
   uint32_t line = 1;
   uint32_t discriminator = 0;
+  uint32_t file = 1;
 };
 
 enum class Step : uint8_t { kNothing, kRow, kEnd };
@@ -185,6 +186,9 @@ Step RunOpcode(Cursor& in, const Header& header, Registers& state) {
       break;
     case DW_LNS_advance_line:
       state.line += static_cast<uint32_t>(in.Sleb(kWhat));
+      break;
+    case DW_LNS_set_file:
+      state.file = static_cast<uint32_t>(in.Uleb(kWhat));
       break;
     case DW_LNS_const_add_pc:
       advance((255 - header.opcode_base) / header.line_range);
@@ -232,20 +236,21 @@ absl::StatusOr<LineTable> LineTable::Read(const Region& section,
   LineTable table;
   Registers state;
   size_t first_row = 0;
-  uint64_t first_address = 0;
+  Registers first;
   while (!in.at_end()) {
     const Step step = RunOpcode(in, header, state);
     if (step == Step::kRow) {
-      if (table.rows_.size() == first_row) first_address = state.address;
+      if (table.rows_.size() == first_row) first = state;
       table.rows_.push_back(
           {image.ToAddress(state.address), state.line, state.discriminator});
       state.discriminator = 0;
     } else if (step == Step::kEnd) {
-      const auto range = image.ToRange(first_address, state.address);
+      const auto range = image.ToRange(first.address, state.address);
       if (range && table.rows_.size() > first_row) {
         table.sequences_.push_back(
             {*range, static_cast<uint32_t>(first_row),
-             static_cast<uint32_t>(table.rows_.size() - first_row)});
+             static_cast<uint32_t>(table.rows_.size() - first_row),
+             first.file});
         first_row = table.rows_.size();
       }
       table.rows_.resize(first_row);
@@ -265,20 +270,58 @@ std::vector<LineTable::Sequence>::const_iterator LineTable::SequenceAfter(
       sequences_, address, {}, [](const Sequence& s) { return s.range.begin; });
 }
 
-LineTable::Row LineTable::Find(Address address) const {
+const LineTable::Sequence* LineTable::SequenceOf(Address address,
+                                                 uint32_t chosen) const {
+  const auto holds = [address](const Sequence& sequence) {
+    return address >= sequence.range.begin && address < sequence.range.end;
+  };
+  if (chosen != kAnySequence && holds(sequences_[chosen]))
+    return &sequences_[chosen];
   const auto after = SequenceAfter(address);
-  if (after == sequences_.begin() || address >= after[-1].range.end) return {};
-  return std::ranges::upper_bound(RowsOf(after[-1]).subspan(1), address, {},
+  return after != sequences_.begin() && holds(after[-1]) ? &after[-1] : nullptr;
+}
+
+uint32_t LineTable::ChooseSequence(Address address, uint32_t file,
+                                   uint32_t line) const {
+  const Sequence* const last = SequenceOf(address, kAnySequence);
+  if (last == nullptr) return kAnySequence;
+  const auto alike =
+      std::ranges::equal_range(sequences_, last->range.begin, {},
+                               [](const Sequence& s) { return s.range.begin; });
+  if (alike.size() == 1) return kAnySequence;
+  // A function's first row is on its declaration, or soon after.
+  const auto best =
+      std::ranges::min_element(alike, {}, [&](const Sequence& sequence) {
+        return std::pair(sequence.first_file != file,
+                         rows_[sequence.first_row].line - line);
+      });
+  return static_cast<uint32_t>(best - sequences_.begin());
+}
+
+std::vector<Address> LineTable::SequenceStarts() const {
+  std::vector<Address> starts;
+  starts.reserve(sequences_.size());
+  for (const Sequence& sequence : sequences_)
+    starts.push_back(sequence.range.begin);
+  return starts;
+}
+
+LineTable::Row LineTable::Find(Address address, uint32_t chosen) const {
+  const Sequence* const sequence = SequenceOf(address, chosen);
+  if (sequence == nullptr) return {};
+  return std::ranges::upper_bound(RowsOf(*sequence).subspan(1), address, {},
                                   &Row::address)[-1];
 }
 
-Address LineTable::After(Address address) const {
-  const auto after = SequenceAfter(address);
-  if (after == sequences_.begin() || address >= after[-1].range.end)
+Address LineTable::After(Address address, uint32_t chosen) const {
+  const Sequence* const sequence = SequenceOf(address, chosen);
+  if (sequence == nullptr) {
+    const auto after = SequenceAfter(address);
     return after == sequences_.end() ? kOutside : after->range.begin;
-  const auto rows = RowsOf(after[-1]);
+  }
+  const auto rows = RowsOf(*sequence);
   const auto next = std::ranges::upper_bound(rows, address, {}, &Row::address);
-  return next == rows.end() ? after[-1].range.end : next->address;
+  return next == rows.end() ? sequence->range.end : next->address;
 }
 
 }  // namespace slimprof::internal::program

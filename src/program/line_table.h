@@ -35,20 +35,31 @@ class LineTable {
   static absl::StatusOr<std::vector<std::string>> ReadPaths(
       const Region& section, uint64_t offset, const ElfFile& file);
 
+  // Where a linker has folded functions into one, each keeps its sequence of
+  // rows. This gives that of the function that is declared in the file of that
+  // number on `line`, or kAnySequence if there is no choice.
+  uint32_t ChooseSequence(Address address, uint32_t file, uint32_t line) const;
+  static constexpr uint32_t kAnySequence = UINT32_MAX;
+  // The first address of each.
+  std::vector<Address> SequenceStarts() const;
+
   // The last row at or before `address` in its sequence, or else line 0.
-  Row Find(Address address) const;
+  Row Find(Address address, uint32_t chosen = kAnySequence) const;
   // The next address at which Find() may give another row, or else kOutside.
-  Address After(Address address) const;
+  Address After(Address address, uint32_t chosen = kAnySequence) const;
 
  private:
   struct Sequence {
     AddressRange range;
     uint32_t first_row;
     uint32_t row_count;
+    uint32_t first_file;
   };
 
   // The first that begins after `address`.
   std::vector<Sequence>::const_iterator SequenceAfter(Address address) const;
+  // Null if there is none.
+  const Sequence* SequenceOf(Address address, uint32_t chosen) const;
   std::span<const Row> RowsOf(const Sequence& sequence) const {
     return std::span(rows_).subspan(sequence.first_row, sequence.row_count);
   }

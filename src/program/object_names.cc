@@ -1,6 +1,7 @@
 #include "program/object_names.h"
 
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 
 #include <algorithm>
 #include <memory>
@@ -89,8 +90,14 @@ class NameFinder {
     }
     // libdw would take a section that it cannot unpack for an absent one.
     for (const Section* section : {info, file_.Find(".debug_str")}) {
-      if (section != nullptr)
-        RETURN_IF_ERROR(file_.Contents(*section).status());
+      if (section == nullptr) continue;
+      RETURN_IF_ERROR(file_.Contents(*section).status());
+      if (_ELFUTILS_PREREQ(0, 189) == 0 && file_.IsZstd(*section)) {
+        return absl::UnimplementedError(
+            file_.name() +
+            ": to read an object whose sections are compressed with zstd "
+            "needs elfutils 0.189; compile with -gz=zlib");
+      }
     }
     // Unlike libdw, libdwfl applies the relocations that lead to the names.
     const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(

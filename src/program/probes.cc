@@ -105,13 +105,15 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
       if (is_top && !address.is_absolute) address.MoveToSymbol(guid);
     }
     for (size_t i = 0; i < probes && in.ok(); ++i) {
-      const auto index = static_cast<uint32_t>(
-          in.Uleb("the index of a probe", kMaxLineOffset));
+      const uint32_t index = in.Uleb32("the index of a probe");
       const uint8_t flags = in.U8("a probe");
       address.Read(in, flags);
       const uint32_t discriminator =
           (flags & kHasDiscriminator) != 0 ? in.Uleb32("a discriminator") : 0;
-      if (record == kNoRecord || (flags & kSentinel) != 0) continue;
+      // Clang numbers the blocks of a huge function past what a profile holds.
+      if (record == kNoRecord || (flags & kSentinel) != 0 ||
+          index > kMaxLineOffset)
+        continue;
       in_file_order_.push_back({static_cast<Address>(std::min<uint64_t>(
                                     address.last - sections.base, kOutside)),
                                 index, discriminator, record,

@@ -1,12 +1,8 @@
 #include "program/program.h"
 
-#include <elfutils/version.h>
-
 #include <algorithm>
-#include <filesystem>
 
 #include "base/errors.h"
-#include "file/lists.h"
 #include "program/gcc.h"
 
 namespace slimprof::internal::program {
@@ -21,10 +17,12 @@ uint32_t FirstPart(uint32_t bits) {
 
 // 0 for LLVM. A program from clang or rustc has start-up code and libraries
 // from GCC, so only one that is all GCC's is taken to be for GCC.
-uint32_t ChooseGcovVersion(DebugInfo& debug, const ProgramOptions& options) {
+absl::StatusOr<uint32_t> ChooseGcovVersion(DebugInfo& debug,
+                                           const ProgramOptions& options) {
   if (options.for_gcc == false) return 0;
   const bool is_open = !options.for_gcc.has_value();
-  const Producers producers = debug.FindProducers(/*until_other=*/is_open);
+  ASSIGN_OR_RETURN(const Producers producers,
+                   debug.FindProducers(/*until_other=*/is_open));
   if (is_open && (producers.has_others || producers.newest_gcc == 0)) return 0;
   return options.gcov_version != 0 ? options.gcov_version
                                    : GcovVersionFor(producers.newest_gcc);
@@ -56,8 +54,12 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Open(
   if (!options.ignore_probes && options.for_gcc != true) {
     ASSIGN_OR_RETURN(probes, FindProbeSections(*image));
   }
-  debug->SetNaming(
-      {.gcov_version = probes ? 0 : ChooseGcovVersion(*debug, options)});
+  // Probes have the names from before any splitting.
+  Naming naming{.joins_coroutines = !probes};
+  if (!probes) {
+    ASSIGN_OR_RETURN(naming.gcov_version, ChooseGcovVersion(*debug, options));
+  }
+  debug->SetNaming(naming);
   return std::unique_ptr<Program>(new Program(
       std::move(image), std::move(names), std::move(debug), probes, options));
 }
@@ -108,25 +110,6 @@ absl::Status Program::CheckAnswers(const WarningHandler& warn) const {
   }
   const std::vector<std::string>& missing = debug_->missing_units();
   if (missing.empty()) return absl::OkStatus();
-  const std::string beside = image_->debug_file().path() + ".dwp";
-  const std::string package =
-      options_.split_package.empty() ? beside : options_.split_package;
-  std::error_code error;
-  if (!options_.split_package.empty() ||
-      std::filesystem::exists(package, error)) {
-    if (_ELFUTILS_PREREQ(0, 191) == 0) {
-      return absl::UnimplementedError(
-          Cat(PrintablePath(package),
-              ": the installed elfutils cannot read .dwp packages, ",
-              "which needs 0.191; keep the .dwo files where the compiler wrote "
-              "them"));
-    }
-    if (!SameFile(package, beside)) {
-      return absl::UnimplementedError(Cat(PrintablePath(package),
-                                          ": elfutils reads a package only as ",
-                                          PrintablePath(beside)));
-    }
-  }
   Warn(warn, name(), ": the split debug information ",
        Quote(std::ranges::min(missing)),
        missing.size() > 1 ? Cat(" and ", missing.size() - 1, " more") : "",

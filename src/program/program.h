@@ -21,7 +21,6 @@ struct ProgramOptions {
   // Whether GCC will read the profile. If unset, it will if it built all.
   std::optional<bool> for_gcc = false;
   uint32_t gcov_version = 0;  // If 0, that of the newest GCC in the binary.
-  std::string split_package = {};  // In place of BINARY.dwp.
 };
 
 // A binary with all that is known about its code.

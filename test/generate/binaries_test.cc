@@ -1,9 +1,14 @@
 // Profiles without contexts, of programs that are built in many ways.
 
+#include <regex>
+
+#include "absl/strings/str_replace.h"
 #include "generate/generate_test.h"
+#include "program/assembly.h"
 #include "slimprof/backends/sortedvec.h"
 #include "slimprof/generate.h"
 #include "slimprof/write.h"
+#include "support/profiles.h"
 
 namespace slimprof::test {
 namespace {
@@ -171,21 +176,169 @@ TEST_F(Binaries, WhatCannotBeReadIsNamed) {
                     "given twice"));
   EXPECT_TRUE(Fails({"generate", "app", "data", "-o", "app"},
                     "would replace its input"));
-  // A later elfutils reads these two.
-  const auto expect_read_or_named = [&](const char* what) {
-    const ProgramResult result =
-        Slimprof({"generate", "--text", "app", "data"});
-    EXPECT_TRUE(result.status == 0 ? SameBytes(result.out, expected)
-                                   : Holds(result.err, what));
-  };
   Run(Split("llvm-dwp-22 app.dwo -o package"));
   std::filesystem::remove("app.dwo");
   EXPECT_TRUE(Fails({"generate", "app", "data"}, "app.dwo\" cannot be found"));
-  std::filesystem::rename("package", "app.dwp");
-  expect_read_or_named("cannot read .dwp");
-  Run(Split("clang-22 -O2 -g app.c -o app"));
-  Run(Split("llvm-objcopy-22 --compress-debug-sections=zstd app"));
-  expect_read_or_named("compressed with zstd");
+  EXPECT_TRUE(SameBytes(Ours({"data", "--dwp=package"}), expected));
+  EXPECT_TRUE(Fails({"generate", "app", "data", "--dwp=app.o"},
+                    "app.o: it is not a .dwp"));
+}
+
+TEST_F(Binaries, ASplitUnitIsFoundFromTheCurrentDirectory) {
+  std::filesystem::create_directory("objects");
+  std::filesystem::create_directory("bin");
+  Write("app.c", bench::RandomProgram(1, 5));
+  Run(Split(
+      std::string(kLines) +
+      "-gsplit-dwarf -fdebug-compilation-dir=. -c app.c -o objects/app.o"));
+  Run(Split("clang-22 objects/app.o -o bin/app"));
+  std::filesystem::create_symlink("bin/app", "app");
+  Record(false, 60);
+  ExpectLlvms();
+}
+
+TEST_F(Binaries, LinesThatCountFromNowhereAreRefused) {
+  const std::string build = "clang-22 -O2 -gline-tables-only";
+  Build(build, 1, 9);
+  Record(false, 60);
+  EXPECT_TRUE(Fails({"generate", "app", "data"}, "-fdebug-info-for-profiling"));
+  Build(build + " -fdebug-info-for-profiling", 1, 9);
+  Record(false, 60);
+  Out({"generate", "app", "data"});
+}
+
+TEST_F(Binaries, TheOffsetOfAMappingWithoutPieDoesNotMatter) {
+  Build(std::string(kLines) + "-no-pie", 1, 5);
+  Record(false, 60);
+  const std::string moved =
+      absl::StrReplaceAll(ReadFile("script"), {{"@ 0x1000 ", "@ 0x2000 "}});
+  EXPECT_NE(moved, ReadFile("script"));
+  EXPECT_EQ(Ours({Write("moved", moved)}), Ours({"script"}));
+}
+
+TEST_F(Binaries, TwoSegmentsThatBeginInOnePage) {
+  REQUIRE_PROGRAM("ld.lld-22");
+  Write("app.c", R"(volatile unsigned sink;
+__attribute__((noinline, section(".far"))) void far(void) { ++sink; }
+int main(void) {
+  for (;;) far();
+}
+)");
+  Write("layout",
+        "SECTIONS { .far 0x800e00 : { *(.far) } } INSERT AFTER .bss;");
+  for (const char* kind : {"-pie", "-no-pie"}) {
+    Run(Split(absl::StrCat(kLines, "-fuse-ld=lld -Wl,-T,layout app.c -o app ",
+                           kind)));
+    Record(false, 20);
+    const std::string text = Ours({"data", "--strict"});
+    EXPECT_TRUE(Holds(text, " far:")) << kind;
+    EXPECT_TRUE(Holds("\n" + text, "\nfar:")) << kind;
+  }
+}
+
+TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
+  Link("app", WithDwarf("clang", "f: .loc 1 11; nop; .byte 0x06; ret\n.Lf:\n",
+                        {{"f"}}));
+  EXPECT_TRUE(Fails(
+      {"generate", "app",
+       Write("script", " 1001 0x1001/0x1001/P/-/-/0  0x1002/0x1001/P/-/-/0\n")},
+      "the instruction at 0x1001 cannot be decoded"));
+}
+
+class Folding : public GenerateTest,
+                public testing::WithParamInterface<const char*> {};
+
+// The three have the same code, on other lines, and inline other functions.
+TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnLines) {
+  REQUIRE_PROGRAM(absl::StrCat("ld.", GetParam()));
+  const auto function = [](const std::string& name, const std::string& gap) {
+    return absl::StrReplaceAll(R"(extern volatile unsigned sink;
+static inline void add_F(unsigned x) {GAP
+  sink += x;
+}
+__attribute__((noinline)) void F(unsigned x) {GAP
+  if (x % 4 == 0)
+    add_F(x);
+  sink = 1;
+}
+)",
+                               {{"F", name}, {"GAP", gap}});
+  };
+  Write("app.c", function("first", "") + function("second", "\n") + R"(
+volatile unsigned sink;
+void third(unsigned);
+int main(void) {
+  for (unsigned x = 0;; ++x) { first(x); second(x); third(x); }
+}
+)");
+  Write("other.c", function("third", "\n\n"));
+  Run(Split(absl::StrCat(kLines, kFrames,
+                         "-ffunction-sections -Wl,--icf=all -fuse-ld=",
+                         GetParam(), " app.c other.c -o app")));
+  for (const bool stacks : {false, true}) {
+    Record(stacks, 100);
+    const Profile profile = Parse(
+        Ours({"data", "--strict", "--sample-profile-hot-inline-threshold=0",
+              "--convert-sample-profile-layout=flat"}));
+    for (uint32_t gap = 0;
+         const std::string name : {"first", "second", "third"}) {
+      SCOPED_TRACE(name);
+      const auto count = [&](const std::string& in, uint32_t line) {
+        const auto samples = Value(profile.Find(in));
+        return samples ? static_cast<double>(
+                             samples->SamplesAt({line + gap}).value_or(0))
+                       : 0;
+      };
+      EXPECT_GT(count(name, 1), 100);
+      EXPECT_NEAR(count(name, 3) / count(name, 1), 1, 0.2);
+      EXPECT_NEAR(count("add_" + name, 1) / count(name, 1), 0.25, 0.1);
+      ++gap;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Folding, testing::Values("lld", "gold", "mold"));
+
+TEST_F(Binaries, ClangFindsTheBodyOfACoroutine) {
+  Write("app.c", R"(#include <coroutine>
+struct Task {
+  struct promise_type {
+    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+  std::coroutine_handle<> handle;
+};
+volatile unsigned sink;
+__attribute__((noinline)) Task Count() {
+  for (;;) {
+    sink = sink + 1;
+    co_await std::suspend_always();
+  }
+}
+int main() {
+  for (const Task task = Count();;) task.handle.resume();
+}
+)");
+  const std::string build =
+      absl::StrCat(kLines, kFrames, "-xc++ -std=c++20 -fno-exceptions app.c ");
+  Run(Split(build + "-lstdc++ -Wl,-z,now -o app"));
+  for (const bool stacks : {false, true}) {
+    Record(stacks, 60);
+    Write("profile",
+          Ours({"data", "--sample-profile-hot-inline-threshold=0",
+                "--csspgo-preinliner-multiplier-for-previous-inlining=0"}));
+    EXPECT_EQ(ReadFile("profile").find(".resume"), std::string::npos);
+    const std::string remarks =
+        RunProgram(Split(build + "-c -fprofile-sample-use=profile "
+                                 "-Rpass-analysis=sample-profile"))
+            .err;
+    EXPECT_TRUE(std::regex_search(
+        remarks, std::regex("app.c:15:\\d+: remark: Applied [1-9]")))
+        << remarks << ReadFile("profile");
+  }
 }
 
 TEST_F(Binaries, VtableAccesses) {

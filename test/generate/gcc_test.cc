@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "absl/strings/str_replace.h"
 #include "generate/generate_test.h"
+#include "program/assembly.h"
 #include "slimprof/backends/sortedvec.h"
 #include "slimprof/generate.h"
 
@@ -12,32 +12,9 @@ namespace {
 
 class Gcc : public GenerateTest {
  protected:
-  // Links `code` at 0x1000 as one unit from `producer`. Each of `functions` is
-  // a symbol, its name in DWARF and a file, and is declared on line 10.
-  void Assemble(const std::string& producer, const std::string& code,
-                const std::vector<Words>& functions) {
-    std::string text = absl::StrCat(
-        ".file 1 \"src/a.c\"\n.file 2 \"b.c\"\n.Lbegin:\n", code, R"(.Lend:
-.section .debug_abbrev
-.byte 1, 0x11, 1, 0x25, 8, 0x10, 0x17, 0x11, 1, 0x12, 1, 0, 0
-.byte 2, 0x2e, 0, 3, 8, 0x3a, 0xb, 0x3b, 0xb, 0x11, 1, 0x12, 1, 0, 0, 0
-.section .debug_info
-.long 2f - 1f
-1: .short 4; .long 0; .byte 8, 1; .asciz ")",
-        producer, "\"; .long 0; .quad .Lbegin, .Lend\n");
-    for (const Words& function : functions) {
-      absl::StrAppend(
-          &text, absl::StrReplaceAll(
-                     ".byte 2; .asciz \"NAME\"; .byte FILE, 10; .quad F, .LF\n"
-                     ".type F, @function; .size F, .LF - F\n",
-                     {{"NAME", function[1]},
-                      {"FILE", function[2]},
-                      {"F", function[0]}}));
-    }
-    Run(
-        Split("clang-22 -gdwarf-4 -g0 -nostdlib -static "
-              "-Wl,-Ttext=0x1000,-e,0x1000 -o app " +
-              Write("app.s", text + ".byte 0\n2:\n")));
+  static void Assemble(const std::string& producer, const std::string& code,
+                       const std::vector<AssembledFunction>& functions) {
+    Link("app", WithDwarf(producer, code, functions));
   }
   // The text of the profile that `counts` give, as app.gcov has it.
   std::string FromCounts(const std::string& counts) {
@@ -90,7 +67,7 @@ TEST_F(Gcc, EachReleaseGetsItsDiscriminatorsAndVersion) {
          "f:148:1\n 1: 2\n 2.1: 30\n 2.2: 7\n 3.1: 9\n 3.33793: 100\n"},
         {"GNU C++20 16.2.0", 3,
          "f:448:1\n 1: 2\n 2.1: 30\n 2.2: 7\n 3.1: 409\n"}}) {
-    Assemble(producer, kFourBlocks, {{"f", "f", "1"}});
+    Assemble(producer, kFourBlocks, {{"f"}});
     EXPECT_EQ(FromCounts(counts), lines) << producer;
     EXPECT_EQ(ReadFile("app.gcov")[4], version);
     EXPECT_TRUE(Holds(Warnings({"generate", "app", "counts"}),
@@ -99,7 +76,7 @@ TEST_F(Gcc, EachReleaseGetsItsDiscriminatorsAndVersion) {
 }
 
 TEST_F(Gcc, FlagsAndLlvmsNameOverrideTheProducer) {
-  Assemble("GNU C17 16.2.0", kFourBlocks, {{"f", "f", "1"}});
+  Assemble("GNU C17 16.2.0", kFourBlocks, {{"f"}});
   Write("counts", "1\n0-5:2\n0\n");
   const std::string for_llvm = Out(Split("generate --extbinary app counts"));
   std::filesystem::create_symlink(BuiltProgram("slimprof"), "llvm-profgen");
@@ -117,13 +94,16 @@ TEST_F(Gcc, FlagsAndLlvmsNameOverrideTheProducer) {
     EXPECT_EQ(report.gcov_version, version);
   }
 
-  // One unit from clang is enough.
+  // One unit from clang is enough, but the samples speak against it.
+  Run(Split(
+      "clang-22 -g -c " +
+      Write("b.c", "__attribute__((section(\".late\"))) void g(void) {}\n")));
   Run(
-      Split("clang-22 -g -nostdlib -static -Wl,-Ttext=0x1000,-e,0x1000 -o app "
-            "-x assembler app.s -x c " +
-            Write("b.c", "void g(void) {}\n")));
-  EXPECT_TRUE(Holds(Warnings({"generate", "app", "counts"}),
-                    "format: extended binary, for LLVM"));
+      Split("clang-22 -gdwarf-4 -g0 -nostdlib -static "
+            "-Wl,-Ttext=0x1000,-e,0x1000 app.s b.o -o app"));
+  const std::string notes = Warnings({"generate", "app", "counts"});
+  EXPECT_TRUE(Holds(notes, "format: extended binary, for LLVM"));
+  EXPECT_TRUE(Holds(notes, "100% of the counts are in code from GCC"));
 }
 
 TEST_F(Gcc, ClonesAddUpAndPartsAreEnteredOnce) {
@@ -139,11 +119,11 @@ f.constprop.0: .loc 1 11; jz f.constprop.0.cold; ret
 f.constprop.0.cold: .loc 1 13; ret
 .Lf.constprop.0.cold:
 )",
-           {{"main", "main", "1"},
-            {"f", "f", "1"},
-            {"f.part.0", "f", "1"},
-            {"f.constprop.0", "f", "1"},
-            {"f.constprop.0.cold", "f", "1"}});
+           {{"main"},
+            {"f"},
+            {"f.part.0", "f"},
+            {"f.constprop.0", "f"},
+            {"f.constprop.0.cold", "f"}});
   EXPECT_EQ(
       FromCounts("7\n0-0:10\n5-5:10\na-a:10\nc-c:6\nd-e:24\n11-11:10\n14-14:3\n"
                  "5\n0->a:10\n5->11:10\na->d:4\ne->d:20\n11->14:3\n"),
@@ -154,7 +134,7 @@ TEST_F(Gcc, Version3HasTheFileOfWhatRan) {
   Assemble("GNU C17 16.2.0",
            "f.lto_priv.0: .loc 1 11; ret\n.Lf.lto_priv.0:\n"
            "f.lto_priv.1: .loc 2 11; ret\n.Lf.lto_priv.1:\n",
-           {{"f.lto_priv.0", "f", "1"}, {"f.lto_priv.1", "f", "2"}});
+           {{"f.lto_priv.0", "f"}, {"f.lto_priv.1", "f", 2}});
   EXPECT_EQ(FromCounts("1\n0-0:5\n0\n"), "f:5:1\n 1: 5\n");
   EXPECT_TRUE(Holds(ReadFile("app.gcov"), std::string("\4\0\0\0a.c\0", 8)));
   // With files, GCC 16 would give lines to only one of the two.

@@ -26,7 +26,7 @@ void DefineBinaryFlags(Flags& flags, generate::Settings& settings) {
             "Its debug file (default: by build id or debug link)");
   flags.Add("debug-file-directory=DIR", &settings.program.debug.directory,
             "Where to look for that (/usr/lib/debug)");
-  flags.Add("dwp=FILE", &settings.program.split_package);
+  flags.Add("dwp=FILE", &settings.program.debug.package);
   flags.Add("kernel", &settings.is_kernel,
             "The binary is the kernel, whatever its name");
   flags.Add("pid=N", &settings.common.pid, "Take only this process");

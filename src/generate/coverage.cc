@@ -1,0 +1,90 @@
+#include "generate/coverage.h"
+
+#include <string>
+
+#include "base/errors.h"
+#include "base/hash_table.h"
+
+namespace slimprof::internal::generate {
+namespace {
+
+// The counts of all ranges, and of those in each kind of code.
+struct Coverage {
+  WideSum all = 0;
+  WideSum unknown = 0;
+  WideSum without_first_lines = 0;
+  WideSum from_gcc = 0;
+};
+
+Coverage MeasureCoverage(const Counts& counts, program::Program& program) {
+  HashMap<Address, WideSum> by_address;
+  for (const Count& range : counts.ranges)
+    by_address[range.from] += range.count;
+  Coverage found;
+  for (const auto& [address, count] : by_address) {
+    const program::Piece* const piece = program.functions().PieceAt(address);
+    found.all += count;
+    if (!program.has_probes() && program.debug().LacksFirstLines(address)) {
+      found.without_first_lines += count;
+    } else if (piece == nullptr) {
+      found.unknown += count;
+    } else if (piece->subprogram &&
+               program.debug().GccReleaseOf(*piece->subprogram) != 0) {
+      found.from_gcc += count;
+    }
+  }
+  return found;
+}
+
+const char* WhyAllIsUnknown(const program::DebugInfo& debug) {
+  if (!debug.unusable_units().empty())
+    return "no .dwo file of the code that was sampled can be read";
+  if (!debug.missing_units().empty())
+    return "the .dwo files of all the code that was sampled are missing";
+  return "the code that was sampled has no debug information; build it with "
+         "-gline-tables-only -fdebug-info-for-profiling";
+}
+
+}  // namespace
+
+absl::Status CheckCoverage(const Counts& counts, program::Program& program,
+                           const GenerateOptions& options) {
+  const Coverage found = MeasureCoverage(counts, program);
+  RETURN_IF_ERROR(program.CheckAnswers(options.warn));
+  if (found.all == 0 && counts.branches.empty())
+    return FailedPrecondition(
+        "the traces have no range or branch in the code of ", program.name());
+  if (found.all != 0 && found.unknown == found.all)
+    return FailedPrecondition(program.name(), ": ",
+                              WhyAllIsUnknown(program.debug()));
+  const auto describe = [&](WideSum part, const char* code) {
+    return Cat(program.name(), ": ",
+               static_cast<int>(100 * Share(part, found.all)),
+               "% of the counts are in code ", code);
+  };
+  constexpr double kTolerated = 0.01;
+  if (Share(found.without_first_lines, found.all) > kTolerated) {
+    const std::string problem = describe(
+        found.without_first_lines,
+        "whose debug information does not say where functions begin, so the "
+        "compiler would not find them; add -fdebug-info-for-profiling to "
+        "-gline-tables-only, or give rustc -Zdebug-info-for-profiling");
+    if (2 * found.without_first_lines > found.all - found.unknown)
+      return FailedPrecondition(problem);
+    Warn(options.warn, problem);
+  }
+  if (Share(found.unknown, found.all) > kTolerated) {
+    Warn(options.warn, describe(found.unknown,
+                                "without debug information, and are left out"));
+  }
+  if (!options.for_gcc && program.gcov_version() == 0 &&
+      2 * found.from_gcc > found.all) {
+    Warn(options.warn,
+         describe(found.from_gcc,
+                  "from GCC, but the profile is for LLVM, which compiled other "
+                  "code of it; choose with --gcc or --extbinary"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace slimprof::internal::generate

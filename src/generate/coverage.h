@@ -1,0 +1,17 @@
+#ifndef SLIMPROF_GENERATE_COVERAGE_H_
+#define SLIMPROF_GENERATE_COVERAGE_H_
+
+#include "absl/status/status.h"
+#include "generate/counts.h"
+#include "slimprof/generate.h"
+
+namespace slimprof::internal::generate {
+
+// Fails if the debug information of the sampled code cannot give a profile that
+// a compiler would find, and warns if that is so for a part.
+absl::Status CheckCoverage(const Counts& counts, program::Program& program,
+                           const GenerateOptions& options);
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_COVERAGE_H_
