@@ -42,6 +42,6 @@ function(slimprof_add_test name)
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-foreach(folder base file instr storage io ops llvm cli trace generate reports bench fuzz scripts docs)
+foreach(folder base file instr storage io ops llvm cli trace program generate reports bench fuzz scripts docs)
   add_subdirectory(${folder})
 endforeach()
