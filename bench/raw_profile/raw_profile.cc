@@ -73,11 +73,17 @@ std::string NameBlocks(const RawProfile& profile) {
 std::string RawProfile::Bytes() const {
   constexpr uint64_t kCountersAt = 0x1000;
   constexpr uint64_t kBitmapsAt = 0x900000;
+  constexpr uint64_t kUniformAt = 0xa00000;
+  const bool has_uniform =
+      std::ranges::any_of(functions, [](const RawFunction& function) {
+        return !function.uniform_counters.empty();
+      });
   const size_t counter_size = (flags & kOneByteCounters) != 0 ? 1 : 8;
   Section ids{big_endian};
   Section data{big_endian};
   Section counters{big_endian};
   Section bitmaps{big_endian};
+  Section uniform{big_endian};
   Section values{big_endian};
   if (!build_id.empty() && version >= 7) {
     ids.Put(build_id.size());
@@ -89,6 +95,12 @@ std::string RawProfile::Bytes() const {
     data.Put(static_cast<uint64_t>(GuidOf(function.name)));
     data.Put(function.hash);
     data.Put(kCountersAt + counters.bytes.size() - from, pointer_size);
+    if (version >= 11)
+      data.Put(has_uniform ? kUniformAt + uniform.bytes.size() - from : 0,
+               pointer_size);
+    for (size_t i = 0; has_uniform && i < function.counters.size(); ++i)
+      uniform.Put(
+          function.uniform_counters.empty() ? 0 : function.uniform_counters[i]);
     if (version >= 9)
       data.Put(kBitmapsAt + bitmaps.bytes.size() - from, pointer_size);
     data.Put(function.address, pointer_size);
@@ -105,7 +117,7 @@ std::string RawProfile::Bytes() const {
     for (const uint64_t count : function.counters)
       counters.Put(count, counter_size);
     bitmaps.bytes += function.bitmap;
-    PutValues(function, values);
+    if (has_values) PutValues(function, values);
   }
   const size_t after_counters = (-counters.bytes.size() % 8) + padding;
   const size_t after_bitmaps =
@@ -118,24 +130,27 @@ std::string RawProfile::Bytes() const {
   for (const auto& [field, since] :
        std::initializer_list<std::pair<uint64_t, uint32_t>>{
            {ids.bytes.size(), 7},
-           {functions.size(), 5},
+           {functions.size(), 4},
            {0, 5},
-           {counters.bytes.size() / counter_size, 5},
+           {counters.bytes.size() / counter_size, 4},
            {after_counters, 5},
            {bitmaps.bytes.size(), 9},
            {after_bitmaps, 9},
-           {names.size(), 5},
-           {kCountersAt, 5},
+           {uniform.bytes.size() / 8, 11},
+           {0, 11},
+           {has_uniform ? kUniformAt : 0, 11},
+           {names.size(), 4},
+           {kCountersAt, 4},
            {kBitmapsAt, 9},
-           {0x2000, 5},
+           {0x2000, 4},
            {0, 10},
            {0, 10},
-           {version >= 10 ? 2 : 1, 5}}) {
+           {version >= 10 ? 2 : 1, 4}}) {
     if (version >= since) file.Put(field);
   }
   return file.bytes + ids.bytes + data.bytes + counters.bytes +
          std::string(after_counters, '\0') + bitmaps.bytes +
-         std::string(after_bitmaps, '\0') + names +
+         std::string(after_bitmaps, '\0') + uniform.bytes + names +
          std::string(-names.size() % 8, '\0') + values.bytes;
 }
 

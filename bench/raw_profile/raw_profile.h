@@ -20,6 +20,8 @@ struct RawFunction {
   std::array<std::vector<std::vector<ValueCount>>, 3> sites = {};
   uint64_t address = 0;
   std::string bitmap = {};
+  // From version 11. If one function has them, the others have zeros.
+  std::vector<uint64_t> uniform_counters = {};
 };
 
 struct RawProfile {
@@ -34,6 +36,7 @@ struct RawProfile {
   std::string build_id = {};
   // The bytes after the counters and after the bitmaps, as in continuous mode.
   size_t padding = 0;
+  bool has_values = true;
 };
 
 }  // namespace slimprof::bench

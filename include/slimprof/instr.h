@@ -1,5 +1,7 @@
 // Instrumentation profiles: the counters of PGO and of source-based coverage.
 // docs/instrumentation.md has the rules of a merge.
+//
+// Without a `warn` handler, a call that would lose counts or names fails.
 #ifndef SLIMPROF_INSTR_H_
 #define SLIMPROF_INSTR_H_
 
@@ -110,7 +112,7 @@ absl::StatusOr<InstrProfile> MergeInstrProfiles(
 
 struct InstrWriteOptions {
   bool text = false;
-  // 7, or 9 to 13. With 0, the inputs' versions decide.
+  // 4 to 14. With 0, the one that suits the compiler of the inputs.
   uint32_t indexed_version = 0;
   // Leaves out the functions that never ran.
   bool sparse = false;

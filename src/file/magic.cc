@@ -1,8 +1,14 @@
+#include "file/magic.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/strings.h"
 #include "file/input.h"
+#include "file/lists.h"
 
 namespace slimprof::internal {
 namespace {
@@ -29,6 +35,26 @@ constexpr std::array<std::pair<std::string_view, const char*>, 15> kOtherFiles =
     }};
 
 }  // namespace
+
+bool StartsLikeSampleText(std::string_view start) {
+  for (absl::string_view line :
+       absl::StrSplit(ToAbsl(SkipByteOrderMark(start)), '\n')) {
+    line = absl::StripAsciiWhitespace(line);
+    if (line.empty() || line[0] == '#') continue;
+    return std::ranges::count(line, ':') >= 2 &&
+           absl::ascii_isdigit(line.back());
+  }
+  return false;
+}
+
+bool StartsLikeSampleProfile(std::string_view start) {
+  // LLVM's binary formats differ only in their first two bytes.
+  constexpr std::string_view kSharedMagic = "\xd0\xb1\xf4\xc9\x94\xa8\x53";
+  return (start.size() > 2 && start.substr(2).starts_with(kSharedMagic)) ||
+         (start.starts_with("adcg") &&
+          start.substr(0, 12).find('\0') != std::string_view::npos) ||
+         StartsLikeSampleText(start);
+}
 
 const char* DescribeOtherFile(std::string_view bytes) {
   for (const auto& [magic, what] : kOtherFiles) {

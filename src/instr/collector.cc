@@ -174,7 +174,8 @@ void Collector::Prefetch(
 // Only in the byte order of this machine does a block match.
 bool Collector::SkipSites(const Record& known, std::string_view values) {
   const Extras& extras = catalog_.sum.table().extras[known.extras];
-  if (extras.above_cap || extras.bitmap.size != 0 || values.size() < 8)
+  if (extras.above_cap || extras.bitmap.size != 0 ||
+      extras.uniformity != kNone || values.size() < 8)
     return false;
   uint32_t kinds = 0;
   size_t at = 8;

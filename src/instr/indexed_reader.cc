@@ -32,6 +32,12 @@ class IndexedReader {
     RETURN_IF_ERROR(ReadIds());
     RETURN_IF_ERROR(ReadVtableNames());
     RETURN_IF_ERROR(ReadTraces());
+    if (end_ < bytes_.size()) {
+      const size_t left = bytes_.size() - end_;
+      return Damaged(input_, kMalformed, end_, left,
+                     left == 1 ? " byte follows" : " bytes follow",
+                     " the end of the profile");
+    }
     Cursor cursor(region_, header_size_, table_offset_);
     SkipSummaries(cursor);
     RETURN_IF_ERROR(ReadBuckets(cursor, names));
@@ -98,14 +104,15 @@ class IndexedReader {
     }
     if (!Has(table_offset_ + 16, buckets_, 8))
       return Cut(input_, kTruncated, "its table");
+    end_ = table_offset_ + 16 + (8 * buckets_);
     return Word(table_offset_ + 8);
   }
 
   // The bytes that follow their size at `offset`.
-  absl::StatusOr<std::string_view> Section(uint64_t offset,
-                                           const char* what) const {
+  absl::StatusOr<std::string_view> Section(uint64_t offset, const char* what) {
     if (!Has(offset, 1, 8) || !Has(offset + 8, Word(offset), 1))
       return Cut(input_, kTruncated, what);
+    end_ = std::max(end_, offset + 8 + PadTo8(Word(offset)));
     return bytes_.substr(offset + 8, Word(offset));
   }
 
@@ -141,6 +148,7 @@ class IndexedReader {
       trace.functions.resize(Count(cursor, ""));
       for (Guid& guid : trace.functions) guid = Guid{cursor.U64("")};
     }
+    end_ = std::max(end_, cursor.position());
     return cursor.ok() ? absl::OkStatus()
                        : Cut(input_, kTruncated, "its traces");
   }
@@ -149,6 +157,13 @@ class IndexedReader {
   static size_t Count(Cursor& cursor, const char* what) {
     const size_t start = cursor.position();
     return cursor.CheckCount(start, what, cursor.U64(what), 8);
+  }
+
+  // Bytes that follow their number, and are padded to a word.
+  static std::string_view TakePadded(Cursor& cursor, const char* what) {
+    const std::string_view bytes = cursor.Take(cursor.U64(what), what);
+    cursor.Take(-bytes.size() % 8, what);
+    return bytes;
   }
 
   void SkipSummaries(Cursor& cursor) const {
@@ -253,8 +268,13 @@ class IndexedReader {
       data.Fail(start, "the number of counters is ", count);
     const std::string_view counters = data.Take(8 * count, "the counters");
     std::string_view bitmap;
-    if (file_.version >= kBitmapsVersion)
+    std::string_view uniformity;
+    if (file_.version >= kUniformityVersion) {
+      bitmap = TakePadded(data, "a bitmap");
+      uniformity = TakePadded(data, "the uniformity bits");
+    } else if (file_.version >= kBitmapsVersion) {
       bitmap = data.Take(8 * Count(data, "the size of a bitmap"), "a bitmap");
+    }
     std::string_view values;
     if (file_.version >= kValuesVersion) {
       const uint32_t size = data.left() < 8 ? 8 : Load<uint32_t>(data.next());
@@ -264,7 +284,7 @@ class IndexedReader {
     const bool has_values =
         file_.version >= kValuesVersion &&
         (values.size() != 8 || Load<uint32_t>(values.data() + 4) != 0);
-    if (bitmap.empty() &&
+    if (bitmap.empty() && uniformity.empty() &&
         collector_.Skip(known, counters, has_values ? values : ""))
       return absl::OkStatus();
 
@@ -273,10 +293,14 @@ class IndexedReader {
     Record& record = known != nullptr
                          ? collector_.Add(guid, hash, known->name, count, known)
                          : collector_.AddNamed(name, guid, hash, count);
+    if (!uniformity.empty())
+      table_.MakeUniformity(record).bits.assign(uniformity.begin(),
+                                                uniformity.end());
     if (!bitmap.empty()) {
+      const size_t step = file_.version >= kUniformityVersion ? 1 : 8;
       table_.MakeExtras(record).bitmap = {table_.bitmaps.size(),
-                                          bitmap.size() / 8};
-      for (size_t i = 0; i < bitmap.size(); i += 8)
+                                          bitmap.size() / step};
+      for (size_t i = 0; i < bitmap.size(); i += step)
         table_.bitmaps.push_back(static_cast<uint8_t>(bitmap[i]));
     }
     return has_values ? ReadValueBlock(input_, values, {}, record, table_)
@@ -296,6 +320,7 @@ class IndexedReader {
   uint64_t traces_offset_ = 0;
   uint64_t vtables_offset_ = 0;
   uint64_t buckets_ = 0;
+  uint64_t end_ = 0;  // Of the last part that has been found.
 };
 
 }  // namespace

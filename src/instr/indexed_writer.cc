@@ -4,6 +4,7 @@
 
 #include "base/byte_buffer.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "file/compression/zlib_block.h"
 #include "instr/summary.h"
 #include "instr/write.h"
@@ -39,12 +40,15 @@ struct Chains {
 };
 
 // The order in which LLVM's small open table of one name's hashes holds them.
-std::vector<const Record*> InSlotOrder(std::span<const Record* const> records) {
+std::vector<const Record*> InSlotOrder(std::span<const Record* const> records,
+                                       uint32_t version) {
+  // LLVM 23 probes linearly, and earlier ones quadratically.
+  const size_t growth = version >= kUniformityVersion ? 0 : 1;
   std::vector<const Record*> slots(4);
-  const auto place = [&slots](const Record* record) {
+  const auto place = [&slots, growth](const Record* record) {
     const uint64_t mixed = record->hash * 0xbf58476d1ce4e5b9;
     size_t slot = (mixed ^ mixed >> 31U) & (slots.size() - 1);
-    for (size_t step = 1; slots[slot] != nullptr; ++step)
+    for (size_t step = 1; slots[slot] != nullptr; step += growth)
       slot = (slot + step) & (slots.size() - 1);
     slots[slot] = record;
   };
@@ -84,7 +88,7 @@ class IndexedWriter {
         chains_(order) {}
 
   absl::Status Write() {
-    WarnOfLosses();
+    RETURN_IF_ERROR(ReportLosses());
     PutSummaries();
     const ByteBuffer summaries = std::exchange(buffer_, {});
     const std::array<uint32_t, 4> later_fields = {
@@ -132,13 +136,21 @@ class IndexedWriter {
     buffer_.Commit(std::fill_n(buffer_.Reserve(count), count, '\0'));
   }
 
-  void WarnOfLosses() const {
+  void PutPadded(std::span<const uint8_t> bytes) {
+    Put(bytes.size());
+    for (const uint8_t byte : bytes) Put<uint8_t>(byte);
+    PutZeros(-bytes.size() % 8);
+  }
+
+  absl::Status ReportLosses() const {
     const auto any_record = [this](auto has) {
       return std::ranges::any_of(order_.records(), has);
     };
-    const auto lose = [this](bool lost, const char* what) {
+    absl::Status status;
+    const auto lose = [&](bool lost, const char* what) {
       if (lost)
-        Warn(warn_, "indexed version ", version_, " cannot hold ", what);
+        status.Update(ReportLoss(warn_, "indexed version ", version_,
+                                 " cannot hold ", what));
     };
     lose(version_ < kBitmapsVersion && any_record([this](const Record* record) {
            return !table_.BitmapOf(*record).empty();
@@ -152,12 +164,16 @@ class IndexedWriter {
          "temporal traces");
     lose(version_ < kVtablesVersion && !sum_.properties().vtable_names.empty(),
          "vtable names");
-    if (version_chosen_ || sum_.older_front_end_input.empty()) return;
-    Warn(warn_, sum_.older_front_end_input,
-         ": it is from an older compiler, which cannot read indexed version ",
-         version_,
-         ", and -fprofile-instr-use would misread its hashes there; choose a "
-         "version with --indexed-version");
+    lose(version_ < kUniformityVersion && HasUniformity(table_, order_),
+         "uniformity bits");
+    if (!status.ok() || version_chosen_ || sum_.older_front_end_input.empty())
+      return status;
+    return ReportLoss(
+        warn_, sum_.older_front_end_input,
+        ": it is from an older compiler, which cannot read indexed version ",
+        version_,
+        ", and -fprofile-instr-use would misread its hashes there; choose a "
+        "version with --indexed-version");
   }
 
   void PutSummaries() {
@@ -197,8 +213,12 @@ class IndexedWriter {
     for (const Record* record : records) {
       size +=
           (8 * (uint64_t{2} + record->counter_count)) + ValueBlockSize(*record);
-      if (version_ >= kBitmapsVersion)
+      if (version_ >= kUniformityVersion) {
+        size += 16 + PadTo8(table_.BitmapOf(*record).size()) +
+                PadTo8(table_.UniformityOf(*record).bits.size());
+      } else if (version_ >= kBitmapsVersion) {
         size += 8 * (1 + table_.BitmapOf(*record).size());
+      }
     }
     return size;
   }
@@ -245,13 +265,17 @@ class IndexedWriter {
     Put(records[0]->guid, name.size(), DataSize(records));
     buffer_.Append(name);
     if (records.size() == 1) return PutRecord(*records[0]);
-    for (const Record* record : InSlotOrder(records)) PutRecord(*record);
+    for (const Record* record : InSlotOrder(records, version_))
+      PutRecord(*record);
   }
 
   void PutRecord(const Record& record) {
     Put(record.hash, record.counter_count);
     PutWords(table_.CountersOf(record));
-    if (version_ >= kBitmapsVersion) {
+    if (version_ >= kUniformityVersion) {
+      PutPadded(table_.BitmapOf(record));
+      PutPadded(table_.UniformityOf(record).bits);
+    } else if (version_ >= kBitmapsVersion) {
       Put(table_.BitmapOf(record).size());
       for (const uint8_t byte : table_.BitmapOf(record)) Put(byte);
     }
@@ -291,7 +315,10 @@ class IndexedWriter {
     Rope names;
     for (const NameId name : sum_.properties().vtable_names) {
       if (names.size() != 0) names.AppendFixed(kNameSeparator);
-      names.Append(sum_.names().Get(name).text());
+      const std::string_view text = sum_.names().Get(name).text();
+      if (text.find(kNameSeparator) != std::string_view::npos)
+        return OutOfRange("the indexed format cannot hold ", Quote(text));
+      names.Append(text);
     }
     std::string block;
     if (names.size() != 0) {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/counts.h"
 #include "base/errors.h"
 #include "instr/merge.h"
 #include "instr/sum.h"
@@ -62,7 +63,10 @@ absl::StatusOr<InstrProfile> ReadInstrProfile(const std::string& path,
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<InstrProfile> {
     ASSIGN_OR_RETURN(
         std::shared_ptr<Sum> sum,
-        internal::instr::LoadSum(path, {.common = {.warn = warn}}));
+        internal::instr::LoadSum(path, {.common = {.warn = warn},
+                                        .keep_vtable_names = true,
+                                        .max_trace_length = internal::kMaxCount,
+                                        .max_traces = internal::kMaxCount}));
     return InstrProfile(std::move(sum));
   });
 }
@@ -73,8 +77,10 @@ absl::StatusOr<InstrProfile> MergeInstrProfiles(
     std::vector<internal::WeightedFile> files;
     files.reserve(inputs.size());
     for (const auto& [path, weight] : inputs) files.push_back({path, {weight}});
-    ASSIGN_OR_RETURN(std::shared_ptr<Sum> sum,
-                     internal::instr::Merge(files, {.common = options}));
+    ASSIGN_OR_RETURN(
+        std::shared_ptr<Sum> sum,
+        internal::instr::Merge(files,
+                               {.common = options, .keep_vtable_names = true}));
     return InstrProfile(std::move(sum));
   });
 }

@@ -13,8 +13,11 @@ namespace slimprof::internal::instr {
 inline constexpr uint64_t kRawMagic64 = 0xff6c70726f667281;
 inline constexpr uint64_t kRawMagic32 = 0xff6c70726f665281;
 inline constexpr uint64_t kIndexedMagic = 0x8169666f72706cff;
-inline constexpr uint32_t kNewestRawVersion = 10;
-inline constexpr uint32_t kNewestIndexedVersion = 13;
+inline constexpr uint32_t kNewestRawVersion = 11;
+inline constexpr uint32_t kOldestWrittenVersion = 4;
+inline constexpr uint32_t kNewestIndexedVersion = 14;
+// For inputs that tell nothing of their compiler. LLVM 22 and 23 read it.
+inline constexpr uint32_t kUsualIndexedVersion = 13;
 
 // The first indexed version that has each.
 inline constexpr uint32_t kValuesVersion = 3;
@@ -24,6 +27,10 @@ inline constexpr uint32_t kBinaryIdsVersion = 9;
 inline constexpr uint32_t kTracesVersion = 10;
 inline constexpr uint32_t kBitmapsVersion = 11;
 inline constexpr uint32_t kVtablesVersion = 12;
+// From here on, clang leaves the top four bits of a front-end hash clear.
+inline constexpr uint32_t kShortHashesVersion = 13;
+// It also has a byte, and not a word, for each byte of a bitmap.
+inline constexpr uint32_t kUniformityVersion = 14;
 
 // Flags share a word with the version.
 inline constexpr uint64_t kVersionMask = 0xffffffff;

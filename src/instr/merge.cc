@@ -8,9 +8,13 @@
 
 #include "base/errors.h"
 #include "base/hash_table.h"
+#include "base/losses.h"
 #include "base/parallel.h"
 #include "file/blend.h"
+#include "instr/kinds.h"
 #include "instr/scale.h"
+#include "instr/trace_sample.h"
+#include "instr/versions.h"
 
 namespace slimprof::internal::instr {
 namespace {
@@ -30,109 +34,6 @@ const char* WordsOf(Notice notice) {
   return "counter overflow";
 }
 
-// The kinds of instrumentation that the inputs so far had.
-class Kinds {
- public:
-  // Refuses a file whose counters would be added to ones that mean other
-  // things.
-  absl::Status Admit(const std::string& path, const InstrFile& file,
-                     const WarningHandler& warn) {
-    const uint64_t flags = file.properties.flags;
-    const bool has_records = file.record_count != 0;
-    const bool counts_edges =
-        has_records && ((flags & kIr) != 0 || file.edge_flags);
-    const uint64_t edges = file.edge_flags.value_or(flags);
-    const Marks marks = {
-        file.marked_front_end,
-        (flags & kIr) != 0,
-        (flags & kEntryOnly) != 0,
-        (flags & (kEntryFirst | kLoopEntries)) != 0,
-        counts_edges && (edges & kEntryFirst) != 0,
-        counts_edges && (edges & kEntryFirst) == 0,
-        counts_edges && (edges & kLoopEntries) != 0,
-        counts_edges && (edges & kLoopEntries) == 0,
-        has_records && (flags & kIr) == 0,
-        (flags & kIr) != 0,
-        has_records && (flags & kByteCounters) != 0,
-        has_records && (flags & kByteCounters) == 0,
-    };
-    for (size_t mark = 0; mark < marks.size(); ++mark) {
-      const std::string& other = first_with_[mark ^ 1U];
-      if (!marks[mark] || other.empty()) continue;
-      const Conflict& conflict = kConflicts[mark / 2];
-      const bool has_it = mark % 2 == 0;
-      const std::string message =
-          Cat(path, ": ", conflict.words, has_it ? "it" : other, " ",
-              conflict.property, ", and ", has_it ? other : "it", " ",
-              conflict.opposite);
-      if (conflict.fatal) return InvalidArgument(message);
-      if (first_with_[mark].empty()) Warn(warn, message);
-    }
-    for (size_t mark = 0; mark < marks.size(); ++mark) {
-      if (marks[mark] && first_with_[mark].empty()) first_with_[mark] = path;
-    }
-    return absl::OkStatus();
-  }
-
- private:
-  // Between the marks 2i and 2i+1. The fatal ones come first.
-  struct Conflict {
-    bool fatal;
-    const char* words;
-    const char* property;
-    const char* opposite;
-  };
-  static constexpr const char* kLlvmWords =
-      "Merge IR generated profile with Clang generated profile. Here ";
-  static constexpr const char* kOtherEdges =
-      "the counters would be added to those of other edges: ";
-  static constexpr std::array<Conflict, 6> kConflicts = {{
-      {true, kLlvmWords, "is marked :fe", "is IR"},
-      {true, kLlvmWords, "covers only function entries", "counts blocks"},
-      {true, kOtherEdges, "was built with -pgo-instrument-entry", "was not"},
-      {true, kOtherEdges, "was built with -pgo-instrument-loop-entries",
-       "was not"},
-      {false, "the result is marked IR, though ", "is from the front end",
-       "is IR"},
-      {false, "the result is marked as coverage, though ",
-       "has one-byte counters", "has counts"},
-  }};
-  using Marks = std::array<bool, 2 * kConflicts.size()>;
-
-  std::array<std::string, 2 * kConflicts.size()> first_with_;
-};
-
-// The indexed version tells clang how front-end hashes were computed, and an
-// older compiler reads no later one.
-class VersionChoice {
- public:
-  void Note(const std::string& path, const InstrFile& file) {
-    const bool raw = file.format == FileFormat::kRaw;
-    const uint32_t newest = raw ? kNewestRawVersion : kNewestIndexedVersion;
-    if (!raw || file.version == newest) {
-      version_ = kNewestIndexedVersion;
-    } else if (file.version == 9) {
-      version_ = std::max(version_, kBitmapsVersion);
-    } else {
-      // Only LLVM 17 wrote traces into version 8.
-      const bool traced = (file.properties.flags & kTemporal) != 0;
-      version_ = std::max(version_, traced ? kTracesVersion : 7);
-    }
-    if (older_.empty() && file.format != FileFormat::kText &&
-        file.oldest_version < newest && (file.properties.flags & kIr) == 0)
-      older_ = path;
-  }
-
-  void Apply(Sum& sum) const {
-    if (version_ != 0) sum.default_version = version_;
-    if (version_ == kNewestIndexedVersion) sum.older_front_end_input = older_;
-  }
-
- private:
-  uint32_t version_ = 0;
-  std::string older_;
-};
-
 class Merger {
  public:
   Merger(std::span<const WeightedFile> inputs, const MergeSettings& settings)
@@ -140,7 +41,9 @@ class Merger {
         settings_(settings),
         warn_(settings.common.warn),
         progress_(settings.common.progress, "merging", inputs.size()),
-        blend_(Blend::IfNeeded(inputs, settings.normalize)) {}
+        blend_(Blend::IfNeeded(inputs, settings.normalize)),
+        kinds_(settings.mix_kinds),
+        traces_(settings.max_traces, settings.keep_first_traces) {}
 
   // Returns each input's failure, in order.
   absl::StatusOr<std::vector<absl::Status>> Run() {
@@ -166,7 +69,7 @@ class Merger {
           return absl::OkStatus();
         },
         [&](size_t worker, size_t i) { return Add(rest[i], staged[worker]); }));
-    Finish();
+    RETURN_IF_ERROR(Finish());
     return std::move(failures_);
   }
 
@@ -289,7 +192,12 @@ class Merger {
       if (settings_.on_failure) settings_.on_failure(input);
       return absl::OkStatus();
     }
-    for (const std::string& warning : file.warnings) Warn(warn_, warning);
+    RETURN_IF_ERROR(CheckRounding(path, file));
+    for (const std::string& warning : file.warnings) {
+      // Every run of such a program has it.
+      if (!warning.ends_with(kLacksValues) || without_values_++ == 0)
+        Warn(warn_, warning);
+    }
     versions_.Note(path, file);
     AddProperties(file, input.weight.Times(1, saturated_));
     if (blend_) {
@@ -302,22 +210,43 @@ class Merger {
 
     std::shared_lock shared(catalog_.mutex, std::defer_lock);
     std::unique_lock exclusive(catalog_.mutex, std::defer_lock);
-    std::ranges::count(file.table.records, kNone, &Record::in_sum) == 0
-        ? shared.lock()
-        : exclusive.lock();
+    const bool changes_keys =
+        std::ranges::count(file.table.records, kNone, &Record::in_sum) != 0 ||
+        !file.table.uniformities.empty() || !sum_->table().uniformities.empty();
+    changes_keys ? exclusive.lock() : shared.lock();
+    absl::Status loss;
     sum_->Add(file.table, blend_ ? 1 : input.weight.numerator,
               [&](const Record& record, Notice notice) {
-                const bool advise = (notice == Notice::kCounterMismatch ||
-                                     notice == Notice::kSiteMismatch) &&
-                                    advised_.insert(notice).second;
-                Warn(warn_, path, ": ", PrintablePath(sum_->NameOf(record)),
-                     ": ", WordsOf(notice),
-                     advise
-                         ? "\nMake sure that all profile data to be merged is "
-                           "generated from the same binary."
-                         : "");
+                if (loss.ok()) loss = ReportNotice(path, record, notice);
               });
-    return absl::OkStatus();
+    return loss;
+  }
+
+  absl::Status ReportNotice(const std::string& path, const Record& record,
+                            Notice notice) {
+    const bool advise = warn_ &&
+                        (notice == Notice::kCounterMismatch ||
+                         notice == Notice::kSiteMismatch) &&
+                        advised_.insert(notice).second;
+    return ReportLoss(warn_, path, ": ", PrintablePath(sum_->NameOf(record)),
+                      ": ", WordsOf(notice),
+                      advise
+                          ? "\nMake sure that all profile data to be merged is "
+                            "generated from the same binary."
+                          : "");
+  }
+
+  absl::Status CheckRounding(const std::string& path,
+                             const InstrFile& file) const {
+    if (!blend_ || settings_.optimization_only || file.record_count == 0 ||
+        (file.properties.flags & kIr) != 0)
+      return absl::OkStatus();
+    return FailedPrecondition(
+        path,
+        ": a front-end profile takes no fractional weight and no --normalize: "
+        "coverage subtracts one counter from another, so after rounding, code "
+        "that ran can read as uncovered; give --optimization-only if the "
+        "profile is only for -fprofile-instr-use");
   }
 
   void AddProperties(InstrFile& file, uint64_t weight) {
@@ -325,33 +254,37 @@ class Merger {
     Properties& all = sum_->properties();
     all.flags |= more.flags;
     binary_ids_.insert(more.binary_ids.begin(), more.binary_ids.end());
-    if (settings_.keep_vtable_names)
+    const bool raw = file.format == FileFormat::kRaw;
+    if (settings_.keep_vtable_names.value_or(!raw))
       vtable_names_.insert(more.vtable_names.begin(), more.vtable_names.end());
-    bool any_trace = false;
     for (Trace& trace : more.traces) {
       if (trace.functions.size() > settings_.max_trace_length)
         trace.functions.resize(settings_.max_trace_length);
-      if (trace.functions.empty()) continue;
-      any_trace = true;
-      if (file.format == FileFormat::kRaw) trace.weight = weight;
-      if (all.traces.size() < settings_.max_traces)
-        all.traces.push_back(std::move(trace));
+      if (raw) trace.weight = weight;
     }
-    if (any_trace)
-      all.traces_seen = SaturatingAdd(all.traces_seen, more.traces_seen);
+    std::erase_if(more.traces,
+                  [](const Trace& trace) { return trace.functions.empty(); });
+    traces_.Add(std::move(more.traces), more.traces_seen);
   }
 
-  void Finish() {
+  absl::Status Finish() {
     Properties& all = sum_->properties();
     all.binary_ids.assign(binary_ids_.begin(), binary_ids_.end());
     all.vtable_names.assign(vtable_names_.begin(), vtable_names_.end());
     sum_->names().Sort(all.vtable_names);
-    versions_.Apply(*sum_);
+    traces_.MoveTo(all);
+    sum_->default_version =
+        settings_.default_version.value_or(versions_.VersionFor(sum_->table()));
+    sum_->older_front_end_input =
+        versions_.InputOlderThan(sum_->default_version);
     if (blend_) Scale(sum_->table(), blend_->ToCounts(), saturated_);
-    if (saturated_)
-      Warn(warn_,
-           "weighted counts are saturated: ", WordsOf(Notice::kOverflow));
     sum_->Finish();
+    if (without_values_ > 1)
+      Warn(warn_, without_values_, " of ", inputs_.size(),
+           " inputs have no value data");
+    if (!saturated_) return absl::OkStatus();
+    return ReportLoss(
+        warn_, "weighted counts are saturated: ", WordsOf(Notice::kOverflow));
   }
 
   std::span<const WeightedFile> inputs_;
@@ -366,7 +299,9 @@ class Merger {
   std::optional<Blend> blend_;
   bool saturated_ = false;
   Kinds kinds_;
+  TraceSample traces_;
   VersionChoice versions_;
+  size_t without_values_ = 0;
   std::set<std::string> binary_ids_;
   HashSet<NameId> vtable_names_;
   std::set<Notice> advised_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,9 +25,17 @@ struct MergeSettings {
   bool normalize = false;
   // Whether a name will be left out of the output, whatever its counts.
   std::function<bool(std::string_view name)> is_dropped = {};
-  bool keep_vtable_names = false;
+  // Allows fractions and normalising on front-end profiles.
+  bool optimization_only = false;
+  // Allows front-end with IR profiles, and one-byte counters with counts.
+  bool mix_kinds = false;
+  // In place of the version that suits the inputs.
+  std::optional<uint32_t> default_version = {};
+  // By default, those of all but raw inputs are kept.
+  std::optional<bool> keep_vtable_names = {};
   uint64_t max_trace_length = 10000;
   uint64_t max_traces = 100;
+  bool keep_first_traces = false;  // In place of a sample.
   const Correlation* correlation = nullptr;
   // In place of Input::Open(). Called on any thread.
   std::function<absl::StatusOr<InputPtr>(const std::string& path)> open = {};

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "base/hash_table.h"
 #include "instr/faults.h"
 #include "instr/readers.h"
@@ -24,6 +23,9 @@ struct Header {
   uint64_t pad_after_counters = 0;
   uint64_t bitmap_size = 0;
   uint64_t pad_after_bitmap = 0;
+  uint64_t uniform_counters = 0;
+  uint64_t pad_after_uniform = 0;
+  uint64_t uniform_delta = 0;
   uint64_t names_size = 0;
   uint64_t counters_delta = 0;
   uint64_t bitmap_delta = 0;
@@ -34,27 +36,31 @@ struct Header {
 };
 
 // In file order, each with the first version that has it.
-constexpr std::array<std::pair<uint64_t Header::*, uint32_t>, 14> kFields = {{
+constexpr std::array<std::pair<uint64_t Header::*, uint32_t>, 17> kFields = {{
     {&Header::ids_size, 7},
-    {&Header::records, 5},
+    {&Header::records, 4},
     {&Header::pad_before_counters, 5},
-    {&Header::counters, 5},
+    {&Header::counters, 4},
     {&Header::pad_after_counters, 5},
     {&Header::bitmap_size, 9},
     {&Header::pad_after_bitmap, 9},
-    {&Header::names_size, 5},
-    {&Header::counters_delta, 5},
+    {&Header::uniform_counters, 11},
+    {&Header::pad_after_uniform, 11},
+    {&Header::uniform_delta, 11},
+    {&Header::names_size, 4},
+    {&Header::counters_delta, 4},
     {&Header::bitmap_delta, 9},
-    {&Header::names_delta, 5},
+    {&Header::names_delta, 4},
     {&Header::vtables, 10},
     {&Header::vtable_names_size, 10},
-    {&Header::last_value_kind, 5},
+    {&Header::last_value_kind, 4},
 }};
 
 // Where a data record has its fields, after the GUID and the hash.
 struct RecordLayout {
   RecordLayout(uint32_t version, size_t pointer)
-      : bitmap(kCounters + pointer),
+      : uniform(kCounters + pointer),
+        bitmap(uniform + (version >= 11 ? pointer : 0)),
         function(bitmap + (version >= 9 ? pointer : 0)),
         counter_count(function + (2 * pointer)),
         sites(counter_count + 4),
@@ -63,6 +69,7 @@ struct RecordLayout {
         size(PadTo8(version >= 9 ? bitmap_size + 4 : sites + 4)) {}
 
   static constexpr size_t kCounters = 16;
+  size_t uniform;
   size_t bitmap;
   size_t function;
   size_t counter_count;
@@ -121,7 +128,8 @@ class RawReader {
   }
   void Release(std::string_view part) const {
     constexpr size_t kWorthIt = size_t{1} << 20U;
-    if (!correlated_ && input_.bytes().size() > kWorthIt) input_.Release(part);
+    if (program_ == nullptr && input_.bytes().size() > kWorthIt)
+      input_.Release(part);
   }
   absl::Status CutInHeader() const {
     return file_.version == 0
@@ -139,12 +147,17 @@ class RawReader {
     RETURN_IF_ERROR(Correlate());
     // Functions that the linker has dropped keep their names.
     const size_t records =
-        data_.size() / RecordLayout(version_, pointer_size_).size;
+        (data_.size() / RecordLayout(version_, pointer_size_).size) +
+        (program_ != nullptr ? program_->records.size() : 0);
     collector_.Expect(records, 2 * records);
     RETURN_IF_ERROR(ReadNames());
     Release(names_);
     const size_t first_extras = table_.extras.size();
-    RETURN_IF_ERROR(ReadRecords());
+    // Weak functions share counters, but no compiler shares them all.
+    bytes_allowed_ =
+        kMostUses * (counters_.size() + bitmap_.size() + data_.size());
+    RETURN_IF_ERROR(program_ != nullptr ? ReadCorrelatedRecords()
+                                        : ReadRecords());
     NameAddresses(std::span(table_.extras).subspan(first_extras));
     return absl::OkStatus();
   }
@@ -153,27 +166,20 @@ class RawReader {
     const uint64_t word = order_.U64(rest_.data() + 8);
     version_ = static_cast<uint32_t>(word & kVersionMask);
     flags_ = word & ~kVersionMask;
-    if (version_ < 5 || version_ == 6 || version_ > kNewestRawVersion) {
+    if (version_ < 4 || version_ == 6 || version_ > kNewestRawVersion) {
       return Unsupported(
           input_,
           "raw profile version mismatch: Profile uses raw profile format "
           "version = ",
-          version_,
-          "; expected version = 5 or 7 to 10; index it with the llvm-profdata "
-          "of the compiler that made it",
-          version_ == 11 ? ", which is LLVM 23's" : "");
+          version_, "; expected version = 4, 5 or 7 to ", kNewestRawVersion,
+          "; index it with the llvm-profdata of the compiler that made it");
     }
     if ((flags_ & ~kKnownFlags) != 0) {
       return Damaged(input_, kBadHeader, OffsetOf(rest_) + 8,
                      "the version has unknown flags");
     }
-    if ((flags_ & kNeedsDebugInfo) != 0) {
-      return Unsupported(
-          input_,
-          "its names are in the program's debug information, "
-          "which is not supported; use llvm-profdata merge "
-          "--debug-info, or build with -profile-correlate=binary");
-    }
+    needs_debug_info_ = (flags_ & kNeedsDebugInfo) != 0;
+    flags_ &= ~kNeedsDebugInfo;
     header_ = {};
     size_t size = 16;
     for (const auto& [field, since] : kFields) {
@@ -234,6 +240,8 @@ class RawReader {
     counters_ =
         take("its counters", h.counters, counter_size(), h.pad_after_counters);
     bitmap_ = take("its bitmaps", h.bitmap_size, 1, h.pad_after_bitmap);
+    uniform_ = take("its uniform counters", h.uniform_counters, 8,
+                    h.pad_after_uniform);
     names_ = take("its names", h.names_size, 1, -h.names_size % 8);
     vtables_ = take("its vtables", h.vtables, vtable_size(), 0);
     vtable_names_ = take("its vtable names", h.vtable_names_size, 1,
@@ -245,32 +253,39 @@ class RawReader {
   size_t vtable_size() const { return PadTo8(8 + pointer_size_ + 4); }
 
   absl::Status Correlate() {
-    correlated_ = data_.empty() && names_.empty() && !counters_.empty();
-    if (!correlated_) {
-      if (correlation_ == nullptr || data_.empty()) return absl::OkStatus();
-      return InvalidArgument(
-          input_.name(),
-          ": unexpected correlation information for "
-          "profile: it has its own names; drop --binary-file");
+    program_ = nullptr;
+    const std::string id = correlation_ == nullptr || ids_.empty()
+                               ? std::string()
+                               : file_.properties.binary_ids.back();
+    if (!data_.empty() || !names_.empty() || counters_.empty()) {
+      if (data_.empty() || (!needs_debug_info_ && (correlation_ == nullptr ||
+                                                   !correlation_->MayHave(id))))
+        return absl::OkStatus();
+      return InvalidArgument(input_.name(),
+                             ": unexpected correlation information for "
+                             "profile: it has its own names; ",
+                             needs_debug_info_
+                                 ? "build all objects of its program with the "
+                                   "same -profile-correlate"
+                                 : "drop --binary-file and --debug-info");
     }
     if (correlation_ == nullptr) {
       return FailedPrecondition(
           input_.name(),
           ": debug info/binary for correlation is required: it has counters "
-          "and no names; give its program with --binary-file");
+          "and no names; give its program with ",
+          needs_debug_info_ ? "--debug-info" : "--binary-file or --debug-info");
     }
-    const std::vector<std::string>& ids = file_.properties.binary_ids;
-    if (!ids_.empty() && !correlation_->build_id.empty() &&
-        ids.back() != correlation_->build_id) {
-      return InvalidArgument(input_.name(), ": it is from the build ",
-                             absl::BytesToHexString(ids.back()), ", but ",
-                             correlation_->program, " is ",
-                             absl::BytesToHexString(correlation_->build_id));
-    }
-    data_ = correlation_->data;
-    names_ = correlation_->names;
-    header_.counters_delta = correlation_->counters_address;
-    header_.bitmap_delta = correlation_->bitmap_address;
+    if (!uniform_.empty())
+      return Unsupported(input_, "uniform counters cannot be correlated");
+    const absl::StatusOr<const CorrelatedProgram*> program =
+        correlation_->ProgramOf(id, counters_.size());
+    if (!program.ok()) return WithPrefix(input_.name(), program.status());
+    program_ = *program;
+    data_ = program_->data;
+    names_ = program_->names;
+    header_.counters_delta = program_->counters_address;
+    header_.bitmap_delta = program_->bitmap_address;
     return absl::OkStatus();
   }
 
@@ -278,7 +293,7 @@ class RawReader {
     for (const NameId id : named_ids_) is_named_[Index(id)] = 0;
     named_ids_.clear();
     RETURN_IF_ERROR(collector_.ReadNameBlocks(
-        names_, correlated_ ? 0 : OffsetOf(names_),
+        names_, program_ != nullptr ? 0 : OffsetOf(names_),
         [this](std::span<const NameId> ids) {
           is_named_.resize(collector_.names().size());
           uint8_t* const marks = is_named_.data();
@@ -296,23 +311,35 @@ class RawReader {
   }
 
   absl::Status BadRecord(size_t at, const auto&... cause) const {
-    if (correlated_) {
+    if (program_ != nullptr) {
       return DataLoss(input_.name(), ": ", kMalformed, ": ", cause..., "; is ",
-                      correlation_->program, " the program that wrote it?");
+                      program_->name, " the program that wrote it?");
     }
     return Damaged(input_, kMalformed, OffsetOf(data_) + at, cause...,
                    kMixedCompilers);
   }
 
+  // Pointers are relative to `from`.
+  [[gnu::always_inline]] RawRecord Decode(const char* data,
+                                          const RecordLayout& layout,
+                                          uint64_t from) const {
+    RawRecord raw = {
+        Guid{order_.U64(data)}, order_.U64(data + 8),
+        Wrap(Pointer(data + RecordLayout::kCounters) - header_.counters_delta +
+             from),
+        order_.U32(data + layout.counter_count),
+        layout.bitmap_size == 0 ? 0 : order_.U32(data + layout.bitmap_size)};
+    if (raw.bitmap_size != 0)
+      raw.bitmap_offset =
+          Wrap(Pointer(data + layout.bitmap) - header_.bitmap_delta + from);
+    return raw;
+  }
+
   absl::Status ReadRecords() {
-    // Weak functions share counters, but no compiler shares them all.
-    constexpr uint64_t kMostUses = 64;
-    uint64_t bytes_allowed =
-        kMostUses * (counters_.size() + bitmap_.size() + data_.size());
     const RecordLayout layout(version_, pointer_size_);
-    const bool relative = version_ >= 8 && !correlated_;
-    const bool plain = (flags_ & (kByteCounters | kTemporal)) == 0;
-    const size_t each = counter_size();
+    const bool relative = version_ >= 8;
+    const bool lacks_values = LacksValues();
+    size_t sites_allowed = (kValueKinds * 0xffff) + (8 * data_.size());
     constexpr size_t kReleaseStep = size_t{512} << 10U;
     size_t released = 0;
     const uint64_t site_mask = ~uint64_t{0} << (8 * (8 - layout.site_bytes));
@@ -323,60 +350,137 @@ class RawReader {
         Release(data_.substr(released, at - released));
         released = at;
       }
-      const Guid guid{order_.U64(data)};
-      const uint64_t hash = order_.U64(data + 8);
-      const uint64_t from = relative ? at : 0;
-      const uint64_t begin = Wrap(Pointer(data + RecordLayout::kCounters) -
-                                  header_.counters_delta + from);
-      const uint64_t size = order_.U32(data + layout.counter_count) * each;
-      if (size == 0) return BadRecord(at, "number of counters is zero");
-      if (begin > counters_.size() || size > counters_.size() - begin) {
-        return BadRecord(at, "a record's ", size / each,
-                         " counters lie outside their section");
-      }
-      const uint32_t bitmap_size =
-          layout.bitmap_size == 0 ? 0 : order_.U32(data + layout.bitmap_size);
-      if (__builtin_sub_overflow(bytes_allowed, size + bitmap_size,
-                                 &bytes_allowed)) {
-        return BadRecord(at, "the records use each counter over ", kMostUses,
-                         " times");
-      }
-      const Record* const known = collector_.FindKnown(guid, hash);
-      const NameId name =
-          known != nullptr
-              ? known->name
-              : collector_.names().FindHashed(guid, guid).value_or(kNoName);
-      if (Index(name) >= is_named_.size() || is_named_[Index(name)] == 0)
-        return BadRecord(at, "a record's name is not among the names");
-
-      const std::string_view counters(counters_.data() + begin, size);
+      const RawRecord raw = Decode(data, layout, relative ? at : 0);
       const bool has_sites =
-          !correlated_ &&
           (Load<uint64_t>(data + layout.sites + layout.site_bytes - 8) &
            site_mask) != 0;
-      PrefetchAhead(counters_.substr(begin));
-      std::string_view values;
-      if (has_sites) {
-        ASSIGN_OR_RETURN(values, TakeValues());
-      }
-      if (plain && bitmap_size == 0 && collector_.Skip(known, counters, values))
-        continue;
-
-      const size_t count = AppendCounters(guid, counters);
-      if (count == 0) return BadRecord(at, "number of counters is zero");
-      Record& record = collector_.Add(guid, hash, name, count, known);
-      if (bitmap_size != 0) {
-        const uint64_t start =
-            Wrap(Pointer(data + layout.bitmap) - header_.bitmap_delta + from);
-        if (start > bitmap_.size() || bitmap_size > bitmap_.size() - start)
-          return BadRecord(at, "a record's bitmap lies outside its section");
-        table_.MakeExtras(record).bitmap = {table_.bitmaps.size(), bitmap_size};
-        table_.bitmaps.insert(table_.bitmaps.end(), &bitmap_[start],
-                              &bitmap_[start] + bitmap_size);
-      }
-      if (has_sites)
-        RETURN_IF_ERROR(ReadValueBlock(input_, values, order_, record, table_));
+      Record* record = nullptr;
+      RETURN_IF_ERROR(ReadRecord(at, raw, has_sites && !lacks_values, record));
+      if (record == nullptr) continue;
+      if (has_sites && lacks_values)
+        RETURN_IF_ERROR(AddEmptySites(at, layout, *record, sites_allowed));
+      if (!uniform_.empty())
+        RETURN_IF_ERROR(ReadUniformCounters(at, layout, *record));
     }
+    return absl::OkStatus();
+  }
+
+  // Such a program records no values.
+  absl::Status ReadCorrelatedRecords() {
+    // Each definition of a weak function leaves a record, and all of them point
+    // to the counters of the first.
+    std::vector<bool> is_taken(counters_.size());
+    bool any_bitmap = false;
+    const auto read = [&](const RawRecord& raw) {
+      if (raw.counters_offset < is_taken.size()) {
+        if (is_taken[raw.counters_offset]) return absl::OkStatus();
+        is_taken[raw.counters_offset] = true;
+      }
+      any_bitmap |= raw.bitmap_size != 0;
+      Record* record = nullptr;
+      return ReadRecord(0, raw, /*has_values=*/false, record);
+    };
+    const RecordLayout layout(version_, pointer_size_);
+    for (size_t at = 0; at + layout.size <= data_.size(); at += layout.size)
+      RETURN_IF_ERROR(read(Decode(&data_[at], layout, 0)));
+    for (const RawRecord& raw : program_->records) RETURN_IF_ERROR(read(raw));
+    if (!bitmap_.empty() && !any_bitmap) {
+      file_.warnings.push_back(Cat(
+          input_.name(), ": its MC/DC bitmaps are lost, since ", program_->name,
+          " does not say whose they are; build with "
+          "-profile-correlate=binary"));
+    }
+    return absl::OkStatus();
+  }
+
+  // Leaves `record` as it is if there is nothing to add to the sum.
+  [[gnu::always_inline]] absl::Status ReadRecord(size_t at,
+                                                 const RawRecord& raw,
+                                                 bool has_values,
+                                                 Record*& record) {
+    const uint64_t begin = raw.counters_offset;
+    const uint64_t size = raw.counter_count * counter_size();
+    if (size == 0) return BadRecord(at, "number of counters is zero");
+    if (begin > counters_.size() || size > counters_.size() - begin) {
+      return BadRecord(at, "a record's ", raw.counter_count,
+                       " counters lie outside their section");
+    }
+    if (__builtin_sub_overflow(bytes_allowed_, size + raw.bitmap_size,
+                               &bytes_allowed_)) {
+      return BadRecord(at, "the records use each counter over ", kMostUses,
+                       " times");
+    }
+    const Record* const known = collector_.FindKnown(raw.guid, raw.hash);
+    const NameId name = known != nullptr ? known->name
+                                         : collector_.names()
+                                               .FindHashed(raw.guid, raw.guid)
+                                               .value_or(kNoName);
+    if (Index(name) >= is_named_.size() || is_named_[Index(name)] == 0)
+      return BadRecord(at, "a record's name is not among the names");
+
+    const std::string_view counters(counters_.data() + begin, size);
+    PrefetchAhead(counters_.substr(begin));
+    std::string_view values;
+    if (has_values) {
+      ASSIGN_OR_RETURN(values, TakeValues());
+    }
+    if ((flags_ & (kByteCounters | kTemporal)) == 0 && raw.bitmap_size == 0 &&
+        uniform_.empty() && collector_.Skip(known, counters, values))
+      return absl::OkStatus();
+
+    const size_t count = AppendCounters(raw.guid, counters);
+    if (count == 0) return BadRecord(at, "number of counters is zero");
+    record = &collector_.Add(raw.guid, raw.hash, name, count, known);
+    if (raw.bitmap_size != 0) {
+      const uint64_t start = raw.bitmap_offset;
+      if (start > bitmap_.size() || raw.bitmap_size > bitmap_.size() - start)
+        return BadRecord(at, "a record's bitmap lies outside its section");
+      table_.MakeExtras(*record).bitmap = {table_.bitmaps.size(),
+                                           raw.bitmap_size};
+      table_.bitmaps.insert(table_.bitmaps.end(), &bitmap_[start],
+                            &bitmap_[start] + raw.bitmap_size);
+    }
+    return has_values ? ReadValueBlock(input_, values, order_, *record, table_)
+                      : absl::OkStatus();
+  }
+
+  // Whether the profile ends where its values would begin. Continuous mode and
+  // __llvm_profile_write_buffer() write none.
+  bool LacksValues() const {
+    const size_t next = rest_.find_first_not_of('\0');
+    return rest_.empty() ||
+           (next != std::string_view::npos &&
+            rest_.substr(next).starts_with(input_.bytes().substr(0, 8)));
+  }
+
+  // A compiler expects as many sites as it made.
+  absl::Status AddEmptySites(size_t at, const RecordLayout& layout,
+                             Record& record, size_t& sites_allowed) {
+    for (size_t kind = 0; kind < layout.site_bytes / 2; ++kind) {
+      const size_t sites = order_.U16(&data_[at + layout.sites + (2 * kind)]);
+      if (__builtin_sub_overflow(sites_allowed, sites, &sites_allowed))
+        return BadRecord(at, "the records have more sites than any program");
+      if (sites == 0) continue;
+      table_.MakeExtras(record).sites[kind] = {table_.sites.size(), sites};
+      table_.sites.resize(table_.sites.size() + sites, {table_.values.size()});
+    }
+    if (!std::exchange(told_of_values_, true))
+      file_.warnings.push_back(Cat(input_.name(), kLacksValues));
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadUniformCounters(size_t at, const RecordLayout& layout,
+                                   Record& record) {
+    const uint64_t begin =
+        Wrap(Pointer(&data_[at + layout.uniform]) - header_.uniform_delta + at);
+    if (begin > uniform_.size() ||
+        record.counter_count > (uniform_.size() - begin) / 8)
+      return BadRecord(at,
+                       "a record's uniform counters lie outside their section");
+    Uniformity& uniformity = table_.MakeUniformity(record);
+    for (size_t i = 0; i < record.counter_count; ++i)
+      uniformity.counters.push_back(order_.U64(&uniform_[begin + (8 * i)]));
+    uniformity.Judge(table_.CountersOf(record));
     return absl::OkStatus();
   }
 
@@ -494,6 +598,8 @@ class RawReader {
     for (size_t i = all.size(); i-- > 0;) note(all[i].first, all[i].second);
   }
 
+  static constexpr uint64_t kMostUses = 64;
+
   Collector& collector_;
   const Input& input_;
   InstrFile& file_;
@@ -503,16 +609,20 @@ class RawReader {
   ByteOrder order_;
   size_t pointer_size_ = 8;
   std::vector<std::pair<uint64_t, Guid>> stamps_;
+  bool told_of_values_ = false;
 
   // Of the profile that is being read.
   uint32_t version_ = 0;
   uint64_t flags_ = 0;
   Header header_;
-  bool correlated_ = false;
+  bool needs_debug_info_ = false;
+  const CorrelatedProgram* program_ = nullptr;  // If that has the records.
+  uint64_t bytes_allowed_ = 0;  // Of counters and bitmaps, to further records.
   std::string_view ids_;
   std::string_view data_;
   std::string_view counters_;
   std::string_view bitmap_;
+  std::string_view uniform_;
   std::string_view names_;
   std::string_view vtables_;
   std::string_view vtable_names_;

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "file/compression/codec.h"
 #include "file/lists.h"
+#include "file/magic.h"
 #include "instr/faults.h"
 #include "instr/readers.h"
 #include "instr/text_syntax.h"
@@ -49,6 +50,11 @@ bool IsText(std::string_view bytes) {
   });
 }
 
+// The reader of text names that cause.
+bool HasEarlyNul(std::string_view bytes) {
+  return bytes.substr(0, 8).find('\0') != std::string_view::npos;
+}
+
 absl::Status ReadAnyFormat(Collector& collector,
                            const Correlation* correlation) {
   const Input& input = collector.input();
@@ -59,11 +65,13 @@ absl::Status ReadAnyFormat(Collector& collector,
   if (const char* refusal = RefusalOf(bytes))
     return Unsupported(input, refusal);
   absl::Status status;
-  if (IsText(bytes)) {
+  if (IsText(bytes) || (HasEarlyNul(bytes) && StartsLikeInstrText(bytes))) {
     status = ReadText(collector);
     if (status.ok() || StartsLikeInstrText(bytes)) return status;
   }
   const char* other = DescribeOtherFile(bytes);
+  if (other == nullptr && StartsLikeSampleProfile(bytes))
+    other = "a sample profile";
   if (other == nullptr && !status.ok()) return status;
   return InvalidArgument(
       input.name(), ": unrecognized instrumentation profile encoding format: ",

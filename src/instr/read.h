@@ -8,18 +8,9 @@
 
 #include "absl/status/status.h"
 #include "instr/collector.h"
+#include "instr/correlation.h"
 
 namespace slimprof::internal::instr {
-
-// What a program keeps to itself under -profile-correlate=binary.
-struct Correlation {
-  std::string program;  // For messages.
-  std::string_view data;
-  std::string_view names;
-  uint64_t counters_address = 0;
-  uint64_t bitmap_address = 0;
-  std::string build_id;
-};
 
 // Reads the collector's input, in any format. An error that is OutOfRange means
 // that the file is cut.

@@ -8,9 +8,11 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "instr/layout.h"
+#include "instr/uniformity.h"
 #include "slimprof/instr.h"
 #include "slimprof/internal/name_id.h"
 
@@ -31,12 +33,14 @@ struct Site {
   uint32_t room = 0;
   bool by_value = false;  // Else the values are in the order of their file.
   bool has_repeats = false;
+  bool is_large = false;  // Then they are in no order, and have an index.
 };
 
 // What most records lack.
 struct Extras {
   Slice bitmap = {};
   std::array<Slice, kValueKinds> sites = {};
+  uint32_t uniformity = kNone;
   // The rest is for a sum. Adding zeros to a counter above the cap has an
   // effect.
   bool above_cap = false;
@@ -81,6 +85,11 @@ struct RecordTable {
   std::span<ValueCount> ValuesOf(const Site& site) {
     return {values.data() + site.begin, site.size};
   }
+  const Uniformity& UniformityOf(const Record& record) const {
+    static const Uniformity kNoUniformity;
+    const uint32_t index = ExtrasOf(record).uniformity;
+    return index == kNone ? kNoUniformity : uniformities[index];
+  }
   bool IsPseudo(const Record& record) const {
     return counters[record.first_counter] > kCounterCap;
   }
@@ -91,6 +100,12 @@ struct RecordTable {
     record.extras = static_cast<uint32_t>(extras.size());
     return extras.emplace_back();
   }
+  Uniformity& MakeUniformity(Record& record) {
+    uint32_t& index = MakeExtras(record).uniformity;
+    if (index != kNone) return uniformities[index];
+    index = static_cast<uint32_t>(uniformities.size());
+    return uniformities.emplace_back();
+  }
   // Keeps the capacity.
   void Clear() {
     records.clear();
@@ -99,6 +114,7 @@ struct RecordTable {
     bitmaps.clear();
     sites.clear();
     values.clear();
+    uniformities.clear();
     met_again.clear();
   }
 
@@ -108,6 +124,7 @@ struct RecordTable {
   std::vector<uint8_t> bitmaps;
   std::vector<Site> sites;
   std::vector<ValueCount> values;
+  std::vector<Uniformity> uniformities;
   // In a file, the extras of the sum's records to which it adds no count. That
   // still changes the order of their values.
   std::vector<uint32_t> met_again;
@@ -129,6 +146,10 @@ struct Properties {
 };
 
 enum class FileFormat : uint8_t { kEmpty, kRaw, kIndexed, kText };
+
+// Ends the warning for a raw file that has sites, and nothing of their values.
+inline constexpr std::string_view kLacksValues =
+    ": it has no value data, as in continuous mode; only its counters count";
 
 // One input, whole and checked. Its records are in file order, and keys may
 // repeat.

@@ -43,6 +43,10 @@ void Scale(RecordTable& table, Factor factor, bool& saturated) {
       count = std::min(count, kCounterCap);
     }
   }
+  for (Uniformity& uniformity : table.uniformities) {
+    for (uint64_t& count : uniformity.counters)
+      count = factor.Times(count, saturated);
+  }
   for (const Site& site : table.sites) {
     for (ValueCount& entry : table.ValuesOf(site))
       entry.count = factor.Times(entry.count, saturated);

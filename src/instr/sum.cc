@@ -42,6 +42,16 @@ uint64_t AddCapped(uint64_t old, uint64_t count, uint64_t weight,
   return kCounterCap;
 }
 
+// Calls `visit(entry, repeats)` with how often its value came before.
+void ForEachWithRepeats(std::span<const ValueCount> by_value, auto visit) {
+  uint32_t repeats = 0;
+  for (size_t i = 0; i < by_value.size(); ++i) {
+    repeats =
+        i > 0 && by_value[i - 1].value == by_value[i].value ? repeats + 1 : 0;
+    visit(by_value[i], repeats);
+  }
+}
+
 template <typename T>
 Slice Append(std::vector<T>& to, std::span<const T> items) {
   to.insert(to.end(), items.begin(), items.end());
@@ -120,11 +130,18 @@ Notice Sum::Insert(const RecordTable& from, const Record& record,
       }
     }
   }
+  if (!from.uniformities.empty() && !from.UniformityOf(record).bits.empty()) {
+    Uniformity& uniformity = table_.MakeUniformity(held);
+    uniformity = from.UniformityOf(record);
+    for (uint64_t& count : uniformity.counters)
+      count = SaturatingMultiply(count, weight, overflow);
+    if (!uniformity.counters.empty()) uniformity.Judge(counters);
+  }
   return overflow ? Notice::kOverflow : Notice::kNothing;
 }
 
-Notice Sum::AddTo(const Record& held, const RecordTable& from,
-                  const Record& record, uint64_t weight) {
+Notice Sum::AddTo(Record& held, const RecordTable& from, const Record& record,
+                  uint64_t weight) {
   if (held.counter_count != record.counter_count ||
       table_.IsPseudo(held) != from.IsPseudo(record))
     return Notice::kCounterMismatch;
@@ -146,6 +163,10 @@ Notice Sum::AddTo(const Record& held, const RecordTable& from,
   if (held.extras == kNone && record.extras == kNone)
     return note(Notice::kNothing);
 
+  if (table_.ExtrasOf(held).uniformity != kNone ||
+      from.ExtrasOf(record).uniformity != kNone) [[unlikely]]
+    table_.MakeUniformity(held).Add(from.UniformityOf(record), weight,
+                                    counters);
   const Extras& extras = table_.ExtrasOf(held);
   const std::span<const uint8_t> bitmap = from.BitmapOf(record);
   if (extras.bitmap.size != bitmap.size()) return note(Notice::kBitmapMismatch);
@@ -170,6 +191,10 @@ Notice Sum::AddTo(const Record& held, const RecordTable& from,
 // That matters only to how repeats pair off, so other sites stay by value.
 void Sum::AddSite(Site& held, std::span<const ValueCount> values,
                   uint64_t weight, bool& overflow) {
+  // Below this, moving all values for each new one is quicker than an index.
+  constexpr uint32_t kLargeSite = 1024;
+  if (held.size >= kLargeSite)
+    return AddToLargeSite(held, values, weight, overflow);
   std::span<ValueCount> old = table_.ValuesOf(held);
   const auto is_repeated = [old](ValueCount entry) {
     return std::ranges::equal_range(old, entry.value, {}, &ValueCount::value)
@@ -212,8 +237,45 @@ void Sum::AddSite(Site& held, std::span<const ValueCount> values,
   held.has_repeats = HasRepeats(incoming_);
 }
 
+void Sum::AddToLargeSite(Site& held, std::span<const ValueCount> values,
+                         uint64_t weight, bool& overflow) {
+  const auto site = static_cast<size_t>(&held - table_.sites.data());
+  if (!std::exchange(held.is_large, true)) {
+    const std::span<ValueCount> old = table_.ValuesOf(held);
+    SortByCount(old);
+    std::ranges::stable_sort(old, {}, &ValueCount::value);
+    held.by_value = true;
+    uint32_t place = 0;
+    ForEachWithRepeats(old, [&](ValueCount entry, uint32_t repeats) {
+      places_[{site, entry.value, repeats}] = place++;
+    });
+  }
+  incoming_.assign(values.begin(), values.end());
+  SortByValue(incoming_);
+  ForEachWithRepeats(incoming_, [&](ValueCount entry, uint32_t repeats) {
+    const auto [place, is_new] =
+        places_.try_emplace({site, entry.value, repeats}, held.size);
+    if (is_new && held.size == held.room) {
+      const size_t begin = table_.values.size();
+      held.room = held.size + (held.size / 2);
+      table_.values.resize(begin + held.room);
+      std::ranges::copy(table_.ValuesOf(held), &table_.values[begin]);
+      held.begin = begin;
+    }
+    if (is_new) table_.values[held.begin + held.size++] = {entry.value, 0};
+    uint64_t& count = table_.values[held.begin + place->second].count;
+    count = SaturatingAdd(
+        count, SaturatingMultiply(entry.count, weight, overflow), overflow);
+  });
+}
+
 void Sum::Finish() {
-  for (const Site& site : table_.sites) SortByCount(table_.ValuesOf(site));
+  places_.clear();
+  for (const Site& site : table_.sites) {
+    // Equal counts are in order of value.
+    if (site.is_large) SortByValue(table_.ValuesOf(site));
+    SortByCount(table_.ValuesOf(site));
+  }
 }
 
 }  // namespace slimprof::internal::instr

@@ -2,8 +2,11 @@
 #define SLIMPROF_INSTR_SUM_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -27,7 +30,7 @@ enum class Notice : uint8_t {
 // Records added up by name and hash. The first to have a key fixes its shape.
 //
 // Find() reads only keys, so it may run while Add() changes the counts of known
-// records.
+// records, unless it adds uniformity.
 class Sum {
  public:
   NamePool& names() { return names_; }
@@ -69,7 +72,7 @@ class Sum {
   void Finish();
 
   // What suits the compilers that made the inputs.
-  uint32_t default_version = kNewestIndexedVersion;
+  uint32_t default_version = kUsualIndexedVersion;
   // An input whose hashes a compiler would misread in that version, if any.
   std::string older_front_end_input;
 
@@ -79,15 +82,20 @@ class Sum {
   }
 
   Notice Insert(const RecordTable& from, const Record& record, uint64_t weight);
-  Notice AddTo(const Record& held, const RecordTable& from,
-               const Record& record, uint64_t weight);
+  Notice AddTo(Record& held, const RecordTable& from, const Record& record,
+               uint64_t weight);
   void AddSite(Site& held, std::span<const ValueCount> values, uint64_t weight,
                bool& overflow);
+  void AddToLargeSite(Site& held, std::span<const ValueCount> values,
+                      uint64_t weight, bool& overflow);
 
   NamePool names_;
   RecordTable table_;
   HashIndex index_;
   Properties properties_;
+  // Where a large site has a value: by the site, the value, and the number of
+  // times that the site has it before.
+  std::map<std::tuple<size_t, uint64_t, uint32_t>, uint32_t> places_;
   // Scratch for AddSite().
   std::vector<ValueCount> incoming_;
   std::vector<ValueCount> added_;

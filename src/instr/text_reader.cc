@@ -97,6 +97,17 @@ bool IsFlagLine(Lines lines) {
          (FindFlag(line) != nullptr || !ParseAnyBase(lines.Take()));
 }
 
+// The first NUL, or CR that is not at the end of its line, or else npos.
+size_t FindStrayByte(std::string_view text) {
+  const size_t nul = text.find('\0');
+  for (size_t at = text.find('\r'); at < nul; at = text.find('\r', at)) {
+    const size_t next = text.find_first_not_of("\r \t", at);
+    if (next != std::string_view::npos && text[next] != '\n') return at;
+    at = next;
+  }
+  return nul;
+}
+
 class TextReader {
  public:
   explicit TextReader(Collector& collector)
@@ -107,6 +118,7 @@ class TextReader {
 
   absl::Status Read() {
     file_.format = FileFormat::kText;
+    RETURN_IF_ERROR(CheckBytes());
     while (IsFlagLine(lines_)) RETURN_IF_ERROR(ReadFlag());
     while (!lines_.at_end()) {
       RETURN_IF_ERROR(ReadRecord());
@@ -116,6 +128,15 @@ class TextReader {
   }
 
  private:
+  absl::Status CheckBytes() const {
+    const std::string_view text = collector_.input().bytes();
+    const size_t at = FindStrayByte(text);
+    if (at == std::string_view::npos) return absl::OkStatus();
+    return DataLoss(collector_.input().name(), ": ", kMalformed, ": line ",
+                    std::ranges::count(text.substr(0, at), '\n') + 1, ": ",
+                    text[at] == '\0' ? "a NUL byte in text" : kBareReturn);
+  }
+
   absl::Status Fail(std::string_view words, std::string_view line) const {
     return DataLoss(collector_.input().name(), ": ", words, ": line ",
                     lines_.number(), ": ", Quote(line));
@@ -265,7 +286,8 @@ bool StartsLikeInstrText(std::string_view start) {
 }
 
 bool CanBeTextName(std::string_view name) {
-  return Lines(name).Peek() == name && !StartsValues(name) &&
+  return Lines(name).Peek() == name &&
+         FindStrayByte(name) == std::string_view::npos && !StartsValues(name) &&
          !ParseBitmapSize(name) && FindFlag(name) == nullptr;
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "instr/text_syntax.h"
 #include "instr/write.h"
 
@@ -88,23 +88,30 @@ absl::Status WriteText(const Sum& sum, const WriteOrder& order,
                        const WriteSettings& settings, Output& output) {
   const Properties& properties = sum.properties();
   std::vector<bool> is_written(sum.names().size());
-  for (const NameId name : properties.vtable_names)
+  const auto admit = [&](NameId name) {
     is_written[Index(name)] = true;
-  for (const Record* record : order.records()) {
-    is_written[Index(record->name)] = true;
-    if (!CanBeTextName(sum.NameOf(*record))) {
-      return InvalidArgument("text cannot hold the name ",
-                             Quote(sum.NameOf(*record)));
-    }
-  }
+    const std::string_view text = sum.names().Get(name).text();
+    return CanBeTextName(text)
+               ? absl::OkStatus()
+               : InvalidArgument("text cannot hold the name ", Quote(text));
+  };
+  for (const NameId name : properties.vtable_names)
+    RETURN_IF_ERROR(admit(name));
+  for (const Record* record : order.records())
+    RETURN_IF_ERROR(admit(record->name));
   const auto name_of = [&](uint64_t value) {
     const auto id = sum.names().FindHashed(Guid{value}, Guid{value});
     return id && is_written[Index(*id)] ? sum.names().Get(*id).text()
                                         : std::string_view();
   };
   if ((properties.flags & kEntryOnly) != 0) {
-    Warn(settings.common.warn,
-         "text cannot say that only function entries are covered");
+    RETURN_IF_ERROR(
+        ReportLoss(settings.common.warn,
+                   "text cannot say that only function entries are covered"));
+  }
+  if (HasUniformity(sum.table(), order)) {
+    RETURN_IF_ERROR(
+        ReportLoss(settings.common.warn, "text cannot hold uniformity bits"));
   }
 
   std::string out;

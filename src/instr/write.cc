@@ -1,9 +1,11 @@
 #include "instr/write.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/errors.h"
+#include "base/losses.h"
 
 namespace slimprof::internal::instr {
 namespace {
@@ -12,6 +14,43 @@ bool HasRun(const RecordTable& table, const Record& record) {
   const auto is_set = [](uint64_t count) { return count != 0; };
   return std::ranges::any_of(table.CountersOf(record), is_set) ||
          std::ranges::any_of(table.BitmapOf(record), is_set);
+}
+
+bool RepeatsAValue(std::span<const ValueCount> site) {
+  if (site.size() < 2) return false;
+  std::array<uint64_t, kMaxSiteValues> room;
+  const std::span<uint64_t> values(room.data(),
+                                   std::min(site.size(), room.size()));
+  for (size_t i = 0; i < values.size(); ++i) values[i] = site[i].value;
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) != values.end();
+}
+
+absl::Status CheckSites(const Sum& sum, const WriteOrder& order,
+                        const WarningHandler& warn) {
+  const RecordTable& table = sum.table();
+  size_t cut_sites = 0;
+  const Record* invalid = nullptr;
+  for (const Record* record : order.records()) {
+    for (size_t kind = 0; kind < kValueKinds; ++kind) {
+      for (const Site& site : table.SitesOf(*record, kind)) {
+        cut_sites += site.size > kMaxSiteValues ? 1 : 0;
+        // Targets may repeat, since several addresses can have one name.
+        if (kind == kMemorySizes && invalid == nullptr &&
+            RepeatsAValue(table.ValuesOf(site)))
+          invalid = record;
+      }
+    }
+  }
+  // Scripts search for LLVM's first three words.
+  if (invalid != nullptr) {
+    Warn(warn, "invalid profile created: ", Quote(sum.NameOf(*invalid)),
+         " has one size twice at a site, as racing threads or damage leave it");
+  }
+  if (cut_sites == 0) return absl::OkStatus();
+  return ReportLoss(warn, "a site can hold ", kMaxSiteValues,
+                    " values, so the rarest are dropped at ", cut_sites,
+                    cut_sites == 1 ? " site" : " sites");
 }
 
 }  // namespace
@@ -45,11 +84,18 @@ WriteOrder::WriteOrder(const Sum& sum, const WriteSettings& settings) {
   }
 }
 
+bool HasUniformity(const RecordTable& table, const WriteOrder& order) {
+  return !table.uniformities.empty() &&
+         std::ranges::any_of(order.records(), [&table](const Record* record) {
+           return !table.UniformityOf(*record).bits.empty();
+         });
+}
+
 absl::Status CheckIndexedVersion(uint32_t version) {
-  if (version == 7 || (version >= 9 && version <= kNewestIndexedVersion))
+  if (version >= kOldestWrittenVersion && version <= kNewestIndexedVersion)
     return absl::OkStatus();
-  return InvalidArgument("the indexed version ", version,
-                         " is not 7, or from 9 to 13");
+  return InvalidArgument("the indexed version ", version, " is not from ",
+                         kOldestWrittenVersion, " to ", kNewestIndexedVersion);
 }
 
 absl::Status Write(const Sum& sum, Output& output,
@@ -57,18 +103,7 @@ absl::Status Write(const Sum& sum, Output& output,
   if (settings.common.indexed_version != 0)
     RETURN_IF_ERROR(CheckIndexedVersion(settings.common.indexed_version));
   const WriteOrder order(sum, settings);
-  size_t cut_sites = 0;
-  for (const Record* record : order.records()) {
-    for (size_t kind = 0; kind < kValueKinds; ++kind) {
-      for (const Site& site : sum.table().SitesOf(*record, kind))
-        cut_sites += site.size > kMaxSiteValues ? 1 : 0;
-    }
-  }
-  if (cut_sites != 0) {
-    Warn(settings.common.warn, "a site can hold ", kMaxSiteValues,
-         " values, so the rarest are dropped at ", cut_sites,
-         cut_sites == 1 ? " site" : " sites");
-  }
+  RETURN_IF_ERROR(CheckSites(sum, order, settings.common.warn));
   return settings.common.text ? WriteText(sum, order, settings, output)
                               : WriteIndexed(sum, order, settings, output);
 }

@@ -48,6 +48,8 @@ class WriteOrder {
   std::vector<uint32_t> starts_;
 };
 
+bool HasUniformity(const RecordTable& table, const WriteOrder& order);
+
 absl::Status WriteIndexed(const Sum& sum, const WriteOrder& order,
                           const WriteSettings& settings, Output& output);
 absl::Status WriteText(const Sum& sum, const WriteOrder& order,

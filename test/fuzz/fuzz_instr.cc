@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/losses.h"
 #include "instr/merge.h"
 #include "instr/write.h"
 
@@ -19,18 +20,21 @@ void Expect(bool holds) {
 // The bytes as `copies` inputs, merged and written.
 absl::StatusOr<std::string> Merged(const std::string& bytes, size_t copies,
                                    bool text, bool by_renaming = false) {
-  MergeSettings settings{.open = [&](const std::string& path) {
-    return Input::FromBytes(bytes, path);
-  }};
+  MergeSettings settings{.common = {.warn = IgnoreWarning},
+                         .open = [&](const std::string& path) {
+                           return Input::FromBytes(bytes, path);
+                         }};
   // With any rule, no record is skipped.
   if (by_renaming) settings.renames["same"] = "same";
   const auto sum =
       Merge(std::vector<WeightedFile>(copies, {"input"}), settings);
   if (!sum.ok()) return sum.status();
   StringOutput output;
-  absl::Status status = Write(
-      **sum, output,
-      {.common = {.text = text, .indexed_version = kNewestIndexedVersion}});
+  absl::Status status =
+      Write(**sum, output,
+            {.common = {.text = text,
+                        .indexed_version = kNewestIndexedVersion,
+                        .warn = IgnoreWarning}});
   if (!status.ok()) return status;
   return output.bytes();
 }

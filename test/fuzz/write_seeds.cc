@@ -28,26 +28,28 @@ bool WriteAll(const std::filesystem::path& directory,
 
 bool WriteInstrSeeds(const std::filesystem::path& directory) {
   std::vector<std::string> seeds;
-  for (const uint32_t version : {5, 8, 10}) {
+  for (const uint32_t version : {5, 8, 10, 4, 11}) {
     slimprof::bench::RawProfile raw{
         .functions =
             {{"f", 1, {3, 1}, {{{{{16, 2}, {17, 2}}, {}}, {{{8, 1}}}}}, 16},
-             {"g", 2, {0, 0}, {}, 32, version == 10 ? "\1" : ""}},
+             {"g", 2, {0, 0}, {}, 32, version >= 10 ? "\1" : ""}},
         .version = version,
         .flags = version == 10 ? uint64_t{1} << 63U : 0,
         .pointer_size = version == 8 ? 4U : 8U,
         .compress_names = version == 5,
         .build_id = "id"};
+    if (version == 11) raw.functions[0].uniform_counters = {3, 0};
     seeds.push_back(raw.Bytes() + (version == 8 ? raw.Bytes() : ""));
   }
   if (!WriteAll(directory, seeds)) return false;
   const auto profile = slimprof::ReadInstrProfile(directory / "2");
-  for (const uint32_t version : {0, 7, 13}) {
+  for (const uint32_t version : {0, 7, 13, 14}) {
     slimprof::StringOutput output;
-    if (!profile.ok() ||
-        !WriteInstrProfile(*profile, output,
-                           {.text = version == 0, .indexed_version = version})
-             .ok())
+    if (!profile.ok() || !WriteInstrProfile(*profile, output,
+                                            {.text = version == 0,
+                                             .indexed_version = version,
+                                             .warn = [](std::string_view) {}})
+                              .ok())
       return false;
     seeds.push_back(output.bytes());
   }

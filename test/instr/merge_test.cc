@@ -87,7 +87,11 @@ TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
     return Write(name, RawProfile{{{"f"}}, 10, flags}.Bytes());
   };
   EXPECT_TRUE(
-      Holds(Warnings({"merge", raw("fe", 0), raw("ir", kIr)}), "is marked IR"));
+      Fails({"merge", raw("fe", 0), raw("ir", kIr)}, "ir: Merge IR generated"));
+  EXPECT_TRUE(Fails({"merge", "ir", "fe"}, "fe: Merge IR generated"));
+  EXPECT_EQ(Brief({"--failure-mode=all", "fe", "ir"}), "f 1 1 1");
+  EXPECT_TRUE(
+      Holds(Warnings({"merge", "--mix-kinds", "fe", "ir"}), "is marked IR"));
   EXPECT_EQ(Warnings({"merge", "fe", WriteWords("text", ":fe f 1 1 1")}), "");
   EXPECT_TRUE(
       Fails({"merge", "ir", "text"},
@@ -96,38 +100,16 @@ TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
       Fails({"merge", "ir", raw("entry", kIr | kEntryFirst)}, "other edges"));
   EXPECT_TRUE(Fails({"merge", "entry", "ir"}, "ir: the counters"));
   Write("libraries", ReadFile("fe") + ReadFile("ir"));
+  EXPECT_EQ(Brief({"libraries", "libraries"}), "f 1 1 4");
   EXPECT_TRUE(Fails({"merge", "libraries", "entry"}, "other edges"));
   EXPECT_TRUE(
       Fails({"merge", Write("all", ReadFile("libraries") + ReadFile("entry"))},
             "other edges"));
-  EXPECT_TRUE(Holds(Warnings({"merge", "ir", raw("bytes", kIr | kOneByte)}),
-                    "one-byte"));
-}
-
-TEST_F(Merging, TheVersionSuitsTheCompilerThatMadeTheInputs) {
-  for (const uint32_t version : {5, 7, 8, 9, 10})
-    Write(absl::StrCat("raw", version), RawProfile{{{"f"}}, version}.Bytes());
-  const auto version = [](const Words& words) {
-    return Out(Words{"merge"} + words)[8];
-  };
-  EXPECT_EQ(version({"raw5"}), 7);
-  EXPECT_EQ(version({"raw7", "raw8", Write("empty", "")}), 7);
-  EXPECT_EQ(version({"raw9", "raw8"}), 11);
-  EXPECT_EQ(version({"raw10", "raw8"}), 13);
-  EXPECT_EQ(version({"raw10", "--indexed-version=12"}), 12);
-  EXPECT_EQ(Warnings({"merge", "raw8", "-o", "old"}), "");
-  for (const Words& inputs : {Words{"raw10", "raw8"}, Words{"old"}})
-    EXPECT_TRUE(Holds(Warnings(Words{"merge"} + inputs), "--indexed-version"));
-  EXPECT_EQ(Shell("SLIMPROF_INDEXED_VERSION=9 $0 merge raw10").out[8], 9);
-  EXPECT_EQ(
-      Shell("SLIMPROF_INDEXED_VERSION=9 $0 merge raw10 --indexed-version=7")
-          .out[8],
-      7);
-  EXPECT_TRUE(Holds(Shell("SLIMPROF_INDEXED_VERSION=8 $0 merge raw10").err,
-                    "SLIMPROF_INDEXED_VERSION: the indexed version 8 is not"));
-  EXPECT_TRUE(Holds(Warnings({"merge", "--indexed-version=9",
-                              WriteWords("a", "f 1 1 1 $1 1")}),
-                    "cannot hold MC/DC bitmaps"));
+  EXPECT_TRUE(Fails({"merge", "ir", raw("bytes", kIr | kOneByte)},
+                    "bytes: a compiler would lose the counts"));
+  EXPECT_TRUE(Fails({"merge", "bytes", "ir"}, "ir: a compiler would lose"));
+  EXPECT_TRUE(
+      Holds(Warnings({"merge", "--mix-kinds", "ir", "bytes"}), "one-byte"));
 }
 
 TEST_F(Merging, RenamingFollowsTargetsAndTraces) {

@@ -14,14 +14,14 @@ constexpr const char* kSmallProgram =
     "1 8:3 0 never 3 2 0 0";
 
 TEST_F(Reading, EveryRawLayout) {
-  for (const uint32_t version : {5, 7, 8, 9, 10}) {
+  for (const uint32_t version : {4, 5, 7, 8, 9, 10, 11}) {
     for (unsigned variant = 0; variant < 8; ++variant) {
       RawProfile raw = SmallProgram();
       raw.version = version;
       raw.pointer_size = (variant & 1U) != 0 ? 4 : 8;
       raw.big_endian = (variant & 2U) != 0;
       raw.compress_names = (variant & 4U) != 0;
-      raw.padding = variant == 5 ? 4096 : 0;
+      raw.padding = variant == 5 && version > 4 ? 4096 : 0;
       EXPECT_EQ(Brief({Write("a", raw.Bytes())}), kSmallProgram)
           << version << " " << variant;
     }
@@ -78,9 +78,13 @@ TEST_F(Reading, OneByteCountersBitmapsAndStamps) {
 }
 
 TEST_F(Reading, ACutFileAlwaysFailsAndSaysSo) {
+  // Continuous mode ends a whole file there.
+  RawProfile without_values = SmallProgram();
+  without_values.has_values = false;
   Write("raw", SmallProgram().Bytes());
   for (const std::string& whole : {ReadFile("raw"), Out({"merge", "raw"})}) {
     for (size_t size = 1; size < whole.size(); ++size) {
+      if (whole.substr(0, size) == without_values.Bytes()) continue;
       const absl::Status status =
           ReadInstrProfile(Write("cut", whole.substr(0, size))).status();
       ASSERT_TRUE(absl::IsOutOfRange(status)) << size << ": " << status;
@@ -179,14 +183,9 @@ TEST_F(Reading, TextHoldsLongBitmapsAndRefusesNamesThatItWouldMisread) {
 TEST_F(Reading, RefusesByNameWhatItDoesNotHandle) {
   RawProfile raw = SmallProgram();
   Write("good", raw.Bytes());
-  raw.version = 11;
+  raw.version = 12;
   EXPECT_TRUE(Fails({"merge", Write("a", raw.Bytes())},
                     "raw profile version mismatch"));
-  EXPECT_TRUE(Fails({"merge", "a"}, "LLVM 23"));
-  raw.version = 10;
-  raw.flags |= uint64_t{1} << 59U;
-  EXPECT_TRUE(Fails({"merge", Write("a", raw.Bytes())},
-                    "llvm-profdata merge --debug-info"));
   std::string indexed = Out({"merge", "good"});
   indexed[15] |= 0x40;
   for (const std::string& bytes :
@@ -195,8 +194,7 @@ TEST_F(Reading, RefusesByNameWhatItDoesNotHandle) {
   EXPECT_TRUE(Fails({"merge", Write("a", "CTXP\1\2")}, "llvm-ctxprof-util"));
   EXPECT_TRUE(Fails({"order", "good"}, "llvm-profdata order"));
   EXPECT_TRUE(Fails({"show", "--memory", "good"}, "MemProf"));
-  for (const char* flag : {"--debuginfod", "--debug-info=a",
-                           "--correlate=binary", "--profiled-binary=a"})
+  for (const char* flag : {"--debuginfod", "--profiled-binary=a"})
     EXPECT_TRUE(Fails({"merge", flag, "good"}, "llvm-profdata"));
 }
 
@@ -219,8 +217,8 @@ TEST_F(Reading, TheLibraryLooksUpIteratesMergesAndWrites) {
   StringOutput output;
   ASSERT_OK(WriteInstrProfile(sum, output, {.sparse = true}));
   EXPECT_EQ(Value(ReadInstrProfile(Write("b", output.bytes()))).size(), 2);
-  EXPECT_ERROR(WriteInstrProfile(sum, output, {.indexed_version = 8}),
-               "from 9 to 13");
+  EXPECT_ERROR(WriteInstrProfile(sum, output, {.indexed_version = 15}),
+               "from 4 to 14");
   EXPECT_ERROR(MergeInstrProfiles({{"a"}, {Write("c", "\x81rforpl\xff")}}),
                "no profile can be merged", "c: invalid");
   EXPECT_ERROR(ReadInstrProfile(Write("c", "")), "empty raw profile file");

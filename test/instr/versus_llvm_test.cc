@@ -63,7 +63,11 @@ class InstrVersusLlvm : public InstrTest {
     return names;
   }
   static void ExpectSameMerge(const Words& words) {
-    EXPECT_TRUE(SameBytes(Out(Words{"merge"} + words), LlvmMerged(words)))
+    const bool has_version =
+        std::ranges::count(words, "--write-prev-version") != 0;
+    EXPECT_TRUE(SameBytes(
+        Out(Words{"merge"} + (has_version ? Words{} : kLikeLlvm22) + words),
+        LlvmMerged(words)))
         << testing::PrintToString(words);
   }
   static void ExpectSameReport(const Words& words) {
@@ -169,7 +173,8 @@ class InstrFilesVersusLlvm : public InstrVersusLlvm {
     SCOPED_TRACE(path);
     const ProgramResult llvm =
         RunProgram({"llvm-profdata-22", "merge", path, "-o", "llvm.out"});
-    const ProgramResult ours = Slimprof({"merge", "--instr", path});
+    const ProgramResult ours =
+        Slimprof(Words{"merge", "--instr", path} + kLikeLlvm22);
     if (llvm.err.find("version mismatch") != std::string::npos) {
       ASSERT_EQ(ours.status, 0) << ours.err;
       const ProgramResult old =
@@ -208,7 +213,7 @@ TEST_F(InstrFilesVersusLlvm, EachFeatureMergesAndShows) {
 TEST_F(InstrFilesVersusLlvm, CorpusFilesMergeAndShow) {
   REQUIRE_CORPUS("instr");
   for (const std::string& path : CorpusFiles("instr")) {
-    // A heap profile, a list of names, and a raw version before 5.
+    // A heap profile, a list of names, and raw version 1.
     if (path.ends_with(".memprofraw") || path.ends_with(".remap") ||
         path.ends_with("2016.profraw"))
       continue;

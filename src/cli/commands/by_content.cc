@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "cli/generate/commands.h"
 #include "file/byte_stream.h"
 #include "file/compression/unpacker.h"
 #include "file/lists.h"
+#include "file/magic.h"
 #include "instr/read.h"
 #include "io/readers.h"
 
@@ -22,18 +22,6 @@ namespace {
 
 constexpr std::array<const char*, 3> kKindNames = {
     "a sample profile", "an instrumentation profile", "a trace"};
-
-// Whether the first line that counts ends as a function's header does.
-bool StartsLikeSampleText(std::string_view start) {
-  for (absl::string_view line :
-       absl::StrSplit(ToAbsl(SkipByteOrderMark(start)), '\n')) {
-    line = absl::StripAsciiWhitespace(line);
-    if (line.empty() || line[0] == '#') continue;
-    return std::ranges::count(line, ':') >= 2 &&
-           absl::ascii_isdigit(line.back());
-  }
-  return false;
-}
 
 // None for a file that is empty, or no profile at all.
 std::optional<ProfileKind> KindOf(std::string_view start) {

@@ -9,14 +9,27 @@
 namespace slimprof::internal::cli {
 
 void InstrCommand::DefineShared(Flags& flags) {
-  flags.Add("binary-file=ELF", &program_,
-            "The program, for -profile-correlate=binary");
+  flags.Add("binary-file=ELF", &programs_.binaries,
+            "A program built with -profile-correlate=binary; may repeat");
+  flags.Add("debug-info=ELF", &programs_.debug_files,
+            "The same for -profile-correlate=debug-info");
+  flags.Add("debug-file-directory=DIR", &programs_.directories,
+            "Find such programs by their build ids; may repeat");
+  flags.AddChoice("correlate=binary|debug-info", &programs_.source,
+                  {CorrelateBy::kBinary, CorrelateBy::kDebugInfo},
+                  "How those were built (default: by content)");
+  flags.Ignore({"max-debug-info-correlation-warnings=X"});
 }
 
 absl::StatusOr<const instr::Correlation*> InstrCommand::correlation() {
-  if (!program_.empty() && correlation_ == nullptr) {
-    RETURN_IF_ERROR(ProtectFrom("output", {program_}));
-    ASSIGN_OR_RETURN(correlation_, ReadCorrelation(program_));
+  const bool searches = !programs_.directories.empty();
+  if (programs_.source != CorrelateBy::kEither && !searches)
+    return InvalidArgument("--correlate needs --debug-file-directory");
+  if (correlation_ == nullptr && (searches || !programs_.binaries.empty() ||
+                                  !programs_.debug_files.empty())) {
+    RETURN_IF_ERROR(ProtectFrom("output", programs_.binaries));
+    RETURN_IF_ERROR(ProtectFrom("output", programs_.debug_files));
+    ASSIGN_OR_RETURN(correlation_, ReadCorrelation(programs_));
   }
   return correlation_.get();
 }

@@ -9,6 +9,7 @@
 
 #include "base/counts.h"
 #include "cli/framework/command.h"
+#include "cli/generate/commands.h"
 #include "instr/merge.h"
 #include "instr/read.h"
 
@@ -19,7 +20,7 @@ class InstrCommand : public Command {
  protected:
   explicit InstrCommand(std::string_view operands) : operands_(operands) {}
 
-  // Null without --binary-file.
+  // Null unless a flag names a program, or a place to find one.
   absl::StatusOr<const instr::Correlation*> correlation();
 
   absl::StatusOr<instr::MergeSettings> merge_settings();
@@ -38,7 +39,7 @@ class InstrCommand : public Command {
   absl::Status CheckShared() const override { return absl::OkStatus(); }
 
   std::string_view operands_;
-  std::string program_;
+  CorrelationFlags programs_;
   std::shared_ptr<const instr::Correlation> correlation_;
 };
 

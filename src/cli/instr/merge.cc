@@ -7,6 +7,7 @@
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/supplement.h"
+#include "instr/versions.h"
 #include "instr/write.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
@@ -35,14 +36,20 @@ class Merge final : public InstrCommand {
     flags.Add("sparse", &write_.common.sparse,
               "Leave out the functions that never ran");
     flags.Add("indexed-version=N", &version_,
-              "7, or 9 to 13, for an older compiler");
+              "4 to 14 (default: for the inputs' compiler)");
     flags.Add("write-prev-version", &write_.keep_vtable_sites);
     flags.Add("keep-vtable-symbols", &keep_vtable_names_,
-              "Keep the names of vtables");
+              "Keep the names of vtables from raw files too");
+    flags.Add("optimization-only", &optimization_only_,
+              "Allow fractions and --normalize on front-end profiles");
+    flags.Add("mix-kinds", &mix_kinds_,
+              "Add front-end to IR profiles, and one-byte counters to counts");
     flags.Add("temporal-profile-max-trace-length=N", &max_trace_length_,
               "Cut each trace here (10000)");
     flags.Add("temporal-profile-trace-reservoir-size=N", &max_traces_,
-              "Keep the first N traces (100)");
+              "Keep a sample of N traces (100)");
+    flags.Add("keep-first-traces", &keep_first_traces_,
+              "Keep the first ones instead");
     flags.Add("supplement-instr-with-sample=FILE", &samples_file_,
               "Raise cold functions that are busy in FILE");
     flags.Add("suppl-min-size-threshold=N", &rule_.min_counters,
@@ -52,12 +59,9 @@ class Merge final : public InstrCommand {
     flags.Add("instr-prof-cold-threshold=N", &rule_.cold_count,
               "The count up to which they are cold");
     rule_.thresholds.Define(flags);
-    flags.Add("debug-info=X", &debug_info_);
     flags.Add("debuginfod", &debuginfod_);
-    flags.Add("debug-file-directory|correlate=X", &lookup_by_id_);
     flags.Add("profiled-binary=X", &memprof_program_);
     flags.Ignore({"memprof-full-schema", "memprof-random-hotness",
-                  "max-debug-info-correlation-warnings=X",
                   "memprof-random-hotness-seed=X", "memprof-version=X"});
   }
 
@@ -67,15 +71,9 @@ class Merge final : public InstrCommand {
           "unknown format is specified: an instrumentation profile is written "
           "indexed, or with --text");
     }
-    if (!debug_info_.empty()) {
+    if (debuginfod_) {
       return InvalidArgument(
-          "--debug-info is not supported; use llvm-profdata, or build with "
-          "-profile-correlate=binary and give --binary-file");
-    }
-    if (debuginfod_ || !lookup_by_id_.empty()) {
-      return InvalidArgument(
-          "--debuginfod, --debug-file-directory and --correlate are not "
-          "supported; give the program with --binary-file, or use "
+          "--debuginfod is not supported; give --debug-file-directory, or use "
           "llvm-profdata");
     }
     if (memprof_program_.empty()) return absl::OkStatus();
@@ -155,6 +153,11 @@ class Merge final : public InstrCommand {
     ASSIGN_OR_RETURN(instr::MergeSettings settings, merge_settings());
     settings.common.failure_mode = inputs_.failure_mode;
     settings.normalize = inputs_.normalize;
+    settings.optimization_only = optimization_only_;
+    settings.mix_kinds = mix_kinds_;
+    if (const std::optional<int> release = llvm_release())
+      settings.default_version = instr::IndexedVersionOfLlvm(*release);
+    settings.keep_first_traces = keep_first_traces_;
     settings.keep_vtable_names = keep_vtable_names_;
     settings.max_trace_length = max_trace_length_;
     settings.max_traces = max_traces_;
@@ -197,16 +200,17 @@ class Merge final : public InstrCommand {
   Format format_ = Format::kIndexed;
   std::optional<uint32_t> version_;
   instr::WriteSettings write_;
-  bool keep_vtable_names_ = false;
+  bool optimization_only_ = false;
+  bool mix_kinds_ = false;
+  std::optional<bool> keep_vtable_names_;
+  bool keep_first_traces_ = false;
   uint64_t max_trace_length_ = instr::MergeSettings().max_trace_length;
   uint64_t max_traces_ = instr::MergeSettings().max_traces;
 
   std::string samples_file_;
   SupplementRule rule_;
   // These are refused.
-  std::string debug_info_;
   bool debuginfod_ = false;
-  std::string lookup_by_id_;
   std::string memprof_program_;
 };
 

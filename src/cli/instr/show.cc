@@ -65,8 +65,7 @@ class Show final : public InstrCommand {
     flags.Add("temporal-profile-traces", &traces_, "Print the traces");
     flags.Add("json", &json_);
     flags.AddChoice("show-format=text|json", &json_, {false, true});
-    flags.Add("debug-info|profiled-binary=X", &program_);
-    flags.Ignore({"max-debug-info-correlation-warnings=X"});
+    flags.Add("profiled-binary=X", &program_);
   }
 
   absl::Status CheckShared() const override {
@@ -77,7 +76,7 @@ class Show final : public InstrCommand {
     }
     if (program_.empty()) return absl::OkStatus();
     return InvalidArgument(
-        "--debug-info and --profiled-binary are not supported; use "
+        "--profiled-binary is for MemProf, which is not supported; use "
         "llvm-profdata");
   }
 

@@ -1,0 +1,16 @@
+// Tells sample profiles by their first bytes, for those that read other kinds.
+#ifndef SLIMPROF_FILE_MAGIC_H_
+#define SLIMPROF_FILE_MAGIC_H_
+
+#include <string_view>
+
+namespace slimprof::internal {
+
+// Whether the first line that counts ends as a function's header does.
+bool StartsLikeSampleText(std::string_view start);
+// In any format.
+bool StartsLikeSampleProfile(std::string_view start);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_FILE_MAGIC_H_
