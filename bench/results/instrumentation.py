@@ -22,10 +22,11 @@ def instrumentation(files: Workloads) -> Row:
         inputs = folder / ("coverage/0001.profraw" if name == "one" else name)
         figures[name] = medians({
             f"{tool} -j{threads}": process(
-                [program, "merge", f"-j={threads}", inputs, "-o", output])
-            for tool, program, output, counts in (
-                ("llvm", LLVM, llvms, (2, 1)),
-                ("slimprof", str(SLIMPROF), ours, (64, 2, 1)))
+                [*merge, f"-j={threads}", inputs, "-o", output])
+            for tool, merge, output, counts in (
+                ("llvm", [LLVM, "merge"], llvms, (2, 1)),
+                ("slimprof", [str(SLIMPROF), "merge", "--indexed-version=13"],
+                 ours, (64, 2, 1)))
             for threads in counts}, SLOW_ROUNDS)
         # LLVM loses call targets of pgo, so only its counters can be equal.
         if not (counters_of(ours) == counters_of(llvms) if name == "pgo"

@@ -9,7 +9,6 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -28,6 +27,16 @@ struct RawRecord {
   uint64_t bitmap_offset = 0;
 };
 
+// Where a program keeps its records.
+enum class CorrelateBy : uint8_t { kEither, kBinary, kDebugInfo };
+
+struct ProgramPlaces {
+  std::vector<std::string> binaries;
+  std::vector<std::string> debug_files;
+  std::vector<std::string> directories;  // With programs by their build ids.
+  CorrelateBy source = CorrelateBy::kEither;  // Of those programs.
+};
+
 // An executable or a shared library.
 struct CorrelatedProgram {
   std::string name;  // For messages.
@@ -37,9 +46,9 @@ struct CorrelatedProgram {
   uint64_t bitmap_address = 0;
   // The records are either in a section, as a raw file would have them, or from
   // the debug information.
-  std::string_view data;
+  std::string data;
   std::vector<RawRecord> records;
-  std::string_view names;  // In blocks.
+  std::string names;  // In blocks.
 };
 using ProgramPtr = std::shared_ptr<const CorrelatedProgram>;
 

@@ -1,5 +1,6 @@
 #include "program/counter_variables.h"
 
+#include <cerrno>
 #include <map>
 #include <memory>
 #include <optional>
@@ -101,9 +102,11 @@ absl::Status ForEachCounterVariable(
   if (const Section* section = file.Find(".debug_info"))
     RETURN_IF_ERROR(file.Contents(*section).status());
   const auto damaged = [&file] {
+    RETURN_IF_ERROR(CheckElfutilsHadMemory());
     return DataLoss(file.name(),
                     ": its debug information is damaged: ", dwarf_errmsg(-1));
   };
+  errno = 0;
   const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
       dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr), dwarf_end);
   if (dwarf == nullptr) return damaged();
@@ -116,6 +119,7 @@ absl::Status ForEachCounterVariable(
                                    &unit, &split)) == 0) {
     if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
     if (type == DW_UT_skeleton && split.cu == nullptr) {
+      RETURN_IF_ERROR(CheckElfutilsHadMemory());
       return FailedPrecondition(
           file.name(), ": a part of its debug information is in ",
           PrintablePath(SplitFileOf(unit)),
@@ -124,7 +128,7 @@ absl::Status ForEachCounterVariable(
     if (!VisitCountersOfUnit(type == DW_UT_skeleton ? split : unit, visit))
       return damaged();
   }
-  return result < 0 ? damaged() : absl::OkStatus();
+  return result < 0 ? damaged() : CheckElfutilsHadMemory();
 }
 
 }  // namespace slimprof::internal::program

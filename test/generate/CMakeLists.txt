@@ -1,7 +1,7 @@
 if(TARGET slimprof_cli AND SLIMPROF_HAS_GENERATE)
   slimprof_add_test(generate slimprof::generate random_program
     PkgConfig::libzstd mock_memory_path SOURCES
-  binaries_test.cc consumers_test.cc contexts_test.cc extract_test.cc
+  binaries_test.cc consumers_test.cc contexts_test.cc correlation_test.cc extract_test.cc
   forks_test.cc found_files_test.cc memory_test.cc perf_data_test.cc perf_file.cc script_test.cc)
   add_dependencies(generate_test slimprof_cli)
 endif()

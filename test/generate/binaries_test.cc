@@ -246,7 +246,8 @@ TEST_F(Binaries, InstrumentedCountsFindTheirNamesInTheProgram) {
   Run(Split("env LLVM_PROFILE_FILE=small ./app"));
   Run(Split(
       "llvm-profdata-22 merge --binary-file=app small small -j 1 -o theirs"));
-  EXPECT_TRUE(SameBytes(Out({"merge", "--binary-file=app", "small", "small"}),
+  EXPECT_TRUE(SameBytes(Out({"merge", "--indexed-version=13",
+                             "--binary-file=app", "small", "small"}),
                         ReadFile("theirs")));
   EXPECT_TRUE(
       Holds(Out({"check", "--binary-file=app", "small"}), "ok, 2 functions"));

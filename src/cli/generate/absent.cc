@@ -39,7 +39,7 @@ absl::StatusOr<Words> ReadObjectNames(const std::string& path,
 }
 
 absl::StatusOr<std::shared_ptr<const instr::Correlation>> ReadCorrelation(
-    const CorrelationFlags& /*flags*/) {
+    const instr::ProgramPlaces& /*places*/) {
   return AbsentError();
 }
 

@@ -3,7 +3,6 @@
 #ifndef SLIMPROF_CLI_GENERATE_COMMANDS_H_
 #define SLIMPROF_CLI_GENERATE_COMMANDS_H_
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,18 +24,8 @@ bool StartsLikeTrace(std::string_view start);
 absl::StatusOr<Words> ReadObjectNames(const std::string& path,
                                       const WarningHandler& warn);
 
-// Where a program keeps the records that its raw profiles lack.
-enum class CorrelateBy : uint8_t { kEither, kBinary, kDebugInfo };
-
-struct CorrelationFlags {
-  Words binaries;
-  Words debug_files;
-  Words directories;  // With programs by their build ids.
-  CorrelateBy source = CorrelateBy::kEither;  // Of those programs.
-};
-
 absl::StatusOr<std::shared_ptr<const instr::Correlation>> ReadCorrelation(
-    const CorrelationFlags& flags);
+    const instr::ProgramPlaces& places);
 
 }  // namespace slimprof::internal::cli
 

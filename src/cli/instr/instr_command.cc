@@ -16,14 +16,14 @@ void InstrCommand::DefineShared(Flags& flags) {
   flags.Add("debug-file-directory=DIR", &programs_.directories,
             "Find such programs by their build ids; may repeat");
   flags.AddChoice("correlate=binary|debug-info", &programs_.source,
-                  {CorrelateBy::kBinary, CorrelateBy::kDebugInfo},
+                  {instr::CorrelateBy::kBinary, instr::CorrelateBy::kDebugInfo},
                   "How those were built (default: by content)");
   flags.Ignore({"max-debug-info-correlation-warnings=X"});
 }
 
 absl::StatusOr<const instr::Correlation*> InstrCommand::correlation() {
   const bool searches = !programs_.directories.empty();
-  if (programs_.source != CorrelateBy::kEither && !searches)
+  if (programs_.source != instr::CorrelateBy::kEither && !searches)
     return InvalidArgument("--correlate needs --debug-file-directory");
   if (correlation_ == nullptr && (searches || !programs_.binaries.empty() ||
                                   !programs_.debug_files.empty())) {

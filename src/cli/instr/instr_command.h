@@ -9,7 +9,7 @@
 
 #include "base/counts.h"
 #include "cli/framework/command.h"
-#include "cli/generate/commands.h"
+#include "instr/correlation.h"
 #include "instr/merge.h"
 #include "instr/read.h"
 
@@ -39,7 +39,7 @@ class InstrCommand : public Command {
   absl::Status CheckShared() const override { return absl::OkStatus(); }
 
   std::string_view operands_;
-  CorrelationFlags programs_;
+  instr::ProgramPlaces programs_;
   std::shared_ptr<const instr::Correlation> correlation_;
 };
 
