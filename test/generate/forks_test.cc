@@ -1,12 +1,13 @@
 // What a process inherits from its ancestors.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <ctime>
 #include <random>
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "support/growth.h"
 #include "trace/address_spaces.h"
 
 namespace slimprof::test {
@@ -50,24 +51,19 @@ TEST(Forks, EachProcessSeesWhatCopyingItsParentWouldGive) {
 }
 
 // Each process maps a file of its own, and runs in that of the first.
-double SecondsForChain(uint32_t length) {
-  const std::clock_t start = std::clock();
-  trace::AddressSpaces spaces;
-  uint32_t found = 0;
-  for (uint32_t pid = 1; pid <= length; ++pid) {
-    const uint64_t time = uint64_t{3} * pid;
-    spaces.Fork(time, pid, pid - 1);
-    spaces.Map(time + 1, {pid, time, time + 2, 0, pid}, false);
-    found += spaces.Find(pid, time + 2, 3).file == 1 ? 1 : 0;
-  }
-  EXPECT_EQ(found, length);
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
-
-// A search through every ancestor would take 625 times as long.
 TEST(Forks, AChainTakesTimeInProportionUnsanitized) {
-  const double short_chain = SecondsForChain(2000);
-  EXPECT_LT(SecondsForChain(50000), 150 * short_chain);
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    const size_t length = 800 * scale;
+    return CpuTimeOf([length] {
+      trace::AddressSpaces spaces;
+      for (uint32_t pid = 1; pid <= length; ++pid) {
+        const uint64_t time = uint64_t{3} * pid;
+        spaces.Fork(time, pid, pid - 1);
+        spaces.Map(time + 1, {pid, time, time + 2, 0, pid}, false);
+        ASSERT_EQ(spaces.Find(pid, time + 2, 3).file, 1U);
+      }
+    });
+  }));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Binary files that no writer makes. Quadratic time would not finish.
+// Binary files that no writer makes.
 
 #include <sys/resource.h>
 
@@ -13,6 +13,7 @@
 #include "io/binary/layout.h"
 #include "slimprof/read.h"
 #include "support/checks.h"
+#include "support/growth.h"
 #include "support/profiles.h"
 
 namespace slimprof::test {
@@ -94,19 +95,24 @@ TEST(OddBinary, TooManyContextTablesAreRefused) {
 }
 
 TEST(ManySections, EachFunctionHasItsOwnUnsanitized) {
-  constexpr size_t kFunctions = 200000;
-  ExtendedFile file;
-  file.Add(SectionType::kNameTable, Names(kFunctions));
-  for (size_t i = 0; i < kFunctions; ++i) {
-    file.Add(SectionType::kOffsetTable, Numbers({1, i, 0}));
-    file.Add(SectionType::kProfile, Function(i));
-    file.AddChecksum(i, i + 7);
-  }
-  const Profile profile = Parse(file.Bytes());
-  ASSERT_EQ(profile.size(), kFunctions);
-  for (size_t i = 0; i < kFunctions; i += 997) {
-    ASSERT_EQ(ChecksumOf(profile, i), i + 7);
-  }
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    const size_t functions = 3000 * scale;
+    ExtendedFile file;
+    file.Add(SectionType::kNameTable, Names(functions));
+    for (size_t i = 0; i < functions; ++i) {
+      file.Add(SectionType::kOffsetTable, Numbers({1, i, 0}));
+      file.Add(SectionType::kProfile, Function(i));
+      file.AddChecksum(i, i + 7);
+    }
+    const std::string bytes = file.Bytes();
+    return CpuTimeOf([&] {
+      const Profile profile = Parse(bytes);
+      ASSERT_EQ(profile.size(), functions);
+      for (size_t i = 0; i < functions; i += 997) {
+        ASSERT_EQ(ChecksumOf(profile, i), i + 7);
+      }
+    });
+  }));
 }
 
 TEST(ManySections, TheLastMetadataAfterAFunctionDescribesIt) {

@@ -1,4 +1,4 @@
-// Profiles at and past the stated limits. Quadratic time would not finish.
+// Profiles at and past the stated limits.
 
 #include <sys/resource.h>
 
@@ -11,6 +11,7 @@
 #include "slimprof/read.h"
 #include "slimprof/trim.h"
 #include "support/checks.h"
+#include "support/growth.h"
 #include "support/profiles.h"
 
 namespace slimprof::test {
@@ -75,26 +76,35 @@ TEST_P(AtTheLimit, NameLength) {
 }
 
 TEST_P(AtTheLimit, AMillionRecordsInReverseUnsanitized) {
-  std::string text = "f:1:1\n";
-  for (int i = 999999; i >= 0; --i)
-    absl::StrAppend(&text, " ", i / 100, ".", i % 100, ": 1\n");
-  EXPECT_EQ(Exercise(text).records, 1000000U);
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    const size_t records = 1000000 / kGrowthStep * scale;
+    std::string text = "f:1:1\n";
+    for (size_t i = records; i-- > 0;)
+      absl::StrAppend(&text, " ", i / 100, ".", i % 100, ": 1\n");
+    return CpuTimeOf([&] { EXPECT_EQ(Exercise(text).records, records); });
+  }));
 }
 
 TEST_P(AtTheLimit, ManyTargetsAndInlineesAtOneLocationUnsanitized) {
-  std::string targets = "f:1:1\n 1: 1";
-  std::string inlinees = "\n";
-  for (int i = 199999; i >= 100000; --i) {
-    absl::StrAppend(&targets, " t", i, ":", i % 1000);
-    absl::StrAppend(&inlinees, " 2: i", i, ":1\n");
-  }
-  const Census census = Exercise(targets + inlinees);
-  EXPECT_EQ(census.call_targets, 100000U);
-  EXPECT_EQ(census.inlinees, 100000U);
-  const Profile profile = Parse(targets + inlinees, GetParam());
-  const FunctionSamples function = Value(profile.Find("f")).value();
-  for (int i = 100000; i < 200000; ++i)
-    ASSERT_TRUE(function.FindInlinee({2}, absl::StrCat("i", i)));
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    constexpr size_t kFirst = 100000;  // All names have six digits.
+    const size_t count = 1600 * scale;
+    std::string targets = "f:1:1\n 1: 1";
+    std::string inlinees = "\n";
+    for (size_t i = kFirst + count; i-- > kFirst;) {
+      absl::StrAppend(&targets, " t", i, ":", i % 1000);
+      absl::StrAppend(&inlinees, " 2: i", i, ":1\n");
+    }
+    return CpuTimeOf([&] {
+      const Census census = Exercise(targets + inlinees);
+      EXPECT_EQ(census.call_targets, count);
+      EXPECT_EQ(census.inlinees, count);
+      const Profile profile = Parse(targets + inlinees, GetParam());
+      const FunctionSamples function = Value(profile.Find("f")).value();
+      for (size_t i = kFirst; i < kFirst + count; ++i)
+        ASSERT_TRUE(function.FindInlinee({2}, absl::StrCat("i", i)));
+    });
+  }));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, AtTheLimit, testing::ValuesIn(Backends()),

@@ -1,5 +1,7 @@
-// Shapes of profile, at sizes where quadratic time would not finish, and the
-// shortcuts that keep the time down.
+// Shapes of profile that could take quadratic time, and the shortcuts that
+// keep the time down.
+
+#include "support/growth.h"
 
 #include <random>
 #include <span>
@@ -16,6 +18,20 @@
 
 namespace slimprof::test {
 namespace {
+
+TEST(Growth, TellsQuadraticFromLinear) {
+  const auto steps = [](size_t count) {
+    return CpuTimeOf([count] {
+      std::mt19937 random(count);
+      uint64_t sum = 0;
+      for (size_t i = 0; i < count; ++i) sum += random();
+      EXPECT_NE(sum, 0U);
+    });
+  };
+  EXPECT_TRUE(GrowsSlowly([&](size_t scale) { return steps(5000 * scale); }));
+  EXPECT_FALSE(
+      GrowsSlowly([&](size_t scale) { return steps(5000 * scale * scale); }));
+}
 
 TEST(LongNames, AreFoundAndPassedAtEveryLength) {
   std::vector<std::string> names;
@@ -34,16 +50,20 @@ TEST(LongNames, AreFoundAndPassedAtEveryLength) {
 }
 
 TEST(LongNames, DoNotSlowTheirNeighbourUnsanitized) {
-  std::string text = "b:1:0\n";
-  for (int i = 0; i < 7; ++i) {
-    absl::StrAppend(&text, "a", i, std::string(kMaxNameBytes - 2, 'x'),
-                    ":1:0\n");
-  }
-  const std::string bytes = Value(SerializeProfile(Parse(text)));
   for (const Backend backend : {LazyBackend(), ArenaBackend()}) {
-    const Profile profile = Parse(bytes, backend);
-    const FunctionSamples function = Value(profile.Find("b")).value();
-    for (int i = 0; i < 500000; ++i) ASSERT_EQ(function.name().ToString(), "b");
+    EXPECT_TRUE(GrowsSlowly([backend](size_t scale) {
+      const std::string tail((kMaxNameBytes / kGrowthStep * scale) - 2, 'x');
+      std::string text = "b:1:0\n";
+      for (int i = 0; i < 7; ++i)
+        absl::StrAppend(&text, "a", i, tail, ":1:0\n");
+      const Profile profile =
+          Parse(Value(SerializeProfile(Parse(text))), backend);
+      const FunctionSamples function = Value(profile.Find("b")).value();
+      return CpuTimeOf([&] {
+        for (size_t i = 0; i < 1000 * scale; ++i)
+          ASSERT_EQ(function.name().ToString(), "b");
+      });
+    })) << backend.name();
   }
 }
 
@@ -65,16 +85,20 @@ std::vector<std::string> CalleesOf(const Profile& profile,
 }
 
 TEST(EditedContexts, AreListedBetweenEditsUnsanitized) {
-  Profile profile = Parse("[main]:1:0\n", SortedVecBackend());
-  for (int i = 0; i < 50000; ++i) {
-    const std::string caller = absl::StrCat("f", i);
-    const std::string callee = absl::StrCat("g", i);
-    const std::vector<Frame> frames = {{caller, {1}}, {callee}};
-    ASSERT_OK(profile.Edit(frames));
-    const std::vector expected = {absl::StrCat(caller, ":1 @ ", callee)};
-    ASSERT_EQ(CalleesOf(profile, std::vector<Frame>{{caller}}), expected);
-    ASSERT_EQ(ContextsOf(profile, callee), expected);
-  }
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    Profile profile = Parse("[main]:1:0\n", SortedVecBackend());
+    return CpuTimeOf([&] {
+      for (size_t i = 0; i < 400 * scale; ++i) {
+        const std::string caller = absl::StrCat("f", i);
+        const std::string callee = absl::StrCat("g", i);
+        const std::vector<Frame> frames = {{caller, {1}}, {callee}};
+        ASSERT_OK(profile.Edit(frames));
+        const std::vector expected = {absl::StrCat(caller, ":1 @ ", callee)};
+        ASSERT_EQ(CalleesOf(profile, std::vector<Frame>{{caller}}), expected);
+        ASSERT_EQ(ContextsOf(profile, callee), expected);
+      }
+    });
+  }));
 }
 
 // A name that is first only a GUID moves in name order when it gains its text.
@@ -102,48 +126,74 @@ TEST(EditedContexts, AreInTheOrderOfAProfileThatWasNeverAsked) {
 }
 
 TEST(DeepContexts, AddUpTheirTailsOnceForAllCallersUnsanitized) {
-  constexpr uint32_t kTails = 20000;
-  Profile profile = Parse("[f]:0:0\n", SortedVecBackend());
-  std::vector<Frame> frames = {{"f"}};
-  while (frames.size() < 500) {
-    frames.back().call_site = {1};
-    frames.push_back({"g"});
-    ASSERT_OK(profile.Edit(frames));
-  }
-  for (uint32_t tail = 1; tail <= kTails; ++tail) {
-    frames.back() = {"h", {tail}};
-    FunctionEditor editor = Value(profile.Edit(frames));
-    for (uint32_t line = 0; line < 50; ++line) editor.AddSamples({line}, 1);
-  }
-  const Profile nested = Value(Nest(profile, true));
-  EXPECT_EQ(Value(nested.Find("h")).value().SamplesAt({49}), kTails);
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    const size_t tails = 100 * scale;
+    Profile profile = Parse("[f]:0:0\n", SortedVecBackend());
+    std::vector<Frame> frames = {{"f"}};
+    while (frames.size() < 4 * scale) {
+      frames.back().call_site = {1};
+      frames.push_back({"g"});
+      EXPECT_OK(profile.Edit(frames));
+    }
+    for (uint32_t tail = 1; tail <= tails; ++tail) {
+      frames.back() = {"h", {tail}};
+      FunctionEditor editor = Value(profile.Edit(frames));
+      for (uint32_t line = 0; line < 50; ++line) editor.AddSamples({line}, 1);
+    }
+    return CpuTimeOf([&] {
+      const Profile nested = Value(Nest(profile, true));
+      EXPECT_EQ(Value(nested.Find("h")).value().SamplesAt({49}), tails);
+    });
+  }));
 }
 
-// Every prefix of one long context has samples, and the last has many.
-TEST(DeepContexts, NestAndCollapseUnsanitized) {
-  constexpr size_t kLines = 500000;
+// Every prefix of one context of `depth` frames has samples, and the last has
+// `lines` of them.
+Profile ChainOfContexts(size_t depth, uint32_t lines) {
   Profile profile = Parse("[f0]:0:0\n", SortedVecBackend());
-  std::vector<std::string> names(kMaxContextFrames);
+  std::vector<std::string> names(depth);
   std::vector<Frame> frames;
   for (std::string& name : names) {
     name = absl::StrCat("f", frames.size());
     if (!frames.empty()) frames.back().call_site = {1};
     frames.push_back({name});
-    ASSERT_OK(profile.Edit(frames));
+    EXPECT_OK(profile.Edit(frames));
   }
   FunctionEditor last = Value(profile.Edit(frames));
-  for (uint32_t i = 0; i < kLines; ++i) last.AddSamples({i / 100, i % 100}, 1);
+  for (uint32_t i = 0; i < lines; ++i) last.AddSamples({i / 100, i % 100}, 1);
+  return profile;
+}
 
-  EXPECT_EQ(Value(CollapseRecursion(profile, kMaxContextFrames)).size(),
-            kMaxContextFrames);
-  const Profile nested = Value(Nest(profile, false));
-  ASSERT_EQ(nested.size(), 1U);
-  FunctionSamples node = Value(nested.Find("f0")).value();
-  for (size_t i = 1; i < names.size(); ++i)
-    node = node.FindInlinee({1}, names[i]).value();
-  size_t records = 0;
-  node.ForEachRecord([&](LineLocation, uint64_t) { ++records; });
-  EXPECT_EQ(records, kLines);
+TEST(DeepContexts, NestWithoutCopyingAtEachLevelUnsanitized) {
+  EXPECT_TRUE(GrowsSlowly([](size_t scale) {
+    const size_t depth = kMaxContextFrames / kGrowthStep * scale;
+    const size_t lines = 4000 * scale;
+    const Profile profile = ChainOfContexts(depth, lines);
+    return CpuTimeOf([&] {
+      const Profile nested = Value(Nest(profile, false));
+      ASSERT_EQ(nested.size(), 1U);
+      FunctionSamples node = Value(nested.Find("f0")).value();
+      for (size_t i = 1; i < depth; ++i)
+        node = node.FindInlinee({1}, absl::StrCat("f", i)).value();
+      size_t records = 0;
+      node.ForEachRecord([&](LineLocation, uint64_t) { ++records; });
+      EXPECT_EQ(records, lines);
+    });
+  }));
+}
+
+// A chain of n contexts spells out n * n / 2 frames, so that is its size.
+TEST(DeepContexts, CollapseInProportionToTheirFramesUnsanitized) {
+  EXPECT_TRUE(GrowsSlowly(
+      [](size_t scale) {
+        const size_t depth =
+            scale == 1 ? kMaxContextFrames / 8 : kMaxContextFrames;
+        const Profile profile = ChainOfContexts(depth, 1);
+        return CpuTimeOf([&] {
+          EXPECT_EQ(Value(CollapseRecursion(profile, depth)).size(), depth);
+        });
+      },
+      4 * kGrowthStep));
 }
 
 }  // namespace
