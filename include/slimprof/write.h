@@ -43,12 +43,13 @@ struct WriteOptions {
   // 1 (for LLVM), 2 (GCC 12) or 3 (GCC 16). 0 stands for the version that the
   // profile was read from, or else 2.
   uint32_t gcov_version = 0;
-  // If not 0, the coldest functions are dropped, as by llvm-profdata, until the
-  // output fits. What is written is then a part of the profile.
+  // If not 0, as many of the hottest functions are written as fit. The output
+  // is then a part of the profile.
   uint64_t size_limit = 0;
 
   int threads = 1;
-  // Hears of what the format cannot hold, before any byte is written.
+  // Hears of what the format cannot hold, before any byte is written. Without
+  // it, losing counts, names or symbols is an error.
   WarningHandler warn = {};
   ProgressHandler progress = {};
 
@@ -58,6 +59,9 @@ struct WriteOptions {
   // With `compress`: several times faster, for about the same size. Every LLVM
   // reads the result, but its bytes are not those that LLVM writes.
   bool compress_fast = false;
+  // With `size_limit`: keeps the functions that llvm-profdata keeps, which may
+  // be far fewer than fit.
+  bool llvm_size_search = false;
 };
 
 // Appends the profile to `output`, and leaves it to the caller to commit.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "io/write_job.h"
 #include "storage/profile/view.h"
 
@@ -26,7 +27,7 @@ class Trials {
  public:
   Trials(const ProfileData& whole, const WriteOptions& options)
       : whole_(whole), options_(options) {
-    options_.warn = nullptr;
+    options_.warn = IgnoreWarning;
     options_.progress = nullptr;
   }
 
@@ -53,9 +54,17 @@ class Trials {
     return output.size;
   }
 
-  // The most functions that fit, given that more than `most` do not. Doubling
+  // How many functions to keep, given that all take `size` bytes, too many.
+  absl::StatusOr<size_t> Search(uint64_t size) const {
+    return options_.llvm_size_search ? SearchAsLlvm(size)
+                                     : SearchBelow(order_.size());
+  }
+
+ private:
+  // The most functions that fit, given that `too_many` do not. Doubling
   // comes first, so that the cost follows the limit and not the profile.
-  absl::StatusOr<size_t> Search(size_t most) const {
+  absl::StatusOr<size_t> SearchBelow(size_t too_many) const {
+    size_t most = std::max<size_t>(too_many, 1) - 1;
     size_t fitting = 0;
     while (fitting < most) {
       const size_t count =
@@ -67,13 +76,41 @@ class Trials {
     return fitting;
   }
 
+  // How many llvm-profdata keeps, if all take `size` bytes. It takes the size
+  // to grow with the square root of the number of functions, and tries again
+  // until the output fits. Its outputs have a summary of their own and the
+  // whole symbol list. That list is measured once, since it may be most of the
+  // file, and each try then drops only a few functions.
+  absl::StatusOr<size_t> SearchAsLlvm(uint64_t size) const {
+    ProfileProperties bare = whole_.properties;
+    bare.symbols = nullptr;
+    uint64_t symbol_bytes = 0;
+    if (whole_.properties.symbols != nullptr) {
+      ASSIGN_OR_RETURN(const uint64_t rest, SizeOf({whole_.functions, bare}));
+      symbol_bytes = size - rest;
+    }
+    size_t kept = order_.size();
+    while (size > options_.size_limit) {
+      const double share =
+          static_cast<double>(options_.size_limit) / static_cast<double>(size);
+      const auto fits = static_cast<size_t>(
+          std::round(static_cast<double>(kept) * share * share));
+      if (fits == 0 || kept <= 1) return NothingFits();
+      kept = std::min(fits, kept - 1);
+      ASSIGN_OR_RETURN(size, SizeOf({Part(kept).functions, bare}));
+      size += symbol_bytes;
+    }
+    // The summary of the whole may be a few bytes longer.
+    ASSIGN_OR_RETURN(size, SizeOf(Part(kept)));
+    return size <= options_.size_limit ? kept : SearchBelow(kept);
+  }
+
   absl::Status NothingFits() const {
     return OutOfRange(
         "Too much profile data: no function is left within the size limit of ",
         options_.size_limit, " bytes");
   }
 
- private:
   const ProfileData& whole_;
   WriteOptions options_;
   std::vector<uint32_t> order_;
@@ -82,41 +119,14 @@ class Trials {
 
 }  // namespace
 
-// It takes the size to grow with the square root of the number of functions,
-// and tries again until the output fits. Its outputs have a summary of their
-// own and the whole symbol list. That list is measured once, since it may be
-// most of the file, and each try then drops only a few functions.
-absl::StatusOr<ProfileData> CutAsLlvmDoes(const ProfileData& data,
-                                          const WriteOptions& options) {
-  const size_t all = data.functions->size();
+absl::StatusOr<ProfileData> CutToFit(const ProfileData& data,
+                                     const WriteOptions& options) {
   Trials trials(data, options);
-  ASSIGN_OR_RETURN(uint64_t size, trials.SizeOf(data));
+  ASSIGN_OR_RETURN(const uint64_t size, trials.SizeOf(data));
   if (size <= options.size_limit) return data;
   RETURN_IF_ERROR(trials.Start());
-  ProfileProperties bare = data.properties;
-  bare.symbols = nullptr;
-  uint64_t symbol_bytes = 0;
-  if (data.properties.symbols != nullptr) {
-    ASSIGN_OR_RETURN(const uint64_t rest,
-                     trials.SizeOf({data.functions, bare}));
-    symbol_bytes = size - rest;
-  }
-  size_t kept = all;
-  while (size > options.size_limit) {
-    const double share =
-        static_cast<double>(options.size_limit) / static_cast<double>(size);
-    const auto fits = static_cast<size_t>(
-        std::round(static_cast<double>(kept) * share * share));
-    if (fits == 0 || kept <= 1) return trials.NothingFits();
-    kept = std::min(fits, kept - 1);
-    ASSIGN_OR_RETURN(size, trials.SizeOf({trials.Part(kept).functions, bare}));
-    size += symbol_bytes;
-  }
-  // The summary of the whole may be a few bytes longer.
-  ASSIGN_OR_RETURN(size, trials.SizeOf(trials.Part(kept)));
-  if (size > options.size_limit) {
-    ASSIGN_OR_RETURN(kept, trials.Search(kept - 1));
-  }
+  const size_t all = data.functions->size();
+  ASSIGN_OR_RETURN(const size_t kept, trials.Search(size));
   Warn(options.warn, "dropped the ", all - kept, " coldest of ", all,
        " functions to fit the size limit of ", options.size_limit, " bytes");
   return trials.Part(kept);
@@ -129,7 +139,7 @@ absl::StatusOr<std::vector<uint32_t>> MostThatFit(const ProfileData& data,
   size_t count = data.functions->size();
   ASSIGN_OR_RETURN(const uint64_t size, trials.SizeOf(data));
   if (size > options.size_limit) {
-    ASSIGN_OR_RETURN(count, trials.Search(std::max<size_t>(count, 1) - 1));
+    ASSIGN_OR_RETURN(count, trials.Search(size));
   }
   return trials.Hottest(count);
 }

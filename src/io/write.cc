@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "io/gcov/layout.h"
 #include "io/write_job.h"
 
@@ -57,11 +58,18 @@ absl::Status WriteWhole(ProfileData data, Output& output,
   ASSIGN_OR_RETURN(const WriteJob job,
                    WriteJob::Prepare(std::move(data), options));
   std::string losses;
+  bool loses_data = false;
   for (const Loss& loss : job.Losses()) {
+    loses_data |= loss.is_data;
     losses.append(losses.empty() ? "" : "; ").append(loss.what);
   }
   if (!losses.empty()) {
-    Warn(options.warn, FormatName(options.format), " cannot hold: ", losses);
+    losses = Cat(FormatName(options.format), " cannot hold: ", losses);
+    if (loses_data) {
+      RETURN_IF_ERROR(ReportLoss(options.warn, losses));
+    } else {
+      Warn(options.warn, losses);
+    }
   }
   if (job.writes_md5_symbols()) {
     Warn(options.warn,
@@ -94,7 +102,7 @@ absl::Status WriteProfile(const Profile& profile, Output& output,
     ASSIGN_OR_RETURN(internal::ProfileData data,
                      internal::DataToWrite(profile, options));
     if (options.size_limit != 0) {
-      ASSIGN_OR_RETURN(data, internal::CutAsLlvmDoes(data, options));
+      ASSIGN_OR_RETURN(data, internal::CutToFit(data, options));
     }
     return internal::WriteWhole(std::move(data), output, options);
   });

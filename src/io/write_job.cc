@@ -149,7 +149,10 @@ std::vector<Loss> WriteJob::Losses() const {
                         bool recoverable = false) {
     if (condition) losses.push_back({what, recoverable});
   };
-  lose(!extended && properties.symbols != nullptr, "the symbol list");
+  const auto lose_data = [&](bool condition, const char* what) {
+    if (condition) losses.push_back({.what = what, .is_data = true});
+  };
+  lose_data(!extended && properties.symbols != nullptr, "the symbol list");
   lose(properties.summary && !writes_given_summary(),
        "the summary of the whole profile, so the compiler's hot threshold "
        "moves (extended binary keeps it)");
@@ -158,7 +161,7 @@ std::vector<Loss> WriteJob::Losses() const {
        "the flow-sensitive (fs-discriminator) flag",
        !gcov && proves_flow_sensitive());
   lose(!extended && !text && flags().preinlined, "the preinlined flag");
-  lose(!extended && !text && Has(kVtableCounts), "vtable counts");
+  lose_data(!extended && !text && Has(kVtableCounts), "vtable counts");
   lose(!extended && !text && Has(kAttributes), "attributes");
   lose(extended && Has(kAttributes) && !flags().context_sensitive &&
            !flags().preinlined,
@@ -172,12 +175,14 @@ std::vector<Loss> WriteJob::Losses() const {
        "MD5 names in a form that a compiler finds", /*recoverable=*/true);
   lose(gcov && Has(kStoredTotals),
        "totals that differ from the sum of the counts");
-  lose(gcov && survey->discriminator_bits > kGcovMaxDiscriminator,
-       "discriminator bits above the 16th, so some records are added together");
+  lose_data(
+      gcov && survey->discriminator_bits > kGcovMaxDiscriminator,
+      "discriminator bits above the 16th, so some records are added together");
   if (properties.gcov_details != nullptr && (!gcov || gcov_version() != 3)) {
     losses.push_back({"the source files and timestamps of gcov version 3"});
-    lose(UsesNamesakes(*this),
-         "functions of one name in several source files, so they are added up");
+    lose_data(
+        UsesNamesakes(*this),
+        "functions of one name in several source files, so they are added up");
   }
   return losses;
 }

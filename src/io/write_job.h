@@ -25,6 +25,8 @@ struct Loss {
   std::string_view what;
   // Whether only compilers miss it, and reading the output brings it back.
   bool recoverable = false;
+  // Whether it is counts, names or symbols, and so falls under ReportLoss().
+  bool is_data = false;
 };
 
 struct WriteJob {
@@ -115,12 +117,12 @@ class NameNumbering {
 // The error for a name or symbol with a NUL byte; OK for any other.
 absl::Status CheckNoNul(std::string_view name);
 
-// Two ways to choose the hottest functions that fit WriteOptions::size_limit.
-// Both take the result of DataToWrite(), and fail if not even one fits.
-// The functions that llvm-profdata keeps, which may be far fewer than fit.
-// Warns of those that go.
-absl::StatusOr<ProfileData> CutAsLlvmDoes(const ProfileData& data,
-                                          const WriteOptions& options);
+// These two apply WriteOptions::size_limit to the result of DataToWrite(), and
+// fail if not even one function fits.
+
+// The part that is to be written. Warns of the functions that go.
+absl::StatusOr<ProfileData> CutToFit(const ProfileData& data,
+                                     const WriteOptions& options);
 
 // The numbers of the most functions that fit, hottest first.
 absl::StatusOr<std::vector<uint32_t>> MostThatFit(const ProfileData& data,

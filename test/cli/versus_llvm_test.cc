@@ -49,7 +49,8 @@ class VersusLlvm : public CliTest {
 
   // Leaves the outputs in "ours" and "llvms".
   static void MergeBoth(const Words& flags, const Words& llvm_flags) {
-    const ProgramResult ours = Slimprof(Words{"merge", "-o", "ours"} + flags);
+    const ProgramResult ours =
+        Slimprof(Words{"merge", "-o", "ours", "--llvm-size-search"} + flags);
     const ProgramResult llvms =
         Llvm(Words{"merge", "-o", "llvms"} + llvm_flags);
     ASSERT_EQ(ours.status, 0) << ours.err;

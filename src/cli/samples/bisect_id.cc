@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "cli/samples/bisect_journal.h"
 #include "io/write_job.h"
 #include "storage/profile/profile_data.h"
@@ -44,19 +45,21 @@ absl::StatusOr<uint64_t> HashOf(const Profile& profile, int threads) {
                      CopySubset(*data.functions, KeyOrder(*data.functions)));
   }
   StringOutput output;
-  RETURN_IF_ERROR(
-      WriteWhole(std::move(data), output,
-                 {.threads = threads, .infer_flow_sensitive = false}));
+  RETURN_IF_ERROR(WriteWhole(std::move(data), output,
+                             {.threads = threads,
+                              .warn = IgnoreWarning,
+                              .infer_flow_sensitive = false}));
   return static_cast<uint64_t>(GuidOf(output.bytes()));
 }
 
 std::string Describe(const WriteOptions& options) {
   const auto choice = [](std::optional<bool> on) { return on ? 1 + *on : 0; };
   return absl::StrFormat(
-      "%d %d %d %d %d %d %d %d", static_cast<int>(options.format),
+      "%d %d %d %d %d %d %d %d%s", static_cast<int>(options.format),
       choice(options.use_md5), options.compress, options.split_layout,
       choice(options.vtables), options.gcov_version, options.size_limit,
-      options.infer_flow_sensitive);
+      options.infer_flow_sensitive,
+      options.size_limit == 0 || options.llvm_size_search ? "" : " most");
 }
 
 }  // namespace

@@ -30,6 +30,8 @@ void WritingCommand::DefineFormatFlags(Flags& flags, bool format_flag) {
             "Keep functions without inlinees apart");
   flags.Add("output-size-limit=BYTES", &write_.size_limit,
             "Drop the coldest functions until it fits");
+  flags.Add("llvm-size-search", &write_.llvm_size_search,
+            "Drop as many of them as llvm-profdata does");
   DefineEncodingFlags(flags);
 }
 
