@@ -48,6 +48,9 @@ struct ReadOptions {
   // If set, receives the description of the file, or as much of it as was
   // read before an error.
   FileInfo* file_info = nullptr;
+  // Takes a raw binary with fewer functions than its summary counts for a part
+  // of a larger profile, as release 0.1.0 could write, and not as truncated.
+  bool assume_part = false;
 };
 
 // Maps a regular file, and reads anything else, such as a pipe, to its end.

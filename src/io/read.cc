@@ -88,6 +88,10 @@ absl::StatusOr<Profile> OpenAndRead(
   return WithPrefix(shown, profile.status());
 }
 
+bool StartsLikeBinary(std::string_view bytes) {
+  return bytes.size() >= kRawMagic.size() && Recognise(bytes) != Format::kText;
+}
+
 bool StartsLikeText(std::string_view bytes) {
   return Recognise(bytes) == Format::kText && !CodecOfContent(bytes);
 }

@@ -3,9 +3,17 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "storage/profile/sum_losses.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
+
+absl::Status TrailingBytes(const Input& input, size_t end) {
+  return DataLoss(input.name(), ": byte ", end, ": ",
+                  input.bytes().size() - end,
+                  " bytes follow the end of the profile; if files were joined, "
+                  "give each as an input of its own");
+}
 
 bool MaskDiscriminators(uint32_t mask, FunctionTree& tree) {
   if (mask == 0xffffffff) return false;
@@ -31,7 +39,7 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                    UnionSource::Create(std::move(inputs),
                                        {.collision = Collision::kRepeat}));
   RETURN_IF_ERROR(sum->DecodeSums());
-  sum->WarnOfProblems(input.name(), warn);
+  RETURN_IF_ERROR(ReportLossesOf(*sum, input.name(), warn));
   return sum;
 }
 

@@ -41,6 +41,9 @@ absl::StatusOr<Profile> OpenAndRead(
     const std::string& name, absl::FunctionRef<absl::StatusOr<InputPtr>()> open,
     Backend backend, const ReadOptions& options);
 
+// The error for an input that goes on after its profile has ended at `end`.
+absl::Status TrailingBytes(const Input& input, size_t end);
+
 // The discriminator bits that a reader keeps.
 inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {
   if (!flow_sensitive) return 0xffffffff;
@@ -51,11 +54,14 @@ inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {
 // Tells whether that changed anything, which may leave `tree` not canonical.
 bool MaskDiscriminators(uint32_t mask, FunctionTree& tree);
 
-// One source of the parts of a file, in which equal keys add up. Warns of
-// counts that saturate.
+// One source of the parts of a file, in which equal keys add up. A count that
+// saturates is a loss.
 absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                                        const Input& input,
                                        const WarningHandler& warn);
+
+// Whether `bytes` begin with the magic number of a binary format or of gcov.
+bool StartsLikeBinary(std::string_view bytes);
 
 // Whether a file that begins with `bytes` is read as text: it has the magic
 // number of no binary format and of no compression format.

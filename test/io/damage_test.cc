@@ -1,7 +1,6 @@
 // Small files of every format, cut at every length and changed at every byte.
 
 #include "fuzz/round_trip.h"
-#include "slimprof/read.h"
 #include "support/checks.h"
 #include "support/files.h"
 #include "support/profiles.h"
@@ -28,15 +27,9 @@ TEST_P(Damage, ACutIsAnErrorOrAValidProfile) {
       ASSERT_EQ(trial.fault, "")
           << FormatName(whole.format) << " cut to " << size;
       if (!trial.accepted || whole.format == Format::kText) continue;
-      // A binary file that is still accepted has lost nothing, or says so.
-      std::vector<std::string> warnings;
-      const Profile profile = Value(ParseProfile(
-          cut, "cut", ArenaBackend(), {.warn = CollectInto(warnings)}));
-      EXPECT_TRUE(whole.format == Format::kRawBinary
-                      ? !warnings.empty()
-                      : whole.format == Format::kGcov &&
-                            ToText(profile) == ToText(Parse(file)))
-          << FormatName(whole.format) << " cut to " << size;
+      // Only gcov has an end that may be absent, and that holds no samples.
+      ASSERT_EQ(whole.format, Format::kGcov) << "cut to " << size;
+      EXPECT_EQ(ToText(Parse(cut)), ToText(Parse(file))) << "cut to " << size;
     }
   }
 }

@@ -17,6 +17,8 @@ void SampleCommand::DefineShared(Flags& flags) {
                   "Mask flow-sensitive discriminators");
   flags.Add("profile-symbol-list-cutoff=N", &read_.max_symbols,
             "Read only N names of a symbol list");
+  flags.Add("assume-part", &read_.assume_part,
+            "Read a raw binary that slimprof 0.1.0 wrote of a selection");
   flags.AddSwitch("sample", &sample_, true);
   flags.AddSwitch("instr|memory", &sample_, false);
 }

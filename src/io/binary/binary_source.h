@@ -42,6 +42,8 @@ class BinarySource final : public FunctionSource {
   // Finds the functions in `bodies` by reading through it. Unless
   // `most_are_needed`, it releases the pages behind it.
   absl::Status Scan(const Bodies& bodies, bool most_are_needed);
+  // Where Scan() found each function, and the one that it failed in, if any.
+  std::span<const uint64_t> offsets() const { return offsets_; }
   // Takes them from `table`, whose offsets give `base` for the region's start.
   absl::Status ScanTable(const Bodies& bodies, Cursor table, uint64_t base);
   // The same for a table that has an offset for each name from `first_name` on.

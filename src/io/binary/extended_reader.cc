@@ -313,7 +313,15 @@ absl::StatusOr<ProfileData> ReadExtendedBinary(const InputPtr& input,
                                                FileInfo& info) {
   ASSIGN_OR_RETURN(const std::vector<SectionHeader> headers,
                    ReadSectionHeaders(*input, info));
-  return ExtendedReader(input, options).Read(headers);
+  uint64_t end = info.header_size;
+  for (const SectionHeader& header : headers) {
+    if (header.size > 0) end = std::max(end, header.offset + header.size);
+  }
+  // Damage in a section or its header is the better explanation.
+  ASSIGN_OR_RETURN(ProfileData data,
+                   ExtendedReader(input, options).Read(headers));
+  if (end < info.size) return TrailingBytes(*input, end);
+  return data;
 }
 
 }  // namespace slimprof::internal

@@ -1,5 +1,6 @@
 // Raw and compact binary: a summary, names and functions, with no sections.
 #include <memory>
+#include <span>
 
 #include "base/errors.h"
 #include "io/binary/binary_source.h"
@@ -25,9 +26,42 @@ absl::Status IndexCompact(const Input& input, Cursor& cursor,
                 table);
   }
   RETURN_IF_ERROR(cursor.status());
-  return source.ScanTable({Slice(input, functions, table)},
-                          Cursor(Slice(input, table, input.bytes().size())),
-                          functions);
+  const Region rest = Slice(input, table, input.bytes().size());
+  absl::Status status = source.ScanTable({Slice(input, functions, table)},
+                                         Cursor(rest), functions);
+  if (status.ok()) return status;
+  Cursor entries(rest);
+  for (size_t left = 2 * entries.UlebCount("the number of function offsets", 2);
+       left > 0; --left) {
+    entries.Uleb("the offset table");
+  }
+  if (!entries.ok() || entries.at_end()) return status;
+  return TrailingBytes(input, table + entries.position());
+}
+
+// Raw binary has no end mark: only the summary tells how many functions to
+// expect. The magic number of a second file would pass for a head count.
+absl::Status IndexRaw(const Input& input, size_t begin, uint64_t expected,
+                      const ReadOptions& options, BinarySource& source) {
+  const size_t size = input.bytes().size();
+  const absl::Status status = source.Scan({Slice(input, begin, size)},
+                                          options.needed_functions.empty());
+  if (status.ok() && source.size() == expected) return status;
+  const std::span<const uint64_t> offsets = source.offsets();
+  for (const uint64_t offset : offsets) {
+    if (StartsLikeBinary(input.bytes().substr(begin + offset)))
+      return TrailingBytes(input, begin + offset);
+  }
+  if (!status.ok() && expected > 0 && offsets.size() > expected)
+    return TrailingBytes(input, begin + offsets[expected]);
+  RETURN_IF_ERROR(status);
+  if (source.size() > expected || options.assume_part) return absl::OkStatus();
+  return DataLoss(input.name(), ": byte ", size,
+                  ": truncated: the summary counts ", expected,
+                  " functions, but the file ends after ", source.size(),
+                  "; if slimprof 0.1.0 wrote it from a selection with "
+                  "keep_summary, it is whole: read it with --assume-part or "
+                  "ReadOptions::assume_part");
 }
 
 }  // namespace
@@ -52,15 +86,9 @@ absl::StatusOr<ProfileData> ReadPlainBinary(const InputPtr& input,
       BinarySource::Encoding{
           .discriminator_mask = DiscriminatorMask(options.assume_flow_sensitive,
                                                   options.discriminator_pass)});
-  RETURN_IF_ERROR(
-      compact ? IndexCompact(*input, cursor, *source)
-              : source->Scan({Slice(*input, cursor.position(), info.size)},
-                             options.needed_functions.empty()));
-  if (!compact && source->size() < summary.num_functions) {
-    return DataLoss(input->name(), ": byte ", info.size,
-                    ": truncated: the summary counts ", summary.num_functions,
-                    " functions, but the file ends after ", source->size());
-  }
+  RETURN_IF_ERROR(compact ? IndexCompact(*input, cursor, *source)
+                          : IndexRaw(*input, cursor.position(),
+                                     summary.num_functions, options, *source));
   data.functions = source;
   if (source->HasRepeats()) {
     ASSIGN_OR_RETURN(data.functions,

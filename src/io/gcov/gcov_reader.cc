@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "file/cursor.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
@@ -54,8 +55,11 @@ class GcovReader {
          --left) {
       RETURN_IF_ERROR(ReadFunction());
     }
+    RETURN_IF_ERROR(cursor_.status());
+    RETURN_IF_ERROR(CheckNoSecondFile());
     ReadTrailer();
     RETURN_IF_ERROR(cursor_.status());
+    if (!cursor_.at_end()) return TrailingBytes(input_, cursor_.position());
     list_->Finish(/*tables_frozen=*/true);
     ASSIGN_OR_RETURN(data.functions, WithoutAliases());
     ASSIGN_OR_RETURN(data.functions, AddUp(std::move(data.functions)));
@@ -217,7 +221,9 @@ class GcovReader {
     if (Canonicalize(tree_, *pool_, Collision::kRepeat) !=
             MergeProblem::kNone ||
         saturated_) {
-      Warning(Printable(name.text), ": ", Describe(MergeProblem::kSaturated));
+      RETURN_IF_ERROR(ReportLoss(options_.warn, input_.name(), ": ",
+                                 Printable(name.text), ": ",
+                                 Describe(MergeProblem::kSaturated)));
     }
     return list_->Add(tree_);
   }
@@ -258,6 +264,21 @@ class GcovReader {
     return count;
   }
 
+  // The trailer may be absent, short or skipped, so its end does not show where
+  // a second profile begins. That has the magic number, two words and a tag.
+  absl::Status CheckNoSecondFile() const {
+    constexpr size_t kFirstTag = 12;
+    const std::string_view bytes = input_.bytes();
+    for (size_t at = bytes.find(kGcovMagic, cursor_.position());
+         at != std::string_view::npos && at + kFirstTag + 4 <= bytes.size();
+         at = bytes.find(kGcovMagic, at + 1)) {
+      const auto tag = Load<uint32_t>(bytes.data() + at + kFirstTag);
+      if (tag == kGcovNamesTag || tag == kGcovSummaryTag)
+        return TrailingBytes(input_, at);
+    }
+    return absl::OkStatus();
+  }
+
   // Both sections are optional, and hold no samples.
   void ReadTrailer() {
     // A file with timestamps that is cut short must not pass for one without.
@@ -267,6 +288,7 @@ class GcovReader {
       Warning(
           "skipped the module groups, which only Google's branch of GCC 4 "
           "used");
+      cursor_.Take(cursor_.left(), "the module groups");
       return;
     }
     if (cursor_.at_end()) return;
@@ -275,7 +297,6 @@ class GcovReader {
         ReadSectionStart(kGcovWorkingSetTag, "the working set") <= 4 &&
         cursor_.left() == 4;
     cursor_.Take(is_short ? 4 : kGcovWorkingSets * 12, "the working set");
-    cursor_.ExpectEnd("the working set");
   }
 
   // Writers repeat a function for each of its aliases. Those count once.
@@ -310,9 +331,15 @@ class GcovReader {
   absl::StatusOr<SourcePtr> AddUp(SourcePtr functions) const {
     if (!has_namesakes_)
       return AddUpRepeats({std::move(functions)}, input_, options_.warn);
-    return AddUpRepeats({std::move(functions)}, input_, [&](std::string_view) {
-      Warning(Describe(MergeProblem::kSaturated));
-    });
+    bool saturated = false;
+    ASSIGN_OR_RETURN(SourcePtr sum,
+                     AddUpRepeats({std::move(functions)}, input_,
+                                  [&](std::string_view) { saturated = true; }));
+    if (saturated) {
+      RETURN_IF_ERROR(ReportLoss(options_.warn, input_.name(), ": ",
+                                 Describe(MergeProblem::kSaturated)));
+    }
+    return sum;
   }
 
   absl::StatusOr<ProfileData> JoinNamesakes(ProfileData data) {
@@ -349,15 +376,17 @@ absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input,
                                      FileInfo& info) {
   std::vector<std::string> warnings;
   ReadOptions held = options;
-  held.warn = [&](std::string_view text) { warnings.emplace_back(text); };
+  held.warn = RelayTo(options.warn, [&](std::string_view text) {
+    warnings.emplace_back(text);
+  });
   absl::StatusOr<ProfileData> data =
       GcovReader(*input, held, /*timestamps=*/true).Read(info);
   if (!data.ok() && !absl::IsResourceExhausted(data.status()) &&
-      info.version == 3) {
+      !IsRefusedLoss(data.status()) && info.version == 3) {
     warnings.clear();
     absl::StatusOr<ProfileData> older =
         GcovReader(*input, held, /*timestamps=*/false).Read(info);
-    if (!older.ok()) return data;
+    if (!older.ok() && !IsRefusedLoss(older.status())) return data;
     data = std::move(older);
   }
   for (const std::string& text : warnings) Warn(options.warn, text);
