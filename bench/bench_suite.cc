@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "common/command_line.h"
 #include "common/random.h"
 #include "measure/subject.h"
@@ -203,7 +204,9 @@ class Suite {
                  const Profile profile,
                  ParseProfile(std::move(bytes), "output", ArenaBackend()));
              ASSIGN_OR_RETURN(
-                 bytes, SerializeProfile(profile, {.format = Format::kText}));
+                 bytes,
+                 SerializeProfile(profile, {.format = Format::kText,
+                                            .warn = internal::IgnoreWarning}));
            }
            return static_cast<uint64_t>(GuidOf(bytes));
          }});

@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "cli/framework/json.h"
 #include "common/command_line.h"
 #include "common/random.h"
@@ -97,7 +98,9 @@ absl::Status Run(const std::vector<std::string>& paths) {
     return absl::InvalidArgumentError("no profile given; see --help");
   Shape shape;
   for (const std::string& path : paths) {
-    ASSIGN_OR_RETURN(const Profile profile, ReadProfile(path, ArenaBackend()));
+    ASSIGN_OR_RETURN(
+        const Profile profile,
+        ReadProfile(path, ArenaBackend(), {.warn = internal::IgnoreWarning}));
     RETURN_IF_ERROR(shape.Add(profile));
   }
   absl::PrintF("%s\n", shape.Report().DumpOnOneLine());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "common/random.h"
 #include "conformance/model.h"
 #include "slimprof/merge.h"
@@ -160,8 +161,9 @@ class Checker {
       const auto [other, copy] =
           *model.begin();  // Perhaps the function itself.
       ASSIGN_OR_RETURN(const auto samples, profile.Find(other));
-      RETURN_IF_ERROR(samples ? editor.Merge(*samples, 3)
-                              : absl::InternalError("a function is lost"));
+      RETURN_IF_ERROR(samples
+                          ? editor.Merge(*samples, 3, internal::IgnoreWarning)
+                          : absl::InternalError("a function is lost"));
       function.Add(copy, 3);
     } else if (random_.Chance(3)) {
       step_ += ", AddHead";
@@ -252,7 +254,9 @@ class Checker {
     for (auto& [name, function] : model) function.Add(ModelNode(function), 2);
     return internal::WithPrefix(
         "merging",
-        Compare(MergeProfiles(inputs, backend_, {.threads = 2}), model));
+        Compare(MergeProfiles(inputs, backend_,
+                              {.threads = 2, .warn = internal::IgnoreWarning}),
+                model));
   }
 
   Backend backend_;

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "io/decimal_guids.h"
 #include "measure/subject.h"
 #include "slimprof/backends/lazy.h"
@@ -188,8 +189,9 @@ class BackendSubject final : public Subject {
   }
 
   absl::StatusOr<std::string> Write(Format format) const override {
-    return SerializeProfile(*profile_,
-                            {.format = format, .threads = workload_.threads});
+    return SerializeProfile(*profile_, {.format = format,
+                                        .threads = workload_.threads,
+                                        .warn = internal::IgnoreWarning});
   }
 
   std::optional<MemoryUsage> Breakdown() const override {

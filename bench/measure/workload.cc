@@ -2,6 +2,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "file/lists.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/merge.h"
@@ -16,7 +17,9 @@ absl::StatusOr<Profile> LoadWorkload(const Workload& workload,
     std::vector<MergeInput> inputs;
     inputs.reserve(workload.paths.size());
     for (const std::string& path : workload.paths) inputs.push_back({path});
-    return MergeProfiles(inputs, backend, {.threads = workload.threads});
+    return MergeProfiles(
+        inputs, backend,
+        {.threads = workload.threads, .warn = internal::IgnoreWarning});
   }
   const std::string& path = workload.paths.front();
   const ReadOptions options = workload.read_options();

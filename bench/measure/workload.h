@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/losses.h"
 #include "slimprof/backend.h"
 #include "slimprof/profile.h"
 #include "slimprof/read.h"
@@ -24,7 +25,8 @@ struct Workload {
   ReadOptions read_options() const {
     return {.threads = threads,
             .needed_functions = functions ? absl::MakeConstSpan(*functions)
-                                          : absl::Span<const std::string>()};
+                                          : absl::Span<const std::string>(),
+            .warn = internal::IgnoreWarning};
   }
 };
 

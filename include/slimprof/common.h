@@ -14,7 +14,8 @@ inline constexpr size_t kMaxNameBytes = size_t{1} << 20;
 
 // Hears of data that an operation could not keep exactly. Called on the thread
 // that began the operation, in an order that does not depend on thread counts.
-// May be empty.
+// If it is empty, losing counts, names or symbols is an error, unless the
+// options ask for that loss, and other warnings are dropped.
 using WarningHandler = std::function<void(std::string_view message)>;
 
 // Hears that `done` of `total` steps of `stage` are finished. Called from any

@@ -63,7 +63,8 @@ class FunctionEditor {
   // included, by the rule of MergeProfiles(). A node that was there keeps its
   // attributes, and one that was created for this editor, and is still empty,
   // takes those of `other`. A subtree whose checksum conflicts is left out.
-  // That and saturation go to `warn`.
+  // That and saturation go to `warn`. Without a handler they are an error,
+  // which comes after the rest has been added.
   absl::Status Merge(FunctionSamples other, uint64_t weight = 1,
                      const WarningHandler& warn = {});
 

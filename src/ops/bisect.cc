@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "io/gcov/source_files.h"
 #include "ops/derive.h"
 #include "ops/resumable_bisect.h"
@@ -340,8 +341,9 @@ absl::StatusOr<Bisection> ResumeBisect(const Profile& good, const Profile& bad,
     if (by_spelling) {
       std::vector<UnionInput> sides;
       for (const Profile* profile : {&good, &bad}) {
-        ASSIGN_OR_RETURN(sides.emplace_back().source,
-                         SeparateResolved(DataOf(*profile), *details, {}));
+        ASSIGN_OR_RETURN(
+            sides.emplace_back().source,
+            SeparateResolved(DataOf(*profile), *details, IgnoreWarning));
       }
       ASSIGN_OR_RETURN(both, UnionSource::Create(std::move(sides)));
     }

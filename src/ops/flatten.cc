@@ -3,8 +3,10 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
+#include "storage/profile/sum_losses.h"
 #include "storage/profile/tree_list.h"
 #include "storage/profile/view.h"
 #include "storage/tree/tree_builder.h"
@@ -54,8 +56,9 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile,
       if (Canonicalize(flat, source.names(), Collision::kRepeat) !=
               MergeProblem::kNone ||
           saturated) {
-        Warn(options.warn,
-             ProblemMessage("", source, {node.name}, MergeProblem::kSaturated));
+        RETURN_IF_ERROR(ReportLoss(
+            options.warn,
+            ProblemMessage("", source, {node.name}, MergeProblem::kSaturated)));
       }
       RETURN_IF_ERROR((&node == &tree.root() ? functions : copies)->Add(flat));
     }
@@ -70,7 +73,7 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile,
   };
   ASSIGN_OR_RETURN(Profile result,
                    Derive(profile, ViewEdited(sum, set_head), options.threads));
-  sum->WarnOfProblems("", options.warn);
+  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
   return result;
 }
 

@@ -10,10 +10,12 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "ops/derive.h"
 #include "ops/frames.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/layout.h"
+#include "storage/profile/sum_losses.h"
 #include "storage/profile/view.h"
 
 namespace slimprof {
@@ -161,10 +163,12 @@ class NestedView final : public View<FunctionSource> {
   }
 
   // Of the functions decoded so far.
-  void WarnOfProblems(const WarningHandler& warn) const {
+  absl::Status ReportLosses(const WarningHandler& warn) const {
     for (const auto& [function, messages] : warnings_) {
-      for (const std::string& message : messages) Warn(warn, message);
+      for (const std::string& message : messages)
+        RETURN_IF_ERROR(ReportLoss(warn, message));
     }
+    return absl::OkStatus();
   }
 
  private:
@@ -315,9 +319,10 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
       const SumPtr sum,
       UnionSource::Create({{nested}}, {.collision = Collision::kHottest}));
   ASSIGN_OR_RETURN(Profile result, Derive(profile, sum, options.threads));
-  nested->WarnOfProblems(options.warn);
-  if (without_tails != nullptr) without_tails->WarnOfProblems("", options.warn);
-  sum->WarnOfProblems("", options.warn);
+  RETURN_IF_ERROR(nested->ReportLosses(options.warn));
+  if (without_tails != nullptr)
+    RETURN_IF_ERROR(ReportLossesOf(*without_tails, "", options.warn));
+  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
   return result;
 }
 

@@ -18,6 +18,7 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/str_cat.h"
+#include "base/losses.h"
 #include "fuzz/describe.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/bisect.h"
@@ -341,7 +342,8 @@ class Operations {
   void Extract() {
     const std::vector<std::string> names = ChooseNames();
     StringOutput output;
-    const size_t size = Must(ExtractProfile(a_, names, output));
+    const size_t size =
+        Must(ExtractProfile(a_, names, output, {.warn = warn_}));
     const Profile part = Must(ParseProfile(output.bytes(), "part", backend_));
     INVARIANT(part.size() == size);
     RequireAllKept(part, names);
@@ -435,11 +437,12 @@ class Operations {
     const Trimmed trimmed = Must(TrimProfile(a_, {.top = ChooseLimit()}));
     const auto format = static_cast<Format>(Choose(5));
     const auto bytes = SerializeProfile(
-        trimmed.profile,
-        {.format = format,
-         .gcov_version = 1 + static_cast<uint32_t>(Choose(3))});
+        trimmed.profile, {.format = format,
+                          .gcov_version = 1 + static_cast<uint32_t>(Choose(3)),
+                          .warn = warn_});
     if (!bytes.ok() || bytes->empty()) return;
-    INVARIANT(!SummaryIsWrong(Must(ParseProfile(*bytes, "written", backend_))));
+    INVARIANT(!SummaryIsWrong(
+        Must(ParseProfile(*bytes, "written", backend_, {.warn = warn_}))));
   }
 
   void Edit() {
@@ -450,7 +453,8 @@ class Operations {
     INVARIANT(warned_ ||
               Tally(sum).samples == Tally(a_).samples + Tally(b_).samples);
     const std::array inputs = {Input(a_, 1), Input(b_, 1)};
-    const Profile merged = Must(MergeProfiles(inputs, backend_));
+    const Profile merged =
+        Must(MergeProfiles(inputs, backend_, {.warn = warn_}));
     INVARIANT(Must(DescribeFunctions(sum, Names::kAsGuids)) ==
               Must(DescribeFunctions(merged, Names::kAsGuids)));
     RequireSound(sum);
@@ -519,10 +523,12 @@ Trial TryOperation(std::string_view bytes) {
   const size_t start = 1 + kOptionBytes;
   const size_t cut = bytes.find(kSeparator, start);
   if (cut == std::string_view::npos) return {};
-  const auto a = ParseProfile(std::string(bytes.substr(start, cut - start)),
-                              "a", ArenaBackend());
-  const auto b = ParseProfile(
-      std::string(bytes.substr(cut + kSeparator.size())), "b", ArenaBackend());
+  const auto a =
+      ParseProfile(std::string(bytes.substr(start, cut - start)), "a",
+                   ArenaBackend(), {.warn = internal::IgnoreWarning});
+  const auto b =
+      ParseProfile(std::string(bytes.substr(cut + kSeparator.size())), "b",
+                   ArenaBackend(), {.warn = internal::IgnoreWarning});
   if (!a.ok() || !b.ok()) return {};
   const size_t operation = static_cast<uint8_t>(bytes[0]) % kOperations;
   try {

@@ -5,6 +5,7 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/str_cat.h"
+#include "base/losses.h"
 #include "file/compression/codec.h"
 #include "fuzz/describe.h"
 #include "fuzz/reference.h"
@@ -129,7 +130,8 @@ std::string RoundTrip(const Profile& profile, WriteOptions options) {
     return "GUIDs went into a format that has no place for them";
   }
   if (bytes->empty()) return warned ? "" : "an empty file, without a warning";
-  const auto again = ParseProfile(*bytes, "written", profile.backend());
+  const auto again = ParseProfile(*bytes, "written", profile.backend(),
+                                  {.warn = internal::IgnoreWarning});
   if (warned || !again.ok()) {
     const absl::Status status = Describe(again).status();
     return status.ok() ? "" : status.ToString();
@@ -139,8 +141,9 @@ std::string RoundTrip(const Profile& profile, WriteOptions options) {
 
 Trial TryBytes(std::string_view bytes) {
   FileInfo file;
-  const auto packed = ParseProfile(std::string(bytes), "input", ArenaBackend(),
-                                   {.file_info = &file});
+  const auto packed =
+      ParseProfile(std::string(bytes), "input", ArenaBackend(),
+                   {.warn = internal::IgnoreWarning, .file_info = &file});
   const auto expected = Describe(packed);
   Trial trial{.format = file.format, .accepted = expected.ok()};
   if (!expected.ok() && expected.status().message().find("input:") != 0)
@@ -151,14 +154,16 @@ Trial TryBytes(std::string_view bytes) {
   // With skip_flat, text goes to the tree and never to the packer.
   if (expected.ok() && file.format == Format::kText &&
       bytes.find("!Flat") == std::string_view::npos &&
-      Describe(ParseProfile(std::string(bytes), "input", ArenaBackend(),
-                            {.skip_flat = true})) != expected) {
+      Describe(ParseProfile(
+          std::string(bytes), "input", ArenaBackend(),
+          {.skip_flat = true, .warn = internal::IgnoreWarning})) != expected) {
     trial.fault = "the two sinks of the text parser disagree";
   }
   for (const Backend backend : AllBackends()) {
     if (!trial.fault.empty()) break;
     const absl::StatusOr<Profile> profile =
-        ParseProfile(std::string(bytes), "input", backend);
+        ParseProfile(std::string(bytes), "input", backend,
+                     {.warn = internal::IgnoreWarning});
     const auto data = Describe(profile);
     if (data.ok() != expected.ok() || (data.ok() && *data != *expected)) {
       trial.fault = std::string(backend.name()) + " disagrees with arena";
@@ -185,10 +190,12 @@ Trial TryBytes(std::string_view bytes) {
 
 std::vector<std::string> AllEncodings(const std::string& text) {
   std::vector<std::string> files = {text};
-  Profile profile = ParseProfile(text, "seed", ArenaBackend()).value();
+  Profile profile = ParseProfile(text, "seed", ArenaBackend(),
+                                 {.warn = internal::IgnoreWarning})
+                        .value();
   const std::vector<std::string_view> symbols = {"cold", "main"};
   profile.AddSymbols(symbols).IgnoreError();
-  for (const WriteOptions& options : std::vector<WriteOptions>{
+  for (WriteOptions options : std::vector<WriteOptions>{
            {},
            {.use_md5 = true},
            {.compress = true},
@@ -198,6 +205,7 @@ std::vector<std::string> AllEncodings(const std::string& text) {
            {.format = Format::kGcov, .gcov_version = 1},
            {.format = Format::kGcov, .gcov_version = 2},
            {.format = Format::kGcov, .gcov_version = 3}}) {
+    options.warn = internal::IgnoreWarning;
     if (auto bytes = SerializeProfile(profile, options); bytes.ok())
       files.push_back(*std::move(bytes));
   }

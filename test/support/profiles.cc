@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/losses.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
 #include "support/checks.h"
@@ -15,7 +16,8 @@ Profile Parse(std::string_view bytes, Backend backend) {
 }
 
 std::string ToText(const Profile& profile) {
-  return Value(SerializeProfile(profile, {.format = Format::kText}));
+  return Value(SerializeProfile(
+      profile, {.format = Format::kText, .warn = internal::IgnoreWarning}));
 }
 
 std::string GuidDigits(std::string_view name) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "file/rope.h"
 #include "io/gcov/gcc_names.h"
 #include "io/gcov/layout.h"
@@ -97,9 +98,10 @@ class GcovWriter {
     NarrowCounts written{&job_.names()};
     RETURN_IF_ERROR(Collect(job_.source(), {job_.options.threads}, written));
     if (written.saturated) {
-      Warn(job_.options.warn, Describe(MergeProblem::kSaturated),
-           ": records that gcov cannot tell apart add up to more "
-           "than 2^64-1");
+      RETURN_IF_ERROR(
+          ReportLoss(job_.options.warn, Describe(MergeProblem::kSaturated),
+                     ": records that gcov cannot tell apart add up to more "
+                     "than 2^64-1"));
     }
     return std::move(written.counts);
   }
@@ -218,10 +220,11 @@ absl::StatusOr<SourcePtr> Respelled(const WriteJob& job) {
   const GccNameClashes clashes =
       FindGccNameClashes(job.names(), job.UsedNames());
   if (clashes.empty()) return nullptr;
-  Warn(job.options.warn,
-       "GCC 12 cuts names at the first dot, so those that collide are added "
-       "up: ",
-       ListClashes(clashes));
+  RETURN_IF_ERROR(ReportLoss(
+      job.options.warn,
+      "GCC 12 cuts names at the first dot, so those that collide are added "
+      "up: ",
+      ListClashes(clashes)));
   return ViewRespelled(job.data.functions, [&](std::string_view name) {
     return std::string(clashes.contains(GccName(name)) ? GccName(name) : name);
   });
@@ -233,7 +236,7 @@ absl::Status WriteGcov(const WriteJob& job, Output& output) {
   ASSIGN_OR_RETURN(SourcePtr functions, Respelled(job));
   if (functions == nullptr) return GcovWriter(job).Write(output);
   WriteOptions quiet = job.options;
-  quiet.warn = nullptr;
+  quiet.warn = IgnoreWarning;
   quiet.extra_names = {};  // They could clash again.
   ASSIGN_OR_RETURN(
       const WriteJob respelled,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "io/write_job.h"
 #include "storage/profile/tree_list.h"
 #include "storage/profile/union_source.h"
@@ -79,9 +80,10 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
       RETURN_IF_ERROR(apart.Decode(numbers[i], parts[i]));
     is_split[function] = SplitSum(sum, sum_names, parts);
     if (!is_split[function]) {
-      Warn(warn, "what function ", Quote(sums.KeyToString(sums.key(function))),
-           " has under one name from several source files stays "
-           "added up, since it has gained entries");
+      RETURN_IF_ERROR(ReportLoss(
+          warn, "what function ", Quote(sums.KeyToString(sums.key(function))),
+          " has under one name from several source files stays "
+          "added up, since it has gained entries"));
       continue;
     }
     for (const FunctionTree& part : parts) RETURN_IF_ERROR(list->Add(part));

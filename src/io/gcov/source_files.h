@@ -62,7 +62,7 @@ absl::StatusOr<SourcePtr> ViewRespelled(
     SourcePtr source, absl::FunctionRef<std::string(std::string_view)> respell);
 
 // The functions by spelling. Those that have gained lines, targets or inlinees
-// since they were added up stay so, with a warning.
+// since they were added up stay so, which is a loss.
 absl::StatusOr<SourcePtr> Separate(const ProfileData& data,
                                    const WarningHandler& warn);
 // The same, with each spelling as `details` resolves it.

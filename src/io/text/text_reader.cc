@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "base/parallel.h"
 #include "io/readers.h"
 #include "io/text/grammar.h"
@@ -143,7 +144,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
     skipped_flat |= findings.skipped_flat;
     if (unprobed.empty()) unprobed = findings.unprobed_header;
     for (const std::string& warning : findings.warnings)
-      Warn(options.warn, warning);
+      RETURN_IF_ERROR(ReportLoss(options.warn, warning));
     parts.push_back(parser.functions());
   }
   if (flags.probe_based && !unprobed.empty()) {
@@ -169,7 +170,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
   if (skipped_flat) {  // The summary is still that of the whole file.
     ReadOptions all = options;
     all.skip_flat = false;
-    all.warn = nullptr;
+    all.warn = IgnoreWarning;
     ASSIGN_OR_RETURN(const ProfileData whole, ReadText(input, all, info));
     ASSIGN_OR_RETURN(
         data.properties.summary,

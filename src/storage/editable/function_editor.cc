@@ -7,6 +7,7 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "storage/editable/editable_storage.h"
 #include "storage/profile/union_source.h"
 #include "storage/tree/tree_builder.h"
@@ -238,7 +239,7 @@ absl::Status FunctionEditor::Merge(FunctionSamples other, uint64_t weight,
         adder.AddTo(node, untouched,
                     function_ == nullptr ? nullptr : &function_->head, weight);
     if (problem != internal::MergeProblem::kNone) {
-      internal::Warn(
+      return internal::ReportLoss(
           warn, internal::ProblemMessage("", *storage_, {node.name}, problem));
     }
     return absl::OkStatus();
