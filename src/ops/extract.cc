@@ -118,7 +118,6 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
                                Output& output, WriteOptions options,
                                const ExtractOptions& extract) {
   ProfileData data = DataOf(whole);
-  RETURN_IF_ERROR(IsFlowSensitive(data, options.threads).status());
   const SourcePtr source = data.functions;
   Reach reach(*source);
   // Clang takes a symbol for cold unless the name table has it.
@@ -146,6 +145,8 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
   options.format = Format::kExtendedBinary;
   options.extra_names = mentioned;
   options.keep_summary = true;
+  // Clang goes by the flag alone, however wide the whole's discriminators are.
+  options.infer_flow_sensitive = false;
   RETURN_IF_ERROR(WriteProfile(part, output, options));
   return part.size();
 }

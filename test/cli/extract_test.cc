@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -179,6 +180,66 @@ int top(int x) { return middle(x) + 1; }
   EXPECT_TRUE(SameBytes(Compile(Part({"a.list", "b.list", "c.list"}), backend),
                         expected));
   EXPECT_NE(Compile(Part({"a.list"}), backend), expected);
+}
+
+TEST_F(ExtractForClang, HasTheFlagsThatClangSeesInTheWhole) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
+  AddModule("m", R"(void yes(), no();
+extern "C" void stir(int n) {
+  if (n)
+    yes();
+  else
+    no();
+})");
+  // Line 2 is hot only if the flow-sensitive bits are masked off and added up.
+  Write("text", "stir:16000:8000\n 1: 8000\n 2: 50\n 2.8192: 6950\n 4: 1000\n");
+  const std::string flagged = LlvmMerge({"text", "--profile-isfs"});
+  std::set<std::string> objects;
+  for (const std::string& whole :
+       {ReadFile("text"), LlvmMerge({"text", "--binary"}), LlvmMerge({"text"}),
+        flagged}) {
+    const std::string expected = Compile(Write("whole", whole), "m.cc");
+    EXPECT_TRUE(SameBytes(Compile(Part({"m.list"}), "m.cc"), expected));
+    objects.insert(expected);
+  }
+  EXPECT_EQ(objects.size(), 2U);
+  Out({"extract", "text", "--profile-isfs", "--functions-from=m.list", "-o",
+       "part"});
+  EXPECT_TRUE(SameBytes(Compile("part", "m.cc"), Compile("whole", "m.cc")));
+}
+
+// Clang orders a module's functions by the calls in what it has loaded, which
+// is all of a text or raw binary, but only the module's part of an extended
+// one.
+TEST_F(ExtractForClang,
+       ACycleThroughOtherModulesGivesTheObjectOfExtendedBinary) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
+  AddModule("m", R"(extern "C" { void away(), yes(), no(); int state;
+__attribute__((noinline)) void inner() {
+  if (state)
+    yes();
+  else
+    no();
+  away();
+}
+void outer() {
+  inner();
+  ++state;
+}})");
+  Write("text",
+        "outer:5000:10\n 2: 10\n 1: inner:4000\n  1: 1000\n  2: 1\n  4: 999\n  "
+        "5: 1000\n"
+        "inner:300:100\n 1: 100\n 2: 99\n 4: 1\n 5: 100 away:100000\n"
+        "away:200000:100000\n 1: 100000 back:100000\n"
+        "back:200000:100000\n 1: 100000 outer:100000\n");
+  const std::string extended = LlvmMerge({"text", "--extbinary"});
+  const std::string expected = Compile(Write("whole", extended), "m.cc");
+  EXPECT_NE(Compile("text", "m.cc"), expected);
+  for (const std::string& whole :
+       {ReadFile("text"), LlvmMerge({"text", "--binary"}), extended}) {
+    Write("whole", whole);
+    EXPECT_TRUE(SameBytes(Compile(Part({"m.list"}), "m.cc"), expected));
+  }
 }
 
 }  // namespace
