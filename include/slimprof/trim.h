@@ -50,6 +50,9 @@ struct TrimOptions {
   // Keeps this many functions at most, the hottest.
   std::optional<size_t> top = {};
   int threads = 1;
+  // Keeps the inlinees with the largest totals at each location, this many at
+  // most. It applies along with `max_inline_depth`.
+  std::optional<size_t> max_inlinees = {};
 };
 
 struct Trimmed {
@@ -63,8 +66,9 @@ struct Trimmed {
 };
 
 // The total of an inlinee that goes comes off the totals that held it. A line
-// keeps its count when it loses call targets. What `share` and `top` leave is a
-// part, which keeps the summary of the profile as the earlier steps left it.
+// keeps its count when it loses call targets. What the limits on inlinees,
+// `share` and `top` leave is a part, which keeps the summary of the profile as
+// the earlier steps left it.
 absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
                                     const TrimOptions& options);
 
@@ -76,10 +80,11 @@ struct ExtractOptions {
   std::optional<Summary> summary = {};
 };
 
-// Appends an extended binary that a compiler reads as it would read `whole`,
-// for a module that defines or calls only `functions`. It also holds all that
-// those call or inline, directly or not. Returns how many functions or contexts
-// that makes. Sets the format, extra_names and keep_summary of `options`.
+// Appends an extended binary that a compiler reads as it would read `whole` in
+// that format and with the flags that it has, for a module that defines or
+// calls only `functions`. It also holds all that those call or inline, directly
+// or not. Returns how many functions or contexts that makes. Sets the format,
+// extra_names, keep_summary and infer_flow_sensitive of `options`.
 absl::StatusOr<size_t> ExtractProfile(const Profile& whole,
                                       absl::Span<const std::string> functions,
                                       Output& output, WriteOptions options = {},

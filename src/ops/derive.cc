@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "storage/profile/profile_data.h"
+#include "storage/profile/sum_losses.h"
 #include "storage/profile/survey.h"
 #include "storage/profile/symbol_list.h"
 #include "storage/profile/union_source.h"
@@ -46,6 +47,16 @@ absl::Status DropUnusedSymbols(const FunctionSource& source, int threads,
   return absl::OkStatus();
 }
 
+// Whether `part`, which was cut from `whole`, lacks any function or count.
+absl::StatusOr<bool> HoldsLess(const SourcePtr& part, const SourcePtr& whole,
+                               int threads) {
+  if (part->size() < whole->size()) return true;
+  const SummaryOptions options{.contextless = false, .threads = threads};
+  ASSIGN_OR_RETURN(const Summary kept, ComputeSummary(part, options));
+  ASSIGN_OR_RETURN(const Summary all, ComputeSummary(whole, options));
+  return kept.num_counts < all.num_counts;
+}
+
 }  // namespace
 
 SourcePtr ViewEdited(SourcePtr source, TreeEdit edit) {
@@ -69,10 +80,13 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
   RETURN_IF_ERROR(IsFlowSensitive(old, threads).status());
   ProfileData data{std::move(functions), old.properties};
   data.properties.known_part = false;
+  bool is_cut = false;
+  if (summarise == Summarise::kWhole) {
+    ASSIGN_OR_RETURN(is_cut, HoldsLess(data.functions, old.functions, threads));
+  }
   if (summarise == Summarise::kAnew) {
     data.properties.summary.reset();
-  } else if (summarise == Summarise::kWhole &&
-             data.functions->size() < original.size()) {
+  } else if (is_cut) {
     ASSIGN_OR_RETURN(data.properties,
                      PropertiesOfPart(old, {.threads = threads}));
   } else {
@@ -135,7 +149,7 @@ absl::StatusOr<SumPtr> SumByContext(
 absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
                                   const LayoutOptions& options) {
   ASSIGN_OR_RETURN(Profile result, Derive(original, sum, options.threads));
-  sum->WarnOfProblems("", options.warn);
+  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
   return result;
 }
 

@@ -35,7 +35,7 @@ enum class Summarise : uint8_t {
   kAsOriginal,
   // The functions: those that went did not belong.
   kAnew,
-  // The original, from which the functions were cut for their size.
+  // The original, from which functions or inlinees were cut for their size.
   kWhole,
 };
 
@@ -65,7 +65,7 @@ absl::StatusOr<SumPtr> SumByContext(
     const SourcePtr& source, std::vector<uint32_t> functions,
     absl::FunctionRef<void(std::vector<ContextFrame>&)> rewrite);
 
-// Derive(), then the warnings of `sum`.
+// Derive(), then reports the losses of `sum`.
 absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
                                   const LayoutOptions& options);
 

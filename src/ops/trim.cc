@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
+#include <vector>
 
 #include "absl/hash/hash.h"
 #include "absl/numeric/int128.h"
@@ -52,11 +54,14 @@ absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source,
 
 // What goes from inside a function.
 struct Pruning {
-  std::vector<bool> removed_names;
-  size_t max_depth;
-  size_t max_targets;
+  std::vector<bool> removed_names = {};  // By id, or empty.
+  size_t max_depth = kMaxInlineDepth;
+  size_t max_targets = kMaxTreeEntries;
+  size_t max_inlinees = kMaxTreeEntries;
 
-  bool Removes(NameId name) const { return removed_names[Index(name)]; }
+  bool Removes(NameId name) const {
+    return !removed_names.empty() && removed_names[Index(name)];
+  }
 
   void operator()(FunctionTree& tree) const {
     thread_local TreeBuilder builder;
@@ -80,8 +85,10 @@ struct Pruning {
       CopyTargets(TakeAt(rest, rest.front().where), builder);
     }
     uint64_t lost = 0;
+    const std::vector<const Node*> surplus = SurplusInlinees(node);
     for (const Node& inlinee : Inlinees(node)) {
-      if (builder.depth() > max_depth || Removes(inlinee.name)) {
+      if (builder.depth() > max_depth || Removes(inlinee.name) ||
+          std::ranges::binary_search(surplus, &inlinee)) {
         lost = SaturatingAdd(lost, inlinee.total);
         continue;
       }
@@ -93,6 +100,25 @@ struct Pruning {
     builder.node().total = node.total - lost;
 
     return lost;
+  }
+
+  // Those that are not among the hottest of their location, sorted. Of equal
+  // totals, the first name stays.
+  std::vector<const Node*> SurplusInlinees(const Node& node) const {
+    if (node.size - 1 <= max_inlinees) return {};
+    std::vector<const Node*> ranked;
+    for (const Node& inlinee : Inlinees(node)) ranked.push_back(&inlinee);
+    std::ranges::stable_sort(ranked, [](const Node* a, const Node* b) {
+      return std::tie(a->call_site, b->total) <
+             std::tie(b->call_site, a->total);
+    });
+    std::vector<const Node*> surplus;
+    for (size_t i = max_inlinees; i < ranked.size(); ++i) {
+      if (ranked[i]->call_site == ranked[i - max_inlinees]->call_site)
+        surplus.push_back(ranked[i]);
+    }
+    std::ranges::sort(surplus);
+    return surplus;
   }
 
   void CopyTargets(std::span<const NamedCount> line,
@@ -162,36 +188,46 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
   }
   const size_t distinct = source->size();
 
-  Pruning pruning{std::vector<bool>(source->names().size()),
-                  options.max_inline_depth.value_or(kMaxInlineDepth),
-                  options.max_call_targets.value_or(kMaxTreeEntries)};
+  Pruning removal;
   if (options.remove) {
     for (size_t id = 0; id < source->names().size(); ++id) {
-      pruning.removed_names[id] =
-          options.remove(source->names().ToString(ToNameId(id)));
+      removal.removed_names.push_back(
+          options.remove(source->names().ToString(ToNameId(id))));
     }
-    source = DropNamed(source, pruning);
+    source = DropNamed(source, removal);
   }
   const size_t unnamed = source->size();
+  const bool removes = std::ranges::count(removal.removed_names, true) != 0;
 
-  const bool removes = std::ranges::count(pruning.removed_names, true) != 0;
-  const bool foreign = removes || distinct < profile.size();
-  if (removes || options.max_inline_depth || options.max_call_targets) {
-    source = ViewEdited(source, std::move(pruning));
-  }
-  const bool cuts = options.share || options.top;
   std::optional<Profile> pruned;
-  if (!cuts || source != DataOf(profile).functions) {
-    ASSIGN_OR_RETURN(
-        pruned, Derive(profile, source, options.threads,
-                       foreign ? Summarise::kAnew : Summarise::kAsOriginal));
+  const auto step = [&](SourcePtr functions,
+                        Summarise summarise) -> absl::Status {
+    ASSIGN_OR_RETURN(pruned,
+                     Derive(pruned ? *pruned : profile, std::move(functions),
+                            options.threads, summarise));
     source = DataOf(*pruned).functions;
+    return absl::OkStatus();
+  };
+  if (removes || distinct < profile.size()) {
+    RETURN_IF_ERROR(
+        step(removes ? ViewEdited(source, std::move(removal)) : source,
+             Summarise::kAnew));
   }
-  if (cuts) {
-    ASSIGN_OR_RETURN(source, KeepHottest(source, options));
-    ASSIGN_OR_RETURN(pruned, Derive(pruned ? *pruned : profile, source,
-                                    options.threads, Summarise::kWhole));
+  const bool limits_inlinees = options.max_inline_depth || options.max_inlinees;
+  if (limits_inlinees || options.max_call_targets) {
+    const Pruning limits{
+        .max_depth = options.max_inline_depth.value_or(kMaxInlineDepth),
+        .max_targets = options.max_call_targets.value_or(kMaxTreeEntries),
+        .max_inlinees = options.max_inlinees.value_or(kMaxTreeEntries)};
+    RETURN_IF_ERROR(
+        step(ViewEdited(source, limits),
+             limits_inlinees ? Summarise::kWhole : Summarise::kAsOriginal));
   }
+  if (options.share || options.top) {
+    ASSIGN_OR_RETURN(SourcePtr hottest, KeepHottest(source, options));
+    RETURN_IF_ERROR(step(std::move(hottest), Summarise::kWhole));
+  }
+  if (!pruned) RETURN_IF_ERROR(step(source, Summarise::kAsOriginal));
   Profile& result = *pruned;
   if (options.remove) {
     SymbolList& symbols = ProfileAccess::StateOf(result).properties.symbols;

@@ -132,6 +132,25 @@ TEST_F(Misled, AKeptFunctionStaysHot) {
   EXPECT_EQ(SectionOf("sift", "removed"), "plain");
 }
 
+TEST_F(Misled, AKeptFunctionStaysHotWithoutTheInlineesOfOthers) {
+  std::string text =
+      "sift:3000:1500\n 1: 1500\n 2: 1400\n 4: 100\n"
+      "stir:918000:400000\n 1: 400000\n 2: 400000\n 4: 100000\n";
+  for (int i = 0; i < 20; ++i)
+    text += " 9: drop" + std::to_string(i) + ":900\n  1: 900\n";
+  Out({"merge", Write("in.txt", text), "-o", "whole"});
+  ASSERT_EQ(SectionOf("sift", "whole"), "hot");
+  for (const char* limit : {"--max-inline-depth=0", "--max-inlinees=1"}) {
+    Out({"trim", limit, "whole", "-o", "part"});
+    EXPECT_EQ(SectionOf("sift", "part"), "hot") << limit;
+    EXPECT_EQ(Warnings({"check", "--strict", "part"}), "");
+  }
+  EXPECT_TRUE(SameBytes(Out({"trim", "--max-inlinees=20", "whole"}),
+                        ReadFile("whole")));
+  Out({"trim", "--remove=drop", "--max-inlinees=1", "whole", "-o", "removed"});
+  EXPECT_EQ(SectionOf("sift", "removed"), "plain");
+}
+
 TEST_F(Misled, GuidsSurviveText) {
   Out({"merge", "--use-md5", Write("in.txt", kStir), "-o", "hashed"});
   const std::string guids = Text({"hashed"});

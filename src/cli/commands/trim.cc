@@ -32,6 +32,8 @@ class Trim final : public WritingCommand {
     flags.Add("max-targets=N", &trim_.max_call_targets,
               "Keep N call targets on a line");
     flags.Add("drop-targets", &drop_targets_, "Keep none");
+    flags.Add("max-inlinees=N", &trim_.max_inlinees,
+              "Keep N inlinees on a line");
     flags.Add("max-inline-depth=N", &trim_.max_inline_depth,
               "Drop the inlinees below depth N");
     flags.Add(
