@@ -307,8 +307,7 @@ class SampleMerge final : public MergeModel {
       all.hashed_unique_suffixes |= part.hashed_unique_suffixes;
       if (part.had_flow_discriminators == true)
         all.had_flow_discriminators = true;
-      if (all.gcov_version != part.gcov_version)
-        all.gcov_version = kDefaultGcovVersion;
+      all.gcov_version = GcovVersionOfSum(all.gcov_version, part.gcov_version);
       if (part.symbols != nullptr) symbols.push_back(part.symbols);
     }
     if (!symbols.empty()) {

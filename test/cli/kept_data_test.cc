@@ -75,18 +75,19 @@ TEST_F(KeptData, AnOlderGcovVersionDoesNotReplaceSourceFiles) {
   Write("new", MakeGcov({{.name = "stir@a.c", .count = 5, .timestamp = 7}}));
   Out({"merge", "--gcc", Write("two.txt", kTwo), "-o", "old"});
   EXPECT_TRUE(
-      Refused({"merge", "--gcc", "new", "old", "-o", "new"}, "source files"));
+      Refused({"merge", "--gcc", "--gcov-version=2", "new", "old", "-o", "new"},
+              "source files"));
+  EXPECT_EQ(Warnings({"merge", "--gcc", "new", "old", "-o", "new"}), "");
+  EXPECT_TRUE(Holds(ListGcov3(ReadFile("new")), "stir@a.c"));
 }
 
 TEST_F(KeptData, EveryPartOfAFlowSensitiveProfileHasTheFlag) {
   Write("flow", "stir:90:1\n 1.256: 90\nsift:9:1\n 1.70000: 9\n");
   Out({"merge", "--gcc", Write("two.txt", kTwo), "-o", "gcov"});
-  for (const Words& words :
-       {Words{"merge", "--function=stir"},
-        {"trim", "--extbinary", "--top=1"},
-        {"trim", "--extbinary", "--remove=sift"},
-        {"merge", "gcov"},
-        {"extract", "--functions-from", Write("list", "stir\n")}}) {
+  for (const Words& words : {Words{"merge", "--function=stir"},
+                             {"trim", "--extbinary", "--top=1"},
+                             {"trim", "--extbinary", "--remove=sift"},
+                             {"merge", "gcov"}}) {
     Out(words + Words{"flow", "-o", "part"});
     EXPECT_TRUE(Holds(Out({"info", "part"}), "flow-sensitive")) << words[1];
     Out(words + Words{"flow", "--profile-isfs=false", "-o", "part"});
@@ -94,6 +95,32 @@ TEST_F(KeptData, EveryPartOfAFlowSensitiveProfileHasTheFlag) {
   }
   EXPECT_TRUE(
       Holds(Warnings({"trim", "--remove=sift", "flow"}), "flow-sensitive"));
+}
+
+TEST_F(KeptData, AnExtractHasTheFlagOnlyIfItsWholeHas) {
+  Write("flow", "stir:90:1\n 1.70000: 90\nsift:9:1\n 1: 9\n");
+  Out({"merge", "flow", "-o", "flagged"});
+  for (const char* function : {"stir\n", "sift\n"}) {
+    const auto info = [function](const Words& whole) {
+      Out(Words{"extract", "--functions-from", Write("list", function), "-o",
+                "part"} +
+          whole);
+      return Out({"info", "part"});
+    };
+    EXPECT_FALSE(Holds(info({"flow"}), "flow-sensitive"));
+    EXPECT_TRUE(Holds(info({"flow", "--profile-isfs"}), "flow-sensitive"));
+    EXPECT_TRUE(Holds(info({"flagged"}), "flow-sensitive"));
+  }
+}
+
+TEST_F(KeptData, AnOldRawPartIsConvertedAsItsErrorSays) {
+  const std::string old = FixturePath("old/selection.prof");
+  EXPECT_TRUE(Fails({"merge", old}, "read it with --assume-part"));
+  EXPECT_EQ(Warnings({"merge", "--assume-part", old, "-o", "new"}), "");
+  EXPECT_EQ(Slimprof({"merge", "--text", "new"}).out,
+            "warm:70:7\n 1: 40 hot:9\n 2: leaf:30\n  1: 30\ncold:5:1\n 1: 5\n");
+  EXPECT_TRUE(
+      Holds(Out({"show", "--detailed-summary", "new"}), "Total count: 975\n"));
 }
 
 TEST_F(KeptData, AnInputThatLostItsFlagStillCountsAsFlowSensitive) {
@@ -207,7 +234,7 @@ TEST_F(KeptData, TrimKeepsTheFormatAndEncodings) {
             Out({"merge", "two.txt"}));
 }
 
-TEST_F(KeptData, TrimKeepsTheMostFunctionsThatFitAndSaysSo) {
+TEST_F(KeptData, ASizeLimitKeepsTheMostFunctionsThatFitAndSaysSo) {
   // The hottest function is most of the file, which misleads LLVM's estimate.
   std::string text = "big:9000:1\n";
   for (int line = 1; line < 100; ++line)
@@ -226,10 +253,34 @@ TEST_F(KeptData, TrimKeepsTheMostFunctionsThatFitAndSaysSo) {
       EXPECT_EQ(result.out, text.substr(0, sizes[count - 1]));
       EXPECT_TRUE(
           Holds(result.err, " " + std::to_string(91 - count) + " cold."));
+      EXPECT_EQ(Text({"in.txt", "--output-size-limit",
+                      std::to_string(sizes[count - 1] + spare)}),
+                result.out);
     }
   }
   EXPECT_TRUE(Fails({"trim", "in.txt", "--output-size-limit=100"},
                     "Too much profile data"));
+  for (const char* format : {"--extbinary", "--compbinary", "--gcc"}) {
+    const Words words = {
+        "in.txt", format, "--output-size-limit",
+        std::to_string(Out({"merge", "in.txt", format}).size() - 300)};
+    EXPECT_TRUE(
+        SameBytes(Out(Words{"merge"} + words), Out(Words{"trim"} + words)))
+        << format;
+  }
+}
+
+TEST_F(KeptData, TrimKeepsTheHottestInlineesOfEachLocation) {
+  Write("in.txt",
+        "f:100:1\n 1: a:5\n 1: b:30\n  1: x:4\n  1: y:6\n  1: z:20\n 1: c:20\n"
+        " 1: d:20\n 1.1: e:1\n 2: g:2\n");
+  EXPECT_EQ(
+      Out({"trim", "in.txt", "--max-inlinees=2"}),
+      "f:71:1\n 1: b:26\n  1: y:6\n  1: z:20\n 1: c:20\n 1.1: e:1\n 2: g:2\n");
+  // What is removed by name takes no place.
+  EXPECT_EQ(Out({"trim", "in.txt", "--max-inlinees=1", "--remove=^b$"}),
+            "f:45:1\n 1: c:20\n 1.1: e:1\n 2: g:2\n");
+  EXPECT_EQ(Out({"trim", "in.txt", "--max-inlinees=0"}), "f:22:1\n");
 }
 
 TEST_F(KeptData, RemovedAndRenamedNamesLeaveTheSymbolList) {

@@ -101,7 +101,7 @@ TEST(GcovRepeats, DifferentBodiesAddUpAndIdenticalOnesCountOnce) {
             "f:902:31\n 1: 902 a:1 b:1\n");
 }
 
-TEST(GcovMerge, KeepsTheVersionThatAllInputsShare) {
+TEST(GcovMerge, KeepsVersion3OrTheOneThatAllInputsShare) {
   const auto file = [](uint32_t version) {
     return MakeGcov({{"f", 1}}, {version});
   };
@@ -109,8 +109,10 @@ TEST(GcovMerge, KeepsTheVersionThatAllInputsShare) {
     EXPECT_EQ(InfoOf(ToGcov(Merge({file(version), file(version)}))).version,
               version);
   }
-  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), file(1)}))).version, 2U);
-  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), "f:1:0\n"}))).version, 2U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), file(1)}))).version, 3U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(1), "f:1:0\n", file(3)}))).version, 3U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(1), "f:1:0\n"}))).version, 2U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), "f:1:0\n"}))).version, 3U);
 }
 
 TEST(GcovMerge, KeepsTheEarliestTimestampAlsoUnderANewName) {

@@ -14,6 +14,13 @@ inline constexpr uint32_t kGcovLegacyVersion = 0x3430372a;
 inline constexpr uint32_t kDefaultGcovVersion = 2;
 inline constexpr uint32_t kLastGcovVersion = 3;
 
+// 0 stands for another format. Only the last version holds source files.
+inline uint32_t GcovVersionOfSum(uint32_t a, uint32_t b) {
+  if (a == b) return a;
+  return a == kLastGcovVersion || b == kLastGcovVersion ? kLastGcovVersion
+                                                        : kDefaultGcovVersion;
+}
+
 inline constexpr uint32_t kGcovSummaryTag = 0xa8000000;
 inline constexpr uint32_t kGcovNamesTag = 0xaa000000;
 inline constexpr uint32_t kGcovFunctionsTag = 0xac000000;

@@ -30,8 +30,8 @@ struct ProfileProperties {
   bool hashed_unique_suffixes = false;
   // Whether the file spelled GUIDs as decimal strings.
   bool guids_were_decimal = false;
-  // 0 unless the functions came from GCC's format. Then it is the version that
-  // all inputs shared, or else the default one.
+  // 0 unless the functions came from GCC's format. Then it is their version, or
+  // GcovVersionOfSum() of the inputs'.
   uint32_t gcov_version = 0;
   // Whether the profile that this one was made from had flow-sensitive
   // discriminators, if anyone has looked. These functions may have none left.
