@@ -11,7 +11,10 @@
 #include <optional>
 #include <string>
 
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfileSummary.h"
@@ -93,6 +96,21 @@ void Annotate(const slimprof::ModuleProfile& profile, llvm::Function& function,
   SetBranchWeights(profile, function);
 }
 
+// This pass inlines nothing, so each callee gets the samples of its inlined
+// copies. Callers come first.
+void KeepAllCalls(slimprof::ModuleProfile& profile, llvm::Module& module) {
+  llvm::CallGraph graph(module);
+  for (const llvm::CallGraphNode* node :
+       llvm::ReversePostOrderTraversal<llvm::CallGraph*>(&graph)) {
+    const llvm::Function* function = node->getFunction();
+    if (function == nullptr || !profile.ChecksumFits(*function)) continue;
+    for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
+      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+        profile.MarkNotInlined(*call);
+    }
+  }
+}
+
 absl::Status Annotate(llvm::Module& module) {
   if (profile_path.empty())
     return absl::InvalidArgumentError(
@@ -100,18 +118,17 @@ absl::Status Annotate(llvm::Module& module) {
   const auto backend = slimprof::BackendByName(backend_name);
   if (!backend.ok()) return backend.status();
   slimprof::ReadOptions options;
-  // Code generation adds the other bits of a flow-sensitive discriminator.
-  options.discriminator_pass = slimprof::DiscriminatorPass::kBase;
   options.warn = [&](std::string_view message) {
     Diagnose(module, message, llvm::DS_Warning);
   };
-  const auto profile =
+  auto profile =
       slimprof::ModuleProfile::Read(profile_path, module, *backend, options);
   if (!profile.ok()) return profile.status();
   module.setProfileSummary(profile->GetSummary()->getMD(module.getContext()),
                            llvm::ProfileSummary::PSK_Sample);
   const auto summary = profile->profile().GetSummary();
   if (!summary.ok()) return summary.status();
+  KeepAllCalls(*profile, module);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration())
       Annotate(*profile, function,

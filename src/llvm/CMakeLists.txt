@@ -1,6 +1,6 @@
 slimprof_add_part(bridge SOURCES
-  answers.cc contexts.cc ir_places.cc module_profile.cc moved_locations.cc remapper.cc
-  sample_sums.cc)
+  answers.cc contexts.cc ir_places.cc module_profile.cc moved_locations.cc
+  outlined.cc remapper.cc sample_sums.cc)
 target_include_directories(slimprof_bridge SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 add_library(slimprof_llvm STATIC $<TARGET_OBJECTS:slimprof_bridge>)

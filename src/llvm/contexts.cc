@@ -4,6 +4,7 @@
 // once.
 #include <algorithm>
 
+#include "base/hash_table.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ir_places.h"
@@ -54,7 +55,7 @@ ModuleProfile::State::Contexts ModuleProfile::State::CalleesOf(
     std::string_view callee) const {
   Contexts callees;
   // Two that differ only in a location on the last frame have the same callees.
-  absl::flat_hash_set<Context> seen;
+  internal::HashSet<Context> seen;
   for (const Context caller : callers) {
     const std::optional<Context> found = FindCallee(caller, where, callee);
     if (found && seen.insert(*found).second) callees.push_back(*found);
@@ -65,7 +66,7 @@ ModuleProfile::State::Contexts ModuleProfile::State::CalleesOf(
 std::map<std::pair<LineLocation, Name>, ModuleProfile::State::Contexts>
 ModuleProfile::State::CalleesOf(const Contexts& callers) {
   std::map<std::pair<LineLocation, Name>, Contexts> callees;
-  absl::flat_hash_set<Context> seen;
+  internal::HashSet<Context> seen;
   for (const Context caller : callers) {
     caller.ForEachCallee([&](Context callee) {
       if (seen.insert(callee).second)
@@ -107,7 +108,7 @@ void ModuleProfile::State::IndexContexts(const llvm::Module& module) {
       }
     }
   }
-  absl::flat_hash_set<Context> seen;
+  internal::HashSet<Context> seen;
   profile
       .ForEachFunction([&](FunctionSamples samples) {
         for (std::optional<Context> caller = samples.context()->caller();

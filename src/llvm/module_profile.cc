@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "io/readers.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -75,6 +76,22 @@ std::optional<bool> HasFlowDiscriminators(const llvm::Module& module) {
                                            : std::nullopt;
 }
 
+// Whether any discriminator has bits that only code generation adds.
+bool HasLateDiscriminators(const llvm::Module& module) {
+  const uint32_t base =
+      internal::DiscriminatorMask(true, DiscriminatorPass::kBase);
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::DILocation* location = instruction.getDebugLoc();
+      if (location != nullptr && location->getDiscriminator() > base &&
+          !llvm::DILocation::isPseudoProbeDiscriminator(
+              location->getDiscriminator()))
+        return true;
+    }
+  }
+  return false;
+}
+
 // Text and raw binary have no flag for flow-sensitive discriminators, and a
 // merged profile has the flag though most modules lack them. Tells whether the
 // module's are to be taken whole, and masks those of `profile` to suit.
@@ -108,8 +125,8 @@ std::vector<std::string> SpellingsIn(const llvm::Module& module) {
   return names;
 }
 
-absl::flat_hash_map<Guid, uint64_t> ChecksumsIn(const llvm::Module& module) {
-  absl::flat_hash_map<Guid, uint64_t> checksums;
+internal::HashMap<Guid, uint64_t> ChecksumsIn(const llvm::Module& module) {
+  internal::HashMap<Guid, uint64_t> checksums;
   const llvm::NamedMDNode* list =
       module.getNamedMetadata(llvm::PseudoProbeDescMetadataName);
   if (list == nullptr) return checksums;
@@ -193,6 +210,9 @@ absl::StatusOr<ModuleProfile> ModuleProfile::Read(
     ReadOptions options, const std::string& remapping_file) {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<ModuleProfile> {
     const std::vector<std::string> names = SpellingsIn(module);
+    if (options.discriminator_pass == DiscriminatorPass::kLast &&
+        !HasLateDiscriminators(module))
+      options.discriminator_pass = DiscriminatorPass::kBase;
     // A remapping may lead to any name.
     options.needed_functions = remapping_file.empty()
                                    ? absl::MakeConstSpan(names)
@@ -258,7 +278,9 @@ std::optional<FunctionSamples> ModuleProfile::State::FindInlinee(
 Profile::Found ModuleProfile::Find(const llvm::Function& function) const {
   if (state_->flags().context_sensitive)
     return state_->SumOf(state_->ContextsOf(function));
-  return profile().Find(state_->ProfileName(function));
+  ASSIGN_OR_RETURN(const std::optional<FunctionSamples> own,
+                   profile().Find(state_->ProfileName(function)));
+  return state_->WithOutlined(function, own);
 }
 
 Profile::Found ModuleProfile::Find(const llvm::Instruction& instruction) const {

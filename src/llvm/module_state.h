@@ -5,13 +5,15 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
+#include "base/hash_table.h"
 #include "llvm/remapper.h"
 #include "llvm/sample_sums.h"
 #include "slimprof/llvm/module_profile.h"
@@ -30,6 +32,16 @@ struct ModuleProfile::State {
     std::map<std::pair<LineLocation, std::string>, InlineTree> calls = {};
   };
 
+  // The calls that lead from a function of the module to one of its inlinees,
+  // each with the callee's name.
+  using CallPath = std::vector<std::pair<LineLocation, std::string>>;
+  // What a function gets from the calls of it that are no longer inlined.
+  struct Outlined {
+    std::vector<FunctionSamples> inlinees;
+    // With the function's own samples. It is made on demand, under `mutex`.
+    mutable std::optional<FunctionSamples> sum;
+  };
+
   // `pass` applies if `whole` turns out to be flow-sensitive.
   static absl::StatusOr<ModuleProfile> Load(const Profile& whole,
                                             const llvm::Module& module,
@@ -43,6 +55,10 @@ struct ModuleProfile::State {
   std::optional<FunctionSamples> FindInlinee(FunctionSamples caller,
                                              LineLocation where,
                                              std::string_view callee) const;
+
+  // The function's `own` samples, and those of MarkNotInlined().
+  std::optional<FunctionSamples> WithOutlined(
+      const llvm::Function& function, std::optional<FunctionSamples> own) const;
 
   // The rest is for context-sensitive profiles, and is in contexts.cc.
   std::optional<Context> FindCallee(Context caller, LineLocation where,
@@ -63,22 +79,23 @@ struct ModuleProfile::State {
   Summary summary;
   std::unique_ptr<internal::Remapper>
       remapper;  // Null without a remapping file.
-  absl::flat_hash_set<Guid> defined = {};
-  absl::flat_hash_map<Guid, uint64_t> checksums =
-      {};  // Of the module's probes.
+  internal::HashSet<Guid> defined = {};
+  internal::HashMap<Guid, uint64_t> checksums = {};  // Of the module's probes.
   std::map<std::string, MovedLocations, std::less<>> moved = {};
-  absl::flat_hash_set<Context> marked_inlined = {};
-  // These two by function.
-  absl::node_hash_map<Guid, InlineTree> inline_trees = {};
-  absl::flat_hash_map<Guid, Contexts> contexts_without_samples = {};
+  internal::HashSet<Context> marked_inlined = {};
+  std::set<std::pair<Guid, CallPath>> marked_not_inlined = {};
+  // These three by function.
+  internal::HashMap<Guid, Outlined> outlined = {};
+  internal::HashTable<absl::node_hash_map<Guid, InlineTree>> inline_trees = {};
+  internal::HashMap<Guid, Contexts> contexts_without_samples = {};
 
   internal::SampleSums sums = {};
   mutable std::mutex mutex = {};  // For the caches below.
   // The contexts whose inlined callees are in `inlined_as` already.
-  mutable absl::flat_hash_set<Context> expanded = {};
-  mutable absl::flat_hash_map<Context, const InlineTree*> inlined_as = {};
-  mutable absl::flat_hash_map<std::string, Contexts> contexts_by_name = {};
-  mutable absl::flat_hash_map<Contexts, std::optional<FunctionSamples>>
+  mutable internal::HashSet<Context> expanded = {};
+  mutable internal::HashMap<Context, const InlineTree*> inlined_as = {};
+  mutable internal::HashMap<std::string, Contexts> contexts_by_name = {};
+  mutable internal::HashMap<Contexts, std::optional<FunctionSamples>>
       sum_by_contexts = {};
 };
 

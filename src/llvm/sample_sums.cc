@@ -48,6 +48,10 @@ FunctionSamples SampleSums::Add(std::vector<FunctionSamples> parts,
   return {this, &sum, head, ContextId{sum.parts[0].context() ? 1U : 0U}};
 }
 
+FunctionSamples SampleSums::AsFunction(FunctionSamples inlinee) const {
+  return {this, &Keep({inlinee}, 0), inlinee.EntryEstimate(), kNoContext};
+}
+
 const SampleSums::InlineeSums& SampleSums::InlineesOf(const void* node) const {
   return static_cast<const Sum*>(node)->inlinees.Get([&] {
     std::map<std::pair<LineLocation, Name>, std::vector<FunctionSamples>>

@@ -22,6 +22,8 @@ class SampleSums final : public NodeQueries {
   // do.
   FunctionSamples Add(std::vector<FunctionSamples> parts,
                       uint64_t checksum = 0) const;
+  // An inlinee as a top-level function, with its entry estimate as head count.
+  FunctionSamples AsFunction(FunctionSamples inlinee) const;
 
   Context ContextOf(const void* node, ContextId id) const override;
   Name NameOf(const void* node) const override;

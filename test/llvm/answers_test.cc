@@ -374,5 +374,24 @@ TEST_F(LoaderTest, MasksAFlowSensitiveProfileThatHasNoFlag) {
             9U);
 }
 
+// As LLVM's loader does, which runs before the copies of a block are made.
+TEST_F(LoaderTest, AddsUpTheLaterCopiesOfABlockUnasked) {
+  Build(kLines, kWork);
+  const std::string text =
+      dir_.Write("in", "work:9:1\n 1: 1\n 1.256: 3\n 1.16384: 5\n");
+  const llvm::BasicBlock& block = module_->getFunction("work")->front();
+  for (const std::string& path :
+       {text, dir_.Write("flagged",
+                         LlvmMerge({"--extbinary", "--profile-isfs", text}))}) {
+    const auto count = [&](const ReadOptions& options) {
+      return Value(ModuleProfile::Read(path, *module_, LazyBackend(), options))
+          .Count(block);
+    };
+    EXPECT_EQ(count({}), 9U) << path;
+    EXPECT_EQ(count({.discriminator_pass = DiscriminatorPass::kPass1}), 6U)
+        << path;
+  }
+}
+
 }  // namespace
 }  // namespace slimprof::test

@@ -82,6 +82,45 @@ TEST_F(PluginTest, SetsWhatLlvmsLoaderSetsOnEveryBackend) {
   }
 }
 
+TEST_F(PluginTest, GivesACallThatStaysTheCountsOfItsInlinee) {
+  // Callees stand first, and `twice` has two calls at one location.
+  Compile(dir_, context_, R"(int hot(), cold();
+extern "C" __attribute__((noinline)) int work(int x) {
+  if (x > 3)
+    return hot() + 1;
+  return cold() * 3;
+}
+extern "C" __attribute__((noinline)) int middle(int x) { return work(x); }
+extern "C" int top(int x) { return middle(x); }
+extern "C" int twice(int x) { return work(x) + work(x + 1); })",
+          {"-fprofile-sample-use=" + dir_.Write("none", "x:1:1\n"), "-Xclang",
+           "-disable-llvm-passes"});
+  const std::string deep =
+      "top:3000:1000\n 0: middle:3000\n  0: work:3000\n   1: 1000\n   2: 990\n "
+      "  3: 10\n   4: 1000\n";
+  const std::string twice =
+      "twice:900:300\n 0: work:900\n  1: 300\n  2: 100\n  3: 200\n  4: 300\n";
+  const std::string own = "work:150:50\n 1: 50\n 2: 20\n 3: 30\n 4: 50\n";
+  for (const auto& [text, entries] :
+       {std::pair(deep, 1000U),
+        {twice, 300U},
+        {deep + twice + own, 1350U},
+        {twice + "  !Attributes: 4\n" + own, 50U}}) {
+    SCOPED_TRACE(text);
+    const std::string profile = dir_.Write("in.prof", text);
+    const auto llvms = Parsed(
+        RunProgram({"opt-22", "-S", "-passes=sample-profile",
+                    "-sample-profile-use-profi=false",
+                    "-sample-profile-file=" + profile, dir_.Path("in.ll")}));
+    EXPECT_EQ(EntryOf(*llvms), entries + 1);
+    for (const Backend backend : AllBackends()) {
+      const auto ours = Parsed(Opt(profile, std::string(backend.name())));
+      EXPECT_EQ(EntryOf(*ours), EntryOf(*llvms));
+      EXPECT_EQ(WeightsOf(*ours), WeightsOf(*llvms));
+    }
+  }
+}
+
 TEST_F(PluginTest, RunsInClang) {
   const std::string profile =
       dir_.Write("in.prof", "work:2000:1000\n 1: 1000\n 2: 900\n 3: 100\n");

@@ -20,6 +20,7 @@
 
 namespace llvm {
 class BasicBlock;
+class CallBase;
 class DILocation;
 class Function;
 class Instruction;
@@ -48,8 +49,9 @@ class ModuleProfile {
       const Profile& whole, const llvm::Module& module, Backend backend,
       const std::string& remapping_file = {});
   // The same from a file, of which it decodes no more than it must: `backend`
-  // holds only the module's functions. The discriminator pass of `options` also
-  // applies to a flow-sensitive profile that lacks the flag.
+  // holds only the module's functions. A flow-sensitive profile, with or
+  // without the flag, is masked for the discriminator pass of `options`. The
+  // default, kLast, stands for kBase if the module has no later bits.
   static absl::StatusOr<ModuleProfile> Read(
       const std::string& path, const llvm::Module& module, Backend backend,
       ReadOptions options = {}, const std::string& remapping_file = {});
@@ -63,7 +65,8 @@ class ModuleProfile {
   std::unique_ptr<llvm::ProfileSummary> GetSummary() const;
 
   // In a context-sensitive profile, the sum of the function's contexts that are
-  // not inlined. That is a view of them, and its context() is the first.
+  // not inlined. That is a view of them, and its context() is the first. In
+  // any other, its own samples and those that MarkNotInlined() has given it.
   Profile::Found Find(const llvm::Function& function) const;
   // The inlinee, or the contexts, that the instruction's inline stack leads to.
   Profile::Found Find(const llvm::Instruction& instruction) const;
@@ -96,6 +99,11 @@ class ModuleProfile {
   // Takes a context of profile() out of its function's sum. Load() does so for
   // the calls that the module has inlined already.
   void MarkInlined(Context context);
+  // Says that a direct call stays a call. If the profiled program had inlined
+  // it, those samples are added to the callee's, once however many copies of
+  // the call are marked. Mark a function's callers before its own calls, so
+  // that it has their samples to pass on. Contexts need none of this.
+  void MarkNotInlined(const llvm::CallBase& call);
 
   // Finds where the source has shifted, by lining up the function's calls with
   // those in its samples.
