@@ -5,7 +5,8 @@
 
 namespace slimprof {
 
-// Abseil's flat hash maps: editable, and the fastest under random updates.
+// Abseil's flat hash maps: editable. An insertion takes constant time on
+// average, however large the function. It takes more memory than sortedvec.
 Backend FlatMapBackend();
 
 }  // namespace slimprof
