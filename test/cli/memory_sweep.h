@@ -1,5 +1,5 @@
-// Runs a command with less and less memory. Each run must give the whole result,
-// or else say that memory ran out, exit with 1 and leave no part of it.
+// Runs a command with less and less memory. Each run must give the whole
+// result, or else say that memory ran out, exit with 1 and leave no part of it.
 #ifndef SLIMPROF_TEST_CLI_MEMORY_SWEEP_H_
 #define SLIMPROF_TEST_CLI_MEMORY_SWEEP_H_
 
@@ -20,7 +20,8 @@ namespace slimprof::test {
 inline constexpr auto kSweptWithPrograms = std::to_array<const char*>(
     {"generate app script", "generate app data", "generate probes stacks",
      "info script", "info data", "check --binary=app app.prof",
-     "peek --binary=app app.prof main", "extract --functions-from=app.o app.prof"});
+     "peek --binary=app app.prof main",
+     "extract --functions-from=app.o app.prof"});
 
 class MemorySweep {
  public:
@@ -52,8 +53,9 @@ class MemorySweep {
     const int points = asked == nullptr ? 32 : std::stoi(asked);
     int failures = 0;
     for (int point = 0; point < points; ++point) {
-      const std::string refusal = absl::StrCat(point % 2 == 0 ? "MOCK_MEMORY_ENDS=" : "MOCK_MEMORY_DIPS=",
-                                               int64_t{requests} * point / points);
+      const std::string refusal = absl::StrCat(
+          point % 2 == 0 ? "MOCK_MEMORY_ENDS=" : "MOCK_MEMORY_DIPS=",
+          int64_t{requests} * point / points);
       if (!Succeeds({"env", kPreload, refusal})) ++failures;
     }
     EXPECT_GT(failures, 0);
@@ -67,11 +69,13 @@ class MemorySweep {
     // With less than this, the program cannot be loaded.
     size_t least = 4096;
     for (size_t drop = least / 2; drop != 0; drop /= 2) {
-      if (RunProgram(limit(least - drop) + Words{words_[0], "--version"}).status == 0)
+      if (RunProgram(limit(least - drop) + Words{words_[0], "--version"})
+              .status == 0)
         least -= drop;
     }
     // Steps widen with the distance, so a decoder's window takes few runs.
-    for (size_t more = 1; !Succeeds(limit(least + more)); more += 1 + (more / 16))
+    for (size_t more = 1; !Succeeds(limit(least + more));
+         more += 1 + (more / 16))
       ASSERT_LT(more, 4096);
   }
 
@@ -87,12 +91,17 @@ class MemorySweep {
     const std::string result = ReadFile("swept");
     const bool is_whole = run.status == 0 && result == result_;
     // Memory may end while the last note is printed, after the output.
-    const bool is_reported = run.status == 1 && (result == "old" || result == result_) &&
+    const bool is_reported =
+        run.status == 1 && (result == "old" || result == result_) &&
         (run.err.find("out of memory") != std::string::npos ||
          run.err.find("Cannot allocate memory") != std::string::npos);
     EXPECT_TRUE(is_whole || is_reported)
         << launcher.back() << ": status " << run.status << ", "
-        << (result == "old" ? "old" : result == result_ ? "whole" : "another") << " output\n" << run.err;
+        << (result == "old"     ? "old"
+            : result == result_ ? "whole"
+                                : "another")
+        << " output\n"
+        << run.err;
     return run.status == 0;
   }
 

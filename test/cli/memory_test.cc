@@ -41,13 +41,16 @@ constexpr auto kSwept = std::to_array<const char*>({
 });
 
 class MemoryEndsUnsanitized : public CliTest,
-                              public testing::WithParamInterface<const char*> {};
+                              public testing::WithParamInterface<const char*> {
+};
 
 TEST_P(MemoryEndsUnsanitized, AtAnyPoint) {
   REQUIRE_PROGRAM("prlimit");
   Dice dice(1);
-  Write("text", "main:9:1\n 1: 4 _Z1fv:2\n 2: g:5\n  1: 5\n" +
-                    RandomText(dice, {.functions = 12, .names = 30, .plausible = true}));
+  Write(
+      "text",
+      "main:9:1\n 1: 4 _Z1fv:2\n 2: g:5\n  1: 5\n" +
+          RandomText(dice, {.functions = 12, .names = 30, .plausible = true}));
   Out({"merge", "--compress-all-sections", "text", "-o", "binary"});
   Out({"merge", "text", "-o", "text.gz"});
   Write("contexts", kContexts);
@@ -57,13 +60,15 @@ TEST_P(MemoryEndsUnsanitized, AtAnyPoint) {
   Write("judge", "! grep -q g:7 \"$1\"\n");
   std::string counters = ":ir\nmain\n1\n2\n9\n4\n1\n0\n1\n1\n_Z2f1v:3\n";
   Write("ir.other", counters);
-  for (int i = 1; i < 10; ++i) absl::StrAppend(&counters, "_Z2f", i, "v\n1\n1\n", i, "\n");
+  for (int i = 1; i < 10; ++i)
+    absl::StrAppend(&counters, "_Z2f", i, "v\n1\n1\n", i, "\n");
   Out({"merge", Write("ir.text", counters), "-o", "ir.indexed"});
   Write("ir.raw", ReadFile(FixturePath("instr/ir22.profraw")));
   MemorySweep(GetParam()).Run();
 }
 
-INSTANTIATE_TEST_SUITE_P(Commands, MemoryEndsUnsanitized, testing::ValuesIn(kSwept));
+INSTANTIATE_TEST_SUITE_P(Commands, MemoryEndsUnsanitized,
+                         testing::ValuesIn(kSwept));
 
 using MemorySweeps = CliTest;
 
