@@ -8,11 +8,17 @@
 
 namespace slimprof::internal {
 
+constexpr std::string_view kBytesFollow =
+    " bytes follow the end of the profile; if files were joined, give each as "
+    "an input of its own";
+
 absl::Status TrailingBytes(const Input& input, size_t end) {
   return DataLoss(input.name(), ": byte ", end, ": ",
-                  input.bytes().size() - end,
-                  " bytes follow the end of the profile; if files were joined, "
-                  "give each as an input of its own");
+                  input.bytes().size() - end, kBytesFollow);
+}
+
+bool IsTrailingBytes(const absl::Status& status) {
+  return ToStd(status.message()).ends_with(kBytesFollow);
 }
 
 bool MaskDiscriminators(uint32_t mask, FunctionTree& tree) {

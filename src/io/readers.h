@@ -43,6 +43,7 @@ absl::StatusOr<Profile> OpenAndRead(
 
 // The error for an input that goes on after its profile has ended at `end`.
 absl::Status TrailingBytes(const Input& input, size_t end);
+bool IsTrailingBytes(const absl::Status& status);
 
 // The discriminator bits that a reader keeps.
 inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {

@@ -101,7 +101,7 @@ TEST_F(KeptData, AnExtractHasTheFlagOnlyIfItsWholeHas) {
   Write("flow", "stir:90:1\n 1.70000: 90\nsift:9:1\n 1: 9\n");
   Out({"merge", "flow", "-o", "flagged"});
   for (const char* function : {"stir\n", "sift\n"}) {
-    const auto info = [function](const Words& whole) {
+    const auto info = [&](const Words& whole) {
       Out(Words{"extract", "--functions-from", Write("list", function), "-o",
                 "part"} +
           whole);

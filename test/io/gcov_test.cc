@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/losses.h"
 #include "slimprof/backends/densemap.h"
 #include "slimprof/bisect.h"
 #include "slimprof/inspect.h"
@@ -26,7 +27,7 @@ constexpr uint32_t kLegacyWord = 0x3430372a;
 constexpr uint32_t kGcc46Word = 0x34303670;
 
 std::string ToGcov(const Profile& profile, uint32_t version = 0,
-                   const WarningHandler& warn = {}) {
+                   const WarningHandler& warn = internal::IgnoreWarning) {
   return Value(SerializeProfile(
       profile,
       {.format = Format::kGcov, .gcov_version = version, .warn = warn}));

@@ -1,7 +1,7 @@
 // Where a file ends: two that were joined, and raw binary that looks cut short.
 
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -56,6 +56,11 @@ TEST(JoinedFiles, TextAddsUpOnlyWithText) {
   EXPECT_EQ(ToText(Parse(text + text)), "f:10:0\n 1: 10\n");
   for (const std::string& binary : BinaryFilesOf(text)) {
     EXPECT_ERROR(ParseProfile(text + binary, "in", ArenaBackend()), "in:");
+    EXPECT_ERROR(ParseProfile(binary + text, "in", ArenaBackend()), "in: byte");
+  }
+  // Where gcov has not all of its trailer, text cannot be told from damage.
+  const std::vector<std::string> files = AllEncodings(text);
+  for (const std::string& binary : std::span(files).subspan(1)) {
     EXPECT_ERROR(ParseProfile(binary + text, "in", ArenaBackend()),
                  "12 bytes follow the end of the profile");
   }

@@ -1,5 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "base/losses.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
 #include "support/checks.h"
@@ -164,8 +165,11 @@ TEST(Text, ConcurrentReadingAndWritingGiveTheSameBytes) {
   for (const Format format :
        {Format::kText, Format::kExtendedBinary, Format::kRawBinary}) {
     EXPECT_TRUE(SameBytes(
-        Value(SerializeProfile(threaded, {.format = format, .threads = 3})),
-        Value(SerializeProfile(alone, {.format = format}))));
+        Value(SerializeProfile(
+            threaded,
+            {.format = format, .threads = 3, .warn = internal::IgnoreWarning})),
+        Value(SerializeProfile(
+            alone, {.format = format, .warn = internal::IgnoreWarning}))));
   }
 }
 

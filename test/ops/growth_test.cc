@@ -167,7 +167,7 @@ Profile ChainOfContexts(size_t depth, uint32_t lines) {
 TEST(DeepContexts, NestWithoutCopyingAtEachLevelUnsanitized) {
   EXPECT_TRUE(GrowsSlowly([](size_t scale) {
     const size_t depth = kMaxContextFrames / kGrowthStep * scale;
-    const size_t lines = 4000 * scale;
+    const auto lines = static_cast<uint32_t>(4000 * scale);
     const Profile profile = ChainOfContexts(depth, lines);
     return CpuTimeOf([&] {
       const Profile nested = Value(Nest(profile, false));

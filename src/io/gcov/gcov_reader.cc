@@ -265,18 +265,23 @@ class GcovReader {
   }
 
   // The trailer may be absent, short or skipped, so its end does not show where
-  // a second profile begins. That has the magic number, two words and a tag.
+  // a second profile begins.
   absl::Status CheckNoSecondFile() const {
-    constexpr size_t kFirstTag = 12;
     const std::string_view bytes = input_.bytes();
-    for (size_t at = bytes.find(kGcovMagic, cursor_.position());
-         at != std::string_view::npos && at + kFirstTag + 4 <= bytes.size();
-         at = bytes.find(kGcovMagic, at + 1)) {
-      const auto tag = Load<uint32_t>(bytes.data() + at + kFirstTag);
-      if (tag == kGcovNamesTag || tag == kGcovSummaryTag)
-        return TrailingBytes(input_, at);
+    for (size_t at = cursor_.position(); at < bytes.size(); ++at) {
+      if (StartsLikeFile(bytes.substr(at))) return TrailingBytes(input_, at);
     }
     return absl::OkStatus();
+  }
+
+  // A count could pass for gcov's short magic number, so the first tag, which
+  // follows after two words, must fit too.
+  static bool StartsLikeFile(std::string_view bytes) {
+    constexpr size_t kFirstTag = 12;
+    if (bytes.size() < kFirstTag + 4 || !StartsLikeBinary(bytes)) return false;
+    const auto tag = Load<uint32_t>(bytes.data() + kFirstTag);
+    return !bytes.starts_with(kGcovMagic) || tag == kGcovNamesTag ||
+           tag == kGcovSummaryTag;
   }
 
   // Both sections are optional, and hold no samples.
@@ -386,7 +391,9 @@ absl::StatusOr<ProfileData> ReadGcov(const InputPtr& input,
     warnings.clear();
     absl::StatusOr<ProfileData> older =
         GcovReader(*input, held, /*timestamps=*/false).Read(info);
-    if (!older.ok() && !IsRefusedLoss(older.status())) return data;
+    if (!older.ok() && !IsRefusedLoss(older.status()) &&
+        !IsTrailingBytes(older.status()))
+      return data;
     data = std::move(older);
   }
   for (const std::string& text : warnings) Warn(options.warn, text);
