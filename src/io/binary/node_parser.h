@@ -35,6 +35,14 @@
 #include "io/binary/node_decoder.h"
 #include "storage/tree/function_tree.h"
 
+// Without optimisation, inlined code shares no stack slots. The parser
+// recurses, and the deepest profile would then overflow the stack.
+#ifdef __OPTIMIZE__
+#define SLIMPROF_PARSER_INLINE [[gnu::always_inline]]
+#else
+#define SLIMPROF_PARSER_INLINE
+#endif
+
 namespace slimprof::internal {
 
 using Position = const uint8_t*;
@@ -95,7 +103,7 @@ class NodeParser {
 
   // The length of a count is hard to predict, so it takes no branch.
   template <bool kUsuallyOneByte>
-  [[gnu::always_inline]] bool TakeQuickly(Position& at, uint64_t& value) const {
+  SLIMPROF_PARSER_INLINE bool TakeQuickly(Position& at, uint64_t& value) const {
     if (at >= quick_end_) [[unlikely]]
       return false;
     if (kUsuallyOneByte && *at < 0x80) [[likely]] {
@@ -112,7 +120,7 @@ class NodeParser {
     return read();
   }
   template <bool kUsuallyOneByte, typename IsValid, typename Read>
-  [[gnu::always_inline]] uint64_t Take(Position& at, IsValid is_valid,
+  SLIMPROF_PARSER_INLINE uint64_t Take(Position& at, IsValid is_valid,
                                        Read read) {
     const Position start = at;
     uint64_t value = 0;
@@ -125,26 +133,26 @@ class NodeParser {
   }
 
   template <bool kUsuallyOneByte>
-  [[gnu::always_inline]] uint64_t Number(Position& at, const char* what,
+  SLIMPROF_PARSER_INLINE uint64_t Number(Position& at, const char* what,
                                          uint64_t max = UINT64_MAX) {
     return Take<kUsuallyOneByte>(
         at, [max](uint64_t value, Position) { return value <= max; },
         [=, this] { return cursor_.Uleb(what, max); });
   }
-  [[gnu::always_inline]] LineLocation Location(Position& at) {
+  SLIMPROF_PARSER_INLINE LineLocation Location(Position& at) {
     const uint64_t line = Number<true>(at, "a line offset", kMaxLineOffset);
     return {
         static_cast<uint32_t>(line),
         static_cast<uint32_t>(Number<true>(at, "a discriminator", UINT32_MAX))};
   }
   // A table is never empty here, since the function itself has a name.
-  [[gnu::always_inline]] NameId Name(Position& at, const char* what) {
+  SLIMPROF_PARSER_INLINE NameId Name(Position& at, const char* what) {
     return Mapped(Take<true>(
         at, [this](uint64_t value, Position) { return value < name_count_; },
         [=, this] { return cursor_.UlebIndex(what, name_count_); }));
   }
   // The length of a list, which must fit in the bytes that are left.
-  [[gnu::always_inline]] size_t Length(Position& at, const char* what,
+  SLIMPROF_PARSER_INLINE size_t Length(Position& at, const char* what,
                                        size_t least_bytes) {
     const auto fits = [=, this](uint64_t count, Position after) {
       return count == 0 ||
@@ -157,7 +165,7 @@ class NodeParser {
       return 0;
     });
   }
-  [[gnu::always_inline]] Position SkipThree(Position at, const char* what) {
+  SLIMPROF_PARSER_INLINE Position SkipThree(Position at, const char* what) {
     uint64_t stops = at < quick_end_ ? ~Load<uint64_t>(at) & kUlebFlags : 0;
     stops &= stops - 1;
     stops &= stops - 1;
@@ -186,7 +194,7 @@ class NodeParser {
     return at;
   }
 
-  [[gnu::always_inline]] Position Records(Position at, auto& node) {
+  SLIMPROF_PARSER_INLINE Position Records(Position at, auto& node) {
     size_t left = Length(at, "the number of records", kRecordBytes);
     [[maybe_unused]] auto add = sink_.AddRecords(node, left);
     for ([[maybe_unused]] uint64_t least = 0; left > 0; --left) {
@@ -229,7 +237,7 @@ class NodeParser {
   }
 
   // The subtree's bytes begin at `start`, with its name, and `at` is past that.
-  [[gnu::always_inline]] Position Subtree(Position start, Position at,
+  SLIMPROF_PARSER_INLINE Position Subtree(Position start, Position at,
                                           LineLocation call_site, NameId name,
                                           size_t depth) {
     const Position known = sink_.Recall(start, cursor_.end(), call_site, depth);
@@ -260,7 +268,7 @@ class NodeParser {
     return node;
   }
 
-  [[gnu::always_inline]] auto OpenNode(Position& at, LineLocation call_site,
+  SLIMPROF_PARSER_INLINE auto OpenNode(Position& at, LineLocation call_site,
                                        NameId name, size_t depth) {
     if (composite_) [[unlikely]] {
       Position after = at;  // So that `at` can stay in a register.
