@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/losses.h"
 #include "support/checks.h"
 #include "support/profiles.h"
 
@@ -70,25 +71,27 @@ TEST_P(LayoutTest, TrimsColdFunctionsOfAPlainProfile) {
 }
 
 TEST_P(LayoutTest, TheChecksumWithTheMostSamplesWins) {
+  const LayoutOptions lossy{.warn = internal::IgnoreWarning};
   for (const bool stale_first : {false, true}) {
     const std::string stale = "f]:1:0\n 1: 1\n !CFGChecksum: 7\n";
     const std::string fresh = "f]:30000:0\n 1: 30000\n !CFGChecksum: 8\n";
     const Profile profile =
         Load(absl::StrCat("[a:1 @ ", stale_first ? stale : fresh, "[b:1 @ ",
                           stale_first ? fresh : stale));
-    EXPECT_EQ(Text(Nest(profile, false)),
+    EXPECT_EQ(Text(Nest(profile, false, lossy)),
               "f:30000:0\n 1: 30000\n !CFGChecksum: 8\n");
-    EXPECT_EQ(Text(LimitContextDepth(profile, 1)), "[" + fresh);
-    EXPECT_EQ(
-        Text(ReduceColdContexts(profile, {.threshold = 40000, .merge = true})),
-        "[" + fresh);
+    EXPECT_EQ(Text(LimitContextDepth(profile, 1, lossy)), "[" + fresh);
+    EXPECT_EQ(Text(ReduceColdContexts(
+                  profile, {.threshold = 40000, .merge = true}, lossy)),
+              "[" + fresh);
   }
   // The cold contexts together outweigh the warm one that they are added to.
   const Profile profile = Load(
       "[f]:10:0\n 1: 10\n !CFGChecksum: 7\n"
       "[a:1 @ f]:9:0\n 1: 9\n !CFGChecksum: 8\n"
       "[b:1 @ f]:9:0\n 1: 9\n !CFGChecksum: 8\n");
-  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .merge = true})),
+  EXPECT_EQ(Text(ReduceColdContexts(profile, {.threshold = 10, .merge = true},
+                                    lossy)),
             "[f]:18:0\n 1: 18\n !CFGChecksum: 8\n");
 }
 
