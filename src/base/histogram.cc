@@ -37,7 +37,7 @@ void Histogram::Add(const Histogram& other) {
     large_counts_[count] += times;
 }
 
-Summary Histogram::Summarise(const SummaryOptions& options, bool wrap) const {
+Summary Histogram::Summarise(const SummaryOptions& options) const {
   std::vector<std::pair<uint64_t, uint64_t>> counts(large_counts_.begin(),
                                                     large_counts_.end());
   std::ranges::sort(counts, std::greater());
@@ -49,18 +49,15 @@ Summary Histogram::Summarise(const SummaryOptions& options, bool wrap) const {
   Summary summary{.max_count = counts.empty() ? 0 : counts[0].first};
   bool saturated = false;
   const auto add = [&](uint64_t& sum, uint64_t count, uint64_t times) {
-    const uint64_t bounded = SaturatingAdd(
-        sum, SaturatingMultiply(count, times, saturated), saturated);
-    sum = wrap ? sum + (count * times) : bounded;
+    sum = SaturatingAdd(sum, SaturatingMultiply(count, times, saturated),
+                        saturated);
   };
   for (const auto& [count, times] : counts) {
     add(summary.total_count, count, times);
     summary.num_counts += times;
   }
-  if (saturated) {
-    Warn(options.warn, "the summary's total count ",
-         wrap ? "has wrapped past" : "is saturated at", " 2^64-1");
-  }
+  if (saturated)
+    Warn(options.warn, "the summary's total count is saturated at 2^64-1");
 
   const absl::Span<const uint32_t> wanted =
       options.cutoffs.empty() ? kStandardCutoffs : options.cutoffs;

@@ -34,8 +34,7 @@ class Histogram {
   void Add(const Histogram& other);
 
   // All but the figures on functions. Uses the cutoffs and `warn` of `options`.
-  // With `wrap`, sums go round at 2^64 and do not stop there.
-  Summary Summarise(const SummaryOptions& options, bool wrap = false) const;
+  Summary Summarise(const SummaryOptions& options) const;
 
  private:
   // Most counts are small, and skip the hash map.

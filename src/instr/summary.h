@@ -23,9 +23,8 @@ class Summariser {
       max_internal_ = std::max(max_internal_, count);
   }
 
-  // As in LLVM's files, the total wraps.
   Summary Finish(const SummaryOptions& options = {}) const {
-    Summary summary = histogram_.Summarise(options, /*wrap=*/true);
+    Summary summary = histogram_.Summarise(options);
     summary.num_functions = functions_;
     summary.max_function_count = max_first_;
     return summary;

@@ -5,6 +5,7 @@
 #include "absl/strings/str_replace.h"
 #include "instr/instr_test.h"
 #include "slimprof/instr.h"
+#include "support/growth.h"
 
 namespace slimprof::test {
 namespace {
@@ -84,15 +85,26 @@ TEST_F(InstrData, ARepeatedSizeGetsTheWordsThatScriptsSearchFor) {
       "");
 }
 
-// Each record brings two new values and a known one. Sorting the site again for
-// each would take some 10^10 steps.
-TEST_F(InstrData, ASiteThatKeepsGainingValuesAddsThemAll) {
-  constexpr uint64_t kRecords = 100000;
+// Each record brings one site two new values and a known one.
+std::string GrowingSite(uint64_t records) {
   std::string text = ":ir\n";
-  for (uint64_t i = 1; i <= kRecords; ++i)
-    absl::StrAppend(&text, "f\n1\n1\n1\n1\n1\n1\n3\n", (4 * kRecords) - i,
+  for (uint64_t i = 1; i <= records; ++i)
+    absl::StrAppend(&text, "f\n1\n1\n1\n1\n1\n1\n3\n", (4 * records) - i,
                     ":1\n", i, ":1\n", (i + 1) / 2, ":2\n");
-  const InstrProfile sum = Value(ReadInstrProfile(Write("a", text)));
+  return text;
+}
+
+TEST_F(InstrData, AGrowingSiteTakesTimeInProportionUnsanitized) {
+  EXPECT_TRUE(GrowsSlowly([this](size_t scale) {
+    Write("a", GrowingSite(1600 * scale));
+    return CpuTimeOf([] { EXPECT_OK(ReadInstrProfile("a")); });
+  }));
+}
+
+TEST_F(InstrData, AGrowingSiteAddsAllItsValues) {
+  constexpr uint64_t kRecords = 3000;
+  const InstrProfile sum =
+      Value(ReadInstrProfile(Write("a", GrowingSite(kRecords))));
   const auto site = sum[0].site(ValueKind::kMemorySize, 0);
   // In the first record, 1 stands twice.
   ASSERT_EQ(site.size(), (2 * kRecords) + 1);

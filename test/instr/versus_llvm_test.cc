@@ -104,8 +104,13 @@ TEST_F(InstrVersusLlvm, CountersStopAtTheCap) {
              "18446744073709551614");
   WriteWords("b", "f 1 3 0 0 0 hot 1 1 18446744073709551615");
   Write("c", LlvmMerged({"b"}));
-  ExpectSameMerge({"a", "c"});
-  ExpectSameMerge({"b", "--weighted-input=5,a"});
+  // As text, since LLVM lets the summary's total wrap.
+  ExpectSameMerge({"--text", "a", "c"});
+  ExpectSameMerge({"--text", "b", "--weighted-input=5,a"});
+  // After the header's 9 words, it is the summary's eighth.
+  constexpr size_t kTotalAt = size_t{8} * (9 + 7);
+  EXPECT_EQ(Out({"merge", "a", "c"}).substr(kTotalAt, 8),
+            std::string(8, '\xff'));
 }
 
 TEST_F(InstrVersusLlvm, OlderVersionsHoldTheSameCounts) {
