@@ -4,8 +4,10 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <string_view>
 
+#include "base/errors.h"
 #include "file/descriptor.h"
 #include "file/file_mapping.h"
 
@@ -13,25 +15,26 @@ namespace slimprof::internal {
 namespace {
 
 struct ReadWatch {
-  bool is_on = false;
   bool is_elf = false;
   struct stat file = {};
   std::atomic<bool> was_read = false;
   std::atomic<bool> binary_was_read = false;
 };
 
-ReadWatch& TheWatch() {
-  static ReadWatch watch;
-  return watch;
+// By path.
+std::map<std::string, ReadWatch>& ReadWatches() {
+  static std::map<std::string, ReadWatch> watches;
+  return watches;
 }
 
 }  // namespace
 
 void WatchReadsOf(const std::string& path) {
-  ReadWatch& watch = TheWatch();
-  watch.is_on = path != "-" && stat(path.c_str(), &watch.file) == 0 &&
-                S_ISREG(watch.file.st_mode);
-  if (!watch.is_on) return;
+  struct stat info = {};
+  if (path == "-" || stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode))
+    return;
+  ReadWatch& watch = ReadWatches()[path];
+  watch.file = info;
   const absl::StatusOr<Descriptor> file = Descriptor::OpenToInspect(path);
   std::array<char, 4> magic = {};
   watch.is_elf = file.ok() && file->Read(magic).ok() &&
@@ -39,21 +42,28 @@ void WatchReadsOf(const std::string& path) {
 }
 
 void NoteRead(int descriptor) {
-  ReadWatch& watch = TheWatch();
-  struct stat info = {};
-  if (watch.is_on && fstat(descriptor, &info) == 0 &&
-      IsSameFile(info, watch.file))
-    watch.was_read = true;
+  for (auto& [path, watch] : ReadWatches()) {
+    struct stat info = {};
+    if (fstat(descriptor, &info) == 0 && IsSameFile(info, watch.file))
+      watch.was_read = true;
+  }
 }
 
 void NoteReadOfBinary() {
-  if (TheWatch().is_elf) TheWatch().binary_was_read = true;
+  for (auto& [path, watch] : ReadWatches()) {
+    if (watch.is_elf) watch.binary_was_read = true;
+  }
 }
 
-WatchedRead ReadOfWatchedFile() {
-  if (TheWatch().was_read) return WatchedRead::kItself;
-  return TheWatch().binary_was_read ? WatchedRead::kAsAnyElfFile
-                                    : WatchedRead::kNone;
+absl::Status CheckUnread(const std::string& output) {
+  const auto found = ReadWatches().find(output);
+  if (found == ReadWatches().end()) return absl::OkStatus();
+  const ReadWatch& watch = found->second;
+  if (!watch.was_read && !watch.binary_was_read) return absl::OkStatus();
+  return InvalidArgument(PrintablePath(output), ": the output would replace ",
+                         watch.was_read
+                             ? "a file that the command reads"
+                             : "an ELF file, which may belong to the binary");
 }
 
 }  // namespace slimprof::internal

@@ -1,11 +1,12 @@
-// Tells a program whether it has read the file that it is about to replace,
-// whichever of its parts found that file. A process has one watch, which only
-// its main() may start. Safe from many threads.
+// Tells a program whether it has read a file that it is about to replace,
+// whichever of its parts found that file. The watches belong to the process, so
+// only its main() may start one. Safe from many threads.
 #ifndef SLIMPROF_FILE_READ_WATCH_H_
 #define SLIMPROF_FILE_READ_WATCH_H_
 
-#include <cstdint>
 #include <string>
+
+#include "absl/status/status.h"
 
 namespace slimprof::internal {
 
@@ -18,8 +19,8 @@ void NoteRead(int descriptor);
 // after this call, any ELF file counts as read.
 void NoteReadOfBinary();
 
-enum class WatchedRead : uint8_t { kNone, kAsAnyElfFile, kItself };
-WatchedRead ReadOfWatchedFile();
+// Fails if `output` has been read since its watch began.
+absl::Status CheckUnread(const std::string& output);
 
 }  // namespace slimprof::internal
 

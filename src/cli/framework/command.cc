@@ -13,15 +13,6 @@
 namespace slimprof::internal::cli {
 namespace {
 
-absl::Status CheckUnread(const std::string& output) {
-  const WatchedRead read = ReadOfWatchedFile();
-  if (read == WatchedRead::kNone) return absl::OkStatus();
-  return InvalidArgument(PrintablePath(output), ": the output would replace ",
-                         read == WatchedRead::kItself
-                             ? "a file that the command reads"
-                             : "an ELF file, which may belong to the binary");
-}
-
 class GuardedOutput final : public Output {
  public:
   // `unread_path` is empty if the output may replace an input.
