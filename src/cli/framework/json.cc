@@ -8,66 +8,147 @@
 #include <sstream>
 #include <utility>
 
-namespace slimprof::internal::cli {
+#include "cli/framework/json_layout.h"
+#include "cli/framework/printer.h"
 
-// Converts between Json and the values that the library parses and prints.
+namespace slimprof::internal::cli {
+namespace {
+
+// Where JsonLayout writes. The text stays here unless there is a printer.
+struct JsonText {
+  struct Indent {
+    size_t spaces;
+  };
+
+  void Put(const auto&... pieces) { (Append(pieces), ...); }
+  void Append(char c) { text += c; }
+  void Append(std::string_view piece) { text += piece; }
+  void Append(Indent indent) { text.append(indent.spaces, ' '); }
+
+  // Tells whether it is worth going on.
+  bool PassOn() {
+    if (printer == nullptr) return true;
+    printer->Put(text);
+    text.clear();
+    return printer->status().ok();
+  }
+
+  Printer* printer = nullptr;
+  std::string text = {};
+};
+
+}  // namespace
+
+// The library parses, and spells strings and fractions. It never holds an array
+// or an object: their destructors allocate, and so end the process when memory
+// has run out.
 struct JsonLibrary {
-  using Value = nlohmann::ordered_json;
+  using Value = nlohmann::json;
   using Kind = Json::Kind;
 
-  // Conversion recurses, so deeper input is refused.
-  static constexpr int kMaxDepth = 100;
-
-  static std::optional<Json> Import(const Value& value, int depth = 0) {
-    if (depth > kMaxDepth) return std::nullopt;
-    if (value.is_null()) return Json();
-    if (value.is_boolean()) return value.get<bool>();
-    if (value.is_number_unsigned()) return value.get<uint64_t>();
-    if (value.is_number_integer()) return value.get<int64_t>();
-    if (value.is_number()) return value.get<double>();
-    if (value.is_string()) return value.get<std::string>();
-    Json json(value.is_array() ? Kind::kArray : Kind::kObject, 0);
-    for (auto at = value.begin(); at != value.end(); ++at) {
-      std::optional<Json> inner = Import(*at, depth + 1);
-      if (!inner) return std::nullopt;
-      json.values_.push_back(*std::move(inner));
-      if (value.is_object()) json.keys_.push_back(at.key());
+  // Receives what the parser finds, under the names that the library calls.
+  // NOLINTBEGIN(readability-identifier-naming)
+  struct Builder {
+    bool null() { return Add({}); }
+    bool boolean(bool value) { return Add(value); }
+    bool number_integer(int64_t value) { return Add(value); }
+    bool number_unsigned(uint64_t value) { return Add(value); }
+    bool number_float(double value, const std::string& /*text*/) {
+      return Add(value);
     }
-    return json;
+    bool string(std::string& text) { return Add(text); }
+    static bool binary(Value::binary_t& /*bytes*/) { return false; }
+    bool start_object(size_t /*size*/) { return Open(Kind::kObject); }
+    bool key(std::string& text) {
+      open.back().second = text;
+      return true;
+    }
+    bool end_object() { return Close(); }
+    bool start_array(size_t /*size*/) { return Open(Kind::kArray); }
+    bool end_array() { return Close(); }
+    static bool parse_error(size_t /*offset*/, const std::string& /*token*/,
+                            const Value::exception& /*error*/) {
+      return false;
+    }
+    // NOLINTEND(readability-identifier-naming)
+
+    bool Open(Kind kind) {
+      // Printing and destroying recurse, so deeper input is refused.
+      constexpr size_t kMaxDepth = 100;
+      open.emplace_back(Json(kind, 0), "");
+      return open.size() <= kMaxDepth;
+    }
+    bool Close() {
+      Json done = std::move(open.back().first);
+      open.pop_back();
+      return Add(std::move(done));
+    }
+    bool Add(Json value) {
+      if (open.empty()) {
+        result = std::move(value);
+      } else if (auto& [outer, name] = open.back(); outer.is_array()) {
+        outer.Append(std::move(value));
+      } else {
+        outer.Set(name, std::move(value));
+      }
+      return true;
+    }
+
+    std::vector<std::pair<Json, std::string>> open;  // Each with its last key.
+    Json result;
+  };
+
+  static std::string Quoted(const std::string& text, bool ascii) {
+    // Most names need no escape, and a call of the library costs allocations.
+    if (std::ranges::all_of(text, [](char c) {
+          return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+        }))
+      return Cat("\"", text, "\"");
+    return Value(text).dump(-1, ' ', ascii, Value::error_handler_t::replace);
   }
 
-  static Value Export(const Json& json) {
+  static void Write(const Json& json, bool ascii, auto& layout, JsonText& out) {
     switch (json.kind_) {
       case Kind::kNull:
-        return nullptr;
+        return out.Put("null");
       case Kind::kBool:
-        return json.bits_ != 0;
+        return out.Put(json.bits_ != 0 ? "true" : "false");
       case Kind::kSigned:
-        return json.integer();
+        return out.Put(Cat(json.integer()));
       case Kind::kUnsigned:
-        return json.bits_;
+        return out.Put(Cat(json.bits_));
       case Kind::kDouble:
-        return json.number();
+        return out.Put(Value(json.number()).dump());
       case Kind::kString:
-        return json.text_;
-      case Kind::kArray: {
-        Value::array_t array;
-        for (const Json& value : json.values_) array.push_back(Export(value));
-        return array;
-      }
+        return out.Put(Quoted(json.text_, ascii));
+      case Kind::kArray:
+      case Kind::kStreamed:
+        layout.Open('[');
+        for (const Json& element : json.values_) {
+          layout.Next();
+          Write(element, ascii, layout, out);
+        }
+        for (size_t i = 0; i < json.bits_ && out.PassOn(); ++i) {
+          layout.Next();
+          Write((*json.element_)(i), ascii, layout, out);
+        }
+        return layout.Close(']');
       case Kind::kObject:
-        break;
+        layout.Open('{');
+        for (size_t i = 0; i < json.keys_.size(); ++i) {
+          const std::string key = Quoted(json.keys_[i], ascii);
+          layout.Key(std::string_view(key).substr(1, key.size() - 2));
+          Write(json.values_[i], ascii, layout, out);
+        }
+        return layout.Close('}');
     }
-    Value::object_t object;
-    object.reserve(json.keys_.size());  // Growing would copy every value.
-    for (size_t i = 0; i < json.keys_.size(); ++i)
-      object.emplace_back(json.keys_[i], Export(json.values_[i]));
-    return object;
   }
 
-  static std::string Dump(const Json& json, int indent, bool ascii) {
-    return Export(json).dump(indent, ' ', ascii,
-                             Value::error_handler_t::replace);
+  template <bool kOneLine>
+  static std::string Dump(const Json& json, bool ascii, JsonText out = {}) {
+    JsonLayout<JsonText, kOneLine> layout(out);
+    Write(json, ascii, layout, out);
+    return std::move(out.text);
   }
 };
 
@@ -90,6 +171,13 @@ Json::Json(std::initializer_list<Field> fields) : kind_(Kind::kObject) {
 
 Json Json::Array() { return {Kind::kArray, 0}; }
 
+Json Json::Streamed(size_t size, std::function<Json(size_t)> element) {
+  Json array(Kind::kStreamed, size);
+  array.element_ =
+      std::make_shared<std::function<Json(size_t)>>(std::move(element));
+  return array;
+}
+
 std::optional<Json> Json::Parse(std::string_view text) {
   std::istringstream in{std::string(text)};
   std::optional<Json> json = ParseNext(in);
@@ -97,13 +185,12 @@ std::optional<Json> Json::Parse(std::string_view text) {
 }
 
 std::optional<Json> Json::ParseNext(std::istream& in) {
-  JsonLibrary::Value value;
-  try {
-    in >> value;
-  } catch (const JsonLibrary::Value::exception&) {
+  JsonLibrary::Builder builder;
+  if (!JsonLibrary::Value::sax_parse(in, &builder,
+                                     JsonLibrary::Value::input_format_t::json,
+                                     /*strict=*/false))
     return std::nullopt;
-  }
-  return JsonLibrary::Import(value);
+  return std::move(builder.result);
 }
 
 int64_t Json::integer() const {
@@ -158,15 +245,28 @@ void Json::Erase(std::string_view key) {
 }
 
 std::string Json::Dump(bool ascii) const {
-  return JsonLibrary::Dump(*this, /*indent=*/2, ascii);
+  return JsonLibrary::Dump</*kOneLine=*/false>(*this, ascii);
 }
 
 std::string Json::DumpOnOneLine() const {
-  return JsonLibrary::Dump(*this, /*indent=*/-1, /*ascii=*/true);
+  return JsonLibrary::Dump</*kOneLine=*/true>(*this, /*ascii=*/true);
+}
+
+void Json::Print(Printer& out) const {
+  out.Put(JsonLibrary::Dump</*kOneLine=*/false>(*this, /*ascii=*/true, {&out}),
+          "\n");
 }
 
 bool Json::operator==(const Json& other) const {
-  return JsonLibrary::Export(*this) == JsonLibrary::Export(other);
+  assert(kind_ != Kind::kStreamed);
+  const auto is_number = [](const Json& json) {
+    return json.is_integer() || json.kind_ == Kind::kDouble;
+  };
+  if (is_number(*this) && is_number(other))
+    return number() == other.number() &&
+           (!is_integer() || !other.is_integer() || bits_ == other.bits_);
+  return kind_ == other.kind_ && bits_ == other.bits_ && text_ == other.text_ &&
+         keys_ == other.keys_ && values_ == other.values_;
 }
 
 }  // namespace slimprof::internal::cli

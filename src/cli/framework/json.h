@@ -4,9 +4,12 @@
 #define SLIMPROF_CLI_FRAMEWORK_JSON_H_
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <iosfwd>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +17,8 @@
 #include <vector>
 
 namespace slimprof::internal::cli {
+
+class Printer;
 
 // An object keeps its keys in the order in which they were added.
 class Json {
@@ -51,6 +56,10 @@ class Json {
     return array;
   }
 
+  // An array that can only be printed. Its elements are made then, one at a
+  // time, so what `element` refers to must last until then.
+  static Json Streamed(size_t size, std::function<Json(size_t)> element);
+
   // Empty if `text` is not JSON.
   static std::optional<Json> Parse(std::string_view text);
   // Takes the next value from `in`, which may hold more.
@@ -84,6 +93,8 @@ class Json {
   // Bytes that are not UTF-8 become U+FFFD. Pure ASCII is safe on any terminal.
   std::string Dump(bool ascii = true) const;
   std::string DumpOnOneLine() const;
+  // Dump() and the end of a line, without holding the text.
+  void Print(Printer& out) const;
 
   // Numbers are equal by value, however they are written.
   bool operator==(const Json& other) const;
@@ -97,6 +108,7 @@ class Json {
     kDouble,
     kString,
     kArray,
+    kStreamed,
     kObject
   };
   friend struct JsonLibrary;
@@ -104,10 +116,11 @@ class Json {
   Json(Kind kind, uint64_t bits);
 
   Kind kind_ = Kind::kNull;
-  uint64_t bits_ = 0;  // Of a bool or a number.
+  uint64_t bits_ = 0;  // A bool, a number, or the size of a streamed array.
   std::string text_;
   std::vector<Json> values_;
   std::vector<std::string> keys_;  // Of an object, one for each value.
+  std::shared_ptr<const std::function<Json(size_t)>> element_;
 };
 
 struct Json::Field {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/framework/json.h"
+#include "cli/framework/json_layout.h"
 #include "cli/samples/printers.h"
 #include "io/text/text_buffer.h"
 #include "names/spellings.h"
@@ -146,7 +147,7 @@ class JsonPrinter : Subject {
 
   void Print(const Node& node) {
     const bool top_level = &node == &tree.root();
-    Open('{');
+    layout_.Open('{');
     String("name", source.names().ToString(node.name));
     if (top_level && source.contexts() != nullptr)
       String("context", source.KeyToString(key));
@@ -159,85 +160,67 @@ class JsonPrinter : Subject {
         OpenAt(where);
         Number("samples", samples);
         PrintCounts("calls", "function", TakeAt(targets, where));
-        Close('}');
+        layout_.Close('}');
       }
     });
     Array("callsites", node.size > 1, [&] {
       for (const Node& inlinee : Inlinees(node)) {
         OpenAt(inlinee.call_site);
         Array("samples", true, [&] {
-          Next();
+          layout_.Next();
           Print(inlinee);
         });
-        Close('}');
+        layout_.Close('}');
       }
     });
     Array("vtables", !node.vtables.empty(), [&] {
       for (Counts rest = tree.VtablesOf(node); !rest.empty();) {
         OpenAt(rest[0].where);
         PrintCounts("types", "vtable", TakeAt(rest, rest[0].where));
-        Close('}');
+        layout_.Close('}');
       }
     });
-    Close('}');
+    layout_.Close('}');
   }
 
  private:
   template <typename PrintElements>
   void Array(const char* name, bool present, PrintElements print_elements) {
     if (!present) return;
-    Key(name);
-    Open('[');
+    layout_.Key(name);
+    layout_.Open('[');
     print_elements();
-    Close(']');
+    layout_.Close(']');
   }
   // Opens an element that begins with a location.
   void OpenAt(LineLocation where) {
-    Next();
-    Open('{');
+    layout_.Next();
+    layout_.Open('{');
     Number("line", where.line);
     if (where.discriminator != 0) Number("discriminator", where.discriminator);
   }
   void PrintCounts(const char* name, const char* name_key, Counts counts) {
     Array(name, !counts.empty(), [&] {
       for (const NamedCount& entry : counts) {
-        Next();
-        Open('{');
+        layout_.Next();
+        layout_.Open('{');
         String(name_key, source.names().ToString(entry.name));
         Number("samples", entry.count);
-        Close('}');
+        layout_.Close('}');
       }
     });
   }
 
   void String(const char* name, std::string text) {
-    Key(name);
+    layout_.Key(name);
     out.Put(std::string_view(Json(std::move(text)).Dump(escape_names)));
   }
   void Number(const char* name, uint64_t number) {
-    Key(name);
+    layout_.Key(name);
     out.Put(number);
   }
-  void Key(const char* name) {
-    Next();
-    out.Put('"', name, "\": ");
-  }
-  void Next() {
-    if (!std::exchange(first_, false)) out.Put(',');
-    out.Put('\n', Indent{indent_});
-  }
-  void Open(char bracket) {
-    out.Put(bracket);
-    indent_ += 2;
-    first_ = true;
-  }
-  void Close(char bracket) {
-    indent_ -= 2;
-    out.Put('\n', Indent{indent_}, bracket);
-  }
 
-  size_t indent_ = 2;
-  bool first_ = true;
+  JsonLayout<TextBuffer> layout_{out, /*depth=*/1};
 };
 
 }  // namespace
