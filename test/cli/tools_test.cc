@@ -313,6 +313,21 @@ TEST_F(Tools, TrimWorksOnContexts) {
             "[f:2 @ g]:7:0\n[n]:1:0\n");
 }
 
+TEST_F(Tools, InfoListsUniqueSuffixesOnlyIfTheFileHasThem) {
+  Write("plain", kPlain);
+  Write("unique", "f.__uniq.1:1:1\n 1: 1\n");
+  for (const char* format : {"--text", "--binary", "--extbinary", "--gcc"}) {
+    Out({"merge", "plain", format, "-o", "file"});
+    EXPECT_EQ(JsonOf({"info", "file"})["flags"].dump(), "[]") << format;
+    Out({"merge", "unique", format, "-o", "file"});
+    EXPECT_EQ(JsonOf({"info", "file"})["flags"].dump(),
+              R"(["unique-suffixes"])")
+        << format;
+  }
+  Out({"merge", "plain", "--compbinary", "-o", "file"});
+  EXPECT_EQ(JsonOf({"info", "file"})["flags"].dump(), R"(["md5"])");
+}
+
 TEST_F(Tools, DiffGoesByShare) {
   Write("old",
         "up:10:0\n 1: 10\ndown:50:0\n 1: 50\nsame:30:0\n 1: 30\ngone:10:0\n 1: "

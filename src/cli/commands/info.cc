@@ -5,6 +5,7 @@
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -18,7 +19,19 @@ struct Facts {
   Summary summary;
 };
 
-Words FlagNames(const ProfileFlags& flags) {
+// Only extended binary stores this flag. A reader sets it for the other
+// formats, since their names may have such suffixes.
+bool HasUniqueSuffixes(const Profile& profile, Format format) {
+  if (format == Format::kExtendedBinary) return profile.flags().unique_suffixes;
+  const SourcePtr source = DataOf(profile).functions;
+  for (const auto [id, name] : NameReader(source->names())) {
+    if (name.text().find(kUniqueSuffix) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+Words FlagNames(const Profile& profile, Format format) {
+  const ProfileFlags& flags = profile.flags();
   Words names;
   for (const auto& [name, on] :
        {std::pair("context-sensitive", flags.context_sensitive),
@@ -27,7 +40,7 @@ Words FlagNames(const ProfileFlags& flags) {
         {"flow-sensitive", flags.flow_sensitive},
         {"partial", flags.partial},
         {"md5", flags.md5_names},
-        {"unique-suffixes", flags.unique_suffixes}}) {
+        {"unique-suffixes", HasUniqueSuffixes(profile, format)}}) {
     if (on) names.emplace_back(name);
   }
   return names;
@@ -105,7 +118,7 @@ class Info final : public SampleCommand {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     Facts facts{.path = operands.words[0]};
     ASSIGN_OR_RETURN(const Profile profile, Open(facts.path, &facts.file));
-    facts.flags = FlagNames(profile.flags());
+    facts.flags = FlagNames(profile, facts.file.format);
     facts.symbols = profile.symbol_count();
     ASSIGN_OR_RETURN(facts.census, TakeCensus(profile, threads()));
     WarnIfSaturated(console().warn(), facts.path, facts.census.samples);
