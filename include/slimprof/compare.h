@@ -83,6 +83,10 @@ struct ProfileDiff {
   // That side's samples and share are those of the copies.
   std::vector<FunctionOverlap> now_inlined = {};
   std::vector<FunctionOverlap> no_longer_inlined = {};
+  // From 0 to 1. Unlike that of `overlap`, it compares each function's own
+  // lines, with all their contexts, inlined copies and discriminators added up.
+  // So it does not fall when another build inlines differently.
+  double similarity = 0;
 };
 
 absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
+#include <span>
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/hash_table.h"
 #include "base/histogram.h"
 #include "base/parallel.h"
 #include "ops/derive.h"
@@ -90,12 +93,92 @@ struct Compared {
   }
 };
 
+// What a function adds to the similarity of two profiles, if it has those
+// shares of them and the spread of its samples is so far `alike`.
+double WeighFunction(double alike, double base_share, double test_share) {
+  return alike * (1 - std::abs(base_share - test_share)) *
+         ((base_share / 2) + (test_share / 2));
+}
+
+double RoundedToOne(double similarity) {
+  return 1 - similarity < kEpsilon ? 1 : similarity;
+}
+
+// The samples that each side has on each line of each function, wherever that
+// is inlined. A name has only one id.
+class LineSamples {
+ public:
+  void Add(size_t side, const FunctionTree& tree) {
+    for (size_t i = 0; i < tree.nodes.size();) {
+      const Node& node = tree.nodes[i];
+      if (i != 0 && IsDuplicate(node)) {
+        i += node.size;
+        continue;
+      }
+      for (const auto& [where, count] : tree.RecordsOf(node)) {
+        if (count != 0) lines_[{node.name, where.line}][side].Add(count);
+      }
+      ++i;
+    }
+  }
+  void Add(const LineSamples& other) {
+    for (const auto& [line, more] : other.lines_) {
+      Sides& sums = lines_[line];
+      for (size_t side = 0; side < 2; ++side)
+        sums[side].Add(more[side].value());
+    }
+  }
+
+  // What llvm-profdata would find if nothing were inlined.
+  double Similarity() const {
+    std::vector<const Entry*> lines;
+    lines.reserve(lines_.size());
+    for (const Entry& line : lines_) lines.push_back(&line);
+    // Doubles must be added in an order that does not depend on hashes.
+    std::ranges::sort(lines, {}, &Entry::first);
+    const std::array<WideSum, 2> all = SumOf(lines);
+    double similarity = 0;
+    for (std::span<const Entry*> rest = lines; !rest.empty();) {
+      const auto end = std::ranges::find_if(rest, [&rest](const Entry* line) {
+        return line->first.first != rest[0]->first.first;
+      });
+      const std::span function(rest.begin(), end);
+      rest = rest.subspan(function.size());
+      const std::array<WideSum, 2> own = SumOf(function);
+      double alike = 0;
+      for (const Entry* line : function)
+        alike += std::min(Share(line->second[0].value(), own[0]),
+                          Share(line->second[1].value(), own[1]));
+      similarity +=
+          WeighFunction(alike, Share(own[0], all[0]), Share(own[1], all[1]));
+    }
+    return RoundedToOne(similarity);
+  }
+
+ private:
+  using Sides = std::array<StoredSum, 2>;
+  using Map = HashMap<std::pair<NameId, uint32_t>, Sides>;
+  using Entry = Map::value_type;
+
+  static std::array<WideSum, 2> SumOf(std::span<const Entry* const> lines) {
+    std::array<WideSum, 2> sums = {};
+    for (const Entry* line : lines) {
+      for (size_t side = 0; side < 2; ++side)
+        sums[side] += line->second[side].value();
+    }
+    return sums;
+  }
+
+  Map lines_;
+};
+
 // Compares one function after another, on one thread.
 class Comparer {
  public:
   // Each side fills a copy of `empty`, if there is one.
-  explicit Comparer(const std::optional<Tally>& empty) {
+  Comparer(const std::optional<Tally>& empty, bool with_lines) {
     if (empty) tallies_.assign(2, *empty);
+    if (with_lines) lines_.emplace();
   }
 
   absl::StatusOr<Compared> Compare(const UnionSource& both, size_t function,
@@ -109,6 +192,7 @@ class Comparer {
                        both.DecodeInput(function, side, tree));
       if (!result.present[side]) continue;
       if (!tallies_.empty()) tallies_[side].Add(function, tree);
+      if (lines_) lines_->Add(side, tree);
       blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
       result.hot[side] = blocks[side].max >= thresholds[side];
     }
@@ -135,7 +219,9 @@ class Comparer {
       hot_blocks_.*field += other.hot_blocks_.*field;
     for (size_t side = 0; side < tallies_.size(); ++side)
       tallies_[side].Add(other.tallies_[side]);
+    if (lines_) lines_->Add(*other.lines_);
   }
+  double SimilarityOfLines() const { return lines_ ? lines_->Similarity() : 0; }
   const SetOverlap& hot_blocks() const { return hot_blocks_; }
   WideSum InlinedSamples(size_t side, NameId name) const {
     return tallies_.empty() ? 0 : tallies_[side].Of(name).copies.value();
@@ -211,6 +297,7 @@ class Comparer {
   std::array<double, 2> divisors_ = {};
   SetOverlap hot_blocks_;
   std::vector<Tally> tallies_;
+  std::optional<LineSamples> lines_;
 };
 
 absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
@@ -246,7 +333,7 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
                         .test_share = Share(sums.test, all.test)};
     row.samples.similarity *= 1 - std::abs(row.base_share - row.test_share);
     similarity +=
-        row.samples.similarity * ((row.base_share / 2) + (row.test_share / 2));
+        WeighFunction(function.similarity, row.base_share, row.test_share);
     if (!options.visit) continue;
     row.name = both.KeyToString(both.key(number));
     const NameId name = both.key(number).name;
@@ -264,7 +351,7 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
     }
     options.visit(row);
   }
-  overlap.samples = all.ToOverlap(1 - similarity < kEpsilon ? 1 : similarity);
+  overlap.samples = all.ToOverlap(RoundedToOne(similarity));
 }
 
 enum class Tallies : uint8_t {
@@ -285,14 +372,17 @@ absl::StatusOr<TalliedComparison> Compare(const Profile& base,
   ASSIGN_OR_RETURN(thresholds[1], HotThreshold(test, options));
 
   std::vector<Compared> functions(both->size());
-  const Work work = WorkOn(*both, options.threads);
+  const bool with_lines = tallies != Tallies::kNone;
+  // A worker may meet a line or two of every name.
+  const Work work = WorkOn(*both, options.threads,
+                           with_lines ? 64 * both->names().size() : 0);
   std::optional<Tally> empty;
   if (tallies == Tallies::kOwnLines) {
     empty.emplace(*both, Tally::Measure::kOwnLines, Tally::Copies::kSampled);
   } else if (tallies == Tallies::kCopies && both->contexts() == nullptr) {
     empty.emplace(*both, Tally::Measure::kAllLines, Tally::Copies::kOfEntries);
   }
-  PerWorker<Comparer> comparers(work, empty);
+  PerWorker<Comparer> comparers(work, empty, with_lines);
   RETURN_IF_ERROR(ScanRuns(
       *both, work, {.progress = options.progress, .stage = "comparing"},
       [&](size_t worker, size_t begin, size_t end) {
@@ -307,7 +397,8 @@ absl::StatusOr<TalliedComparison> Compare(const Profile& base,
     comparers[0].Add(comparers[worker]);
   Overlap overlap{.hot_blocks = comparers[0].hot_blocks()};
   AddUp(*both, functions, comparers[0], options, overlap);
-  return TalliedComparison{overlap, both, comparers[0].TakeTallies()};
+  return TalliedComparison{overlap, both, comparers[0].TakeTallies(),
+                           comparers[0].SimilarityOfLines()};
 }
 
 absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
@@ -330,6 +421,7 @@ absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
       Compare(before, after, {.visit = classify, .threads = threads},
               Tallies::kCopies));
   diff.overlap = compared.overlap;
+  diff.similarity = compared.similarity;
   for (auto* list : {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished,
                      &diff.now_inlined, &diff.no_longer_inlined}) {
     std::ranges::stable_sort(

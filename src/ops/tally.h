@@ -102,6 +102,7 @@ struct TalliedComparison {
   Overlap overlap;
   SourcePtr both;              // Has the names of the tallies.
   std::vector<Tally> tallies;  // Of the base, and of the test.
+  double similarity;           // As that of ProfileDiff.
 };
 absl::StatusOr<TalliedComparison> CompareOwnLines(const Profile& base,
                                                   const Profile& test,
