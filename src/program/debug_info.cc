@@ -254,9 +254,11 @@ absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) const {
   if (dwarf_cu_getdwarf(unit.cu) != dwarf_ ||
       dwarf_hasattr(&unit, DW_AT_stmt_list) == 0)
     return found;
-  ASSIGN_OR_RETURN(found.file,
-                   LineTable::ReadPath(lines_, NumberOf(unit, DW_AT_stmt_list),
+  ASSIGN_OR_RETURN(LineTable::File source,
+                   LineTable::ReadFile(lines_, NumberOf(unit, DW_AT_stmt_list),
                                        image_.debug_file(), NumberOf(&number)));
+  found.file = std::move(source.path);
+  found.md5 = std::move(source.md5);
   Dwarf_Attribute directory;
   if (const char* text =
           dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &directory)))

@@ -32,6 +32,7 @@ struct Place {
 struct Declaration {
   std::string file;       // As the compiler was given it.
   std::string directory;  // Where the compiler ran.
+  std::string md5 = {};   // Of the file, if the compiler has recorded it.
   uint32_t line = 0;
   bool has_namesakes = false;  // As a static function may.
 };

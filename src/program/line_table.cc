@@ -56,6 +56,7 @@ Header ReadHeader(Cursor& in) {
 struct PathEntry {
   std::string_view path = {};
   uint64_t directory = 0;
+  std::string_view md5 = {};
 };
 
 // Reads the directories, and then the files.
@@ -87,6 +88,7 @@ class PathLists {
       for (const auto& [meaning, form] : fields) {
         const PathEntry value = ReadValue(form);
         if (meaning == DW_LNCT_path) entry.path = value.path;
+        if (meaning == DW_LNCT_MD5) entry.md5 = value.path;
         if (meaning == DW_LNCT_directory_index)
           entry.directory = value.directory;
       }
@@ -202,10 +204,10 @@ Step RunOpcode(Cursor& in, const Header& header, Registers& state) {
 
 }  // namespace
 
-absl::StatusOr<std::string> LineTable::ReadPath(const Region& section,
-                                                uint64_t offset,
-                                                const ElfFile& file,
-                                                uint64_t number) {
+absl::StatusOr<LineTable::File> LineTable::ReadFile(const Region& section,
+                                                    uint64_t offset,
+                                                    const ElfFile& file,
+                                                    uint64_t number) {
   Cursor in(section, std::min(offset, section.bytes.size()),
             section.bytes.size());
   const Header header = ReadHeader(in);
@@ -213,12 +215,16 @@ absl::StatusOr<std::string> LineTable::ReadPath(const Region& section,
   const std::vector<PathEntry> directories = lists.Next(/*of_files=*/false);
   const std::vector<PathEntry> files = lists.Next(/*of_files=*/true);
   if (!in.ok()) return in.status(".debug_line");
-  if (number >= files.size()) return "";
-  const auto [path, directory] = files[number];
+  if (number >= files.size()) return File();
+  const auto [path, directory, md5] = files[number];
+  File found{std::string(path)};
+  // An assembler writes zeros for a file whose sum it was not told.
+  if (md5.size() == 16 && md5.find_first_not_of('\0') != std::string_view::npos)
+    found.md5 = md5;
   // The first directory is where the compiler ran.
-  if (directory == 0 || directory >= directories.size())
-    return std::string(path);
-  return (std::filesystem::path(directories[directory].path) / path).string();
+  if (directory != 0 && directory < directories.size())
+    found.path = std::filesystem::path(directories[directory].path) / path;
+  return found;
 }
 
 absl::StatusOr<LineTable> LineTable::Read(const Region& section,

@@ -25,17 +25,19 @@ class LineTable {
     uint32_t discriminator = 0;
   };
 
+  struct File {
+    std::string path = {};  // May be relative to where the compiler ran.
+    std::string md5 = {};   // Of its contents: 16 bytes, or none.
+  };
+
   // Of the table at `offset` in .debug_line.
   static absl::StatusOr<LineTable> Read(const Region& section, uint64_t offset,
                                         const Image& image);
 
-  // The path of one of that table's files, which may be relative to where the
-  // compiler ran. Empty if there is no such file. libdw gives none for a table
-  // with a discriminator of over 24 bits, as those of probes are.
-  static absl::StatusOr<std::string> ReadPath(const Region& section,
-                                              uint64_t offset,
-                                              const ElfFile& file,
-                                              uint64_t number);
+  // One of that table's files. Empty if there is no such file. libdw gives none
+  // for a table with a discriminator of over 24 bits, as those of probes are.
+  static absl::StatusOr<File> ReadFile(const Region& section, uint64_t offset,
+                                       const ElfFile& file, uint64_t number);
 
   // The last row at or before `address` in its sequence, or else line 0.
   Row Find(Address address) const;

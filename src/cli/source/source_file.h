@@ -16,7 +16,8 @@ std::optional<uint32_t> LineOf(const Declaration& function, uint32_t offset);
 
 struct SourceFile {
   // Looks where the compiler found it, and then for ever shorter ends of that
-  // path under the current directory.
+  // path under the current directory. Passes over a file that lacks the sum
+  // that the program has of it.
   static absl::StatusOr<SourceFile> Read(const Declaration& function);
 
   std::string path;
