@@ -39,6 +39,49 @@ TEST_F(Diff, InlinedComparesOwnLines) {
   }
 }
 
+TEST_F(Diff, SimilarityDoesNotDependOnInliningOrContexts) {
+  const auto similarity = [this](const char* before, const char* after) {
+    Write("a", before);
+    Write("b", after);
+    const Json found = JsonOf({"diff", "a", "b"})["similarity"];
+    EXPECT_EQ(JsonOf({"diff", "--inlined", "a", "b"})["similarity"], found);
+    EXPECT_EQ(JsonOf({"check", "--baseline=a", "b"})["baseline"]["similarity"],
+              found);
+    return found.get<double>();
+  };
+  EXPECT_EQ(similarity("[m:1 @ f]:4:0\n 1: 4\n[m:2 @ f]:2:0\n 2: 2\n",
+                       "[f]:6:0\n 1: 4\n 2: 2\n"),
+            1);
+  const char* called = "m:10:1\n 1: 10 f:10\nf:90:10\n 1: 60\n 2: 30\n";
+  // A copy that is marked as a duplicate counts once.
+  EXPECT_EQ(similarity(called,
+                       "m:100:1\n 1: 10\n 1: f:90\n  1: 60\n  2: 30\n"
+                       "  !Attributes: 4\nf:90:10\n 1: 60\n 2: 30\n"),
+            1);
+  EXPECT_EQ(similarity(called,
+                       "m:70:1\n 1: 10\n 1: f:60\n  1: 20\n  1.2: 10\n"
+                       "  2: 30\nf:30:1\n 1: 30\n"),
+            1);
+  EXPECT_FALSE(Holds(Out({"overlap", "a", "b"}), "similarity: 100.000%"));
+  // Two thirds of f's samples are where they were, and m is as it was.
+  EXPECT_NEAR(
+      similarity(called, "m:100:1\n 1: 10\n 1: f:90\n  1: 30\n  2: 60\n"),
+      0.1 + (0.9 * 2 / 3), 1e-9);
+}
+
+TEST_F(Diff, SimilarityIsLlvmsWhereNothingIsInlined) {
+  REQUIRE_PROGRAM("llvm-profdata-22");
+  Write("flat", "main:20:1\n 1: 20\nf:70:0\n 1: 40\n 2: 30\ng:10:0\n 1: 10\n");
+  const std::string theirs =
+      RunProgram({"llvm-profdata-22", "overlap", "--sample", "old", "flat"})
+          .out;
+  const std::string ours = Out({"diff", "old", "new"});
+  const size_t start = ours.find_first_of("0123456789");
+  EXPECT_TRUE(
+      Holds(theirs, "profile similarity: " +
+                        ours.substr(start, ours.find('\n') + 1 - start)));
+}
+
 TEST_F(Diff, OneFunctionHasItsLines) {
   Json diff = JsonOf({"diff", "--function=f", "old", "new"});
   EXPECT_EQ(diff["vanished_count"], 0);

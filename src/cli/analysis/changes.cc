@@ -15,8 +15,8 @@ namespace {
 
 enum GroupIndex : uint8_t { kHotter, kColder, kAppeared, kVanished };
 
-ShareChanges WithoutRows(const Overlap& overlap) {
-  return {.similarity = overlap.samples.similarity,
+ShareChanges WithoutRows(const Overlap& overlap, double similarity) {
+  return {.similarity = similarity,
           .old_functions = overlap.functions.base,
           .new_functions = overlap.functions.test,
           .old_total = overlap.samples.base,
@@ -34,7 +34,7 @@ absl::StatusOr<ShareChanges> ChangesOfEntries(const Profile& before,
                                               int threads) {
   ASSIGN_OR_RETURN(const ProfileDiff diff,
                    DiffProfiles(before, after, threads));
-  ShareChanges changes = WithoutRows(diff.overlap);
+  ShareChanges changes = WithoutRows(diff.overlap, diff.similarity);
   auto group = changes.groups.begin();
   for (const auto* functions :
        {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished,
@@ -54,7 +54,7 @@ absl::StatusOr<ShareChanges> ChangesOfOwnLines(const Profile& before,
                                                int threads) {
   ASSIGN_OR_RETURN(const TalliedComparison compared,
                    CompareOwnLines(before, after, threads));
-  ShareChanges changes = WithoutRows(compared.overlap);
+  ShareChanges changes = WithoutRows(compared.overlap, compared.similarity);
   const std::vector<Tally>& tallies = compared.tallies;
   const NameTable& names = compared.both->names();
   for (size_t id = 0; id < names.size(); ++id) {
@@ -88,25 +88,30 @@ absl::StatusOr<ShareChanges> ChangesBetween(const Profile& before,
 absl::Status AddLineChanges(const Profile& before, const Profile& after,
                             NameRef function, int threads,
                             ShareChanges& changes) {
-  std::map<uint32_t, ShareChange> lines;
+  // The offset of line 0 changes when the function moves in its file.
+  constexpr uint32_t kNoLineKey = UINT32_MAX;
+  std::map<uint32_t, LineChange> lines;
   for (const auto& [profile, count, share] :
-       {std::tuple(&before, &ShareChange::old_count, &ShareChange::old_share),
-        {&after, &ShareChange::new_count, &ShareChange::new_share}}) {
+       {std::tuple(&before, &LineChange::old_count, &LineChange::old_share),
+        {&after, &LineChange::new_count, &LineChange::new_share}}) {
     const SourcePtr source = DataOf(*profile).functions;
     Surroundings found(*source, function);
     Tally all(*source, Tally::Measure::kOwnLines, Tally::Copies::kNone);
     RETURN_IF_ERROR(Collect(*source, {threads}, found, all));
     for (const FunctionFacts::Line& line : found.Lines()) {
-      lines[line.offset].*count = Saturate(line.own + line.inlined);
-      lines[line.offset].*share = Share(line.own + line.inlined, all.whole());
+      LineChange& change =
+          lines[line.offset.has_no_line ? kNoLineKey : line.offset.value];
+      change.offset = line.offset;
+      change.*count = Saturate(line.own + line.inlined);
+      change.*share = Share(line.own + line.inlined, all.whole());
     }
   }
-  changes.lines.emplace();
-  for (auto& [offset, line] : lines) {
-    line.name = Cat(offset);
-    if (line.old_share != line.new_share) changes.lines->push_back(line);
-  }
-  SortByChange(*changes.lines);
+  std::vector<LineChange> rows;
+  rows.reserve(lines.size());
+  for (const auto& [offset, line] : lines) rows.push_back(line);
+  changes.lines = RowsOf(std::move(rows));
+  if (before.flags().probe_based || after.flags().probe_based)
+    changes.offset_unit = OffsetUnit::kProbe;
   return absl::OkStatus();
 }
 

@@ -24,6 +24,23 @@ struct Counterpart {
   uint32_t first_moved_line = kLastForwardOffset + 1;
 };
 
+// By name of the profile, as far as the program's lines have been gathered.
+std::vector<Counterpart> CounterpartsOf(const ProfileData& profile,
+                                        const Binary& binary) {
+  const NameTable& names = profile.functions->names();
+  // Clang keeps that suffix if the profile may have any. GCC cuts every one.
+  const bool matches_stems = !profile.properties.flags.unique_suffixes ||
+                             profile.properties.gcov_version > 1;
+  std::vector<Counterpart> counterparts(names.size());
+  for (const auto [id, name] : NameReader(names)) {
+    const std::optional<Binary::Function> function = binary.Known(name);
+    if (!function || (function->by_stem && !matches_stems)) continue;
+    counterparts[Index(id)] = {function, binary.LinesOf(function->name),
+                               binary.ChecksumsOf(function->name)};
+  }
+  return counterparts;
+}
+
 // A collector of the lines and the calls that the profile has of each function.
 struct Layouts {
   // The function, the program's name of a callee or else kNoName, and the line.
@@ -152,7 +169,70 @@ struct Judge {
   HashMap<std::pair<NameId, Fit::Reason>, WideSum> misses = {};
 };
 
+// A collector of the functions whose probes have a checksum that the program's
+// have not.
+struct ChangedProbes {
+  void Add(size_t /*function*/, const FunctionTree& tree) {
+    for (const Node& node : tree.nodes) {
+      const auto& known = (*counterparts)[Index(node.name)].checksums;
+      if (node.checksum != 0 && !known.empty() &&
+          std::ranges::count(known, node.checksum) == 0)
+        functions.insert(node.name);
+    }
+  }
+  void Add(const ChangedProbes& other) {
+    functions.insert(other.functions.begin(), other.functions.end());
+  }
+
+  const std::vector<Counterpart>* counterparts;
+  HashSet<NameId> functions = {};
+};
+
+absl::StatusOr<FunctionFacts::StaleOffsets> StaleOffsetsSoFar(
+    const ProfileData& profile, const Binary& binary, const Words& functions,
+    int threads) {
+  const FunctionSource& source = *profile.functions;
+  std::vector<Counterpart> counterparts = CounterpartsOf(profile, binary);
+  std::vector<std::optional<NameId>> ids;
+  std::vector<bool> is_wanted(counterparts.size());
+  for (const std::string& name : functions) {
+    ids.push_back(source.names().Find(name));
+    if (ids.back()) is_wanted[Index(*ids.back())] = true;
+  }
+  for (size_t id = 0; id < counterparts.size(); ++id) {
+    if (!is_wanted[id]) counterparts[id] = {counterparts[id].function};
+  }
+  ChangedProbes changed{&counterparts};
+  RETURN_IF_ERROR(profile.properties.flags.probe_based
+                      ? Collect(source, {threads}, changed)
+                      : FindMovedLines(source, binary, threads, counterparts));
+  FunctionFacts::StaleOffsets offsets(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (!ids[i]) continue;
+    const uint32_t moved = counterparts[Index(*ids[i])].first_moved_line;
+    if (moved <= kLastForwardOffset) offsets[i] = moved;
+    if (changed.functions.contains(*ids[i])) offsets[i] = 0;
+  }
+  return offsets;
+}
+
 }  // namespace
+
+absl::StatusOr<FunctionFacts::StaleOffsets> FindStaleOffsets(
+    const Profile& profile, Binary& binary, const Words& functions,
+    int threads) {
+  const ProfileData data = DataOf(profile);
+  binary.GatherLines();
+  ASSIGN_OR_RETURN(FunctionFacts::StaleOffsets offsets,
+                   StaleOffsetsSoFar(data, binary, functions, threads));
+  if (profile.flags().probe_based ||
+      std::ranges::none_of(offsets,
+                           [](auto offset) { return offset.has_value(); }))
+    return offsets;
+  // A copy in another unit may have code on the lines that seem to have none.
+  binary.ReadAll();
+  return StaleOffsetsSoFar(data, binary, functions, threads);
+}
 
 absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
                                int threads) {
@@ -162,16 +242,7 @@ absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
   const FunctionSource& source = *data.functions;
   const NameTable& names = source.names();
   const ProfileFlags& flags = profile.flags();
-  // Clang keeps that suffix if the profile may have any. GCC cuts every one.
-  const bool matches_stems =
-      !flags.unique_suffixes || data.properties.gcov_version > 1;
-  std::vector<Counterpart> counterparts(names.size());
-  for (const auto [id, name] : NameReader(names)) {
-    const std::optional<Binary::Function> function = binary.Known(name);
-    if (!function || (function->by_stem && !matches_stems)) continue;
-    counterparts[Index(id)] = {function, binary.LinesOf(function->name),
-                               binary.ChecksumsOf(function->name)};
-  }
+  std::vector<Counterpart> counterparts = CounterpartsOf(data, binary);
   if (!flags.probe_based)
     RETURN_IF_ERROR(FindMovedLines(source, binary, threads, counterparts));
   Judge judge{&counterparts, flags.probe_based};

@@ -3,6 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/reports/fit.h"
+#include "cli/reports/function_report.h"
 #include "cli/source/binary.h"
 #include "slimprof/profile.h"
 
@@ -12,6 +13,13 @@ namespace slimprof::internal::cli {
 // outermost that does not is the miss.
 absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
                                int threads);
+
+// For each of `functions`, the first line that MeasureFit() would call moved,
+// or 0 if the checksum of its probes differs. It reads the whole program only
+// to confirm that lines have moved.
+absl::StatusOr<FunctionFacts::StaleOffsets> FindStaleOffsets(
+    const Profile& profile, Binary& binary, const Words& functions,
+    int threads);
 
 }  // namespace slimprof::internal::cli
 

@@ -10,12 +10,10 @@
 #include <optional>
 #include <span>
 
+#include "cli/reports/offset.h"
 #include "cli/source/binary.h"
 
 namespace slimprof::internal::cli {
-
-// A larger offset is of a line above its function, or of code without a line.
-inline constexpr uint32_t kLastForwardOffset = 0x7fff;
 
 // Each list is in ascending order, and has no repeats.
 struct FunctionLayout {

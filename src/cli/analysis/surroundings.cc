@@ -40,6 +40,7 @@ void Surroundings::AddEntry(size_t function, const FunctionTree& tree) {
   source_->GetFrames(function, frames);
   if (frames.size() < 2) return;
   const ContextFrame& caller = frames[frames.size() - 2];
+  NoteLine(caller.name, caller.location.line);
   AddEdge(kContexts, {caller.name, caller.location.line},
           {tree.root().total, frames[0].name});
 }
@@ -48,6 +49,7 @@ WideSum Surroundings::AddNode(const FunctionTree& tree, const Node& node) {
   const bool is_it = is_it_[Index(node.name)];
   const NameId host = tree.root().name;
   WideSum samples = OwnSamples(tree, node);
+  NoteHighestLine(tree, node);
   if (is_it) {
     for (const Record& record : tree.RecordsOf(node))
       lines_[record.where.line].own += record.count;
@@ -80,7 +82,30 @@ void Surroundings::AddEdge(Kind kind, Site site, Weight more) {
   weight.host = std::min(weight.host, more.host);
 }
 
+void Surroundings::NoteHighestLine(const FunctionTree& tree, const Node& node) {
+  for (const Record& record : tree.RecordsOf(node))
+    NoteLine(node.name, record.where.line);
+  for (const Node& inlinee : Inlinees(node))
+    NoteLine(node.name, inlinee.call_site.line);
+}
+
+void Surroundings::NoteLine(NameId function, uint32_t offset) {
+  if (offset <= kLastForwardOffset) return;
+  if (function != kNoName && is_it_[Index(function)]) function = kNoName;
+  uint32_t& highest =
+      highest_lines_.try_emplace(function, offset).first->second;
+  highest = std::min(highest, offset);
+}
+
+Offset Surroundings::OffsetIn(NameId function, uint32_t offset) const {
+  if (function != kNoName && is_it_[Index(function)]) function = kNoName;
+  const auto highest = highest_lines_.find(function);
+  return {offset, highest != highest_lines_.end() && highest->second == offset};
+}
+
 void Surroundings::Add(const Surroundings& other) {
+  for (const auto& [function, offset] : other.highest_lines_)
+    NoteLine(function, offset);
   for (size_t kind = 0; kind < kKinds; ++kind) {
     for (const auto& [site, weight] : other.edges_[kind])
       AddEdge(static_cast<Kind>(kind), site, weight);
@@ -114,7 +139,7 @@ std::vector<FunctionFacts::Line> Surroundings::Lines() const {
   std::vector<FunctionFacts::Line> lines;
   for (const auto& [offset, sums] : lines_) {
     if (sums.own + sums.inlined == 0) continue;
-    lines.push_back({offset, sums.own, sums.inlined});
+    lines.push_back({OffsetIn(kNoName, offset), sums.own, sums.inlined});
     if (const auto callee = hottest_callees.find(offset);
         callee != hottest_callees.end())
       lines.back().callee = NameAt(names, callee->second.second);
@@ -146,7 +171,10 @@ std::vector<FunctionFacts::Relation> Surroundings::Relations() const {
       FoundName name = NameAt(names, site.first);
       if (functions.empty() || functions.back().name.text != name.text)
         functions.push_back(
-            {std::move(name), 0, site.second, NameAt(names, weight.host)});
+            {std::move(name), 0,
+             OffsetIn(relations[kind].they_call ? site.first : kNoName,
+                      site.second),
+             NameAt(names, weight.host)});
       functions.back().count += weight.count;
     }
   }

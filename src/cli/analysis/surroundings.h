@@ -53,6 +53,9 @@ class Surroundings {
   WideSum AddNode(const FunctionTree& tree, const Node& node);
   void AddEntry(size_t function, const FunctionTree& tree);
   void AddEdge(Kind kind, Site site, Weight more);
+  void NoteHighestLine(const FunctionTree& tree, const Node& node);
+  void NoteLine(NameId function, uint32_t offset);
+  Offset OffsetIn(NameId function, uint32_t offset) const;
 
   const FunctionSource* source_;
   std::vector<bool> is_it_;  // By name.
@@ -62,6 +65,8 @@ class Surroundings {
     WideSum inlined = 0;
   };
   std::map<uint32_t, LineSums> lines_;
+  // The offset farthest above each caller, and under kNoName above this one.
+  HashMap<NameId, uint32_t> highest_lines_;
   std::vector<uint64_t> copies_;  // The total of each.
   // The rest is of its entries, from which a compiler judges it.
   WideSum total_ = 0;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "cli/analysis/measure_fit.h"
 #include "cli/analysis/surroundings.h"
 #include "cli/commands/commands.h"
 #include "cli/reports/function_report.h"
@@ -103,9 +104,12 @@ class Peek final : public SampleCommand {
                     FigureOf("own_with_inlined", kWithCopies, own, name, true)},
         .verdict = report_.ThresholdsOf(summary),
         .relations = surroundings.Relations(),
-        .unit = profile.flags().probe_based ? FunctionFacts::Unit::kProbe
-                                            : FunctionFacts::Unit::kLine,
-        .lines = surroundings.Lines()};
+        .unit = profile.flags().probe_based ? OffsetUnit::kProbe
+                                            : OffsetUnit::kLine,
+        .lines = RowsOf(surroundings.Lines()),
+        .find_stale = [this, &profile](Binary& binary, const Words& functions) {
+          return FindStaleOffsets(profile, binary, functions, threads());
+        }};
     if (data.properties.symbols != nullptr)
       facts.verdict.in_symbol_list =
           data.properties.symbols->Find(function).has_value();

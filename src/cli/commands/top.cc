@@ -44,15 +44,15 @@ class Top final : public SampleCommand {
         console().warn(), path,
         std::max(ranking.samples,
                  ranking.rows.empty() ? 0 : ranking.rows[0].samples));
-    std::vector<RankedName> rows;
-    rows.reserve(ranking.rows.size());
-    for (const auto& [name, samples] : ranking.rows)
-      rows.push_back({Spell(name), samples, ranking.shares[rows.size()]});
+    const auto row = [&](size_t i) -> RankedName {
+      return {Spell(ranking.rows[i].name), ranking.rows[i].samples,
+              ranking.shares[i]};
+    };
     return report_.Print(out, console(), rank_.own_samples ? "Own" : "Total",
                          {{"by", rank_.own_samples ? "own" : "total"},
                           {"inlined", rank_.count_inlined},
                           {"samples", ranking.samples}},
-                         rows);
+                         {ranking.rows.size(), row});
   }
 
   std::string Spell(const Name& name) const {

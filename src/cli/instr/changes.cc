@@ -109,15 +109,15 @@ void AddCounterChanges(const instr::Sum& old_sum, const instr::Sum& new_sum,
   if (before.size() != after.size() ||
       std::max(before[0], after[0]) > instr::kCounterCap)
     return;
-  changes.lines.emplace();
-  for (size_t i = 0; i < after.size(); ++i) {
-    const ShareChange counter{Cat(i), before[i], after[i],
-                              Share(before[i], changes.old_total),
-                              Share(after[i], changes.new_total)};
-    if (counter.old_share != counter.new_share)
-      changes.lines->push_back(counter);
-  }
-  SortByChange(*changes.lines);
+  changes.offset_unit = OffsetUnit::kCounter;
+  changes.lines = {after.size(), [before, after, old_total = changes.old_total,
+                                  new_total = changes.new_total](size_t i) {
+                     return LineChange{{static_cast<uint32_t>(i)},
+                                       before[i],
+                                       after[i],
+                                       Share(before[i], old_total),
+                                       Share(after[i], new_total)};
+                   }};
 }
 
 }  // namespace slimprof::internal::cli

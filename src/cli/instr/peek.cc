@@ -102,7 +102,7 @@ class Peek final : public InstrCommand {
     }
     FunctionFacts facts{.verdict = report_.ThresholdsOf(summariser.Finish()),
                         .relations = CallsOf(sum, function, cs_),
-                        .unit = FunctionFacts::Unit::kCounter};
+                        .unit = OffsetUnit::kCounter};
     const instr::Record* const record = HottestRecord(sum, function, cs_);
     if (record == nullptr) {
       facts.verdict.reason = "the profile has no counters of it";
@@ -124,9 +124,10 @@ class Peek final : public InstrCommand {
     if ((flags & instr::kIr) == 0 ||
         (flags & (instr::kEntryFirst | instr::kEntryOnly)) != 0)
       facts.verdict.entries = counters[0];
-    for (uint32_t i = 0; i < counters.size(); ++i) {
-      if (counters[i] != 0) facts.lines.push_back({i, counters[i]});
-    }
+    facts.lines = {counters.size(), [counters](size_t i) {
+                     return FunctionFacts::Line{{static_cast<uint32_t>(i)},
+                                                counters[i]};
+                   }};
     return facts;
   }
 

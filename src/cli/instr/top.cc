@@ -42,24 +42,24 @@ class Top final : public InstrCommand {
                              [&](NameId id) { return *counts[Index(id)]; });
     if (report_.rows != 0 && !report_.folded)
       ran.resize(std::min(ran.size(), report_.rows));
-    std::vector<RankedName> rows;
-    for (const NameId id : ran) {
-      const WideSum count = *counts[Index(id)];
-      rows.push_back(
-          {names.ToString(id), Saturate(count), Share(count, total)});
-    }
+    const auto row = [&](size_t i) -> RankedName {
+      const WideSum count = *counts[Index(ran[i])];
+      return {names.ToString(ran[i]), Saturate(count), Share(count, total)};
+    };
     WarnIfSaturated(console().warn(), operands.words[0], Saturate(total));
     ASSIGN_OR_RETURN(Printer out,
                      OpenReport(report_.binary.WithFiles(operands.words)));
     if (report_.folded) {
-      for (const RankedName& row : rows)
-        out.Put(report_.names.Frame(row.name), " ", row.count, "\n");
+      for (size_t i = 0; i < ran.size(); ++i) {
+        const RankedName stack = row(i);
+        out.Put(report_.names.Frame(stack.name), " ", stack.count, "\n");
+      }
       return out.Commit();
     }
     return report_.Print(
         out, console(), "Count",
         {{"by", "total"}, {"inlined", false}, {"samples", Saturate(total)}},
-        rows);
+        {ran.size(), row});
   }
 
   RankingReport report_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <span>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -13,7 +12,22 @@
 namespace slimprof::internal::cli {
 namespace {
 
-Json WithFigures(Json json, const ShareChange& change) {
+double SizeOfChange(const auto& row) {
+  return std::abs(row.new_share - row.old_share);
+}
+
+Selection<LineChange> ChangedLines(const Rows<LineChange>& lines, size_t rows) {
+  return Select(
+      lines, rows,
+      [](const LineChange& line) { return SizeOfChange(line) != 0; },
+      [](const LineChange& a, const LineChange& b) {
+        return SizeOfChange(a) != SizeOfChange(b)
+                   ? SizeOfChange(a) > SizeOfChange(b)
+                   : a.offset.value < b.offset.value;
+      });
+}
+
+Json WithFigures(Json json, const auto& change) {
   json.Update({{"old_samples", change.old_count},
                {"new_samples", change.new_count},
                {"old_share", change.old_share},
@@ -29,15 +43,18 @@ Json ToJson(const ShareChanges& changes, size_t rows) {
                {"new_samples", changes.new_total}};
   for (const ShareChanges::Group& group : changes.groups) {
     json.Set(Cat(group.key, "_count"), group.functions.size());
-    Json& list = json.Set(group.key, Json::Array());
-    for (const ShareChange& function : FirstRows(group.functions, rows))
-      list.Append(WithFigures(NameToJson(function.name), function));
+    json.Set(group.key, JsonOfRows(RowsOf(FirstRows(group.functions, rows)),
+                                   [](const ShareChange& function) {
+                                     return WithFigures(
+                                         NameToJson(function.name), function);
+                                   }));
   }
   if (!changes.lines) return json;
-  json.Set("lines_count", changes.lines->size());
-  Json& list = json.Set("lines", Json::Array());
-  for (const ShareChange& line : FirstRows(*changes.lines, rows))
-    list.Append(WithFigures({{"offset", Json::Parse(line.name)}}, line));
+  const auto [shown, count] = ChangedLines(*changes.lines, rows);
+  json.Set("lines_count", count);
+  json.Set("lines", JsonOfRows(shown, [](const LineChange& line) {
+             return WithFigures(line.offset.ToJson(), line);
+           }));
   return json;
 }
 
@@ -66,9 +83,9 @@ std::string MarkdownCode(const std::string& text) {
 
 void SortByChange(std::vector<ShareChange>& changes) {
   std::ranges::sort(changes, [](const ShareChange& a, const ShareChange& b) {
-    const double first = std::abs(a.new_share - a.old_share);
-    const double second = std::abs(b.new_share - b.old_share);
-    return first != second ? first > second : a.name < b.name;
+    return SizeOfChange(a) != SizeOfChange(b)
+               ? SizeOfChange(a) > SizeOfChange(b)
+               : a.name < b.name;
   });
 }
 
@@ -117,7 +134,7 @@ void KeepOnly(const std::vector<FoundName>& functions, ShareChanges& changes) {
 }
 
 void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
-  if (json_) return out.Put(ToJson(changes, rows_).Dump(), "\n");
+  if (json_) return ToJson(changes, rows_).Print(out);
   for (const auto& [label, value] :
        {std::pair("Similarity", Percent(changes.similarity, 3)),
         {"Functions",
@@ -130,7 +147,9 @@ void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
   for (const ShareChanges::Group& group : changes.groups) {
     if (group.functions.empty() && (markdown_ || !group.shown_if_empty))
       continue;
-    PrintTable(out, group.title, group.functions, /*of_lines=*/false);
+    PrintTable(
+        out, group.title, "Function",
+        {RowsOf(FirstRows(group.functions, rows_)), group.functions.size()});
     any = true;
   }
   if (!any)
@@ -141,21 +160,27 @@ void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
         "\nA name that is listed twice stands for overloads, instances of a "
         "template, or\nanother mangling. --short-names=false tells them "
         "apart.\n");
-  if (changes.lines)
-    PrintTable(out, "Lines that changed", *changes.lines, /*of_lines=*/true);
+  if (!changes.lines) return;
+  const Selection<LineChange> lines = ChangedLines(*changes.lines, rows_);
+  const auto named = [&](size_t i) -> ShareChange {
+    const LineChange line = lines.shown.at(i);
+    return {line.offset.Text(changes.offset_unit), line.old_count,
+            line.new_count, line.old_share, line.new_share};
+  };
+  PrintTable(out, "Lines that changed", "Offset",
+             {{lines.shown.size, named}, lines.count});
 }
 
 void ChangeReport::PrintTable(Printer& out, const char* title,
-                              const std::vector<ShareChange>& all,
-                              bool of_lines) const {
-  const char* const last = of_lines ? "Offset" : "Function";
-  const std::span<const ShareChange> rows = FirstRows(all, rows_);
-  out.Put(markdown_ ? "\n#### " : "\n", title, ": ", all.size(), "\n");
-  if (rows.empty()) return;
-  out.Put(markdown_ ? Cat("\n| Old | New | Change | ", last,
+                              const char* last_column,
+                              const Selection<ShareChange>& rows) const {
+  out.Put(markdown_ ? "\n#### " : "\n", title, ": ", rows.count, "\n");
+  if (rows.count == 0) return;
+  out.Put(markdown_ ? Cat("\n| Old | New | Change | ", last_column,
                           " |\n|--:|--:|--:|---|\n")
-                    : Cat("      Old      New   Change  ", last, "\n"));
-  for (const ShareChange& row : rows) {
+                    : Cat("      Old      New   Change  ", last_column, "\n"));
+  for (size_t i = 0; i < rows.shown.size; ++i) {
+    const ShareChange row = rows.shown.at(i);
     const std::string before = Percent(row.old_share, 3);
     const std::string after = Percent(row.new_share, 3);
     const std::string change =

@@ -12,11 +12,21 @@
 #include "cli/framework/printer.h"
 #include "cli/reports/name_column.h"
 #include "cli/reports/name_search.h"
+#include "cli/reports/offset.h"
+#include "cli/reports/rows.h"
 
 namespace slimprof::internal::cli {
 
 struct ShareChange {
   std::string name;
+  uint64_t old_count = 0;
+  uint64_t new_count = 0;
+  double old_share = 0;
+  double new_share = 0;
+};
+
+struct LineChange {
+  Offset offset;
   uint64_t old_count = 0;
   uint64_t new_count = 0;
   double old_share = 0;
@@ -41,8 +51,9 @@ struct ShareChanges {
   uint64_t old_total = 0;
   uint64_t new_total = 0;
   std::vector<Group> groups = {};
-  // Of one function. Each name is an offset.
-  std::optional<std::vector<ShareChange>> lines = {};
+  // Of one function, whether they have changed or not.
+  std::optional<Rows<LineChange>> lines = {};
+  OffsetUnit offset_unit = OffsetUnit::kLine;
 };
 
 // Drops the rows of other functions, unless there are no `functions`.
@@ -58,8 +69,8 @@ class ChangeReport {
   void Print(Printer& out, const ShareChanges& changes) const;
 
  private:
-  void PrintTable(Printer& out, const char* title,
-                  const std::vector<ShareChange>& all, bool of_lines) const;
+  void PrintTable(Printer& out, const char* title, const char* last_column,
+                  const Selection<ShareChange>& rows) const;
 
   size_t rows_ = 10;  // Of each group; 0 for all.
   bool json_ = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "absl/strings/str_format.h"
 
@@ -9,57 +10,48 @@ namespace slimprof::internal::cli {
 namespace {
 
 Json PlaceToJson(const FunctionPage::Place& place) {
-  Json json = {{"offset", place.offset}};
+  Json json = place.offset.ToJson();
+  if (place.is_stale) json.Set("moved", true);
   if (!place.file.empty())
     json.Update({{"file", place.file}, {"line", place.line}});
   return json;
 }
 
-// Columns of numbers, each as wide as its widest cell, and then one of text.
-class Table {
- public:
-  struct Row {
-    Words numbers;
-    std::string text = {};
-    bool is_name = false;
-    std::string after = {};
-  };
-
-  void Add(Row row) {
-    widths_.resize(row.numbers.size());
-    for (size_t i = 0; i < widths_.size(); ++i)
-      widths_[i] = std::max(widths_[i], row.numbers[i].size());
-    rows_.push_back(std::move(row));
-  }
-
-  void Print(Printer& out, const NameColumn& names) const {
-    for (const Row& row : rows_) {
-      std::string line;
-      for (size_t i = 0; i < widths_.size(); ++i)
-        absl::StrAppendFormat(&line, "  %*s", static_cast<int>(widths_[i]),
-                              row.numbers[i]);
-      const size_t used = line.size() + 2 + row.after.size();
-      if (!row.text.empty())
-        line += "  " + (row.is_name ? names.Cell(row.text, used)
-                                    : names.Fit(row.text, used));
-      out.Put(line, row.after, "\n");
-    }
-  }
-
- private:
-  std::vector<size_t> widths_;
-  std::vector<Row> rows_;
+struct TableRow {
+  Words numbers;
+  std::string text = {};
+  bool is_name = false;
+  std::string after = {};
 };
 
-// As the text format has it, or with its sign if it lies above the function.
-std::string OffsetText(uint32_t offset, FunctionFacts::Unit unit) {
-  if (unit != FunctionFacts::Unit::kLine) return Cat("#", offset);
-  return absl::StrFormat("%+d", static_cast<int16_t>(offset));
+// Columns of numbers, each as wide as its widest cell, and then one of text.
+void PrintColumns(Printer& out, const NameColumn& names, const TableRow& head,
+                  const Rows<TableRow>& rows) {
+  std::vector<size_t> widths(head.numbers.size());
+  const auto measure = [&widths](const TableRow& row) {
+    for (size_t i = 0; i < widths.size(); ++i)
+      widths[i] = std::max(widths[i], row.numbers[i].size());
+  };
+  const auto print = [&](const TableRow& row) {
+    std::string line;
+    for (size_t i = 0; i < widths.size(); ++i)
+      line.append(2 + widths[i] - row.numbers[i].size(), ' ')
+          .append(row.numbers[i]);
+    const size_t used = line.size() + 2 + row.after.size();
+    if (!row.text.empty())
+      line += "  " + (row.is_name ? names.Cell(row.text, used)
+                                  : names.Fit(row.text, used));
+    out.Put(line, row.after, "\n");
+  };
+  measure(head);
+  for (size_t i = 0; i < rows.size; ++i) measure(rows.at(i));
+  print(head);
+  for (size_t i = 0; i < rows.size; ++i) print(rows.at(i));
 }
 
 std::string PlaceText(const FunctionPage& page,
                       const FunctionPage::Place& place) {
-  if (place.file.empty()) return OffsetText(place.offset, page.facts.unit);
+  if (place.file.empty()) return place.offset.Text(page.facts.unit);
   return page.start && page.start->file == place.file
              ? Cat("line ", place.line)
              : ShortPlace(place.file, place.line);
@@ -74,8 +66,8 @@ void PrintFigures(Printer& out, const FunctionFacts& facts) {
     out.Put(absl::StrFormat("%-22s %*s %8s  %s\n", title,
                             static_cast<int>(width), count, share, rank));
   };
-  row("", facts.unit == FunctionFacts::Unit::kCounter ? "Count" : "Samples",
-      "Share", "Rank");
+  row("", facts.unit == OffsetUnit::kCounter ? "Count" : "Samples", "Share",
+      "Rank");
   for (const auto& figure : facts.figures) {
     row(figure.title, Cat(Saturate(figure.count)), Percent(figure.share),
         figure.rank == 0 ? "none" : Cat(figure.rank, " of ", figure.ranked));
@@ -91,7 +83,7 @@ void PrintVerdict(Printer& out, const FunctionFacts& facts) {
   if (verdict.hot_threshold && verdict.cold_threshold)
     row("Thresholds", "hot from ", *verdict.hot_threshold, ", cold up to ",
         *verdict.cold_threshold);
-  if (facts.unit != FunctionFacts::Unit::kCounter)
+  if (facts.unit != OffsetUnit::kCounter)
     row("Symbol list", !verdict.in_symbol_list   ? "the profile has none"
                        : *verdict.in_symbol_list ? "has it"
                                                  : "does not have it");
@@ -108,57 +100,64 @@ void PrintTitle(Printer& out, const char* title, size_t shown, size_t all) {
 
 void PrintLines(Printer& out, const NameColumn& names,
                 const FunctionPage& page) {
-  std::vector<FunctionPage::Line> lines = page.lines;
-  if (lines.empty()) return;
-  const auto any = [&lines](auto has) {
-    return std::ranges::any_of(lines, has);
-  };
-  const bool inlines = any([](const auto& line) { return line.inlined != 0; });
-  const bool placed =
-      any([](const auto& line) { return line.place.line != 0; });
-  const bool has_source =
-      any([](const auto& line) { return line.source.has_value(); });
-  const bool calls =
-      any([](const auto& line) { return line.callee.has_value(); });
+  const Rows<FunctionPage::Line>& lines = page.lines;
+  if (lines.size == 0) return;
+  bool inlines = false;
+  bool placed = false;
+  bool has_source = false;
+  bool calls = false;
+  size_t indent = SIZE_MAX;
+  for (size_t i = 0; i < lines.size; ++i) {
+    const FunctionPage::Line line = lines.at(i);
+    inlines |= line.inlined != 0;
+    placed |= line.place.line != 0;
+    has_source |= line.source.has_value();
+    calls |= line.callee.has_value();
+    indent = std::min(indent, line.source.value_or("").find_first_not_of(' '));
+  }
   // Source reads best in its own order, and without the indentation that all
   // of it has.
-  size_t indent = SIZE_MAX;
-  for (const auto& line : lines)
-    indent = std::min(indent, line.source.value_or("").find_first_not_of(' '));
-  if (has_source)
-    std::ranges::stable_sort(
-        lines, {}, [](const auto& line) { return line.place.line - 1; });
+  std::vector<size_t> order(has_source ? lines.size : 0);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&lines](size_t i) {
+    const FunctionPage::Place place = lines.at(i).place;
+    return std::pair(place.line - 1, place.line == 0 ? place.offset.value : 0);
+  });
 
-  const auto unit = static_cast<size_t>(page.facts.unit);
+  const OffsetUnit unit = page.facts.unit;
   constexpr std::array kTitles = {"Hottest lines", "Hottest probes",
                                   "Hottest counters"};
   constexpr std::array kHeads = {"Offset", "Probe", "Counter"};
-  PrintTitle(out, kTitles[unit], lines.size(), page.facts.lines.size());
-  Table table;
-  const auto add = [&](Words cells, std::string text, bool is_name) {
+  PrintTitle(out, kTitles[static_cast<size_t>(unit)], lines.size,
+             page.line_count);
+  const auto needed = [&](Words cells) {
     if (!placed) cells.pop_back();
     // Several probes may share a line.
-    if (placed && page.facts.unit == FunctionFacts::Unit::kLine)
-      cells.erase(cells.begin() + 3);
+    if (placed && unit == OffsetUnit::kLine) cells.erase(cells.begin() + 3);
     if (!inlines) cells.erase(cells.begin() + 1);
-    table.Add({std::move(cells), std::move(text), is_name});
+    return cells;
   };
-  add({page.facts.unit == FunctionFacts::Unit::kCounter ? "Count" : "Own",
-       "Inlined", "Share", kHeads[unit], "Line"},
-      has_source ? "Source"
-      : calls    ? "Calls or inlines"
-                 : "",
-      false);
-  for (const auto& line : lines) {
+  const auto row = [&](size_t i) -> TableRow {
+    const FunctionPage::Line line = lines.at(has_source ? order[i] : i);
     const std::string source = line.source.value_or("");
-    add({Cat(line.own), line.inlined == 0 ? "." : Cat(line.inlined),
-         Percent(line.share), OffsetText(line.place.offset, page.facts.unit),
-         line.place.line != 0 ? Cat(line.place.line) : "none"},
-        has_source ? source.substr(std::min(indent, source.size()))
-                   : line.callee.value_or(""),
-        !has_source);
-  }
-  table.Print(out, names);
+    const std::string offset = line.place.offset.Text(unit);
+    return {needed({Cat(line.own), line.inlined == 0 ? "." : Cat(line.inlined),
+                    Percent(line.share), offset,
+                    line.place.line != 0  ? Cat(line.place.line)
+                    : line.place.is_stale ? offset
+                                          : kNoLine}),
+            has_source ? source.substr(std::min(indent, source.size()))
+                       : line.callee.value_or(""),
+            !has_source};
+  };
+  PrintColumns(
+      out, names,
+      {needed({unit == OffsetUnit::kCounter ? "Count" : "Own", "Inlined",
+               "Share", kHeads[static_cast<size_t>(unit)], "Line"}),
+       has_source ? "Source"
+       : calls    ? "Calls or inlines"
+                  : ""},
+      {lines.size, row});
 }
 
 }  // namespace
@@ -183,22 +182,22 @@ Json FunctionPage::ToJson() const {
                {"hot_inlined_copies", verdict.hot_copies}});
   for (const auto& [all, rows] : relations) {
     json.Set(Cat(all->key, "_count"), all->functions.size());
-    Json& list = json.Set(all->key, Json::Array());
-    for (const Relative& row : rows) {
-      Json& entry =
-          list.Append(cli::ToJson(RankedName{row.name, row.count, row.share}));
-      if (row.place) entry.Update(PlaceToJson(*row.place));
-    }
+    json.Set(
+        all->key, JsonOfRows(RowsOf(std::span(rows)), [](const Relative& row) {
+          Json entry = cli::ToJson(RankedName{row.name, row.count, row.share});
+          if (row.place) entry.Update(PlaceToJson(*row.place));
+          return entry;
+        }));
   }
-  json.Set("lines_count", facts.lines.size());
-  Json& list = json.Set("lines", Json::Array());
-  for (const Line& line : lines) {
-    Json& entry = list.Append(PlaceToJson(line.place));
-    entry.Update({{"samples", line.own},
-                  {"inlined_samples", line.inlined},
-                  {"share", line.share}});
-    if (line.source) entry.Set("source", *line.source);
-  }
+  json.Set("lines_count", line_count);
+  json.Set("lines", JsonOfRows(lines, [](const Line& line) {
+             Json entry = PlaceToJson(line.place);
+             entry.Update({{"samples", line.own},
+                           {"inlined_samples", line.inlined},
+                           {"share", line.share}});
+             if (line.source) entry.Set("source", *line.source);
+             return entry;
+           }));
   return json;
 }
 
@@ -215,20 +214,23 @@ void FunctionPage::Print(Printer& out, const NameColumn& names) const {
   PrintFigures(out, facts);
   out.Put("\n");
   PrintVerdict(out, facts);
-  for (const auto& [all, rows] : relations) {
+  for (const Relation& relation : relations) {
+    const std::vector<Relative>& rows = relation.rows;
     if (rows.empty()) continue;
-    PrintTitle(out, all->title, rows.size(), all->functions.size());
-    Table table;
-    table.Add({{all->unit, "Share"},
-               rows[0].place ? "Function, and place of the hottest call"
-                             : "Function"});
-    for (const Relative& row : rows) {
-      table.Add({{Cat(row.count), Percent(row.share)},
-                 row.name,
-                 true,
-                 row.place ? "  " + PlaceText(*this, *row.place) : ""});
-    }
-    table.Print(out, names);
+    PrintTitle(out, relation.all->title, rows.size(),
+               relation.all->functions.size());
+    const auto row = [&](size_t i) -> TableRow {
+      const auto& [other, count, share, place] = rows[i];
+      return {{Cat(count), Percent(share)},
+              other,
+              true,
+              place ? "  " + PlaceText(*this, *place) : ""};
+    };
+    PrintColumns(out, names,
+                 {{relation.all->unit, "Share"},
+                  rows[0].place ? "Function, and place of the hottest call"
+                                : "Function"},
+                 {rows.size(), row});
   }
   PrintLines(out, names, *this);
 }

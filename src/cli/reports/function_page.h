@@ -14,9 +14,10 @@ namespace slimprof::internal::cli {
 
 struct FunctionPage {
   struct Place {
-    uint32_t offset = 0;
+    Offset offset;
     std::string file = {};  // Empty if it is not known.
     uint32_t line = 0;
+    bool is_stale = false;  // Whether an edit is why it is not known.
   };
   struct Relative {
     std::string name;
@@ -37,6 +38,7 @@ struct FunctionPage {
     std::optional<std::string> source = {};
   };
 
+  // The result refers to this page.
   Json ToJson() const;
   void Print(Printer& out, const NameColumn& names) const;
 
@@ -44,7 +46,8 @@ struct FunctionPage {
   std::string name;
   std::optional<Declaration> start = {};
   std::vector<Relation> relations = {};
-  std::vector<Line> lines = {};  // Hottest first.
+  Rows<Line> lines = {};  // Hottest first.
+  size_t line_count = 0;  // Of those with samples, shown or not.
 };
 
 }  // namespace slimprof::internal::cli

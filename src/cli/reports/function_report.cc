@@ -2,84 +2,66 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 
 #include "base/errors.h"
 #include "cli/reports/function_page.h"
+#include "cli/reports/placer.h"
 #include "cli/source/source_file.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-// Turns the offsets in some functions into files and lines, if they can be
-// known.
-class Placer {
- public:
-  Placer(const BinaryFlags& binary, const Words& functions,
-         FunctionFacts::Unit unit)
-      : unit_(unit) {
-    std::vector<NameId> probed;
-    std::vector<Function*> results;
-    for (const std::string& name : functions) {
-      Function& function = functions_[name];
-      function.start = binary.Locate(name);
-      if (!function.start || unit != FunctionFacts::Unit::kProbe) continue;
-      probed.push_back(*binary.Find(name));
-      results.push_back(&function);
-    }
-    if (probed.empty()) return;
-    std::vector<Binary::ProbeLines> lines = binary.get()->LinesOfProbes(probed);
-    for (size_t i = 0; i < lines.size(); ++i)
-      results[i]->probes = std::move(lines[i]);
+// The lines of the file in which a function begins, or else none.
+Words ReadSource(const Binary& binary, const Declaration& function,
+                 Console& console) {
+  absl::StatusOr<SourceFile> file = SourceFile::Read(function);
+  if (!file.ok()) {
+    console.Note("note: ", file.status().message());
+    return {};
   }
-
-  const std::optional<Declaration>& StartOf(const std::string& name) const {
-    return functions_.at(name).start;
-  }
-
-  FunctionPage::Place At(const std::string& name, uint32_t offset) const {
-    const auto& [start, probes] = functions_.at(name);
-    const auto probe = probes.find(offset);
-    if (!start ||
-        (unit_ != FunctionFacts::Unit::kLine && probe == probes.end()))
-      return {offset};
-    const std::optional<uint32_t> line =
-        LineOf(*start, probe == probes.end() ? offset : probe->second);
-    return line ? FunctionPage::Place{offset, start->file, *line}
-                : FunctionPage::Place{offset};
-  }
-
- private:
-  struct Function {
-    std::optional<Declaration> start;
-    Binary::ProbeLines probes;
-  };
-
-  FunctionFacts::Unit unit_;
-  std::map<std::string, Function> functions_;
-};
-
-void AddSource(const Binary& binary, Console& console, FunctionPage& page) {
-  const absl::StatusOr<SourceFile> file = SourceFile::Read(*page.start);
-  if (!file.ok()) return console.Note("note: ", file.status().message());
   if (file->has_moved)
     console.Note("note: the source is taken from ", PrintablePath(file->path));
   std::error_code error;
-  if (std::filesystem::last_write_time(file->path, error) >
-      std::filesystem::last_write_time(binary.path(), error))
+  if (function.md5.empty() &&
+      std::filesystem::last_write_time(file->path, error) >
+          std::filesystem::last_write_time(binary.path(), error))
     console.Note("note: ", PrintablePath(file->path),
                  " is newer than the program, so its lines may have moved");
-  for (FunctionPage::Line& line : page.lines) {
-    if (line.place.line != 0 && line.place.line <= file->lines.size())
-      line.source = file->lines[line.place.line - 1];
+  return std::move(file->lines);
+}
+
+void NoteWhatIsAmiss(const BinaryFlags& binary, const FunctionPage& page,
+                     Console& console) {
+  const std::string& program = binary.get()->name();
+  if (!binary.Find(page.name))
+    console.Note("note: ", program, " does not have this function");
+  if (page.start && page.start->has_namesakes)
+    console.Note(
+        "note: several functions of ", program,
+        " have this name and share its samples; the lines are those of one");
+  bool is_stale = false;
+  bool has_stale_caller = false;
+  for (size_t i = 0; i < page.lines.size && !is_stale; ++i)
+    is_stale = page.lines.at(i).place.is_stale;
+  for (const auto& [all, rows] : page.relations) {
+    for (const FunctionPage::Relative& row : rows)
+      (all->they_call ? has_stale_caller : is_stale) |=
+          row.place && row.place->is_stale;
   }
+  if (!is_stale && !has_stale_caller) return;
+  console.Note(
+      "note: ",
+      page.facts.unit == OffsetUnit::kProbe ? "the control flow of "
+                                            : "the lines of ",
+      is_stale ? "this function" : "a caller",
+      page.facts.unit == OffsetUnit::kProbe ? " has changed" : " have moved",
+      " since it was profiled, so some places have no source; give "
+      "the build that was profiled instead of ",
+      program);
 }
 
 Json MatchesToJson(std::span<const RankedName> shown, size_t all) {
-  Json json = {{"matches_count", all}};
-  Json& list = json.Set("matches", Json::Array());
-  for (const RankedName& match : shown) list.Append(ToJson(match));
-  return json;
+  return {{"matches_count", all}, {"matches", ToJson(RowsOf(shown))}};
 }
 
 }  // namespace
@@ -128,7 +110,7 @@ absl::Status FunctionReport::PrintAbsence(Printer& out, Console& console,
     Json json = MatchesToJson({}, 0);
     Json& list = json.Set("nearest", Json::Array());
     for (const std::string& name : nearest) list.Append(NameToJson(name));
-    out.Put(json.Dump(), "\n");
+    json.Print(out);
     RETURN_IF_ERROR(out.Commit());
   }
   return NoSuchFunction(operands[0], operands[1], sources, nearest);
@@ -140,7 +122,7 @@ absl::Status FunctionReport::PrintMatches(
   std::ranges::stable_sort(matches, std::greater(), &RankedName::count);
   const std::span<const RankedName> shown = FirstRows(matches, rows_);
   if (json_) {
-    out.Put(MatchesToJson(shown, matches.size()).Dump(), "\n");
+    MatchesToJson(shown, matches.size()).Print(out);
     return out.Commit();
   }
   out.Put(matches.size(), " functions match",
@@ -149,7 +131,7 @@ absl::Status FunctionReport::PrintMatches(
               : "",
           ". Name one to see it.\n\n");
   // Overloads differ only in what a short name leaves out.
-  PrintRanking(out, names_, "Total", shown, /*with_stored_names=*/true);
+  PrintRanking(out, names_, "Total", RowsOf(shown), /*with_stored_names=*/true);
   return out.Commit();
 }
 
@@ -166,9 +148,14 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
         binary_.get()->ReadInlineesOf(relative.host->Ref());
     }
   }
-  std::ranges::stable_sort(facts.lines, std::greater(), [](const auto& line) {
+  const auto samples = [](const FunctionFacts::Line& line) {
     return line.own + line.inlined;
-  });
+  };
+  const Selection<FunctionFacts::Line> hottest =
+      Select(facts.lines, rows_, samples, [&](const auto& a, const auto& b) {
+        return samples(a) != samples(b) ? samples(a) > samples(b)
+                                        : a.offset.value < b.offset.value;
+      });
 
   FunctionPage page{facts, binary_.Spell(name.Ref())};
   Words placed = {page.name};
@@ -178,7 +165,7 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
         placed.push_back(binary_.Spell(relative.name.Ref()));
     }
   }
-  const Placer placer(binary_, placed, facts.unit);
+  ASSIGN_OR_RETURN(const Placer placer, Placer::Create(binary_, placed, facts));
   page.start = placer.StartOf(page.name);
   for (const FunctionFacts::Relation& relation : facts.relations) {
     WideSum sum = 0;
@@ -195,25 +182,29 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
     }
   }
   WideSum sum = 0;
-  for (const auto& line : facts.lines) sum += line.own + line.inlined;
-  for (const auto& line : FirstRows(facts.lines, rows_)) {
-    page.lines.push_back({placer.At(page.name, line.offset), Saturate(line.own),
-                          Saturate(line.inlined),
-                          Share(line.own + line.inlined, sum)});
-    if (line.callee)
-      page.lines.back().callee = binary_.Spell(line.callee->Ref());
-  }
-  RETURN_IF_ERROR(binary_.Finish(console));
+  for (size_t i = 0; i < facts.lines.size; ++i)
+    sum += samples(facts.lines.at(i));
+  Words source;
+  page.line_count = hottest.count;
+  page.lines = {hottest.shown.size, [&](size_t i) {
+                  const FunctionFacts::Line line = hottest.shown.at(i);
+                  FunctionPage::Line row{
+                      placer.At(page.name, line.offset), Saturate(line.own),
+                      Saturate(line.inlined), Share(samples(line), sum)};
+                  if (line.callee)
+                    row.callee = binary_.Spell(line.callee->Ref());
+                  if (row.place.line != 0 && row.place.line <= source.size())
+                    row.source = source[row.place.line - 1];
+                  return row;
+                }};
   if (const Binary* const binary = binary_.get()) {
-    if (!binary_.Find(page.name))
-      console.Note("note: ", binary->name(), " does not have this function");
-    if (page.start && page.start->has_namesakes)
-      console.Note(
-          "note: several functions of ", binary->name(),
-          " have this name and share its samples; the lines are those of one");
-    if (page.start && facts.unit != FunctionFacts::Unit::kCounter &&
-        !page.lines.empty())
-      AddSource(*binary, console, page);
+    // Making a row may read the program, whose damage must show before output.
+    bool has_places = false;
+    for (size_t i = 0; i < page.lines.size; ++i)
+      has_places |= page.lines.at(i).place.line != 0;
+    RETURN_IF_ERROR(binary_.Finish(console));
+    NoteWhatIsAmiss(binary_, page, console);
+    if (has_places) source = ReadSource(*binary, *page.start, console);
   }
   if (json_) {
     const FunctionFacts::Figure& figure =
@@ -221,7 +212,7 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
     const RankedName match{page.name, Saturate(figure.count), figure.share};
     Json json = page.ToJson();
     json.Update(MatchesToJson({&match, 1}, 1));
-    out.Put(json.Dump(), "\n");
+    json.Print(out);
   } else {
     page.Print(out, names_);
   }

@@ -3,6 +3,7 @@
 #define SLIMPROF_CLI_REPORTS_FUNCTION_REPORT_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +16,9 @@
 #include "cli/reports/binary_flags.h"
 #include "cli/reports/name_column.h"
 #include "cli/reports/name_search.h"
+#include "cli/reports/offset.h"
 #include "cli/reports/ranking_report.h"
+#include "cli/reports/rows.h"
 
 namespace slimprof::internal::cli {
 
@@ -48,7 +51,7 @@ struct FunctionFacts {
     FoundName name;
     WideSum count;
     // Of the hottest place where the two meet, in the one that calls.
-    std::optional<uint32_t> offset = {};
+    std::optional<Offset> offset = {};
     // A top-level function that has it, which spares a search of the program.
     std::optional<FoundName> host = {};
   };
@@ -61,19 +64,23 @@ struct FunctionFacts {
   };
 
   struct Line {
-    uint32_t offset = 0;
+    Offset offset;
     WideSum own = 0;
     WideSum inlined = 0;
     std::optional<FoundName> callee = {};  // The hottest.
   };
-  // What the offsets are.
-  enum class Unit : uint8_t { kLine, kProbe, kCounter };
+  // For each of some functions, the first offset that no longer means in the
+  // program what it does in the profile, if there is one.
+  using StaleOffsets = std::vector<std::optional<uint32_t>>;
 
   std::vector<Figure> figures = {};
   Verdict verdict = {};
   std::vector<Relation> relations = {};
-  Unit unit = Unit::kLine;
-  std::vector<Line> lines = {};
+  OffsetUnit unit = OffsetUnit::kLine;
+  Rows<Line> lines = {};  // Those without samples are not shown.
+  // May be null, for offsets that are never placed in the source.
+  std::function<absl::StatusOr<StaleOffsets>(Binary&, const Words& functions)>
+      find_stale = {};
 };
 
 class FunctionReport {

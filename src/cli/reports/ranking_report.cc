@@ -23,16 +23,22 @@ Json ToJson(const RankedName& row) {
   return json;
 }
 
+Json ToJson(Rows<RankedName> rows) {
+  return JsonOfRows(std::move(rows),
+                    [](const RankedName& row) { return ToJson(row); });
+}
+
 std::string ShortPlace(const std::string& file, uint32_t line) {
   return Cat(Visible(file.substr(file.rfind('/') + 1)), ":", line);
 }
 
 void PrintRanking(Printer& out, const NameColumn& names, const char* title,
-                  std::span<const RankedName> rows, bool with_stored_names) {
-  const size_t digits = rows.empty() ? 0 : Cat(rows[0].count).size();
+                  const Rows<RankedName>& rows, bool with_stored_names) {
+  const size_t digits = rows.size == 0 ? 0 : Cat(rows.at(0).count).size();
   const int width = static_cast<int>(std::max<size_t>(digits, 7));
   out.Put(absl::StrFormat("%*s %7s  Function\n", width, title, "Share"));
-  for (const auto& [name, count, share, place] : rows) {
+  for (size_t i = 0; i < rows.size; ++i) {
+    const auto [name, count, share, place] = rows.at(i);
     const std::string numbers =
         absl::StrFormat("%*d %7s  ", width, count, Percent(share));
     const std::string where =
@@ -83,13 +89,22 @@ absl::StatusOr<RankingReport::Matches> RankingReport::Match(
 
 absl::Status RankingReport::Print(Printer& out, Console& console,
                                   const char* title, Json facts,
-                                  std::span<RankedName> ranking) const {
-  for (RankedName& row : ranking) row.place = binary.Locate(row.name);
+                                  Rows<RankedName> ranking) const {
+  // Damage in the program is found before any output.
+  std::vector<std::optional<Declaration>> places;
+  if (binary.get() != nullptr) {
+    for (size_t i = 0; i < ranking.size; ++i)
+      places.push_back(binary.Locate(ranking.at(i).name));
+    ranking.at = [&places, at = std::move(ranking.at)](size_t i) {
+      RankedName row = at(i);
+      row.place = places[i];
+      return row;
+    };
+  }
   RETURN_IF_ERROR(binary.Finish(console));
   if (json) {
-    Json& functions = facts.Set("functions", Json::Array());
-    for (const RankedName& row : ranking) functions.Append(ToJson(row));
-    out.Put(facts.Dump(), "\n");
+    facts.Set("functions", ToJson(std::move(ranking)));
+    facts.Print(out);
   } else {
     PrintRanking(out, names, title, ranking);
   }

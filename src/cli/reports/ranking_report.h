@@ -2,10 +2,8 @@
 #ifndef SLIMPROF_CLI_REPORTS_RANKING_REPORT_H_
 #define SLIMPROF_CLI_REPORTS_RANKING_REPORT_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +12,7 @@
 #include "cli/framework/printer.h"
 #include "cli/reports/binary_flags.h"
 #include "cli/reports/name_column.h"
+#include "cli/reports/rows.h"
 
 namespace slimprof::internal::cli {
 
@@ -24,21 +23,15 @@ struct RankedName {
   std::optional<Declaration> place = {};
 };
 
-// The rows that a list with that limit shows, or all for 0.
-template <typename T>
-std::span<const T> FirstRows(const std::vector<T>& all, size_t limit) {
-  return {all.data(), limit == 0 ? all.size() : std::min(limit, all.size())};
-}
-
 // The keys of a row of JSON that tell which function it is of.
 Json NameToJson(const std::string& name,
                 const std::optional<Declaration>& place = {});
 Json ToJson(const RankedName& row);
+Json ToJson(Rows<RankedName> rows);
 
 // `title` heads the column of counts.
 void PrintRanking(Printer& out, const NameColumn& names, const char* title,
-                  std::span<const RankedName> rows,
-                  bool with_stored_names = false);
+                  const Rows<RankedName>& rows, bool with_stored_names = false);
 
 // "file.cc:12", without folders.
 std::string ShortPlace(const std::string& file, uint32_t line);
@@ -55,7 +48,7 @@ struct RankingReport {
   absl::StatusOr<Matches> Match(const NameTable& table, Console& console) const;
   // Finds the places of `ranking`. JSON begins with the keys of `facts`.
   absl::Status Print(Printer& out, Console& console, const char* title,
-                     Json facts, std::span<RankedName> ranking) const;
+                     Json facts, Rows<RankedName> ranking) const;
 
   size_t rows = 20;  // 0 for all.
   bool folded = false;

@@ -54,15 +54,18 @@ class Binary {
   virtual std::optional<Function> Find(NameRef name) = 0;
   // Reads what is inlined into the function of that name.
   virtual void ReadInlineesOf(NameRef name) = 0;
+  // Makes LinesOf() and CallsOf() answer for the copies that have been read.
+  virtual void GatherLines() = 0;
+  // Reads the rest, and gathers its lines.
   virtual void ReadAll() = 0;
 
   virtual std::optional<Declaration> DeclarationOf(NameId function) = 0;
   // Whether it has code of its own, beside any inlined copies.
   virtual bool HasSymbol(NameId function) const = 0;
-  // After ReadAll(): the offsets of the lines that have code, in any copy and
-  // in ascending order. Empty if that is not known.
+  // The offsets of the lines that have code, in any copy and in ascending
+  // order. Empty if that is not known.
   virtual std::span<const uint16_t> LinesOf(NameId function) const = 0;
-  // After ReadAll(): what is inlined into it, with the offsets, in order.
+  // What is inlined into it, with the offsets, in order.
   using InlinedCall = std::pair<NameId, uint16_t>;
   virtual std::span<const InlinedCall> CallsOf(NameId function) const = 0;
   // Empty without probes. Static functions of one name have one each.
@@ -74,6 +77,8 @@ class Binary {
       std::span<const NameId> functions) = 0;
   // The records of the counters of an instrumented program, or else empty.
   virtual std::string_view CounterRecords() = 0;
+  // The names of those records, packed as in a raw profile.
+  virtual std::string_view CounterNames() = 0;
 };
 
 }  // namespace slimprof::internal::cli

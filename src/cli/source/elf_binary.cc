@@ -95,9 +95,13 @@ class ElfBinary final : public Binary {
   }
 
   void ReadAll() override {
-    if (std::exchange(has_read_all_, true)) return;
     while (ReadNextUnit()) {
     }
+    GatherLines();
+  }
+
+  void GatherLines() override {
+    if (!std::exchange(has_new_lines_, false)) return;
     const ContextTrie& scopes = debug_->scopes();
     for (size_t id = 1; id < scopes.size(); ++id) {
       const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
@@ -161,15 +165,10 @@ class ElfBinary final : public Binary {
   }
 
   std::string_view CounterRecords() override {
-    for (const char* title : {"__llvm_prf_data", "__llvm_covdata"}) {
-      const program::Section* const section = image_->file().Find(title);
-      if (section == nullptr) continue;
-      const absl::StatusOr<std::string_view> bytes =
-          image_->file().Contents(*section);
-      status_.Update(bytes.status());
-      return bytes.value_or("");
-    }
-    return "";
+    return EitherSection("__llvm_prf_data", "__llvm_covdata");
+  }
+  std::string_view CounterNames() override {
+    return EitherSection("__llvm_prf_names", "__llvm_covnames");
   }
 
  private:
@@ -181,6 +180,18 @@ class ElfBinary final : public Binary {
     std::vector<uint16_t> lines = {};
     std::vector<InlinedCall> calls = {};
   };
+
+  std::string_view EitherSection(const char* first, const char* second) {
+    for (const char* title : {first, second}) {
+      const program::Section* const section = image_->file().Find(title);
+      if (section == nullptr) continue;
+      const absl::StatusOr<std::string_view> bytes =
+          image_->file().Contents(*section);
+      status_.Update(bytes.status());
+      return bytes.value_or("");
+    }
+    return "";
+  }
 
   absl::Status AddSymbol(const program::CodeSymbol& symbol) {
     // ARM marks code and data with symbols such as "$t".
@@ -254,6 +265,7 @@ class ElfBinary final : public Binary {
 
   absl::Status ReadUnit(DebugInfo::UnitId unit) {
     std::vector<std::pair<Address, CodePiece>> pieces;
+    has_new_lines_ = true;
     has_first_lines_ = has_first_lines_ == true;
     absl::Status status = debug_->ReadUnit(
         unit, [&](NameId name, DebugInfo::SubprogramId id, AddressRange range) {
@@ -324,7 +336,7 @@ class ElfBinary final : public Binary {
   HashMap<Guid, NameId> by_stem_;
   std::map<Address, CodePiece> pieces_;  // Kept only with probes.
   DebugInfo::UnitId next_unit_ = 0;
-  bool has_read_all_ = false;
+  bool has_new_lines_ = false;
   std::optional<bool> has_first_lines_;  // In the units that have been read.
 };
 
