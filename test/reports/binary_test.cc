@@ -1,65 +1,10 @@
 // --binary, on programs that clang and GCC build. Expected lines are those of
-// the source below.
+// the fixture's source.
 
-#include "reports/reports_test.h"
+#include "reports/with_binary.h"
 
 namespace slimprof::test {
 namespace {
-
-constexpr const char* kSource = R"(volatile int sink;
-static inline __attribute__((always_inline)) void Square(int x) {
-  sink = x * x;
-}
-static __attribute__((noinline)) void Helper(long x) {
-  sink = x;
-}
-__attribute__((noinline)) void Work(int n) {
-  sink = 1;
-
-  for (int i = 0; i < n; ++i)
-    Square(i);
-
-  sink = 2;
-
-  Helper(n);
-  sink = 3;
-}
-int main(int n, char**) {
-  Work(n);
-}
-)";
-
-// Work has 80 of the 100 samples, of which 30 are in Square.
-constexpr const char* kProfile =
-    "_Z4Worki:80:1\n 1: 10\n 3: 10\n 6: 10\n 8: 10 _ZL6Helperl:10\n 9: 10\n 4: "
-    "_ZL6Squarei:30\n  1: 30\n"
-    "_ZL6Helperl:15:1\n 1: 15\nmain:5:1\n 1: 5 _Z4Worki:5\n";
-
-class WithBinary : public Reports {
- protected:
-  void SetUp() override {
-    REQUIRE_PROGRAM("clang++-22");
-    Write("in", kProfile);
-  }
-  void Build(const std::string& flags, const std::string& source = kSource,
-             const char* compiler = "clang++-22") {
-    Write("app.cc", source);
-    const ProgramResult result = Shell(absl::StrCat(
-        compiler, " -O1 -nostdlib -Wl,-e,main app.cc -o app ", flags));
-    ASSERT_EQ(result.status, 0) << result.err;
-  }
-  static Json Check(const char* profile = "in") {
-    return JsonOf(
-        {"check", "--binary=app", "--ignore=whole-file-load", profile});
-  }
-  static std::string Misses(const char* profile = "in") {
-    return Rows(Check(profile)["binary"]["misses"], "reason");
-  }
-  static std::string Edited(const char* from, const char* to,
-                            const char* text = kSource) {
-    return absl::StrReplaceAll(text, {{from, to}});
-  }
-};
 
 TEST_F(WithBinary, OffsetsBecomeSourceLines) {
   for (const char* flags :
@@ -92,6 +37,25 @@ TEST_F(WithBinary, OffsetsBecomeSourceLines) {
   std::filesystem::remove("src/app.cc");
   EXPECT_TRUE(Holds(Warnings({"peek", "--binary=app", "in", "Work"}),
                     "the source is not there"));
+}
+
+TEST_F(WithBinary, AnEditedSourceIsNotShown) {
+  const Words peek = {"peek", "--binary=app", "in", "Work"};
+  for (const char* flags :
+       {"-g", "-g -gsplit-dwarf", "-g -fno-integrated-as"}) {
+    Build(flags);
+    // A new checkout is newer than the program, and yet the same.
+    ASSERT_EQ(Shell("touch -d yesterday app").status, 0);
+    EXPECT_EQ(Warnings(peek), "") << flags;
+    EXPECT_TRUE(Holds(Out(peek), "Square(i);")) << flags;
+    Write("app.cc", absl::StrCat("\n", kSource));
+    EXPECT_FALSE(JsonOf(peek)["lines"][0].contains("source")) << flags;
+    EXPECT_TRUE(Holds(Warnings(peek), "another version of this file")) << flags;
+  }
+  // Before DWARF 5 there is no sum.
+  Build("-gdwarf-4");
+  ASSERT_EQ(Shell("touch -d yesterday app").status, 0);
+  EXPECT_TRUE(Holds(Warnings(peek), "is newer than the program"));
 }
 
 TEST_F(WithBinary, GccsLocalFunctionsHaveLinesUnderTheirSymbols) {
@@ -167,6 +131,106 @@ TEST_F(WithBinary, EditsMoveLines) {
   Build("-g");
   Write("long", "_ZL6Helperl:15:1\n 1: 15\n 90: 5\n");
   EXPECT_EQ(Check("long")["binary"]["match"], 0.75);
+}
+
+TEST_F(WithBinary, LessThanHalfAMatchFailsByDefault) {
+  Build("-g");
+  Out({"check", "--binary=app",
+       Write("half", "main:5:1\n 1: 5\ngone:5:1\n 1: 5\n")});
+  Write("samples", "main:49:1\n 1: 49\ngone:51:1\n 1: 51\n");
+  Write("counts", ":ir\nmain\n1\n1\n49\n\ngone\n1\n1\n51\n");
+  for (const char* profile : {"samples", "counts"}) {
+    const ProgramResult result = Slimprof({"check", "--binary=app", profile});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_TRUE(Holds(result.err,
+                      "49.00% of the samples fit the program, but "
+                      "--min-match is 50% by default"));
+    EXPECT_FALSE(Holds(result.out, ": ok"));
+    Out({"check", "--binary=app", "--min-match=49%", profile});
+  }
+}
+
+TEST_F(WithBinary, MovedLinesHaveNoSource) {
+  // Work's lines from +6 on are now four lower, and those before are in place.
+  Build("-g", Edited("  sink = 2;", "\n\n\n\n  sink = 2;"));
+  ASSERT_EQ(Check()["binary"]["match"], 0.7);
+  const Words peek = {"peek", "--binary=app", "in", "Work"};
+  const Json report = JsonOf(peek);
+  ASSERT_EQ(report["lines"].size(), 6);
+  for (const Json& line : report["lines"]) {
+    const bool moved = line["offset"] >= 6;
+    EXPECT_EQ(line.contains("moved"), moved) << line;
+    EXPECT_EQ(line.contains("source"), !moved) << line;
+    EXPECT_EQ(line.contains("line"), !moved) << line;
+  }
+  EXPECT_TRUE(Holds(Out(peek), "12.50%    +6\n"));
+  EXPECT_TRUE(Holds(Out(peek), "  Helper(long)  +8\n"));
+  EXPECT_TRUE(Holds(Warnings(peek), "the lines of this function have moved"));
+  const Words callee = {"peek", "--binary=app", "in", "Helper"};
+  EXPECT_TRUE(Holds(Out(callee), "  Work(int)  +8\n"));
+  EXPECT_TRUE(Holds(Out(callee), "  sink = x;\n"));
+  EXPECT_TRUE(Holds(Warnings(callee), "the lines of a caller have moved"));
+}
+
+TEST_F(WithBinary, ACopyInAnotherUnitShowsThatLinesHaveNotMoved) {
+  const std::string shared =
+      "extern volatile int sink;\n"
+      "inline __attribute__((always_inline)) void F(bool more) {\n"
+      "  sink = 1;\n  if (more) {\n    sink = 2;\n    sink = 3;\n"
+      "    sink = 4;\n  }\n}\n";
+  Write("other.cc", shared + "void G() { F(true); }\n");
+  Build("-g other.cc",
+        shared + "volatile int sink;\nint main() { F(false); }\n");
+  Write("in", "_Z1Fb:4:1\n 1: 1\n 3: 1\n 4: 1\n 5: 1\n");
+  ASSERT_EQ(Check()["binary"]["match"], 1);
+  EXPECT_TRUE(Holds(Out({"peek", "--binary=app", "in", "F"}), "sink = 4;"));
+}
+
+TEST_F(WithBinary, LineZeroHasOneName) {
+  // Work begins on line 8, so line 0 is 8 above it.
+  Write("old", "_Z4Worki:20:1\n 1: 10\n 65528: 10 main:10\n");
+  // The function has since moved down by two lines.
+  Write("new", "_Z4Worki:100:1\n 1: 10\n 65526: 90\n");
+  const auto expect_one_name = [](const Words& flags) {
+    const std::string page = Out(Words{"peek", "old", "Work"} + flags);
+    EXPECT_TRUE(Holds(page, "  main  no line\n"));
+    EXPECT_TRUE(Holds(page, "50.00%  no line"));
+    EXPECT_TRUE(Holds(Out(Words{"peek", "old", "main"} + flags),
+                      "  Work(int)  no line\n"));
+  };
+  expect_one_name({});
+  for (const char* before : {"", "\n\n"}) {
+    Build("-g", absl::StrCat(before, kSource));
+    expect_one_name({"--binary=app"});
+  }
+  EXPECT_TRUE(Holds(Out({"diff", "--function=Work", "old", "new"}),
+                    "  50.000%  90.000%  +40.000  no line\n"));
+  EXPECT_TRUE(Holds(Out({"diff", "--function=Work", "old", "new"}),
+                    "  50.000%  10.000%  -40.000  +1\n"));
+  EXPECT_TRUE(Holds(Out({"diff", "--json", "--function=Work", "old", "new"}),
+                    "\"no_line\": true"));
+  EXPECT_EQ(JsonOf({"peek", "new", "Work"})["lines"][0]["no_line"], true);
+  // Here 16 bits hold the distance to line 0 as 65536 - 40008.
+  Build("-g", std::string(40000, '\n') + kSource);
+  Write("old", "_Z4Worki:20:1\n 1: 10\n 25528: 10 main:10\n");
+  expect_one_name({"--binary=app"});
+}
+
+TEST_F(WithBinary, ALineAboveItsFunctionIsStillALine) {
+  Build("-g", Edited("  sink = 3;", "#line 1\n  sink = 3;\n#line 18"));
+  Write("both", "_Z4Worki:3:1\n 65528: 1\n 65529: 2\n");
+  EXPECT_TRUE(Holds(Out({"peek", "both", "Work"}),
+                    "66.67%       -7\n    1  33.33%  no line\n"));
+  Write("alone", "_Z4Worki:2:1\n 65529: 2\n");
+  EXPECT_EQ(
+      JsonOf({"peek", "--binary=app", "alone", "Work"})["lines"][0]["line"], 1);
+}
+
+TEST_F(WithBinary, TheSourceIsNotReplacedByTheReport) {
+  Build("-g");
+  EXPECT_TRUE(Fails({"peek", "--binary=app", "in", "Work", "-o", "app.cc"},
+                    "would replace"));
+  EXPECT_EQ(ReadFile("app.cc"), kSource);
 }
 
 TEST_F(WithBinary, AShiftOfDenseCodeIsFound) {
@@ -266,6 +330,10 @@ TEST_F(WithBinary, ProbesHaveChecksumsAndLines) {
   Build("-g -fpseudo-probe-for-profiling",
         Edited("sink = 2;", "if (sink) sink = 2;"));
   EXPECT_EQ(Misses("probes"), "_Z4Worki=\"checksum\" ");
+  const Words peek = {"peek", "--binary=app", "probes", "Work"};
+  EXPECT_FALSE(JsonOf(peek)["lines"][0].contains("source"));
+  EXPECT_TRUE(
+      Holds(Warnings(peek), "control flow of this function has changed"));
 }
 
 TEST_F(WithBinary, InstrumentedProgramsHaveHashes) {

@@ -7,6 +7,7 @@
 
 #include "base/errors.h"
 #include "base/hash_table.h"
+#include "cli/analysis/find_remapping.h"
 #include "cli/analysis/moved_lines.h"
 #include "cli/reports/binary_flags.h"
 #include "ops/tally.h"
@@ -266,6 +267,9 @@ absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
                        : "the program has probes, but the profile is based on "
                          "lines; build without -fpseudo-probe-for-profiling"});
   }
+  ASSIGN_OR_RETURN(fit.remapping, FindRemapping(data, binary, threads));
+  if (names.guid_only_count() != 0)
+    fit.remapping_lack = "MD5 names cannot be paired, since their text is lost";
   fit.Explain(binary, [&names](std::string_view name) {
     return names.Find(name).has_value();
   });

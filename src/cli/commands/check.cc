@@ -16,6 +16,7 @@ class Check final : public SampleCommand {
         "FILE", "Say whether a profile is sound, and whether it still fits",
         "  slimprof check --strict --min-functions=1000 app.prof\n"
         "  slimprof check --binary=app --min-match=90% app.prof\n"
+        "  slimprof check --binary=app --write-remapping=new.map app.prof\n"
         "  slimprof check --baseline=old.prof --min-similarity=70% new.prof\n"};
   }
 
@@ -24,7 +25,8 @@ class Check final : public SampleCommand {
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     const std::string& path = operands.words[0];
-    RETURN_IF_ERROR(gates_.CheckFlags(path, result_is_terminal()));
+    RETURN_IF_ERROR(
+        gates_.CheckFlags(path, output_path(), result_is_terminal()));
     ASSIGN_OR_RETURN(Printer out, OpenReport(gates_.WithFiles({path})));
     absl::Status status = Examine(path);
     for (const Suspicion& suspicion : suspicions_) {
@@ -37,7 +39,7 @@ class Check final : public SampleCommand {
     console().EndStrict();  // The verdict is the output.
     if (!gates_.json() && !gates_.has_report() && !status.ok()) return status;
     if (gates_.json()) {
-      out.Put(Verdict(path, status).Dump(), "\n");
+      Verdict(path, status).Print(out);
     } else {
       gates_.Print(out);
       if (status.ok()) {

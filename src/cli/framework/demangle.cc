@@ -200,7 +200,7 @@ void DecodeLetters(std::string& rust) {
 }
 
 std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
-  if (stem.starts_with("_R") || RustHashAt(stem) != 0) {
+  if (IsRustName(stem)) {
     // Only the newer mangling refers back.
     std::optional<std::string> text = BoundedText(stem[1] == 'R', [&] {
       return rust_demangle_callback(stem.c_str(), 0, AppendBounded, nullptr) !=
@@ -269,6 +269,11 @@ std::string_view WithoutFile(std::string_view name) {
       name.remove_prefix(at + 1);
   }
   return name;
+}
+
+bool IsRustName(std::string_view name) {
+  name = WithoutFile(name);
+  return name.starts_with("_R") || RustHashAt(name) != 0;
 }
 
 std::string_view LastFrame(std::string_view name) {

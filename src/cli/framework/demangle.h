@@ -20,6 +20,9 @@ inline constexpr std::string_view kUnreadArguments = "<...>";
 // `name` without the file before it.
 std::string_view WithoutFile(std::string_view name);
 
+// Whether it has either of Rust's manglings, which both hold hashes of crates.
+bool IsRustName(std::string_view name);
+
 // The last function of a context, or else `name`.
 std::string_view LastFrame(std::string_view name);
 

@@ -55,7 +55,8 @@ class Check final : public InstrCommand {
         const auto files,
         ListInputs({operands.words}, output_path(), console().warn()));
     const bool alone = files.size() == 1 && operands.words[0] == files[0].name;
-    RETURN_IF_ERROR(gates_.CheckFlags(files[0].name, result_is_terminal()));
+    RETURN_IF_ERROR(
+        gates_.CheckFlags(files[0].name, output_path(), result_is_terminal()));
     if (gates_.compares() && !alone)
       return InvalidArgument(
           "--binary and --baseline take one profile; merge these first");
@@ -190,7 +191,7 @@ class Check final : public InstrCommand {
     if (gates_.json()) {
       Json json = verdict.ToJson();
       gates_.AddTo(json);
-      return out.Put(json.Dump(), "\n");
+      return json.Print(out);
     }
     gates_.Print(out);
     if (!verdict.status.ok()) return;
@@ -202,10 +203,10 @@ class Check final : public InstrCommand {
   void PrintMany(Printer& out, const std::vector<Verdict>& verdicts,
                  bool ok) const {
     if (gates_.json()) {
-      Json files = Json::Array();
-      for (const Verdict& verdict : verdicts) files.Append(verdict.ToJson());
-      return out.Put(Json({{"ok", ok}, {"files", std::move(files)}}).Dump(),
-                     "\n");
+      const auto file = [&](size_t i) { return verdicts[i].ToJson(); };
+      return Json(
+                 {{"ok", ok}, {"files", Json::Streamed(verdicts.size(), file)}})
+          .Print(out);
     }
     std::map<std::string, size_t> states;
     for (const Verdict& verdict : verdicts) {

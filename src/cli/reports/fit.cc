@@ -16,6 +16,9 @@ namespace {
 // Less is the drift of any program, and has no common cause.
 constexpr double kNotableShare = 0.01;
 
+constexpr const char* kRenameAdvice =
+    "--write-remapping=FILE writes the new names for `slimprof merge -r`";
+
 // What two manglings of one function have in common.
 std::string Essence(std::string_view name) {
   std::string text =
@@ -39,6 +42,15 @@ size_t Likeness(std::string_view a, std::string_view b) {
   return (std::ranges::mismatch(a, b).in1 - a.begin()) +
          (std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first -
           a.rbegin());
+}
+
+// Why a function is `new_name` in the program.
+Fit::Reason ReasonOfRenaming(std::string_view name, std::string_view new_name) {
+  if (NameParts(WithoutFile(name)).stem !=
+      NameParts(WithoutFile(new_name)).stem)
+    return Fit::Reason::kMangling;
+  return WithoutFile(name) == WithoutFile(new_name) ? Fit::Reason::kPath
+                                                    : Fit::Reason::kSuffix;
 }
 
 void FindOtherNames(std::vector<Fit::Miss>& misses, const Binary& binary,
@@ -85,21 +97,26 @@ struct Group {
   const Fit::Miss* example = nullptr;
 };
 
-const char* AdviceOnSuffixes(const Fit::Miss& miss) {
+std::string AdviceOnSuffixes(const Fit::Miss& miss) {
   const bool in_profile =
       !NameParts(WithoutFile(miss.name.text)).unique.empty();
   const bool in_program = !NameParts(miss.found_as).unique.empty();
   if (in_profile && in_program)
-    return "have other .__uniq. suffixes in the program; a suffix is a hash of "
-           "the source's path, so give the compiler the same paths";
+    return Cat(
+        "have other .__uniq. suffixes in the program; a suffix is a hash of "
+        "the source's path, so give the compiler the same paths, or else ",
+        kRenameAdvice);
   if (in_profile)
-    return "have .__uniq. suffixes only in the profile; build with "
-           "-funique-internal-linkage-names";
+    return Cat(
+        "have .__uniq. suffixes only in the profile; build with "
+        "-funique-internal-linkage-names, or else ",
+        kRenameAdvice);
   if (in_program)
-    return "have .__uniq. suffixes only in the program; record with "
-           "-funique-internal-linkage-names too";
-  return "have suffixes of clones that the program lacks; `slimprof merge -r` "
-         "renames them";
+    return Cat(
+        "have .__uniq. suffixes only in the program; record with "
+        "-funique-internal-linkage-names too, or else ",
+        kRenameAdvice);
+  return Cat("have suffixes of clones that the program lacks; ", kRenameAdvice);
 }
 
 }  // namespace
@@ -112,19 +129,37 @@ const char* ReasonName(Fit::Reason reason) {
 
 void Fit::Explain(const Binary& binary,
                   absl::FunctionRef<bool(std::string_view)> is_in_profile) {
+  for (Miss& miss : misses) {
+    if (miss.reason != Reason::kMissing && miss.reason != Reason::kPath)
+      continue;
+    if (const std::string* const name = remapping.NewName(miss.name.text)) {
+      miss.reason = ReasonOfRenaming(miss.name.text, *name);
+      miss.found_as = *name;
+    }
+  }
   FindOtherNames(misses, binary, is_in_profile);
   std::ranges::sort(misses, [](const Miss& a, const Miss& b) {
     return std::tie(b.samples, a.name.text, a.reason) <
            std::tie(a.samples, b.name.text, b.reason);
   });
-  const auto group = [this](Reason reason) {
+  const auto group_if = [this](auto belongs) {
     Group all;
     for (const Miss& miss : misses) {
-      if (miss.reason != reason) continue;
+      if (!belongs(miss)) continue;
       all.samples += miss.samples;
       if (all.example == nullptr) all.example = &miss;
     }
     return all;
+  };
+  // The path in a name of Rust's holds the crate's hash too.
+  const auto has_other_hash = [](const Miss& miss) {
+    return IsRustName(miss.name.text) &&
+           (miss.reason == Reason::kMangling || miss.reason == Reason::kPath);
+  };
+  const auto group = [&](Reason reason) {
+    return group_if([&](const Miss& miss) {
+      return miss.reason == reason && !has_other_hash(miss);
+    });
   };
   const auto blame = [this](const char* code, WideSum part,
                             const std::string& text) {
@@ -146,6 +181,12 @@ void Fit::Explain(const Binary& binary,
     blame("suffixes", group(Reason::kMissing).samples,
           "are missing, and only the profile has .__uniq. suffixes; build with "
           "-funique-internal-linkage-names");
+  blame(
+      "other-mangling", group_if(has_other_hash).samples,
+      Cat("have other hashes in their names in the program; a Rust crate's "
+          "hash changes with its version, its features, its dependencies, the "
+          "build's flags and the compiler; ",
+          kRenameAdvice));
   if (const Group mangling = group(Reason::kMangling);
       mangling.example != nullptr) {
     blame("other-mangling", mangling.samples,
@@ -155,9 +196,15 @@ void Fit::Explain(const Binary& binary,
               "; if a library or a type has changed, see clang's "
               "-fprofile-remapping-file"));
   }
-  blame("paths", group(Reason::kPath).samples,
-        "are local, and have the path of their source in their names; give the "
-        "compiler the same paths");
+  if (const Group paths = group(Reason::kPath); paths.example != nullptr) {
+    const Miss& miss = *paths.example;
+    blame("paths", paths.samples,
+          Cat("are local, and have the path of their source in their names",
+              miss.found_as.empty() ? ""
+                                    : Cat(", so that ", Quote(miss.name.text),
+                                          " is now ", Quote(miss.found_as)),
+              "; give the compiler the same paths, or else ", kRenameAdvice));
+  }
   const WideSum missing = group(Reason::kMissing).samples;
   if (causes.empty() && binary.Shortcoming().empty() && missing > samples / 2)
     blame("other-program", missing,

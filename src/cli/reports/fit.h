@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "base/counts.h"
 #include "cli/reports/name_search.h"
+#include "cli/reports/remapping.h"
 #include "cli/source/binary.h"
 
 namespace slimprof::internal::cli {
@@ -35,7 +36,7 @@ struct Fit {
   };
 
   // Sorts the misses, finds those that the program has under other names, and
-  // adds the causes. The program has been read whole.
+  // adds the causes. The program has been read whole, and `remapping` is done.
   void Explain(const Binary& binary,
                absl::FunctionRef<bool(std::string_view)> is_in_profile);
 
@@ -50,6 +51,8 @@ struct Fit {
   const char* evidence = "lines";  // Or "checksums".
   std::vector<Miss> misses = {};
   std::vector<CodedWarning> causes = {};
+  Remapping remapping = {};
+  const char* remapping_lack = nullptr;  // Why it may be incomplete.
 };
 
 const char* ReasonName(Fit::Reason reason);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <filesystem>
 #include <tuple>
 
 #include "absl/strings/str_format.h"
@@ -11,6 +12,8 @@
 #include "base/errors.h"
 #include "cli/reports/ranking_report.h"
 #include "cli/reports/share_flag.h"
+#include "file/lists.h"
+#include "file/read_watch.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -35,6 +38,11 @@ constexpr std::array kCodes = {"all-zero",
                                "whole-file-load",
                                "wild-counter",
                                "wrapped-lines"};
+
+// A profile that matched 9% cost its program 8.8% more instructions than none,
+// while fresh ones saved four programs between 2% and 23%. On a straight line
+// between those, a typical profile stops paying at a match of about a half.
+constexpr double kDefaultMinMatch = 0.5;
 
 // Fails if `share` has passed `limit`, which is a floor for a flag "--min-...".
 absl::Status CheckLimit(const std::string& path, double share, const char* what,
@@ -70,7 +78,9 @@ void Gates::Define(Flags& flags) {
             "Leave out the warnings with these codes");
   binary_.Define(flags);
   AddShareFlag(flags, "min-match=P%", &min_match_,
-               "Fail if less of the samples fits the program");
+               "Fail if less of the samples fits the program (50%)");
+  flags.Add("write-remapping=FILE", &remapping_path_,
+            "Write the program's new names, for merge -r");
   flags.Add("baseline=OLD", &baseline_, "A profile to compare with");
   AddShareFlag(flags, "min-similarity=P%", &min_similarity_,
                "Fail if the two are less alike");
@@ -84,7 +94,9 @@ void Gates::Define(Flags& flags) {
   names_.Define(flags);
 }
 
-absl::Status Gates::CheckFlags(const std::string& path, bool to_terminal) {
+absl::Status Gates::CheckFlags(const std::string& path,
+                               const std::string& output_path,
+                               bool to_terminal) {
   if (!baseline_ && (min_similarity_ || max_lost_ || max_drop_))
     return InvalidArgument(
         "--min-similarity, --max-lost and --max-drop need --baseline");
@@ -93,12 +105,35 @@ absl::Status Gates::CheckFlags(const std::string& path, bool to_terminal) {
     return InvalidArgument("standard input can be read only once");
   if (min_match_ && !binary_.given())
     return InvalidArgument("--min-match needs --binary");
+  if (remapping_path_) RETURN_IF_ERROR(CheckRemappingPath(path, output_path));
   if (to_terminal) names_.FitTerminal();
+  return absl::OkStatus();
+}
+
+absl::Status Gates::CheckRemappingPath(const std::string& path,
+                                       const std::string& output_path) const {
+  const std::string& target = *remapping_path_;
+  if (!binary_.given())
+    return InvalidArgument("--write-remapping needs --binary");
+  if (target.empty()) return InvalidArgument("--write-remapping needs a file");
+  if (std::filesystem::path(target).lexically_normal() ==
+          std::filesystem::path(output_path).lexically_normal() ||
+      SameFile(target, output_path))
+    return InvalidArgument(
+        "--write-remapping and the report need different files");
+  if (std::ranges::any_of(WithFiles({path}), [&](const std::string& input) {
+        return SameFile(input == "-" ? "/dev/stdin" : input, target);
+      }))
+    return InvalidArgument(
+        PrintablePath(target),
+        ": the remapping would replace a profile or a binary");
+  WatchReadsOf(target);
   return absl::OkStatus();
 }
 
 absl::StatusOr<Binary*> Gates::OpenBinary() {
   RETURN_IF_ERROR(binary_.Open());
+  if (remapping_path_) RETURN_IF_ERROR(CheckUnread(*remapping_path_));
   return binary_.get();
 }
 
@@ -128,9 +163,19 @@ absl::Status Gates::CheckFit(const std::string& path, Fit fit,
                              Console& console) {
   RETURN_IF_ERROR(binary_.Finish(console));
   fit_ = std::move(fit);
-  return CheckLimit(path, Share(fit_->fitting, fit_->samples),
-                    "of the samples fit the program", "--min-match",
-                    min_match_);
+  if (remapping_path_) {
+    RETURN_IF_ERROR(fit_->remapping.Write(*remapping_path_, console));
+    if (fit_->remapping_lack != nullptr)
+      console.Note("note: ", fit_->remapping_lack);
+  }
+  const absl::Status status =
+      CheckLimit(path, Share(fit_->fitting, fit_->samples),
+                 "of the samples fit the program", "--min-match",
+                 min_match_.value_or(kDefaultMinMatch));
+  if (status.ok() || min_match_) return status;
+  return FailedPrecondition(status.message(),
+                            " by default, since a profile that fits less may "
+                            "make the program slower than none");
 }
 
 absl::Status Gates::CheckDrift(const std::string& path,
@@ -215,14 +260,14 @@ void Gates::PrintDrift(Printer& out) const {
 
 void Gates::AddTo(Json& verdict) const {
   if (fit_) {
-    Json misses = Json::Array();
-    for (const Fit::Miss& miss : FirstRows(fit_->misses, rows_)) {
-      Json& row = misses.Append(
-          ToJson(RankedName{miss.name.text, Saturate(miss.samples),
-                            Share(miss.samples, fit_->samples)}));
-      row.Set("reason", ReasonName(miss.reason));
-      if (!miss.found_as.empty()) row.Set("found_as", miss.found_as);
-    }
+    Json misses = JsonOfRows(
+        RowsOf(FirstRows(fit_->misses, rows_)), [this](const Fit::Miss& miss) {
+          Json row = ToJson(RankedName{miss.name.text, Saturate(miss.samples),
+                                       Share(miss.samples, fit_->samples)});
+          row.Set("reason", ReasonName(miss.reason));
+          if (!miss.found_as.empty()) row.Set("found_as", miss.found_as);
+          return row;
+        });
     verdict.Set("binary", {{"file", binary_.get()->path()},
                            {"found", Share(fit_->found, fit_->samples)},
                            {"match", Share(fit_->fitting, fit_->samples)},
@@ -231,10 +276,11 @@ void Gates::AddTo(Json& verdict) const {
                            {"misses", std::move(misses)}});
   }
   if (!drift_) return;
-  Json gone = Json::Array();
-  for (const ShareChange& function : FirstRows(drift_->gone, rows_))
-    gone.Append(ToJson(
-        RankedName{function.name, function.old_count, function.old_share}));
+  Json gone = JsonOfRows(
+      RowsOf(FirstRows(drift_->gone, rows_)), [](const ShareChange& function) {
+        return ToJson(
+            RankedName{function.name, function.old_count, function.old_share});
+      });
   verdict.Set("baseline", {{"file", *baseline_},
                            {"similarity", drift_->similarity},
                            {"samples", drift_->old_samples},

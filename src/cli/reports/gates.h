@@ -19,7 +19,8 @@ namespace slimprof::internal::cli {
 class Gates {
  public:
   void Define(Flags& flags);
-  absl::Status CheckFlags(const std::string& path, bool to_terminal);
+  absl::Status CheckFlags(const std::string& path,
+                          const std::string& output_path, bool to_terminal);
   // Null without --binary.
   absl::StatusOr<Binary*> OpenBinary();
 
@@ -30,7 +31,8 @@ class Gates {
   Words WithFiles(Words inputs) const;
   bool Ignores(const std::string& code) const;
 
-  // Each fails if a limit is passed. The last two keep what is to be printed.
+  // Each fails if a limit is passed. The last two keep what is to be printed,
+  // and CheckFit() writes the remapping either way.
   absl::Status CheckSize(const std::string& path, uint64_t functions,
                          uint64_t samples) const;
   absl::Status CheckFit(const std::string& path, Fit fit, Console& console);
@@ -49,6 +51,8 @@ class Gates {
     std::vector<ShareChange> gone = {};
   };
 
+  absl::Status CheckRemappingPath(const std::string& path,
+                                  const std::string& output_path) const;
   void PrintFit(Printer& out) const;
   void PrintDrift(Printer& out) const;
 
@@ -57,6 +61,7 @@ class Gates {
   Words ignored_;
   BinaryFlags binary_;
   std::optional<double> min_match_;
+  std::optional<std::string> remapping_path_;
   std::optional<std::string> baseline_;
   std::optional<double> min_similarity_;
   std::optional<double> max_lost_;
