@@ -12,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
@@ -206,11 +207,13 @@ absl::StatusOr<Renames> ReadRenames(const std::string& path,
   ASSIGN_OR_RETURN(const auto lines, ReadList(path, Comments::kSkip));
   Renames renames;
   for (const auto& [text, number] : lines) {
-    const std::vector<std::string> names = absl::StrSplit(text, ' ');
+    // The name of a static function holds a path, which may have spaces.
+    const std::vector<std::string> names =
+        absl::StrSplit(text, absl::StrContains(text, '\t') ? '\t' : ' ');
     if (names.size() != 2)
       return ListError(
           path, number,
-          "expected \"OLD NEW\" with one space, not " + Quote(text));
+          "expected \"OLD NEW\" with one space or tab, not " + Quote(text));
     if (renames.try_emplace(names[0], names[1]).first->second != names[1]) {
       warn(std::string(
           ListError(path, number,
