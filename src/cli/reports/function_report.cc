@@ -12,12 +12,14 @@ namespace slimprof::internal::cli {
 namespace {
 
 // The lines of the file in which a function begins, or else none.
-Words ReadSource(const Binary& binary, const Declaration& function,
-                 Console& console) {
+absl::StatusOr<Words> ReadSource(const Binary& binary,
+                                 const Declaration& function,
+                                 Console& console) {
   absl::StatusOr<SourceFile> file = SourceFile::Read(function);
+  if (absl::IsResourceExhausted(file.status())) return file.status();
   if (!file.ok()) {
     console.Note("note: ", file.status().message());
-    return {};
+    return Words();
   }
   if (file->has_moved)
     console.Note("note: the source is taken from ", PrintablePath(file->path));
@@ -204,7 +206,9 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
       has_places |= page.lines.at(i).place.line != 0;
     RETURN_IF_ERROR(binary_.Finish(console));
     NoteWhatIsAmiss(binary_, page, console);
-    if (has_places) source = ReadSource(*binary, *page.start, console);
+    if (has_places) {
+      ASSIGN_OR_RETURN(source, ReadSource(*binary, *page.start, console));
+    }
   }
   if (json_) {
     const FunctionFacts::Figure& figure =
