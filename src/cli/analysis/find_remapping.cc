@@ -77,7 +77,7 @@ class CallMatcher {
     // A host is better evidence than an inlinee, which many hosts may share.
     const auto any = [&](bool (CallMatcher::*pair)(ProfiledCall)) {
       bool paired = false;
-      for (const ProfiledCall call : calls) paired |= (this->*pair)(call);
+      for (const ProfiledCall& call : calls) paired |= (this->*pair)(call);
       return paired;
     };
     while (any(&CallMatcher::PairCallee) || any(&CallMatcher::PairCaller)) {
