@@ -3,9 +3,23 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "storage/profile/sum_losses.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
+
+constexpr std::string_view kBytesFollow =
+    " bytes follow the end of the profile; if files were joined, give each as "
+    "an input of its own";
+
+absl::Status TrailingBytes(const Input& input, size_t end) {
+  return DataLoss(input.name(), ": byte ", end, ": ",
+                  input.bytes().size() - end, kBytesFollow);
+}
+
+bool IsTrailingBytes(const absl::Status& status) {
+  return ToStd(status.message()).ends_with(kBytesFollow);
+}
 
 bool MaskDiscriminators(uint32_t mask, FunctionTree& tree) {
   if (mask == 0xffffffff) return false;
@@ -31,7 +45,7 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                    UnionSource::Create(std::move(inputs),
                                        {.collision = Collision::kRepeat}));
   RETURN_IF_ERROR(sum->DecodeSums());
-  sum->WarnOfProblems(input.name(), warn);
+  RETURN_IF_ERROR(ReportLossesOf(*sum, input.name(), warn));
   return sum;
 }
 
