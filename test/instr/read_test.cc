@@ -172,7 +172,8 @@ TEST_F(Reading, TextAsPeopleSaveIt) {
 TEST_F(Reading, TextHoldsLongBitmapsAndRefusesNamesThatItWouldMisread) {
   Write("a",
         RawProfile{{{.name = "f", .bitmap = std::string(300, '\7')}}}.Bytes());
-  EXPECT_EQ(Out({"merge", Write("text", Text({"a"}))}), Out({"merge", "a"}));
+  EXPECT_EQ(Out({"merge", Write("text", Text({"a"}))}),
+            Out({"merge", "--indexed-version=13", "a"}));
   for (const char* name : {"12", "#f", "a\nb", "$3", ":ir"}) {
     EXPECT_TRUE(
         Fails({"merge", "--text", Write("a", RawProfile{{{name}}}.Bytes())},
