@@ -194,6 +194,13 @@ class InstrFilesVersusLlvm : public InstrVersusLlvm {
     }
     ASSERT_EQ(ours.status, llvm.status) << ours.err;
     if (llvm.status != 0) return;
+    // LLVM lets such a total wrap, so only the records can be equal.
+    if (path.ends_with("/overflow-instr.proftext")) {
+      EXPECT_TRUE(Holds(ours.err, "total count is saturated"));
+      EXPECT_EQ(Text({Write("ours", ours.out)}), Text({"llvm.out"}));
+      ++compared_;
+      return;
+    }
     EXPECT_TRUE(SameBytes(ours.out, ReadFile("llvm.out")));
     EXPECT_TRUE(SameBytes(Text({Write("text", Text({"llvm.out"}))}),
                           Text({"llvm.out"})));
