@@ -98,9 +98,7 @@ absl::Status ForEachCounterVariable(
     const ElfFile& file,
     absl::FunctionRef<void(const CounterVariable&)> visit) {
   if (!HasDwarf(file)) return absl::OkStatus();
-  // libdw would take a section that it cannot unpack for an absent one.
-  if (const Section* section = file.Find(".debug_info"))
-    RETURN_IF_ERROR(file.Contents(*section).status());
+  RETURN_IF_ERROR(file.UnpackDebugSections());
   const auto damaged = [&file] {
     RETURN_IF_ERROR(CheckElfutilsHadMemory());
     return DataLoss(file.name(),

@@ -147,9 +147,7 @@ absl::StatusOr<std::unique_ptr<DebugInfo>> DebugInfo::Open(const Image& image,
   std::unique_ptr<DebugInfo> info(new DebugInfo(image, names));
   const ElfFile& file = image.debug_file();
   if (!HasDwarf(file)) return info;
-  // libdw would take a section that it cannot unpack for an absent one.
-  if (const Section* section = file.Find(".debug_info"))
-    RETURN_IF_ERROR(file.Contents(*section).status());
+  RETURN_IF_ERROR(file.UnpackDebugSections());
   errno = 0;
   info->dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
   if (info->dwarf_ == nullptr || errno == ENOMEM) return info->LastError();

@@ -125,6 +125,15 @@ absl::StatusOr<std::string_view> ElfFile::Contents(
   return std::string_view(static_cast<const char*>(data->d_buf), data->d_size);
 }
 
+absl::Status ElfFile::UnpackDebugSections() const {
+  for (const Section& section : sections_) {
+    if (section.name.starts_with(".debug_") && section.type != SHT_NOBITS &&
+        (section.flags & SHF_COMPRESSED) != 0)
+      RETURN_IF_ERROR(Contents(section).status());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ElfFile::ForEachSymbol(
     absl::FunctionRef<void(const ElfSymbol&)> visit, Symbols which) const {
   const Section* const table =

@@ -67,6 +67,8 @@ class ElfFile {
   const Section* Find(std::string_view name) const;
   // Unpacked.
   absl::StatusOr<std::string_view> Contents(const Section& section) const;
+  // For libdw, which takes a section that it cannot unpack for an absent one.
+  absl::Status UnpackDebugSections() const;
   // Those of .symtab, in its order. The defined ones are those in a section,
   // and the exported ones those that .dynsym defines.
   enum class Symbols : uint8_t { kDefined, kAll, kExported };

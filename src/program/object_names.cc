@@ -80,24 +80,25 @@ class NameFinder {
   }
 
   absl::Status ReadDebugInfo() {
-    const Section* info = file_.Find(".debug_info");
-    if (info == nullptr) info = file_.Find(".zdebug_info");
-    if (info == nullptr) {
+    if (file_.Find(".debug_info") == nullptr &&
+        file_.Find(".zdebug_info") == nullptr) {
       if (!names_.empty())
         WarnOfInlined("it has no debug information", "compile with -g");
       return absl::OkStatus();
     }
-    // libdw would take a section that it cannot unpack for an absent one.
-    for (const Section* section : {info, file_.Find(".debug_str")}) {
-      if (section != nullptr)
-        RETURN_IF_ERROR(file_.Contents(*section).status());
-    }
+    RETURN_IF_ERROR(file_.UnpackDebugSections());
     // Unlike libdw, libdwfl applies the relocations that lead to the names.
     const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(
         dwfl_begin(&kCallbacks), dwfl_end);
     Dwfl_Module* const module =
         dwfl_report_offline(session.get(), "", file_.path().c_str(), -1);
     Dwarf_Addr bias = 0;
+    // It has a copy of its own, in which unpacking can fail only for memory.
+    Elf* const copy = dwfl_module_getelf(module, &bias);
+    for (Elf_Scn* section = nullptr;
+         (section = elf_nextscn(copy, section)) != nullptr;)
+      elf_compress(section, 0, 0);
+    RETURN_IF_ERROR(CheckElfutilsHadMemory());
     Dwarf* const dwarf = dwfl_module_getdwarf(module, &bias);
     if (dwarf == nullptr) return Damaged(dwfl_errmsg(-1));
 
@@ -182,7 +183,10 @@ class NameFinder {
 absl::StatusOr<std::vector<std::string>> FunctionNamesIn(
     const std::string& path, const WarningHandler& warn) {
   ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> file, ElfFile::Open(path));
-  return NameFinder(*file, warn).Run();
+  absl::StatusOr<std::vector<std::string>> names =
+      NameFinder(*file, warn).Run();
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
+  return names;
 }
 
 }  // namespace slimprof::internal::program

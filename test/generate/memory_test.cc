@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "cli/memory_sweep.h"
 #include "generate/generate_test.h"
 
@@ -25,6 +26,17 @@ TEST_F(MemoryEndsUnsanitized, AtAnyPoint) {
     SCOPED_TRACE(command);
     MemorySweep(command).Run();
   }
+}
+
+TEST_F(MemoryEndsUnsanitized, InsideElfutilsIsNoDamageAndNoCrash) {
+  // Only a section that gets smaller is compressed.
+  std::string source;
+  for (const char* name : {"f", "g", "h", "i", "j", "k"})
+    absl::StrAppend(&source, "int ", name, "(int x) { return x + 1; }\n");
+  Write("f.c", source);
+  Run(Split("clang-22 -O2 -g -gz=zlib -c f.c"));
+  Write("in", "f:1:1\n 0: 1\n");
+  MemorySweep("extract --functions-from=f.o in").RefuseEachRequest();
 }
 
 }  // namespace
