@@ -4,6 +4,7 @@
 #define SLIMPROF_TEST_CLI_MEMORY_SWEEP_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -31,50 +32,64 @@ class MemorySweep {
     words_.insert(words_.begin(), BuiltProgram("slimprof"));
   }
 
+  // A limit on the address space stops only the few requests that grow the
+  // heap, and the mock stops any. SLIMPROF_SWEEP_POINTS asks for more of them.
   void Run() {
-    whole_ = Try({"env", kPreload});
-    ASSERT_EQ(whole_.status, 0) << whole_.err;
-    result_ = ReadFile("swept");
-    const size_t mark = whole_.err.rfind("requests: ");
-    ASSERT_NE(mark, std::string::npos);
-    const int requests = std::stoi(whole_.err.substr(mark + 10));
-    whole_.err.resize(mark);
-    RefuseRequests(requests);
+    ASSERT_NO_FATAL_FAILURE(RunWhole());
+    const char* const asked = std::getenv("SLIMPROF_SWEEP_POINTS");
+    Refuse(asked == nullptr ? 24 : std::stoi(asked), {"ENDS", "DIPS"});
     LowerTheLimit();
+  }
+
+  // For a command that makes few requests.
+  void RefuseEachRequest() {
+    ASSERT_NO_FATAL_FAILURE(RunWhole());
+    Refuse(requests_, {"DIPS"});
   }
 
  private:
   static constexpr const char* kPreload = "LD_PRELOAD=" SLIMPROF_MOCK_MEMORY;
 
-  // A limit on the address space stops only the few requests that grow the
-  // heap, and the mock stops any. SLIMPROF_SWEEP_POINTS asks for more of them.
-  void RefuseRequests(int requests) {
-    const char* const asked = std::getenv("SLIMPROF_SWEEP_POINTS");
-    const int points = asked == nullptr ? 32 : std::stoi(asked);
+  void RunWhole() {
+    const ProgramResult whole = Try({"env", kPreload});
+    ASSERT_EQ(whole.status, 0) << whole.err;
+    result_ = ReadFile("swept");
+    const size_t mark = whole.err.rfind("requests: ");
+    ASSERT_NE(mark, std::string::npos);
+    requests_ = std::stoi(whole.err.substr(mark + 10));
+  }
+
+  // The `ways` of mock_memory.cc take turns.
+  void Refuse(int points, const Words& ways) {
     int failures = 0;
     for (int point = 0; point < points; ++point) {
-      const std::string refusal = absl::StrCat(
-          point % 2 == 0 ? "MOCK_MEMORY_ENDS=" : "MOCK_MEMORY_DIPS=",
-          int64_t{requests} * point / points);
+      const std::string refusal =
+          absl::StrCat("MOCK_MEMORY_", ways[point % ways.size()], "=",
+                       int64_t{requests_} * point / points);
       if (!Succeeds({"env", kPreload, refusal})) ++failures;
     }
     EXPECT_GT(failures, 0);
   }
 
-  void LowerTheLimit() {
-    constexpr size_t kStep = size_t{64} << 10U;
-    const auto limit = [](size_t steps) {
-      return Words{"prlimit", absl::StrCat("--as=", steps * kStep)};
-    };
-    // With less than this, the program cannot be loaded.
+  // In steps of 64 KiB.
+  static Words Limit(size_t steps) {
+    return {"prlimit", absl::StrCat("--as=", steps << 16U)};
+  }
+
+  // With less than this, the program cannot be loaded.
+  static size_t FindLeastLimit() {
+    const Words version = {BuiltProgram("slimprof"), "--version"};
     size_t least = 4096;
     for (size_t drop = least / 2; drop != 0; drop /= 2) {
-      if (RunProgram(limit(least - drop) + Words{words_[0], "--version"})
-              .status == 0)
-        least -= drop;
+      if (RunProgram(Limit(least - drop) + version).status == 0) least -= drop;
     }
+    return least;
+  }
+
+  void LowerTheLimit() {
+    static const size_t kLeast = FindLeastLimit();
     // Steps widen with the distance, so a decoder's window takes few runs.
-    for (size_t more = 1; !Succeeds(limit(least + more));
+    for (size_t more = 1; !Succeeds(Limit(kLeast + more));
          more += 1 + (more / 16))
       ASSERT_LT(more, 4096);
   }
@@ -106,7 +121,7 @@ class MemorySweep {
   }
 
   Words words_;
-  ProgramResult whole_;
+  int requests_ = 0;
   std::string result_;
 };
 

@@ -72,6 +72,13 @@ INSTANTIATE_TEST_SUITE_P(Commands, MemoryEndsUnsanitized,
 
 using MemorySweeps = CliTest;
 
+// glibc's regexec() answers "no match" when it has no memory, and glibc aborts
+// if it cannot note the destructor of a thread-local object.
+TEST_F(MemorySweeps, NoFailureInsideGlibcIsMistakenUnsanitized) {
+  Write("in", "f:3:0\n 1: g1:2\n  1: 2\n");
+  MemorySweep("trim --remove=^g[0-9] in").RefuseEachRequest();
+}
+
 TEST_F(MemorySweeps, LeaveNoCommandAndNoKindOfProfileOut) {
   std::set<std::string> swept;
   const auto add = [&swept](const std::string& command) {

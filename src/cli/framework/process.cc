@@ -31,6 +31,7 @@ void PrintError(std::string_view message, std::string_view more = {}) {
 }
 
 void OnCrash(int number, siginfo_t* info, void* /*context*/) {
+  const bool had_no_memory = errno == ENOMEM;
   TemporaryName::RemoveAll();
   const bool is_fault = info->si_code > 0;
   const std::string_view file = FileMapping::BlameCrash(
@@ -38,6 +39,12 @@ void OnCrash(int number, siginfo_t* info, void* /*context*/) {
   if (!file.empty()) {
     PrintError(file,
                ": the file has changed since it was opened, or cannot be read");
+    _exit(1);
+  }
+  // libdw uses some allocations unchecked, and glibc aborts if it cannot note
+  // the destructor of a thread-local object.
+  if (had_no_memory && (is_fault || info->si_pid == getpid())) {
+    PrintError("out of memory");
     _exit(1);
   }
   sigaction(number, &earlier_actions[number], nullptr);
