@@ -38,16 +38,22 @@ Factor Blend::Admit(Factor weight, InputSize size) {
     largest_ = 1;
   }
   if (normalize_ && size.samples != 0) {
-    const Factor weighted = weight * Factor::Of(size.samples, first_samples_);
-    sizes_ = weights_ ? sizes_ + weighted : weighted;
-    weights_ = weights_ ? *weights_ + weight : weight;
+    // A sum of weighted sizes may not fit into a Factor, but their mean does.
+    const Factor all = weights_ ? *weights_ + weight : weight;
+    if (weights_) {
+      const Factor share = Factor{} / all;
+      mean_size_ = Factor::Product(mean_size_, *weights_, share) +
+                   Factor::Product(Factor::Of(size.samples, first_samples_),
+                                   weight, share);
+    }
+    weights_ = all;
   }
   const auto added = [&] {
     bool saturated = false;
     return ToUnits(weight, size).Times(size.largest, saturated);
   };
   // A unit never exceeds a count of the result. What overflows then saturates.
-  const Factor fewest = MeanSize();
+  const Factor fewest = mean_size_;
   const Factor before = units_;
   while (largest_ + added() > kMostUnits && fewest < units_) {
     const Factor half = units_ * kHalf;
@@ -61,7 +67,8 @@ Factor Blend::Admit(Factor weight, InputSize size) {
 Factor Blend::ToUnits(Factor weight, InputSize size) const {
   if (!weights_) return weight * units_;
   if (size.samples == 0) return kNoShare;
-  return weight * Factor::Of(first_samples_, size.samples) * units_;
+  return Factor::Product(weight, Factor::Of(first_samples_, size.samples),
+                         units_);
 }
 
 std::optional<std::string> Blend::WarningFor(std::string_view path,

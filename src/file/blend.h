@@ -48,7 +48,7 @@ class Blend {
   // These two hold until the next Admit(). The first turns the counts of an
   // admitted input into units, and the second the sum into counts.
   Factor ToUnits(Factor weight, InputSize size) const;
-  Factor ToCounts() const { return MeanSize() / units_; }
+  Factor ToCounts() const { return mean_size_ / units_; }
 
   // The warning for an input that cannot be normalised, if this is one.
   std::optional<std::string> WarningFor(std::string_view path,
@@ -57,16 +57,13 @@ class Blend {
  private:
   Blend(bool normalize, Factor units) : normalize_(normalize), units_(units) {}
 
-  // Relative to the first.
-  Factor MeanSize() const { return weights_ ? sizes_ / *weights_ : Factor{}; }
-
   bool normalize_;
   Factor units_;         // For a count of the first input, at weight 1.
   WideSum largest_ = 0;  // No number in the sum has more units.
   // These three are of the inputs that have been normalised.
   WideSum first_samples_ = 0;
   std::optional<Factor> weights_;
-  Factor sizes_;  // Weighted, and relative to the first.
+  Factor mean_size_;  // Weighted, and relative to the first.
 };
 
 }  // namespace slimprof::internal

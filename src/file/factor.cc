@@ -1,6 +1,7 @@
 #include "file/factor.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -44,6 +45,12 @@ Factor Factor::Of(WideSum numerator, WideSum denominator) {
   }
   if (last.denominator == 0) return {kMaxCount, 1};
   return last.numerator == 0 ? Factor{1, kMaxCount} : last;
+}
+
+Factor Factor::Product(Factor a, Factor b, Factor c) {
+  std::array factors = {a, b, c};
+  std::sort(factors.begin(), factors.end());
+  return factors[0] * factors[2] * factors[1];
 }
 
 Factor operator+(Factor a, Factor b) {

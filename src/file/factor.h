@@ -20,6 +20,9 @@ struct Factor {
   // In lowest terms, and clamped to what those can hold. Neither may be 0.
   static Factor Of(WideSum numerator, WideSum denominator);
 
+  // As a * b * c, but nothing is clamped unless the result is.
+  static Factor Product(Factor a, Factor b, Factor c);
+
   // Rounds to the nearest, but never to 0, which would mean "never run".
   uint64_t Times(uint64_t count, bool& saturated) const;
   Summary Times(Summary summary) const;
