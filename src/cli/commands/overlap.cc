@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "cli/commands/commands.h"
+#include "cli/framework/function_filter.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
@@ -78,6 +79,7 @@ class OverlapCommand final : public SampleCommand {
   void Define(Flags& flags) override {
     flags.Add("function=TEXT", &function_,
               "List common functions whose name holds TEXT");
+    lists_.Define(flags);
     flags.Add("similarity-cutoff=N", &similarity_cutoff_,
               "List those under N millionths alike");
     flags.Add("value-cutoff=N", &value_cutoff_,
@@ -86,17 +88,20 @@ class OverlapCommand final : public SampleCommand {
   }
 
   bool IsListed(const FunctionOverlap& function, const Pattern& named) const {
-    if (!function.in_test) return false;
+    const std::string_view name = FunctionOfContext(function.name);
+    if (!function.in_test || lists_.Drops(function.name, name)) return false;
     if (function.test_max_count >= value_cutoff_) return true;
     return function.in_base &&
            (function.samples.similarity <
                 static_cast<double>(similarity_cutoff_) / 1e6 ||
-            (!function_.empty() && named.Matches(function.name)));
+            (!function_.empty() && named.Matches(function.name)) ||
+            lists_.Keeps(function.name, name));
   }
 
   absl::Status Run(const Operands& operands) override {
     const Words& paths = operands.words;
     RETURN_IF_ERROR(ExpectOperands(paths, 2));
+    RETURN_IF_ERROR(lists_.Read());
     ASSIGN_OR_RETURN(const Profile base, Open(paths[0]));
     ASSIGN_OR_RETURN(const Profile test, Open(paths[1]));
     const Pattern named = Pattern::Containing(function_);
@@ -136,6 +141,7 @@ class OverlapCommand final : public SampleCommand {
   }
 
   std::string function_;
+  FunctionLists lists_;
   uint64_t similarity_cutoff_ = 0;
   uint64_t value_cutoff_ = UINT64_MAX;
   ThresholdFlags thresholds_;

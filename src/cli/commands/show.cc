@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/histogram.h"
 #include "cli/commands/commands.h"
+#include "cli/framework/function_filter.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/printers.h"
 #include "cli/samples/sample_command.h"
@@ -23,6 +24,7 @@ class Show final : public SampleCommand {
   void Define(Flags& flags) override {
     flags.Add("function=NAME", &function_,
               "Print only this function or context");
+    lists_.Define(flags);
     flags.Add("all-functions", &all_functions_,
               "With =false, print no functions");
     flags.Add("json", &json_, "Print the functions as JSON");
@@ -40,6 +42,7 @@ class Show final : public SampleCommand {
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     path_ = operands.words[0];
+    RETURN_IF_ERROR(lists_.Read());
     json_ = json_ || json_format_;
     hot_list_ = hot_list_ || hot_rows_ != 0;
     if (all_functions_ == true && !function_.empty()) {
@@ -119,27 +122,37 @@ class Show final : public SampleCommand {
 
   // --function gives a name, or a context with or without its brackets.
   absl::StatusOr<SourcePtr> Select(const SourcePtr& source) const {
-    if (function_.empty())
-      return all_functions_ != false ? source : ViewSubset(source, {});
+    if (function_.empty() && !lists_.keep().given() && all_functions_ == false)
+      return ViewSubset(source, {});
+    if (function_.empty() && !lists_.given()) return source;
     const Pattern wanted = Pattern::Exactly(function_);
     const bool bracketed =
         function_.starts_with('[') && function_.ends_with(']');
     const Pattern bare =
         bracketed ? Pattern::Exactly(function_.substr(1, function_.size() - 2))
                   : wanted;
+    bool exists = function_.empty();
     SourcePtr found = ViewWhere(source, [&](uint32_t function) {
       const FunctionKey key = source->key(function);
-      return wanted.Matches(source->names().ToString(key.name)) ||
-             (source->contexts() != nullptr &&
-              bare.Matches(source->KeyToString(key)));
+      const std::string name = source->names().ToString(key.name);
+      const std::string context =
+          source->contexts() != nullptr ? source->KeyToString(key) : "";
+      std::optional<bool> matches;
+      if (!function_.empty()) {
+        matches =
+            wanted.Matches(name) || (!context.empty() && bare.Matches(context));
+        exists |= *matches;
+      }
+      return lists_.Selects(matches, context, name);
     });
-    if (found->size() != 0) return found;
+    if (exists) return found;
     return absl::NotFoundError(PrintablePath(path_) + ": no function " +
                                Quote(function_));
   }
 
   std::string path_;
   std::string function_;
+  FunctionLists lists_;
   std::optional<bool> all_functions_;
   bool json_ = false;
   bool json_format_ = false;

@@ -1,13 +1,12 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_REGEX_H_
 #define SLIMPROF_CLI_FRAMEWORK_REGEX_H_
 
-#include <regex.h>
-
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "cli/framework/regex_branches.h"
 #include "cli/framework/regex_dialect.h"
 
 namespace slimprof::internal::cli {
@@ -23,7 +22,8 @@ class Regex {
 
  private:
   PosixRegex parts_;
-  std::shared_ptr<regex_t> compiled_;  // Null if it has no operators.
+  // Null if it has no operators.
+  std::shared_ptr<const RegexBranches> compiled_;
 };
 
 }  // namespace slimprof::internal::cli

@@ -71,15 +71,7 @@ class Translator {
   }
 
  private:
-  enum class Token : uint8_t {
-    kOpen,
-    kBar,
-    kStart,
-    kEnd,
-    kAtom,
-    kAnchoredGroup,
-    kRepetition
-  };
+  using Token = RegexToken::Kind;
 
   static absl::Status Unbalanced() {
     return InvalidArgument("parentheses are not balanced");
@@ -112,10 +104,10 @@ class Translator {
         ++anchors_;
         return AddOperator(first, Token::kEnd);
       case '.':
-        return AddOperator(first, Token::kAtom);
+        return AddOperator(first, Token::kClass);
       case '[': {
         ASSIGN_OR_RETURN(const size_t length, MeasureBrackets(rest));
-        return AddOperator(rest.substr(0, length), Token::kAtom);
+        return AddOperator(rest.substr(0, length), Token::kClass);
       }
       case '*':
       case '+':
@@ -145,39 +137,47 @@ class Translator {
   }
 
   size_t CloseGroup(std::string_view text) {
-    const bool anchored = open_groups_.back() != anchors_;
+    group_had_anchor_ = open_groups_.back() != anchors_;
     open_groups_.pop_back();
-    return AddOperator(text, anchored ? Token::kAnchoredGroup : Token::kAtom);
+    return AddOperator(text, Token::kClose);
   }
 
   absl::StatusOr<size_t> AddRepetition(std::string_view text) {
     // glibc forgets the anchor in the second round: "(^a)+b" matches "aab".
-    if (last_ == Token::kAnchoredGroup && text != "?")
+    if (last_ == Token::kClose && group_had_anchor_ && text != "?")
       return InvalidArgument("a group with ^ or $ cannot be repeated");
-    if (last_ != Token::kAtom && last_ != Token::kAnchoredGroup)
+    if (last_ != Token::kCharacter && last_ != Token::kClass &&
+        last_ != Token::kClose)
       return InvalidArgument("a repetition has nothing to repeat");
     return AddOperator(text, Token::kRepetition);
   }
 
   size_t AddOperator(std::string_view text, Token token) {
-    regex_.text += text;
+    AddToken(text, token);
     regex_.literal += text;
     ++operators_;
-    last_ = token;
     return text.size();
   }
 
   void AddCharacter(char c) {
-    if (kSpecial.find(c) != kNowhere) regex_.text += '\\';
-    regex_.text += c;
+    const std::string escaped = {'\\', c};
+    AddToken(escaped.substr(kSpecial.find(c) == kNowhere ? 1 : 0),
+             Token::kCharacter);
     regex_.literal += c;
-    last_ = Token::kAtom;
+  }
+
+  void AddToken(std::string_view text, Token token) {
+    regex_.tokens.push_back({token, static_cast<uint32_t>(regex_.text.size()),
+                             static_cast<uint32_t>(text.size())});
+    regex_.text += text;
+    last_ = token;
   }
 
   PosixRegex regex_;
   Token last_ = Token::kOpen;
   size_t anchors_ = 0;
   std::vector<size_t> open_groups_;  // `anchors_` at the start of each.
+  bool group_had_anchor_ = false;    // The last that was closed.
   size_t operators_ = 0;
 };
 

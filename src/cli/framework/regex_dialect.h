@@ -5,15 +5,35 @@
 #ifndef SLIMPROF_CLI_FRAMEWORK_REGEX_DIALECT_H_
 #define SLIMPROF_CLI_FRAMEWORK_REGEX_DIALECT_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
 namespace slimprof::internal::cli {
 
+struct RegexToken {
+  enum Kind : uint8_t {
+    kCharacter,
+    kClass,  // Brackets, or a dot.
+    kOpen,
+    kClose,
+    kBar,
+    kStart,
+    kEnd,
+    kRepetition
+  };
+
+  Kind kind;
+  uint32_t begin;  // In PosixRegex::text.
+  uint32_t size;
+};
+
 struct PosixRegex {
   std::string text;  // For regcomp(), which finds the remaining errors.
+  std::vector<RegexToken> tokens;
   // Whether it stands between ^ and $.
   bool anchored = false;
   // The expression without those anchors and without escapes.

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "cli/framework/function_filter.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 
@@ -55,6 +56,7 @@ class Overlap final : public InstrCommand {
   void Define(Flags& flags) override {
     flags.Add("function=TEXT", &function_,
               "List common functions whose name holds TEXT");
+    lists_.Define(flags);
     flags.Add("value-cutoff=N", &cutoff_,
               "List those with a count of N or more in TEST");
     flags.Add("cs", &cs_, "Take the context-sensitive records");
@@ -63,6 +65,7 @@ class Overlap final : public InstrCommand {
   absl::Status Run(const Operands& operands) override {
     const Words& paths = operands.words;
     RETURN_IF_ERROR(ExpectOperands(paths, 2));
+    RETURN_IF_ERROR(lists_.Read());
     ASSIGN_OR_RETURN(const auto base, ReadSum(paths[0]));
     instr::LoneFile test;
     RETURN_IF_ERROR(ReadFile(paths[1], test));
@@ -72,7 +75,9 @@ class Overlap final : public InstrCommand {
         {test.names.names(), test.file.table, test.file.properties.flags}, cs_,
         [&](const instr::Record& record, const instr::InstrOverlap& one) {
           const std::string name(test.names.NameOf(record));
+          if (lists_.Drops(name)) return;
           if (std::ranges::max(test.file.table.CountersOf(record)) < cutoff_ &&
+              !lists_.Keeps(name) &&
               (function_.empty() || name.find(function_) == std::string::npos))
             return;
           out.Put("Function level:\n  Function: ", out.Shown(name),
@@ -93,6 +98,7 @@ class Overlap final : public InstrCommand {
   }
 
   std::string function_;
+  FunctionLists lists_;
   uint64_t cutoff_ = kMaxCount;
   bool cs_ = false;
 };

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
+#include "cli/framework/function_filter.h"
 #include "cli/framework/summary_report.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
@@ -44,6 +46,7 @@ class Show final : public InstrCommand {
   void Define(Flags& flags) override {
     flags.Add("function=TEXT", &function_,
               "Print the functions whose name holds TEXT");
+    lists_.Define(flags);
     flags.Add("all-functions", &all_functions_, "Print every function");
     flags.Add("counts", &counts_, "With their counters");
     flags.Add("ic-targets", &values_[kCallTargets], "With their call targets");
@@ -82,6 +85,7 @@ class Show final : public InstrCommand {
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
+    RETURN_IF_ERROR(lists_.Read());
     if (all_functions_ && !function_.empty())
       console().Warn("-function argument ignored: showing all functions");
     RETURN_IF_ERROR(ReadFile(operands.words[0], lone_));
@@ -120,7 +124,9 @@ class Show final : public InstrCommand {
   const instr::RecordTable& table() const { return lone_.file.table; }
   uint64_t flags() const { return lone_.file.properties.flags; }
   bool is_ir() const { return (flags() & instr::kIr) != 0; }
-  bool has_selection() const { return all_functions_ || !function_.empty(); }
+  bool has_selection() const {
+    return all_functions_ || !function_.empty() || lists_.given();
+  }
 
   std::string_view NameOf(uint64_t guid) const {
     const NamePool& names = lone_.names.names();
@@ -133,9 +139,11 @@ class Show final : public InstrCommand {
 
   void PrintRecord(Printer& out, const instr::Record& record) {
     const std::string_view name = lone_.names.NameOf(record);
-    const bool selected =
-        all_functions_ ||
-        (has_selection() && name.find(function_) != std::string_view::npos);
+    std::optional<bool> matches;
+    if (all_functions_ || !function_.empty())
+      matches =
+          all_functions_ || name.find(function_) != std::string_view::npos;
+    const bool selected = has_selection() && lists_.Selects(matches, name);
     const std::span<const uint64_t> counters = table().CountersOf(record);
     const uint64_t largest = std::ranges::max(counters);
     if (text_ && selected) {
@@ -298,6 +306,7 @@ class Show final : public InstrCommand {
   }
 
   std::string function_;
+  FunctionLists lists_;
   bool all_functions_ = false;
   bool counts_ = false;
   std::array<bool, instr::kValueKinds> values_ = {};

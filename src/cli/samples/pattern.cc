@@ -52,6 +52,12 @@ bool OccursInNames(std::string_view text, std::string_view key,
 
 }  // namespace
 
+std::string_view FunctionOfContext(std::string_view key) {
+  const size_t last = key.rfind(kFrameSeparator);
+  if (last == std::string_view::npos) return {};
+  return key.substr(last + kFrameSeparator.size());
+}
+
 bool HasGuidNames(const Profile& profile) {
   return DataOf(profile).functions->names().guid_only_count() != 0;
 }
@@ -105,7 +111,8 @@ absl::Status Pattern::CheckFits(const Profile& profile) const {
   return InvalidArgument(
       "the pattern ", Quote(text_),
       " cannot be matched against MD5 names: give a whole name, bare or "
-      "between ^ and $, with a backslash before each special character");
+      "between ^ and $, with a backslash before each special character, "
+      "or several with merge --function-list");
 }
 
 bool Pattern::Matches(const std::string& key) const {

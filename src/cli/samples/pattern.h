@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -49,6 +50,9 @@ class Pattern {
   // `literal_` as one name and as a context, since a name may hold a colon.
   std::vector<Frames> readings_;
 };
+
+// The last frame of a key, if it has several. Else empty.
+std::string_view FunctionOfContext(std::string_view key);
 
 // Whether `profile` has a name that is only a GUID.
 bool HasGuidNames(const Profile& profile);
