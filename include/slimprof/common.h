@@ -23,7 +23,8 @@ using WarningHandler = std::function<void(std::string_view message)>;
 using ProgressHandler =
     std::function<void(std::string_view stage, uint64_t done, uint64_t total)>;
 
-// When a merge fails: if any input does, if all do, or never.
+// When a merge fails: if any input does, or if none can be read. The last two
+// mean the same, and are both there because llvm-profdata has both.
 enum class FailureMode : uint8_t { kAny, kAll, kWarn };
 
 // Bytes that a profile holds, by purpose.

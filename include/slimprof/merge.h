@@ -28,6 +28,9 @@ struct MergeInput {
   // Makes the weight a fraction. The sum is rounded once, to the nearest, and
   // no count becomes 0.
   uint64_t weight_divisor = 1;
+  // Makes it the equal of the input before it, as the files of a directory are.
+  // Among equals, the checksum with the most samples wins a conflict.
+  bool same_rank = false;
 };
 
 struct MergeOptions {
@@ -42,7 +45,8 @@ struct MergeOptions {
   // text must outlive the merge. A GUID follows its text if an input has that.
   std::function<std::optional<NameRef>(std::string_view name)> rename = {};
   int threads = 1;
-  // Hears of saturated counts, conflicting checksums and mixed flags.
+  // Hears of saturated counts, conflicting checksums and mixed flags. Without
+  // it, the first two are errors.
   WarningHandler warn = {};
   ProgressHandler progress = {};
   // As `rename`, for the names that an input has only as a GUID.
@@ -50,12 +54,16 @@ struct MergeOptions {
   // Scales each input to the same number of samples before its weight applies.
   // The result has as many samples as it would have without this.
   bool normalize = false;
+  // As in LLVM, the first checksum wins a conflict even if it has no samples.
+  // `same_rank` is then not used.
+  bool first_always_wins = false;
 };
 
 // Order matters: the first input to have a node gives it its attributes, and
-// the first non-zero checksum wins. Symbol lists are united. The inputs must
-// agree on being context-sensitive and on being probe-based. A lone input
-// that is a part of a larger profile keeps the summary of that.
+// the first to have samples in it gives its checksum. Symbol lists are united.
+// The inputs must agree on being context-sensitive and on being probe-based. If
+// an input is a part of a larger profile, so is the result, whose thresholds
+// are then estimated from the inputs' summaries.
 absl::StatusOr<Profile> MergeProfiles(absl::Span<const MergeInput> inputs,
                                       Backend backend,
                                       const MergeOptions& options = {});

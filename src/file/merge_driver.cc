@@ -5,7 +5,9 @@
 #include <filesystem>
 
 #include "base/errors.h"
+#include "base/losses.h"
 #include "base/parallel.h"
+#include "file/merge_rules.h"
 
 namespace slimprof::internal {
 namespace {
@@ -30,7 +32,7 @@ class Driver {
 
   absl::Status Run() {
     if (inputs_.empty()) return InvalidArgument("no input files specified");
-    bool any_good = false;
+    size_t good = 0;
     while (taken_ < inputs_.size()) {
       RETURN_IF_ERROR(OpenGroup());
       absl::Status status = AddGroup();
@@ -41,18 +43,20 @@ class Driver {
         for (const std::string& warning : member.warnings)
           Warn(options_.warn, warning);
         if (!bytes.ok()) Warn(options_.warn, bytes.status().message());
-        any_good |= bytes.ok();
+        good += bytes.ok() ? 1 : 0;
         model_.Close(member);
       }
       group_.clear();
     }
-    return any_good ? absl::OkStatus()
-                    : InvalidArgument("no input could be read");
+    return MergeFails(FailureMode::kAll, inputs_.size() - good, good)
+               ? InvalidArgument("no input could be read")
+               : absl::OkStatus();
   }
 
  private:
   bool MaySkip(const absl::Status& failure) const {
-    return options_.skip_bad_inputs && !absl::IsResourceExhausted(failure);
+    return options_.skip_bad_inputs && !absl::IsResourceExhausted(failure) &&
+           !IsRefusedLoss(failure);
   }
 
   absl::Status OpenGroup() {

@@ -10,12 +10,16 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
+#include "file/byte_stream.h"
+#include "file/compression/unpacker.h"
+#include "file/descriptor.h"
 #include "file/lists.h"
 
 namespace slimprof::internal {
@@ -70,7 +74,54 @@ absl::StatusOr<std::vector<WeightedFile>> ListNamed(const InputFlags& flags) {
   return named;
 }
 
-using FileId = std::pair<dev_t, ino_t>;
+// Puts what ListNamed() has given in the order of the command line, with the
+// output last, and ranks it so.
+void RankNamed(const InputFlags& flags, const std::string& output,
+               std::vector<WeightedFile>& named) {
+  const size_t operands = flags.operands.size();
+  // How many operands and weighted inputs precede an input. The list stands
+  // before the weighted input that has the same numbers.
+  const auto place_of = [&](size_t i) {
+    if (i < operands) return std::tuple(i, SIZE_MAX, true);
+    const size_t k = i - operands;
+    if (k >= flags.weighted.size()) {
+      return std::tuple(flags.operands_before_list, flags.weighted_before_list,
+                        false);
+    }
+    const std::vector<size_t>& before = flags.operands_before_weighted;
+    return std::tuple(k < before.size() ? before[k] : operands, k, true);
+  };
+  for (uint32_t i = 0; i < named.size(); ++i) named[i].rank = i;
+  std::ranges::stable_sort(named, {}, [&](const WeightedFile& input) {
+    return place_of(input.rank);
+  });
+  if (std::error_code error; fs::is_regular_file(output, error)) {
+    std::ranges::stable_partition(named, [&](const WeightedFile& input) {
+      return !SameFile(input.name == "-" ? "/dev/stdin" : input.name, output);
+    });
+  }
+  for (uint32_t i = 0; i < named.size(); ++i) named[i].rank = i + 1;
+}
+
+// Tells paths apart, however they are spelled. Hard links are different paths:
+// a store may have made them of two runs that were equal.
+using FileId = std::tuple<dev_t, ino_t, std::string>;
+
+FileId IdOf(const std::string& path, const struct stat& info) {
+  std::error_code error;
+  const bool has_links = !S_ISDIR(info.st_mode) && info.st_nlink > 1;
+  return {info.st_dev, info.st_ino,
+          has_links ? fs::canonical(path, error).string() : ""};
+}
+
+// Empty if it cannot be read.
+std::string StartOfOutput(const std::string& path) {
+  absl::StatusOr<Descriptor> file = Descriptor::OpenToInspect(path);
+  if (!file.ok()) return "";
+  auto stream = StreamFile(*std::move(file));
+  if (!stream.ok()) return "";
+  return std::string(Unpacker(*std::move(stream), path).Next().value_or(""));
+}
 
 // What editors, `cp --backup` and `patch` leave beside a file.
 bool IsBackup(std::string_view name) {
@@ -79,18 +130,21 @@ bool IsBackup(std::string_view name) {
          (name.starts_with('#') && name.ends_with('#'));
 }
 
-// Adds each file below the directories once, however many links lead to it.
+// Adds each file below the directories once, however many symbolic links lead
+// to it.
 class DirectoryWalk {
  public:
   DirectoryWalk(const InputFlags& flags, const std::string& output,
                 const WarningHandler& warn, std::vector<WeightedFile>& inputs)
-      : is_one_input_(flags.is_one_input), warn_(warn), inputs_(inputs) {
+      : flags_(flags), warn_(warn), inputs_(inputs) {
     struct stat info = {};
     if ((output == "-" ? fstat(STDOUT_FILENO, &info)
                        : stat(output.c_str(), &info)) == 0) {
-      output_ = {info.st_dev, info.st_ino};
+      output_ = IdOf(output == "-" ? "/dev/stdout" : output, info);
     }
   }
+
+  bool found_output() const { return found_output_; }
 
   absl::Status AddTop(const WeightedFile& directory) {
     ++top_;
@@ -107,8 +161,11 @@ class DirectoryWalk {
         return FileError(input.name, errno);
       return LeaveOut(input.name, "not a regular file");
     }
-    const FileId id = {info.st_dev, info.st_ino};
-    if (id == output_) return LeaveOut(input.name, "the output");
+    const FileId id = IdOf(input.name, info);
+    if (id == output_) {
+      found_output_ = S_ISREG(info.st_mode) && info.st_size != 0;
+      return LeaveOut(input.name, "the output");
+    }
     if (const auto [first, is_new] =
             seen_.try_emplace({id, input.weight}, top_);
         !is_new) {
@@ -116,7 +173,7 @@ class DirectoryWalk {
       return LeaveOut(input.name, "among the inputs already");
     }
     if (S_ISDIR(info.st_mode) &&
-        (is_one_input_ == nullptr || !is_one_input_(input.name)))
+        (flags_.is_one_input == nullptr || !flags_.is_one_input(input.name)))
       return AddEntries(input);
     if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
       return LeaveOut(input.name, "not a regular file");
@@ -133,11 +190,13 @@ class DirectoryWalk {
       paths.push_back(entry->path());
     }
     if (error) return FileError(directory.name, error.value());
+    if (!flags_.llvm_order) std::ranges::sort(paths, {}, &fs::path::native);
     for (const fs::path& path : paths) {
       const std::string name = path.filename();
       RETURN_IF_ERROR(name.starts_with('.') ? LeaveOut(path, "hidden")
-                      : IsBackup(name)      ? LeaveOut(path, "a backup")
-                                            : Add({path, directory.weight}));
+                      : IsBackup(name)
+                          ? LeaveOut(path, "a backup")
+                          : Add({path, directory.weight, directory.rank}));
     }
     return absl::OkStatus();
   }
@@ -147,11 +206,12 @@ class DirectoryWalk {
     return absl::OkStatus();
   }
 
-  decltype(InputFlags::is_one_input) is_one_input_;
+  const InputFlags& flags_;
   const WarningHandler& warn_;
   std::vector<WeightedFile>& inputs_;
   std::optional<FileId> output_;
-  size_t top_ = 0;  // Counts the directories that the user named.
+  bool found_output_ = false;  // With something in it.
+  size_t top_ = 0;             // Counts the directories that the user named.
   std::set<std::string> named_;
   // Each file and weight, with the first `top_` that led to it.
   std::map<std::pair<FileId, Factor>, size_t> seen_;
@@ -180,12 +240,13 @@ absl::Status NoInputsError(const InputFlags& flags,
 absl::StatusOr<std::vector<WeightedFile>> ListInputs(
     const InputFlags& flags, const std::string& output,
     const WarningHandler& warn) {
-  ASSIGN_OR_RETURN(const std::vector<WeightedFile> named, ListNamed(flags));
+  ASSIGN_OR_RETURN(std::vector<WeightedFile> named, ListNamed(flags));
   if (std::ranges::count(named, "-", &WeightedFile::name) +
           (flags.list_file == "-" ? 1 : 0) >
       1) {
     return InvalidArgument("standard input can be read only once");
   }
+  if (!flags.llvm_order) RankNamed(flags, output, named);
   std::vector<WeightedFile> inputs;
   DirectoryWalk walk(flags, output, warn, inputs);
   for (const WeightedFile& input : named) {
@@ -198,8 +259,24 @@ absl::StatusOr<std::vector<WeightedFile>> ListInputs(
       inputs.push_back(input);
     }
   }
+  // An output that is also named is an input, and has the rules of one.
+  if (walk.found_output() && flags.is_own_output && output != "-" &&
+      std::ranges::none_of(named,
+                           [&output](const WeightedFile& input) {
+                             return SameFile(input.name, output);
+                           }) &&
+      !flags.is_own_output(StartOfOutput(output))) {
+    return MemberReplacedError(output);
+  }
   if (inputs.empty()) return NoInputsError(flags, named);
   return inputs;
+}
+
+absl::Status MemberReplacedError(const std::string& output) {
+  return InvalidArgument(PrintablePath(output),
+                         ": the output would replace its input: this file is "
+                         "in an input directory, and is not what the command "
+                         "writes");
 }
 
 absl::StatusOr<Renames> ReadRenames(const std::string& path,

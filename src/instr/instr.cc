@@ -76,7 +76,8 @@ absl::StatusOr<InstrProfile> MergeInstrProfiles(
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<InstrProfile> {
     std::vector<internal::WeightedFile> files;
     files.reserve(inputs.size());
-    for (const auto& [path, weight] : inputs) files.push_back({path, {weight}});
+    for (uint32_t rank = 0; const auto& [path, weight] : inputs)
+      files.push_back({path, {weight}, ++rank});
     ASSIGN_OR_RETURN(
         std::shared_ptr<Sum> sum,
         internal::instr::Merge(files,

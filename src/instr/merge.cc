@@ -11,6 +11,8 @@
 #include "base/losses.h"
 #include "base/parallel.h"
 #include "file/blend.h"
+#include "file/merge_rules.h"
+#include "instr/conflicts.h"
 #include "instr/kinds.h"
 #include "instr/scale.h"
 #include "instr/trace_sample.h"
@@ -18,21 +20,6 @@
 
 namespace slimprof::internal::instr {
 namespace {
-
-const char* WordsOf(Notice notice) {
-  switch (notice) {
-    case Notice::kCounterMismatch:
-      return "function basic block count change detected (counter mismatch)";
-    case Notice::kBitmapMismatch:
-      return "function bitmap size change detected (bitmap size mismatch)";
-    case Notice::kSiteMismatch:
-      return "function value site count change detected (counter mismatch)";
-    case Notice::kOverflow:
-    case Notice::kNothing:
-      break;
-  }
-  return "counter overflow";
-}
 
 class Merger {
  public:
@@ -43,7 +30,8 @@ class Merger {
         progress_(settings.common.progress, "merging", inputs.size()),
         blend_(Blend::IfNeeded(inputs, settings.normalize)),
         kinds_(settings.mix_kinds),
-        traces_(settings.max_traces, settings.keep_first_traces) {}
+        traces_(settings.max_traces.value_or(kUsualTraces),
+                settings.keep_first_traces) {}
 
   // Returns each input's failure, in order.
   absl::StatusOr<std::vector<absl::Status>> Run() {
@@ -177,6 +165,7 @@ class Merger {
 
   absl::Status Add(const WeightedFile& input, Staged& staged) {
     progress_.Advance(1);
+    if (std::exchange(rank_, input.rank) != input.rank) conflicts_.Decide();
     const std::string path = PrintablePath(input.name);
     InstrFile& file = staged.file;
     absl::Status& status = staged.status;
@@ -187,9 +176,10 @@ class Merger {
       return absl::OkStatus();
     }
     if (status.ok()) status = kinds_.Admit(path, file, warn_);
+    if (settings_.on_input)
+      settings_.on_input(input, status.ok() ? &file : nullptr);
     if (!status.ok()) {
       failures_.push_back(status);
-      if (settings_.on_failure) settings_.on_failure(input);
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(CheckRounding(path, file));
@@ -203,8 +193,9 @@ class Merger {
     if (blend_) {
       if (const auto warning = blend_->WarningFor(input.name, staged.size))
         Warn(warn_, *warning);
-      Scale(sum_->table(), blend_->Admit(input.weight, staged.size),
-            saturated_);
+      const Factor of_sum = blend_->Admit(input.weight, staged.size);
+      Scale(sum_->table(), of_sum, saturated_);
+      Scale(conflicts_.table(), of_sum, saturated_);
       Scale(file.table, blend_->ToUnits(input.weight, staged.size), saturated_);
     }
 
@@ -215,25 +206,21 @@ class Merger {
         !file.table.uniformities.empty() || !sum_->table().uniformities.empty();
     changes_keys ? exclusive.lock() : shared.lock();
     absl::Status loss;
-    sum_->Add(file.table, blend_ ? 1 : input.weight.numerator,
-              [&](const Record& record, Notice notice) {
-                if (loss.ok()) loss = ReportNotice(path, record, notice);
-              });
+    const auto overflow = [&](const Record& record) {
+      loss.Update(ReportLoss(warn_, path, ": ",
+                             PrintablePath(sum_->NameOf(record)),
+                             ": counter overflow"));
+    };
+    const Addend addend = {blend_ ? 1 : input.weight.numerator,
+                           static_cast<uint32_t>(&input - inputs_.data())};
+    sum_->Add(
+        file.table, addend,
+        [&](uint32_t held, const Record& record) {
+          if (conflicts_.Add(held, file.table, record, addend))
+            overflow(record);
+        },
+        overflow);
     return loss;
-  }
-
-  absl::Status ReportNotice(const std::string& path, const Record& record,
-                            Notice notice) {
-    const bool advise = warn_ &&
-                        (notice == Notice::kCounterMismatch ||
-                         notice == Notice::kSiteMismatch) &&
-                        advised_.insert(notice).second;
-    return ReportLoss(warn_, path, ": ", PrintablePath(sum_->NameOf(record)),
-                      ": ", WordsOf(notice),
-                      advise
-                          ? "\nMake sure that all profile data to be merged is "
-                            "generated from the same binary."
-                          : "");
   }
 
   absl::Status CheckRounding(const std::string& path,
@@ -257,9 +244,10 @@ class Merger {
     const bool raw = file.format == FileFormat::kRaw;
     if (settings_.keep_vtable_names.value_or(!raw))
       vtable_names_.insert(more.vtable_names.begin(), more.vtable_names.end());
+    const uint64_t longest =
+        settings_.max_trace_length.value_or(kUsualTraceLength);
     for (Trace& trace : more.traces) {
-      if (trace.functions.size() > settings_.max_trace_length)
-        trace.functions.resize(settings_.max_trace_length);
+      if (trace.functions.size() > longest) trace.functions.resize(longest);
       if (raw) trace.weight = weight;
     }
     std::erase_if(more.traces,
@@ -268,6 +256,10 @@ class Merger {
   }
 
   absl::Status Finish() {
+    ConflictLog log("counts");
+    conflicts_.Decide();
+    conflicts_.Settle(blend_ ? blend_->ToCounts() : Factor{}, log, saturated_);
+    RETURN_IF_ERROR(log.Report(warn_));
     Properties& all = sum_->properties();
     all.binary_ids.assign(binary_ids_.begin(), binary_ids_.end());
     all.vtable_names.assign(vtable_names_.begin(), vtable_names_.end());
@@ -283,8 +275,7 @@ class Merger {
       Warn(warn_, without_values_, " of ", inputs_.size(),
            " inputs have no value data");
     if (!saturated_) return absl::OkStatus();
-    return ReportLoss(
-        warn_, "weighted counts are saturated: ", WordsOf(Notice::kOverflow));
+    return ReportLoss(warn_, "weighted counts are saturated: counter overflow");
   }
 
   std::span<const WeightedFile> inputs_;
@@ -304,7 +295,8 @@ class Merger {
   size_t without_values_ = 0;
   std::set<std::string> binary_ids_;
   HashSet<NameId> vtable_names_;
-  std::set<Notice> advised_;
+  Conflicts conflicts_{*sum_, inputs_};
+  uint32_t rank_ = 0;  // Of the last input.
   std::vector<absl::Status> failures_;
   std::vector<std::string> empty_files_;
 };
@@ -360,9 +352,9 @@ absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,
   }
   for (const absl::Status& failure : failures)
     Warn(options.warn, failure.message());
-  if ((options.failure_mode == FailureMode::kAny && !failures.empty()) ||
-      (options.failure_mode == FailureMode::kAll &&
-       failures.size() == inputs.size())) {
+  if (MergeFails(
+          options.failure_mode, failures.size(),
+          inputs.size() - failures.size() - merger.empty_files().size())) {
     // Without a handler, nothing else would tell why.
     return options.warn ? InvalidArgument("no profile can be merged")
                         : WithPrefix("no profile can be merged", failures[0]);
@@ -372,7 +364,7 @@ absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,
 
 absl::StatusOr<std::shared_ptr<Sum>> LoadSum(const std::string& path,
                                              const MergeSettings& settings) {
-  const WeightedFile input{path};
+  const WeightedFile input{.name = path, .rank = 1};
   Merger merger({&input, 1}, settings);
   ASSIGN_OR_RETURN(const std::vector<absl::Status> failures, merger.Run());
   if (!failures.empty()) return failures[0];

@@ -19,6 +19,9 @@
 
 namespace slimprof::internal::instr {
 
+inline constexpr uint64_t kUsualTraceLength = 10000;
+inline constexpr uint64_t kUsualTraces = 100;
+
 struct MergeSettings {
   InstrMergeOptions common = {};
   Renames renames = {};
@@ -33,14 +36,14 @@ struct MergeSettings {
   std::optional<uint32_t> default_version = {};
   // By default, those of all but raw inputs are kept.
   std::optional<bool> keep_vtable_names = {};
-  uint64_t max_trace_length = 10000;
-  uint64_t max_traces = 100;
+  std::optional<uint64_t> max_trace_length = {};
+  std::optional<uint64_t> max_traces = {};
   bool keep_first_traces = false;  // In place of a sample.
   const Correlation* correlation = nullptr;
   // In place of Input::Open(). Called on any thread.
   std::function<absl::StatusOr<InputPtr>(const std::string& path)> open = {};
-  // Hears of each input that added nothing because it failed.
-  std::function<void(const WeightedFile&)> on_failure = {};
+  // Hears of each input but the empty ones. The file is null if it has failed.
+  std::function<void(const WeightedFile&, const InstrFile*)> on_input = {};
 };
 
 absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,

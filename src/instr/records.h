@@ -48,6 +48,11 @@ struct Extras {
 };
 
 struct Record {
+  // In a sum: the first input that had counts for it, or else the first that
+  // had it. A sum has no other use for `in_sum`.
+  uint32_t& lead_input() { return in_sum; }
+  uint32_t lead_input() const { return in_sum; }
+
   Guid guid;
   uint64_t hash;
   size_t first_counter;

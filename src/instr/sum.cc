@@ -60,13 +60,31 @@ Slice Append(std::vector<T>& to, std::span<const T> items) {
 
 }  // namespace
 
+Mismatch FindMismatch(const RecordTable& table, const Record& record,
+                      const RecordTable& other_table, const Record& other) {
+  const bool is_pseudo = table.IsPseudo(record);
+  if (record.counter_count != other.counter_count ||
+      is_pseudo != other_table.IsPseudo(other))
+    return Mismatch::kCounters;
+  if ((record.extras == kNone && other.extras == kNone) || is_pseudo)
+    return Mismatch::kNothing;
+  const Extras& extras = table.ExtrasOf(record);
+  const Extras& other_extras = other_table.ExtrasOf(other);
+  if (extras.bitmap.size != other_extras.bitmap.size) return Mismatch::kBitmap;
+  return std::ranges::equal(extras.sites, other_extras.sites, {}, &Slice::size,
+                            &Slice::size)
+             ? Mismatch::kNothing
+             : Mismatch::kSites;
+}
+
 uint32_t Sum::Find(std::string_view name, uint64_t hash) const {
   const std::optional<NameId> id = names_.Find(name);
   return id ? Find(names_.GuidAt(*id), hash, *id) : kNone;
 }
 
-void Sum::Add(const RecordTable& from, uint64_t weight,
-              absl::FunctionRef<void(const Record&, Notice)> notify) {
+void Sum::Add(const RecordTable& from, Addend addend,
+              absl::FunctionRef<void(uint32_t held, const Record&)> misfit,
+              absl::FunctionRef<void(const Record&)> on_overflow) {
   if (table_.records.empty()) {
     ReserveToFill(table_.records, from.records.size());
     ReserveToFill(table_.counters, from.counters.size());
@@ -79,7 +97,7 @@ void Sum::Add(const RecordTable& from, uint64_t weight,
     for (const Slice sites : extras.sites) {
       for (Site& site :
            std::span(table_.sites).subspan(sites.begin, sites.size))
-        AddSite(site, {}, weight, overflow);
+        AddSite(site, {}, addend.weight, overflow);
     }
   }
   for (const Record& record : from.records) {
@@ -91,21 +109,37 @@ void Sum::Add(const RecordTable& from, uint64_t weight,
     const uint32_t held = record.in_sum != kNone
                               ? record.in_sum
                               : Find(record.guid, record.hash, record.name);
-    const Notice notice =
-        held == kNone ? Insert(from, record, weight)
-                      : AddTo(table_.records[held], from, record, weight);
-    if (notice != Notice::kNothing) notify(record, notice);
+    if (held == kNone) {
+      if (Insert(from, record, addend)) on_overflow(record);
+    } else if (FindMismatch(table_, table_.records[held], from, record) !=
+               Mismatch::kNothing) [[unlikely]] {
+      misfit(held, record);
+    } else if (AddTo(held, from, record, addend)) {
+      on_overflow(record);
+    }
   }
 }
 
-Notice Sum::Insert(const RecordTable& from, const Record& record,
-                   uint64_t weight) {
+bool Sum::Insert(const RecordTable& from, const Record& record, Addend addend) {
   Record& held = table_.records.emplace_back(record);
   index_.Append(HashKey(held.guid, held.hash), table_.records.size() - 1,
                 [this](size_t i) {
                   return HashKey(table_.records[i].guid,
                                  table_.records[i].hash);
                 });
+  return Fill(held, from, record, addend);
+}
+
+void Sum::Replace(uint32_t index, const RecordTable& from,
+                  const Record& record) {
+  Fill(table_.records[index], from, record, {1, record.lead_input()});
+}
+
+bool Sum::Fill(Record& held, const RecordTable& from, const Record& record,
+               Addend addend) {
+  const uint64_t weight = addend.weight;
+  held.lead_input() = addend.input;
+  held.counter_count = record.counter_count;
   held.first_counter = Append(table_.counters, from.CountersOf(record)).begin;
   held.extras = kNone;
   bool overflow = false;
@@ -137,31 +171,28 @@ Notice Sum::Insert(const RecordTable& from, const Record& record,
       count = SaturatingMultiply(count, weight, overflow);
     if (!uniformity.counters.empty()) uniformity.Judge(counters);
   }
-  return overflow ? Notice::kOverflow : Notice::kNothing;
+  return overflow;
 }
 
-Notice Sum::AddTo(Record& held, const RecordTable& from, const Record& record,
-                  uint64_t weight) {
-  if (held.counter_count != record.counter_count ||
-      table_.IsPseudo(held) != from.IsPseudo(record))
-    return Notice::kCounterMismatch;
+bool Sum::AddTo(uint32_t index, const RecordTable& from, const Record& record,
+                Addend addend) {
+  const uint64_t weight = addend.weight;
+  Record& held = table_.records[index];
   const std::span<uint64_t> counters = table_.CountersOf(held);
   const std::span<const uint64_t> more = from.CountersOf(record);
   if (table_.IsPseudo(held)) {
     counters[0] = std::max(counters[0], more[0]);
-    return Notice::kNothing;
+    return false;
   }
   bool overflow = false;
-  for (size_t i = 0; i < counters.size(); ++i)
+  uint64_t old_bits = 0;
+  for (size_t i = 0; i < counters.size(); ++i) {
+    old_bits |= counters[i];
     counters[i] = AddCapped(counters[i], more[i], weight, overflow);
-  Notice first = Notice::kNothing;
-  const auto note = [&](Notice notice) {
-    if (first == Notice::kNothing)
-      first = overflow ? Notice::kOverflow : notice;
-    return first;
-  };
-  if (held.extras == kNone && record.extras == kNone)
-    return note(Notice::kNothing);
+  }
+  if (old_bits == 0 && std::ranges::max(more) != 0)
+    held.lead_input() = addend.input;
+  if (held.extras == kNone && record.extras == kNone) return overflow;
 
   if (table_.ExtrasOf(held).uniformity != kNone ||
       from.ExtrasOf(record).uniformity != kNone) [[unlikely]]
@@ -169,22 +200,19 @@ Notice Sum::AddTo(Record& held, const RecordTable& from, const Record& record,
                                     counters);
   const Extras& extras = table_.ExtrasOf(held);
   const std::span<const uint8_t> bitmap = from.BitmapOf(record);
-  if (extras.bitmap.size != bitmap.size()) return note(Notice::kBitmapMismatch);
+  if (extras.bitmap.size != bitmap.size()) return overflow;
   for (size_t i = 0; i < bitmap.size(); ++i)
     table_.bitmaps[extras.bitmap.begin + i] |= bitmap[i];
   for (size_t kind = 0; kind < kValueKinds; ++kind) {
     const std::span<const Site> sites = from.SitesOf(record, kind);
-    if (extras.sites[kind].size != sites.size()) {
-      note(Notice::kSiteMismatch);
-      continue;
-    }
+    if (extras.sites[kind].size != sites.size()) continue;
     for (size_t i = 0; i < sites.size(); ++i) {
       Site& site = table_.sites[extras.sites[kind].begin + i];
       if (sites[i].size != 0 || !site.by_value)
         AddSite(site, from.ValuesOf(sites[i]), weight, overflow);
     }
   }
-  return note(Notice::kNothing);
+  return overflow;
 }
 
 // LLVM keeps a site in order of count, and sorts it by value for every input.

@@ -18,13 +18,16 @@
 
 namespace slimprof::internal::instr {
 
-// Why a record was not added exactly.
-enum class Notice : uint8_t {
-  kNothing,
-  kCounterMismatch,
-  kBitmapMismatch,
-  kSiteMismatch,
-  kOverflow,
+// The first way in which two records differ in shape.
+enum class Mismatch : uint8_t { kNothing, kCounters, kBitmap, kSites };
+
+Mismatch FindMismatch(const RecordTable& table, const Record& record,
+                      const RecordTable& other_table, const Record& other);
+
+// Of the input that a record comes from.
+struct Addend {
+  uint64_t weight = 1;
+  uint32_t input = 0;  // Its number.
 };
 
 // Records added up by name and hash. The first to have a key fixes its shape.
@@ -65,9 +68,20 @@ class Sum {
     return found ? &table_.records[*found] : nullptr;
   }
 
-  // Adds the records of `from`, whose names are in names().
-  void Add(const RecordTable& from, uint64_t weight,
-           absl::FunctionRef<void(const Record&, Notice)> notify);
+  // Adds the records of `from`, whose names are in names(). One that does not
+  // fit the record `held` goes to `misfit` instead.
+  void Add(const RecordTable& from, Addend addend,
+           absl::FunctionRef<void(uint32_t held, const Record&)> misfit,
+           absl::FunctionRef<void(const Record&)> on_overflow);
+
+  // These two tell whether a count has overflowed. Insert() takes a new key.
+  // AddTo() takes counters that fit, and leaves out what else does not.
+  bool Insert(const RecordTable& from, const Record& record, Addend addend);
+  bool AddTo(uint32_t index, const RecordTable& from, const Record& record,
+             Addend addend);
+  // Gives a record all but the key of one from another sum.
+  void Replace(uint32_t index, const RecordTable& from, const Record& record);
+
   // Puts every site in order of descending count. Nothing is added after it.
   void Finish();
 
@@ -81,9 +95,8 @@ class Sum {
     return MixHash(static_cast<uint64_t>(guid), hash);
   }
 
-  Notice Insert(const RecordTable& from, const Record& record, uint64_t weight);
-  Notice AddTo(Record& held, const RecordTable& from, const Record& record,
-               uint64_t weight);
+  bool Fill(Record& held, const RecordTable& from, const Record& record,
+            Addend addend);
   void AddSite(Site& held, std::span<const ValueCount> values, uint64_t weight,
                bool& overflow);
   void AddToLargeSite(Site& held, std::span<const ValueCount> values,

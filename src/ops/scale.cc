@@ -6,6 +6,7 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
+#include "base/losses.h"
 #include "ops/derive.h"
 #include "ops/tally.h"
 #include "storage/profile/profile_data.h"
@@ -81,8 +82,10 @@ absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
     RETURN_IF_ERROR(MarkAsPart(state.storage, factor.Times(*whole),
                                options.threads, state.properties));
   }
-  if (any_saturated)
-    Warn(options.warn, "scaled counts are saturated at 2^64-1");
+  if (any_saturated) {
+    RETURN_IF_ERROR(
+        ReportLoss(options.warn, "scaled counts are saturated at 2^64-1"));
+  }
   return result;
 }
 

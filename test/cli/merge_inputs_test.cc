@@ -21,10 +21,10 @@ class MergeInputs : public CliTest {
   }
 };
 
-TEST_F(MergeInputs, ADirectoryGivesEachFileOnce) {
+TEST_F(MergeInputs, ADirectoryGivesEachPathOnce) {
   Arrange("mkdir d; cp a d/a; cp a d/b; ln -s a d/latest; ln d/b d/same");
-  EXPECT_EQ(Text({"--strict", "d"}), Times(2));
-  EXPECT_EQ(Text({"d", "--weighted-input=2,d"}), Times(6));
+  EXPECT_EQ(Text({"--strict", "d"}), Times(3));
+  EXPECT_EQ(Text({"d", "--weighted-input=2,d"}), Times(9));
 }
 
 TEST_F(MergeInputs, TwoWaysToADirectoryGiveItsFilesOnce) {
@@ -58,13 +58,15 @@ TEST_F(MergeInputs, ARedirectedOutputIsNoInput) {
   EXPECT_EQ(ReadFile("d/sum"), kPlain);
 }
 
-TEST_F(MergeInputs, DirectoriesComeInLlvmsOrder) {
+TEST_F(MergeInputs, DirectoriesComeByNameOrInLlvmsOrder) {
   REQUIRE_PROGRAM("llvm-profdata-22");
   Arrange(
       "mkdir -p d/m/n e; ln -s ../e d/link; "
       "for f in {d,d/m,d/m/n,e}/{q,b,z,k}; do cp a $f; done");
   const Words words = {"merge", "--sample", "--dump-input-file-list", "d"};
-  EXPECT_EQ(Out(words), RunProgram(Words{"llvm-profdata-22"} + words).out);
+  const std::string llvm = RunProgram(Words{"llvm-profdata-22"} + words).out;
+  EXPECT_EQ(Out(words + Words{"--llvm-order"}), llvm);
+  EXPECT_EQ(Out(words), RunProgram({"env", "LC_ALL=C", "sort"}, llvm).out);
 }
 
 TEST_F(MergeInputs, WhatIsEmptyIsNamed) {

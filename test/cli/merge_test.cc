@@ -257,7 +257,8 @@ TEST_F(Merge, ConcurrentRunsGiveTheSameBytesAndWarnings) {
   EXPECT_TRUE(SameBytes(threaded.out, alone.out));
   EXPECT_EQ(threaded.err, alone.err);
   // Two inputs in three clash, and the last line is about large counts.
-  EXPECT_EQ(std::ranges::count(alone.err, '\n'), 101);
+  EXPECT_EQ(std::ranges::count(alone.err, '\n'), 2);
+  EXPECT_TRUE(Holds(alone.err, "1: clash: Function hash mismatch"));
   EXPECT_TRUE(Holds(alone.err, "--scale"));
 }
 

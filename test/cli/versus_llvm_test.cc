@@ -328,14 +328,15 @@ TEST_F(VersusLlvm, MasksDiscriminatorsByPass) {
   }
 }
 
-TEST_F(VersusLlvm, ListsInputsInItsOrder) {
+TEST_F(VersusLlvm, ListsInputsInItsOrderIfAsked) {
   std::filesystem::create_directories("runs/deep");
   for (const char* name : {"a", "b c", "runs/x", "runs/y", "runs/deep/z"})
     Write(name, kPlain);
   Write("list", "# weights\n 5,a \n\nb c\n7,runs\n");
   Write("flags", "-f list '--weighted-input=2,b c'\n@more");
   Write("more", "\"a\" a");
-  ExpectSameReport({"merge", "--dump-input-file-list", "@flags", "runs"});
+  const Words list = {"merge", "--dump-input-file-list", "@flags", "runs"};
+  EXPECT_EQ(Out(list + Words{"--llvm-order"}), Llvm(list).out);
   ExpectSameMerge({"@flags", "runs"});
 }
 
@@ -344,7 +345,6 @@ TEST_F(VersusLlvm, AgreesOnUsageErrors) {
   for (const Words& flags :
        std::vector<Words>{{"--bogus"},
                           {"--tex"},
-                          {"-j4"},
                           {"--text=1"},
                           {"--use-md5=yes"},
                           {"--use-md5", "false"},

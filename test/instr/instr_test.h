@@ -21,9 +21,9 @@ inline constexpr uint64_t kOneByte = uint64_t{1} << 60U;
 inline constexpr uint64_t kTemporal = uint64_t{1} << 63U;
 
 // With these, a merge has the defaults of llvm-profdata 22.
-inline const Words kLikeLlvm22 = {"--indexed-version=13",
-                                  "--keep-vtable-symbols=false",
-                                  "--keep-first-traces", "--mix-kinds"};
+inline const Words kLikeLlvm22 = {
+    "--indexed-version=13", "--keep-vtable-symbols=false",
+    "--keep-first-traces", "--mix-kinds", "--llvm-order"};
 
 // `main` calls `leaf` and an unknown function, and copies 8 bytes.
 inline RawProfile SmallProgram() {

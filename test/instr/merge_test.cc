@@ -33,11 +33,10 @@ TEST_F(Merging, AnInputCountsWholeOrNotAtAll) {
   EXPECT_TRUE(Fails({"merge", "bad", "good", "-o", "out"},
                     "error: no profile can be merged"));
   EXPECT_FALSE(std::filesystem::exists("out"));
-  for (const char* mode : {"--failure-mode=all", "--failure-mode=warn"})
+  for (const char* mode : {"--failure-mode=all", "--failure-mode=warn"}) {
     EXPECT_EQ(Brief({mode, "bad", "good"}), "f 1 1 1");
-  EXPECT_TRUE(Fails({"merge", "--failure-mode=all", "bad"},
-                    "no profile can be merged"));
-  EXPECT_EQ(Brief({"--failure-mode=warn", "bad"}), "");
+    EXPECT_TRUE(Fails({"merge", mode, "bad"}, "no profile can be merged"));
+  }
   EXPECT_TRUE(Fails({"merge", "--failure-mode=warn", "good", "gone"},
                     "gone: No such file"));
   EXPECT_TRUE(
@@ -71,15 +70,11 @@ TEST_F(Merging, ConflictsAreReportedInLlvmsWords) {
   WriteWords("b", "f 1 2 1 1 g 1 1 1 h 1 1 1");
   EXPECT_EQ(Warnings({"merge", "a", "b"}),
             "warning: b: f: function basic block count change detected "
-            "(counter mismatch)\n"
-            "Make sure that all profile data to be merged is generated from "
-            "the same binary.\n"
+            "(counter mismatch); left out 2 counts; a wins\n"
             "warning: b: g: function bitmap size change detected (bitmap size "
-            "mismatch)\n"
+            "mismatch); a wins\n"
             "warning: b: h: function value site count change detected (counter "
-            "mismatch)\n"
-            "Make sure that all profile data to be merged is generated from "
-            "the same binary.\n");
+            "mismatch); a wins\n");
 }
 
 TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
@@ -89,6 +84,8 @@ TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
   EXPECT_TRUE(
       Fails({"merge", raw("fe", 0), raw("ir", kIr)}, "ir: Merge IR generated"));
   EXPECT_TRUE(Fails({"merge", "ir", "fe"}, "fe: Merge IR generated"));
+  EXPECT_TRUE(Fails({"merge", "--failure-mode=all", "fe", "ir", "-o", "fe"},
+                    "will not replace this input"));
   EXPECT_EQ(Brief({"--failure-mode=all", "fe", "ir"}), "f 1 1 1");
   EXPECT_TRUE(
       Holds(Warnings({"merge", "--mix-kinds", "fe", "ir"}), "is marked IR"));
@@ -133,7 +130,7 @@ TEST_F(Merging, EmptyFilesAreCountedAndDoNotDecideTheKind) {
   EXPECT_TRUE(Fails({"merge", "b"}, "b: "));
 }
 
-TEST_F(Merging, ContentDecidesUnlessTheProgramIsCalledLlvmProfdata) {
+TEST_F(Merging, ContentDecidesUnlessAFlagDoes) {
   Write("run", SmallProgram().Bytes());
   Write("samples", kPlain);
   EXPECT_TRUE(Fails(
@@ -148,7 +145,7 @@ TEST_F(Merging, ContentDecidesUnlessTheProgramIsCalledLlvmProfdata) {
       Holds(Warnings({"merge", "--scale=2", "run"}), "--scale is ignored"));
   for (const std::string link : {"./llvm-profdata", "./llvm-profdata-19"}) {
     std::filesystem::create_symlink(BuiltProgram("slimprof"), link);
-    EXPECT_TRUE(Holds(RunProgram({link, "show", "samples"}).err,
+    EXPECT_TRUE(Holds(RunProgram({link, "show", "--instr", "samples"}).err,
                       "forgot to use the --sample"));
     EXPECT_EQ(Run({link, "merge", "--sample", "--text", "samples"}), kPlain);
     EXPECT_EQ(Run({link, "merge", "run"}), Out({"merge", "run"}));

@@ -66,7 +66,8 @@ class InstrVersusLlvm : public InstrTest {
     const bool has_version =
         std::ranges::count(words, "--write-prev-version") != 0;
     EXPECT_TRUE(SameBytes(
-        Out(Words{"merge"} + (has_version ? Words{} : kLikeLlvm22) + words),
+        Out(Words{"merge"} +
+            (has_version ? Words{"--llvm-order"} : kLikeLlvm22) + words),
         LlvmMerged(words)))
         << testing::PrintToString(words);
   }

@@ -56,8 +56,8 @@ bool IsRegular(const std::string& path) {
 
 class Dispatcher final : public Command {
  public:
-  Dispatcher(Variants variants, std::optional<ProfileKind> kind)
-      : variants_(std::move(variants)), kind_(kind) {}
+  Dispatcher(Variants variants, std::optional<ProfileKind> default_kind)
+      : variants_(std::move(variants)), default_kind_(default_kind) {}
 
   CommandHelp Help() const override { return variants_.sample->Help(); }
 
@@ -83,31 +83,19 @@ class Dispatcher final : public Command {
   absl::Status CheckShared() const override { return absl::OkStatus(); }
 
   absl::Status Run(const Operands& operands) override {
-    Words paths;
-    if (MergeFlags* const merge = variants_.merge_flags.get()) {
-      merge->inputs.operands = operands.words;
-      ASSIGN_OR_RETURN(merge->files, ListInputs(merge->inputs, output_path(),
-                                                console().warn()));
-      if (merge->list_only) return PrintInputs(merge->files);
-      for (const WeightedFile& file : merge->files) paths.push_back(file.name);
-    } else {
-      Words files = operands.words;
-      files.resize(std::min(files.size(), variants_.most_files));
-      const auto listed =
-          ListInputs({.operands = files, .is_one_input = IsTraceDirectory},
-                     output_path(), [](std::string_view) {});
-      // The variant tells of a missing file in its own way.
-      if (absl::IsInvalidArgument(listed.status()) && !operands.words.empty())
-        return listed.status();
-      for (const WeightedFile& file :
-           listed.value_or(std::vector<WeightedFile>()))
-        paths.push_back(file.name);
-    }
+    ASSIGN_OR_RETURN(const Words paths, variants_.merge_flags
+                                            ? ListForMerge(operands)
+                                            : ListForReport(operands.words));
+    if (variants_.merge_flags && variants_.merge_flags->list_only)
+      return PrintInputs(variants_.merge_flags->files);
     if (variants_.trace && paths.size() == 1 && IsTraceDirectory(paths[0]))
       kind_ = ProfileKind::kTrace;
     const bool was_told = kind_.has_value();
     if (!was_told) RETURN_IF_ERROR(FindKind(paths));
-    if (!kind_) kind_ = GuessKind(paths, operands.flags);
+    if (!kind_)
+      kind_ = default_kind_.value_or(GuessKind(paths, operands.flags));
+    if (kind_of_output_ && kind_of_output_ != kind_)
+      return MemberReplacedError(output_path());
     if (kind_ == ProfileKind::kTrace)
       return RunOther(*variants_.trace, operands);
     if (kind_ == ProfileKind::kSample)
@@ -121,6 +109,44 @@ class Dispatcher final : public Command {
     return InvalidArgument(
         status.message(),
         "\nnote: Perhaps you forgot to use the --sample option?");
+  }
+
+  static Words NamesOf(const std::vector<WeightedFile>& files) {
+    Words paths;
+    paths.reserve(files.size());
+    for (const WeightedFile& file : files) paths.push_back(file.name);
+    return paths;
+  }
+
+  absl::StatusOr<Words> ListForMerge(const Operands& operands) {
+    MergeFlags& merge = *variants_.merge_flags;
+    merge.TakeOperands(operands);
+    // An earlier result is of the inputs' kind, never raw, and text exactly if
+    // this one is.
+    merge.inputs.is_own_output = [&](std::string_view start) {
+      kind_of_output_ = KindOf(start);
+      const bool is_indexed = start.starts_with("\xfflprofi\x81");
+      if (std::ranges::count(operands.flags, "text") == 0)
+        return is_indexed || !StartsLikeText(start);
+      return kind_of_output_ && StartsLikeText(start) &&
+             start.find('\0') == std::string_view::npos;
+    };
+    ASSIGN_OR_RETURN(merge.files,
+                     ListInputs(merge.inputs, output_path(), console().warn()));
+    return NamesOf(merge.files);
+  }
+
+  absl::StatusOr<Words> ListForReport(Words files) const {
+    files.resize(std::min(files.size(), variants_.most_files));
+    const auto listed = ListInputs(
+        {.operands = files,
+         .is_own_output = [](std::string_view start) { return !KindOf(start); },
+         .is_one_input = IsTraceDirectory},
+        output_path(), [](std::string_view) {});
+    if (listed.ok()) return NamesOf(*listed);
+    // The variant tells of a missing operand or file in its own way.
+    if (files.empty() || absl::IsNotFound(listed.status())) return Words();
+    return listed.status();
   }
 
   // A pipe must be kept in memory, so one is read only while nothing else has
@@ -183,7 +209,10 @@ class Dispatcher final : public Command {
   }
 
   Variants variants_;
+  std::optional<ProfileKind> default_kind_;
   std::optional<ProfileKind> kind_;
+  // If the output is a profile in one of the directories.
+  std::optional<ProfileKind> kind_of_output_;
   std::string first_of_kind_;
 };
 

@@ -23,8 +23,8 @@ struct Variants {
   size_t most_files = SIZE_MAX;              // Later operands are no files.
 };
 
-// The kind is that of --sample or --instr, or else `default_kind`, or else that
-// of the inputs' content.
+// The kind is that of --sample or --instr, or else that of the inputs'
+// content. `default_kind` is for inputs that are all empty or unreadable.
 std::unique_ptr<Command> ByContent(Variants variants,
                                    std::optional<ProfileKind> default_kind);
 

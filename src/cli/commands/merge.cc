@@ -4,6 +4,7 @@
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/merging_command.h"
+#include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -28,6 +29,8 @@ class Merge final : public MergingCommand {
   void Define(Flags& flags) override {
     DefineMergeSteps(flags);
     DefineFormatFlags(flags);
+    flags.Add("recompute-summary", &recompute_summary_,
+              "Summarise only what trimmed inputs still hold");
     flags.Add("supplement-instr-with-sample=FILE", &supplement_);
   }
 
@@ -40,19 +43,27 @@ class Merge final : public MergingCommand {
     RETURN_IF_ERROR(CheckMergeFlags({merge_.inputs.list_file}));
     std::vector<MergeInput> inputs;
     Words paths;
+    uint32_t last_rank = 0;
     for (const WeightedFile& file : merge_.files) {
       const auto open = [this, &file](const ReadOptions& options) {
         return Read(file.name, options);
       };
-      inputs.push_back(
-          {file.name, file.weight.numerator, open, file.weight.denominator});
+      inputs.push_back({file.name, file.weight.numerator, open,
+                        file.weight.denominator,
+                        std::exchange(last_rank, file.rank) == file.rank});
       paths.push_back(file.name);
     }
     ASSIGN_OR_RETURN(Profile sum, AddUp(inputs, merge_));
+    if (recompute_summary_) {
+      ProfileProperties& properties = ProfileAccess::StateOf(sum).properties;
+      properties.summary.reset();
+      properties.known_part = false;
+    }
     return ReshapeAndWrite(std::move(sum), paths);
   }
 
   const MergeFlags& merge_;
+  bool recompute_summary_ = false;
   std::optional<std::string> supplement_;
 };
 

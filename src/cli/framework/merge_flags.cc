@@ -19,6 +19,22 @@ void MergeFlags::Define(Flags& flags, bool for_traces) {
   flags.AddChoice("failure-mode=any|warn|all", &failure_mode,
                   {FailureMode::kAny, FailureMode::kWarn, FailureMode::kAll},
                   "With warn or all, skip unreadable inputs");
+  flags.Add("llvm-order", &inputs.llvm_order,
+            "Decide conflicts as llvm-profdata does");
+}
+
+void MergeFlags::TakeOperands(const Operands& operands) {
+  inputs.operands = operands.words;
+  for (size_t i = 0; i < operands.flags.size(); ++i) {
+    const std::string& flag = operands.flags[i];
+    const size_t before = operands.words_before_flag[i];
+    if (flag == "weighted-input") {
+      inputs.operands_before_weighted.push_back(before);
+    } else if (flag == "f" || flag == "input-files") {
+      inputs.operands_before_list = before;
+      inputs.weighted_before_list = inputs.operands_before_weighted.size();
+    }
+  }
 }
 
 absl::Status PrintInputs(const std::vector<WeightedFile>& inputs) {

@@ -12,6 +12,8 @@ namespace slimprof::internal::cli {
 struct MergeFlags {
   // Traces are neither skipped nor normalised.
   void Define(Flags& flags, bool for_traces = false);
+  // Gives `inputs` the operands, and the places of the flags among them.
+  void TakeOperands(const Operands& operands);
 
   InputFlags inputs;
   bool list_only = false;

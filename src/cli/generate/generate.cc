@@ -117,6 +117,9 @@ class Generate final : public MergingCommand {
     flags.operands.insert(flags.operands.end(), named_traces_.begin(),
                           named_traces_.end());
     flags.is_one_input = IsTraceDirectory;
+    flags.is_own_output = [](std::string_view start) {
+      return !StartsLikeTrace(start);
+    };
     const bool has_traces = !flags.operands.empty() ||
                             !flags.weighted.empty() || !flags.list_file.empty();
     if (!profiles_.empty() && (has_traces || unsymbolized_))

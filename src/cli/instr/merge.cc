@@ -3,10 +3,11 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "cli/framework/regex.h"
+#include "cli/framework/function_filter.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/supplement.h"
+#include "instr/replacement.h"
 #include "instr/versions.h"
 #include "instr/write.h"
 #include "slimprof/backends/lazy.h"
@@ -28,8 +29,7 @@ class Merge final : public InstrCommand {
   void Define(Flags& flags) override {
     flags.Add("r|remapping-file=FILE", &renames_file_,
               "Rename by lines of OLD NEW");
-    flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
-    flags.Add("no-function=REGEX", &drop_, "Drop the functions that match");
+    filter_.Define(flags);
     flags.AddSwitch("text", &format_, Format::kText, "Write text");
     flags.AddSwitch("binary|extbinary", &format_, Format::kIndexed);
     flags.AddSwitch("gcc|compbinary", &format_, Format::kOther);
@@ -85,11 +85,16 @@ class Merge final : public InstrCommand {
   absl::Status Run(const Operands& /*operands*/) override {
     RETURN_IF_ERROR(ProtectFrom(
         "profile", {inputs_.inputs.list_file, renames_file_, samples_file_}));
+    RETURN_IF_ERROR(ProtectFrom("profile", filter_.files()));
     RETURN_IF_ERROR(ChooseFormat());
     ASSIGN_OR_RETURN(instr::MergeSettings settings, MakeSettings());
-    bool output_failed = false;
-    settings.on_failure = [&](const WeightedFile& file) {
-      output_failed |= IsOutput(file.name);
+    const bool replaces_input = std::ranges::any_of(
+        inputs_.files,
+        [this](const WeightedFile& file) { return IsOutput(file.name); });
+    instr::ReplacedInput replaced{output_path()};
+    settings.on_input = [&](const WeightedFile& input,
+                            const instr::InstrFile* file) {
+      if (replaces_input && IsOutput(input.name)) replaced.Note(file);
     };
     ASSIGN_OR_RETURN(const std::shared_ptr<instr::Sum> sum,
                      instr::Merge(inputs_.files, settings));
@@ -100,16 +105,10 @@ class Merge final : public InstrCommand {
                       {.threads = threads(), .warn = console().warn()}));
       RETURN_IF_ERROR(Supplement(*sum, samples, rule_, console().warn()));
     }
-    const bool any_left = ReportFilters(*sum);
-    const bool replaces_input = std::ranges::any_of(
-        inputs_.files,
-        [this](const WeightedFile& file) { return IsOutput(file.name); });
-    if (output_failed || (replaces_input && !any_left)) {
-      return FailedPrecondition(
-          PrintablePath(output_path()), ": will not replace this input: ",
-          output_failed ? "it could not be read" : "no function would be left",
-          "; write to another file");
-    }
+    if (filter_.given()) ReportFilters(*sum);
+    if (replaces_input)
+      RETURN_IF_ERROR(
+          instr::CheckReplacement(replaced, *sum, settings, write_));
     ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
                      OpenResult({.may_copy_in_place = !replaces_input}));
     if (!result_is_terminal()) {
@@ -165,38 +164,29 @@ class Merge final : public InstrCommand {
       ASSIGN_OR_RETURN(settings.renames,
                        ReadRenames(renames_file_, console().warn()));
     }
-    if (!keep_.empty() || !drop_.empty()) {
-      ASSIGN_OR_RETURN(const Regex keep, Regex::Compile(keep_));
-      ASSIGN_OR_RETURN(const Regex drop, Regex::Compile(drop_));
-      write_.is_dropped = [this, keep, drop](std::string_view name) {
-        return !keep.Matches(name) || (!drop_.empty() && drop.Matches(name));
+    if (filter_.given()) {
+      RETURN_IF_ERROR(filter_.ReadLists());
+      RETURN_IF_ERROR(filter_.CompilePatterns());
+      write_.is_dropped = [this](std::string_view name) {
+        return !filter_.Keeps(name);
       };
       settings.is_dropped = write_.is_dropped;
     }
     return settings;
   }
 
-  // Tells whether they leave something of what there was.
-  bool ReportFilters(const instr::Sum& sum) {
-    if (!write_.is_dropped) return true;
+  void ReportFilters(const instr::Sum& sum) {
     std::vector<bool> seen(sum.names().size());
-    size_t names = 0;
-    size_t dropped = 0;
     for (const instr::Record& record : sum.table().records) {
-      if (seen[Index(record.name)]) continue;
+      if (!seen[Index(record.name)]) filter_.Count(sum.NameOf(record));
       seen[Index(record.name)] = true;
-      ++names;
-      dropped += write_.is_dropped(sum.NameOf(record)) ? 1 : 0;
     }
-    console().Note(dropped, " of ", names,
-                   " functions in the original profile are filtered.");
-    return dropped < names || names == 0;
+    filter_.Report(console());
   }
 
   const MergeFlags& inputs_;
   std::string renames_file_;
-  std::string keep_;
-  std::string drop_;
+  FilterFlags filter_;
   Format format_ = Format::kIndexed;
   std::optional<uint32_t> version_;
   instr::WriteSettings write_;
@@ -204,8 +194,8 @@ class Merge final : public InstrCommand {
   bool mix_kinds_ = false;
   std::optional<bool> keep_vtable_names_;
   bool keep_first_traces_ = false;
-  uint64_t max_trace_length_ = instr::MergeSettings().max_trace_length;
-  uint64_t max_traces_ = instr::MergeSettings().max_traces;
+  std::optional<uint64_t> max_trace_length_;
+  std::optional<uint64_t> max_traces_;
 
   std::string samples_file_;
   SupplementRule rule_;

@@ -15,8 +15,7 @@ namespace slimprof::internal::cli {
 void MergingCommand::DefineMergeSteps(Flags& flags) {
   flags.Add("r|remapping-file=FILE", &renames_file_,
             "Rename by lines of OLD NEW");
-  flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
-  flags.Add("no-function=REGEX", &drop_, "Drop the functions that match");
+  filter_.Define(flags);
   flags.Add("prof-sym-list=FILE", &symbols_file_,
             "Add to the symbol list, a name a line");
   flags.Add("drop-profile-symbol-list", &drop_symbols_,
@@ -47,6 +46,8 @@ void MergingCommand::DefineMergeSteps(Flags& flags) {
 absl::Status MergingCommand::CheckMergeFlags(Words lists) {
   lists.insert(lists.end(), {renames_file_, symbols_file_});
   RETURN_IF_ERROR(ProtectFrom("profile", lists));
+  RETURN_IF_ERROR(ProtectFrom("profile", filter_.files()));
+  RETURN_IF_ERROR(filter_.ReadLists());
   write_options().contextless_summary = thresholds_.contextless;
   return CheckWriteFlags();
 }
@@ -72,7 +73,8 @@ absl::StatusOr<Profile> MergingCommand::AddUp(
       .threads = threads(),
       .warn = console().warn(),
       .progress = console().progress(),
-      .normalize = flags.normalize};
+      .normalize = flags.normalize,
+      .first_always_wins = flags.inputs.llvm_order};
   if (!renames_file_.empty()) {
     ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
   }
@@ -97,7 +99,7 @@ absl::StatusOr<Profile> MergingCommand::AddUp(
     const std::optional<Guid> new_digits = ParseGuid(to);
     const NameRef name = new_digits ? NameRef(*new_digits) : NameRef(to);
     if (digits) {
-      by_guid.insert_or_assign(*digits, name);
+      by_guid.try_emplace(*digits, name).first->second = name;
     } else {
       by_guid.try_emplace(GuidOf(from), name);
     }
@@ -130,27 +132,20 @@ absl::Status MergingCommand::Reshape(Profile& profile) {
 }
 
 absl::Status MergingCommand::Filter(Profile& profile) {
-  if (keep_.empty() && drop_.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Pattern keep, Pattern::Compile(keep_));
-  ASSIGN_OR_RETURN(const Pattern drop, Pattern::Compile(drop_));
-  RETURN_IF_ERROR(keep.CheckFits(profile));
-  RETURN_IF_ERROR(drop.CheckFits(profile));
-  const size_t before = profile.size();
-  bool any_kept = keep_.empty();
-  bool any_dropped = drop_.empty();
-  const auto wanted = [&](const std::string& key) {
-    const bool kept = keep_.empty() || keep.Matches(key);
-    const bool dropped = !drop_.empty() && drop.Matches(key);
-    any_kept |= kept;
-    any_dropped |= dropped;
-    return kept && !dropped;
+  if (!filter_.given()) return absl::OkStatus();
+  RETURN_IF_ERROR(filter_.CompilePatterns(
+      [&](const std::string& text) -> absl::StatusOr<FilterFlags::Matcher> {
+        ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Compile(text));
+        RETURN_IF_ERROR(pattern.CheckFits(profile));
+        return FilterFlags::Matcher([pattern](std::string_view key) {
+          return pattern.Matches(std::string(key));
+        });
+      }));
+  const auto wanted = [this](const std::string& key) {
+    return filter_.Count(key, FunctionOfContext(key));
   };
   ASSIGN_OR_RETURN(profile, FilterFunctions(profile, wanted, threads()));
-  if (!any_kept) console().Warn("--function: no name matches ", Quote(keep_));
-  if (!any_dropped)
-    console().Warn("--no-function: no name matches ", Quote(drop_));
-  console().Note(before - profile.size(), " of ", before,
-                 " functions in the original profile are filtered.");
+  filter_.Report(console());
   return absl::OkStatus();
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/framework/function_filter.h"
 #include "cli/framework/merge_flags.h"
 #include "cli/samples/writing_command.h"
 #include "ops/scale.h"
@@ -39,8 +40,7 @@ class MergingCommand : public WritingCommand {
 
   std::string renames_file_;
   Renames renames_;
-  std::string keep_;
-  std::string drop_;
+  FilterFlags filter_;
   std::string symbols_file_;
   bool drop_symbols_ = false;
   std::optional<bool> partial_;

@@ -44,8 +44,7 @@ class WritingCommand : public SampleCommand {
   std::optional<bool> split_layout_;
 };
 
-// Refuses to write `result` over `path`, one of its inputs, if that would lose
-// something of that file which nobody asked to lose. It may be the only copy.
+// Replacement::Check() for writing `result` over `path`, one of its inputs.
 absl::Status CheckReplacement(const std::string& path, ReadOptions read,
                               const Profile& result, const WriteOptions& write,
                               bool format_chosen);

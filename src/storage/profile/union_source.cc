@@ -77,7 +77,10 @@ std::string ProblemMessage(std::string_view input, const FunctionSource& source,
 }
 
 UnionSource::UnionSource(Tables tables, Collision collision)
-    : FunctionSource(std::move(tables)), collision_(collision) {}
+    : FunctionSource(std::move(tables)),
+      collision_(collision),
+      samples_decide_(collision == Collision::kHottest ||
+                      collision == Collision::kFold) {}
 
 absl::StatusOr<std::shared_ptr<UnionSource>> UnionSource::Create(
     std::vector<UnionInput> inputs, const UnionOptions& options) {
@@ -104,8 +107,9 @@ absl::StatusOr<std::shared_ptr<UnionSource>> UnionSource::Create(
       part_keys.push_back(by_context ? Index(contexts[Index(key.context)])
                                      : Index(names(key.name)));
     }
+    sum->samples_decide_ |= inputs[i].rank != 0;
     sum->inputs_.push_back({std::move(inputs[i].source), inputs[i].weight,
-                            std::move(merged.maps[i])});
+                            inputs[i].rank, std::move(merged.maps[i])});
   }
   if (part_keys.size() > kMaxIds) return OutOfIds("functions");
   if (by_context) trie->ShrinkToFit();
@@ -174,8 +178,7 @@ absl::Status UnionSource::Decode(size_t function, FunctionTree& tree) const {
   Problems problems;
   RETURN_IF_ERROR(AddParts(PartsOf(function), kBatchEntries, tree, problems));
   // Only a batch of all the parts can tell which checksum is the hottest.
-  if (!problems.empty() &&
-      (collision_ == Collision::kHottest || collision_ == Collision::kFold)) {
+  if (!problems.empty() && samples_decide_) {
     problems.clear();
     RETURN_IF_ERROR(
         AddParts(PartsOf(function), kMaxTreeEntries, tree, problems));
@@ -212,7 +215,8 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
       if (trees.size() == batch.size()) trees.emplace_back();
       FunctionTree& part = trees[batch.size()];
       RETURN_IF_ERROR(DecodePart(parts[next], part, problems));
-      batch.push_back({&part, inputs_[parts[next].input].weight});
+      const Input& input = inputs_[parts[next].input];
+      batch.push_back({&part, input.weight, input.rank});
       entries += part.EntryCount();
     }
     MergeTrees(batch, names(), collision_, tree);
@@ -227,7 +231,12 @@ absl::Status UnionSource::AddParts(std::span<const Part> parts,
     for (size_t i = first; i < next; ++i) {
       const MergePart& added = batch[carried + i - first];
       if (added.problem == MergeProblem::kNone) continue;
-      Add(problems[parts[i].input], added.problem, added.samples_left_out);
+      Notice& notice = problems[parts[i].input];
+      Add(notice, added.problem, added.samples_left_out);
+      if (added.winner == nullptr) continue;
+      const size_t winner = added.winner - batch.data();
+      notice.winner =
+          parts[winner < carried ? 0 : first + winner - carried].input;
     }
   }
   if (trees.size() > kSpareTrees) trees.resize(kSpareTrees);
@@ -306,7 +315,7 @@ void UnionSource::Note(size_t function, const Problems& problems) const {
   for (const auto& [input, notice] : problems) {
     const std::scoped_lock lock(notices_mutex_);
     notices_[{input, function}] = {input, function, notice.problem,
-                                   notice.samples_left_out};
+                                   notice.samples_left_out, notice.winner};
   }
 }
 

@@ -27,6 +27,7 @@ namespace slimprof::internal {
 struct UnionInput {
   SourcePtr source;  // Its keys may repeat.
   uint64_t weight = 1;
+  uint32_t rank = 0;  // See MergePart.
 };
 
 struct UnionOptions {
@@ -53,6 +54,7 @@ class UnionSource final : public FunctionSource {
     size_t function;  // Of the union.
     MergeProblem problem;
     uint64_t samples_left_out;
+    std::optional<size_t> winner = {};  // The input, if there was a conflict.
   };
 
   // Either all inputs that have functions have contexts, or none does.
@@ -87,6 +89,7 @@ class UnionSource final : public FunctionSource {
   struct Input {
     SourcePtr source;
     uint64_t weight;
+    uint32_t rank;
     NameMap names;
   };
   struct Part {
@@ -111,6 +114,7 @@ class UnionSource final : public FunctionSource {
   void Note(size_t function, const Problems& problems) const;
 
   Collision collision_;
+  bool samples_decide_;  // Whether they may, in a conflict.
   std::vector<Input> inputs_;
   // Context ids if there are contexts, else names.
   std::vector<uint32_t> keys_;

@@ -91,15 +91,43 @@ class TreeMerger {
     return hottest;
   }
 
+  const MergePart* FirstWith(uint64_t checksum, size_t begin) const {
+    while (nodes_[begin].entry->checksum != checksum) ++begin;
+    return nodes_[begin].part;
+  }
+
+  // The nodes of [begin, end) among which samples decide the checksum.
+  std::pair<size_t, size_t> Equals(size_t begin, size_t end) const {
+    if (collision_ != Collision::kMerge)
+      return {begin, collision_ == Collision::kRepeat ? begin : end};
+    const uint64_t first = nodes_[begin].entry->checksum;
+    size_t next = begin + 1;
+    while (next < end && nodes_[next].entry->checksum == first) ++next;
+    if (next == end) return {begin, begin};
+    for (size_t lead = begin; lead < end; ++lead) {
+      const auto [node, part] = nodes_[lead];
+      if (part->rank == 0 || node->checksum == 0 ||
+          (node->total == 0 && SamplesOf(*node, *part) == 0))
+        continue;
+      next = lead + 1;
+      while (next < end && nodes_[next].part->rank == part->rank) ++next;
+      return {lead, next};
+    }
+    return {begin, begin};
+  }
+
   // Fills in `node` from nodes_[begin, end). Drops those whose checksum
   // conflicts, and returns the new end.
   size_t MergeMetadata(size_t begin, size_t end, Node& node) {
-    const bool by_samples =
-        collision_ == Collision::kHottest || collision_ == Collision::kFold;
-    uint64_t checksum = by_samples ? HottestChecksum(begin, end) : 0;
+    const auto [first_equal, end_of_equals] = Equals(begin, end);
+    uint64_t checksum = first_equal == end_of_equals
+                            ? 0
+                            : HottestChecksum(first_equal, end_of_equals);
+    const MergePart* winner = nullptr;
     size_t kept = begin;
     for (size_t i = begin; i < end; ++i) {
       const auto [other, part] = nodes_[i];
+      const bool by_samples = i < end_of_equals;
       if (collision_ == Collision::kRepeat) {
         if (other->checksum != 0) checksum = other->checksum;
       } else if (checksum == 0) {
@@ -107,6 +135,8 @@ class TreeMerger {
       } else if (checksum != other->checksum &&
                  (other->checksum != 0 || !by_samples)) {
         Note(*part, MergeProblem::kChecksumMismatch);
+        if (winner == nullptr) winner = FirstWith(checksum, first_equal);
+        if (part->winner == nullptr) part->winner = winner;
         if (collision_ != Collision::kFold) {
           part->samples_left_out =
               SaturatingAdd(part->samples_left_out, SamplesOf(*other, *part));

@@ -15,7 +15,9 @@ namespace slimprof::internal {
 // What happens to the metadata of two nodes with one key.
 enum class Collision : uint8_t {
   // As between profiles: the first gives the attributes, the first non-zero
-  // checksum stays, and a later node with another is left out whole.
+  // checksum stays, and a later node with another is left out whole. If parts
+  // have
+  // ranks, the first rank with samples settles the checksum, as in kHottest.
   kMerge,
   // As within a file: all counts add, and the last non-zero value of each
   // stays.
@@ -37,9 +39,11 @@ std::string_view Describe(MergeProblem problem);
 struct MergePart {
   const FunctionTree* tree = nullptr;
   uint64_t weight = 1;
-  // These two are set by MergeTrees.
+  uint32_t rank = 0;  // 0 is none. Parts that share one stand together.
+  // These three are set by MergeTrees.
   MergeProblem problem = MergeProblem::kNone;
   uint64_t samples_left_out = 0;
+  const MergePart* winner = nullptr;  // Of its first conflict.
 };
 
 // Replaces `sum`, which is none of the parts. The parts are canonical, use
