@@ -1,6 +1,7 @@
 // Which functions a pattern selects, by name and by GUID.
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "cli/cli_test.h"
 #include "slimprof/name.h"
 #include "support/profiles.h"
@@ -59,6 +60,54 @@ TEST_F(Patterns, MatchWhatLlvmMatches) {
     ASSERT_EQ(expected.status, 0) << pattern;
     EXPECT_EQ(Text({"names", "--function=" + pattern}), expected.out)
         << pattern;
+  }
+}
+
+// A long expression is matched by its alternatives.
+TEST_F(Patterns, LongOnesMatchWhatLlvmMatches) {
+  REQUIRE_PROGRAM(kLlvm);
+  std::string absent = "absent";
+  for (int i = 0; i < 50; ++i) absl::StrAppend(&absent, "|ore_", i);
+  for (const std::string shape :
+       {"#|ore", "^(#|ore|xx)$", "(#|re)$", "^(#|or)", "#|^ore$|x\\|y|r\\(\\)",
+        "^o(#|(re|ore))7?$", "^(#|o)+re$", "^(#|x)?ore$", "#|^operator.$",
+        "^(#|ore.cold|[[:punct:]]x)$", "#|operato?r<|ore7*w|x{2}", "#|^$|x^",
+        "(o|x)(#|re|x)$", "^((((((((((#|ore))))))))))$",
+        "x(#|())y|(#|^)ore7"}) {
+    const std::string pattern = absl::StrReplaceAll(shape, {{"#", absent}});
+    const ProgramResult expected = Llvm(pattern);
+    ASSERT_EQ(expected.status, 0) << shape;
+    EXPECT_EQ(Text({"names", "--function=" + pattern}), expected.out) << shape;
+  }
+  EXPECT_TRUE(
+      Fails({"merge", "names", "--function=" + absent + "|operator{2,1}"},
+            "invalid pattern"));
+}
+
+TEST_F(Patterns, ThousandsOfNamesTakeLittleMemoryUnsanitized) {
+  std::string text;
+  std::string names;
+  for (int i = 0; i < 6000; ++i) {
+    const std::string digits = GuidDigits(absl::StrCat(i));
+    const std::string name = absl::StrCat("_ZN4mine", digits, "4cart", digits,
+                                          i % 4 == 0 ? "Ev.cold" : "Ev");
+    absl::StrAppend(&text, name, ":1:0\n 1: 1\n");
+    if (i < 4000) absl::StrAppend(&names, i == 0 ? "" : "|", name);
+  }
+  Write("many", text);
+  for (const std::string& pattern : {names, "^(" + names + ")$"}) {
+    Write("flags", "--function=" + pattern);
+    EXPECT_TRUE(Holds(
+        Shell(R"(ulimit -v 150000; "$0" merge -j 1 many @flags -o few)").err,
+        "2000 of 6000 functions"));
+  }
+}
+
+TEST_F(Patterns, AListFindsTheContextsOfAFunctionAndItsGuid) {
+  Write("list", "ore\nlamp.cold\n");
+  for (const char* file : {"contexts", "contexts.md5"}) {
+    EXPECT_EQ(Totals({file, "--function-list=list"}), "60 40 30 10 ");
+    EXPECT_EQ(Totals({file, "--no-function-list=list"}), "50 20 ");
   }
 }
 
