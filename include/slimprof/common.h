@@ -14,7 +14,8 @@ inline constexpr size_t kMaxNameBytes = size_t{1} << 20;
 
 // Hears of data that an operation could not keep exactly. Called on the thread
 // that began the operation, in an order that does not depend on thread counts.
-// May be empty.
+// If it is empty, losing counts, names or symbols is an error, unless the
+// options ask for that loss, and other warnings are dropped.
 using WarningHandler = std::function<void(std::string_view message)>;
 
 // Hears that `done` of `total` steps of `stage` are finished. Called from any
@@ -22,7 +23,8 @@ using WarningHandler = std::function<void(std::string_view message)>;
 using ProgressHandler =
     std::function<void(std::string_view stage, uint64_t done, uint64_t total)>;
 
-// When a merge fails: if any input does, if all do, or never.
+// When a merge fails: if any input does, or if none can be read. The last two
+// mean the same, and are both there because llvm-profdata has both.
 enum class FailureMode : uint8_t { kAny, kAll, kWarn };
 
 // Bytes that a profile holds, by purpose.

@@ -42,6 +42,16 @@ uint64_t AddCapped(uint64_t old, uint64_t count, uint64_t weight,
   return kCounterCap;
 }
 
+// Calls `visit(entry, repeats)` with how often its value came before.
+void ForEachWithRepeats(std::span<const ValueCount> by_value, auto visit) {
+  uint32_t repeats = 0;
+  for (size_t i = 0; i < by_value.size(); ++i) {
+    repeats =
+        i > 0 && by_value[i - 1].value == by_value[i].value ? repeats + 1 : 0;
+    visit(by_value[i], repeats);
+  }
+}
+
 template <typename T>
 Slice Append(std::vector<T>& to, std::span<const T> items) {
   to.insert(to.end(), items.begin(), items.end());
@@ -50,13 +60,31 @@ Slice Append(std::vector<T>& to, std::span<const T> items) {
 
 }  // namespace
 
+Mismatch FindMismatch(const RecordTable& table, const Record& record,
+                      const RecordTable& other_table, const Record& other) {
+  const bool is_pseudo = table.IsPseudo(record);
+  if (record.counter_count != other.counter_count ||
+      is_pseudo != other_table.IsPseudo(other))
+    return Mismatch::kCounters;
+  if ((record.extras == kNone && other.extras == kNone) || is_pseudo)
+    return Mismatch::kNothing;
+  const Extras& extras = table.ExtrasOf(record);
+  const Extras& other_extras = other_table.ExtrasOf(other);
+  if (extras.bitmap.size != other_extras.bitmap.size) return Mismatch::kBitmap;
+  return std::ranges::equal(extras.sites, other_extras.sites, {}, &Slice::size,
+                            &Slice::size)
+             ? Mismatch::kNothing
+             : Mismatch::kSites;
+}
+
 uint32_t Sum::Find(std::string_view name, uint64_t hash) const {
   const std::optional<NameId> id = names_.Find(name);
   return id ? Find(names_.GuidAt(*id), hash, *id) : kNone;
 }
 
-void Sum::Add(const RecordTable& from, uint64_t weight,
-              absl::FunctionRef<void(const Record&, Notice)> notify) {
+void Sum::Add(const RecordTable& from, Addend addend,
+              absl::FunctionRef<void(uint32_t held, const Record&)> misfit,
+              absl::FunctionRef<void(const Record&)> on_overflow) {
   if (table_.records.empty()) {
     ReserveToFill(table_.records, from.records.size());
     ReserveToFill(table_.counters, from.counters.size());
@@ -69,7 +97,7 @@ void Sum::Add(const RecordTable& from, uint64_t weight,
     for (const Slice sites : extras.sites) {
       for (Site& site :
            std::span(table_.sites).subspan(sites.begin, sites.size))
-        AddSite(site, {}, weight, overflow);
+        AddSite(site, {}, addend.weight, overflow);
     }
   }
   for (const Record& record : from.records) {
@@ -81,21 +109,37 @@ void Sum::Add(const RecordTable& from, uint64_t weight,
     const uint32_t held = record.in_sum != kNone
                               ? record.in_sum
                               : Find(record.guid, record.hash, record.name);
-    const Notice notice =
-        held == kNone ? Insert(from, record, weight)
-                      : AddTo(table_.records[held], from, record, weight);
-    if (notice != Notice::kNothing) notify(record, notice);
+    if (held == kNone) {
+      if (Insert(from, record, addend)) on_overflow(record);
+    } else if (FindMismatch(table_, table_.records[held], from, record) !=
+               Mismatch::kNothing) [[unlikely]] {
+      misfit(held, record);
+    } else if (AddTo(held, from, record, addend)) {
+      on_overflow(record);
+    }
   }
 }
 
-Notice Sum::Insert(const RecordTable& from, const Record& record,
-                   uint64_t weight) {
+bool Sum::Insert(const RecordTable& from, const Record& record, Addend addend) {
   Record& held = table_.records.emplace_back(record);
   index_.Append(HashKey(held.guid, held.hash), table_.records.size() - 1,
                 [this](size_t i) {
                   return HashKey(table_.records[i].guid,
                                  table_.records[i].hash);
                 });
+  return Fill(held, from, record, addend);
+}
+
+void Sum::Replace(uint32_t index, const RecordTable& from,
+                  const Record& record) {
+  Fill(table_.records[index], from, record, {1, record.lead_input()});
+}
+
+bool Sum::Fill(Record& held, const RecordTable& from, const Record& record,
+               Addend addend) {
+  const uint64_t weight = addend.weight;
+  held.lead_input() = addend.input;
+  held.counter_count = record.counter_count;
   held.first_counter = Append(table_.counters, from.CountersOf(record)).begin;
   held.extras = kNone;
   bool overflow = false;
@@ -120,56 +164,65 @@ Notice Sum::Insert(const RecordTable& from, const Record& record,
       }
     }
   }
-  return overflow ? Notice::kOverflow : Notice::kNothing;
+  if (!from.uniformities.empty() && !from.UniformityOf(record).bits.empty()) {
+    Uniformity& uniformity = table_.MakeUniformity(held);
+    uniformity = from.UniformityOf(record);
+    for (uint64_t& count : uniformity.counters)
+      count = SaturatingMultiply(count, weight, overflow);
+    if (!uniformity.counters.empty()) uniformity.Judge(counters);
+  }
+  return overflow;
 }
 
-Notice Sum::AddTo(const Record& held, const RecordTable& from,
-                  const Record& record, uint64_t weight) {
-  if (held.counter_count != record.counter_count ||
-      table_.IsPseudo(held) != from.IsPseudo(record))
-    return Notice::kCounterMismatch;
+bool Sum::AddTo(uint32_t index, const RecordTable& from, const Record& record,
+                Addend addend) {
+  const uint64_t weight = addend.weight;
+  Record& held = table_.records[index];
   const std::span<uint64_t> counters = table_.CountersOf(held);
   const std::span<const uint64_t> more = from.CountersOf(record);
   if (table_.IsPseudo(held)) {
     counters[0] = std::max(counters[0], more[0]);
-    return Notice::kNothing;
+    return false;
   }
   bool overflow = false;
-  for (size_t i = 0; i < counters.size(); ++i)
+  uint64_t old_bits = 0;
+  for (size_t i = 0; i < counters.size(); ++i) {
+    old_bits |= counters[i];
     counters[i] = AddCapped(counters[i], more[i], weight, overflow);
-  Notice first = Notice::kNothing;
-  const auto note = [&](Notice notice) {
-    if (first == Notice::kNothing)
-      first = overflow ? Notice::kOverflow : notice;
-    return first;
-  };
-  if (held.extras == kNone && record.extras == kNone)
-    return note(Notice::kNothing);
+  }
+  if (old_bits == 0 && std::ranges::max(more) != 0)
+    held.lead_input() = addend.input;
+  if (held.extras == kNone && record.extras == kNone) return overflow;
 
+  if (table_.ExtrasOf(held).uniformity != kNone ||
+      from.ExtrasOf(record).uniformity != kNone) [[unlikely]]
+    table_.MakeUniformity(held).Add(from.UniformityOf(record), weight,
+                                    counters);
   const Extras& extras = table_.ExtrasOf(held);
   const std::span<const uint8_t> bitmap = from.BitmapOf(record);
-  if (extras.bitmap.size != bitmap.size()) return note(Notice::kBitmapMismatch);
+  if (extras.bitmap.size != bitmap.size()) return overflow;
   for (size_t i = 0; i < bitmap.size(); ++i)
     table_.bitmaps[extras.bitmap.begin + i] |= bitmap[i];
   for (size_t kind = 0; kind < kValueKinds; ++kind) {
     const std::span<const Site> sites = from.SitesOf(record, kind);
-    if (extras.sites[kind].size != sites.size()) {
-      note(Notice::kSiteMismatch);
-      continue;
-    }
+    if (extras.sites[kind].size != sites.size()) continue;
     for (size_t i = 0; i < sites.size(); ++i) {
       Site& site = table_.sites[extras.sites[kind].begin + i];
       if (sites[i].size != 0 || !site.by_value)
         AddSite(site, from.ValuesOf(sites[i]), weight, overflow);
     }
   }
-  return note(Notice::kNothing);
+  return overflow;
 }
 
 // LLVM keeps a site in order of count, and sorts it by value for every input.
 // That matters only to how repeats pair off, so other sites stay by value.
 void Sum::AddSite(Site& held, std::span<const ValueCount> values,
                   uint64_t weight, bool& overflow) {
+  // Below this, moving all values for each new one is quicker than an index.
+  constexpr uint32_t kLargeSite = 1024;
+  if (held.size >= kLargeSite)
+    return AddToLargeSite(held, values, weight, overflow);
   std::span<ValueCount> old = table_.ValuesOf(held);
   const auto is_repeated = [old](ValueCount entry) {
     return std::ranges::equal_range(old, entry.value, {}, &ValueCount::value)
@@ -212,8 +265,45 @@ void Sum::AddSite(Site& held, std::span<const ValueCount> values,
   held.has_repeats = HasRepeats(incoming_);
 }
 
+void Sum::AddToLargeSite(Site& held, std::span<const ValueCount> values,
+                         uint64_t weight, bool& overflow) {
+  const auto site = static_cast<size_t>(&held - table_.sites.data());
+  if (!std::exchange(held.is_large, true)) {
+    const std::span<ValueCount> old = table_.ValuesOf(held);
+    SortByCount(old);
+    std::ranges::stable_sort(old, {}, &ValueCount::value);
+    held.by_value = true;
+    uint32_t place = 0;
+    ForEachWithRepeats(old, [&](ValueCount entry, uint32_t repeats) {
+      places_[{site, entry.value, repeats}] = place++;
+    });
+  }
+  incoming_.assign(values.begin(), values.end());
+  SortByValue(incoming_);
+  ForEachWithRepeats(incoming_, [&](ValueCount entry, uint32_t repeats) {
+    const auto [place, is_new] =
+        places_.try_emplace({site, entry.value, repeats}, held.size);
+    if (is_new && held.size == held.room) {
+      const size_t begin = table_.values.size();
+      held.room = held.size + (held.size / 2);
+      table_.values.resize(begin + held.room);
+      std::ranges::copy(table_.ValuesOf(held), &table_.values[begin]);
+      held.begin = begin;
+    }
+    if (is_new) table_.values[held.begin + held.size++] = {entry.value, 0};
+    uint64_t& count = table_.values[held.begin + place->second].count;
+    count = SaturatingAdd(
+        count, SaturatingMultiply(entry.count, weight, overflow), overflow);
+  });
+}
+
 void Sum::Finish() {
-  for (const Site& site : table_.sites) SortByCount(table_.ValuesOf(site));
+  places_.clear();
+  for (const Site& site : table_.sites) {
+    // Equal counts are in order of value.
+    if (site.is_large) SortByValue(table_.ValuesOf(site));
+    SortByCount(table_.ValuesOf(site));
+  }
 }
 
 }  // namespace slimprof::internal::instr

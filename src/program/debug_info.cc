@@ -248,9 +248,9 @@ int DebugInfo::GccReleaseOf(SubprogramId subprogram) const {
 
 absl::StatusOr<std::string> DebugInfo::SourceFileOf(SubprogramId subprogram) {
   ASSIGN_OR_RETURN(
-      auto place,
-      units_->FileOf(closures_->Declaring(subprograms_[subprogram].entry)));
-  return std::move(place.first);
+      Units::Source source,
+      units_->SourceOf(closures_->Declaring(subprograms_[subprogram].entry)));
+  return std::move(source.file.path);
 }
 
 absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(
@@ -307,8 +307,9 @@ bool DebugInfo::HasDeclaration(NameId function) const {
 
 absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) {
   auto [entry, line, has_namesakes] = declarations_[Index(function)];
-  ASSIGN_OR_RETURN(const auto place, units_->FileOf(entry));
-  return Declaration{place.first, place.second, line, has_namesakes};
+  ASSIGN_OR_RETURN(const Units::Source source, units_->SourceOf(entry));
+  return Declaration{source.file.path, source.directory, source.file.md5, line,
+                     has_namesakes};
 }
 
 absl::Status DebugInfo::ReadUnit(

@@ -69,15 +69,8 @@ absl::StatusOr<std::unique_ptr<DwarfFile>> DwarfFile::Open(
   errno = 0;
   file->elf_ = elf_memory(file->headers_.data(), file->headers_.size());
   for (size_t i = 0; i < kDwarfSections.size(); ++i) {
-    Elf_Scn* const section = elf_getscn(file->elf_, i + 1);
-    const std::string_view bytes = sections.*kDwarfSections[i].second;
-    // Which of the two libdw asks for depends on its release. It only reads.
-    for (Elf_Data* data :
-         {elf_rawdata(section, nullptr), elf_getdata(section, nullptr)}) {
-      if (data == nullptr) return file->LastError();
-      data->d_buf = const_cast<char*>(bytes.data());
-      data->d_size = bytes.size();
-    }
+    if (!ReplaceContents(file->elf_, i + 1, sections.*kDwarfSections[i].second))
+      return file->LastError();
   }
   file->dwarf_ = dwarf_begin_elf(file->elf_, DWARF_C_READ, nullptr);
   if (file->dwarf_ == nullptr || errno == ENOMEM) return file->LastError();

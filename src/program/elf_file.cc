@@ -72,6 +72,19 @@ absl::Status CheckElfutilsHadMemory() {
   return errno == ENOMEM ? OutOfMemoryError() : absl::OkStatus();
 }
 
+bool ReplaceContents(Elf* elf, size_t section, std::string_view bytes) {
+  Elf_Scn* const handle = elf_getscn(elf, section);
+  // Which of the two libdw asks for depends on its release.
+  for (Elf_Data* data :
+       {elf_rawdata(handle, nullptr), elf_getdata(handle, nullptr)}) {
+    if (data == nullptr) return false;
+    data->d_buf = const_cast<char*>(bytes.data());
+    data->d_size = bytes.size();
+    data->d_type = ELF_T_BYTE;
+  }
+  return true;
+}
+
 absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
     const std::string& path) {
   std::error_code error;
@@ -193,10 +206,22 @@ absl::StatusOr<std::string_view> ElfFile::DebugSection(
   return section == nullptr ? std::string_view() : Contents(*section);
 }
 
-bool ElfFile::IsZstd(const Section& section) const {
-  GElf_Chdr header;
-  return gelf_getchdr(elf_getscn(elf_, section.index), &header) != nullptr &&
-         header.ch_type == kElfZstd;
+absl::Status ElfFile::UnpackDebugSections(Elf* elf) const {
+  for (const Section& section : sections_) {
+    if (!section.name.starts_with(".debug_") || section.type == SHT_NOBITS)
+      continue;
+    Elf_Scn* const handle = elf_getscn(elf, section.index);
+    GElf_Shdr header;
+    if (gelf_getshdr(handle, &header) == nullptr) return LastError();
+    if ((header.sh_flags & SHF_COMPRESSED) == 0) continue;
+    ASSIGN_OR_RETURN(const std::string_view bytes, Contents(section));
+    header.sh_flags &= ~uint64_t{SHF_COMPRESSED};
+    header.sh_size = bytes.size();
+    if (!ReplaceContents(elf, section.index, bytes) ||
+        gelf_update_shdr(handle, &header) == 0)
+      return LastError();
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ElfFile::ForEachSymbol(

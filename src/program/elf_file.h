@@ -72,7 +72,9 @@ class ElfFile {
   // Of the section with that name, or with its old compressed form's. Empty if
   // there is none.
   absl::StatusOr<std::string_view> DebugSection(std::string_view name) const;
-  bool IsZstd(const Section& section) const;
+  // Gives `elf`, which is handle() or another on this file, the debug sections
+  // unpacked. libdw takes one that it cannot unpack for an absent one.
+  absl::Status UnpackDebugSections(Elf* elf) const;
   // Those of .symtab, in its order. The defined ones are those in a section,
   // and the exported ones those that .dynsym defines.
   enum class Symbols : uint8_t { kDefined, kAll, kExported };
@@ -109,6 +111,10 @@ class ElfFile {
 // After a call of libelf or libdw. They take what they could not allocate or
 // map for damaged or absent, and only errno tells the difference.
 absl::Status CheckElfutilsHadMemory();
+
+// Makes libelf take `bytes`, which must outlive `elf`, for those of a section.
+// Tells whether it could.
+bool ReplaceContents(Elf* elf, size_t section, std::string_view bytes);
 
 // An old perf pads every build id to 20 bytes, and any cuts a longer one.
 bool SameBuildId(std::string_view a, std::string_view b);

@@ -56,6 +56,7 @@ Header ReadHeader(Cursor& in) {
 struct PathEntry {
   std::string_view path = {};
   uint64_t directory = 0;
+  std::string_view md5 = {};
 };
 
 // Reads the directories, and then the files.
@@ -87,6 +88,7 @@ class PathLists {
       for (const auto& [meaning, form] : fields) {
         const PathEntry value = ReadValue(form);
         if (meaning == DW_LNCT_path) entry.path = value.path;
+        if (meaning == DW_LNCT_MD5) entry.md5 = value.path;
         if (meaning == DW_LNCT_directory_index)
           entry.directory = value.directory;
       }
@@ -206,7 +208,7 @@ Step RunOpcode(Cursor& in, const Header& header, Registers& state) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> LineTable::ReadPaths(
+absl::StatusOr<std::vector<LineTable::File>> LineTable::ReadFiles(
     const Region& section, uint64_t offset, const ElfFile& file) {
   Cursor in(section, std::min(offset, section.bytes.size()),
             section.bytes.size());
@@ -215,15 +217,19 @@ absl::StatusOr<std::vector<std::string>> LineTable::ReadPaths(
   const std::vector<PathEntry> directories = lists.Next(/*of_files=*/false);
   const std::vector<PathEntry> files = lists.Next(/*of_files=*/true);
   if (!in.ok()) return in.status(".debug_line");
-  std::vector<std::string> paths;
-  for (const auto& [path, directory] : files) {
+  std::vector<File> found;
+  for (const auto& [path, directory, md5] : files) {
     // The first directory is where the compiler ran.
     const bool is_here = directory == 0 || directory >= directories.size();
-    paths.push_back(
-        std::filesystem::path(is_here ? "" : directories[directory].path) /
-        path);
+    // An assembler writes zeros for a file whose sum it was not told.
+    const bool has_sum = md5.size() == 16 &&
+                         md5.find_first_not_of('\0') != std::string_view::npos;
+    found.push_back(
+        {std::filesystem::path(is_here ? "" : directories[directory].path) /
+             path,
+         std::string(has_sum ? md5 : "")});
   }
-  return paths;
+  return found;
 }
 
 absl::StatusOr<LineTable> LineTable::Read(const Region& section,

@@ -25,15 +25,20 @@ class LineTable {
     uint32_t discriminator = 0;
   };
 
+  struct File {
+    std::string path = {};  // May be relative to where the compiler ran.
+    std::string md5 = {};   // Of its contents: 16 bytes, or none.
+  };
+
   // Of the table at `offset` in .debug_line.
   static absl::StatusOr<LineTable> Read(const Region& section, uint64_t offset,
                                         const Image& image);
 
-  // The paths of that table's files, which may be relative to where the
-  // compiler ran. libdw gives none for a table with a discriminator of over 24
-  // bits, as those of probes are.
-  static absl::StatusOr<std::vector<std::string>> ReadPaths(
-      const Region& section, uint64_t offset, const ElfFile& file);
+  // That table's files. libdw gives none for a table with a discriminator of
+  // over 24 bits, as those of probes are.
+  static absl::StatusOr<std::vector<File>> ReadFiles(const Region& section,
+                                                     uint64_t offset,
+                                                     const ElfFile& file);
 
   // Where a linker has folded functions into one, each keeps its sequence of
   // rows. This gives that of the function that is declared in the file of that

@@ -1,7 +1,6 @@
 #include "program/object_names.h"
 
 #include <elfutils/libdwfl.h>
-#include <elfutils/version.h>
 
 #include <algorithm>
 #include <memory>
@@ -10,6 +9,7 @@
 
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
+#include "program/debug_files.h"
 #include "program/dwarf_entries.h"
 #include "program/elf_file.h"
 #include "program/probes.h"
@@ -81,23 +81,10 @@ class NameFinder {
   }
 
   absl::Status ReadDebugInfo() {
-    const Section* info = file_.Find(".debug_info");
-    if (info == nullptr) info = file_.Find(".zdebug_info");
-    if (info == nullptr) {
+    if (!HasDwarf(file_)) {
       if (!names_.empty())
         WarnOfInlined("it has no debug information", "compile with -g");
       return absl::OkStatus();
-    }
-    // libdw would take a section that it cannot unpack for an absent one.
-    for (const Section* section : {info, file_.Find(".debug_str")}) {
-      if (section == nullptr) continue;
-      RETURN_IF_ERROR(file_.Contents(*section).status());
-      if (_ELFUTILS_PREREQ(0, 189) == 0 && file_.IsZstd(*section)) {
-        return absl::UnimplementedError(
-            file_.name() +
-            ": to read an object whose sections are compressed with zstd "
-            "needs elfutils 0.189; compile with -gz=zlib");
-      }
     }
     // Unlike libdw, libdwfl applies the relocations that lead to the names.
     const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(
@@ -105,6 +92,10 @@ class NameFinder {
     Dwfl_Module* const module =
         dwfl_report_offline(session.get(), "", file_.path().c_str(), -1);
     Dwarf_Addr bias = 0;
+    Elf* const copy = dwfl_module_getelf(module, &bias);
+    if (copy == nullptr) return Damaged(dwfl_errmsg(-1));
+    RETURN_IF_ERROR(CheckElfutilsHadMemory());
+    RETURN_IF_ERROR(file_.UnpackDebugSections(copy));
     Dwarf* const dwarf = dwfl_module_getdwarf(module, &bias);
     if (dwarf == nullptr) return Damaged(dwfl_errmsg(-1));
 
@@ -189,7 +180,10 @@ class NameFinder {
 absl::StatusOr<std::vector<std::string>> FunctionNamesIn(
     const std::string& path, const WarningHandler& warn) {
   ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> file, ElfFile::Open(path));
-  return NameFinder(*file, warn).Run();
+  absl::StatusOr<std::vector<std::string>> names =
+      NameFinder(*file, warn).Run();
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
+  return names;
 }
 
 }  // namespace slimprof::internal::program

@@ -127,9 +127,8 @@ absl::StatusOr<LineTable> Units::ReadLines(Id id) {
   return LineTable::Read(lines(), NumberOf(root, DW_AT_stmt_list), image_);
 }
 
-absl::StatusOr<std::pair<std::string, std::string>> Units::FileOf(
-    const Dwarf_Die& entry) {
-  std::pair<std::string, std::string> found;
+absl::StatusOr<Units::Source> Units::SourceOf(const Dwarf_Die& entry) {
+  Source found;
   Dwarf_Attribute number;
   Dwarf_Die root;
   if (Inherited(entry, DW_AT_decl_file, number) == nullptr ||
@@ -142,13 +141,13 @@ absl::StatusOr<std::pair<std::string, std::string>> Units::FileOf(
       dwarf_hasattr(&root, DW_AT_stmt_list) == 0)
     return found;
   const uint64_t table = NumberOf(root, DW_AT_stmt_list);
-  std::vector<std::string>& paths = paths_[table];
-  if (paths.empty()) {
-    ASSIGN_OR_RETURN(paths,
-                     LineTable::ReadPaths(lines(), table, image_.debug_file()));
+  std::vector<LineTable::File>& files = files_[table];
+  if (files.empty()) {
+    ASSIGN_OR_RETURN(files,
+                     LineTable::ReadFiles(lines(), table, image_.debug_file()));
   }
-  if (NumberOf(&number) < paths.size()) found.first = paths[NumberOf(&number)];
-  found.second = InheritedText(root, DW_AT_comp_dir);
+  if (NumberOf(&number) < files.size()) found.file = files[NumberOf(&number)];
+  found.directory = InheritedText(root, DW_AT_comp_dir);
   return found;
 }
 

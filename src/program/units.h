@@ -56,10 +56,12 @@ class Units {
   const SplitUnits& split() const { return split_; }
   // It is read anew each time.
   absl::StatusOr<LineTable> ReadLines(Id id);
-  // The file of an entry, as the compiler was given it, and where that ran.
-  // Empty if they are not known.
-  absl::StatusOr<std::pair<std::string, std::string>> FileOf(
-      const Dwarf_Die& entry);
+  // The file of an entry. Its parts are empty if they are not known.
+  struct Source {
+    LineTable::File file;
+    std::string directory;  // Where the compiler ran.
+  };
+  absl::StatusOr<Source> SourceOf(const Dwarf_Die& entry);
 
  private:
   struct Unit {
@@ -87,7 +89,7 @@ class Units {
   std::vector<std::pair<Address, std::optional<Id>>> owners_;
   std::vector<AddressRange> shared_ranges_;  // Of units that do not own them.
   HashMap<const Dwarf_CU*, Id> skeletons_;   // By split unit.
-  HashMap<uint64_t, std::vector<std::string>> paths_;  // By line table.
+  HashMap<uint64_t, std::vector<LineTable::File>> files_;  // By line table.
 };
 
 }  // namespace slimprof::internal::program

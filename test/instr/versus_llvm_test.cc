@@ -63,7 +63,12 @@ class InstrVersusLlvm : public InstrTest {
     return names;
   }
   static void ExpectSameMerge(const Words& words) {
-    EXPECT_TRUE(SameBytes(Out(Words{"merge"} + words), LlvmMerged(words)))
+    const bool has_version =
+        std::ranges::count(words, "--write-prev-version") != 0;
+    EXPECT_TRUE(SameBytes(
+        Out(Words{"merge"} +
+            (has_version ? Words{"--llvm-order"} : kLikeLlvm22) + words),
+        LlvmMerged(words)))
         << testing::PrintToString(words);
   }
   static void ExpectSameReport(const Words& words) {
@@ -100,8 +105,13 @@ TEST_F(InstrVersusLlvm, CountersStopAtTheCap) {
              "18446744073709551614");
   WriteWords("b", "f 1 3 0 0 0 hot 1 1 18446744073709551615");
   Write("c", LlvmMerged({"b"}));
-  ExpectSameMerge({"a", "c"});
-  ExpectSameMerge({"b", "--weighted-input=5,a"});
+  // As text, since LLVM lets the summary's total wrap.
+  ExpectSameMerge({"--text", "a", "c"});
+  ExpectSameMerge({"--text", "b", "--weighted-input=5,a"});
+  // After the header's 9 words, it is the summary's eighth.
+  constexpr size_t kTotalAt = size_t{8} * (9 + 7);
+  EXPECT_EQ(Out({"merge", "a", "c"}).substr(kTotalAt, 8),
+            std::string(8, '\xff'));
 }
 
 TEST_F(InstrVersusLlvm, OlderVersionsHoldTheSameCounts) {
@@ -169,7 +179,8 @@ class InstrFilesVersusLlvm : public InstrVersusLlvm {
     SCOPED_TRACE(path);
     const ProgramResult llvm =
         RunProgram({"llvm-profdata-22", "merge", path, "-o", "llvm.out"});
-    const ProgramResult ours = Slimprof({"merge", "--instr", path});
+    const ProgramResult ours =
+        Slimprof(Words{"merge", "--instr", path} + kLikeLlvm22);
     if (llvm.err.find("version mismatch") != std::string::npos) {
       ASSERT_EQ(ours.status, 0) << ours.err;
       const ProgramResult old =
@@ -184,6 +195,13 @@ class InstrFilesVersusLlvm : public InstrVersusLlvm {
     }
     ASSERT_EQ(ours.status, llvm.status) << ours.err;
     if (llvm.status != 0) return;
+    // LLVM lets such a total wrap, so only the records can be equal.
+    if (path.ends_with("/overflow-instr.proftext")) {
+      EXPECT_TRUE(Holds(ours.err, "total count is saturated"));
+      EXPECT_EQ(Text({Write("ours", ours.out)}), Text({"llvm.out"}));
+      ++compared_;
+      return;
+    }
     EXPECT_TRUE(SameBytes(ours.out, ReadFile("llvm.out")));
     EXPECT_TRUE(SameBytes(Text({Write("text", Text({"llvm.out"}))}),
                           Text({"llvm.out"})));
@@ -208,7 +226,7 @@ TEST_F(InstrFilesVersusLlvm, EachFeatureMergesAndShows) {
 TEST_F(InstrFilesVersusLlvm, CorpusFilesMergeAndShow) {
   REQUIRE_CORPUS("instr");
   for (const std::string& path : CorpusFiles("instr")) {
-    // A heap profile, a list of names, and a raw version before 5.
+    // A heap profile, a list of names, and raw version 1.
     if (path.ends_with(".memprofraw") || path.ends_with(".remap") ||
         path.ends_with("2016.profraw"))
       continue;

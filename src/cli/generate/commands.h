@@ -24,9 +24,8 @@ bool StartsLikeTrace(std::string_view start);
 absl::StatusOr<Words> ReadObjectNames(const std::string& path,
                                       const WarningHandler& warn);
 
-// The result keeps the program's bytes alive.
 absl::StatusOr<std::shared_ptr<const instr::Correlation>> ReadCorrelation(
-    const std::string& program);
+    const instr::ProgramPlaces& places);
 
 }  // namespace slimprof::internal::cli
 

@@ -3,10 +3,12 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "cli/framework/regex.h"
+#include "cli/framework/function_filter.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/supplement.h"
+#include "instr/replacement.h"
+#include "instr/versions.h"
 #include "instr/write.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
@@ -27,22 +29,27 @@ class Merge final : public InstrCommand {
   void Define(Flags& flags) override {
     flags.Add("r|remapping-file=FILE", &renames_file_,
               "Rename by lines of OLD NEW");
-    flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
-    flags.Add("no-function=REGEX", &drop_, "Drop the functions that match");
+    filter_.Define(flags);
     flags.AddSwitch("text", &format_, Format::kText, "Write text");
     flags.AddSwitch("binary|extbinary", &format_, Format::kIndexed);
     flags.AddSwitch("gcc|compbinary", &format_, Format::kOther);
     flags.Add("sparse", &write_.common.sparse,
               "Leave out the functions that never ran");
     flags.Add("indexed-version=N", &version_,
-              "7, or 9 to 13, for an older compiler");
+              "4 to 14 (default: for the inputs' compiler)");
     flags.Add("write-prev-version", &write_.keep_vtable_sites);
     flags.Add("keep-vtable-symbols", &keep_vtable_names_,
-              "Keep the names of vtables");
+              "Keep the names of vtables from raw files too");
+    flags.Add("optimization-only", &optimization_only_,
+              "Allow fractions and --normalize on front-end profiles");
+    flags.Add("mix-kinds", &mix_kinds_,
+              "Add front-end to IR profiles, and one-byte counters to counts");
     flags.Add("temporal-profile-max-trace-length=N", &max_trace_length_,
               "Cut each trace here (10000)");
     flags.Add("temporal-profile-trace-reservoir-size=N", &max_traces_,
-              "Keep the first N traces (100)");
+              "Keep a sample of N traces (100)");
+    flags.Add("keep-first-traces", &keep_first_traces_,
+              "Keep the first ones instead");
     flags.Add("supplement-instr-with-sample=FILE", &samples_file_,
               "Raise cold functions that are busy in FILE");
     flags.Add("suppl-min-size-threshold=N", &rule_.min_counters,
@@ -52,12 +59,9 @@ class Merge final : public InstrCommand {
     flags.Add("instr-prof-cold-threshold=N", &rule_.cold_count,
               "The count up to which they are cold");
     rule_.thresholds.Define(flags);
-    flags.Add("debug-info=X", &debug_info_);
     flags.Add("debuginfod", &debuginfod_);
-    flags.Add("debug-file-directory|correlate=X", &lookup_by_id_);
     flags.Add("profiled-binary=X", &memprof_program_);
     flags.Ignore({"memprof-full-schema", "memprof-random-hotness",
-                  "max-debug-info-correlation-warnings=X",
                   "memprof-random-hotness-seed=X", "memprof-version=X"});
   }
 
@@ -67,15 +71,9 @@ class Merge final : public InstrCommand {
           "unknown format is specified: an instrumentation profile is written "
           "indexed, or with --text");
     }
-    if (!debug_info_.empty()) {
+    if (debuginfod_) {
       return InvalidArgument(
-          "--debug-info is not supported; use llvm-profdata, or build with "
-          "-profile-correlate=binary and give --binary-file");
-    }
-    if (debuginfod_ || !lookup_by_id_.empty()) {
-      return InvalidArgument(
-          "--debuginfod, --debug-file-directory and --correlate are not "
-          "supported; give the program with --binary-file, or use "
+          "--debuginfod is not supported; give --debug-file-directory, or use "
           "llvm-profdata");
     }
     if (memprof_program_.empty()) return absl::OkStatus();
@@ -87,11 +85,16 @@ class Merge final : public InstrCommand {
   absl::Status Run(const Operands& /*operands*/) override {
     RETURN_IF_ERROR(ProtectFrom(
         "profile", {inputs_.inputs.list_file, renames_file_, samples_file_}));
+    RETURN_IF_ERROR(ProtectFrom("profile", filter_.files()));
     RETURN_IF_ERROR(ChooseFormat());
     ASSIGN_OR_RETURN(instr::MergeSettings settings, MakeSettings());
-    bool output_failed = false;
-    settings.on_failure = [&](const WeightedFile& file) {
-      output_failed |= IsOutput(file.name);
+    const bool replaces_input = std::ranges::any_of(
+        inputs_.files,
+        [this](const WeightedFile& file) { return IsOutput(file.name); });
+    instr::ReplacedInput replaced{output_path()};
+    settings.on_input = [&](const WeightedFile& input,
+                            const instr::InstrFile* file) {
+      if (replaces_input && IsOutput(input.name)) replaced.Note(file);
     };
     ASSIGN_OR_RETURN(const std::shared_ptr<instr::Sum> sum,
                      instr::Merge(inputs_.files, settings));
@@ -102,16 +105,10 @@ class Merge final : public InstrCommand {
                       {.threads = threads(), .warn = console().warn()}));
       RETURN_IF_ERROR(Supplement(*sum, samples, rule_, console().warn()));
     }
-    const bool any_left = ReportFilters(*sum);
-    const bool replaces_input = std::ranges::any_of(
-        inputs_.files,
-        [this](const WeightedFile& file) { return IsOutput(file.name); });
-    if (output_failed || (replaces_input && !any_left)) {
-      return FailedPrecondition(
-          PrintablePath(output_path()), ": will not replace this input: ",
-          output_failed ? "it could not be read" : "no function would be left",
-          "; write to another file");
-    }
+    if (filter_.given()) ReportFilters(*sum);
+    if (replaces_input)
+      RETURN_IF_ERROR(
+          instr::CheckReplacement(replaced, *sum, settings, write_));
     ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
                      OpenResult({.may_copy_in_place = !replaces_input}));
     if (!result_is_terminal()) {
@@ -155,6 +152,11 @@ class Merge final : public InstrCommand {
     ASSIGN_OR_RETURN(instr::MergeSettings settings, merge_settings());
     settings.common.failure_mode = inputs_.failure_mode;
     settings.normalize = inputs_.normalize;
+    settings.optimization_only = optimization_only_;
+    settings.mix_kinds = mix_kinds_;
+    if (const std::optional<int> release = llvm_release())
+      settings.default_version = instr::IndexedVersionOfLlvm(*release);
+    settings.keep_first_traces = keep_first_traces_;
     settings.keep_vtable_names = keep_vtable_names_;
     settings.max_trace_length = max_trace_length_;
     settings.max_traces = max_traces_;
@@ -162,51 +164,43 @@ class Merge final : public InstrCommand {
       ASSIGN_OR_RETURN(settings.renames,
                        ReadRenames(renames_file_, console().warn()));
     }
-    if (!keep_.empty() || !drop_.empty()) {
-      ASSIGN_OR_RETURN(const Regex keep, Regex::Compile(keep_));
-      ASSIGN_OR_RETURN(const Regex drop, Regex::Compile(drop_));
-      write_.is_dropped = [this, keep, drop](std::string_view name) {
-        return !keep.Matches(name) || (!drop_.empty() && drop.Matches(name));
+    if (filter_.given()) {
+      RETURN_IF_ERROR(filter_.ReadLists());
+      RETURN_IF_ERROR(filter_.CompilePatterns());
+      write_.is_dropped = [this](std::string_view name) {
+        return !filter_.Keeps(name);
       };
       settings.is_dropped = write_.is_dropped;
     }
     return settings;
   }
 
-  // Tells whether they leave something of what there was.
-  bool ReportFilters(const instr::Sum& sum) {
-    if (!write_.is_dropped) return true;
+  void ReportFilters(const instr::Sum& sum) {
     std::vector<bool> seen(sum.names().size());
-    size_t names = 0;
-    size_t dropped = 0;
     for (const instr::Record& record : sum.table().records) {
-      if (seen[Index(record.name)]) continue;
+      if (!seen[Index(record.name)]) filter_.Count(sum.NameOf(record));
       seen[Index(record.name)] = true;
-      ++names;
-      dropped += write_.is_dropped(sum.NameOf(record)) ? 1 : 0;
     }
-    console().Note(dropped, " of ", names,
-                   " functions in the original profile are filtered.");
-    return dropped < names || names == 0;
+    filter_.Report(console());
   }
 
   const MergeFlags& inputs_;
   std::string renames_file_;
-  std::string keep_;
-  std::string drop_;
+  FilterFlags filter_;
   Format format_ = Format::kIndexed;
   std::optional<uint32_t> version_;
   instr::WriteSettings write_;
-  bool keep_vtable_names_ = false;
-  uint64_t max_trace_length_ = instr::MergeSettings().max_trace_length;
-  uint64_t max_traces_ = instr::MergeSettings().max_traces;
+  bool optimization_only_ = false;
+  bool mix_kinds_ = false;
+  std::optional<bool> keep_vtable_names_;
+  bool keep_first_traces_ = false;
+  std::optional<uint64_t> max_trace_length_;
+  std::optional<uint64_t> max_traces_;
 
   std::string samples_file_;
   SupplementRule rule_;
   // These are refused.
-  std::string debug_info_;
   bool debuginfod_ = false;
-  std::string lookup_by_id_;
   std::string memprof_program_;
 };
 
