@@ -216,12 +216,17 @@ absl::Status ElfFile::UnpackDebugSections(Elf* elf) const {
     if ((header.sh_flags & SHF_COMPRESSED) == 0) continue;
     ASSIGN_OR_RETURN(const std::string_view bytes, Contents(section));
     header.sh_flags &= ~uint64_t{SHF_COMPRESSED};
-    header.sh_size = bytes.size();
     if (!ReplaceContents(elf, section.index, bytes) ||
         gelf_update_shdr(handle, &header) == 0)
       return LastError();
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<Elf*> ElfFile::OpenWritableCopy() const {
+  Elf* const copy = elf_begin(descriptor_, ELF_C_READ_MMAP_PRIVATE, nullptr);
+  if (copy == nullptr) return LastError();
+  return copy;
 }
 
 absl::Status ElfFile::ForEachSymbol(

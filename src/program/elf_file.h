@@ -75,6 +75,8 @@ class ElfFile {
   // Gives `elf`, which is handle() or another on this file, the debug sections
   // unpacked. libdw takes one that it cannot unpack for an absent one.
   absl::Status UnpackDebugSections(Elf* elf) const;
+  // Another handle, for relocating in memory. The caller ends it, before this.
+  absl::StatusOr<Elf*> OpenWritableCopy() const;
   // Those of .symtab, in its order. The defined ones are those in a section,
   // and the exported ones those that .dynsym defines.
   enum class Symbols : uint8_t { kDefined, kAll, kExported };

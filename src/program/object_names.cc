@@ -24,7 +24,17 @@ int FindNoDebugFile(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*,
   return -1;
 }
 
+using OwnedElf = std::unique_ptr<Elf, decltype(&elf_end)>;
+
+// A module's data is its file, which libdwfl then owns.
+int HandOverFile(Dwfl_Module*, void** data, const char*, Dwarf_Addr, char**,
+                 Elf** elf) {
+  *elf = static_cast<OwnedElf*>(*data)->release();
+  return -1;
+}
+
 constexpr Dwfl_Callbacks kCallbacks = {
+    .find_elf = HandOverFile,
     .find_debuginfo = FindNoDebugFile,
     .section_address = dwfl_offline_section_address};
 
@@ -86,16 +96,21 @@ class NameFinder {
         WarnOfInlined("it has no debug information", "compile with -g");
       return absl::OkStatus();
     }
+    ASSIGN_OR_RETURN(Elf* const opened, file_.OpenWritableCopy());
+    OwnedElf copy(opened, elf_end);
+    RETURN_IF_ERROR(file_.UnpackDebugSections(opened));
     // Unlike libdw, libdwfl applies the relocations that lead to the names.
     const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(
         dwfl_begin(&kCallbacks), dwfl_end);
     Dwfl_Module* const module =
-        dwfl_report_offline(session.get(), "", file_.path().c_str(), -1);
+        session == nullptr ? nullptr
+                           : dwfl_report_module(session.get(), "", 0, 1);
+    if (module == nullptr) return OutOfMemoryError();
+    void** data = nullptr;
+    dwfl_module_info(module, &data, nullptr, nullptr, nullptr, nullptr, nullptr,
+                     nullptr);
+    *data = &copy;
     Dwarf_Addr bias = 0;
-    Elf* const copy = dwfl_module_getelf(module, &bias);
-    if (copy == nullptr) return Damaged(dwfl_errmsg(-1));
-    RETURN_IF_ERROR(CheckElfutilsHadMemory());
-    RETURN_IF_ERROR(file_.UnpackDebugSections(copy));
     Dwarf* const dwarf = dwfl_module_getdwarf(module, &bias);
     if (dwarf == nullptr) return Damaged(dwfl_errmsg(-1));
 
