@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "generate/generate_test.h"
 #include "nlohmann/json.hpp"
 #include "trace/perf_file.h"
@@ -12,9 +13,6 @@ namespace {
 
 using nlohmann::json;
 
-// Where the code of a program that is not position-independent is linked.
-constexpr uint64_t kLinked = 0x401000;
-
 // Makes up traces of the true samples of one program. LLVM judges the text of
 // those.
 class PerfData : public GenerateTest {
@@ -22,13 +20,18 @@ class PerfData : public GenerateTest {
   void SetUp() override {
     GenerateTest::SetUp();
     if (IsSkipped() || HasFatalFailure()) return;
-    Build(std::string(kLines) + "-no-pie", 1, 8);
+    Build(std::string(kLines) + "-pie", 1, 8);
     Record(false, 200);
     expected_ = Run(Split(
         "llvm-profgen-22 --binary=app --perfscript=script --format=text -o -"));
     for (const absl::string_view line :
          absl::StrSplit(ReadFile("script"), '\n', absl::SkipEmpty())) {
-      if (line[0] == 'P') continue;
+      if (line[0] == 'P') {
+        if (absl::EndsWith(line, "/app") && absl::StrContains(line, " r-xp "))
+          loaded_at_ = std::stoull(std::string(line.substr(line.find('[') + 1)),
+                                   nullptr, 16);
+        continue;
+      }
       std::vector<uint64_t>& sample = samples_.emplace_back();
       for (const absl::string_view word :
            absl::StrSplit(line, absl::ByAnyChar(" /"))) {
@@ -44,7 +47,7 @@ class PerfData : public GenerateTest {
            size_t parts = 1) {
     for (size_t i = part; i < samples_.size(); i += parts) {
       std::vector<uint64_t> moved = samples_[i];
-      for (uint64_t& end : moved) end += address - kLinked;
+      for (uint64_t& end : moved) end += address - loaded_at_;
       file_.Sample(pid, time, moved, i % 3 == 0);
     }
   }
@@ -57,6 +60,7 @@ class PerfData : public GenerateTest {
   }
 
   PerfFile file_;
+  uint64_t loaded_at_ = 0;  // The code, when it was recorded.
   std::vector<std::vector<uint64_t>> samples_;
   std::string expected_;
 };
