@@ -1,5 +1,7 @@
 #include "generate/coverage.h"
 
+#include <algorithm>
+#include <span>
 #include <string>
 
 #include "base/errors.h"
@@ -13,14 +15,32 @@ struct Coverage {
   WideSum all = 0;
   WideSum unknown = 0;
   WideSum without_first_lines = 0;
+  WideSum with_bare_probes = 0;
   WideSum from_gcc = 0;
 };
 
-Coverage MeasureCoverage(const Counts& counts, program::Program& program) {
+// Whether `piece` was compiled with probes but without debug information, as
+// opposed to stripped afterwards.
+bool HasBareProbes(const program::Piece& piece, const program::Probes& probes,
+                   const program::DebugInfo& debug) {
+  if (debug.UnitAt(piece.range.begin)) return false;
+  if (!probes.tells_calls()) return true;
+  if (debug.unit_count() == 0) return false;
+  const std::span<const program::Probe> own = probes.In(piece.range);
+  return !own.empty() &&
+         std::ranges::all_of(own, [&](const program::Probe& probe) {
+           return probe.is_block() &&
+                  probes.records()[probe.record].parent == program::kNoRecord;
+         });
+}
+
+Coverage MeasureCoverage(const Counts& counts, Sampled& sampled) {
+  program::Program& program = sampled.program();
   HashMap<Address, WideSum> by_address;
   for (const Count& range : counts.ranges)
     by_address[range.from] += range.count;
   Coverage found;
+  HashMap<const program::Piece*, WideSum> only_in_symbols;
   for (const auto& [address, count] : by_address) {
     const program::Piece* const piece = program.functions().PieceAt(address);
     found.all += count;
@@ -28,10 +48,16 @@ Coverage MeasureCoverage(const Counts& counts, program::Program& program) {
       found.without_first_lines += count;
     } else if (piece == nullptr) {
       found.unknown += count;
-    } else if (piece->subprogram &&
-               program.debug().GccReleaseOf(*piece->subprogram) != 0) {
+    } else if (!piece->subprogram) {
+      only_in_symbols[piece] += count;
+    } else if (program.debug().GccReleaseOf(*piece->subprogram) != 0) {
       found.from_gcc += count;
     }
+  }
+  for (const auto& [piece, count] : only_in_symbols) {
+    if (sampled.probes() != nullptr &&
+        HasBareProbes(*piece, *sampled.probes(), program.debug()))
+      found.with_bare_probes += count;
   }
   return found;
 }
@@ -47,9 +73,10 @@ const char* WhyAllIsUnknown(const program::DebugInfo& debug) {
 
 }  // namespace
 
-absl::Status CheckCoverage(const Counts& counts, program::Program& program,
+absl::Status CheckCoverage(const Counts& counts, Sampled& sampled,
                            const GenerateOptions& options) {
-  const Coverage found = MeasureCoverage(counts, program);
+  program::Program& program = sampled.program();
+  const Coverage found = MeasureCoverage(counts, sampled);
   RETURN_IF_ERROR(program.CheckAnswers(options.warn));
   if (found.all == 0 && counts.branches.empty())
     return FailedPrecondition(
@@ -71,6 +98,14 @@ absl::Status CheckCoverage(const Counts& counts, program::Program& program,
         "-gline-tables-only, or give rustc -Zdebug-info-for-profiling");
     if (2 * found.without_first_lines > found.all - found.unknown)
       return FailedPrecondition(problem);
+    Warn(options.warn, problem);
+  }
+  if (Share(found.with_bare_probes, found.all) > kTolerated) {
+    const std::string problem = describe(
+        found.with_bare_probes,
+        "that was compiled without debug information, so its probes leave out "
+        "calls and inlined functions; add -gline-tables-only");
+    if (!sampled.probes()->tells_calls()) return FailedPrecondition(problem);
     Warn(options.warn, problem);
   }
   if (Share(found.unknown, found.all) > kTolerated) {

@@ -3,13 +3,14 @@
 
 #include "absl/status/status.h"
 #include "generate/counts.h"
+#include "generate/sampled.h"
 #include "slimprof/generate.h"
 
 namespace slimprof::internal::generate {
 
 // Fails if the debug information of the sampled code cannot give a profile that
 // a compiler would find, and warns if that is so for a part.
-absl::Status CheckCoverage(const Counts& counts, program::Program& program,
+absl::Status CheckCoverage(const Counts& counts, Sampled& sampled,
                            const GenerateOptions& options);
 
 }  // namespace slimprof::internal::generate

@@ -64,7 +64,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
                             !program.has_probes()
                         ? sampled.All()
                         : sampled.FromCounts(counts));
-    RETURN_IF_ERROR(CheckCoverage(counts, program, settings.common));
+    RETURN_IF_ERROR(CheckCoverage(counts, sampled, settings.common));
     if (program.gcov_version() != 0) {
       RETURN_IF_ERROR(
           AttributeForGcc(counts, sampled, settings, draft, properties));

@@ -110,6 +110,7 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
       address.Read(in, flags);
       const uint32_t discriminator =
           (flags & kHasDiscriminator) != 0 ? in.Uleb32("a discriminator") : 0;
+      tells_calls_ |= !is_top || (flags & kTypeMask) != 0;
       // Clang numbers the blocks of a huge function past what a profile holds.
       if (record == kNoRecord || (flags & kSentinel) != 0 ||
           index > kMaxLineOffset)

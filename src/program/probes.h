@@ -91,6 +91,9 @@ class Probes {
   const Probe* CallAt(Address address) const;
   // 0 for a function without a description.
   uint64_t ChecksumOf(NameId name) const;
+  // Whether any probe of the binary, kept or not, is of a call or is inlined.
+  // Clang can tell neither unless it compiles with debug information.
+  bool tells_calls() const { return tells_calls_; }
 
   // Appends the callers that `record` is inlined into, and then its own frame
   // at `index`. A call site that is not known discards all the frames before
@@ -108,6 +111,7 @@ class Probes {
   std::vector<Probe> in_file_order_;
   std::vector<Probe> by_address_;
   HashMap<NameId, uint64_t> checksums_;
+  bool tells_calls_ = false;
 };
 
 }  // namespace slimprof::internal::program

@@ -39,7 +39,8 @@ INSTANTIATE_TEST_SUITE_P(
         "clang-22 -O2 -g -fdebug-info-for-profiling -mllvm "
         "-enable-fs-discriminator",
         "clang-22 -O2 -g -fbasic-block-sections=all -fuse-ld=lld",
-        "clang-22 -O2 -fpseudo-probe-for-profiling -flto=thin -fuse-ld=lld",
+        "clang-22 -O2 -g -fpseudo-probe-for-profiling -flto=thin -fuse-ld=lld "
+        "-Wl,--strip-debug",
         "clang++-22 -xc++ -O2 -g -fpseudo-probe-for-profiling "
         "-ffunction-sections",
         "gcc-12 -O0 -g", "gcc-12 -O2 -g", "gcc-12 -xc++ -O3 -gdwarf-4 -no-pie",
@@ -97,8 +98,8 @@ TEST_F(Binaries, AArch64) {
   Build(std::string(kLines) +
         "--target=aarch64-linux-gnu -mno-outline-atomics -nostdlib -static "
         "-fuse-ld=lld -Wl,-e,main");
-  // Each call, after the few instructions before it, whether or not they can
-  // run.
+  // Each call and jump, after the few instructions before it, whether or not
+  // they can run.
   std::string script;
   std::vector<std::string> addresses;
   for (const absl::string_view line : absl::StrSplit(
@@ -107,7 +108,9 @@ TEST_F(Binaries, AArch64) {
         absl::StrSplit(line, absl::ByAnyChar(" \t:"), absl::SkipEmpty());
     if (words.size() < 2 || line[0] != ' ') continue;
     addresses.push_back("0x" + words[0]);
-    if (addresses.size() < 9 || (words[1] != "bl" && words[1] != "b")) continue;
+    if (addresses.size() < 9 ||
+        (words[1] != "bl" && words[1] != "b" && !words[1].starts_with("b.")))
+      continue;
     absl::StrAppend(&script, " 0 ", addresses.back(), "/", words[2],
                     "/P/-/-/0  ", addresses[0], "/",
                     addresses[addresses.size() - 2 - (addresses.size() % 7)],
@@ -205,6 +208,26 @@ TEST_F(Binaries, LinesThatCountFromNowhereAreRefused) {
   Build(build + " -fdebug-info-for-profiling", 1, 9);
   Record(false, 60);
   Out({"generate", "app", "data"});
+}
+
+TEST_F(Binaries, ProbesNeedDebugInformationOnlyWhenTheyAreCompiled) {
+  Build(kProbes, 1, 8);
+  Record(false, 100);
+  const std::string expected = Ours({"data"});
+  Run(Split("strip --strip-debug app"));
+  EXPECT_EQ(Ours({"data", "--strict"}), expected);
+
+  Build(std::string(kProbes) + "-g0", 1, 8);
+  Record(false, 100);
+  EXPECT_TRUE(Fails(Split("generate app data"), "add -gline-tables-only"));
+
+  Write("other.c",
+        "int puts(const char*);\nvoid other(void) { puts(\"\"); }\n");
+  Run(Split(std::string(kProbes) + "-c other.c"));
+  Build(std::string(kProbes) + "-g0 other.o", 1, 8);
+  Record(false, 100);
+  EXPECT_TRUE(
+      Holds(Warnings(Split("generate app data")), "add -gline-tables-only"));
 }
 
 TEST_F(Binaries, TheOffsetOfAMappingWithoutPieDoesNotMatter) {

@@ -114,9 +114,7 @@ TEST_F(PreInlining, ProbesGiveTheSizesThatDebugInformationWould) {
 static inline void inner(void) { STEP(3) STEP(5) STEP(7) STEP(11) STEP(13) }
 int main(void) { STEP(17) inner(); STEP(19) }
 )");
-  const auto sizes = [](const std::string& flags) {
-    Run(Split("clang-22 -O2 -fpseudo-probe-for-profiling -fno-unique-internal-linkage-names app.c -o app " +
-              flags));
+  const auto sizes = [] {
     const auto program = Value(internal::program::Program::Open("app", {}));
     generate::Sampled sampled(*program);
     EXPECT_OK(sampled.All());
@@ -128,8 +126,11 @@ int main(void) { STEP(17) inner(); STEP(19) }
     }
     return found;
   };
-  const std::vector<double> exact = sizes("-g");
-  const std::vector<double> estimated = sizes("");
+  Run(Split(absl::StrCat(kProbes,
+                         "-fno-unique-internal-linkage-names app.c -o app")));
+  const std::vector<double> exact = sizes();
+  Run(Split("strip --strip-debug app"));
+  const std::vector<double> estimated = sizes();
   EXPECT_GT(exact[1], 2 * exact[0]);
   EXPECT_EQ(estimated[0] + estimated[1], exact[0] + exact[1]);
   EXPECT_NEAR(estimated[1], exact[1], exact[1] / 5);
