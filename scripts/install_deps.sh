@@ -15,7 +15,8 @@ declare -A groups=(
   [results]="python3 python3-matplotlib time git llvm-22 llvm-22-dev clang-22
              libclang-rt-22-dev linux-perf valgrind libstdc++-12-dev
              libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
-  [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git"
+  [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git
+          time"
   [judges]="golang-go? chromium? linux-perf?"
   [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?
           libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?"
