@@ -19,7 +19,8 @@ declare -A groups=(
           time"
   [judges]="golang-go? chromium? linux-perf?"
   [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?
-          libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?"
+          libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?
+          clang-19? libclang-rt-19-dev?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"
   [lint]="clang-@ clang-format-@ clang-tidy-@ llvm-22-dev? libgtest-dev libgmock-dev
           shellcheck git jq flake8 mypy libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"

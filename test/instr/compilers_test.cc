@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "instr/instr_test.h"
+#include "support/rustc.h"
 
 namespace slimprof::test {
 namespace {
@@ -85,9 +86,25 @@ TEST_P(Compilers, TakeTheCountersOfContinuousMode) {
 
 INSTANTIATE_TEST_SUITE_P(Clang, Compilers,
                          testing::Values(Compiler{"16", 7, 7},
+                                         Compiler{"19", 12, 12},
                                          Compiler{"22", 12, 13},
                                          Compiler{"23", 14, 14}),
                          [](const auto& test) { return test.param.release; });
+
+using Rustc = InstrTest;
+
+// rustc only warns of a version that it cannot read, and exits with 0.
+TEST_F(Rustc, AppliesTheCounts) {
+  REQUIRE_RUSTC();
+  Write("a.rs",
+        "#[inline(never)] fn step(x: u32) { std::hint::black_box(x); }\n"
+        "fn main() { for i in 0..std::hint::black_box(37) { step(i); } }\n");
+  Run({"rustc", "-O", "-Cprofile-generate", "a.rs"});
+  Run({"env", "LLVM_PROFILE_FILE=raw", "./a"});
+  Out({"merge", "raw", "-o", "sum"});
+  Run({"rustc", "-O", "-Cprofile-use=sum", "--emit=llvm-ir", "a.rs"});
+  EXPECT_TRUE(Holds(ReadFile("a.ll"), "\"function_entry_count\", i64 37}"));
+}
 
 }  // namespace
 }  // namespace slimprof::test

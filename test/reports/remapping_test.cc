@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_split.h"
 #include "reports/with_binary.h"
+#include "support/rustc.h"
 
 namespace slimprof::test {
 namespace {
@@ -103,7 +104,7 @@ TEST_F(Remapping, LocalFunctionsFollowTheirPath) {
 }
 
 TEST_F(Remapping, CountersFollowACratesHash) {
-  REQUIRE_PROGRAM("rustc");
+  REQUIRE_RUSTC();
   Write("demo.rs", kCrate);
   const std::string rustc = "rustc -O -Csymbol-mangling-version=v0 demo.rs ";
   Run(rustc + "-Cprofile-generate=. -Cmetadata=old -o old && " + rustc +
