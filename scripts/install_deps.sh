@@ -15,10 +15,12 @@ declare -A groups=(
   [results]="python3 python3-matplotlib time git llvm-22 llvm-22-dev clang-22
              libclang-rt-22-dev linux-perf valgrind libstdc++-12-dev
              libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
-  [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git"
+  [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git
+          time"
   [judges]="golang-go? chromium? linux-perf?"
   [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?
-          libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?"
+          libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?
+          clang-19? libclang-rt-19-dev?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"
   [lint]="clang-@ clang-format-@ clang-tidy-@ llvm-22-dev? libgtest-dev libgmock-dev
           shellcheck git jq flake8 mypy libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"

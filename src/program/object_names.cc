@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
+#include "program/debug_files.h"
 #include "program/dwarf_entries.h"
 #include "program/elf_file.h"
 #include "program/probes.h"
@@ -23,7 +24,17 @@ int FindNoDebugFile(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*,
   return -1;
 }
 
+using OwnedElf = std::unique_ptr<Elf, decltype(&elf_end)>;
+
+// A module's data is its file, which libdwfl then owns.
+int HandOverFile(Dwfl_Module*, void** data, const char*, Dwarf_Addr, char**,
+                 Elf** elf) {
+  *elf = static_cast<OwnedElf*>(*data)->release();
+  return -1;
+}
+
 constexpr Dwfl_Callbacks kCallbacks = {
+    .find_elf = HandOverFile,
     .find_debuginfo = FindNoDebugFile,
     .section_address = dwfl_offline_section_address};
 
@@ -80,23 +91,25 @@ class NameFinder {
   }
 
   absl::Status ReadDebugInfo() {
-    const Section* info = file_.Find(".debug_info");
-    if (info == nullptr) info = file_.Find(".zdebug_info");
-    if (info == nullptr) {
+    if (!HasDwarf(file_)) {
       if (!names_.empty())
         WarnOfInlined("it has no debug information", "compile with -g");
       return absl::OkStatus();
     }
-    // libdw would take a section that it cannot unpack for an absent one.
-    for (const Section* section : {info, file_.Find(".debug_str")}) {
-      if (section != nullptr)
-        RETURN_IF_ERROR(file_.Contents(*section).status());
-    }
+    ASSIGN_OR_RETURN(Elf* const opened, file_.OpenWritableCopy());
+    OwnedElf copy(opened, elf_end);
+    RETURN_IF_ERROR(file_.UnpackDebugSections(opened));
     // Unlike libdw, libdwfl applies the relocations that lead to the names.
     const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(
         dwfl_begin(&kCallbacks), dwfl_end);
     Dwfl_Module* const module =
-        dwfl_report_offline(session.get(), "", file_.path().c_str(), -1);
+        session == nullptr ? nullptr
+                           : dwfl_report_module(session.get(), "", 0, 1);
+    if (module == nullptr) return OutOfMemoryError();
+    void** data = nullptr;
+    dwfl_module_info(module, &data, nullptr, nullptr, nullptr, nullptr, nullptr,
+                     nullptr);
+    *data = &copy;
     Dwarf_Addr bias = 0;
     Dwarf* const dwarf = dwfl_module_getdwarf(module, &bias);
     if (dwarf == nullptr) return Damaged(dwfl_errmsg(-1));
@@ -182,7 +195,10 @@ class NameFinder {
 absl::StatusOr<std::vector<std::string>> FunctionNamesIn(
     const std::string& path, const WarningHandler& warn) {
   ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> file, ElfFile::Open(path));
-  return NameFinder(*file, warn).Run();
+  absl::StatusOr<std::vector<std::string>> names =
+      NameFinder(*file, warn).Run();
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
+  return names;
 }
 
 }  // namespace slimprof::internal::program

@@ -43,6 +43,7 @@ TEST_F(ExtractFromObject, FindsDefinedCalledAndInlinedFunctions) {
   REQUIRE_PROGRAM("g++");
   for (const char* compile :
        {"clang++-22 -gdwarf-4", "clang++-22 -gdwarf-5 -gz=zlib",
+        "clang++-22 -g -gz=zstd",
         "clang++-22 -gline-tables-only -fdebug-info-for-profiling",
         "clang++-22 -gdwarf-4 -gsplit-dwarf",
         "clang++-22 -gdwarf-5 -gsplit-dwarf",

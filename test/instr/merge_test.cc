@@ -33,11 +33,10 @@ TEST_F(Merging, AnInputCountsWholeOrNotAtAll) {
   EXPECT_TRUE(Fails({"merge", "bad", "good", "-o", "out"},
                     "error: no profile can be merged"));
   EXPECT_FALSE(std::filesystem::exists("out"));
-  for (const char* mode : {"--failure-mode=all", "--failure-mode=warn"})
+  for (const char* mode : {"--failure-mode=all", "--failure-mode=warn"}) {
     EXPECT_EQ(Brief({mode, "bad", "good"}), "f 1 1 1");
-  EXPECT_TRUE(Fails({"merge", "--failure-mode=all", "bad"},
-                    "no profile can be merged"));
-  EXPECT_EQ(Brief({"--failure-mode=warn", "bad"}), "");
+    EXPECT_TRUE(Fails({"merge", mode, "bad"}, "no profile can be merged"));
+  }
   EXPECT_TRUE(Fails({"merge", "--failure-mode=warn", "good", "gone"},
                     "gone: No such file"));
   EXPECT_TRUE(
@@ -71,15 +70,11 @@ TEST_F(Merging, ConflictsAreReportedInLlvmsWords) {
   WriteWords("b", "f 1 2 1 1 g 1 1 1 h 1 1 1");
   EXPECT_EQ(Warnings({"merge", "a", "b"}),
             "warning: b: f: function basic block count change detected "
-            "(counter mismatch)\n"
-            "Make sure that all profile data to be merged is generated from "
-            "the same binary.\n"
+            "(counter mismatch); left out 2 counts; a wins\n"
             "warning: b: g: function bitmap size change detected (bitmap size "
-            "mismatch)\n"
+            "mismatch); a wins\n"
             "warning: b: h: function value site count change detected (counter "
-            "mismatch)\n"
-            "Make sure that all profile data to be merged is generated from "
-            "the same binary.\n");
+            "mismatch); a wins\n");
 }
 
 TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
@@ -87,7 +82,13 @@ TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
     return Write(name, RawProfile{{{"f"}}, 10, flags}.Bytes());
   };
   EXPECT_TRUE(
-      Holds(Warnings({"merge", raw("fe", 0), raw("ir", kIr)}), "is marked IR"));
+      Fails({"merge", raw("fe", 0), raw("ir", kIr)}, "ir: Merge IR generated"));
+  EXPECT_TRUE(Fails({"merge", "ir", "fe"}, "fe: Merge IR generated"));
+  EXPECT_TRUE(Fails({"merge", "--failure-mode=all", "fe", "ir", "-o", "fe"},
+                    "will not replace this input"));
+  EXPECT_EQ(Brief({"--failure-mode=all", "fe", "ir"}), "f 1 1 1");
+  EXPECT_TRUE(
+      Holds(Warnings({"merge", "--mix-kinds", "fe", "ir"}), "is marked IR"));
   EXPECT_EQ(Warnings({"merge", "fe", WriteWords("text", ":fe f 1 1 1")}), "");
   EXPECT_TRUE(
       Fails({"merge", "ir", "text"},
@@ -96,38 +97,16 @@ TEST_F(Merging, KindsOfInstrumentationMixOnlyIfTheirCountersDo) {
       Fails({"merge", "ir", raw("entry", kIr | kEntryFirst)}, "other edges"));
   EXPECT_TRUE(Fails({"merge", "entry", "ir"}, "ir: the counters"));
   Write("libraries", ReadFile("fe") + ReadFile("ir"));
+  EXPECT_EQ(Brief({"libraries", "libraries"}), "f 1 1 4");
   EXPECT_TRUE(Fails({"merge", "libraries", "entry"}, "other edges"));
   EXPECT_TRUE(
       Fails({"merge", Write("all", ReadFile("libraries") + ReadFile("entry"))},
             "other edges"));
-  EXPECT_TRUE(Holds(Warnings({"merge", "ir", raw("bytes", kIr | kOneByte)}),
-                    "one-byte"));
-}
-
-TEST_F(Merging, TheVersionSuitsTheCompilerThatMadeTheInputs) {
-  for (const uint32_t version : {5, 7, 8, 9, 10})
-    Write(absl::StrCat("raw", version), RawProfile{{{"f"}}, version}.Bytes());
-  const auto version = [](const Words& words) {
-    return Out(Words{"merge"} + words)[8];
-  };
-  EXPECT_EQ(version({"raw5"}), 7);
-  EXPECT_EQ(version({"raw7", "raw8", Write("empty", "")}), 7);
-  EXPECT_EQ(version({"raw9", "raw8"}), 11);
-  EXPECT_EQ(version({"raw10", "raw8"}), 13);
-  EXPECT_EQ(version({"raw10", "--indexed-version=12"}), 12);
-  EXPECT_EQ(Warnings({"merge", "raw8", "-o", "old"}), "");
-  for (const Words& inputs : {Words{"raw10", "raw8"}, Words{"old"}})
-    EXPECT_TRUE(Holds(Warnings(Words{"merge"} + inputs), "--indexed-version"));
-  EXPECT_EQ(Shell("SLIMPROF_INDEXED_VERSION=9 $0 merge raw10").out[8], 9);
-  EXPECT_EQ(
-      Shell("SLIMPROF_INDEXED_VERSION=9 $0 merge raw10 --indexed-version=7")
-          .out[8],
-      7);
-  EXPECT_TRUE(Holds(Shell("SLIMPROF_INDEXED_VERSION=8 $0 merge raw10").err,
-                    "SLIMPROF_INDEXED_VERSION: the indexed version 8 is not"));
-  EXPECT_TRUE(Holds(Warnings({"merge", "--indexed-version=9",
-                              WriteWords("a", "f 1 1 1 $1 1")}),
-                    "cannot hold MC/DC bitmaps"));
+  EXPECT_TRUE(Fails({"merge", "ir", raw("bytes", kIr | kOneByte)},
+                    "bytes: a compiler would lose the counts"));
+  EXPECT_TRUE(Fails({"merge", "bytes", "ir"}, "ir: a compiler would lose"));
+  EXPECT_TRUE(
+      Holds(Warnings({"merge", "--mix-kinds", "ir", "bytes"}), "one-byte"));
 }
 
 TEST_F(Merging, RenamingFollowsTargetsAndTraces) {
@@ -151,7 +130,7 @@ TEST_F(Merging, EmptyFilesAreCountedAndDoNotDecideTheKind) {
   EXPECT_TRUE(Fails({"merge", "b"}, "b: "));
 }
 
-TEST_F(Merging, ContentDecidesUnlessTheProgramIsCalledLlvmProfdata) {
+TEST_F(Merging, ContentDecidesUnlessAFlagDoes) {
   Write("run", SmallProgram().Bytes());
   Write("samples", kPlain);
   EXPECT_TRUE(Fails(
@@ -166,7 +145,7 @@ TEST_F(Merging, ContentDecidesUnlessTheProgramIsCalledLlvmProfdata) {
       Holds(Warnings({"merge", "--scale=2", "run"}), "--scale is ignored"));
   for (const std::string link : {"./llvm-profdata", "./llvm-profdata-19"}) {
     std::filesystem::create_symlink(BuiltProgram("slimprof"), link);
-    EXPECT_TRUE(Holds(RunProgram({link, "show", "samples"}).err,
+    EXPECT_TRUE(Holds(RunProgram({link, "show", "--instr", "samples"}).err,
                       "forgot to use the --sample"));
     EXPECT_EQ(Run({link, "merge", "--sample", "--text", "samples"}), kPlain);
     EXPECT_EQ(Run({link, "merge", "run"}), Out({"merge", "run"}));

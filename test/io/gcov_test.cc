@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/losses.h"
 #include "slimprof/backends/densemap.h"
 #include "slimprof/bisect.h"
 #include "slimprof/inspect.h"
@@ -26,7 +27,7 @@ constexpr uint32_t kLegacyWord = 0x3430372a;
 constexpr uint32_t kGcc46Word = 0x34303670;
 
 std::string ToGcov(const Profile& profile, uint32_t version = 0,
-                   const WarningHandler& warn = {}) {
+                   const WarningHandler& warn = internal::IgnoreWarning) {
   return Value(SerializeProfile(
       profile,
       {.format = Format::kGcov, .gcov_version = version, .warn = warn}));
@@ -101,7 +102,7 @@ TEST(GcovRepeats, DifferentBodiesAddUpAndIdenticalOnesCountOnce) {
             "f:902:31\n 1: 902 a:1 b:1\n");
 }
 
-TEST(GcovMerge, KeepsTheVersionThatAllInputsShare) {
+TEST(GcovMerge, KeepsVersion3OrTheOneThatAllInputsShare) {
   const auto file = [](uint32_t version) {
     return MakeGcov({{"f", 1}}, {version});
   };
@@ -109,8 +110,10 @@ TEST(GcovMerge, KeepsTheVersionThatAllInputsShare) {
     EXPECT_EQ(InfoOf(ToGcov(Merge({file(version), file(version)}))).version,
               version);
   }
-  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), file(1)}))).version, 2U);
-  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), "f:1:0\n"}))).version, 2U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), file(1)}))).version, 3U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(1), "f:1:0\n", file(3)}))).version, 3U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(1), "f:1:0\n"}))).version, 2U);
+  EXPECT_EQ(InfoOf(ToGcov(Merge({file(3), "f:1:0\n"}))).version, 3U);
 }
 
 TEST(GcovMerge, KeepsTheEarliestTimestampAlsoUnderANewName) {
