@@ -14,7 +14,9 @@ declare -A groups=(
   [bench]="libbenchmark-dev libgoogle-perftools-dev libunwind-dev libprotozero-dev jq"
   [results]="python3 python3-matplotlib time git llvm-22 llvm-22-dev clang-22
              libclang-rt-22-dev linux-perf valgrind libstdc++-12-dev
-             libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
+             libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev
+             gcc-12 g++-12 autofdo libstb-dev rapidjson-dev librapidxml-dev duktape-dev
+             librust-json-dev fonts-dejavu-core"
   [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git
           time"
   [judges]="golang-go? chromium? linux-perf?"
@@ -23,7 +25,8 @@ declare -A groups=(
           clang-19? libclang-rt-19-dev?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"
   [lint]="clang-@ clang-format-@ clang-tidy-@ llvm-22-dev? libgtest-dev libgmock-dev
-          shellcheck git jq flake8 mypy libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev"
+          shellcheck git jq flake8 mypy libboost-dev libeigen3-dev libfmt-dev libtomlplusplus-dev
+          libstb-dev rapidjson-dev librapidxml-dev duktape-dev"
   [package]="dpkg-dev file git"
 )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from loop_builds import LINES, PROBES, RUST_LINES, Builds, Recipe
 from loop_programs import PROGRAMS, Program
-from runs import ROOT, Row, medians, process, run
+from runs import Row, medians, process, run
 from workloads import Workloads
 
 # Debian's create_gcov reads no DWARF 5.
@@ -17,6 +17,7 @@ GCC_LINES = ("-gdwarf-4",)
 # The first of each compiler is what the others are compared with.
 RECIPES = {
     "clang": Recipe("clang", "none", LINES),
+    "clang, probes and no profile": Recipe("clang", "none", PROBES),
     "clang, addresses with probes": Recipe("clang", "addresses", PROBES),
     "clang, addresses with lines": Recipe("clang", "addresses", LINES),
     "clang, branches with lines": Recipe("clang", "branches", LINES),
@@ -36,7 +37,7 @@ RECIPES = {
     "rustc, branches": Recipe("rustc", "branches", RUST_LINES),
     "rustc, instrumented": Recipe("rustc", "instrumented"),
 }
-
+THIN_SAMPLES = (30, 100, 300, 1000, 2000)
 
 
 def recipes_of(program: Program) -> dict[str, Recipe]:
@@ -68,7 +69,6 @@ def counted(builds: Builds, binary: Path) -> Row:
 
 def each_program(files: Workloads,
                  measure: Callable[[Builds, dict[str, Path]], Row]) -> Row:
-    run([ROOT / "scripts" / "install_deps.sh", "loop"])
     figures = {}
     for program in PROGRAMS:
         builds = Builds(program, files / "loop")
@@ -92,10 +92,26 @@ def loop(files: Workloads) -> Row:
 
 
 def loop_time(files: Workloads) -> Row:
-    """The CPU time of the same builds, in runs of about 0.3 seconds."""
+    """The CPU time of the same builds, in runs of about 0.2 seconds."""
     def measure(builds: Builds, binaries: dict[str, Path]) -> Row:
-        rounds = str(builds.program.rounds // 3)
+        rounds = str(builds.program.rounds // 5)
         return medians({name: process([binary, builds.input(False), rounds])
                         for name, binary in binaries.items()})
 
     return each_program(files, measure)
+
+
+def loop_thin(files: Workloads) -> Row:
+    """The instructions with a few of the samples, over those with all."""
+    figures: Row = {str(samples): {} for samples in THIN_SAMPLES}
+    for program in PROGRAMS:
+        builds = Builds(program, files / "loop")
+        for name, recipe in recipes_of(program).items():
+            if program.held_out or recipe.profile != "addresses":
+                continue
+            whole = counted(builds, builds.result(recipe))["instructions"]
+            for samples in THIN_SAMPLES:
+                thin = counted(builds, builds.thin_result(recipe, samples))
+                figures[str(samples)].setdefault(name, []).append(
+                    thin["instructions"] / whole)
+    return figures

@@ -165,3 +165,10 @@ class Builds:
         if recipe.profile == "instrumented":
             return self.instrumented(recipe.compiler)
         return self.with_samples(recipe, self.sample_profile(recipe))
+
+    def thin_result(self, recipe: Recipe, samples: int) -> Path:
+        binary = self.built(recipe.compiler, recipe.flags)
+        profile = binary.with_name("thin.prof")
+        run([SLIMPROF, "generate", "--allow-thin", binary,
+             self.thinned(binary, samples), "-o", profile])
+        return self.with_samples(recipe, profile)

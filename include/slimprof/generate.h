@@ -59,6 +59,9 @@ struct GenerateOptions {
   // GCC and LLVM look for other names and discriminators. If this is unset, the
   // profile is for GCC if that compiled the whole binary.
   std::optional<bool> for_gcc = {};
+  // Estimates a profile even from so few samples without branches that it may
+  // make the program slower.
+  bool allow_thin = false;
 };
 
 // The traces add up. A profile that would be empty is an error that tells why.

@@ -109,8 +109,12 @@ class TraceCounter {
     if (takes_stackless) TakeSteps();
     TakeContexts();
     if (report.from_addresses) {
+      const uint64_t samples =
+          Saturate(tally_.only_address - addresses_of_other_events_);
+      RETURN_IF_ERROR(CheckThickness(samples, program_, settings_));
       TakeStackCalls();
       TakeAddresses();
+      EstimateCounts(samples, program_, counts_);
     }
     counts_.Normalise();
     if (flatten) counts_.Flatten();
@@ -269,8 +273,6 @@ class TraceCounter {
             {kNoContext, slot.from, slot.from, slot.count});
       });
     }
-    counts_.Normalise();
-    EstimateCounts(Saturate(tally_.only_address), program_, counts_);
   }
 
   program::Program& program_;

@@ -221,4 +221,17 @@ absl::Status CheckRanges(const SampleTally& tally,
   return absl::OkStatus();
 }
 
+absl::Status CheckThickness(uint64_t samples, const program::Program& program,
+                            const Settings& settings) {
+  // The section loop_thin of the results measures what fewer do.
+  constexpr uint64_t kLeast = 2000;
+  if (samples >= kLeast || samples == 0 || settings.common.allow_thin)
+    return absl::OkStatus();
+  return FailedPrecondition(
+      program.name(), ": a profile from so few samples without branches (",
+      samples, ") can make the program slower; it takes ", kLeast,
+      ", so record at least ", (kLeast + samples - 1) / samples,
+      " times as long or as often (perf record -F), or give --allow-thin");
+}
+
 }  // namespace slimprof::internal::generate

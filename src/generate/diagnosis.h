@@ -41,6 +41,10 @@ absl::Status CheckRanges(const SampleTally& tally,
                          const program::Program& program,
                          const WarningHandler& warn);
 
+// Refuses an estimate from so few `samples` that it may do harm.
+absl::Status CheckThickness(uint64_t samples, const program::Program& program,
+                            const Settings& settings);
+
 }  // namespace slimprof::internal::generate
 
 #endif  // SLIMPROF_GENERATE_DIAGNOSIS_H_

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -11,40 +12,54 @@
 #include "generate/flow_fit.h"
 #include "generate/flow_graph.h"
 
-#include "/work/scratch/loop/old.inc"
-#define T(name, value) ([]{ static const double v = getenv("T_" #name) ? atof(getenv("T_" #name)) : value; return v; }())
 namespace slimprof::internal::generate {
 namespace {
 
-// A block's arc leads from its first node to the next.
-uint32_t NodeOf(uint32_t block, bool is_left) {
+// The count of code that has one sample for each instruction. A compiler takes
+// 0 for never, so rare code must not round to it.
+constexpr double kScale = 256;
+
+// Node 0 is the caller, and 1 the jump table. Each block has two more.
+uint32_t NodeOf(uint32_t block, bool at_its_end) {
   if (block == FlowGraph::kCaller) return 0;
   if (block == FlowGraph::kJumpTable) return 1;
-  return (2 * block) + (is_left ? 3 : 2);
+  return (2 * block) + (at_its_end ? 3 : 2);
+}
+
+// The constants of these two were chosen on the programs of the whole loop in
+// bench/results, but for those that are held out.
+Arc ArcOf(uint32_t block, uint32_t instructions, double samples) {
+  // That a block has no sample does not show that it never ran.
+  constexpr double kUnseen = 0.1;
+  // A sample is taken after the instruction that was running, so a block's last
+  // one gives most of its samples to the next block.
+  const double cost = instructions - 0.7;
+  return {NodeOf(block, false), NodeOf(block, true), samples + kUnseen, cost,
+          3 * cost};
+}
+
+// An edge has no samples. Its trace of one splits a flow where the blocks do
+// not tell how.
+Arc ArcOf(const FlowGraph::Edge& edge) {
+  const uint32_t from = NodeOf(edge.from, true);
+  const uint32_t to = NodeOf(edge.to, false);
+  return edge.is_guess ? Arc{from, to, 0.001, 1, 0.5}
+                       : Arc{from, to, 0.05, 0.3, 0.3};
 }
 
 // The flows of the blocks, and then of the edges.
 std::vector<double> FitFunction(const FlowGraph& graph,
                                 std::span<const double> samples) {
   std::vector<Arc> arcs;
-  for (uint32_t i = 0; i < graph.blocks.size(); ++i) {
-    const FlowGraph::Block& block = graph.blocks[i];
-    const double cost = T(first,.3) + block.instructions - 1 + T(mem,1) * block.memory_accesses;
-    arcs.push_back({NodeOf(i, false), NodeOf(i, true), samples[i] + T(eps,.03), cost,
-                    T(k,1) * std::pow(cost, T(gam,1))});
-  }
-  for (const FlowGraph::Edge& edge : graph.edges) {
-    Arc arc = edge.is_guess ? Arc{0, 0, T(geps,.001), T(gc,1), T(gk,.5)} : Arc{0,0,T(eeps,.02),T(ecost,.05),T(ek,.1)};
-    arc.from = NodeOf(edge.from, true);
-    arc.to = NodeOf(edge.to, false);
-    arcs.push_back(arc);
-  }
+  for (uint32_t i = 0; i < graph.blocks.size(); ++i)
+    arcs.push_back(ArcOf(i, graph.blocks[i].instructions, samples[i]));
+  for (const FlowGraph::Edge& edge : graph.edges) arcs.push_back(ArcOf(edge));
   std::vector<double> flows = FitFlow((2 * graph.blocks.size()) + 2, arcs);
-  double real = 0, all = 0;
-  for (double n : samples) real += n;
+  // The samples that were made up must not make a long function hot.
+  double all = 0;
   for (const Arc& arc : arcs) all += arc.samples;
-  if (T(shrink,1)>0) for (double& flow : flows) flow *= real / all;
-  if (getenv("T_gt")) for (double n : samples) if (n > .5 && n < 1.5) fprintf(stderr, "ONE\n");
+  const double real = std::accumulate(samples.begin(), samples.end(), 0.0);
+  for (double& flow : flows) flow *= real / all;
   return flows;
 }
 
@@ -54,15 +69,10 @@ class Estimator {
       : program_(program), weight_(weight), counts_(counts) {}
 
   void Run() {
-    std::vector<std::pair<const program::Function*, std::vector<Count>>> sampled;
-    HashMap<const program::Function*, size_t> places;
-    for (const Count& sample : std::exchange(counts_.ranges, {})) {
-      const program::Function* const function =
-          program_.functions().FunctionAt(sample.from);
-      const auto [place, is_new] = places.try_emplace(function, sampled.size());
-      if (is_new) sampled.push_back({function, {}});
-      sampled[place->second].second.push_back(sample);
-    }
+    program::Functions& functions = program_.functions();
+    HashMap<const program::Function*, std::vector<Count>> sampled;
+    for (const Count& sample : std::exchange(counts_.ranges, {}))
+      sampled[functions.FunctionAt(sample.from)].push_back(sample);
     for (const auto& [function, samples] : sampled) {
       AddFunction(function == nullptr
                       ? FlowGraph()
@@ -70,19 +80,14 @@ class Estimator {
                                       program_.code()),
                   samples);
     }
-    for (Count& call : counts_.stack_calls) {
-      const program::Piece* const piece = program_.functions().PieceAt(call.to);
-      call.to = piece == nullptr ? kOutside : piece->range.begin;
-    }
-    counts_.Normalise();
-    counts_.branches =
-        EstimateCalls(entries_, sites_, std::exchange(counts_.stack_calls, {}));
+    // Rounding must not follow the order of the hash table.
+    std::ranges::sort(sites_, {}, &Count::place);
+    counts_.branches = EstimateCalls(entries_, sites_, CallsOnStacks());
   }
 
  private:
   uint64_t ToCount(double flow) const {
-    if (flow < T(cut,0)) return 0;
-    const double count = std::round(T(scale,64) * weight_ * flow);
+    const double count = std::round(kScale * weight_ * flow);
     return count < 0x1p64 ? static_cast<uint64_t>(count) : kMaxCount;
   }
 
@@ -120,6 +125,19 @@ class Estimator {
     }
   }
 
+  // Each leads to the start of its callee.
+  std::vector<Count> CallsOnStacks() {
+    Counts calls;
+    for (Count call : counts_.stack_calls) {
+      const program::Piece* const piece = program_.functions().PieceAt(call.to);
+      if (piece == nullptr) continue;
+      call.to = piece->range.begin;
+      calls.stack_calls.push_back(call);
+    }
+    calls.Normalise();
+    return std::move(calls.stack_calls);
+  }
+
   program::Program& program_;
   double weight_;  // The mean of the samples'.
   Counts& counts_;
@@ -131,7 +149,7 @@ class Estimator {
 
 void EstimateCounts(uint64_t samples, program::Program& program,
                     Counts& counts) {
-  if (T(old,0)>0) { counts.ranges = SpreadOverBlocks(counts.ranges, program); return; }
+  counts.Normalise();
   WideSum weighted = 0;
   for (const Count& sample : counts.ranges) weighted += sample.count;
   if (weighted != 0) Estimator(program, Share(weighted, samples), counts).Run();

@@ -13,7 +13,7 @@
 
 namespace slimprof::internal::generate {
 
-// Replaces the ranges of `counts`, which are single addresses in order, with
+// Replaces the ranges of `counts`, which are single addresses, with
 // blocks, and adds the calls as branches. They were `samples` in number, before
 // their traces were weighted.
 void EstimateCounts(uint64_t samples, program::Program& program,

@@ -17,23 +17,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "generate/network.h"
 
-#ifndef TUNE
-#define ALPHA (getenv("T_alpha")?atof(getenv("T_alpha")):.5)
-static long STEPS;
-#endif
 namespace slimprof::internal::generate {
 namespace {
 
 constexpr int kMostSteps = 60;
 constexpr double kPrecision = 1e-3;
-// A step may shrink or grow a flow or a price by at most this factor.
+// A step may shrink a flow or a price by at most this factor.
 constexpr double kStride = 4;
 
+// An arc has too many samples more often than too few, since an instruction can
+// be very slow but not very fast. So those that it has lower its weight more
+// than those that it should have.
 double WeightOf(const Arc& arc, double flow) {
-  return arc.trust / (arc.trust + (ALPHA * arc.samples) + ((1 - ALPHA) * arc.cost * flow));
+  return arc.trust /
+         (arc.trust + (0.8 * arc.samples) + (0.2 * arc.cost * flow));
 }
 
 }  // namespace
@@ -78,7 +79,6 @@ std::vector<double> FitFlow(size_t nodes, std::span<const Arc> arcs) {
       flows[i] = std::max(flow, flows[i] / kStride);
       prices[i] = std::max(price, prices[i] / kStride);
     }
-    STEPS++;
     if (change < kPrecision) break;
   }
   return flows;

@@ -1,11 +1,10 @@
 #include "generate/flow_graph.h"
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "base/hash_table.h"
+#include "program/gcc.h"
 
 namespace slimprof::internal::generate {
 namespace {
@@ -73,11 +72,11 @@ class GraphFinder {
     bool falls_through() const {
       return instruction.kind() != Kind::kJump &&
              instruction.kind() != Kind::kReturn &&
-             !instruction.is_indirect_jump();
+             !instruction.is_indirect_jump() && !details.is_trap;
     }
-    bool ends_block() const {
-      return instruction.kind() != Kind::kPlain &&
-             instruction.kind() != Kind::kCall;
+    bool is_call() const { return instruction.kind() == Kind::kCall; }
+    bool jumps() const {
+      return instruction.kind() != Kind::kPlain && !is_call();
     }
 
     Address at;
@@ -90,8 +89,9 @@ class GraphFinder {
     code_.ForEach(range, [&](Address at, program::Instruction instruction) {
       const Step& step = steps_.emplace_back(
           Step{at, range.begin, instruction, code_.DetailsOf(at)});
-      if (step.ends_block() && step.details.target)
+      if (step.jumps() && step.details.target)
         targets_.insert(*step.details.target);
+      has_table_ |= instruction.is_indirect_jump();
       return true;
     });
   }
@@ -99,9 +99,14 @@ class GraphFinder {
   bool IsEntry(Address address) const {
     return std::ranges::any_of(image_.SymbolsIn({address, address + 1}),
                                [](const program::CodeSymbol& symbol) {
-                                 return !absl::StrContains(symbol.name,
-                                                           ".cold");
+                                 return !program::IsColdPart(symbol.name);
                                });
+  }
+
+  // A case of a switch may follow a call that never returns.
+  bool EndsBlock(const Step& step) const {
+    return step.jumps() || step.details.is_trap ||
+           (has_table_ && step.is_call());
   }
 
   void FindBlocks() {
@@ -112,7 +117,7 @@ class GraphFinder {
       if (!is_first && !is_target && !before->falls_through() &&
           step.details.is_padding)
         continue;
-      if (is_first || is_target || before->ends_block()) {
+      if (is_first || is_target || EndsBlock(*before)) {
         graph_.blocks.push_back({.begin = step.at,
                                  .last = step.at,
                                  .is_entry = is_first && IsEntry(step.at)});
@@ -122,8 +127,7 @@ class GraphFinder {
       FlowGraph::Block& block = graph_.blocks.back();
       block.last = step.at;
       ++block.instructions;
-      block.memory_accesses += step.details.uses_memory ? 1 : 0;
-      if (step.instruction.kind() == Kind::kCall) {
+      if (step.is_call()) {
         graph_.calls.push_back({step.at, step.details.target.value_or(kOutside),
                                 static_cast<uint32_t>(ends_.size() - 1)});
       }
@@ -144,8 +148,7 @@ class GraphFinder {
       edges.push_back({block, FlowGraph::kCaller});
     } else if (end.instruction.is_indirect_jump()) {
       edges.push_back({block, FlowGraph::kJumpTable});
-      has_table_ = true;
-    } else if (end.ends_block()) {
+    } else if (end.jumps()) {
       const Address target = end.details.target.value_or(kOutside);
       uint32_t to = graph_.BlockAt(target);
       // A clone or a namesake is part of the same function.
@@ -181,8 +184,10 @@ class GraphFinder {
     }
     for (uint32_t block = 0; block < count; ++block) {
       // A table may also lead where a jump does, as to a default.
-      if (reached.Add(block) || (has_table_ && has_cases && is_led_to[block] &&
-                                 targets_.contains(graph_.blocks[block].begin)))
+      const bool may_be_case = targets_.contains(graph_.blocks[block].begin) ||
+                               (block != 0 && ends_[block - 1]->is_call());
+      if (reached.Add(block) ||
+          (has_table_ && has_cases && is_led_to[block] && may_be_case))
         edges.push_back({hidden, block, true});
     }
     // An indirect jump may be a tail call.

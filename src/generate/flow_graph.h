@@ -16,12 +16,10 @@ struct FlowGraph {
   static constexpr uint32_t kCaller = 0xffffffff;
   static constexpr uint32_t kJumpTable = 0xfffffffe;
 
-  // A call does not end one.
   struct Block {
     program::Address begin;
     program::Address last;
     uint32_t instructions = 0;
-    uint32_t memory_accesses = 0;
     bool is_entry = false;
   };
   struct Edge {

@@ -17,7 +17,7 @@ struct Decoded {
   bool indirect = false;
   std::optional<int64_t> distance = {};  // From its first byte to its target.
   bool is_padding = false;
-  bool uses_memory = false;
+  bool is_trap = false;
 };
 
 Decoded DecodeX86(std::string_view bytes) {
@@ -43,10 +43,13 @@ Decoded DecodeX86(std::string_view bytes) {
       decoded.kind = Kind::kCall;
       break;
     case ZYDIS_MNEMONIC_NOP:
-    case ZYDIS_MNEMONIC_INT3:
       decoded.is_padding = true;
       break;
-    case ZYDIS_MNEMONIC_LEA:
+    case ZYDIS_MNEMONIC_INT3:
+      decoded.is_padding = decoded.is_trap = true;
+      break;
+    case ZYDIS_MNEMONIC_UD2:
+      decoded.is_trap = true;
       break;
     case ZYDIS_MNEMONIC_RET:
     case ZYDIS_MNEMONIC_IRET:
@@ -59,9 +62,6 @@ Decoded DecodeX86(std::string_view bytes) {
       break;
     default:
       if (immediate.is_relative != 0) decoded.kind = Kind::kBranch;
-      decoded.uses_memory =
-          (instruction.attributes & ZYDIS_ATTRIB_HAS_MODRM) != 0 &&
-          instruction.raw.modrm.mod != 3;
   }
   if (immediate.is_relative != 0)
     decoded.distance = instruction.length + immediate.value.s;
@@ -109,8 +109,8 @@ Decoded DecodeArm(std::string_view bytes) {
   if (word >> 22U == 0x154) return {Kind::kReturn, 4};  // retaasppc, retabsppc
   return {.kind = Kind::kPlain,
           .size = 4,
-          .is_padding = word == 0xd503201f,
-          .uses_memory = (word >> 25U & 5U) == 4};
+          .is_padding = word == 0xd503201f,  // nop
+          .is_trap = word >> 21U == 0x6a1};  // brk
 }
 
 Decoded DecodeAt(const Image& image, const CodeSection& section,
@@ -238,7 +238,7 @@ Address Code::Previous(Address address) const {
 
 Details Code::DetailsOf(Address address) const {
   const Decoded decoded = DecodeAt(image_, *SectionOf(address), address);
-  Details details{{}, decoded.is_padding, decoded.uses_memory};
+  Details details{{}, decoded.is_padding, decoded.is_trap};
   if (decoded.distance)
     details.target = static_cast<Address>(address + *decoded.distance);
   return details;

@@ -36,10 +36,11 @@ struct Instruction {
   uint8_t bits;
 };
 
+// What only the search for control flow needs, so Code does not store it.
 struct Details {
   std::optional<Address> target;  // Of a direct call, jump or branch.
   bool is_padding;
-  bool uses_memory;  // Through an operand, and not as push and pop do on x86.
+  bool is_trap;
 };
 
 // Where the instructions of an image begin, and what each is. It decodes from

@@ -12,6 +12,7 @@
 #include "docs/transcript.h"
 #include "gtest/gtest.h"
 #include "support/checks.h"
+#include "support/perf.h"
 
 namespace slimprof::test {
 namespace {
@@ -92,21 +93,13 @@ std::string WhyUnchecked(const std::string& page, const CodeBlock& block) {
   return "it is neither a transcript nor of another known kind";
 }
 
-bool MayRecordTraces() {
-  const TempDir dir;
-  return RunProgram({"perf", "record", "-N", "-e", "cpu-clock", "-o",
-                     dir.Path("trace"), "true"})
-             .status == 0;
-}
-
 class Commands : public testing::TestWithParam<Session> {};
 
 TEST_P(Commands, PrintWhatThePageShows) {
   const Session& session = GetParam();
   for (const std::string& program : session.programs) {
     REQUIRE_PROGRAM(program);
-    if (program == "perf")
-      REQUIRE_THAT(MayRecordTraces(), "the right to record with perf");
+    if (program == "perf") REQUIRE_RECORDING();
   }
   if (session.needs_benchmarks)
     REQUIRE_THAT(HasProgram(BuiltProgram("bench_read")), "the benchmarks");

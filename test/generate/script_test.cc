@@ -116,7 +116,7 @@ TEST_F(Script, AnEmptyResultIsAnErrorThatNamesTheCause) {
       Fails(Split("generate app script"), "it is a trace of another build"));
 }
 
-TEST_F(Script, AddressesAloneGiveEachBlockTheMeanOfItsSamples) {
+TEST_F(Script, AddressesAloneGiveAnEstimateAndANote) {
   Write("app.c",
         "volatile int a, b, c;\nint main(void) {\n  a = 1;\n  b = 2;\n  if "
         "(c)\n    a = 3;\n  return 0;\n}\n");
@@ -124,15 +124,15 @@ TEST_F(Script, AddressesAloneGiveEachBlockTheMeanOfItsSamples) {
   const std::string symbols = Run({"nm", "app"});
   const std::string main = symbols.substr(symbols.find(" T main") - 6, 6);
   const ProgramResult result =
-      Slimprof({"generate", "--text", "app",
+      Slimprof({"generate", "--text", "--allow-thin", "app",
                 Write("a", "  " + main + "\n  " + main + "\n")});
   EXPECT_TRUE(Holds(result.err,
                     "2 samples read, 2 (100.0%) in app, 2 used\nnote: the "
                     "samples have no branches"));
   EXPECT_TRUE(Holds(result.err, "perf record -b"));
-  // Two stores, a comparison and a branch share two samples, which count 16
-  // each.
-  EXPECT_TRUE(Holds(result.out, " 1: 8\n 2: 8\n 3: 8\n 4: 0\n 5: 0\n"));
+  // The samples of the first block tell that the others may have run too.
+  EXPECT_THAT(result.out, testing::MatchesRegex(
+                              "main:[0-9]+:[1-9][0-9]*\n( [1-5]: [1-9][0-9]*\n){5}"));
 }
 
 TEST_F(Script, AnotherProgramAtTheSameAddressesIsNotTakenForTheBinary) {

@@ -84,7 +84,7 @@ TEST_F(Decoding, ArmsCompareAndBranch) {
   for (const auto& [address, target] :
        {std::pair(4U, 0U), {8, 20}, {12, 20}, {16, 0}}) {
     EXPECT_EQ(app->code().At(address).kind(), Kind::kBranch);
-    EXPECT_EQ(app->code().TargetOf(address), target);
+    EXPECT_EQ(app->code().DetailsOf(address).target, target);
   }
 }
 

@@ -32,6 +32,8 @@ void DefineBinaryFlags(Flags& flags, generate::Settings& settings) {
   flags.Add("pid=N", &settings.common.pid, "Take only this process");
   flags.Add("event=NAME", &settings.common.events,
             "Take only this event; may repeat");
+  flags.Add("allow-thin", &settings.common.allow_thin,
+            "Estimate even from too few samples");
   flags.Add("use-dwarf-correlation", &settings.program.ignore_probes,
             "Use lines, though the binary has probes");
   flags.Add("load-function-from-symbol",
