@@ -30,7 +30,7 @@ uint32_t NodeOf(uint32_t block, bool at_its_end) {
 // bench/results, but for those that are held out.
 Arc ArcOf(uint32_t block, uint32_t instructions, double samples) {
   // That a block has no sample does not show that it never ran.
-  constexpr double kUnseen = 0.1;
+  constexpr double kUnseen = 0.25;
   // A sample is taken after the instruction that was running, so a block's last
   // one gives most of its samples to the next block.
   const double cost = instructions - 0.7;
@@ -44,7 +44,7 @@ Arc ArcOf(const FlowGraph::Edge& edge) {
   const uint32_t from = NodeOf(edge.from, true);
   const uint32_t to = NodeOf(edge.to, false);
   return edge.is_guess ? Arc{from, to, 0.001, 1, 0.5}
-                       : Arc{from, to, 0.05, 0.3, 0.3};
+                       : Arc{from, to, 0.1, 0.3, 0.3};
 }
 
 // The flows of the blocks, and then of the edges.
