@@ -1,6 +1,7 @@
 #include "program/probes.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/errors.h"
@@ -72,8 +73,10 @@ absl::StatusOr<Probes> Probes::Read(const ProbeSections& sections,
                                     NamePool& names) {
   Probes probes;
   RETURN_IF_ERROR(probes.ReadRecords(sections, filter));
-  RETURN_IF_ERROR(
+  ASSIGN_OR_RETURN(
+      const NamesByGuid described,
       probes.ReadDescriptions(sections.descriptions, filter, names));
+  probes.RestoreFolded(filter, described);
   probes.by_address_ = probes.in_file_order_;
   std::ranges::stable_sort(probes.by_address_, {}, &Probe::address);
   return probes;
@@ -129,10 +132,9 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
   return in.status(".pseudo_probe");
 }
 
-absl::Status Probes::ReadDescriptions(const Region& section,
-                                      const ProbeFilter& filter,
-                                      NamePool& names) {
-  HashMap<Guid, NameId> wanted;
+absl::StatusOr<Probes::NamesByGuid> Probes::ReadDescriptions(
+    const Region& section, const ProbeFilter& filter, NamePool& names) {
+  NamesByGuid wanted;
   for (const Guid guid : filter.functions) wanted[guid] = kNoName;
   for (const ProbeRecord& record : records_) wanted[record.guid] = kNoName;
   RETURN_IF_ERROR(
@@ -149,7 +151,40 @@ absl::Status Probes::ReadDescriptions(const Region& section,
     if (record.name != kNoName) continue;
     ASSIGN_OR_RETURN(record.name, names.Intern(record.guid));
   }
-  return absl::OkStatus();
+  return wanted;
+}
+
+// lld drops the probes of a function that it folds into another, and keeps its
+// symbol and checksum. With an equal checksum it has the other's blocks, though
+// it may have inlined other functions.
+void Probes::RestoreFolded(const ProbeFilter& filter,
+                           const NamesByGuid& names) {
+  std::map<Guid, uint64_t> folded(filter.symbols.begin(), filter.symbols.end());
+  HashMap<uint64_t, std::vector<uint32_t>> kept;  // By address.
+  for (uint32_t i = 0; i < records_.size(); ++i) {
+    const auto symbol = filter.symbols.find(records_[i].guid);
+    if (records_[i].parent != kNoRecord || symbol == filter.symbols.end())
+      continue;
+    kept[symbol->second].push_back(i);
+    folded.erase(symbol->first);
+  }
+  for (const auto& [guid, address] : folded) {
+    const auto name = names.find(guid);
+    if (name == names.end() || name->second == kNoName) continue;
+    for (const uint32_t index : kept[address]) {
+      const ProbeRecord model = records_[index];
+      if (ChecksumOf(model.name) != ChecksumOf(name->second)) continue;
+      const auto copy = static_cast<uint32_t>(records_.size());
+      records_.push_back({guid, kNoRecord, 0,
+                          static_cast<uint32_t>(in_file_order_.size()),
+                          model.probe_count, name->second});
+      for (uint32_t i = 0; i < model.probe_count; ++i) {
+        Probe probe = in_file_order_[model.first_probe + i];
+        probe.record = copy;
+        in_file_order_.push_back(probe);
+      }
+    }
+  }
 }
 
 std::span<const Probe> Probes::In(AddressRange range) const {

@@ -102,10 +102,14 @@ class Probes {
                     std::vector<ContextFrame>& frames) const;
 
  private:
+  using NamesByGuid = HashMap<Guid, NameId>;  // kNoName without a description.
+
   absl::Status ReadRecords(const ProbeSections& sections,
                            const ProbeFilter& filter);
-  absl::Status ReadDescriptions(const Region& section,
-                                const ProbeFilter& filter, NamePool& names);
+  absl::StatusOr<NamesByGuid> ReadDescriptions(const Region& section,
+                                               const ProbeFilter& filter,
+                                               NamePool& names);
+  void RestoreFolded(const ProbeFilter& filter, const NamesByGuid& names);
 
   std::vector<ProbeRecord> records_;
   std::vector<Probe> in_file_order_;

@@ -269,13 +269,12 @@ TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
 }
 
 class Folding : public GenerateTest,
-                public testing::WithParamInterface<const char*> {};
-
-// The three have the same code, on other lines, and inline other functions.
-TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnLines) {
-  REQUIRE_PROGRAM(absl::StrCat("ld.", GetParam()));
-  const auto function = [](const std::string& name, const std::string& gap) {
-    return absl::StrReplaceAll(R"(extern volatile unsigned sink;
+                public testing::WithParamInterface<const char*> {
+ protected:
+  // The three have the same code, on other lines, and inline other functions.
+  void BuildFolded(const char* compile) {
+    const auto function = [](const std::string& name, const std::string& gap) {
+      return absl::StrReplaceAll(R"(extern volatile unsigned sink;
 static inline void add_F(unsigned x) {GAP
   sink += x;
 }
@@ -285,19 +284,45 @@ __attribute__((noinline)) void F(unsigned x) {GAP
   sink = 1;
 }
 )",
-                               {{"F", name}, {"GAP", gap}});
-  };
-  Write("app.c", function("first", "") + function("second", "\n") + R"(
+                                 {{"F", name}, {"GAP", gap}});
+    };
+    Write("app.c", function("first", "") + function("second", "\n") + R"(
 volatile unsigned sink;
 void third(unsigned);
 int main(void) {
   for (unsigned x = 0;; ++x) { first(x); second(x); third(x); }
 }
 )");
-  Write("other.c", function("third", "\n\n"));
-  Run(Split(absl::StrCat(kLines, kFrames,
-                         "-ffunction-sections -Wl,--icf=all -fuse-ld=",
-                         GetParam(), " app.c other.c -o app")));
+    Write("other.c", function("third", "\n\n"));
+    Run(Split(absl::StrCat(compile, kFrames,
+                           "-ffunction-sections -Wl,--icf=all -fuse-ld=",
+                           GetParam(), " app.c other.c -o app")));
+  }
+};
+
+TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnProbes) {
+  REQUIRE_PROGRAM(absl::StrCat("ld.", GetParam()));
+  BuildFolded(kProbes);
+  for (const bool stacks : {false, true}) {
+    Record(stacks, 100);
+    const Profile profile = Parse(
+        Ours({"data", "--strict", "--sample-profile-hot-inline-threshold=0",
+              "--convert-sample-profile-layout=flat"}));
+    for (const char* name : {"first", "second", "third"}) {
+      const auto samples = Value(profile.Find(name));
+      ASSERT_TRUE(samples) << name;
+      const auto count = [&samples](uint32_t probe) {
+        return static_cast<double>(samples->SamplesAt({probe}).value_or(0));
+      };
+      EXPECT_GT(count(1), 100) << name;
+      EXPECT_NEAR(count(2) / count(1), 0.25, 0.1) << name;
+    }
+  }
+}
+
+TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnLines) {
+  REQUIRE_PROGRAM(absl::StrCat("ld.", GetParam()));
+  BuildFolded(kLines);
   for (const bool stacks : {false, true}) {
     Record(stacks, 100);
     const Profile profile = Parse(
