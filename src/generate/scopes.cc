@@ -23,7 +23,12 @@ void FinishContext(const ContextLimits& limits,
   const NameId leaf = frames.back().name;
   frames.pop_back();
   RemoveRepeats(limits.max_cycle, frames);
-  KeepLast(std::min(limits.callers, kMaxContextFrames - 2), frames);
+  KeepLast(limits.callers, frames);
+  // Cut at multiples of a step, the contexts of one deep chain still share
+  // their callers. Cut to one length, each would need a path of its own.
+  constexpr size_t kStep = (kMaxContextFrames - 2) / 2;
+  if (frames.size() > 2 * kStep)
+    KeepLast(kStep + (frames.size() % kStep), frames);
   frames.push_back({leaf});
 }
 

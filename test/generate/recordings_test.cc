@@ -14,7 +14,10 @@
 #include "generate/count_traces.h"
 #include "generate/generate_test.h"
 #include "generate/scanned_code.h"
+#include "generate/scopes.h"
 #include "generate/tail_calls.h"
+#include "program/assembly.h"
+#include "support/growth.h"
 #include "trace/perf_file.h"
 
 namespace slimprof::test {
@@ -334,6 +337,53 @@ TEST_F(Recordings, TailCallsArePutBackIfOnlyOneChainFits) {
     }
   }
   EXPECT_GT(put_back, 200);
+}
+
+using TailCallsUnsanitized = GenerateTest;
+
+TEST_F(TailCallsUnsanitized, OneChainTakesTimeInProportion) {
+  constexpr size_t kShortest = 50;
+  std::string code = ".byte 0xe8, 0, 0, 0, 0\n";  // Each leads to the next.
+  std::vector<AssembledFunction> functions = {{"main"}};
+  std::vector<generate::Count> branches = {{{}, 0, 5, 1}};
+  for (uint32_t i = 0; i <= kShortest * kGrowthStep; ++i) {
+    absl::StrAppend(&code, ".L", functions.back().symbol, ":\nf", i,
+                    ": .byte 0xeb, 0\n");
+    functions.push_back({absl::StrCat("f", i)});
+    branches.push_back({{}, 5 + (2 * i), 7 + (2 * i), 1});
+  }
+  Link("app", WithDwarf("clang",
+                        absl::StrCat("main: .loc 1 11; ", code, ".L",
+                                     functions.back().symbol, ":\n"),
+                        functions));
+  const auto app = Value(program::Program::Open("app", {}));
+  EXPECT_TRUE(GrowsSlowly([&](size_t scale) {
+    const size_t jumps = kShortest * scale;
+    generate::TailCalls calls(std::span(branches).first(jumps + 1), *app,
+                              generate::kUnlimited);
+    return CpuTimeOf([&] {
+      EXPECT_EQ(
+          calls.Between(0, app->functions().FunctionAt(branches[jumps].to))
+              .size(),
+          jumps);
+    });
+  }));
+}
+
+TEST(DeepContexts, AreCutSoThatTheyShareTheirCallers) {
+  internal::ContextTrie trie;
+  std::vector<internal::ContextFrame> chain;
+  for (uint32_t depth = 1; depth <= 5000; ++depth) {
+    chain.push_back({internal::NameId{depth}});
+    if (depth % 100 != 0) continue;
+    std::vector<internal::ContextFrame> frames = chain;
+    internal::generate::FinishContext({}, frames);
+    EXPECT_LE(frames.size(), kMaxContextFrames);
+    EXPECT_GE(frames.size(), std::min(depth, 1000U));
+    EXPECT_EQ(frames.back().name, chain.back().name);
+    ASSERT_TRUE(trie.Intern(frames).ok());
+  }
+  EXPECT_LT(trie.size(), 2 * chain.size());
 }
 
 TEST(ScannedCode, LooksAtEachByteOnceHoweverRangesOverlap) {
