@@ -170,7 +170,7 @@ std::optional<Address> Code::FirstUndecodable() const {
 
 bool Code::MayBeNop(Address address) const {
   if (At(address).kind() == Kind::kJump) return image_.IsStaticKey(address);
-  constexpr size_t kCallSize = 5;
+  constexpr Address kCallSize = 5;
   const CodeSection& section = *SectionOf(address);
   const std::string_view call =
       section.bytes.substr(address - section.range.begin, kCallSize);

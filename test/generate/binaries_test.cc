@@ -271,6 +271,12 @@ TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
 class Folding : public GenerateTest,
                 public testing::WithParamInterface<const char*> {
  protected:
+  void SetUp() override {
+    GenerateTest::SetUp();
+    const std::string linker = GetParam();
+    REQUIRE_PROGRAM(linker == "lld" ? "ld.lld-22" : "ld." + linker);
+  }
+
   // The three have the same code, on other lines, and inline other functions.
   void BuildFolded(const char* compile) {
     const auto function = [](const std::string& name, const std::string& gap) {
@@ -301,7 +307,6 @@ int main(void) {
 };
 
 TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnProbes) {
-  REQUIRE_PROGRAM(absl::StrCat("ld.", GetParam()));
   BuildFolded(kProbes);
   for (const bool stacks : {false, true}) {
     Record(stacks, 100);
@@ -321,7 +326,6 @@ TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnProbes) {
 }
 
 TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnLines) {
-  REQUIRE_PROGRAM(absl::StrCat("ld.", GetParam()));
   BuildFolded(kLines);
   for (const bool stacks : {false, true}) {
     Record(stacks, 100);

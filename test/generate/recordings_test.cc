@@ -359,7 +359,7 @@ TEST_F(TailCallsUnsanitized, OneChainTakesTimeInProportion) {
   const auto app = Value(program::Program::Open("app", {}));
   EXPECT_TRUE(GrowsSlowly([&](size_t scale) {
     const size_t jumps = kShortest * scale;
-    generate::TailCalls calls(std::span(branches).first(jumps + 1), *app,
+    generate::TailCalls calls({branches.data(), jumps + 1}, *app,
                               generate::kUnlimited);
     return CpuTimeOf([&] {
       EXPECT_EQ(
@@ -392,9 +392,10 @@ TEST(ScannedCode, LooksAtEachByteOnceHoweverRangesOverlap) {
   generate::ScannedCode scanned;
   std::vector<int> looks(kSize);
   for (int turn = 0; turn < 500; ++turn) {
-    const program::Address first = dice() % kSize;
-    const auto last =
-        std::min<program::Address>(kSize, first + (dice() % (1 + (4 * turn))));
+    const auto first = static_cast<program::Address>(dice() % kSize);
+    const auto last = std::min<program::Address>(
+        kSize,
+        first + static_cast<program::Address>(dice() % (1 + (4 * turn))));
     scanned.Cover(first, last, [&](auto begin, auto end) {
       EXPECT_TRUE(first <= begin && end <= last);
       for (; begin < end; ++begin) ++looks[begin];

@@ -119,7 +119,8 @@ TEST_F(Decoding, LongRangesAreNotWalkedAgain) {
     const auto first = static_cast<Address>(2 * (random() % (kRun + 2)));
     // At first they are short, so that there is much to join.
     const Address last = std::min<Address>(
-        first + (2 * (random() % std::min<Address>(1000 + i, kRun))),
+        first + static_cast<Address>(
+                    2 * (random() % std::min<Address>(1000 + i, kRun))),
         (2 * kRun) + 2);
     const bool expected = first > kRun || last <= kRun;
     ASSERT_EQ(app->code().IsStraight(first, last), expected)
