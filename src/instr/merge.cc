@@ -266,7 +266,7 @@ class Merger {
     sum_->names().Sort(all.vtable_names);
     traces_.MoveTo(all);
     sum_->default_version =
-        settings_.default_version.value_or(versions_.VersionFor(sum_->table()));
+        settings_.default_version.value_or(versions_.VersionFor(*sum_));
     sum_->older_front_end_input =
         versions_.InputOlderThan(sum_->default_version);
     if (blend_) Scale(sum_->table(), blend_->ToCounts(), saturated_);

@@ -54,16 +54,26 @@ bool IsListOfKinds(uint64_t hash) {
   return true;
 }
 
-// How many hashes look like those of clang 22, which clears the top four bits
-// of a digest. Clang 19 to 21 and rustc leave them, so one such hash makes it
-// 0.
-size_t CountShortDigests(const RecordTable& table) {
-  size_t digests = 0;
-  for (const Record& record : table.records) {
-    if (record.hash >> 60U != 0) return 0;
-    digests += IsListOfKinds(record.hash) ? 0 : 1;
+// Clang 22 clears the top four bits of a digest. Clang 19 to 21 and rustc leave
+// them, so a long digest outweighs any number of short ones, unless its
+// function has the short one too: then the program's compiler has changed.
+bool HasHashesOfClang22(const Sum& sum, size_t enough_digests) {
+  constexpr uint64_t kShortBits = ~uint64_t{0} >> 4U;
+  size_t short_digests = 0;
+  bool any_long = false;
+  for (const Record& record : sum.table().records) {
+    if (record.hash > kShortBits) {
+      any_long = true;
+      if (sum.Find(record.guid, record.hash & kShortBits, record.name) != kNone)
+        return true;
+    } else if (!any_long && short_digests < enough_digests &&
+               !IsListOfKinds(record.hash) &&
+               // A digest of rustc's is short only by chance.
+               !sum.NameOf(record).starts_with("_R")) {
+      ++short_digests;
+    }
   }
-  return digests;
+  return !any_long && short_digests == enough_digests;
 }
 
 uint32_t FirstVersionToHold(const InstrFile& file) {
@@ -121,7 +131,7 @@ void VersionChoice::Note(const std::string& path, const InstrFile& file) {
   }
 }
 
-uint32_t VersionChoice::VersionFor(const RecordTable& sum) const {
+uint32_t VersionChoice::VersionFor(const Sum& sum) const {
   uint32_t version = indexed_;
   // An indexed input tells which of several compilers wrote the raw ones.
   for (const auto& [earliest, safest] : for_raw_) {
@@ -130,7 +140,7 @@ uint32_t VersionChoice::VersionFor(const RecordTable& sum) const {
   // An indexed 12 may date from when the program had no digest. It yields only
   // to more of them than chance would leave short.
   const size_t proof = indexed_ == kVtablesVersion ? 4 : 1;
-  if (has_front_end_10_ && CountShortDigests(sum) >= proof)
+  if (has_front_end_10_ && HasHashesOfClang22(sum, proof))
     version = std::max(version, kShortHashesVersion);
   return version == 0 ? kUsualIndexedVersion : std::max(version, for_text_);
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "instr/records.h"
+#include "instr/sum.h"
 
 namespace slimprof::internal::instr {
 
@@ -19,7 +20,7 @@ class VersionChoice {
  public:
   void Note(const std::string& path, const InstrFile& file);
 
-  uint32_t VersionFor(const RecordTable& sum) const;
+  uint32_t VersionFor(const Sum& sum) const;
   // A front-end input whose compiler cannot use `version`, or else "".
   std::string InputOlderThan(uint32_t version) const;
 

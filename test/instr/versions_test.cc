@@ -59,6 +59,25 @@ TEST_F(IndexedVersions, FrontEndHashesTellClang22FromItsElders) {
   EXPECT_EQ(VersionOf({"sum", Write("grown", grown.Bytes())}), 13);
 }
 
+// Under version 12, clang 22 would find only the old counts.
+TEST_F(IndexedVersions, AProgramThatHasMovedToClang22GetsItsVersion) {
+  constexpr uint64_t kLongDigest = kShortDigest | uint64_t{9} << 60U;
+  for (const uint32_t raw : {8, 9, 10}) {
+    Write("before", RawProfile{{{"f", kLongDigest}}, raw}.Bytes());
+    Out({"merge", "before", "-o", "old"});
+    ASSERT_LT(VersionOf({"old"}), 13);
+    EXPECT_EQ(VersionOf({"before", "fe10"}), 13);
+    EXPECT_EQ(VersionOf({"fe10", "old"}), 13);
+    EXPECT_TRUE(Holds(Warnings({"merge", "old", "fe10"}),
+                      "old: it is from an older compiler"));
+  }
+}
+
+TEST_F(IndexedVersions, AShortHashOfRustsIsNoSignOfClang22) {
+  Write("rust", RawProfile{{{"_RNvCs1_1m4main", kShortDigest}}}.Bytes());
+  EXPECT_EQ(VersionOf({"rust"}), 12);
+}
+
 TEST_F(IndexedVersions, AnIndexedInputKeepsItsOwn) {
   WriteWords("text", "f 1 1 1");
   for (const auto& [raw, version] : {std::pair("fe8", 9),
