@@ -23,20 +23,6 @@ absl::Status Explain(const Input& input, const absl::Status& failure) {
   return InvalidArgument(input.name(), ": not a sample profile: it is ", what);
 }
 
-// Whatever has no magic number is text.
-Format Recognise(std::string_view bytes) {
-  for (const auto& [magic, format] :
-       {std::pair(kExtendedMagic, Format::kExtendedBinary),
-        std::pair(kRawMagic, Format::kRawBinary),
-        std::pair(kCompactMagic, Format::kCompactBinary)}) {
-    // A file that ends inside the magic number is reported as truncated.
-    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
-      return format;
-  }
-  if (IsGcov(bytes)) return Format::kGcov;
-  return Format::kText;
-}
-
 decltype(&ReadText) ReaderOf(Format format) {
   switch (format) {
     case Format::kText:
@@ -56,7 +42,7 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
                              const ReadOptions& options) {
   FileInfo unused;
   FileInfo& info = options.file_info != nullptr ? *options.file_info : unused;
-  const Format format = Recognise(input->bytes());
+  const Format format = FormatOfContent(input->bytes());
   info = {.format = format, .size = input->bytes().size()};
   absl::StatusOr<ProfileData> data = ReaderOf(format)(input, options, info);
   RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
@@ -88,12 +74,26 @@ absl::StatusOr<Profile> OpenAndRead(
   return WithPrefix(shown, profile.status());
 }
 
+Format FormatOfContent(std::string_view bytes) {
+  for (const auto& [magic, format] :
+       {std::pair(kExtendedMagic, Format::kExtendedBinary),
+        std::pair(kRawMagic, Format::kRawBinary),
+        std::pair(kCompactMagic, Format::kCompactBinary)}) {
+    // A file that ends inside the magic number is reported as truncated.
+    if (!bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())))
+      return format;
+  }
+  if (IsGcov(bytes)) return Format::kGcov;
+  return Format::kText;
+}
+
 bool StartsLikeBinary(std::string_view bytes) {
-  return bytes.size() >= kRawMagic.size() && Recognise(bytes) != Format::kText;
+  return bytes.size() >= kRawMagic.size() &&
+         FormatOfContent(bytes) != Format::kText;
 }
 
 bool StartsLikeText(std::string_view bytes) {
-  return Recognise(bytes) == Format::kText && !CodecOfContent(bytes);
+  return FormatOfContent(bytes) == Format::kText && !CodecOfContent(bytes);
 }
 
 }  // namespace internal

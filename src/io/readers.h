@@ -61,6 +61,10 @@ absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
                                        const Input& input,
                                        const WarningHandler& warn);
 
+// Of a sample profile that begins with `bytes`. Whatever has no magic number is
+// text.
+Format FormatOfContent(std::string_view bytes);
+
 // Whether `bytes` begin with the magic number of a binary format or of gcov.
 bool StartsLikeBinary(std::string_view bytes);
 

@@ -321,6 +321,24 @@ TEST_F(InstrReplacement, TextWouldLoseATargetWithoutAName) {
   EXPECT_TRUE(Fails({"merge", "--text", "a", "-o", "a"}, "text cannot hold"));
 }
 
+using SampleReplacement = CliTest;
+
+TEST_F(SampleReplacement, AMemberInAnotherFormatIsNoEarlierOutput) {
+  std::filesystem::create_directory("runs");
+  Write("runs/a", "f:5:1\n 1: 5\n");
+  const Words formats = {"--extbinary", "--binary", "--compbinary", "--gcc"};
+  for (const std::string& held : formats) {
+    for (const std::string& asked : formats) {
+      Write("runs/b", Out({"merge", "-", held}, "g:7:1\n 1: 7\n"));
+      EXPECT_EQ(
+          Slimprof({"merge", "--text", asked, "runs", "-o", "runs/b"}).status,
+          held == asked ? 0 : 1)
+          << held << " " << asked;
+    }
+  }
+  EXPECT_TRUE(Fails({"merge", "runs", "-o", "runs/b"}, "would replace"));
+}
+
 using SampleConflicts = CliTest;
 
 TEST_F(SampleConflicts, AnInlineeIsDecidedOnItsOwn) {

@@ -49,6 +49,22 @@ std::optional<ProfileKind> KindOfFile(const std::string& path) {
   return KindOf(content.Next().value_or(""));
 }
 
+// What a merge of sample profiles writes. The last flag wins.
+Format FormatAskedBy(const Words& flags) {
+  constexpr std::array kFlags = {
+      std::pair("extbinary", Format::kExtendedBinary),
+      std::pair("text", Format::kText), std::pair("binary", Format::kRawBinary),
+      std::pair("compbinary", Format::kCompactBinary),
+      std::pair("gcc", Format::kGcov)};
+  Format asked = Format::kExtendedBinary;
+  for (const std::string& given : flags) {
+    for (const auto& [name, format] : kFlags) {
+      if (given == name) asked = format;
+    }
+  }
+  return asked;
+}
+
 bool IsRegular(const std::string& path) {
   std::error_code error;
   return path != "-" && std::filesystem::is_regular_file(path, error);
@@ -121,13 +137,14 @@ class Dispatcher final : public Command {
   absl::StatusOr<Words> ListForMerge(const Operands& operands) {
     MergeFlags& merge = *variants_.merge_flags;
     merge.TakeOperands(operands);
-    // An earlier result is of the inputs' kind, never raw, and text exactly if
-    // this one is.
+    // An earlier result is of the inputs' kind, and has this one's format.
     merge.inputs.is_own_output = [&](std::string_view start) {
       kind_of_output_ = KindOf(start);
-      const bool is_indexed = start.starts_with("\xfflprofi\x81");
-      if (std::ranges::count(operands.flags, "text") == 0)
-        return is_indexed || !StartsLikeText(start);
+      if (const Format format = FormatAskedBy(operands.flags);
+          format != Format::kText) {
+        return start.starts_with("\xfflprofi\x81") ||
+               FormatOfContent(start) == format;
+      }
       return kind_of_output_ && StartsLikeText(start) &&
              start.find('\0') == std::string_view::npos;
     };
