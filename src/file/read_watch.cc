@@ -2,10 +2,12 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
 #include <string_view>
+#include <vector>
 
 #include "base/errors.h"
 #include "file/descriptor.h"
@@ -27,7 +29,17 @@ std::map<std::string, ReadWatch>& ReadWatches() {
   return watches;
 }
 
+std::vector<struct stat>& EarlierReads() {
+  static std::vector<struct stat> files;
+  return files;
+}
+
 }  // namespace
+
+void NoteEarlierRead(const std::string& path) {
+  struct stat info = {};
+  if (stat(path.c_str(), &info) == 0) EarlierReads().push_back(info);
+}
 
 void WatchReadsOf(const std::string& path) {
   struct stat info = {};
@@ -39,6 +51,9 @@ void WatchReadsOf(const std::string& path) {
   std::array<char, 4> magic = {};
   watch.is_elf = file.ok() && file->Read(magic).ok() &&
                  std::string_view(magic.data(), magic.size()) == "\177ELF";
+  watch.was_read = std::ranges::any_of(
+      EarlierReads(),
+      [&info](const struct stat& read) { return IsSameFile(read, info); });
 }
 
 void NoteRead(int descriptor) {

@@ -13,6 +13,10 @@ namespace slimprof::internal {
 // Call it before any thread reads. Only a regular file is watched.
 void WatchReadsOf(const std::string& path);
 
+// For a file that was read before any watch could begin, as a response file is.
+// Call it before the first watch.
+void NoteEarlierRead(const std::string& path);
+
 // Descriptor::OpenToRead() calls this.
 void NoteRead(int descriptor);
 // libdw opens a binary's split units, packages and dwz files for itself. So

@@ -161,6 +161,9 @@ TEST_F(Remapping, IsWrittenThoughTheCheckFailsAndReplacesNoInput) {
     EXPECT_TRUE(
         Fails({"check", "--binary=app", "--write-remapping", file, "in"},
               "would replace"));
+  Write("flags", "--binary=app\n");
+  EXPECT_TRUE(Fails({"check", "@flags", "--write-remapping=flags", "in"},
+                    "would replace"));
   EXPECT_TRUE(Fails({"check", "--binary=app", "--write-remapping=-", "in"},
                     "different files"));
   EXPECT_TRUE(

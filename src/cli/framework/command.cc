@@ -84,6 +84,8 @@ absl::Status Command::Main(std::string_view name,
   if (invocation.name_has_version) llvm_release_ = invocation.llvm_version;
   RETURN_IF_ERROR(CheckShared());
   RETURN_IF_ERROR(ProtectFrom("output", invocation.response_files));
+  for (const std::string& file : invocation.response_files)
+    NoteEarlierRead(file);
   WatchReadsOf(output_path_);
   if (threads_ == 0) threads_ = UsableCores();
   console_ = std::make_shared<Console>(strict_);
