@@ -59,11 +59,12 @@ target_link_libraries(slimprof_internal INTERFACE ${archive} absl::flat_hash_map
 
 if(SLIMPROF_HAS_GENERATE)
   set(elf_libraries PkgConfig::libdw Zydis::Zydis)
-  foreach(folder trace program generate)
+  foreach(folder trace program correlate generate)
     add_subdirectory(${folder})
   endforeach()
   add_library(slimprof_generator STATIC $<TARGET_OBJECTS:slimprof_trace>
-    $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_generate>)
+    $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_correlate>
+    $<TARGET_OBJECTS:slimprof_generate>)
   add_library(slimprof::generate ALIAS slimprof_generator)
   set_target_properties(slimprof_generator PROPERTIES EXPORT_NAME generate)
   target_link_libraries(slimprof_generator PUBLIC slimprof PRIVATE ${archive} ${elf_libraries})

@@ -1,5 +1,5 @@
 slimprof_add_part(program SOURCES
-  code.cc correlated_programs.cc counter_variables.cc
+  code.cc counter_variables.cc
   debug_info.cc elf_file.cc functions.cc image.cc line_table.cc
   object_names.cc probes.cc program.cc)
 target_link_libraries(slimprof_program PRIVATE ${elf_libraries})

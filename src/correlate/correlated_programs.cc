@@ -1,4 +1,4 @@
-#include "program/correlated_programs.h"
+#include "correlate/correlated_programs.h"
 
 #include <elf.h>
 
@@ -14,11 +14,15 @@
 #include "program/counter_variables.h"
 #include "program/elf_file.h"
 
-namespace slimprof::internal::program {
+namespace slimprof::internal::correlate {
 namespace {
 
 using instr::CorrelateBy;
 using instr::CorrelatedProgram;
+using program::CounterVariable;
+using program::ElfFile;
+using program::ForEachCounterVariable;
+using program::Section;
 
 absl::Status TakeRecordsFromSections(const ElfFile& file,
                                      CorrelatedProgram& program) {
@@ -125,4 +129,4 @@ absl::StatusOr<std::shared_ptr<const instr::Correlation>> ReadCorrelation(
                                                     std::move(find));
 }
 
-}  // namespace slimprof::internal::program
+}  // namespace slimprof::internal::correlate
