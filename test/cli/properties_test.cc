@@ -164,10 +164,13 @@ class Properties : public CliTest, public testing::WithParamInterface<Kind> {
     std::set<std::string> advice = {"whole-file-load"};
     if (report.at("samples") == 0) advice.insert({"no-functions", "all-zero"});
     // Only extended binary has a place for the flag, and GCC's discriminators
-    // do not prove it.
-    if ((std::ranges::count(words, "--extbinary") == 0 &&
-         words[0] != "extract") ||
-        ReadFile(words[1]).starts_with("adcg")) {
+    // do not prove it. An extract lacks it if the whole does.
+    const bool may_lack_flag =
+        words[0] == "extract"
+            ? Out({"check", "--json", words[1]})
+                      .find("unflagged-discriminators") != std::string::npos
+            : std::ranges::count(words, "--extbinary") == 0;
+    if (may_lack_flag || ReadFile(words[1]).starts_with("adcg")) {
       advice.insert("unflagged-discriminators");
     }
     for (const Json& warning : report.at("warnings"))

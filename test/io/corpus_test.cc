@@ -62,11 +62,13 @@ void ExpectLlvmsBytes(const std::string& path) {
         flow_sensitive.contains(BaseName(path))) {
       SetFlowSensitiveFlag(expected);
     }
+    // Raw binary has no place for vtable counts, in LLVM either.
+    WriteOptions options{.format = format};
+    if (format == Format::kRawBinary) options.warn = [](std::string_view) {};
     for (const absl::StatusOr<Profile>& profile : profiles) {
       SCOPED_TRACE(flag);
       const absl::StatusOr<std::string> ours =
-          profile.ok() ? SerializeProfile(*profile, {.format = format})
-                       : profile.status();
+          profile.ok() ? SerializeProfile(*profile, options) : profile.status();
       ASSERT_EQ(ours.ok(), accepted) << ours.status();
       if (!accepted) continue;
       if (format != Format::kText && overflowing.contains(BaseName(path))) {

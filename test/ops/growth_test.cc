@@ -127,7 +127,8 @@ TEST(EditedContexts, AreInTheOrderOfAProfileThatWasNeverAsked) {
 
 TEST(DeepContexts, AddUpTheirTailsOnceForAllCallersUnsanitized) {
   EXPECT_TRUE(GrowsSlowly([](size_t scale) {
-    const size_t tails = 100 * scale;
+    // A file of these has tails * (frames + lines) items.
+    const size_t tails = 400;
     Profile profile = Parse("[f]:0:0\n", SortedVecBackend());
     std::vector<Frame> frames = {{"f"}};
     while (frames.size() < 4 * scale) {
@@ -138,7 +139,8 @@ TEST(DeepContexts, AddUpTheirTailsOnceForAllCallersUnsanitized) {
     for (uint32_t tail = 1; tail <= tails; ++tail) {
       frames.back() = {"h", {tail}};
       FunctionEditor editor = Value(profile.Edit(frames));
-      for (uint32_t line = 0; line < 50; ++line) editor.AddSamples({line}, 1);
+      for (uint32_t line = 0; line < 50 * scale; ++line)
+        editor.AddSamples({line}, 1);
     }
     return CpuTimeOf([&] {
       const Profile nested = Value(Nest(profile, true));
