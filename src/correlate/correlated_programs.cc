@@ -58,7 +58,7 @@ absl::Status TakeRecordsFromDwarf(const ElfFile& file,
 
 absl::StatusOr<instr::ProgramPtr> ReadCorrelatedProgram(const std::string& path,
                                                         CorrelateBy source) {
-  const auto program = std::make_shared<CorrelatedProgram>();
+  auto program = std::make_shared<CorrelatedProgram>();
   ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> opened, ElfFile::Open(path));
   const ElfFile& file = *opened;
   program->name = file.name();

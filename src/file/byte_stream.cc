@@ -47,9 +47,9 @@ class FileStream final : public ByteStream {
   absl::Status CheckStart(std::string_view start) const {
     if (S_ISREG(info_.st_mode)) return absl::OkStatus();
     const bool zeros = start.starts_with(std::string_view("\0\0\0\0", 4));
-    if (!zeros &&
-        !(S_ISCHR(info_.st_mode) && start.find('\0') != std::string_view::npos))
-      return absl::OkStatus();
+    const bool is_binary_device =
+        S_ISCHR(info_.st_mode) && start.find('\0') != std::string_view::npos;
+    if (!zeros && !is_binary_device) return absl::OkStatus();
     return InvalidArgument(
         PrintablePath(file_.name()), ": unrecognized format: ",
         zeros ? "it begins with zeros" : "it is a device, and gives no text");

@@ -58,7 +58,7 @@ absl::StatusOr<InputPtr> Input::Map(const Descriptor& file,
   struct stat info = {};
   if (fstat(file.number(), &info) != 0) return file.LastError();
   std::shared_ptr<Input> input(new Input(name));
-  const absl::Status mapped = input->mapping_.Map(file, info, input->name_);
+  absl::Status mapped = input->mapping_.Map(file, info, input->name_);
   if (mapped.ok()) {
     input->Show(input->mapping_.bytes());
     return input;

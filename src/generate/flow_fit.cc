@@ -60,8 +60,8 @@ std::vector<double> FitFlow(size_t nodes, std::span<const Arc> arcs) {
       const double price =
           (weight * arc.cost) + potentials[arc.to] - potentials[arc.from];
       conductances[i] = flows[i] / prices[i];
-      wanted[i] =
-          flows[i] + (((weight * arc.samples) - (flows[i] * price)) / prices[i]);
+      wanted[i] = flows[i] +
+                  (((weight * arc.samples) - (flows[i] * price)) / prices[i]);
       excess[arc.to] += wanted[i];
       excess[arc.from] -= wanted[i];
     }

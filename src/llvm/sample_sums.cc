@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/counts.h"
+#include "storage/tree/keys.h"
 
 namespace slimprof::internal {
 namespace {

@@ -89,7 +89,8 @@ Decoded DecodeArm(std::string_view bytes) {
                    (32 - bits)} *
            4;
   };
-  if (word >> 26U == 0x25) return {Kind::kCall, 4, false, distance(0, 26)};  // bl
+  if (word >> 26U == 0x25)
+    return {Kind::kCall, 4, false, distance(0, 26)};  // bl
   if (word >> 26U == 0x05)
     return {Kind::kJump, 4, false, distance(0, 26)};         // b
   if (word >> 24U == 0x54 || (word >> 25U & 0x3fU) == 0x1a)  // b.cond, cbz

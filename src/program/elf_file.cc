@@ -102,7 +102,7 @@ absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
   NoteReadOfBinary();
   errno = 0;
   file->elf_ = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-  const absl::Status status = file->ReadHeaders();
+  absl::Status status = file->ReadHeaders();
   RETURN_IF_ERROR(CheckElfutilsHadMemory());
   RETURN_IF_ERROR(status);
   return file;

@@ -81,17 +81,17 @@ TEST(EstimateCalls, SharesEachEntryCountAmongTheCallers) {
   // The callers of 100 claim twice its count, and those of 200 too little. 300
   // and 400 are called through one pointer, and 500 has no samples.
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> calls;
-  for (const Count& call : internal::generate::EstimateCalls(
-           counts({{kOutside, 100, 40},
-                   {kOutside, 200, 50},
-                   {kOutside, 300, 60},
-                   {kOutside, 400, 20}}),
-           counts({{1, 100, 60},
-                   {2, 100, 20},
-                   {3, 200, 15},
-                   {4, kOutside, 40},
-                   {5, 500, 9}}),
-           counts({{4, 300, 7}, {4, 400, 900}})))
+  for (const Count& call :
+       internal::generate::EstimateCalls(counts({{kOutside, 100, 40},
+                                                 {kOutside, 200, 50},
+                                                 {kOutside, 300, 60},
+                                                 {kOutside, 400, 20}}),
+                                         counts({{1, 100, 60},
+                                                 {2, 100, 20},
+                                                 {3, 200, 15},
+                                                 {4, kOutside, 40},
+                                                 {5, 500, 9}}),
+                                         counts({{4, 300, 7}, {4, 400, 900}})))
     calls[{call.from, call.to}] += call.count;
   EXPECT_EQ(calls, (decltype(calls){{{1, 100}, 30},
                                     {{2, 100}, 10},

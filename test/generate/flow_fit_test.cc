@@ -96,8 +96,8 @@ TEST(FitFlow, ATangleStaysFiniteAndTakesLinearTime) {
     const std::vector<Arc> arcs = RandomArcs(nodes, nodes / 2, 1);
     std::vector<double> flows;
     const CpuTime time = CpuTimeOf([&] { flows = FitFlow(nodes, arcs); });
-    EXPECT_THAT(flows, testing::Each(testing::AllOf(testing::Gt(0),
-                                                    testing::Lt(1e6))));
+    EXPECT_THAT(
+        flows, testing::Each(testing::AllOf(testing::Gt(0), testing::Lt(1e6))));
     return time;
   }));
 }

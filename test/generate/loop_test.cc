@@ -67,7 +67,8 @@ class WholeLoop : public CliTest {
                                    const std::string& again) {
     Run(build + " -o app");
     for (const bool multiplies : {false, true}) {
-      Run(absl::StrCat("perf record -N --no-bpf-event -e cpu-clock -c 50000 "
+      Run(
+          absl::StrCat("perf record -N --no-bpf-event -e cpu-clock -c 50000 "
                        "-o trace ./app",
                        multiplies ? " multiply" : ""));
       Out(Split("generate app trace -o app.prof"));

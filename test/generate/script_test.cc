@@ -131,8 +131,9 @@ TEST_F(Script, AddressesAloneGiveAnEstimateAndANote) {
                     "samples have no branches"));
   EXPECT_TRUE(Holds(result.err, "perf record -b"));
   // The samples of the first block tell that the others may have run too.
-  EXPECT_THAT(result.out, testing::MatchesRegex(
-                              "main:[0-9]+:[1-9][0-9]*\n( [1-5]: [1-9][0-9]*\n){5}"));
+  EXPECT_THAT(result.out,
+              testing::MatchesRegex(
+                  "main:[0-9]+:[1-9][0-9]*\n( [1-5]: [1-9][0-9]*\n){5}"));
 }
 
 TEST_F(Script, AnotherProgramAtTheSameAddressesIsNotTakenForTheBinary) {

@@ -19,7 +19,8 @@ inline bool MayRecordTraces() {
 
 }  // namespace slimprof::test
 
-#define REQUIRE_RECORDING() \
-  REQUIRE_THAT(::slimprof::test::MayRecordTraces(), "the right to record with perf")
+#define REQUIRE_RECORDING()                         \
+  REQUIRE_THAT(::slimprof::test::MayRecordTraces(), \
+               "the right to record with perf")
 
 #endif  // SLIMPROF_TEST_SUPPORT_PERF_H_

@@ -169,7 +169,7 @@ absl::Status Gates::CheckFit(const std::string& path, Fit fit,
     if (fit_->remapping_lack != nullptr)
       console.Note("note: ", fit_->remapping_lack);
   }
-  const absl::Status status =
+  absl::Status status =
       CheckLimit(path, Share(fit_->fitting, fit_->samples),
                  "of the samples fit the program", "--min-match",
                  min_match_.value_or(kDefaultMinMatch));

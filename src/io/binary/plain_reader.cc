@@ -44,8 +44,8 @@ absl::Status IndexCompact(const Input& input, Cursor& cursor,
 absl::Status IndexRaw(const Input& input, size_t begin, uint64_t expected,
                       const ReadOptions& options, BinarySource& source) {
   const size_t size = input.bytes().size();
-  const absl::Status status = source.Scan({Slice(input, begin, size)},
-                                          options.needed_functions.empty());
+  absl::Status status = source.Scan({Slice(input, begin, size)},
+                                    options.needed_functions.empty());
   if (status.ok() && source.size() == expected) return status;
   const std::span<const uint64_t> offsets = source.offsets();
   for (const uint64_t offset : offsets) {
