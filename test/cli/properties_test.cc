@@ -173,6 +173,9 @@ class Properties : public CliTest, public testing::WithParamInterface<Kind> {
     if (may_lack_flag || ReadFile(words[1]).starts_with("adcg")) {
       advice.insert("unflagged-discriminators");
     }
+    // Some functions of the inputs have no entry count, and none is made up.
+    if (std::ranges::count(words, "--gcc") != 0)
+      advice.insert("gcc-no-entry-count");
     for (const Json& warning : report.at("warnings"))
       EXPECT_TRUE(advice.contains(warning.at("code"))) << warning;
   }

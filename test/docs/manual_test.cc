@@ -25,7 +25,7 @@ TEST(Help, FitsIn80Columns) {
 }
 
 TEST(Help, ContinuesALongDescriptionInItsColumn) {
-  EXPECT_TRUE(Holds(HelpOf("merge"), "3 for GCC 16 (the input's,\n" +
+  EXPECT_TRUE(Holds(HelpOf("merge"), "3 for 16 (the input's,\n" +
                                          std::string(28, ' ') + "or 2)\n"));
 }
 

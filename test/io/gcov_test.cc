@@ -254,7 +254,7 @@ TEST(GccNames, Version2AddsUpWhatGcc12WouldConfuse) {
 
 TEST(GccNames, CheckNamesTheClashesOfVersion2) {
   const std::vector<GcovFunction> functions = {
-      {"f", 9}, {"f.cold", 1}, {"fine.cold", 1}};
+      {"f", 9, 1}, {"f.cold", 1, 1}, {"fine.cold", 1, 1}};
   const std::string file = MakeGcov(functions, {2});
   const Strings messages = Suspicions(file);
   ASSERT_TRUE(OneHolds(messages, "GCC 12"));
