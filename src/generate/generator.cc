@@ -9,6 +9,7 @@
 #include "generate/count_traces.h"
 #include "generate/coverage.h"
 #include "generate/finish.h"
+#include "generate/implied_runs.h"
 #include "generate/unsymbolized.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
@@ -60,6 +61,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
       return InvalidArgument(
           "--data-access-perftrace does not go with contexts or probes, or "
           "with GCC's format");
+    if (program.gcov_version() != 0) AddImpliedRuns(program, counts);
     RETURN_IF_ERROR(settings.zero_all_functions && !has_contexts &&
                             !program.has_probes()
                         ? sampled.All()

@@ -227,10 +227,15 @@ TEST_F(WithBinary, ALineAboveItsFunctionIsStillALine) {
 }
 
 TEST_F(WithBinary, TheSourceIsNotReplacedByTheReport) {
-  Build("-g");
-  EXPECT_TRUE(Fails({"peek", "--binary=app", "in", "Work", "-o", "app.cc"},
-                    "would replace"));
-  EXPECT_EQ(ReadFile("app.cc"), kSource);
+  // In the second, every line has moved, and none is shown.
+  for (const std::string& source :
+       {std::string(kSource),
+        Edited("  sink = 1;", "\n\n\n\n\n\n\n\n\n\n  sink = 1;")}) {
+    Build("-g", source);
+    EXPECT_TRUE(Fails({"peek", "--binary=app", "in", "Work", "-o", "app.cc"},
+                      "would replace"));
+    EXPECT_EQ(ReadFile("app.cc"), source);
+  }
 }
 
 TEST_F(WithBinary, AShiftOfDenseCodeIsFound) {

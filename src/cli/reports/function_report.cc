@@ -208,6 +208,9 @@ absl::Status FunctionReport::Print(Printer& out, Console& console,
     NoteWhatIsAmiss(binary_, page, console);
     if (has_places) {
       ASSIGN_OR_RETURN(source, ReadSource(*binary, *page.start, console));
+    } else if (page.start) {
+      // A file that has been read is not replaced by the output.
+      SourceFile::Read(*page.start).IgnoreError();
     }
   }
   if (json_) {

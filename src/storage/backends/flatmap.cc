@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/container/internal/hashtable_debug.h"
 #include "base/hash_table.h"
 #include "slimprof/map_backend.h"
 
@@ -28,12 +29,9 @@ class FlatMap {
     for (const auto& [key, value] : map_) visit(key, value);
   }
 
-  // The slots, after a control byte for each and one more group of 16.
+  // Only Abseil knows this: its later releases keep one small entry in place.
   size_t AllocatedBytes() const {
-    const size_t slots = map_.capacity();
-    if (slots == 0) return 0;
-    return ((slots + 16 + 7) / 8 * 8) +
-           (slots * sizeof(std::pair<uint64_t, V>));
+    return absl::container_internal::AllocatedByteSize(map_);
   }
 
  private:
