@@ -20,6 +20,7 @@ RECIPES = {
     "clang, probes and no profile": Recipe("clang", "none", PROBES),
     "clang, addresses with probes": Recipe("clang", "addresses", PROBES),
     "clang, addresses with lines": Recipe("clang", "addresses", LINES),
+    "clang, branches with probes": Recipe("clang", "branches", PROBES),
     "clang, branches with lines": Recipe("clang", "branches", LINES),
     "clang, instrumented": Recipe("clang", "instrumented"),
     "GCC 12": Recipe("gcc", "none", GCC_LINES),

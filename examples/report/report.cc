@@ -24,7 +24,7 @@ void Append(std::string& line, uint64_t value, unsigned base, int group) {
 int main() {
   uint64_t checksum = 1;
   std::string line;
-  for (uint64_t row = 0; row < 2'000'000; ++row) {
+  for (uint64_t row = 0; row < 10'000'000; ++row) {
     const uint64_t amount = checksum / (row + 1);
     line.clear();
     Append(line, row, 10, 3);

@@ -27,12 +27,14 @@ class GccAttribution {
   void Run(std::span<const Stretch> stretches,
            std::span<const Count> branches) {
     for (const Count& branch : branches) NoteSplitCall(branch);
-    for (const auto& [range, count] : stretches) {
-      program_.code().ForEach(range, [&](Address at, program::Instruction) {
-        AddInstruction(SpotOf(at), count);
-        return true;
-      });
-    }
+    ForEachInstruction(stretches,
+                       [this](Address at, Spot spot, uint64_t count) {
+                         NoteStatements(at, spot, count);
+                       });
+    ForEachInstruction(
+        stretches, [this](Address at, Spot spot, uint64_t count) {
+          AddInstruction(spot, std::min(count, LimitAt(at, spot)));
+        });
     for (const Count& branch : branches) AddCall(branch);
     for (const auto& [entry, calls] : calls_) AddHead(entry, calls, stretches);
     draft_.AddUpTotals();
@@ -58,6 +60,43 @@ class GccAttribution {
     if (place.scope == kNoContext) return {};
     const auto subprogram = *program_.functions().PieceAt(address)->subprogram;
     return {place, subprogram, program_.debug().GccReleaseOf(subprogram)};
+  }
+
+  template <typename Visit>
+  void ForEachInstruction(std::span<const Stretch> stretches, Visit visit) {
+    for (const Stretch& stretch : stretches) {
+      program_.code().ForEach(
+          stretch.range, [&](Address at, program::Instruction) {
+            if (const Spot spot = SpotOf(at); spot.scope != kNoContext)
+              visit(at, spot, stretch.count);
+            return true;
+          });
+    }
+  }
+
+  // GCC moves instructions into hotter blocks with their lines, but leaves the
+  // start of each statement in place. That may be in any of the inlined scopes.
+  void NoteStatements(Address at, const Spot& spot, uint64_t count) {
+    for (const auto& row : program_.debug().RowsAt(spot.subprogram, at)) {
+      if (!row.is_statement || row.address != at) continue;
+      for (ContextId scope = spot.scope; scope != kNoContext;
+           scope = scopes_.caller(scope)) {
+        uint64_t& most =
+            statements_[{spot.subprogram, scope, uint32_t{row.line}}];
+        most = std::max(most, count);
+      }
+    }
+  }
+
+  // No line runs more often than its statements begin. It is never 0, since
+  // samples may have missed the beginning.
+  uint64_t LimitAt(Address at, const Spot& spot) const {
+    const auto rows = program_.debug().RowsAt(spot.subprogram, at);
+    if (rows.empty()) return kMaxCount;
+    const auto most = statements_.find(
+        {spot.subprogram, spot.scope, uint32_t{rows.back().line}});
+    return most == statements_.end() ? kMaxCount
+                                     : std::max<uint64_t>(most->second, 1);
   }
 
   static LineLocation LookedUp(LineLocation where, int release) {
@@ -119,7 +158,6 @@ class GccAttribution {
   }
 
   void AddInstruction(Spot spot, uint64_t count) {
-    if (spot.scope == kNoContext) return;
     const auto [base, multiplicity, copy] =
         program::DecodeGccDiscriminator(spot.where.discriminator, spot.release);
     count = Saturate(WideSum{count} * multiplicity);
@@ -174,6 +212,8 @@ class GccAttribution {
   HashSet<ContextId> outlined_;
   std::map<Address, uint64_t> calls_;  // By entry.
   HashMap<Copy, uint64_t> largest_;
+  // By subprogram, scope and line of the source file.
+  HashMap<std::tuple<uint32_t, ContextId, uint32_t>, uint64_t> statements_;
 };
 
 // GCC ignores the folder of a file. It adds up namesakes even if they have

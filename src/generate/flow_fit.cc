@@ -31,10 +31,14 @@ constexpr double kStride = 4;
 
 // An arc has too many samples more often than too few, since an instruction can
 // be very slow but not very fast. So those that it has lower its weight more
-// than those that it should have.
+// than those that it should have. One with far too many waits for memory, and
+// counts the less the longer it waits.
 double WeightOf(const Arc& arc, double flow) {
-  return arc.trust /
-         (arc.trust + (0.8 * arc.samples) + (0.2 * arc.cost * flow));
+  constexpr double kSlowest = 16;
+  constexpr double kChance = 5;  // Samples that mean nothing.
+  const double expected = arc.cost * flow;
+  return std::min(1.0, kSlowest * (expected + kChance) / arc.samples) *
+         arc.trust / (arc.trust + (0.8 * arc.samples) + (0.2 * expected));
 }
 
 }  // namespace

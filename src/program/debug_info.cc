@@ -399,6 +399,14 @@ absl::StatusOr<Place> DebugInfo::PlaceOf(SubprogramId id, Address address) {
       {(row.line - run.first_line) & kMaxLineOffset, row.discriminator}};
 }
 
+std::span<const LineTable::Row> DebugInfo::RowsAt(SubprogramId id,
+                                                  Address address) const {
+  const Subprogram& function = subprograms_[id];
+  const std::optional<LineTable>& lines = read_[function.unit].lines;
+  if (!lines) return {};
+  return lines->FindAll(address, function.sequence);
+}
+
 Address DebugInfo::EndOfPlace(SubprogramId id, Address address) const {
   const Subprogram& function = subprograms_[id];
   const auto run = std::ranges::upper_bound(function.runs, address, {},

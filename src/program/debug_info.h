@@ -15,6 +15,7 @@
 #include "base/hash_table.h"
 #include "names/name_pool.h"
 #include "program/image.h"
+#include "program/line_table.h"
 #include "storage/tree/context_trie.h"
 
 namespace slimprof::internal::program {
@@ -107,6 +108,9 @@ class DebugInfo {
   // The next address at which PlaceOf() may differ from its last answer, which
   // was for these arguments.
   Address EndOfPlace(SubprogramId subprogram, Address address) const;
+  // LineTable::FindAll(), once PlaceOf() has been called for the subprogram.
+  std::span<const LineTable::Row> RowsAt(SubprogramId id,
+                                         Address address) const;
 
   // The three that follow know the functions that are met from now on.
   void KeepDeclarations() { keeps_declarations_ = true; }

@@ -144,6 +144,7 @@ struct Registers {
   uint32_t line = 1;
   uint32_t discriminator = 0;
   uint32_t file = 1;
+  bool is_statement = true;  // As every compiler begins.
 };
 
 enum class Step : uint8_t { kNothing, kRow, kEnd };
@@ -191,6 +192,9 @@ Step RunOpcode(Cursor& in, const Header& header, Registers& state) {
       break;
     case DW_LNS_set_file:
       state.file = static_cast<uint32_t>(in.Uleb(kWhat));
+      break;
+    case DW_LNS_negate_stmt:
+      state.is_statement = !state.is_statement;
       break;
     case DW_LNS_const_add_pc:
       advance((255 - header.opcode_base) / header.line_range);
@@ -247,8 +251,9 @@ absl::StatusOr<LineTable> LineTable::Read(const Region& section,
     const Step step = RunOpcode(in, header, state);
     if (step == Step::kRow) {
       if (table.rows_.size() == first_row) first = state;
-      table.rows_.push_back(
-          {image.ToAddress(state.address), state.line, state.discriminator});
+      table.rows_.push_back({image.ToAddress(state.address),
+                             state.line & INT32_MAX, state.is_statement,
+                             state.discriminator});
       state.discriminator = 0;
     } else if (step == Step::kEnd) {
       const auto range = image.ToRange(first.address, state.address);
@@ -317,6 +322,14 @@ LineTable::Row LineTable::Find(Address address, uint32_t chosen) const {
   if (sequence == nullptr) return {};
   return std::ranges::upper_bound(RowsOf(*sequence).subspan(1), address, {},
                                   &Row::address)[-1];
+}
+
+std::span<const LineTable::Row> LineTable::FindAll(Address address,
+                                                   uint32_t chosen) const {
+  const Sequence* const sequence = SequenceOf(address, chosen);
+  if (sequence == nullptr) return {};
+  return std::ranges::equal_range(
+      RowsOf(*sequence), Find(address, chosen).address, {}, &Row::address);
 }
 
 Address LineTable::After(Address address, uint32_t chosen) const {

@@ -21,7 +21,8 @@ class LineTable {
  public:
   struct Row {
     Address address = 0;
-    uint32_t line = 0;
+    uint32_t line : 31 = 0;
+    bool is_statement : 1 = false;  // Whether one begins there.
     uint32_t discriminator = 0;
   };
 
@@ -50,6 +51,9 @@ class LineTable {
 
   // The last row at or before `address` in its sequence, or else line 0.
   Row Find(Address address, uint32_t chosen = kAnySequence) const;
+  // All the rows of the address that Find() gives. The last describes the code.
+  std::span<const Row> FindAll(Address address,
+                               uint32_t chosen = kAnySequence) const;
   // The next address at which Find() may give another row, or else kOutside.
   Address After(Address address, uint32_t chosen = kAnySequence) const;
 

@@ -106,6 +106,40 @@ TEST_F(Gcc, FlagsAndLlvmsNameOverrideTheProducer) {
   EXPECT_TRUE(Holds(notes, "100% of the counts are in code from GCC"));
 }
 
+TEST_F(Gcc, AnInstructionThatWasHoistedDoesNotMakeItsLineHot) {
+  Assemble("GNU C17 12.2.0", R"(f:
+.loc 1 11; nop
+.loc 1 12 0 is_stmt 0; nop; jz 1f
+.loc 1 12 0 is_stmt 1; nop
+1: .loc 1 13; ret
+.Lf:
+)",
+           {{"f"}});
+  EXPECT_EQ(FromCounts("3\n0-2:100\n4-4:7\n5-5:100\n0\n"),
+            "f:207:1\n 1: 100\n 2: 7\n 3: 100\n");
+}
+
+TEST_F(Gcc, WhatMustHaveRunBeforeALoopHasACount) {
+  // The loop of line 13 lies at 12. Only a longer way to it calls `fail`.
+  Assemble("GNU C17 16.2.0", R"(f:
+.loc 1 11; call start; jz 1f
+.loc 1 12; call fail
+1: .loc 1 13; nop; jnz 1b
+.loc 1 14; ret
+.Lf:
+start: .loc 1 11; call deeper; ret
+.Lstart:
+deeper: .loc 1 11; ret
+.Ldeeper:
+fail: .loc 1 11; ret
+.Lfail:
+)",
+           {{"f"}, {"start"}, {"deeper"}, {"fail"}});
+  EXPECT_EQ(FromCounts("1\nc-d:500\n0\n"),
+            "f:501:1\n 1: 1\n 2: 0\n 3: 500\n 4: 0\n"
+            "deeper:1:1\n 1: 1\nstart:1:1\n 1: 1\n");
+}
+
 TEST_F(Gcc, ClonesAddUpAndPartsAreEnteredOnce) {
   Assemble("GNU C17 12.2.0", R"(
 main: .loc 1 11; call f; call f.constprop.0
