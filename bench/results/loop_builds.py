@@ -20,6 +20,7 @@ RUST_LINES = ("-Cdebuginfo=1", "-Zdebug-info-for-profiling")
 SAMPLES_A_SECOND = 10000
 TRAINING_SECONDS = 2
 BRANCH_SAMPLES = 10000
+ENDLESS = str(10**9)  # Rounds.
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,9 @@ class Builds:
         trace, part = binary.with_name("perf.data"), binary.with_name("part")
         if not trace.exists():
             run(["perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u",
-                 "-F", str(SAMPLES_A_SECOND), "-o", part, binary,
-                 self.input(True),
-                 str(TRAINING_SECONDS * self.program.rounds)])
+                 "-F", str(SAMPLES_A_SECOND), "-o", part, "sh", "-c",
+                 f'timeout {TRAINING_SECONDS} "$@"; [ $? = 124 ]', "-", binary,
+                 self.input(True), ENDLESS])
             part.rename(trace)
         return trace
 
@@ -116,7 +117,7 @@ class Builds:
             run(["env", f"TRACE_DATA={part}", "TRACE_GAP_US=50",
                  f"TRACE_SAMPLES={BRANCH_SAMPLES}",
                  f"LD_PRELOAD={BIN / 'recorder.so'}", binary,
-                 self.input(True), str(10**9)])
+                 self.input(True), ENDLESS])
             part.rename(trace)
         return trace
 

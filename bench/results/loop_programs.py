@@ -106,7 +106,7 @@ class Program:
     name: str
     driver: str
     make_input: Callable[[bool], bytes]  # For training, or for measuring.
-    rounds: int  # Of the training input, in about a second.
+    rounds: int  # In about a second.
     library: str = ""  # Its source, unless the driver includes that.
     held_out: bool = False  # No choice in the generator rests on it.
 
@@ -118,7 +118,7 @@ PROGRAMS = (
     Program("RapidXml", "rapidxml.cc", xml_text, 750),
     Program("json", "json.rs", json_text, 1000,
             "/usr/share/cargo/registry/json-0.12.4/src/lib.rs"),
-    Program("Duktape", "duktape.c", script, 60,
+    Program("Duktape", "duktape.c", script, 400,
             "/usr/share/duktape/duktape.c", held_out=True),
     Program("toml++", "tomlplusplus.cc", toml_text, 300, held_out=True),
 )

@@ -14,9 +14,11 @@ int main(int argc, char** argv) {
   options.report = &report;
   const auto profile = slimprof::GenerateProfile(
       argv[1], {{argv[2]}}, slimprof::ArenaBackend(), options);
-  const absl::Status status = profile.ok()
-                                  ? slimprof::WriteProfile(*profile, argv[3])
-                                  : profile.status();
+  slimprof::WriteOptions write;
+  if (report.gcov_version != 0) write.format = slimprof::Format::kGcov;
+  const absl::Status status =
+      profile.ok() ? slimprof::WriteProfile(*profile, argv[3], write)
+                   : profile.status();
   if (!status.ok()) {
     std::cerr << status.message() << "\n";
     return 1;

@@ -33,12 +33,12 @@ struct GenerateReport {
   uint64_t in_binary = 0;
   uint64_t used = 0;
   std::vector<Dropped> dropped;  // These add up to `samples - used`.
-  // What the user should know, though the profile is right.
-  std::vector<std::string> notes;
-  // The traces had no branches, so the counts follow time and not executions.
+  // The traces had no branches, so the counts are estimates.
   bool from_addresses = false;
   // If it is not 0, the profile is for GCC: write it as Format::kGcov.
   uint32_t gcov_version = 0;
+  // What the user should know, though the profile is right.
+  std::vector<std::string> notes;
 };
 
 struct GenerateOptions {
@@ -46,9 +46,6 @@ struct GenerateOptions {
   std::string debug_binary = {};
   // Leaves out the samples of other processes.
   std::optional<uint32_t> pid = {};
-  // Takes only these events, by names such as "cycles". By default all that
-  // have branches count, or else one: a clock or cycles if there is one.
-  std::vector<std::string> events = {};
   // Makes a profile without calling contexts, though the samples have stacks.
   bool ignore_stacks = false;
   // The result does not depend on it.
@@ -62,6 +59,9 @@ struct GenerateOptions {
   // Estimates a profile even from so few samples without branches that it may
   // make the program slower.
   bool allow_thin = false;
+  // Takes only these events, by names such as "cycles". By default all that
+  // have branches count, or else one: a clock or cycles if there is one.
+  std::vector<std::string> events = {};
 };
 
 // The traces add up. A profile that would be empty is an error that tells why.
