@@ -86,10 +86,10 @@ def plan(units: dict[Path, tuple[str, ...]], files: list[Path]) -> list[Job]:
     done = {job.file for job in jobs} | {
         first for file in files if file.suffix == ".cc"
         for first in includes(file)[:1]}
-    folders = tuple({flag: None for flags in units.values() for flag in flags
-                     if flag.startswith(("-I", "-isystem"))})
+    paths = tuple({flag: None for flags in units.values() for flag in flags
+                   if flag.startswith(("-I", "-isystem", "-DSLIMPROF_MOCK"))})
     return jobs + [
-        Job(file, FILE_CHECKS if file.suffix == ".h" else ALL_CHECKS, folders)
+        Job(file, FILE_CHECKS if file.suffix == ".h" else ALL_CHECKS, paths)
         for file in files if file not in done]
 
 

@@ -38,7 +38,7 @@ RECIPES = {
     "rustc, branches": Recipe("rustc", "branches", RUST_LINES),
     "rustc, instrumented": Recipe("rustc", "instrumented"),
 }
-THIN_SAMPLES = (100, 300, 1000, 2000, 4000, 8000)
+THIN_SAMPLES = (100, 300, 1000, 2000, 4000)
 
 
 def recipes_of(program: Program) -> dict[str, Recipe]:

@@ -51,6 +51,7 @@ Arc ArcOf(const FlowGraph::Edge& edge) {
 std::vector<double> FitFunction(const FlowGraph& graph,
                                 std::span<const double> samples) {
   std::vector<Arc> arcs;
+  arcs.reserve(graph.blocks.size() + graph.edges.size());
   for (uint32_t i = 0; i < graph.blocks.size(); ++i)
     arcs.push_back(ArcOf(i, graph.blocks[i].instructions, samples[i]));
   for (const FlowGraph::Edge& edge : graph.edges) arcs.push_back(ArcOf(edge));

@@ -1,6 +1,7 @@
 #include "program/image.h"
 
 #include <elf.h>
+#include <libelf.h>
 
 #include <algorithm>
 #include <cstring>

@@ -176,8 +176,9 @@ TEST_F(Bench, AFullDiskIsNotBlamedOnTheBackend) {
                   BuiltProgram("bench_read"), "--lookups=10", prefix, path});
   EXPECT_TRUE(Holds(limited.out, "File too large"));
   const ProgramResult full =
-      RunProgram({"env", "LD_PRELOAD=" SLIMPROF_MOCK_SYSTEM, "MOCK_FULL_DISK=1",
-                  BuiltProgram("bench_read"), "--lookups=10", prefix, path});
+      RunProgram({"env", std::string("LD_PRELOAD=") + SLIMPROF_MOCK_SYSTEM,
+                  "MOCK_FULL_DISK=1", BuiltProgram("bench_read"),
+                  "--lookups=10", prefix, path});
   EXPECT_EQ(full.status, 1);
   EXPECT_TRUE(Holds(full.err, "hp.arena.0001.heap: No space left"));
 }

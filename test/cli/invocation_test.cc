@@ -26,7 +26,8 @@ TEST_F(Invocation, UnderAnLlvmNameTheVersionHasALineForScripts) {
        {std::pair<std::string, std::string>("llvm-profdata", "23"),
         {"llvm-profdata-19", "19"}}) {
     std::filesystem::create_symlink(BuiltProgram("slimprof"), name);
-    const std::string expected = own + "  LLVM version " + version + ".0.0\n";
+    const std::string expected =
+        absl::StrCat(own, "  LLVM version ", version, ".0.0\n");
     EXPECT_EQ(RunProgram({"./" + name, "--version"}).out, expected);
     EXPECT_EQ(RunProgram({"./" + name, "merge", "-version"}).out, expected);
   }

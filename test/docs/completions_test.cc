@@ -142,7 +142,7 @@ TEST_P(Completion, QuotesWhatTheShellWouldExpand) {
        {"", "@", "--output=", "--weighted-input=2,"}) {
     for (const std::string& name : names)
       cases.emplace_back("merge " + start + name[0] + "\t",
-                         "merge|" + start + name);
+                         absl::StrCat("merge|", start, name));
     cases.emplace_back("merge " + start + "6\tr\t",
                        "merge|" + start + "6$HOME/run");
   }

@@ -16,10 +16,12 @@ void Try(std::string_view bytes) {
   const std::string_view records =
       bytes.substr(1, static_cast<uint8_t>(bytes[0]));
   const auto first = Load<Guid>(bytes.data() + 1);
+  ProbeFilter filter;
+  filter.functions.insert(first);
+  filter.symbols[first] = 0x1100;
   NamePool names;
-  const absl::StatusOr<Probes> probes =
-      Probes::Read({{records}, {bytes.substr(1 + records.size())}, 0x1000},
-                   {.functions = {first}, .symbols = {{first, 0x1100}}}, names);
+  const absl::StatusOr<Probes> probes = Probes::Read(
+      {{records}, {bytes.substr(1 + records.size())}, 0x1000}, filter, names);
   if (!probes.ok()) return;
   size_t listed = 0;
   for (uint32_t record = 0; record < probes->records().size(); ++record) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "generate/generate_test.h"
+#include "gmock/gmock.h"
 
 namespace slimprof::test {
 namespace {

@@ -104,8 +104,8 @@ extern "C" int twice(int x) { return work(x) + work(x + 1); })",
   for (const auto& [text, entries] :
        {std::pair(deep, 1000U),
         {twice, 300U},
-        {deep + twice + own, 1350U},
-        {twice + "  !Attributes: 4\n" + own, 50U}}) {
+        {absl::StrCat(deep, twice, own), 1350U},
+        {absl::StrCat(twice, "  !Attributes: 4\n", own), 50U}}) {
     SCOPED_TRACE(text);
     const std::string profile = dir_.Write("in.prof", text);
     const auto llvms = Parsed(

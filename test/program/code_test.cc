@@ -113,7 +113,7 @@ TEST_F(Decoding, LongRangesAreNotWalkedAgain) {
   constexpr Address kRun = 60000;  // Of branches with two bytes each.
   const std::string run = absl::StrCat(".fill ", kRun / 2, ", 2, 0x74\n");
   const auto app = Assemble("f:" + run + "jmp .\n" + run + "ret\n");
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   int straight = 0;
   for (int i = 0; i < 100000; ++i) {
     const auto first = static_cast<Address>(2 * (random() % (kRun + 2)));

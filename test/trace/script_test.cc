@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "trace/read_trace.h"
 #include "trace/script_line.h"
 
@@ -53,21 +55,20 @@ TEST_F(ScriptReading, AFileMayFollowEachAddressOfABranch) {
   for (const std::string file :
        {"(/bin/app)", " (/bin/app+0x10)", "([unknown])", "(/0x1/app)",
         "(/a b (copy)/0.9 (old)/Programs/app (deleted))"}) {
-    const std::string line = "a 7 1.5: 9 cycles:             1010 f+0x1 " +
-                             file + " 0x1020" + file + "/0x1010" + file +
-                             "/P/-/-/0/  0x1040" + file + "/0x1030" + file +
-                             "/M/-/-/0/ \n";
+    const std::string line = absl::Substitute(
+        "a 7 1.5: 9 cycles:             1010 f+0x1 $0 "
+        "0x1020$0/0x1010$0/P/-/-/0/  0x1040$0/0x1030$0/M/-/-/0/ \n",
+        file);
     EXPECT_EQ(Samples(line), Lines{kThatSample}) << file;
   }
 }
 
 TEST_F(ScriptReading, ASourceLineIsNoSample) {
   for (const std::string source : {"a.c:12", "??:0", "app[1010]", "main+16"}) {
-    const std::string text = "             1010\n  " + source +
-                             " 0x1020/0x1010/P/-/-/0/ \n"
-                             "             1011\n  " +
-                             source + "\n\n\t 20\n  " + source + "\n\t 30\n  " +
-                             source + "\n\n";
+    const std::string text = absl::Substitute(
+        "             1010\n  $0 0x1020/0x1010/P/-/-/0/ \n"
+        "             1011\n  $0\n\n\t 20\n  $0\n\t 30\n  $0\n\n",
+        source);
     EXPECT_EQ(Samples(text), (Lines{"1010 1020>1010", "1011", "20 @20 @30"}));
   }
   // No batch may end within a sample.
@@ -95,7 +96,7 @@ TEST_F(ScriptReading, ZerosGetAWarningWhereverTheyBegin) {
     EXPECT_OK(Read(cut));
     EXPECT_EQ(samples_, Lines(5, kThatSample));
     EXPECT_TRUE(Holds(warnings_, "the trace is cut"));
-    EXPECT_OK(Read(cut + line.substr(kept) + line));
+    EXPECT_OK(Read(absl::StrCat(cut, line.substr(kept), line)));
     EXPECT_TRUE(Holds(warnings_, "cannot read"));
     EXPECT_EQ(samples_.back(), kThatSample);
   }
