@@ -82,10 +82,12 @@ def plan(units: dict[Path, tuple[str, ...]], files: list[Path]) -> list[Job]:
         jobs.append(Job(unit, UNIT_CHECKS, flags))
         jobs += [Job(source, FILE_CHECKS, flags) for source in includes(unit)
                  if isinstance(source, Path)]
-    # A header that a source includes first has been compiled alone.
+    # A header that a source includes first has been compiled alone, unless
+    # the source's precompiled headers give it more than it asks for.
     done = {job.file for job in jobs} | {
         first for file in files if file.suffix == ".cc"
-        for first in includes(file)[:1]}
+        for first in includes(file)[:1] if isinstance(first, Path)
+        and costly_headers(first) == costly_headers(file)}
     folders = tuple({flag: None for flags in units.values() for flag in flags
                      if flag.startswith(("-I", "-isystem"))})
     return jobs + [
