@@ -20,7 +20,7 @@ declare -A groups=(
   [test]="libgtest-dev libgmock-dev acl bzip2 xz-utils zstd bsdutils python3 zsh mandoc git
           time"
   [judges]="golang-go? chromium? linux-perf? dwz? mold?"
-  [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12?
+  [llvm]="llvm-16? llvm-22? llvm-22-dev? clang-22? gcc-12? g++-12?
           libclang-rt-22-dev? clang-16? libclang-rt-16-dev? lld-22?
           clang-19? libclang-rt-19-dev?"
   [sanitize]="clang-@ libclang-rt-@-dev lld-@ llvm-@"

@@ -91,6 +91,8 @@ TEST_F(InstallDeps, GivesAStepOnlyWhatItNeeds) {
 TEST_F(InstallDeps, FindsTheJudgesOnAMachineWithoutLists) {
   EXPECT_EQ(Run("llvm").status, 0);
   EXPECT_EQ(Installed("llvm-16 llvm-22 clang-22"), "llvm-16 llvm-22 clang-22");
+  // Only Debian 12's g++ brings it.
+  EXPECT_EQ(Installed("g++-12"), "g++-12");
 }
 
 TEST_F(InstallDeps, NamesTheOptionalPackagesThatAreNotOnOffer) {
