@@ -45,7 +45,7 @@ class Entry:
 
 def read_manifest(path: Path) -> list[Entry]:
     columns = [field.name for field in fields(Entry)]
-    with path.open(encoding="utf-8") as text:
+    with path.open(encoding="utf-8", errors="replace") as text:
         rows = list(csv.reader(text, delimiter="\t", quoting=csv.QUOTE_NONE))
     if rows[:1] != [columns]:
         raise Failure(f"{path}:1: expected the columns {' '.join(columns)}")

@@ -175,6 +175,7 @@ TEST_F(FetchScript, RefusesABadManifest) {
        {std::tuple("../out", new_, "list:5: ../out is no path in the corpus"),
         {"x/old", new_, "list:5: x/old is listed twice"},
         {"x/branch", "main", "list:5: expected a commit"},
+        {"x/bytes", "\xbc", "list:5: expected a commit"},
         {"x/a\tb", new_, "list:5: expected 6 columns"}}) {
     manifest_ = good;
     List(file, "one", commit, "unlisted", "large");
