@@ -232,6 +232,9 @@ def shapes(files: Workloads) -> Row:
         return ("kernel" if path.parent.name == "kernel" else
                 "rust" if path.name.startswith("keystore2") else "cpp")
 
+    if not files.real:
+        print(f"note: no corpus in {files.corpus}, so the columns of real "
+              "profiles are left out", file=sys.stderr)
     figures = {}
     for preset in ("cpp", "kernel", "rust"):
         if files.real:

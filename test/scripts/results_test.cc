@@ -49,6 +49,7 @@ TEST_F(ResultsScript, PrintsOneTableAndMakesOnlyItsWorkloads) {
             "|  | `cpp` | `kernel` | `rust` |\n"
             "| --- | --: | --: | --: |\n"
             "| depth | 7 | 7 | 7 |\n\n");
+  EXPECT_TRUE(Holds(result.err, "real profiles are left out"));
   EXPECT_EQ(Log(),
             "install_deps.sh\nbuild.sh\ngen_profile\nprofile_shape\n"
             "gen_profile\nprofile_shape\ngen_profile\nprofile_shape\n");
