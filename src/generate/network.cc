@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <queue>
 
 #include "base/hash_table.h"
@@ -9,13 +10,20 @@
 namespace slimprof::internal::generate {
 namespace {
 
-constexpr size_t kMostNeighbours = 24;
+constexpr size_t kMostNeighbours = 12;
 constexpr uint32_t kNoWire = 0xffffffff;
+constexpr int kMostRefinements = 40;
+// Refining stops at this share of the error's first energy.
+constexpr double kErrorLeft = 1e-6;
+
+double Dot(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace
 
 Network::Network(size_t nodes, std::span<const Link> links)
-    : links_(links.begin(), links.end()) {
+    : nodes_(nodes), links_(links.begin(), links.end()) {
   HashMap<uint64_t, uint32_t> wires;
   std::vector<std::vector<Neighbour>> neighbours(nodes);
   std::vector<uint32_t> degrees(nodes);
@@ -49,6 +57,7 @@ Network::Network(size_t nodes, std::span<const Link> links)
         order_.emplace_back(Elimination{node, std::move(neighbours[node])});
     std::vector<Neighbour>& left = step.neighbours;
     std::erase_if(left, [&](Neighbour other) { return is_gone[other.node]; });
+    is_exact_ &= left.size() <= kMostNeighbours;
     for (size_t i = 0; left.size() <= kMostNeighbours && i < left.size(); ++i) {
       for (size_t j = 0; j < i; ++j)
         step.shortcuts.push_back(wire_between(left[i].node, left[j].node));
@@ -59,10 +68,10 @@ Network::Network(size_t nodes, std::span<const Link> links)
   wires_ = wires.size();
 }
 
-std::vector<double> Network::Solve(std::span<const double> conductances,
-                                   std::vector<double> currents) const {
+Network::Factors Network::Eliminate(
+    std::span<const double> conductances) const {
   std::vector<double> wires(wires_);
-  std::vector<double> to_ground(currents.size());
+  std::vector<double> to_ground(nodes_);
   for (size_t i = 0; i < links_.size(); ++i) {
     const auto [a, b] = links_[i];
     if (wire_of_link_[i] != kNoWire) {
@@ -73,7 +82,7 @@ std::vector<double> Network::Solve(std::span<const double> conductances,
   }
   // Conductances are only added and multiplied, so that small ones keep their
   // digits beside large ones.
-  std::vector<double> totals(currents.size());
+  std::vector<double> totals(nodes_);
   for (const auto& [node, neighbours, shortcuts] : order_) {
     double& total = totals[node] = to_ground[node];
     for (const Neighbour other : neighbours) total += wires[other.wire];
@@ -81,7 +90,6 @@ std::vector<double> Network::Solve(std::span<const double> conductances,
     for (size_t i = 0; i < neighbours.size(); ++i) {
       const auto [other, wire] = neighbours[i];
       const double share = wires[wire] / total;
-      currents[other] += share * currents[node];
       const bool is_exact = neighbours.size() <= kMostNeighbours;
       to_ground[other] +=
           share * (is_exact ? to_ground[node] : total - wires[wire]);
@@ -89,13 +97,61 @@ std::vector<double> Network::Solve(std::span<const double> conductances,
         wires[*shortcut++] += share * wires[neighbours[j].wire];
     }
   }
-  std::vector<double> potentials(currents.size());
+  return {std::move(wires), std::move(totals)};
+}
+
+std::vector<double> Network::Substitute(const Factors& factors,
+                                        std::vector<double> currents) const {
+  const auto& [wires, totals] = factors;
+  for (const Elimination& step : order_) {
+    const double potential = currents[step.node] / totals[step.node];
+    for (const auto [other, wire] : step.neighbours)
+      currents[other] += wires[wire] * potential;
+  }
+  std::vector<double> potentials(nodes_);
   for (size_t i = order_.size(); i-- > 0;) {
     const uint32_t node = order_[i].node;
     double sum = currents[node];
     for (const auto [other, wire] : order_[i].neighbours)
       sum += wires[wire] * potentials[other];
     if (totals[node] > 0) potentials[node] = sum / totals[node];
+  }
+  return potentials;
+}
+
+std::vector<double> Network::CurrentsAt(
+    std::span<const double> conductances,
+    std::span<const double> potentials) const {
+  std::vector<double> currents(nodes_);
+  for (size_t i = 0; i < links_.size(); ++i) {
+    const auto [a, b] = links_[i];
+    const double current = conductances[i] * (potentials[a] - potentials[b]);
+    currents[a] += current;
+    currents[b] -= current;
+  }
+  return currents;
+}
+
+std::vector<double> Network::Solve(std::span<const double> conductances,
+                                   std::vector<double> currents) const {
+  const Factors factors = Eliminate(conductances);
+  if (is_exact_) return Substitute(factors, std::move(currents));
+  // `currents` keeps what `potentials` does not yet explain.
+  std::vector<double> potentials(nodes_);
+  std::vector<double> direction = Substitute(factors, currents);
+  double error = Dot(currents, direction);
+  const double goal = kErrorLeft * error;
+  for (int step = 0; step < kMostRefinements && error > goal; ++step) {
+    const std::vector<double> drawn = CurrentsAt(conductances, direction);
+    const double length = error / Dot(direction, drawn);
+    for (size_t node = 0; node < nodes_; ++node) {
+      potentials[node] += length * direction[node];
+      currents[node] -= length * drawn[node];
+    }
+    const std::vector<double> rough = Substitute(factors, currents);
+    const double before = std::exchange(error, Dot(currents, rough));
+    for (size_t node = 0; node < nodes_; ++node)
+      direction[node] = rough[node] + (error / before * direction[node]);
   }
   return potentials;
 }

@@ -90,6 +90,31 @@ TEST(FitFlow, AsMuchLeavesANodeAsEntersIt) {
   }
 }
 
+// Each state has two ways on, one of them to any state, and few have samples.
+TEST(FitFlow, ALargeStateMachineKeepsTheSizeOfItsSamples) {
+  constexpr uint32_t kStates = 2000;
+  std::mt19937 random(1);
+  std::vector<Arc> arcs = {{0, 1, 0.1, 0.3, 0.3}};
+  for (uint32_t state = 0; state < kStates; ++state) {
+    const uint32_t start = (2 * state) + 1;
+    const auto any = static_cast<uint32_t>(2 * (random() % kStates)) + 1;
+    arcs.push_back({start, start + 1, state % 16 == 0 ? 1.25 : 0.25, 7, 21});
+    for (const uint32_t to : {(start + 2) % (2 * kStates), any, 0U})
+      arcs.push_back({start + 1, to, 0.1, 0.3, 0.3});
+  }
+  const std::vector<double> flows = FitFlow((2 * kStates) + 1, arcs);
+  double samples = 0;
+  double expected = 0;
+  double leaving = 0;
+  for (size_t i = 0; i < arcs.size(); ++i) {
+    samples += arcs[i].samples;
+    expected += arcs[i].cost * flows[i];
+    if (arcs[i].to == 0) leaving += flows[i];
+  }
+  EXPECT_NEAR(expected / samples, 1, 0.2);
+  EXPECT_NEAR(leaving / flows[0], 1, 0.01);
+}
+
 TEST(FitFlow, ATangleStaysFiniteAndTakesLinearTime) {
   EXPECT_TRUE(GrowsSlowly([](size_t scale) {
     const auto nodes = static_cast<uint32_t>(100 * scale);
