@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -52,6 +54,65 @@ std::vector<bool> FindWays(const FlowGraph& graph, std::vector<bool> ran) {
   return on_way;
 }
 
+const program::Function* FindMain(program::Program& program) {
+  for (const program::CodeSymbol& symbol : program.image().symbols()) {
+    if (std::string_view(symbol.name) == "main")
+      return program.functions().FunctionAt(symbol.address);
+  }
+  return nullptr;
+}
+
+// Those of `sampled` that no other function was seen to call.
+HashSet<const program::Function*> WithoutCallers(
+    std::span<const program::Function* const> sampled, const Counts& counts,
+    program::Functions& functions) {
+  HashSet<const program::Function*> left(sampled.begin(), sampled.end());
+  for (const Count& branch : counts.branches) {
+    if (branch.from == kOutside || branch.to == kOutside ||
+        functions.FunctionAt(branch.from) == functions.FunctionAt(branch.to))
+      continue;
+    const program::Piece* const piece = functions.PieceAt(branch.to);
+    if (piece != nullptr && piece->range.begin == branch.to)
+      left.erase(piece->function);
+  }
+  return left;
+}
+
+// The direct calls on the shortest chains from `main` to `goals`. A goal may be
+// called only through pointers, so the search has a limit.
+HashSet<Address> FindCallsFrom(const program::Function* main,
+                               HashSet<const program::Function*> goals,
+                               program::Program& program) {
+  constexpr size_t kMostFunctions = 1000;
+  struct Link {
+    const program::Function* function;
+    size_t caller = 0;
+    Address call = kOutside;
+  };
+  HashSet<Address> calls;
+  if (main == nullptr) return calls;
+  goals.erase(main);
+  std::vector<Link> links = {{main}};
+  HashSet<const program::Function*> seen;
+  seen.insert(main);
+  seen.insert(nullptr);
+  for (size_t i = 0;
+       i < std::min(links.size(), kMostFunctions) && !goals.empty(); ++i) {
+    const FlowGraph graph = FindFlowGraph(links[i].function->ranges,
+                                          program.image(), program.code());
+    for (const FlowGraph::Call& call : graph.calls) {
+      if (call.target == kOutside) continue;
+      const auto* const callee = program.functions().FunctionAt(call.target);
+      if (!seen.insert(callee).second) continue;
+      links.push_back({callee, i, call.at});
+      if (goals.erase(callee) == 0) continue;
+      for (size_t at = links.size() - 1; at != 0; at = links[at].caller)
+        calls.insert(links[at].call);
+    }
+  }
+  return calls;
+}
+
 }  // namespace
 
 void AddImpliedRuns(program::Program& program, Counts& counts) {
@@ -73,6 +134,11 @@ void AddImpliedRuns(program::Program& program, Counts& counts) {
     const auto* const function = functions.FunctionAt(stretch.range.begin);
     if (seen.insert(function).second) open.push_back(function);
   }
+  const program::Function* const main =
+      open.empty() ? nullptr : FindMain(program);
+  const HashSet<Address> from_main =
+      FindCallsFrom(main, WithoutCallers(open, counts, functions), program);
+  if (seen.insert(main).second) open.push_back(main);
   while (!open.empty()) {
     const FlowGraph graph =
         FindFlowGraph(open.back()->ranges, program.image(), program.code());
@@ -80,7 +146,11 @@ void AddImpliedRuns(program::Program& program, Counts& counts) {
     std::vector<bool> ran;
     ran.reserve(graph.blocks.size());
     for (const auto& block : graph.blocks) ran.push_back(has_count(block));
-    const std::vector<bool> on_way = FindWays(graph, ran);
+    std::vector<bool> ends = ran;
+    for (const FlowGraph::Call& call : graph.calls) {
+      if (from_main.contains(call.at)) ends[call.block] = true;
+    }
+    const std::vector<bool> on_way = FindWays(graph, std::move(ends));
     for (size_t i = 0; i < ran.size(); ++i) {
       if (ran[i] || !on_way[i]) continue;
       counts.ranges.push_back(

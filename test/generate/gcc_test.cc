@@ -140,6 +140,25 @@ fail: .loc 1 11; ret
             "deeper:1:1\n 1: 1\nstart:1:1\n 1: 1\n");
 }
 
+TEST_F(Gcc, TheCallsFromMainToAHotFunctionHaveACount) {
+  Assemble("GNU C17 16.2.0", R"(f:
+.loc 1 11; nop; jnz f; ret
+.Lf:
+main: .loc 1 11; jz 1f
+.loc 1 12; ret
+1: .loc 1 13; call run; ret
+.Lmain:
+run: .loc 1 11; jz 1f
+.loc 1 12; ret
+1: .loc 1 13; call f; ret
+.Lrun:
+)",
+           {{"f"}, {"main"}, {"run"}});
+  EXPECT_EQ(FromCounts("1\n0-1:500\n0\n"),
+            "f:500:1\n 1: 500\nmain:2:1\n 1: 1\n 2: 0\n 3: 1\n"
+            "run:2:1\n 1: 1\n 2: 0\n 3: 1\n");
+}
+
 TEST_F(Gcc, ClonesAddUpAndPartsAreEnteredOnce) {
   Assemble("GNU C17 12.2.0", R"(
 main: .loc 1 11; call f; call f.constprop.0
