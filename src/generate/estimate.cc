@@ -68,18 +68,18 @@ class Estimator {
   Estimator(program::Program& program, double weight, Counts& counts)
       : program_(program), weight_(weight), counts_(counts) {}
 
-  void Run() {
+  void Run(WideSum all_samples) {
     program::Functions& functions = program_.functions();
     HashMap<const program::Function*, std::vector<Count>> sampled;
     for (const Count& sample : std::exchange(counts_.ranges, {}))
       sampled[functions.FunctionAt(sample.from)].push_back(sample);
     for (const auto& [function, samples] : sampled) {
-      AddFunction(function == nullptr
-                      ? FlowGraph()
-                      : FindFlowGraph(function->ranges, program_.image(),
-                                      program_.code()),
-                  samples);
+      if (function == nullptr) continue;
+      AddFunction(
+          FindFlowGraph(function->ranges, program_.image(), program_.code()),
+          samples);
     }
+    AddUnknownCode(sampled[nullptr], all_samples);
     // Rounding must not follow the order of the hash table.
     std::ranges::sort(sites_, {}, &Count::place);
     counts_.branches = EstimateCalls(entries_, sites_, CallsOnStacks());
@@ -125,6 +125,24 @@ class Estimator {
     }
   }
 
+  // Code of no known function has no blocks. It keeps its share of the samples,
+  // which a warning tells.
+  void AddUnknownCode(std::span<const Count> samples, WideSum all_samples) {
+    WideSum known_samples = all_samples;
+    for (const Count& sample : samples) known_samples -= sample.count;
+    WideSum known_counts = 0;
+    for (const Count& range : counts_.ranges) known_counts += range.count;
+    const double per_sample =
+        known_counts == 0
+            ? 1 / weight_
+            : Share(known_counts, known_samples) / (kScale * weight_);
+    for (const Count& sample : samples) {
+      const double flow = per_sample * static_cast<double>(sample.count);
+      counts_.ranges.push_back({kNoContext, sample.from, sample.from,
+                                std::max<uint64_t>(ToCount(flow), 1)});
+    }
+  }
+
   // Each leads to the start of its callee.
   std::vector<Count> CallsOnStacks() {
     Counts calls;
@@ -152,7 +170,8 @@ void EstimateCounts(uint64_t samples, program::Program& program,
   counts.Normalise();
   WideSum weighted = 0;
   for (const Count& sample : counts.ranges) weighted += sample.count;
-  if (weighted != 0) Estimator(program, Share(weighted, samples), counts).Run();
+  if (weighted != 0)
+    Estimator(program, Share(weighted, samples), counts).Run(weighted);
 }
 
 }  // namespace slimprof::internal::generate

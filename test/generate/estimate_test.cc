@@ -119,6 +119,8 @@ class Estimate : public CliTest {
 .org 0x40, 0x90
 g: .loc 1 11; nop; .fill 8, 1, 0xf8; ret
 .Lg:
+.org 0x60, 0x90
+stub: ret
 )",
                           {{"f"}, {"g"}}));
   }
@@ -181,6 +183,13 @@ TEST_F(Estimate, StacksTellTheTargetsOfAPointer) {
            "250\n\n\t            1044\n\t            102e\n\n");
   EXPECT_NEAR(After(" g:", "\n 2: "), 750, 75);
   EXPECT_NEAR(After(" g:", "\n 3: "), 250, 25);
+}
+
+TEST_F(Estimate, CodeOfNoFunctionIsToldByItsShareOfTheSamples) {
+  const std::string trace =
+      Write("trace", InF(1000, 750, 250, 1000) + "100\n  1060\n");
+  EXPECT_TRUE(Fails({"generate", "--strict", "app", trace, "-o", "profile"},
+                    ": 3% of the counts are in code without debug"));
 }
 
 TEST_F(Estimate, AThinRecordingIsRefusedWhateverItsWeight) {
