@@ -62,13 +62,13 @@ Coverage MeasureCoverage(const Counts& counts, Sampled& sampled) {
   return found;
 }
 
-const char* WhyAllIsUnknown(const program::DebugInfo& debug) {
+std::string WhyAllIsUnknown(const program::DebugInfo& debug) {
   if (!debug.unusable_units().empty())
     return "no .dwo file of the code that was sampled can be read";
   if (!debug.missing_units().empty())
     return "the .dwo files of all the code that was sampled are missing";
-  return "the code that was sampled has no debug information; build it with "
-         "-gline-tables-only -fdebug-info-for-profiling";
+  return Cat("the code that was sampled has no debug information; ",
+             kHowToGetDebugInfo);
 }
 
 }  // namespace

@@ -8,6 +8,10 @@
 
 namespace slimprof::internal::generate {
 
+inline constexpr char kHowToGetDebugInfo[] =
+    "build it with -gline-tables-only -fdebug-info-for-profiling (clang), -g "
+    "(GCC) or CARGO_PROFILE_RELEASE_DEBUG=1 (Cargo)";
+
 // Fails if the debug information of the sampled code cannot give a profile that
 // a compiler would find, and warns if that is so for a part.
 absl::Status CheckCoverage(const Counts& counts, Sampled& sampled,

@@ -31,8 +31,9 @@ absl::Status RequireDebugInfo(const program::Program& program) {
     return absl::OkStatus();
   return FailedPrecondition(
       program.image().debug_file().name(),
-      ": it has no debug information; build it with -gline-tables-only "
-      "-fdebug-info-for-profiling, or give its debug file with --debug-binary");
+      ": it has no debug information; give its debug file with "
+      "--debug-binary, or ",
+      kHowToGetDebugInfo);
 }
 
 absl::Status CountAndReport(std::span<const TraceInput> traces,

@@ -142,6 +142,7 @@ TEST_F(Binaries, ADebugFileIsFoundByFlagLinkOrBuildId) {
   Run(Split("strip --strip-debug app"));
   EXPECT_TRUE(
       Fails({"generate", "app", "data"}, "app: it has no debug information"));
+  EXPECT_TRUE(Fails({"generate", "app", "data"}, "-g (GCC) or CARGO_"));
   Run(Split("strip app"));
   EXPECT_TRUE(Fails({"generate", "app", "data"}, "--debug-binary"));
   EXPECT_EQ(Ours({"data", "--debug-binary=app.debug"}), expected);
