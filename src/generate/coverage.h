@@ -1,6 +1,8 @@
 #ifndef SLIMPROF_GENERATE_COVERAGE_H_
 #define SLIMPROF_GENERATE_COVERAGE_H_
 
+#include <string_view>
+
 #include "absl/status/status.h"
 #include "generate/counts.h"
 #include "generate/sampled.h"
@@ -8,7 +10,7 @@
 
 namespace slimprof::internal::generate {
 
-inline constexpr char kHowToGetDebugInfo[] =
+inline constexpr std::string_view kHowToGetDebugInfo =
     "build it with -gline-tables-only -fdebug-info-for-profiling (clang), -g "
     "(GCC) or CARGO_PROFILE_RELEASE_DEBUG=1 (Cargo)";
 

@@ -93,7 +93,7 @@ TEST(FitFlow, AsMuchLeavesANodeAsEntersIt) {
 // Each state has two ways on, one of them to any state, and few have samples.
 TEST(FitFlow, ALargeStateMachineKeepsTheSizeOfItsSamples) {
   constexpr uint32_t kStates = 2000;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<Arc> arcs = {{0, 1, 0.1, 0.3, 0.3}};
   for (uint32_t state = 0; state < kStates; ++state) {
     const uint32_t start = (2 * state) + 1;

@@ -8,9 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// One round. A zero follows the input.
-// NOLINTNEXTLINE(clang-diagnostic-undefined-internal): each program has its
-// own.
+// One round, which each program defines. A zero follows the input.
+// NOLINTNEXTLINE(clang-diagnostic-undefined-internal)
 static uint64_t Work(const char* input, size_t size);
 
 static inline uint64_t Mix(uint64_t digest, uint64_t value) {
