@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/container/inlined_vector.h"
 #include "base/errors.h"
 #include "program/closures.h"
 #include "program/dwarf_entries.h"
@@ -31,11 +32,16 @@ struct InlinedCall {
   size_t depth;  // 1 if it is in the function itself.
 };
 
+// Most functions inline few others, and then need no allocation.
+template <typename T>
+using FewPerFunction = absl::InlinedVector<T, 16>;
+using InlinedCalls = FewPerFunction<InlinedCall>;
+
 // In pre-order, and without those of functions that are defined in this one.
-absl::StatusOr<std::vector<InlinedCall>> InlinedCallsOf(
-    Dwarf_Die& function, const UnitEntries& unit) {
-  std::vector<InlinedCall> calls;
-  std::vector<size_t> open;  // The depth of the entry of each.
+absl::StatusOr<InlinedCalls> InlinedCallsOf(Dwarf_Die& function,
+                                            const UnitEntries& unit) {
+  InlinedCalls calls;
+  FewPerFunction<size_t> open;  // The depth of the entry of each.
   size_t foreign_depth = SIZE_MAX;
   const bool whole =
       ForEachBelow(function, [&](Dwarf_Die& entry, size_t depth) {
@@ -103,9 +109,8 @@ class DebugInfo::ScopePainter {
     open_.push_back({0, top, own.line});
     runs_[0] = open_.back();
     const UnitEntries* unit = info_.read_[function.unit].entries;
-    ASSIGN_OR_RETURN(std::vector<InlinedCall> calls,
-                     InlinedCallsOf(function.entry, *unit));
-    std::vector<InlinedCall> models;
+    ASSIGN_OR_RETURN(InlinedCalls calls, InlinedCallsOf(function.entry, *unit));
+    InlinedCalls models;
     if (function.model) {
       Subprogram& model = info_.subprograms_[*function.model];
       unit = info_.read_[model.unit].entries;
@@ -185,7 +190,7 @@ class DebugInfo::ScopePainter {
   }
 
   DebugInfo& info_;
-  std::vector<Run> open_;  // The function, and the calls that lead here.
+  FewPerFunction<Run> open_;  // The function, and the calls that lead here.
   std::map<Address, Run> runs_;
 };
 
