@@ -41,12 +41,15 @@ check_reader installed -DCMAKE_PREFIX_PATH="$work/prefix" -DREADER_GATE=ON
 echo "The generator, and the program under LLVM's names"
 build_project examples/generate generate -DCMAKE_PREFIX_PATH="$work/prefix"
 echo 'int main() {}' | c++ -g -no-pie -xc++ - -o "$work/app"
-nm "$work/app" | awk '$3 == "main" { print "  " $1 }' >"$work/trace"
-[[ $("$work/generate/generate" "$work"/{app,trace,made.prof}) == "1 of 1 samples used" ]] ||
-  fail "the generator does not use the sample"
+nm "$work/app" | awk '$3 == "main" { for (i = 0; i < 2000; ++i) print "  " $1 }' >"$work/trace"
+[[ $("$work/generate/generate" "$work"/{app,trace,made.prof}) == "2000 of 2000 samples used" ]] ||
+  fail "the generator does not use the samples"
+generate() { "$work/prefix/bin/slimprof" generate "$work"/{app,trace} -o - "$@" 2>/dev/null; }
+generate | cmp - "$work/made.prof"
 links=$work/prefix/libexec/slimprof
-"$links/llvm-profgen" --binary="$work/app" --perfscript="$work/trace" --output=- 2>/dev/null | cmp - "$work/made.prof"
-"$links/llvm-profdata" show --sample "$work/made.prof" >/dev/null
+"$links/llvm-profgen" --binary="$work/app" --perfscript="$work/trace" --output="$work/llvm.prof" 2>/dev/null
+generate --extbinary | cmp - "$work/llvm.prof"
+"$links/llvm-profdata" show --sample "$work/llvm.prof" >/dev/null
 
 echo "The reader's gate"
 gate() { "$work/installed/reader_gate" "$1" "$work/app.prof" main "$work/heap.json" "${@:2}" >/dev/null; }
