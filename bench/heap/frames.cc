@@ -8,8 +8,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/debugging/symbolize.h"
 #include "absl/strings/str_replace.h"
-#include "cli/framework/demangle.h"
 #include "heap/heap_profile.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::bench {
 namespace {

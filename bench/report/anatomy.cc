@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/framework/demangle.h"
 #include "slimprof/backends/lazy.h"
+#include "spelling/demangle.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 #include "storage/profile/view.h"

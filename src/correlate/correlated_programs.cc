@@ -10,8 +10,8 @@
 #include "absl/strings/escaping.h"
 #include "base/bytes.h"
 #include "base/errors.h"
-#include "instr/layout.h"
-#include "program/counter_variables.h"
+#include "instr/store/layout.h"
+#include "program/dwarf/counter_variables.h"
 #include "program/elf_file.h"
 
 namespace slimprof::internal::correlate {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "instr/correlation.h"
+#include "instr/formats/correlation.h"
 
 namespace slimprof::internal::correlate {
 

@@ -5,7 +5,7 @@
 
 #include "base/errors.h"
 #include "base/histogram.h"
-#include "generate/pre_inliner.h"
+#include "generate/preinline/pre_inliner.h"
 #include "ops/derive.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/layout.h"

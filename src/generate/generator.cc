@@ -5,12 +5,12 @@
 
 #include "base/errors.h"
 #include "base/histogram.h"
-#include "generate/attribute.h"
-#include "generate/count_traces.h"
+#include "generate/attribute/attribute.h"
+#include "generate/count/count_traces.h"
+#include "generate/count/unsymbolized.h"
 #include "generate/coverage.h"
+#include "generate/estimate/implied_runs.h"
 #include "generate/finish.h"
-#include "generate/implied_runs.h"
-#include "generate/unsymbolized.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 namespace slimprof {

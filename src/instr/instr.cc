@@ -6,9 +6,9 @@
 
 #include "base/counts.h"
 #include "base/errors.h"
-#include "instr/merge.h"
-#include "instr/sum.h"
-#include "instr/write.h"
+#include "instr/formats/write.h"
+#include "instr/ops/merge.h"
+#include "instr/store/sum.h"
 
 namespace slimprof {
 

@@ -11,7 +11,7 @@
 
 #include "absl/status/status.h"
 #include "base/hash_table.h"
-#include "program/debug_info.h"
+#include "program/dwarf/debug_info.h"
 
 namespace slimprof::internal::program {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "program/debug_files.h"
-#include "program/dwarf_entries.h"
+#include "program/dwarf/dwarf_entries.h"
 #include "program/elf_file.h"
 #include "program/probes.h"
 

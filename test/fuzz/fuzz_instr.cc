@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/losses.h"
-#include "instr/merge.h"
-#include "instr/write.h"
+#include "instr/formats/write.h"
+#include "instr/ops/merge.h"
 
 namespace slimprof::internal::instr {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "generate/call_estimate.h"
-#include "generate/flow_graph.h"
+#include "generate/estimate/call_estimate.h"
+#include "generate/estimate/flow_graph.h"
 #include "generate/generate_test.h"
 #include "program/program_test.h"
 

@@ -1,4 +1,4 @@
-#include "generate/flow_fit.h"
+#include "generate/estimate/flow_fit.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "generate/network.h"
+#include "generate/estimate/network.h"
 #include "support/growth.h"
 
 namespace slimprof::test {

@@ -1,12 +1,12 @@
 // The pre-inliner's decisions, on contexts and sizes that the tests choose.
 
-#include "generate/pre_inliner.h"
+#include "generate/preinline/pre_inliner.h"
 
 #include <map>
 #include <string>
 
-#include "generate/code_sizes.h"
 #include "generate/generate_test.h"
+#include "generate/preinline/code_sizes.h"
 #include "program/assembly.h"
 #include "storage/profile/profile_data.h"
 #include "support/profiles.h"

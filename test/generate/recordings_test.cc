@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "generate/count_traces.h"
+#include "generate/attribute/tail_calls.h"
+#include "generate/count/count_traces.h"
+#include "generate/count/scanned_code.h"
 #include "generate/generate_test.h"
-#include "generate/scanned_code.h"
 #include "generate/scopes.h"
-#include "generate/tail_calls.h"
 #include "program/assembly.h"
 #include "support/growth.h"
 #include "trace/perf_file.h"

@@ -1,8 +1,8 @@
 // Readable names. The expected ones follow from the rules of each mangling.
 
 #include "absl/strings/str_split.h"
-#include "cli/framework/demangle.h"
 #include "reports/reports_test.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::test {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "cli/framework/demangle.h"
+#include "spelling/demangle.h"
 #include "storage/profile/scan.h"
 
 namespace slimprof::internal::cli {

@@ -2,8 +2,8 @@
 #define SLIMPROF_CLI_ANALYSIS_FIND_REMAPPING_H_
 
 #include "absl/status/statusor.h"
+#include "analysis/binary/binary.h"
 #include "cli/reports/remapping.h"
-#include "cli/source/binary.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::cli {

@@ -2,9 +2,9 @@
 #define SLIMPROF_CLI_ANALYSIS_MEASURE_FIT_H_
 
 #include "absl/status/statusor.h"
+#include "analysis/binary/binary.h"
 #include "cli/reports/fit.h"
 #include "cli/reports/function_report.h"
-#include "cli/source/binary.h"
 #include "slimprof/profile.h"
 
 namespace slimprof::internal::cli {

@@ -10,8 +10,8 @@
 #include <optional>
 #include <span>
 
+#include "analysis/binary/binary.h"
 #include "cli/reports/offset.h"
-#include "cli/source/binary.h"
 
 namespace slimprof::internal::cli {
 

@@ -14,12 +14,12 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
+#include "bisect/resumable_bisect.h"
 #include "cli/commands/commands.h"
 #include "cli/samples/bisect_journal.h"
 #include "cli/samples/bisect_step.h"
 #include "cli/samples/pattern.h"
 #include "cli/samples/writing_command.h"
-#include "ops/resumable_bisect.h"
 #include "slimprof/backends/arena.h"
 
 namespace slimprof::internal::cli {

@@ -14,7 +14,7 @@
 #include "file/compression/unpacker.h"
 #include "file/lists.h"
 #include "file/magic.h"
-#include "instr/read.h"
+#include "instr/formats/read.h"
 #include "io/readers.h"
 
 namespace slimprof::internal::cli {

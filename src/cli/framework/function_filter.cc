@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/errors.h"
-#include "cli/framework/regex.h"
 #include "file/lists.h"
+#include "spelling/regex.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/framework/command.h"
-#include "instr/read.h"
+#include "instr/formats/read.h"
 
 namespace slimprof::internal::cli {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/instr/instr_command.h"
-#include "instr/overlap.h"
+#include "instr/ops/overlap.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -3,7 +3,7 @@
 #define SLIMPROF_CLI_INSTR_CHANGES_H_
 
 #include "cli/reports/change_report.h"
-#include "instr/sum.h"
+#include "instr/store/sum.h"
 
 namespace slimprof::internal::cli {
 

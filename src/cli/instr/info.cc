@@ -6,7 +6,7 @@
 #include "cli/framework/json.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
-#include "instr/summary.h"
+#include "instr/store/summary.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "cli/generate/commands.h"
-#include "instr/overlap.h"
+#include "instr/ops/overlap.h"
 
 namespace slimprof::internal::cli {
 

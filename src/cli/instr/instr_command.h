@@ -9,9 +9,9 @@
 
 #include "base/counts.h"
 #include "cli/framework/command.h"
-#include "instr/correlation.h"
-#include "instr/merge.h"
-#include "instr/read.h"
+#include "instr/formats/correlation.h"
+#include "instr/formats/read.h"
+#include "instr/ops/merge.h"
 
 namespace slimprof::internal::cli {
 

@@ -7,9 +7,9 @@
 
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "cli/framework/demangle.h"
 #include "cli/instr/instr_command.h"
-#include "instr/collector.h"
+#include "instr/formats/collector.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::internal::cli {
 

@@ -2,9 +2,9 @@
 #define SLIMPROF_CLI_INSTR_MEASURE_FIT_H_
 
 #include "absl/status/statusor.h"
+#include "analysis/binary/binary.h"
 #include "cli/reports/fit.h"
-#include "cli/source/binary.h"
-#include "instr/sum.h"
+#include "instr/store/sum.h"
 
 namespace slimprof::internal::cli {
 

@@ -7,9 +7,9 @@
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/supplement.h"
-#include "instr/replacement.h"
-#include "instr/versions.h"
-#include "instr/write.h"
+#include "instr/formats/versions.h"
+#include "instr/formats/write.h"
+#include "instr/ops/replacement.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
 

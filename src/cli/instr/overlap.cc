@@ -1,4 +1,4 @@
-#include "instr/overlap.h"
+#include "instr/ops/overlap.h"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/reports/function_report.h"
-#include "instr/overlap.h"
-#include "instr/summary.h"
+#include "instr/ops/overlap.h"
+#include "instr/store/summary.h"
 
 namespace slimprof::internal::cli {
 namespace {

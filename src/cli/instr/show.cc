@@ -11,9 +11,9 @@
 #include "cli/framework/summary_report.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
-#include "instr/overlap.h"
-#include "instr/summary.h"
-#include "instr/write.h"
+#include "instr/formats/write.h"
+#include "instr/ops/overlap.h"
+#include "instr/store/summary.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "instr/summary.h"
+#include "instr/store/summary.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 

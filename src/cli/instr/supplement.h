@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "cli/framework/summary_report.h"
-#include "instr/sum.h"
+#include "instr/store/sum.h"
 #include "slimprof/profile.h"
 
 namespace slimprof::internal::cli {

@@ -1,7 +1,7 @@
 #include "cli/reports/binary_flags.h"
 
 #include "base/errors.h"
-#include "cli/framework/demangle.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::internal::cli {
 

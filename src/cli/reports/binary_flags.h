@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "analysis/binary/binary.h"
 #include "cli/framework/console.h"
 #include "cli/framework/flags.h"
-#include "cli/source/binary.h"
 
 namespace slimprof::internal::cli {
 

@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/hash_table.h"
-#include "cli/framework/demangle.h"
 #include "cli/framework/printer.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::internal::cli {
 namespace {

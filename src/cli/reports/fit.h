@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "analysis/binary/binary.h"
 #include "base/counts.h"
 #include "cli/reports/name_search.h"
 #include "cli/reports/remapping.h"
-#include "cli/source/binary.h"
 
 namespace slimprof::internal::cli {
 

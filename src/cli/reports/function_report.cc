@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/binary/source_file.h"
 #include "base/errors.h"
 #include "cli/reports/function_page.h"
 #include "cli/reports/placer.h"
-#include "cli/source/source_file.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "cli/framework/demangle.h"
 #include "cli/framework/flags.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::internal::cli {
 

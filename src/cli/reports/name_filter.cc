@@ -4,9 +4,9 @@
 
 #include "absl/strings/match.h"
 #include "base/errors.h"
-#include "cli/framework/demangle.h"
-#include "cli/framework/regex.h"
 #include "cli/reports/name_search.h"
+#include "spelling/demangle.h"
+#include "spelling/regex.h"
 
 namespace slimprof::internal::cli {
 

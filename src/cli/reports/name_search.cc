@@ -10,9 +10,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
-#include "cli/framework/demangle.h"
 #include "cli/framework/printer.h"
 #include "cli/reports/binary_flags.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "analysis/binary/binary.h"
 #include "cli/framework/flags.h"
-#include "cli/source/binary.h"
 #include "names/name_table.h"
 
 namespace slimprof::internal::cli {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/binary/source_file.h"
 #include "base/errors.h"
-#include "cli/source/source_file.h"
 
 namespace slimprof::internal::cli {
 

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "cli/framework/demangle.h"
 #include "cli/framework/printer.h"
 #include "slimprof/output.h"
+#include "spelling/demangle.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/framework/function_filter.h"
 #include "cli/framework/merge_flags.h"
 #include "cli/samples/writing_command.h"
-#include "ops/scale.h"
+#include "ops/merge/scale.h"
 #include "slimprof/layout.h"
 #include "slimprof/merge.h"
 

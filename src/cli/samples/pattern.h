@@ -8,9 +8,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "cli/framework/regex.h"
 #include "slimprof/name.h"
 #include "slimprof/profile.h"
+#include "spelling/regex.h"
 
 namespace slimprof::internal::cli {
 

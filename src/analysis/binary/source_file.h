@@ -1,0 +1,30 @@
+#ifndef SLIMPROF_ANALYSIS_BINARY_SOURCE_FILE_H_
+#define SLIMPROF_ANALYSIS_BINARY_SOURCE_FILE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "analysis/binary/binary.h"
+
+namespace slimprof::internal::cli {
+
+// The line that a profile's `offset` stands for. None for code without a line.
+std::optional<uint32_t> LineOf(const Declaration& function, uint32_t offset);
+
+struct SourceFile {
+  // Looks where the compiler found it, and then for ever shorter ends of that
+  // path under the current directory. Passes over a file that lacks the sum
+  // that the program has of it.
+  static absl::StatusOr<SourceFile> Read(const Declaration& function);
+
+  std::string path;
+  bool has_moved;
+  std::vector<std::string> lines;  // Without their ends. Tabs are blanks.
+};
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_ANALYSIS_BINARY_SOURCE_FILE_H_

@@ -1,0 +1,241 @@
+// Profiles with calling contexts.
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "base/parallel.h"
+#include "generate/attribute/attribute.h"
+#include "generate/attribute/tail_calls.h"
+#include "generate/scopes.h"
+
+namespace slimprof::internal::generate {
+namespace {
+
+// Tells `callee`'s caller of `count` calls.
+void AddCalls(Draft& draft, ContextId callee, uint64_t count) {
+  const ContextTrie::Vertex call = draft.trie().vertex(callee);
+  if (call.parent == kNoContext) return;
+  draft[call.parent].Add(call.call_site, count);
+  draft[call.parent].AddTarget(call.call_site, call.name, count);
+}
+
+// No branch enters a function that has been inlined, so its first line must
+// tell.
+void EstimateCalls(Draft& draft) {
+  draft.ForEachUpward([&draft](ContextId id, const Draft::Body& body) {
+    if (body.head != 0) return;
+    const bool ran = body.lines.empty() || body.total != 0;
+    AddCalls(draft, id,
+             std::max<uint64_t>(body.lines.empty() ? 0 : body.lines[0].count,
+                                ran ? 1 : 0));
+  });
+}
+
+// What the workers share. The mutex guards `sampled`, which reads as it is
+// asked.
+struct ProbeJob {
+  const Counts& counts;
+  Sampled& sampled;
+  const ContextLimits& limits;
+  std::optional<TailCalls> tail_calls = {};
+  std::mutex mutex = {};
+};
+
+// Drafts some keys on one thread. So small a draft stays in the cache.
+class ProbeContexts {
+ public:
+  explicit ProbeContexts(ProbeJob& job)
+      : job_(job), probes_(*job.sampled.probes()) {}
+
+  Draft TakeDraft() { return std::exchange(draft_, {}); }
+
+  void AddKey(ContextId key, std::span<const Count> ranges,
+              std::span<const Count> branches) {
+    Start(key);
+    FindStretches(ranges, stretches_);
+    for (const auto& [range, count] : stretches_) {
+      for (const program::Probe& probe : probes_.In(range)) {
+        if (probe.is_block() && count != 0) AddBlock(probe, count);
+      }
+    }
+    for (const Count& branch : branches) {
+      const program::Probe* const call = FactsOf(branch.from).probe;
+      if (call == nullptr) continue;
+      Draft::Body& body = draft_[NodeOf(*call).id];
+      body.Add({call->index}, branch.count);
+      const NameId callee = FactsOf(branch.to).callee;
+      if (callee != kNoName)
+        body.AddTarget(call->location(), callee, branch.count);
+    }
+  }
+
+ private:
+  struct Node {
+    ContextId id = kNoContext;
+    bool has_all_lines = false;
+  };
+
+  void Start(ContextId key) {
+    nodes_.clear();
+    callers_.clear();
+    job_.counts.keys.GetFrames(key, frames_);
+    last_call_ = kOutside;
+    for (const ContextFrame& frame : frames_) {
+      const Address call = Index(frame.name);
+      const Facts facts = FactsOf(call);
+      AppendTailCalls(facts.function, callers_);
+      AppendCall(facts.probe, callers_);
+      last_call_ = call;
+    }
+  }
+
+  struct Facts {
+    const program::Function* function;
+    const program::Probe* probe;  // Of a call.
+    NameId callee;
+  };
+  Facts FactsOf(Address address) {
+    const auto [known, is_new] = facts_.try_emplace(address);
+    if (!is_new) return known->second;
+    const std::scoped_lock lock(job_.mutex);
+    return known->second = {
+               job_.sampled.program().functions().FunctionAt(address),
+               probes_.CallAt(address), job_.sampled.CalleeAt(address)};
+  }
+
+  // Nothing is known of the callers of a call without a probe.
+  void AppendCall(const program::Probe* call,
+                  std::vector<ContextFrame>& frames) const {
+    call == nullptr ? frames.clear()
+                    : probes_.AppendFrames(call->record, call->index, frames);
+  }
+
+  void AppendTailCalls(const program::Function* callee,
+                       std::vector<ContextFrame>& frames) {
+    if (!job_.tail_calls || last_call_ == kOutside) return;
+    for (const Address jump : job_.tail_calls->Between(last_call_, callee))
+      AppendCall(FactsOf(jump).probe, frames);
+  }
+
+  bool IsInlined(const program::Probe& probe) const {
+    return probes_.records()[probe.record].parent != program::kNoRecord;
+  }
+
+  Node& NodeOf(const program::Probe& probe) {
+    const program::Function* const function = FactsOf(probe.address).function;
+    Node& node = nodes_[{probe.record, function}];
+    if (node.id != kNoContext) return node;
+    frames_ = callers_;
+    AppendTailCalls(function, frames_);
+    probes_.AppendFrames(probe.record, 0, frames_);
+    FinishContext(job_.limits, frames_);
+    node.id = draft_.Find(frames_);
+    draft_[node.id].attributes |= IsInlined(probe) ? kWasInlined : 0;
+    return node;
+  }
+
+  void AddBlock(const program::Probe& probe, uint64_t count) {
+    Node& node = NodeOf(probe);
+    Draft::Body& body = draft_[node.id];
+    if (!std::exchange(node.has_all_lines, true)) {
+      const std::span<const program::Probe> all =
+          probes_.OfRecord(probe.record);
+      if (body.lines.empty()) body.lines.reserve(all.size());
+      for (const program::Probe& other : all) body.Line(other.location());
+    }
+    body.Add(probe.location(), count);
+    if (probe.index != 1) return;
+    body.head = SaturatingAdd(body.head, count);
+    if (IsInlined(probe)) AddCalls(draft_, node.id, count);
+  }
+
+  ProbeJob& job_;
+  const program::Probes& probes_;
+  Draft draft_;
+  HashMap<Address, Facts> facts_;
+  // These three are of the current key.
+  std::vector<ContextFrame> callers_;
+  Address last_call_ = kOutside;
+  HashMap<std::pair<uint32_t, const program::Function*>, Node> nodes_;
+  std::vector<ContextFrame> frames_;
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace
+
+void AttributeLineContexts(const Counts& counts, Sampled& sampled,
+                           const Settings& settings, Draft& draft) {
+  program::Program& program = sampled.program();
+  std::vector<ContextFrame> frames;
+  std::vector<Stretch> stretches;
+  for (const auto& [key, ranges, branches] : counts.ByKey()) {
+    counts.keys.GetFrames(key, frames);
+    const ContextId node = draft.Find(frames);
+    Draft::Body unknown;
+    Draft::Body& body = key == kNoContext ? unknown : draft[node];
+    if (Index(key) < counts.inlined.size() && counts.inlined[Index(key)])
+      body.attributes = kWasInlined;
+    FindStretches(ranges, stretches);
+    for (const auto& [range, count] : stretches) {
+      program.code().ForEach(range, [&](Address at, program::Instruction) {
+        const program::Place place = program.functions().PlaceOf(at);
+        if (place.scope == kNoContext || count == 0) return true;
+        uint64_t& line = body.Line(program.InProfile(place.where));
+        line = std::max(
+            line, Saturate(WideSum{count} * program.CopiesOf(place.where)));
+        body.total = SaturatingAdd(body.total, count);
+        return true;
+      });
+    }
+    for (const Count& branch : branches) {
+      const NameId callee = sampled.CalleeAt(branch.to);
+      if (callee == kNoName) continue;
+      const program::Place place =
+          key == kNoContext ? program::Place{}
+                            : program.functions().PlaceOf(branch.from);
+      if (place.scope != kNoContext)
+        body.AddTarget(program.InProfile(place.where), callee, branch.count);
+      // As in LLVM, this keeps the discriminator as it is.
+      uint64_t& head =
+          draft[draft.Callee(place.scope == kNoContext ? kNoContext : node,
+                             place.where, callee)]
+              .head;
+      head = SaturatingAdd(head, branch.count);
+    }
+  }
+  EstimateCalls(draft);
+  draft.ForEachUpward([&settings](ContextId, Draft::Body& body) {
+    if (settings.totals_from_lines) body.total = body.SumOfLines();
+    body.RaiseLines();
+  });
+}
+
+absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,
+                                    const Settings& settings, Draft& draft) {
+  constexpr size_t kKeysPerTask = 256;
+  ProbeJob job{counts, sampled, settings.contexts};
+  if (job.limits.infer_tail_calls)
+    job.tail_calls.emplace(counts.branches, sampled.program(),
+                           job.limits.tail_calls);
+  const std::vector<Counts::Block> blocks = counts.ByKey();
+  const Work work{(blocks.size() + kKeysPerTask - 1) / kKeysPerTask,
+                  settings.common.threads, uint64_t{2} << 20U};
+  PerWorker<ProbeContexts> workers(work, job);
+  return RunTasks(
+      work,
+      [&](size_t worker, size_t task) {
+        const std::span<const Counts::Block> rest =
+            std::span(blocks).subspan(task * kKeysPerTask);
+        for (const auto& [key, ranges, branches] :
+             rest.first(std::min(rest.size(), kKeysPerTask)))
+          workers[worker].AddKey(key, ranges, branches);
+        return absl::OkStatus();
+      },
+      [&](size_t worker, size_t) {
+        return draft.Add(workers[worker].TakeDraft());
+      });
+}
+
+}  // namespace slimprof::internal::generate

@@ -1,0 +1,178 @@
+#include "generate/estimate/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/hash_table.h"
+#include "generate/estimate/call_estimate.h"
+#include "generate/estimate/flow_fit.h"
+#include "generate/estimate/flow_graph.h"
+
+namespace slimprof::internal::generate {
+namespace {
+
+// The count of code that has one sample for each instruction. A compiler takes
+// 0 for never, so rare code must not round to it.
+constexpr double kScale = 256;
+
+// Node 0 is the caller, and 1 the jump table. Each block has two more.
+uint32_t NodeOf(uint32_t block, bool at_its_end) {
+  if (block == FlowGraph::kCaller) return 0;
+  if (block == FlowGraph::kJumpTable) return 1;
+  return (2 * block) + (at_its_end ? 3 : 2);
+}
+
+// The constants of these two were chosen on the programs of the whole loop in
+// bench/results, but for those that are held out.
+Arc ArcOf(uint32_t block, uint32_t instructions, double samples) {
+  // That a block has no sample does not show that it never ran.
+  constexpr double kUnseen = 0.25;
+  // A sample is taken after the instruction that was running, so a block's last
+  // one gives most of its samples to the next block.
+  const double cost = instructions - 0.7;
+  return {NodeOf(block, false), NodeOf(block, true), samples + kUnseen, cost,
+          3 * cost};
+}
+
+// An edge has no samples. Its trace of one splits a flow where the blocks do
+// not tell how.
+Arc ArcOf(const FlowGraph::Edge& edge) {
+  const uint32_t from = NodeOf(edge.from, true);
+  const uint32_t to = NodeOf(edge.to, false);
+  return edge.is_guess ? Arc{from, to, 0.001, 1, 0.5}
+                       : Arc{from, to, 0.1, 0.3, 0.3};
+}
+
+// The flows of the blocks, and then of the edges.
+std::vector<double> FitFunction(const FlowGraph& graph,
+                                std::span<const double> samples) {
+  std::vector<Arc> arcs;
+  arcs.reserve(graph.blocks.size() + graph.edges.size());
+  for (uint32_t i = 0; i < graph.blocks.size(); ++i)
+    arcs.push_back(ArcOf(i, graph.blocks[i].instructions, samples[i]));
+  for (const FlowGraph::Edge& edge : graph.edges) arcs.push_back(ArcOf(edge));
+  std::vector<double> flows = FitFlow((2 * graph.blocks.size()) + 2, arcs);
+  // The samples that were made up must not make a long function hot.
+  double all = 0;
+  for (const Arc& arc : arcs) all += arc.samples;
+  const double real = std::accumulate(samples.begin(), samples.end(), 0.0);
+  for (double& flow : flows) flow *= real / all;
+  return flows;
+}
+
+class Estimator {
+ public:
+  Estimator(program::Program& program, double weight, Counts& counts)
+      : program_(program), weight_(weight), counts_(counts) {}
+
+  void Run(WideSum all_samples) {
+    program::Functions& functions = program_.functions();
+    HashMap<const program::Function*, std::vector<Count>> sampled;
+    for (const Count& sample : std::exchange(counts_.ranges, {}))
+      sampled[functions.FunctionAt(sample.from)].push_back(sample);
+    for (const auto& [function, samples] : sampled) {
+      if (function == nullptr) continue;
+      AddFunction(
+          FindFlowGraph(function->ranges, program_.image(), program_.code()),
+          samples);
+    }
+    AddUnknownCode(sampled[nullptr], all_samples);
+    // Rounding must not follow the order of the hash table.
+    std::ranges::sort(sites_, {}, &Count::place);
+    counts_.branches = EstimateCalls(entries_, sites_, CallsOnStacks());
+  }
+
+ private:
+  uint64_t ToCount(double flow) const {
+    const double count = std::round(kScale * weight_ * flow);
+    return count < 0x1p64 ? static_cast<uint64_t>(count) : kMaxCount;
+  }
+
+  void AddFunction(const FlowGraph& graph, std::span<const Count> samples) {
+    const size_t blocks = graph.blocks.size();
+    std::vector<double> of_block(blocks);
+    for (const Count& sample : samples) {
+      const double number = static_cast<double>(sample.count) / weight_;
+      if (const uint32_t block = graph.BlockAt(sample.from); block < blocks) {
+        of_block[block] += number;
+      } else {
+        counts_.ranges.push_back(
+            {kNoContext, sample.from, sample.from, ToCount(number)});
+      }
+    }
+    const std::vector<double> flows = FitFunction(graph, of_block);
+    for (size_t i = 0; i < blocks; ++i) {
+      const uint64_t count =
+          std::max<uint64_t>(ToCount(flows[i]), of_block[i] > 0 ? 1 : 0);
+      if (count == 0) continue;
+      counts_.ranges.push_back(
+          {kNoContext, graph.blocks[i].begin, graph.blocks[i].last, count});
+    }
+    for (size_t i = 0; i < graph.edges.size(); ++i) {
+      const FlowGraph::Edge& edge = graph.edges[i];
+      if (edge.from != FlowGraph::kCaller || edge.is_guess) continue;
+      entries_.push_back({kNoContext, kOutside, graph.blocks[edge.to].begin,
+                          std::max<uint64_t>(ToCount(flows[blocks + i]), 1)});
+    }
+    for (const FlowGraph::Call& call : graph.calls) {
+      const bool is_jump = call.edge != FlowGraph::kCaller;
+      sites_.push_back(
+          {kNoContext, call.at, call.target,
+           ToCount(flows[is_jump ? blocks + call.edge : call.block])});
+    }
+  }
+
+  // Code of no known function has no blocks. It keeps its share of the samples,
+  // which a warning tells.
+  void AddUnknownCode(std::span<const Count> samples, WideSum all_samples) {
+    WideSum known_samples = all_samples;
+    for (const Count& sample : samples) known_samples -= sample.count;
+    WideSum known_counts = 0;
+    for (const Count& range : counts_.ranges) known_counts += range.count;
+    const double per_sample =
+        known_counts == 0
+            ? 1 / weight_
+            : Share(known_counts, known_samples) / (kScale * weight_);
+    for (const Count& sample : samples) {
+      const double flow = per_sample * static_cast<double>(sample.count);
+      counts_.ranges.push_back({kNoContext, sample.from, sample.from,
+                                std::max<uint64_t>(ToCount(flow), 1)});
+    }
+  }
+
+  // Each leads to the start of its callee.
+  std::vector<Count> CallsOnStacks() {
+    Counts calls;
+    for (Count call : counts_.stack_calls) {
+      const program::Piece* const piece = program_.functions().PieceAt(call.to);
+      if (piece == nullptr) continue;
+      call.to = piece->range.begin;
+      calls.stack_calls.push_back(call);
+    }
+    calls.Normalise();
+    return std::move(calls.stack_calls);
+  }
+
+  program::Program& program_;
+  double weight_;  // The mean of the samples'.
+  Counts& counts_;
+  std::vector<Count> entries_;
+  std::vector<Count> sites_;
+};
+
+}  // namespace
+
+void EstimateCounts(uint64_t samples, program::Program& program,
+                    Counts& counts) {
+  counts.Normalise();
+  WideSum weighted = 0;
+  for (const Count& sample : counts.ranges) weighted += sample.count;
+  if (weighted != 0)
+    Estimator(program, Share(weighted, samples), counts).Run(weighted);
+}
+
+}  // namespace slimprof::internal::generate

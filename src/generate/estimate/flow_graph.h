@@ -1,0 +1,53 @@
+// The control flow of one function's machine code.
+#ifndef SLIMPROF_GENERATE_ESTIMATE_FLOW_GRAPH_H_
+#define SLIMPROF_GENERATE_ESTIMATE_FLOW_GRAPH_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "program/code.h"
+
+namespace slimprof::internal::generate {
+
+// Every block can be reached from kCaller, and can reach it.
+struct FlowGraph {
+  // An edge may begin or end at these, in place of a block.
+  static constexpr uint32_t kCaller = 0xffffffff;
+  static constexpr uint32_t kJumpTable = 0xfffffffe;
+
+  struct Block {
+    program::Address begin;
+    program::Address last;
+    uint32_t instructions = 0;
+    bool is_entry = false;
+  };
+  struct Edge {
+    uint32_t from;
+    uint32_t to;
+    // Jump tables and exceptions are not decoded, so this may be no edge.
+    bool is_guess = false;
+  };
+  // Or a jump to another function.
+  struct Call {
+    program::Address at;
+    program::Address target;  // kOutside if it is indirect.
+    uint32_t block;
+    uint32_t edge = kCaller;  // That a jump takes.
+  };
+
+  // The block that has `address`, or kCaller.
+  uint32_t BlockAt(program::Address address) const;
+
+  std::vector<Block> blocks;  // By address, and without padding.
+  std::vector<Edge> edges;
+  std::vector<Call> calls;
+};
+
+// `ranges` are those of one function, in any order.
+FlowGraph FindFlowGraph(std::span<const program::AddressRange> ranges,
+                        const program::Image& image, const program::Code& code);
+
+}  // namespace slimprof::internal::generate
+
+#endif  // SLIMPROF_GENERATE_ESTIMATE_FLOW_GRAPH_H_

@@ -1,0 +1,111 @@
+#include "instr/formats/read.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "file/compression/codec.h"
+#include "file/lists.h"
+#include "file/magic.h"
+#include "instr/formats/faults.h"
+#include "instr/formats/readers.h"
+#include "instr/formats/text_syntax.h"
+
+namespace slimprof::internal::instr {
+namespace {
+
+// A file may end inside its magic number.
+bool HasMagic(std::string_view bytes, uint64_t magic) {
+  return !bytes.empty() &&
+         std::string_view(reinterpret_cast<const char*>(&magic), sizeof(magic))
+             .starts_with(bytes.substr(0, sizeof(magic)));
+}
+
+bool IsRaw(std::string_view bytes) {
+  return std::ranges::any_of(std::array{kRawMagic64, kRawMagic32},
+                             [bytes](uint64_t magic) {
+                               return HasMagic(bytes, magic) ||
+                                      HasMagic(bytes, __builtin_bswap64(magic));
+                             });
+}
+
+// Null unless it is one of LLVM's other kinds of counter profile.
+const char* RefusalOf(std::string_view bytes) {
+  if (bytes.starts_with("\x81rforpm\xff") || bytes.starts_with("---\n"))
+    return kMemProfRefusal;
+  if (bytes.starts_with("CTXP") && bytes.size() > 4 &&
+      !absl::ascii_isgraph(bytes[4]) && !absl::ascii_isspace(bytes[4]))
+    return "contextual profiles are not supported; use llvm-ctxprof-util";
+  return nullptr;
+}
+
+// Whether it begins as a binary format does, or as one that is refused.
+bool HasKnownMagic(std::string_view bytes) {
+  return IsRaw(bytes) || HasMagic(bytes, kIndexedMagic) ||
+         RefusalOf(bytes) != nullptr;
+}
+
+bool IsText(std::string_view bytes) {
+  return std::ranges::none_of(bytes.substr(0, 8), [](char c) {
+    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
+  });
+}
+
+// The reader of text names that cause.
+bool HasEarlyNul(std::string_view bytes) {
+  return bytes.substr(0, 8).find('\0') != std::string_view::npos;
+}
+
+absl::Status ReadAnyFormat(Collector& collector,
+                           const Correlation* correlation) {
+  const Input& input = collector.input();
+  const std::string_view bytes = input.bytes();
+  if (bytes.empty()) return absl::OkStatus();
+  if (IsRaw(bytes)) return ReadRaw(collector, correlation);
+  if (HasMagic(bytes, kIndexedMagic)) return ReadIndexed(collector);
+  if (const char* refusal = RefusalOf(bytes))
+    return Unsupported(input, refusal);
+  absl::Status status;
+  if (IsText(bytes) || (HasEarlyNul(bytes) && StartsLikeInstrText(bytes))) {
+    status = ReadText(collector);
+    if (status.ok() || StartsLikeInstrText(bytes)) return status;
+  }
+  const char* other = DescribeOtherFile(bytes);
+  if (other == nullptr && StartsLikeSampleProfile(bytes))
+    other = "a sample profile";
+  if (other == nullptr && !status.ok()) return status;
+  return InvalidArgument(
+      input.name(), ": unrecognized instrumentation profile encoding format: ",
+      other != nullptr ? Cat("it is ", other)
+                       : Cat("it begins with ", Quote(bytes.substr(0, 8))));
+}
+
+}  // namespace
+
+absl::Status ReadInstrFile(Collector& collector,
+                           const Correlation* correlation) {
+  absl::Status status = ReadAnyFormat(collector, correlation);
+  if (status.ok()) status = collector.InternPending(/*last=*/true);
+  RETURN_IF_ERROR(collector.input().CheckUnchanged(Freshness::kNow));
+  return status;
+}
+
+absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
+                          const Correlation* correlation) {
+  Catalog catalog(lone.names);
+  Collector collector(input, catalog, /*for_sum=*/false, lone.file);
+  RETURN_IF_ERROR(ReadInstrFile(collector, correlation));
+  if (lone.file.format != FileFormat::kEmpty) return absl::OkStatus();
+  return OutOfRange(input.name(), ": empty raw profile file");
+}
+
+bool LooksLikeOtherFormat(std::string_view line) {
+  const std::string start =
+      std::string(line.substr(0, kCodecMagicBytes + 8)) + "\n";
+  return !IsText(start) || HasKnownMagic(start) || CodecOfContent(start);
+}
+
+bool StartsLikeInstr(std::string_view start) {
+  return HasKnownMagic(start) || (IsText(start) && StartsLikeInstrText(start));
+}
+
+}  // namespace slimprof::internal::instr

@@ -1,0 +1,52 @@
+// How alike two profiles are, by the measure of llvm-profdata.
+#ifndef SLIMPROF_INSTR_OPS_OVERLAP_H_
+#define SLIMPROF_INSTR_OPS_OVERLAP_H_
+
+#include <array>
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "instr/store/sum.h"
+
+namespace slimprof::internal::instr {
+
+// A figure for the counters, and then one for each kind of value.
+using Figures = std::array<double, 1 + kValueKinds>;
+
+struct Tally {
+  uint64_t entries = 0;
+  Figures figures = {};
+};
+
+// Of one record, whose entries are counters, or of all, which are the entries.
+struct InstrOverlap {
+  Figures base_sums = {};
+  Figures test_sums = {};
+  // These have shares of the sums.
+  Tally common = {};
+  Tally mismatched = {};
+  Tally test_only = {};
+};
+
+// Whether a record of a profile with `flags` is of the class asked for.
+constexpr bool IsOfClass(const Record& record, uint64_t flags, bool cs) {
+  return (flags & kIr) == 0 || IsCsHash(record.hash) == cs;
+}
+
+// The records of a file or of a sum.
+struct TestSide {
+  const NamePool& names;
+  const RecordTable& table;
+  uint64_t flags;
+};
+
+// Compares the context-sensitive records, or else the others. `visit` hears of
+// each record of `test` that has been compared counter by counter. If either
+// sum of counters is 0, the result has only the sums.
+InstrOverlap MeasureOverlap(
+    const Sum& base, const TestSide& test, bool cs,
+    absl::FunctionRef<void(const Record&, const InstrOverlap&)> visit);
+
+}  // namespace slimprof::internal::instr
+
+#endif  // SLIMPROF_INSTR_OPS_OVERLAP_H_

@@ -1,0 +1,29 @@
+#ifndef SLIMPROF_OPS_MERGE_SCALE_H_
+#define SLIMPROF_OPS_MERGE_SCALE_H_
+
+#include <atomic>
+
+#include "absl/status/statusor.h"
+#include "file/blend.h"
+#include "file/factor.h"
+#include "slimprof/layout.h"
+#include "slimprof/profile.h"
+#include "storage/profile/function_source.h"
+
+namespace slimprof::internal {
+
+// What a Blend needs to know. The samples are those that a summary counts.
+absl::StatusOr<InputSize> SizeOf(const FunctionSource& source, int threads);
+
+// A view with every count, total and head count multiplied. Decoding it may set
+// `saturated`.
+SourcePtr ViewScaled(SourcePtr source, Factor factor,
+                     std::atomic<bool>& saturated);
+
+// The same as a new profile.
+absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
+                              const LayoutOptions& options);
+
+}  // namespace slimprof::internal
+
+#endif  // SLIMPROF_OPS_MERGE_SCALE_H_

@@ -1,0 +1,130 @@
+// Small conveniences over libdw's entries.
+#ifndef SLIMPROF_PROGRAM_DWARF_DWARF_ENTRIES_H_
+#define SLIMPROF_PROGRAM_DWARF_DWARF_ENTRIES_H_
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace slimprof::internal::program {
+
+// DW_AT_GNU_discriminator, which elfutils 0.188 does not name.
+inline constexpr unsigned kDiscriminatorAttribute = 0x2136;
+
+// 0 if it has no such attribute.
+inline uint64_t NumberOf(Dwarf_Attribute* attribute) {
+  Dwarf_Word number = 0;
+  return attribute != nullptr && dwarf_formudata(attribute, &number) == 0
+             ? number
+             : 0;
+}
+inline uint64_t NumberOf(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  return NumberOf(dwarf_attr(&entry, name, &attribute));
+}
+
+// Makes `entry` that which its attribute `name` refers to, if it has one.
+inline bool Follow(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  if (dwarf_attr(&entry, name, &attribute) == nullptr) return false;
+  // elfutils 0.188 looks for DWARF 5's form of this in the wrong file.
+  if (attribute.form == DW_FORM_ref_sup4) attribute.form = DW_FORM_GNU_ref_alt;
+  Dwarf_Die other;
+  if (dwarf_formref_die(&attribute, &other) == nullptr) return false;
+  entry = other;
+  return true;
+}
+
+// Goes on to what `entry` is a copy or the definition of, until it has the
+// attribute `name`.
+inline bool MoveToOwnerOf(Dwarf_Die& entry, unsigned name) {
+  constexpr int kLongestChain = 16;  // A damaged file may have a cycle.
+  for (int i = 0; i < kLongestChain; ++i) {
+    if (dwarf_hasattr(&entry, name) != 0) return true;
+    if (!Follow(entry, DW_AT_abstract_origin) &&
+        !Follow(entry, DW_AT_specification))
+      break;
+  }
+  return false;
+}
+
+// Fills `attribute` from that owner, and returns it. Null if there is none.
+inline Dwarf_Attribute* Inherited(Dwarf_Die entry, unsigned name,
+                                  Dwarf_Attribute& attribute) {
+  return MoveToOwnerOf(entry, name) ? dwarf_attr(&entry, name, &attribute)
+                                    : nullptr;
+}
+inline uint64_t InheritedNumber(const Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  return NumberOf(Inherited(entry, name, attribute));
+}
+// Empty if it has none.
+inline std::string_view InheritedText(const Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  const char* const text = dwarf_formstring(Inherited(entry, name, attribute));
+  return text == nullptr ? "" : text;
+}
+
+inline std::string_view LinkageNameOf(const Dwarf_Die& entry) {
+  const std::string_view name = InheritedText(entry, DW_AT_linkage_name);
+  return name.empty() ? InheritedText(entry, DW_AT_MIPS_linkage_name) : name;
+}
+// The linkage name, or else the plain one.
+inline std::string_view NameOf(const Dwarf_Die& entry) {
+  const std::string_view name = LinkageNameOf(entry);
+  return name.empty() ? InheritedText(entry, DW_AT_name) : name;
+}
+
+// The name of the file that has the rest of a split unit, or else "".
+inline const char* SplitFileOf(Dwarf_Die& skeleton) {
+  for (const unsigned name : {DW_AT_dwo_name, DW_AT_GNU_dwo_name}) {
+    Dwarf_Attribute attribute;
+    if (const char* text =
+            dwarf_formstring(dwarf_attr(&skeleton, name, &attribute)))
+      return text;
+  }
+  return "";
+}
+
+// Calls `visit(entry, depth)` for all below `root`, in pre-order and from depth
+// 1, while it returns true. Tells whether it came to their end.
+//
+// Clang does not link siblings, so libdw would read each subtree again to find
+// what follows it. Here the zeros that end lists of children are counted.
+template <typename Visit>
+bool ForEachBelow(Dwarf_Die& root, Visit visit) {
+  Dwarf_Off unit_end = 0;
+  const Dwarf_Off root_offset = dwarf_dieoffset(&root);
+  if (dwarf_next_unit(dwarf_cu_getdwarf(root.cu),
+                      root_offset - dwarf_cuoffset(&root), &unit_end, nullptr,
+                      nullptr, nullptr, nullptr, nullptr, nullptr,
+                      nullptr) != 0)
+    return false;
+  const auto* const end =
+      static_cast<const char*>(root.addr) + (unit_end - root_offset);
+  Dwarf_Die entry;
+  if (const int result = dwarf_child(&root, &entry); result != 0)
+    return result > 0;
+  for (size_t depth = 1; visit(entry, depth);) {
+    Dwarf_Die next = {};
+    int result = dwarf_child(&entry, &next);
+    if (result == 0) ++depth;
+    if (result > 0) result = dwarf_siblingof(&entry, &next);
+    if (result < 0) return false;
+    if (result > 0) {
+      auto* at = static_cast<char*>(next.addr);
+      for (; at != nullptr && at < end && *at == 0 && depth > 0; ++at) --depth;
+      if (at == nullptr || at >= end || depth == 0) return true;
+      next = {.addr = at, .cu = root.cu};
+    }
+    entry = next;
+  }
+  return false;
+}
+
+}  // namespace slimprof::internal::program
+
+#endif  // SLIMPROF_PROGRAM_DWARF_DWARF_ENTRIES_H_

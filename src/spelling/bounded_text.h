@@ -1,0 +1,30 @@
+// A mangled name refers back to its own parts, so ten more bytes can double its
+// text. Libiberty's demanglers can hand over their text in pieces, and keep
+// their state on the stack, which makes it safe to jump out of them, from the
+// callback or from a signal.
+//
+// A limit on the text does not bound the work: the demangler searches the whole
+// pattern of a pack expansion before it prints any of it. Hence the timer.
+#ifndef SLIMPROF_SPELLING_BOUNDED_TEXT_H_
+#define SLIMPROF_SPELLING_BOUNDED_TEXT_H_
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+
+namespace slimprof::internal::cli {
+
+// The callback for a demangler that BoundedText() runs.
+void AppendBounded(const char* piece, size_t size, void* state);
+
+// What `work` has handed to that. None if it returns false, makes over 64 KiB,
+// or is `timed` and takes over 50 ms of CPU time. It must hold nothing that
+// needs destroying. For one thread at a time.
+std::optional<std::string> BoundedText(bool timed,
+                                       absl::FunctionRef<bool()> work);
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_SPELLING_BOUNDED_TEXT_H_
