@@ -4,9 +4,14 @@ set(dependencies absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::has
   absl::inlined_vector absl::statusor absl::str_format absl::strings PkgConfig::libdeflate
   PkgConfig::liblzma PkgConfig::libmd PkgConfig::libzstd BZip2::BZip2 ZLIB::ZLIB Threads::Threads)
 
-# slimprof_add_part(NAME SOURCES FILE...) makes the OBJECT library slimprof_NAME.
-function(slimprof_add_part name)
+# slimprof_add_part(FOLDER [SOURCES FILE...]) makes the OBJECT library slimprof_NAME, where
+# NAME ends FOLDER. By default it has every source in and below FOLDER.
+function(slimprof_add_part folder)
   cmake_parse_arguments(part "" "" SOURCES ${ARGN})
+  cmake_path(GET folder FILENAME name)
+  if(NOT part_SOURCES)
+    file(GLOB_RECURSE part_SOURCES CONFIGURE_DEPENDS ${folder}/*.cc)
+  endif()
   add_library(slimprof_${name} OBJECT ${part_SOURCES})
   target_include_directories(slimprof_${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
@@ -18,11 +23,13 @@ function(slimprof_add_part name)
   endif()
 endfunction()
 
-foreach(folder base names file instr storage/tree storage/profile storage/editable storage/backends io ops)
-  add_subdirectory(${folder})
+foreach(folder base names file instr storage/tree storage/profile storage/editable io ops bisect)
+  slimprof_add_part(${folder})
   cmake_path(GET folder FILENAME name)
   list(APPEND objects $<TARGET_OBJECTS:slimprof_${name}>)
 endforeach()
+add_subdirectory(storage/backends)
+list(APPEND objects $<TARGET_OBJECTS:slimprof_backends>)
 
 function(slimprof_add_library target kind)
   add_library(${target} ${kind} ${objects})
@@ -60,8 +67,10 @@ target_link_libraries(slimprof_internal INTERFACE ${archive} absl::flat_hash_map
 if(SLIMPROF_HAS_GENERATE)
   set(elf_libraries PkgConfig::libdw Zydis::Zydis)
   foreach(folder trace program correlate generate)
-    add_subdirectory(${folder})
+    slimprof_add_part(${folder})
   endforeach()
+  target_link_libraries(slimprof_program PRIVATE ${elf_libraries})
+  target_link_libraries(slimprof_correlate PRIVATE ${elf_libraries})
   add_library(slimprof_generator STATIC $<TARGET_OBJECTS:slimprof_trace>
     $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_correlate>
     $<TARGET_OBJECTS:slimprof_generate>)
@@ -73,5 +82,7 @@ if(LLVM_FOUND)
   add_subdirectory(llvm)
 endif()
 if(SLIMPROF_BUILD_CLI OR SLIMPROF_BUILD_BENCH)
+  add_subdirectory(spelling)
+  add_subdirectory(analysis)
   add_subdirectory(cli)
 endif()

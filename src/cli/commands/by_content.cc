@@ -72,8 +72,7 @@ bool IsRegular(const std::string& path) {
 
 class Dispatcher final : public Command {
  public:
-  Dispatcher(Variants variants, std::optional<ProfileKind> default_kind)
-      : variants_(std::move(variants)), default_kind_(default_kind) {}
+  explicit Dispatcher(Variants variants) : variants_(std::move(variants)) {}
 
   CommandHelp Help() const override { return variants_.sample->Help(); }
 
@@ -109,7 +108,8 @@ class Dispatcher final : public Command {
     const bool was_told = kind_.has_value();
     if (!was_told) RETURN_IF_ERROR(FindKind(paths));
     if (!kind_)
-      kind_ = default_kind_.value_or(GuessKind(paths, operands.flags));
+      kind_ = has_llvm_name() ? ProfileKind::kInstr
+                              : GuessKind(paths, operands.flags);
     if (kind_of_output_ && kind_of_output_ != kind_)
       return MemberReplacedError(output_path());
     if (kind_ == ProfileKind::kTrace)
@@ -226,7 +226,6 @@ class Dispatcher final : public Command {
   }
 
   Variants variants_;
-  std::optional<ProfileKind> default_kind_;
   std::optional<ProfileKind> kind_;
   // If the output is a profile in one of the directories.
   std::optional<ProfileKind> kind_of_output_;
@@ -235,9 +234,8 @@ class Dispatcher final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> ByContent(Variants variants,
-                                   std::optional<ProfileKind> default_kind) {
-  return std::make_unique<Dispatcher>(std::move(variants), default_kind);
+std::unique_ptr<Command> ByContent(Variants variants) {
+  return std::make_unique<Dispatcher>(std::move(variants));
 }
 
 }  // namespace slimprof::internal::cli

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "cli/framework/command.h"
 #include "cli/framework/merge_flags.h"
@@ -24,9 +23,8 @@ struct Variants {
 };
 
 // The kind is that of --sample or --instr, or else that of the inputs'
-// content. `default_kind` is for inputs that are all empty or unreadable.
-std::unique_ptr<Command> ByContent(Variants variants,
-                                   std::optional<ProfileKind> default_kind);
+// content.
+std::unique_ptr<Command> ByContent(Variants variants);
 
 }  // namespace slimprof::internal::cli
 

@@ -1,7 +1,9 @@
 #include "base/errors.h"
 #include "cli/analysis/changes.h"
 #include "cli/analysis/measure_fit.h"
+#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
+#include "cli/instr/report_commands.h"
 #include "cli/reports/gates.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
@@ -114,6 +116,9 @@ class Check final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSampleCheck() { return std::make_unique<Check>(); }
+std::unique_ptr<Command> MakeCheck() {
+  return ByContent(
+      {.sample = std::make_unique<Check>(), .instr = MakeInstrCheck()});
+}
 
 }  // namespace slimprof::internal::cli

@@ -6,10 +6,10 @@
 
 namespace slimprof::internal::cli {
 
-Commands MakeCommands(std::optional<ProfileKind> default_kind) {
+Commands MakeCommands() {
   Commands commands;
   const auto add = [&](const char* name, Variants variants) {
-    commands.emplace_back(name, ByContent(std::move(variants), default_kind));
+    commands.emplace_back(name, ByContent(std::move(variants)));
   };
   auto inputs = std::make_unique<MergeFlags>();
   add("merge",
@@ -17,14 +17,13 @@ Commands MakeCommands(std::optional<ProfileKind> default_kind) {
   commands.emplace_back("generate", MakeGenerate());
   add("show", {MakeSampleShow(), MakeInstrShow()});
   add("overlap", {MakeSampleOverlap(), MakeInstrOverlap()});
-  add("info", {MakeSampleInfo(), MakeInstrInfo(), nullptr, MakeTraceInfo()});
-  add("top", {MakeSampleTop(), MakeInstrTop()});
-  add("peek",
-      {.sample = MakeSamplePeek(), .instr = MakeInstrPeek(), .most_files = 1});
-  add("check", {MakeSampleCheck(), MakeInstrCheck()});
+  commands.emplace_back("info", MakeInfo());
+  commands.emplace_back("top", MakeTop());
+  commands.emplace_back("peek", MakePeek());
+  commands.emplace_back("check", MakeCheck());
   commands.emplace_back("trim", MakeTrim());
   commands.emplace_back("extract", MakeExtract());
-  add("diff", {MakeSampleDiff(), MakeInstrDiff()});
+  commands.emplace_back("diff", MakeDiff());
   commands.emplace_back("bisect", MakeBisect());
   return commands;
 }

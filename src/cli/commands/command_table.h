@@ -14,7 +14,7 @@ namespace slimprof::internal::cli {
 using Commands = std::vector<std::pair<const char*, std::unique_ptr<Command>>>;
 
 // Every command with its name, in the order of the help.
-Commands MakeCommands(std::optional<ProfileKind> default_kind);
+Commands MakeCommands();
 
 }  // namespace slimprof::internal::cli
 

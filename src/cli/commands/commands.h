@@ -13,13 +13,13 @@ namespace slimprof::internal::cli {
 std::unique_ptr<Command> MakeSampleMerge(const MergeFlags& inputs);
 std::unique_ptr<Command> MakeSampleShow();
 std::unique_ptr<Command> MakeSampleOverlap();
-std::unique_ptr<Command> MakeSampleInfo();
-std::unique_ptr<Command> MakeSampleTop();
-std::unique_ptr<Command> MakeSamplePeek();
-std::unique_ptr<Command> MakeSampleCheck();
+std::unique_ptr<Command> MakeInfo();
+std::unique_ptr<Command> MakeTop();
+std::unique_ptr<Command> MakePeek();
+std::unique_ptr<Command> MakeCheck();
 std::unique_ptr<Command> MakeTrim();
 std::unique_ptr<Command> MakeExtract();
-std::unique_ptr<Command> MakeSampleDiff();
+std::unique_ptr<Command> MakeDiff();
 std::unique_ptr<Command> MakeBisect();
 
 }  // namespace slimprof::internal::cli

@@ -3,7 +3,9 @@
 
 #include "base/errors.h"
 #include "cli/analysis/changes.h"
+#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
+#include "cli/instr/report_commands.h"
 #include "cli/samples/sample_command.h"
 #include "storage/profile/profile_data.h"
 
@@ -70,6 +72,9 @@ class Diff final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSampleDiff() { return std::make_unique<Diff>(); }
+std::unique_ptr<Command> MakeDiff() {
+  return ByContent(
+      {.sample = std::make_unique<Diff>(), .instr = MakeInstrDiff()});
+}
 
 }  // namespace slimprof::internal::cli

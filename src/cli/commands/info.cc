@@ -1,7 +1,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
+#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
+#include "cli/generate/commands.h"
+#include "cli/instr/report_commands.h"
 #include "cli/samples/census_json.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/inspect.h"
@@ -133,6 +136,10 @@ class Info final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSampleInfo() { return std::make_unique<Info>(); }
+std::unique_ptr<Command> MakeInfo() {
+  return ByContent({.sample = std::make_unique<Info>(),
+                    .instr = MakeInstrInfo(),
+                    .trace = MakeTraceInfo()});
+}
 
 }  // namespace slimprof::internal::cli

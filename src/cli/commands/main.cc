@@ -49,10 +49,8 @@ absl::Status Main(std::string_view program, const Words& arguments) {
   if (IsCalled(program, "llvm-profgen", kProfgenVersion, invocation))
     return MakeGenerate()->Main("generate", words, invocation);
   if (words.empty()) return InvalidArgument("no command; see slimprof --help");
-  const Commands commands = MakeCommands(
-      IsCalled(program, "llvm-profdata", kProfdataVersion, invocation)
-          ? std::optional(ProfileKind::kInstr)
-          : std::nullopt);
+  IsCalled(program, "llvm-profdata", kProfdataVersion, invocation);
+  const Commands commands = MakeCommands();
   const std::string& first = words.front();
   if (first == "order") {
     return InvalidArgument(

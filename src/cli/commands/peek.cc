@@ -3,7 +3,9 @@
 #include "base/errors.h"
 #include "cli/analysis/measure_fit.h"
 #include "cli/analysis/surroundings.h"
+#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
+#include "cli/instr/report_commands.h"
 #include "cli/reports/function_report.h"
 #include "cli/samples/sample_command.h"
 #include "ops/tally.h"
@@ -122,6 +124,10 @@ class Peek final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSamplePeek() { return std::make_unique<Peek>(); }
+std::unique_ptr<Command> MakePeek() {
+  return ByContent({.sample = std::make_unique<Peek>(),
+                    .instr = MakeInstrPeek(),
+                    .most_files = 1});
+}
 
 }  // namespace slimprof::internal::cli

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
+#include "cli/instr/report_commands.h"
 #include "cli/reports/ranking_report.h"
 #include "cli/samples/sample_command.h"
 #include "ops/tally.h"
@@ -107,6 +109,9 @@ class Top final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSampleTop() { return std::make_unique<Top>(); }
+std::unique_ptr<Command> MakeTop() {
+  return ByContent(
+      {.sample = std::make_unique<Top>(), .instr = MakeInstrTop()});
+}
 
 }  // namespace slimprof::internal::cli

@@ -6,9 +6,9 @@
 #include "base/parallel.h"
 #include "cli/framework/json.h"
 #include "cli/instr/changes.h"
-#include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/measure_fit.h"
+#include "cli/instr/report_commands.h"
 #include "cli/reports/gates.h"
 
 namespace slimprof::internal::cli {

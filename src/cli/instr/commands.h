@@ -12,11 +12,6 @@ namespace slimprof::internal::cli {
 std::unique_ptr<Command> MakeInstrMerge(const MergeFlags& inputs);
 std::unique_ptr<Command> MakeInstrShow();
 std::unique_ptr<Command> MakeInstrOverlap();
-std::unique_ptr<Command> MakeInstrInfo();
-std::unique_ptr<Command> MakeInstrTop();
-std::unique_ptr<Command> MakeInstrPeek();
-std::unique_ptr<Command> MakeInstrCheck();
-std::unique_ptr<Command> MakeInstrDiff();
 
 }  // namespace slimprof::internal::cli
 

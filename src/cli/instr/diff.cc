@@ -1,7 +1,7 @@
 #include "base/errors.h"
 #include "cli/instr/changes.h"
-#include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/instr/report_commands.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
 #include "cli/framework/json.h"
-#include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/instr/report_commands.h"
 #include "instr/store/summary.h"
 
 namespace slimprof::internal::cli {

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "base/errors.h"
-#include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/instr/report_commands.h"
 #include "cli/reports/function_report.h"
 #include "instr/ops/overlap.h"
 #include "instr/store/summary.h"

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
+#include "cli/instr/report_commands.h"
 #include "cli/reports/ranking_report.h"
 
 namespace slimprof::internal::cli {

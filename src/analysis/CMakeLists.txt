@@ -1,0 +1,12 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+if(SLIMPROF_HAS_GENERATE)
+  list(FILTER sources EXCLUDE REGEX /no_binary.cc$)
+else()
+  list(FILTER sources EXCLUDE REGEX "/(elf_binary|probe_placer).cc$")
+endif()
+slimprof_add_part(analysis SOURCES ${sources})
+add_library(slimprof_analyser STATIC $<TARGET_OBJECTS:slimprof_analysis>)
+add_library(slimprof::analysis ALIAS slimprof_analyser)
+set_target_properties(slimprof_analyser PROPERTIES EXPORT_NAME analysis)
+target_link_libraries(slimprof_analyser PUBLIC slimprof_demangle
+  PRIVATE $<TARGET_NAME_IF_EXISTS:slimprof_generator>)

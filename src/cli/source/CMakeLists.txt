@@ -1,5 +1,0 @@
-if(SLIMPROF_HAS_GENERATE)
-  slimprof_add_part(source SOURCES elf_binary.cc probe_placer.cc source_file.cc)
-else()
-  slimprof_add_part(source SOURCES no_binary.cc source_file.cc)
-endif()
