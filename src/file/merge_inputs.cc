@@ -272,6 +272,13 @@ absl::StatusOr<std::vector<WeightedFile>> ListInputs(
   return inputs;
 }
 
+std::vector<std::string> PathsOf(const std::vector<WeightedFile>& files) {
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const WeightedFile& file : files) paths.push_back(file.name);
+  return paths;
+}
+
 absl::Status MemberReplacedError(const std::string& output) {
   return InvalidArgument(PrintablePath(output),
                          ": the output would replace its input: this file is "

@@ -51,6 +51,8 @@ absl::StatusOr<std::vector<WeightedFile>> ListInputs(
     const InputFlags& flags, const std::string& output,
     const WarningHandler& warn);
 
+std::vector<std::string> PathsOf(const std::vector<WeightedFile>& files);
+
 // For an `output` that ListInputs() has found, and that is no earlier result.
 absl::Status MemberReplacedError(const std::string& output);
 

@@ -92,7 +92,9 @@ absl::Status Command::Main(std::string_view name,
   console_ = std::make_shared<Console>(strict_);
   const absl::Status status = Run(*operands);
   console_->HideProgress();
-  return status.ok() ? console_->CheckStrict() : status;
+  if (status.ok()) return console_->CheckStrict();
+  if (failure_note_.empty()) return status;
+  return InvalidArgument(status.message(), "\nnote: ", failure_note_);
 }
 
 void Command::DefineAllOf(Command& other, Flags& flags) {

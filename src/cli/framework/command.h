@@ -63,6 +63,9 @@ class Command {
   // Null unless `path` has been kept.
   InputPtr KeptInput(const std::string& path) const;
 
+  // Adds a line to the error of Run(), if there is one.
+  void NoteOnFailure(std::string note) { failure_note_ = std::move(note); }
+
   absl::Status ExpectOperands(const Words& operands, size_t count) const;
 
   // Whether -o is the file that `input` names.
@@ -100,6 +103,7 @@ class Command {
   std::shared_ptr<Console> console_;
   std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;
   InputCheck check_input_;
+  std::string failure_note_;
 };
 
 // Writes help or a version to standard output.

@@ -7,7 +7,7 @@
 
 namespace slimprof::internal::cli {
 
-void SampleCommand::DefineShared(Flags& flags) {
+void SampleCommand::DefineReadFlags(Flags& flags) {
   flags.Add("profile-isfs", &flow_sensitive_,
             "Whether text and raw binary are flow-sensitive");
   using enum DiscriminatorPass;
@@ -19,6 +19,10 @@ void SampleCommand::DefineShared(Flags& flags) {
             "Read only N names of a symbol list");
   flags.Add("assume-part", &read_.assume_part,
             "Read a raw binary that slimprof 0.1.0 wrote of a selection");
+}
+
+void SampleCommand::DefineShared(Flags& flags) {
+  DefineReadFlags(flags);
   flags.AddSwitch("sample", &sample_, true);
   flags.AddSwitch("instr|memory", &sample_, false);
 }

@@ -17,6 +17,7 @@ namespace slimprof::internal::cli {
 // A command that reads sample profiles, with the flags that say how.
 class SampleCommand : public Command {
  protected:
+  void DefineReadFlags(Flags& flags);
   ReadOptions read_options();
   // With the lazy backend, so that no profile has to fit in memory.
   absl::StatusOr<Profile> Open(const std::string& path,
@@ -29,7 +30,7 @@ class SampleCommand : public Command {
   std::optional<bool> flow_sensitive_flag() const { return flow_sensitive_; }
 
  private:
-  void DefineShared(Flags& flags) final;
+  void DefineShared(Flags& flags) override;
   absl::Status CheckShared() const final;
 
   bool sample_ = true;
