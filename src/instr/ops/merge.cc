@@ -10,7 +10,7 @@
 #include "base/hash_table.h"
 #include "base/losses.h"
 #include "base/parallel.h"
-#include "file/blend.h"
+#include "file/fixed_point.h"
 #include "file/merge_rules.h"
 #include "instr/formats/versions.h"
 #include "instr/ops/conflicts.h"

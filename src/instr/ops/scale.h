@@ -2,7 +2,7 @@
 #ifndef SLIMPROF_INSTR_OPS_SCALE_H_
 #define SLIMPROF_INSTR_OPS_SCALE_H_
 
-#include "file/blend.h"
+#include "file/fixed_point.h"
 #include "file/factor.h"
 #include "instr/store/records.h"
 

@@ -11,8 +11,8 @@
 
 #include "base/errors.h"
 #include "base/losses.h"
-#include "file/blend.h"
-#include "file/merge_driver.h"
+#include "file/fixed_point.h"
+#include "ops/merge/input_groups.h"
 #include "file/merge_rules.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"

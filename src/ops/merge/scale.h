@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "absl/status/statusor.h"
-#include "file/blend.h"
+#include "file/fixed_point.h"
 #include "file/factor.h"
 #include "slimprof/layout.h"
 #include "slimprof/profile.h"

@@ -5,8 +5,8 @@
 // result and not the number of inputs. Groups come from left to right: a tree
 // of merges would be wrong, since the first input wins a conflict. Groups,
 // warnings and the first error do not depend on the number of threads.
-#ifndef SLIMPROF_FILE_MERGE_DRIVER_H_
-#define SLIMPROF_FILE_MERGE_DRIVER_H_
+#ifndef SLIMPROF_OPS_MERGE_INPUT_GROUPS_H_
+#define SLIMPROF_OPS_MERGE_INPUT_GROUPS_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -60,4 +60,4 @@ absl::Status DriveMerge(std::span<const WeightedFile> inputs, MergeModel& model,
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_MERGE_DRIVER_H_
+#endif  // SLIMPROF_OPS_MERGE_INPUT_GROUPS_H_

@@ -1,6 +1,6 @@
 // The driver with a model that is no profile: it joins its inputs' names.
 
-#include "file/merge_driver.h"
+#include "ops/merge/input_groups.h"
 
 #include <algorithm>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "file/merge_driver.h"
+#include "ops/merge/input_groups.h"
 
 #include <algorithm>
 #include <deque>

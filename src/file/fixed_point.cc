@@ -1,4 +1,4 @@
-#include "file/blend.h"
+#include "file/fixed_point.h"
 
 #include <algorithm>
 #include <bit>

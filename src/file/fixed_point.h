@@ -16,8 +16,8 @@
 // An input without samples may still have totals, head counts and targets. No
 // factor brings it to the common size, so beside inputs with samples each of
 // its numbers is one unit.
-#ifndef SLIMPROF_FILE_BLEND_H_
-#define SLIMPROF_FILE_BLEND_H_
+#ifndef SLIMPROF_FILE_FIXED_POINT_H_
+#define SLIMPROF_FILE_FIXED_POINT_H_
 
 #include <cstdint>
 #include <optional>
@@ -68,4 +68,4 @@ class Blend {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_BLEND_H_
+#endif  // SLIMPROF_FILE_FIXED_POINT_H_
