@@ -22,6 +22,7 @@ namespace slimprof {
 
 namespace internal::instr {
 class Sum;
+struct MergeSettings;
 }  // namespace internal::instr
 
 enum class ValueKind : uint8_t { kCallTarget, kMemorySize, kVtable };
@@ -94,6 +95,12 @@ absl::StatusOr<InstrProfile> ReadInstrProfile(const std::string& path,
 struct InstrInput {
   std::string path;
   uint64_t weight = 1;
+  // Makes the weight a fraction, which a front-end profile does not take. The
+  // sum is rounded once, to the nearest, and no count becomes 0.
+  uint64_t weight_divisor = 1;
+  // Makes it the equal of the input before it, as the files of a directory are.
+  // Among equals, the version with the most counts wins a conflict.
+  bool same_rank = false;
 };
 
 struct InstrMergeOptions {
@@ -105,6 +112,13 @@ struct InstrMergeOptions {
   // once, and in the order of the inputs.
   WarningHandler warn = {};
   ProgressHandler progress = {};
+  // Scales each input to the same total before its weight applies. A front-end
+  // profile does not take that either.
+  bool normalize = false;
+  // As in LLVM, the first version wins a conflict even if it has no counts.
+  bool first_always_wins = false;
+  // For the library's own use.
+  const internal::instr::MergeSettings* settings = nullptr;
 };
 
 absl::StatusOr<InstrProfile> MergeInstrProfiles(

@@ -17,8 +17,8 @@ constexpr Factor kNoShare{1, kMaxCount};
 
 }  // namespace
 
-std::optional<Blend> Blend::IfNeeded(std::span<const WeightedFile> inputs,
-                                     bool normalize) {
+std::optional<FixedPoint> FixedPoint::IfNeeded(
+    std::span<const WeightedFile> inputs, bool normalize) {
   // It fits if the weights are decimal. If not, some products are rounded.
   uint64_t multiple = 1;
   for (const WeightedFile& input : inputs) {
@@ -28,10 +28,10 @@ std::optional<Blend> Blend::IfNeeded(std::span<const WeightedFile> inputs,
     if (next <= kMaxCount) multiple = Saturate(next);
   }
   if (multiple == 1 && !normalize) return std::nullopt;
-  return Blend(normalize, {multiple << std::countl_zero(multiple)});
+  return FixedPoint(normalize, {multiple << std::countl_zero(multiple)});
 }
 
-Factor Blend::Admit(Factor weight, InputSize size) {
+Factor FixedPoint::Admit(Factor weight, InputSize size) {
   const bool is_first = normalize_ && size.samples != 0 && !weights_;
   if (is_first) {
     first_samples_ = size.samples;
@@ -64,15 +64,15 @@ Factor Blend::Admit(Factor weight, InputSize size) {
   return is_first ? kNoShare : units_ / before;
 }
 
-Factor Blend::ToUnits(Factor weight, InputSize size) const {
+Factor FixedPoint::ToUnits(Factor weight, InputSize size) const {
   if (!weights_) return weight * units_;
   if (size.samples == 0) return kNoShare;
   return Factor::Product(weight, Factor::Of(first_samples_, size.samples),
                          units_);
 }
 
-std::optional<std::string> Blend::WarningFor(std::string_view path,
-                                             InputSize size) const {
+std::optional<std::string> FixedPoint::WarningFor(std::string_view path,
+                                                  InputSize size) const {
   if (!normalize_ || size.samples != 0) return std::nullopt;
   return Cat(PrintablePath(path),
              ": it has no counts to normalize, so it gets no share of the sum");

@@ -37,11 +37,11 @@ struct InputSize {
   uint64_t largest = 0;
 };
 
-class Blend {
+class FixedPoint {
  public:
   // None if whole numbers will do. No weight is 0.
-  static std::optional<Blend> IfNeeded(std::span<const WeightedFile> inputs,
-                                       bool normalize);
+  static std::optional<FixedPoint> IfNeeded(
+      std::span<const WeightedFile> inputs, bool normalize);
 
   // Makes room for an input. Returns what the sum so far must be multiplied by.
   Factor Admit(Factor weight, InputSize size);
@@ -55,7 +55,8 @@ class Blend {
                                         InputSize size) const;
 
  private:
-  Blend(bool normalize, Factor units) : normalize_(normalize), units_(units) {}
+  FixedPoint(bool normalize, Factor units)
+      : normalize_(normalize), units_(units) {}
 
   bool normalize_;
   Factor units_;         // For a count of the first input, at weight 1.

@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/errors.h"
 #include "base/hash_table.h"
 #include "file/factor.h"
 #include "slimprof/common.h"
@@ -50,6 +52,23 @@ struct InputFlags {
 absl::StatusOr<std::vector<WeightedFile>> ListInputs(
     const InputFlags& flags, const std::string& output,
     const WarningHandler& warn);
+
+// The inputs of MergeProfiles() or MergeInstrProfiles(), with their ranks.
+template <typename Input>
+absl::StatusOr<std::vector<WeightedFile>> RankInputs(
+    std::span<const Input> inputs, std::string Input::* path,
+    bool first_always_wins) {
+  if (inputs.empty()) return InvalidArgument("no input files specified");
+  std::vector<WeightedFile> files;
+  files.reserve(inputs.size());
+  for (uint32_t rank = 0; const Input& input : inputs) {
+    if (input.weight_divisor == 0)
+      return InvalidArgument("the divisor of a weight must not be 0");
+    if (!first_always_wins && (rank == 0 || !input.same_rank)) ++rank;
+    files.push_back({input.*path, {input.weight, input.weight_divisor}, rank});
+  }
+  return files;
+}
 
 std::vector<std::string> PathsOf(const std::vector<WeightedFile>& files);
 

@@ -33,20 +33,23 @@ absl::Status ConflictLog::Report(const WarningHandler& warn) const {
   return absl::OkStatus();
 }
 
-absl::Status Replacement::Check(const std::string& path) {
+absl::Status CheckReplacement(
+    const std::string& path,
+    absl::FunctionRef<absl::Status(const WarningHandler& warn)> read,
+    absl::FunctionRef<bool()> leaves_no_function,
+    absl::FunctionRef<absl::StatusOr<std::string>()> find_loss) {
   std::error_code error;
   if (std::filesystem::is_empty(path, error)) return absl::OkStatus();
   std::string loss;
-  absl::Status read = Read(path, [&loss](std::string_view) {
-    loss = "not all of it could be read";
-  });
-  if (absl::IsResourceExhausted(read)) return read;
-  if (!read.ok()) {
+  absl::Status status =
+      read([&loss](std::string_view) { loss = "not all of it could be read"; });
+  if (absl::IsResourceExhausted(status)) return status;
+  if (!status.ok()) {
     loss = "it could not be read";
-  } else if (loss.empty() && LeavesNoFunction()) {
+  } else if (loss.empty() && leaves_no_function()) {
     loss = "no function would be left";
   } else if (loss.empty()) {
-    ASSIGN_OR_RETURN(loss, FindLoss());
+    ASSIGN_OR_RETURN(loss, find_loss());
   }
   if (loss.empty()) return absl::OkStatus();
   return FailedPrecondition(PrintablePath(path),

@@ -1,5 +1,5 @@
 // The rules of merging that hold for every kind of profile: who wins a
-// conflict, when a merge fails, and when its result may replace an input.
+// conflict, and when the result may replace an input.
 #ifndef SLIMPROF_FILE_MERGE_RULES_H_
 #define SLIMPROF_FILE_MERGE_RULES_H_
 
@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "base/hash_table.h"
 #include "slimprof/common.h"
@@ -19,15 +20,16 @@ namespace slimprof::internal {
 // Of the inputs in which the function has counts, those of the lowest
 // WeightedFile::rank decide: the version with the most samples in them wins.
 //
-// This tells of conflicts in one line for each function, however many inputs
-// have lost, and of only so many functions.
+// The log has one line for each function, however many inputs have lost, and
+// only counts the functions past a limit.
 class ConflictLog {
  public:
   struct Conflict {
-    std::string function;    // These three are printable.
-    std::string loser;       // An input.
-    std::string winner;      // Likewise.
-    std::string_view words;  // LLVM's, which scripts look for.
+    // The function and the two inputs, escaped for a message.
+    std::string function;
+    std::string loser;
+    std::string winner;
+    std::string_view words;  // LLVM's message, which scripts look for.
     uint64_t left_out = 0;
   };
 
@@ -40,34 +42,23 @@ class ConflictLog {
 
  private:
   std::string_view lost_;
-  std::vector<Conflict> lines_;  // The first, with what all have left out.
-  HashMap<std::string, size_t> places_;  // Also past the last line.
+  // Each function's first conflict, with the sum of what all have left out.
+  std::vector<Conflict> lines_;
+  // Each function's index in `lines_`, which may be past its end.
+  HashMap<std::string, size_t> places_;
 };
 
-// Whether a merge fails in which `failed` inputs could not be read and `read`
-// could. A file of no bytes is neither.
-constexpr bool MergeFails(FailureMode mode, size_t failed, size_t read) {
-  return failed != 0 && (mode == FailureMode::kAny || read == 0);
-}
-
-// What writing a result over one of its inputs would do to that input.
-class Replacement {
- public:
-  virtual ~Replacement() = default;
-
-  // Refuses if that would lose something of the input which nobody asked to
-  // lose. It may be the only copy.
-  absl::Status Check(const std::string& path);
-
- private:
-  // Reads all of the input. `warn` hears of whatever is left unread.
-  virtual absl::Status Read(const std::string& path,
-                            const WarningHandler& warn) = 0;
-  // These two follow a Read() that has succeeded.
-  virtual bool LeavesNoFunction() const = 0;
-  // Such as "text cannot hold the symbol list". Empty if nothing is lost.
-  virtual absl::StatusOr<std::string> FindLoss() const = 0;
-};
+// Refuses to write a result over its input `path`, which may be the only copy,
+// if that would lose something of it which nobody asked to lose.
+//
+// `read` reads all of the input, and warns of whatever it leaves unread. The
+// other two are called only if that has succeeded. `find_loss` returns a cause,
+// such as "text cannot hold the symbol list", or "" if nothing is lost.
+absl::Status CheckReplacement(
+    const std::string& path,
+    absl::FunctionRef<absl::Status(const WarningHandler& warn)> read,
+    absl::FunctionRef<bool()> leaves_no_function,
+    absl::FunctionRef<absl::StatusOr<std::string>()> find_loss);
 
 }  // namespace slimprof::internal
 

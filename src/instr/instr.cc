@@ -2,8 +2,6 @@
 
 #include "slimprof/instr.h"
 
-#include <vector>
-
 #include "base/counts.h"
 #include "base/errors.h"
 #include "instr/formats/write.h"
@@ -67,21 +65,6 @@ absl::StatusOr<InstrProfile> ReadInstrProfile(const std::string& path,
                                         .keep_vtable_names = true,
                                         .max_trace_length = internal::kMaxCount,
                                         .max_traces = internal::kMaxCount}));
-    return InstrProfile(std::move(sum));
-  });
-}
-
-absl::StatusOr<InstrProfile> MergeInstrProfiles(
-    absl::Span<const InstrInput> inputs, const InstrMergeOptions& options) {
-  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<InstrProfile> {
-    std::vector<internal::WeightedFile> files;
-    files.reserve(inputs.size());
-    for (uint32_t rank = 0; const auto& [path, weight] : inputs)
-      files.push_back({path, {weight}, ++rank});
-    ASSIGN_OR_RETURN(
-        std::shared_ptr<Sum> sum,
-        internal::instr::Merge(files,
-                               {.common = options, .keep_vtable_names = true}));
     return InstrProfile(std::move(sum));
   });
 }

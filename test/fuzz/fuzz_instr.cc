@@ -20,18 +20,19 @@ void Expect(bool holds) {
 // The bytes as `copies` inputs, merged and written.
 absl::StatusOr<std::string> Merged(const std::string& bytes, size_t copies,
                                    bool text, bool by_renaming = false) {
-  MergeSettings settings{.common = {.warn = IgnoreWarning},
-                         .open = [&](const std::string& path) {
-                           return Input::FromBytes(bytes, path);
-                         }};
+  MergeSettings settings{.open = [&](const std::string& path) {
+    return Input::FromBytes(bytes, path);
+  }};
   // With any rule, no record is skipped.
   if (by_renaming) settings.renames["same"] = "same";
-  const auto sum =
-      Merge(std::vector<WeightedFile>(copies, {"input"}), settings);
+  const auto sum = MergeInstrProfiles(
+      std::vector<InstrInput>(copies, {"input"}), {.warn = IgnoreWarning,
+                                                   .first_always_wins = true,
+                                                   .settings = &settings});
   if (!sum.ok()) return sum.status();
   StringOutput output;
   absl::Status status =
-      Write(**sum, output,
+      Write(sum->sum(), output,
             {.common = {.text = text,
                         .indexed_version = kNewestIndexedVersion,
                         .warn = IgnoreWarning}});

@@ -96,19 +96,30 @@ class Merge final : public InstrCommand {
                             const instr::InstrFile* file) {
       if (replaces_input && IsOutput(input.name)) replaced.Note(file);
     };
-    ASSIGN_OR_RETURN(const std::shared_ptr<instr::Sum> sum,
-                     instr::Merge(inputs_.files, settings));
-    if (!samples_file_.empty()) {
+    settings.edit = [this](instr::Sum& sum) -> absl::Status {
+      if (samples_file_.empty()) return absl::OkStatus();
       ASSIGN_OR_RETURN(
           const Profile samples,
           ReadProfile(samples_file_, LazyBackend(),
                       {.threads = threads(), .warn = console().warn()}));
-      RETURN_IF_ERROR(Supplement(*sum, samples, rule_, console().warn()));
+      return Supplement(sum, samples, rule_, console().warn());
+    };
+    std::vector<InstrInput> inputs;
+    for (uint32_t rank = 0; const WeightedFile& file : inputs_.files) {
+      inputs.push_back({file.name, file.weight.numerator,
+                        file.weight.denominator,
+                        std::exchange(rank, file.rank) == file.rank});
     }
+    InstrMergeOptions options = settings.common;
+    options.first_always_wins = inputs_.inputs.llvm_order;
+    options.settings = &settings;
+    ASSIGN_OR_RETURN(const InstrProfile merged,
+                     MergeInstrProfiles(inputs, options));
+    const instr::Sum* const sum = &merged.sum();
     if (filter_.given()) ReportFilters(*sum);
     if (replaces_input)
       RETURN_IF_ERROR(
-          instr::CheckReplacement(replaced, *sum, settings, write_));
+          instr::CheckInstrReplacement(replaced, *sum, settings, write_));
     ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
                      OpenResult({.may_copy_in_place = !replaces_input}));
     if (!result_is_terminal()) {
@@ -151,7 +162,7 @@ class Merge final : public InstrCommand {
     }
     ASSIGN_OR_RETURN(instr::MergeSettings settings, merge_settings());
     settings.common.failure_mode = inputs_.failure_mode;
-    settings.normalize = inputs_.normalize;
+    settings.common.normalize = inputs_.normalize;
     settings.optimization_only = optimization_only_;
     settings.mix_kinds = mix_kinds_;
     if (const std::optional<int> release = llvm_release())

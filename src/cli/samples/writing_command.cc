@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "cli/framework/printer.h"
+#include "ops/merge/replacement.h"
 
 namespace slimprof::internal::cli {
 
@@ -108,8 +109,8 @@ absl::StatusOr<std::unique_ptr<Output>> WritingCommand::OpenResultFor(
   const bool replaces_input = std::ranges::any_of(
       inputs, [this](const std::string& input) { return IsOutput(input); });
   if (replaces_input) {
-    RETURN_IF_ERROR(CheckReplacement(output_path(), read_options(), result,
-                                     write_, format_.has_value()));
+    RETURN_IF_ERROR(CheckSampleReplacement(
+        output_path(), read_options(), result, write_, format_.has_value()));
   }
   options.may_copy_in_place = !replaces_input;
   return OpenResult(options);

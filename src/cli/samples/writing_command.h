@@ -46,11 +46,6 @@ class WritingCommand : public SampleCommand {
   std::optional<bool> split_layout_;
 };
 
-// Replacement::Check() for writing `result` over `path`, one of its inputs.
-absl::Status CheckReplacement(const std::string& path, ReadOptions read,
-                              const Profile& result, const WriteOptions& write,
-                              bool format_chosen);
-
 }  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_

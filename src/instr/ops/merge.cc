@@ -18,7 +18,8 @@
 #include "instr/ops/scale.h"
 #include "instr/ops/trace_sample.h"
 
-namespace slimprof::internal::instr {
+namespace slimprof {
+namespace internal::instr {
 namespace {
 
 class Merger {
@@ -28,13 +29,13 @@ class Merger {
         settings_(settings),
         warn_(settings.common.warn),
         progress_(settings.common.progress, "merging", inputs.size()),
-        blend_(Blend::IfNeeded(inputs, settings.normalize)),
+        fixed_point_(FixedPoint::IfNeeded(inputs, settings.common.normalize)),
         kinds_(settings.mix_kinds),
         traces_(settings.max_traces.value_or(kUsualTraces),
                 settings.keep_first_traces) {}
 
-  // Returns each input's failure, in order.
-  absl::StatusOr<std::vector<absl::Status>> Run() {
+  // An input that fails is left out, and is no error here.
+  absl::Status Run() {
     for (const auto& [from, to] : settings_.renames) {
       ASSIGN_OR_RETURN(renames_[GuidOf(from)], sum_->names().Intern(to));
     }
@@ -57,19 +58,39 @@ class Merger {
           return absl::OkStatus();
         },
         [&](size_t worker, size_t i) { return Add(rest[i], staged[worker]); }));
-    RETURN_IF_ERROR(Finish());
-    return std::move(failures_);
+    return Finish();
+  }
+
+  // Warns of the inputs that have added nothing, and applies the failure mode.
+  absl::Status ReportFailures() const {
+    if (const std::vector<std::string>& empty = empty_files_; !empty.empty()) {
+      Warn(warn_, empty.size(), " of ", inputs_.size(), " inputs ",
+           empty.size() == 1 ? "is empty: " : "are empty, such as ", empty[0],
+           "; a run that is killed leaves an empty file, and its counts are "
+           "lost");
+    }
+    for (const absl::Status& failure : failures_)
+      Warn(warn_, failure.message());
+    const bool none_read =
+        failures_.size() + empty_files_.size() == inputs_.size();
+    if (failures_.empty() ||
+        (settings_.common.failure_mode != FailureMode::kAny && !none_read))
+      return absl::OkStatus();
+    // Without a handler, nothing else would tell why.
+    return warn_ ? InvalidArgument("no profile can be merged")
+                 : WithPrefix("no profile can be merged", failures_[0]);
   }
 
   std::shared_ptr<Sum> sum() const { return sum_; }
+  const std::vector<absl::Status>& failures() const { return failures_; }
   const std::vector<std::string>& empty_files() const { return empty_files_; }
 
  private:
   struct Staged {
     absl::Status status;
     InstrFile file;
-    uint64_t expansion = 1;  // Of a packed file.
-    InputSize size;          // Only for a blend.
+    uint64_t expansion = 1;  // The ratio of a compressed file.
+    InputSize size;          // Only in fixed point.
   };
 
   Work WorkOn(std::span<const WeightedFile> inputs, uint64_t expansion) const {
@@ -98,7 +119,7 @@ class Merger {
       Collector collector(*bytes, catalog_, renames_.empty(), staged.file);
       RETURN_IF_ERROR(ReadInstrFile(collector, settings_.correlation));
       if (!renames_.empty()) Rename(staged.file);
-      if (blend_) {
+      if (fixed_point_) {
         ClearDroppedWildCounters(staged.file.table);
         staged.size = SizeOf(staged.file.table);
       }
@@ -107,7 +128,8 @@ class Merger {
     }();
   }
 
-  // Or a damaged function that is left out would still set its input's size.
+  // Clears the impossible counters of the functions that are left out, so that
+  // they do not count towards the size by which their input is normalised.
   void ClearDroppedWildCounters(RecordTable& table) const {
     if (!settings_.is_dropped) return;
     for (const Record& record : table.records) {
@@ -184,19 +206,21 @@ class Merger {
     }
     RETURN_IF_ERROR(CheckRounding(path, file));
     for (const std::string& warning : file.warnings) {
-      // Every run of such a program has it.
+      // Every run of a program without value data has this warning.
       if (!warning.ends_with(kLacksValues) || without_values_++ == 0)
         Warn(warn_, warning);
     }
     versions_.Note(path, file);
     AddProperties(file, input.weight.Times(1, saturated_));
-    if (blend_) {
-      if (const auto warning = blend_->WarningFor(input.name, staged.size))
+    if (fixed_point_) {
+      if (const auto warning =
+              fixed_point_->WarningFor(input.name, staged.size))
         Warn(warn_, *warning);
-      const Factor of_sum = blend_->Admit(input.weight, staged.size);
+      const Factor of_sum = fixed_point_->Admit(input.weight, staged.size);
       Scale(sum_->table(), of_sum, saturated_);
       Scale(conflicts_.table(), of_sum, saturated_);
-      Scale(file.table, blend_->ToUnits(input.weight, staged.size), saturated_);
+      Scale(file.table, fixed_point_->ToUnits(input.weight, staged.size),
+            saturated_);
     }
 
     std::shared_lock shared(catalog_.mutex, std::defer_lock);
@@ -211,7 +235,7 @@ class Merger {
                              PrintablePath(sum_->NameOf(record)),
                              ": counter overflow"));
     };
-    const Addend addend = {blend_ ? 1 : input.weight.numerator,
+    const Addend addend = {fixed_point_ ? 1 : input.weight.numerator,
                            static_cast<uint32_t>(&input - inputs_.data())};
     sum_->Add(
         file.table, addend,
@@ -225,8 +249,8 @@ class Merger {
 
   absl::Status CheckRounding(const std::string& path,
                              const InstrFile& file) const {
-    if (!blend_ || settings_.optimization_only || file.record_count == 0 ||
-        (file.properties.flags & kIr) != 0)
+    if (!fixed_point_ || settings_.optimization_only ||
+        file.record_count == 0 || (file.properties.flags & kIr) != 0)
       return absl::OkStatus();
     return FailedPrecondition(
         path,
@@ -258,7 +282,8 @@ class Merger {
   absl::Status Finish() {
     ConflictLog log("counts");
     conflicts_.Decide();
-    conflicts_.Settle(blend_ ? blend_->ToCounts() : Factor{}, log, saturated_);
+    conflicts_.Settle(fixed_point_ ? fixed_point_->ToCounts() : Factor{}, log,
+                      saturated_);
     RETURN_IF_ERROR(log.Report(warn_));
     Properties& all = sum_->properties();
     all.binary_ids.assign(binary_ids_.begin(), binary_ids_.end());
@@ -269,7 +294,8 @@ class Merger {
         settings_.default_version.value_or(versions_.VersionFor(*sum_));
     sum_->older_front_end_input =
         versions_.InputOlderThan(sum_->default_version);
-    if (blend_) Scale(sum_->table(), blend_->ToCounts(), saturated_);
+    if (fixed_point_)
+      Scale(sum_->table(), fixed_point_->ToCounts(), saturated_);
     sum_->Finish();
     if (without_values_ > 1)
       Warn(warn_, without_values_, " of ", inputs_.size(),
@@ -286,8 +312,8 @@ class Merger {
   Catalog catalog_{*sum_};
   HashMap<Guid, NameId> renames_;
 
-  // Only Add() changes these.
-  std::optional<Blend> blend_;
+  // Only Add() changes the rest, and never on two threads at once.
+  std::optional<FixedPoint> fixed_point_;
   bool saturated_ = false;
   Kinds kinds_;
   TraceSample traces_;
@@ -333,43 +359,37 @@ absl::Status CheckCounters(const std::string& shown_path, InstrFile& file,
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<Sum>> Merge(std::span<const WeightedFile> inputs,
-                                           const MergeSettings& settings) {
-  if (inputs.empty()) return InvalidArgument("no input files specified");
-  if (std::ranges::any_of(inputs, [](const WeightedFile& input) {
-        return input.weight.numerator == 0;
-      }))
-    return InvalidArgument("a weight must not be 0");
-  Merger merger(inputs, settings);
-  ASSIGN_OR_RETURN(const std::vector<absl::Status> failures, merger.Run());
-  const InstrMergeOptions& options = settings.common;
-  if (const std::vector<std::string>& empty = merger.empty_files();
-      !empty.empty()) {
-    Warn(
-        options.warn, empty.size(), " of ", inputs.size(), " inputs ",
-        empty.size() == 1 ? "is empty: " : "are empty, such as ", empty[0],
-        "; a run that is killed leaves an empty file, and its counts are lost");
-  }
-  for (const absl::Status& failure : failures)
-    Warn(options.warn, failure.message());
-  if (MergeFails(
-          options.failure_mode, failures.size(),
-          inputs.size() - failures.size() - merger.empty_files().size())) {
-    // Without a handler, nothing else would tell why.
-    return options.warn ? InvalidArgument("no profile can be merged")
-                        : WithPrefix("no profile can be merged", failures[0]);
-  }
-  return merger.sum();
-}
-
 absl::StatusOr<std::shared_ptr<Sum>> LoadSum(const std::string& path,
                                              const MergeSettings& settings) {
   const WeightedFile input{.name = path, .rank = 1};
   Merger merger({&input, 1}, settings);
-  ASSIGN_OR_RETURN(const std::vector<absl::Status> failures, merger.Run());
-  if (!failures.empty()) return failures[0];
+  RETURN_IF_ERROR(merger.Run());
+  if (!merger.failures().empty()) return merger.failures()[0];
   if (merger.empty_files().empty()) return merger.sum();
   return OutOfRange(PrintablePath(path), ": empty raw profile file");
 }
 
-}  // namespace slimprof::internal::instr
+}  // namespace internal::instr
+
+absl::StatusOr<InstrProfile> MergeInstrProfiles(
+    absl::Span<const InstrInput> inputs, const InstrMergeOptions& options) {
+  using internal::instr::MergeSettings;
+  return internal::CatchOutOfMemory([&]() -> absl::StatusOr<InstrProfile> {
+    ASSIGN_OR_RETURN(const auto files,
+                     internal::RankInputs<InstrInput>(
+                         inputs, &InstrInput::path, options.first_always_wins));
+    if (std::ranges::count(inputs, 0, &InstrInput::weight) != 0)
+      return internal::InvalidArgument("a weight must not be 0");
+    MergeSettings settings = options.settings != nullptr
+                                 ? *options.settings
+                                 : MergeSettings{.keep_vtable_names = true};
+    settings.common = options;
+    internal::instr::Merger merger(files, settings);
+    RETURN_IF_ERROR(merger.Run());
+    RETURN_IF_ERROR(merger.ReportFailures());
+    if (settings.edit) RETURN_IF_ERROR(settings.edit(*merger.sum()));
+    return InstrProfile(merger.sum());
+  });
+}
+
+}  // namespace slimprof

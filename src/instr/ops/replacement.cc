@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <string_view>
-#include <utility>
 
 #include "base/counts.h"
 #include "base/errors.h"
@@ -15,96 +14,75 @@
 namespace slimprof::internal::instr {
 namespace {
 
-// A writer tells of its losses before its first byte.
+// For a trial of a writer, which tells of its losses before its first byte.
 class ClosedOutput final : public Output {
   absl::Status Append(std::string_view /*bytes*/) override { return Commit(); }
   absl::Status Commit() override { return absl::CancelledError(); }
 };
 
-class InstrReplacement final : public Replacement {
- public:
-  InstrReplacement(bool failed, const Sum& result, MergeSettings merge,
-                   WriteSettings write)
-      : failed_(failed),
-        result_(result),
-        merge_(std::move(merge)),
-        write_(std::move(write)) {}
+// Reads the input as the merge did, so that what a flag leaves out is no loss.
+// A file is read whole or not at all, so its warnings do not matter.
+absl::StatusOr<std::shared_ptr<Sum>> ReadAgain(const std::string& path,
+                                               MergeSettings read) {
+  read.common = {.warn = IgnoreWarning};
+  read.on_input = nullptr;
+  read.max_traces = read.max_traces.value_or(kMaxCount);
+  read.max_trace_length = read.max_trace_length.value_or(kMaxCount);
+  return LoadSum(path, read);
+}
 
- private:
-  // What a flag leaves out is no loss, so it is left out here too. A file
-  // counts whole or not at all, so no warning tells of an unread part.
-  absl::Status Read(const std::string& path,
-                    const WarningHandler& /*warn*/) override {
-    if (failed_) return DataLoss("the merge has skipped it");
-    MergeSettings read = merge_;
-    read.common = {.warn = IgnoreWarning};
-    read.normalize = false;
-    read.on_input = nullptr;
-    read.max_traces = read.max_traces.value_or(kMaxCount);
-    read.max_trace_length = read.max_trace_length.value_or(kMaxCount);
-    ASSIGN_OR_RETURN(input_, LoadSum(path, read));
-    return absl::OkStatus();
-  }
+bool DropsAll(const Sum& sum, const WriteSettings& write) {
+  return write.is_dropped &&
+         std::ranges::all_of(sum.table().records, [&](const Record& record) {
+           return write.is_dropped(sum.NameOf(record));
+         });
+}
 
-  bool LeavesNoFunction() const override {
-    return write_.is_dropped && !input_->table().records.empty() &&
-           std::ranges::all_of(
-               result_.table().records, [this](const Record& record) {
-                 return write_.is_dropped(result_.NameOf(record));
-               });
-  }
-
-  absl::StatusOr<std::string> FindLoss() const override {
-    ClosedOutput nowhere;
-    if (const absl::Status trial = Write(*input_, nowhere, write_);
-        IsRefusedLoss(trial)) {
-      const std::string_view message = ToStd(trial.message());
-      return std::string(
-          message.substr(0, message.size() - kHowToAcceptLoss.size()));
-    }
-    // The writers leave these out in silence.
-    const Properties& held = input_->properties();
-    const InstrWriteOptions& format = write_.common;
-    if (!held.binary_ids.empty() &&
-        (format.text || format.indexed_version < kBinaryIdsVersion)) {
-      return Cat(format.text ? "text"
-                             : Cat("indexed version ", format.indexed_version),
-                 " cannot hold build ids");
-    }
-    if (format.text && HasNamelessValues())
-      return "text cannot hold call targets or vtables that have no name";
-    const auto is_cut = [this](const Trace& trace) {
-      return trace.functions.size() >
-             merge_.max_trace_length.value_or(kUsualTraceLength);
-    };
-    if (held.traces.size() > result_.properties().traces.size() ||
-        std::ranges::any_of(held.traces, is_cut))
-      return "its temporal traces are past the limits of a merge";
-    return "";
-  }
-
-  bool HasNamelessValues() const {
-    const RecordTable& table = input_->table();
-    for (const Record& record : table.records) {
-      for (const size_t kind : {kCallTargets, kVtables}) {
-        for (const Site& site : table.SitesOf(record, kind)) {
-          for (const ValueCount entry : table.ValuesOf(site)) {
-            const Guid guid{entry.value};
-            if (entry.value != 0 && !result_.names().FindHashed(guid, guid))
-              return true;
-          }
+bool HasNamelessValues(const Sum& input, const Sum& result) {
+  const RecordTable& table = input.table();
+  for (const Record& record : table.records) {
+    for (const size_t kind : {kCallTargets, kVtables}) {
+      for (const Site& site : table.SitesOf(record, kind)) {
+        for (const ValueCount entry : table.ValuesOf(site)) {
+          const Guid guid{entry.value};
+          if (entry.value != 0 && !result.names().FindHashed(guid, guid))
+            return true;
         }
       }
     }
-    return false;
   }
+  return false;
+}
 
-  bool failed_;
-  const Sum& result_;
-  MergeSettings merge_;
-  WriteSettings write_;
-  std::shared_ptr<const Sum> input_;
-};
+std::string FindLoss(const Sum& input, const Sum& result,
+                     const MergeSettings& merge, const WriteSettings& write) {
+  ClosedOutput nowhere;
+  if (const absl::Status trial = Write(input, nowhere, write);
+      IsRefusedLoss(trial)) {
+    const std::string_view message = ToStd(trial.message());
+    return std::string(
+        message.substr(0, message.size() - kHowToAcceptLoss.size()));
+  }
+  // The writers leave out the following without a warning.
+  const Properties& held = input.properties();
+  const InstrWriteOptions& format = write.common;
+  if (!held.binary_ids.empty() &&
+      (format.text || format.indexed_version < kBinaryIdsVersion)) {
+    return Cat(
+        format.text ? "text" : Cat("indexed version ", format.indexed_version),
+        " cannot hold build ids");
+  }
+  if (format.text && HasNamelessValues(input, result))
+    return "text cannot hold call targets or vtables that have no name";
+  const auto is_cut = [&merge](const Trace& trace) {
+    return trace.functions.size() >
+           merge.max_trace_length.value_or(kUsualTraceLength);
+  };
+  if (held.traces.size() > result.properties().traces.size() ||
+      std::ranges::any_of(held.traces, is_cut))
+    return "its temporal traces are past the limits of a merge";
+  return "";
+}
 
 }  // namespace
 
@@ -118,9 +96,10 @@ void ReplacedInput::Note(const InstrFile* file) {
       file->version == kBitmapsVersion ? kVtablesVersion : file->version;
 }
 
-absl::Status CheckReplacement(const ReplacedInput& input, const Sum& result,
-                              const MergeSettings& merge,
-                              const WriteSettings& write) {
+absl::Status CheckInstrReplacement(const ReplacedInput& input,
+                                   const Sum& result,
+                                   const MergeSettings& merge,
+                                   const WriteSettings& write) {
   WriteSettings trial = write;
   trial.common.warn = nullptr;
   uint32_t& version = trial.common.indexed_version;
@@ -129,8 +108,18 @@ absl::Status CheckReplacement(const ReplacedInput& input, const Sum& result,
       *input.kept_from_version <= version && !write.common.text &&
       !write.is_dropped)
     return absl::OkStatus();
-  return InstrReplacement(input.failed, result, merge, std::move(trial))
-      .Check(input.path);
+  std::shared_ptr<const Sum> held;
+  return CheckReplacement(
+      input.path,
+      [&](const WarningHandler& /*warn*/) -> absl::Status {
+        if (input.failed) return DataLoss("the merge has skipped it");
+        ASSIGN_OR_RETURN(held, ReadAgain(input.path, merge));
+        return absl::OkStatus();
+      },
+      [&] { return !held->table().records.empty() && DropsAll(result, write); },
+      [&]() -> absl::StatusOr<std::string> {
+        return FindLoss(*held, result, merge, trial);
+      });
 }
 
 }  // namespace slimprof::internal::instr

@@ -14,20 +14,22 @@
 
 namespace slimprof::internal::instr {
 
-// What the merge has seen of that input. Mostly it spares a second reading.
+// What a merge has seen of the input that its output will replace. That mostly
+// spares reading the input again.
 struct ReplacedInput {
-  // As MergeSettings::on_input.
+  // Takes the file that MergeSettings::on_input gives.
   void Note(const InstrFile* file);
 
   std::string path;
   bool failed = false;
-  // An indexed version from which on all of it is certain to be kept.
+  // The oldest indexed version that is certain to hold all of the input.
   std::optional<uint32_t> kept_from_version = {};
 };
 
-absl::Status CheckReplacement(const ReplacedInput& input, const Sum& result,
-                              const MergeSettings& merge,
-                              const WriteSettings& write);
+absl::Status CheckInstrReplacement(const ReplacedInput& input,
+                                   const Sum& result,
+                                   const MergeSettings& merge,
+                                   const WriteSettings& write);
 
 }  // namespace slimprof::internal::instr
 

@@ -1,9 +1,9 @@
-// What a Blend needs to know of records, and to do to them.
+// What a FixedPoint needs to know of records, and to do to them.
 #ifndef SLIMPROF_INSTR_OPS_SCALE_H_
 #define SLIMPROF_INSTR_OPS_SCALE_H_
 
-#include "file/fixed_point.h"
 #include "file/factor.h"
+#include "file/fixed_point.h"
 #include "instr/store/records.h"
 
 namespace slimprof::internal::instr {

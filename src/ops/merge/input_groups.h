@@ -1,62 +1,69 @@
-// The loop of every merge, whatever is merged.
+// Opens the inputs of a merge on several threads, and hands them out in groups.
 //
-// The driver opens inputs on several threads, and hands them to a model in
-// groups. The model adds each group to the result so far, so memory follows the
-// result and not the number of inputs. Groups come from left to right: a tree
-// of merges would be wrong, since the first input wins a conflict. Groups,
-// warnings and the first error do not depend on the number of threads.
+// The merge adds each group to its result so far, so memory follows the result
+// and not the number of inputs. Groups come from left to right: a tree of
+// merges would be wrong, since the first input wins a conflict. Neither the
+// groups nor the first error depend on the number of threads.
 #ifndef SLIMPROF_OPS_MERGE_INPUT_GROUPS_H_
 #define SLIMPROF_OPS_MERGE_INPUT_GROUPS_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "file/merge_inputs.h"
-#include "slimprof/common.h"
+#include "slimprof/merge.h"
 
 namespace slimprof::internal {
 
-// An input on its way through a merge.
-struct MergeMember {
+struct OpenInput {
   size_t number;  // Among all the inputs.
   const WeightedFile* file;
-  // A model appends to these. They are shown when the group has been added.
+  std::optional<Profile> profile = {};
+  // The memory that `profile` holds, or why the input is skipped.
+  absl::StatusOr<uint64_t> bytes = 0;
+  // Held back until the group has been added, to come in the inputs' order.
   std::vector<std::string> warnings = {};
 };
 
-// What is merged: a kind of profile, and the result so far.
-class MergeModel {
+class InputGroups {
  public:
-  virtual ~MergeModel() = default;
+  // Sets the input's profile, and returns its bytes. Runs on any thread.
+  using Opener = std::function<absl::StatusOr<uint64_t>(OpenInput& input)>;
 
-  // Returns the bytes that the open input holds. It runs on any thread, while
-  // other inputs are being opened.
-  virtual absl::StatusOr<uint64_t> Open(MergeMember& input) = 0;
-  // Adds open inputs to the result, and changes nothing if that fails. `stage`
-  // is for a display of progress.
-  virtual absl::Status Add(std::span<MergeMember* const> group, bool is_last,
-                           std::string_view stage) = 0;
-  // Reads all of an open input, to tell whether it made Add() fail.
-  virtual absl::Status Verify(const MergeMember& input) = 0;
-  virtual void Close(const MergeMember& input) = 0;
-  virtual uint64_t ResultBytes() const = 0;
+  // `files` must outlive this and its groups.
+  InputGroups(std::span<const WeightedFile> files, Opener open,
+              const MergeOptions& options)
+      : files_(files),
+        open_(std::move(open)),
+        threads_(options.threads),
+        skips_(options.skip_bad_inputs) {}
+
+  // How many inputs the groups so far have had.
+  size_t taken() const { return taken_; }
+  // The next group, for a result that holds `result_bytes`. An input that
+  // cannot be opened is in it if MaySkip() allows, and is the error otherwise.
+  absl::StatusOr<std::vector<OpenInput>> Next(uint64_t result_bytes);
+  bool MaySkip(const absl::Status& failure) const;
+
+ private:
+  absl::Status OpenAhead(uint64_t bytes_held);
+
+  std::span<const WeightedFile> files_;
+  Opener open_;
+  int threads_;
+  bool skips_;
+  size_t taken_ = 0;
+  uint64_t largest_ = 0;         // The most bytes that an input has held.
+  std::deque<OpenInput> ahead_;  // Open, and not yet taken.
 };
-
-struct DriverOptions {
-  // An input that cannot be read is a warning, unless none can be.
-  bool skip_bad_inputs = false;
-  int threads = 1;
-  WarningHandler warn = {};
-};
-
-// If this succeeds, `model` has added at least one input.
-absl::Status DriveMerge(std::span<const WeightedFile> inputs, MergeModel& model,
-                        const DriverOptions& options);
 
 }  // namespace slimprof::internal
 

@@ -1,5 +1,5 @@
-// Sample profiles as a model for the merge driver. A group becomes one
-// UnionSource, with the result so far as its first input, and is then packed.
+// Merges sample profiles. Each group of inputs becomes one UnionSource, with
+// the result so far as its first term, and is then copied into an arena.
 #include "slimprof/merge.h"
 
 #include <algorithm>
@@ -12,12 +12,12 @@
 #include "base/errors.h"
 #include "base/losses.h"
 #include "file/fixed_point.h"
-#include "ops/merge/input_groups.h"
 #include "file/merge_rules.h"
 #include "io/gcov/layout.h"
 #include "io/gcov/source_files.h"
 #include "names/name_merge.h"
 #include "ops/derive.h"
+#include "ops/merge/input_groups.h"
 #include "ops/merge/rename.h"
 #include "ops/merge/scale.h"
 #include "ops/merge/sum_of_parts.h"
@@ -35,27 +35,27 @@ namespace {
 
 // Where a term of a sum comes from.
 struct Origin {
-  MergeMember* member;  // Null for a sum of earlier groups.
+  OpenInput* input;  // Null for a sum of earlier groups.
   uint32_t rank;
-  // The numbers of its first and last input, or twice of one that stands for
-  // them all.
+  // The numbers of the term's first and last input. They are equal if one input
+  // stands for all in messages.
   size_t first;
   size_t last;
 };
 
 // The terms that one group adds up.
 struct Terms {
-  void Add(Origin origin, ProfileData part, uint64_t weight = 1) {
+  void Add(Origin origin, ProfileData term, uint64_t weight = 1) {
     origins.push_back(origin);
-    parts.push_back(std::move(part));
+    profiles.push_back(std::move(term));
     weights.push_back(weight);
   }
-  size_t size() const { return parts.size(); }
+  size_t size() const { return profiles.size(); }
 
   std::vector<Origin> origins;
-  std::vector<ProfileData> parts;
+  std::vector<ProfileData> profiles;
   std::vector<uint64_t> weights;
-  std::vector<InputSize> sizes;  // Only in a blend.
+  std::vector<InputSize> sizes;  // Only in fixed point.
 };
 
 // A sum of some of the terms, from `first` on.
@@ -65,45 +65,41 @@ struct TermSum {
   std::shared_ptr<UnionSource> view = nullptr;  // Null if nothing is added.
 };
 
-// Of inputs whose rank goes on in the next group. See ops/merge/versions.h.
+// A sum of inputs whose rank goes on in the next group, so that its conflicts
+// cannot be decided yet. See ops/merge/versions.h.
 struct Undecided {
   Origin origin;
   SourcePtr functions;
 };
 
-// An input that is a part.
+// An input that was cut out of a larger profile.
 struct PartInput {
   Remainder remainder;
   InputSize size;
 };
 
-class SampleMerge final : public MergeModel {
+class SampleMerge {
  public:
   SampleMerge(std::span<const MergeInput> inputs, Backend backend,
               const MergeOptions& options)
       : inputs_(inputs),
         backend_(backend),
         options_(options),
-        renamer_(options),
-        open_(inputs.size()) {}
+        renamer_(options) {}
 
   absl::StatusOr<Profile> Run() {
-    files_.reserve(inputs_.size());
-    uint32_t rank = 0;
-    for (const MergeInput& input : inputs_) {
-      if (!options_.first_always_wins && (rank == 0 || !input.same_rank))
-        ++rank;
-      files_.push_back(
-          {input.name, {input.weight, input.weight_divisor}, rank});
-    }
-    if (std::ranges::count(inputs_, 0, &MergeInput::weight_divisor) != 0)
-      return InvalidArgument("the divisor of a weight must not be 0");
-    blend_ = Blend::IfNeeded(files_, options_.normalize);
-    if (blend_ && std::ranges::count(inputs_, 0, &MergeInput::weight) != 0)
+    ASSIGN_OR_RETURN(files_,
+                     RankInputs<MergeInput>(inputs_, &MergeInput::name,
+                                            options_.first_always_wins));
+    fixed_point_ = FixedPoint::IfNeeded(files_, options_.normalize);
+    if (fixed_point_ &&
+        std::ranges::count(inputs_, 0, &MergeInput::weight) != 0)
       return InvalidArgument("a weight must not be 0");
-    RETURN_IF_ERROR(DriveMerge(
-        files_, *this,
-        {options_.skip_bad_inputs, options_.threads, options_.warn}));
+    InputGroups groups(
+        files_, [this](OpenInput& input) { return Open(input); }, options_);
+    while (groups.taken() < files_.size())
+      RETURN_IF_ERROR(AddNextGroup(groups));
+    if (good_inputs_ == 0) return InvalidArgument("no input could be read");
     // The last inputs may all have been skipped.
     if (!undecided_.empty()) RETURN_IF_ERROR(Add({}, true, "merging"));
     RETURN_IF_ERROR(conflicts_.Report(options_.warn));
@@ -113,7 +109,7 @@ class SampleMerge final : public MergeModel {
            " inputs are known to be flow-sensitive (fs-discriminator); the "
            "result is marked so");
     }
-    if (blend_) {
+    if (fixed_point_) {
       ASSIGN_OR_RETURN(result_, RoundToCounts());
     } else if (result_->backend() != backend_) {
       ASSIGN_OR_RETURN(result_, result_->ConvertTo(backend_, options_.threads));
@@ -126,44 +122,84 @@ class SampleMerge final : public MergeModel {
     return *std::move(result_);
   }
 
-  absl::StatusOr<uint64_t> Open(MergeMember& member) override {
+ private:
+  absl::StatusOr<uint64_t> Open(OpenInput& input) const {
     ReadOptions read = options_.read;
     read.threads = inputs_.size() == 1 ? options_.threads : 1;
-    read.warn = HeldBackFor(member);
+    read.warn = HeldBackFor(input);
     read.progress = nullptr;
     read.file_info = nullptr;
     read.needed_functions = {};
-    const MergeInput& input = inputs_[member.number];
-    ASSIGN_OR_RETURN(open_[member.number],
-                     input.open ? input.open(read)
-                                : ReadProfile(input.name, LazyBackend(), read));
-    return BytesOf(*DataOf(*open_[member.number]).functions);
+    const MergeInput& given = inputs_[input.number];
+    ASSIGN_OR_RETURN(input.profile,
+                     given.open ? given.open(read)
+                                : ReadProfile(given.name, LazyBackend(), read));
+    return BytesOf(*DataOf(*input.profile).functions);
   }
-  absl::Status Verify(const MergeMember& member) override {
-    return ValidateAll(*DataOf(*open_[member.number]).functions,
-                       options_.threads)
-        .status();
-  }
-  void Close(const MergeMember& member) override {
-    open_[member.number].reset();
-  }
-  uint64_t ResultBytes() const override {
+
+  uint64_t ResultBytes() const {
     uint64_t bytes = result_ ? BytesOf(*DataOf(*result_).functions) : 0;
     for (const Undecided& each : undecided_) bytes += BytesOf(*each.functions);
     return bytes;
   }
 
-  absl::Status Add(std::span<MergeMember* const> group, bool is_last,
-                   std::string_view stage) override {
+  absl::Status AddNextGroup(InputGroups& groups) {
+    ASSIGN_OR_RETURN(std::vector<OpenInput> group, groups.Next(ResultBytes()));
+    absl::Status status = AddReadable(group, groups.taken());
+    if (!status.ok() && options_.skip_bad_inputs && SkipDamaged(groups, group))
+      status = AddReadable(group, groups.taken());
+    RETURN_IF_ERROR(status);
+    for (const OpenInput& input : group) {
+      for (const std::string& warning : input.warnings)
+        Warn(options_.warn, warning);
+      if (!input.bytes.ok())
+        Warn(options_.warn, input.bytes.status().message());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddReadable(std::span<OpenInput> group, size_t taken) {
+    std::vector<OpenInput*> readable;
+    for (OpenInput& input : group) {
+      if (input.bytes.ok()) readable.push_back(&input);
+    }
+    if (readable.empty()) return absl::OkStatus();
+    const size_t all = files_.size();
+    return Add(
+        readable, taken == all,
+        all == 1 ? "reading" : Cat("merging ", taken, " of ", all, " inputs"));
+  }
+
+  // Inputs are decoded lazily, so damage shows only as a failure of Add(). This
+  // reads each input whole, and tells whether one was damaged.
+  bool SkipDamaged(const InputGroups& groups,
+                   std::span<OpenInput> group) const {
+    bool skipped = false;
+    for (OpenInput& input : group) {
+      if (!input.bytes.ok()) continue;
+      absl::Status status =
+          ValidateAll(*DataOf(*input.profile).functions, options_.threads)
+              .status();
+      if (status.ok() || !groups.MaySkip(status)) continue;
+      input.bytes = std::move(status);
+      skipped = true;
+    }
+    return skipped;
+  }
+
+  // Adds `group` to the result, and changes nothing if that fails. `stage` is
+  // for the display of progress.
+  absl::Status Add(std::span<OpenInput* const> group, bool is_last,
+                   std::string_view stage) {
     Terms terms;
     if (result_) terms.Add(result_origin_, DataOf(*result_));
     for (const auto& [origin, functions] : undecided_)
       terms.Add(origin, {functions, {.flags = result_->flags()}});
-    for (MergeMember* member : group) {
-      terms.Add({member, member->file->rank, member->number, member->number},
-                DataOf(*open_[member->number]),
-                blend_ ? 1 : member->file->weight.numerator);
-      renamer_.Learn(terms.parts.back().functions->names());
+    for (OpenInput* input : group) {
+      terms.Add({input, input->file->rank, input->number, input->number},
+                DataOf(*input->profile),
+                fixed_point_ ? 1 : input->file->weight.numerator);
+      renamer_.Learn(terms.profiles.back().functions->names());
     }
     ASSIGN_OR_RETURN(const size_t flow_sensitive, CountFlowSensitive(terms));
     BuildOptions build{{options_.threads, options_.progress, stage},
@@ -171,15 +207,15 @@ class SampleMerge final : public MergeModel {
                        /*survey=*/true};
     std::optional<Summary> whole;
     if (terms.size() == 1) {
-      ASSIGN_OR_RETURN(whole, WholeOfLone(terms.parts[0], build));
+      ASSIGN_OR_RETURN(whole, WholeOfLone(terms.profiles[0], build));
     }
     ASSIGN_OR_RETURN(const auto renamed, Rename(terms));
-    std::optional<Blend> blend = blend_;
-    if (blend) RETURN_IF_ERROR(ScaleToUnits(terms, *blend));
+    std::optional<FixedPoint> fixed_point = fixed_point_;
+    if (fixed_point) RETURN_IF_ERROR(ScaleToUnits(terms, *fixed_point));
     ASSIGN_OR_RETURN(ProfileProperties properties, UniteProperties(terms));
-    ASSIGN_OR_RETURN(
-        properties.gcov_details,
-        UniteGcovDetails(terms.parts, terms.weights, nullptr, options_.warn));
+    ASSIGN_OR_RETURN(properties.gcov_details,
+                     UniteGcovDetails(terms.profiles, terms.weights, nullptr,
+                                      options_.warn));
     if (whole) {
       properties.summary = group[0]->file->weight.Times(*whole);
       properties.known_part = true;
@@ -191,7 +227,7 @@ class SampleMerge final : public MergeModel {
     ASSIGN_OR_RETURN(const TermSum sum, AddUp(terms, 0, decided, flags));
     ASSIGN_OR_RETURN(const TermSum rest,
                      AddUp(terms, decided, terms.size(), flags));
-    is_last = is_last && !blend;  // It has yet to be rounded.
+    is_last = is_last && !fixed_point;  // Rounding comes last.
     // A lone input without contexts is packed without trees to survey. The
     // survey of contexts also serves FindParts().
     build.survey = flags.context_sensitive || (is_last && sum.view != nullptr);
@@ -203,7 +239,7 @@ class SampleMerge final : public MergeModel {
     ASSIGN_OR_RETURN(std::vector<PartInput> parts,
                      FindParts(terms, result, undecided));
 
-    blend_ = blend;
+    fixed_point_ = fixed_point;
     RETURN_IF_ERROR(WarnOfInputs(terms, renamed));
     RETURN_IF_ERROR(WarnOfProblems(terms, sum, /*decided=*/true));
     RETURN_IF_ERROR(WarnOfProblems(terms, rest, /*decided=*/false));
@@ -215,8 +251,8 @@ class SampleMerge final : public MergeModel {
     }
     undecided_ = std::move(undecided);
     std::ranges::move(parts, std::back_inserter(parts_));
-    for (const MergeMember* member : group) {
-      const uint64_t functions = open_[member->number]->size();
+    for (const OpenInput* input : group) {
+      const uint64_t functions = input->profile->size();
       functions_ = {functions_.total + functions,
                     std::max(functions_.most, functions)};
     }
@@ -225,10 +261,9 @@ class SampleMerge final : public MergeModel {
     return absl::OkStatus();
   }
 
- private:
-  WarningHandler HeldBackFor(MergeMember& member) const {
-    return RelayTo(options_.warn, [&member](std::string_view text) {
-      member.warnings.emplace_back(text);
+  WarningHandler HeldBackFor(OpenInput& input) const {
+    return RelayTo(options_.warn, [&input](std::string_view text) {
+      input.warnings.emplace_back(text);
     });
   }
 
@@ -254,39 +289,41 @@ class SampleMerge final : public MergeModel {
       Terms& terms) const {
     std::vector<std::shared_ptr<UnionSource>> renamed(terms.size());
     for (size_t i = 0; i < terms.size(); ++i) {
-      ProfileData& part = terms.parts[i];
-      const bool is_input = terms.origins[i].member != nullptr;
+      ProfileData& term = terms.profiles[i];
+      const bool is_input = terms.origins[i].input != nullptr;
       if (is_input && options_.rename) {
-        ASSIGN_OR_RETURN(part.properties.gcov_details,
-                         UniteGcovDetails({&part, 1}, {{1}}, options_.rename,
+        ASSIGN_OR_RETURN(term.properties.gcov_details,
+                         UniteGcovDetails({&term, 1}, {{1}}, options_.rename,
                                           options_.warn));
       }
-      ASSIGN_OR_RETURN(renamed[i], is_input ? renamer_.Apply(part)
-                                            : renamer_.ApplyToSum(part));
+      ASSIGN_OR_RETURN(renamed[i], is_input ? renamer_.Apply(term)
+                                            : renamer_.ApplyToSum(term));
     }
     return renamed;
   }
 
-  // Admits the inputs among `terms` to `blend`, and puts all into its units.
-  absl::Status ScaleToUnits(Terms& terms, Blend& blend) {
+  // Admits the inputs among `terms` to `fixed_point`, and scales every term to
+  // its units.
+  absl::Status ScaleToUnits(Terms& terms, FixedPoint& fixed_point) {
     terms.sizes.resize(terms.size());
     Factor of_result;
     for (size_t i = 0; i < terms.size(); ++i) {
-      const MergeMember* const member = terms.origins[i].member;
-      if (member == nullptr) continue;
+      const OpenInput* const input = terms.origins[i].input;
+      if (input == nullptr) continue;
       ASSIGN_OR_RETURN(terms.sizes[i],
-                       SizeOf(*terms.parts[i].functions, options_.threads));
-      of_result = of_result * blend.Admit(member->file->weight, terms.sizes[i]);
+                       SizeOf(*terms.profiles[i].functions, options_.threads));
+      of_result =
+          of_result * fixed_point.Admit(input->file->weight, terms.sizes[i]);
     }
     for (size_t i = 0; i < terms.size(); ++i) {
-      const MergeMember* const member = terms.origins[i].member;
-      SourcePtr& functions = terms.parts[i].functions;
-      functions =
-          ViewScaled(functions,
-                     member == nullptr
-                         ? of_result
-                         : blend.ToUnits(member->file->weight, terms.sizes[i]),
-                     saturated_);
+      const OpenInput* const input = terms.origins[i].input;
+      SourcePtr& functions = terms.profiles[i].functions;
+      functions = ViewScaled(
+          functions,
+          input == nullptr
+              ? of_result
+              : fixed_point.ToUnits(input->file->weight, terms.sizes[i]),
+          saturated_);
     }
     return absl::OkStatus();
   }
@@ -307,7 +344,7 @@ class SampleMerge final : public MergeModel {
     std::vector<UnionInput> sources;
     sources.reserve(end - begin);
     for (size_t i = begin; i < end; ++i) {
-      const SourcePtr& functions = terms.parts[i].functions;
+      const SourcePtr& functions = terms.profiles[i].functions;
       sources.push_back({functions->size() == 0
                              ? EmptySource(flags.context_sensitive)
                              : functions,
@@ -351,8 +388,8 @@ class SampleMerge final : public MergeModel {
         const auto versions,
         AddUpVersions(*rest.view, std::span(terms.weights).subspan(rest.first),
                       conflicts));
-    for (const auto& [input, functions] : versions) {
-      const Origin& origin = terms.origins[rest.first + input];
+    for (const auto& [term, functions] : versions) {
+      const Origin& origin = terms.origins[rest.first + term];
       kept.push_back({{nullptr, rank, origin.first, origin.last}, functions});
     }
     return kept;
@@ -369,8 +406,8 @@ class SampleMerge final : public MergeModel {
     for (const Undecided& each : undecided) held += samples_in(each.functions);
     WideSum counted = 0;
     for (size_t i = 0; i < terms.size(); ++i) {
-      const auto& [functions, properties] = terms.parts[i];
-      if (terms.origins[i].member == nullptr) {
+      const auto& [functions, properties] = terms.profiles[i];
+      if (terms.origins[i].input == nullptr) {
         if (functions->survey() == nullptr) return false;
         counted += samples_in(functions);
       } else if (properties.summary) {
@@ -387,23 +424,24 @@ class SampleMerge final : public MergeModel {
       const std::vector<Undecided>& undecided) const {
     std::vector<PartInput> parts;
     const bool contexts = result.flags().context_sensitive;
-    if (inputs_.size() == 1 ||
-        (contexts && !blend_ && HoldsAllSamples(terms, result, undecided)))
+    if (inputs_.size() == 1 || (contexts && !fixed_point_ &&
+                                HoldsAllSamples(terms, result, undecided)))
       return parts;
     for (size_t i = 0; i < terms.size(); ++i) {
-      const MergeMember* const member = terms.origins[i].member;
-      if (member == nullptr || member->file->weight.numerator == 0) continue;
-      const ProfileData data = DataOf(*open_[member->number]);
-      const InputSize size = blend_ ? terms.sizes[i] : InputSize{};
+      const OpenInput* const input = terms.origins[i].input;
+      if (input == nullptr || input->file->weight.numerator == 0) continue;
+      const ProfileData data = DataOf(*input->profile);
+      const InputSize size = fixed_point_ ? terms.sizes[i] : InputSize{};
       const std::optional<Summary>& stored = data.properties.summary;
-      if (contexts && blend_ && stored && stored->total_count == size.samples)
+      if (contexts && fixed_point_ && stored &&
+          stored->total_count == size.samples)
         continue;
       ASSIGN_OR_RETURN(const std::optional<Summary> whole,
                        SummaryOfWhole(data, options_.threads));
       if (!whole) continue;
       ASSIGN_OR_RETURN(Remainder remainder,
                        Remainder::Of(data.functions, *whole, options_.threads));
-      remainder.weight = member->file->weight;
+      remainder.weight = input->file->weight;
       parts.push_back({std::move(remainder), size});
     }
     return parts;
@@ -416,9 +454,9 @@ class SampleMerge final : public MergeModel {
     std::vector<Remainder> remainders;
     remainders.reserve(parts_.size());
     for (auto& [remainder, size] : parts_) {
-      if (blend_) {
-        remainder.weight =
-            blend_->ToUnits(remainder.weight, size) * blend_->ToCounts();
+      if (fixed_point_) {
+        remainder.weight = fixed_point_->ToUnits(remainder.weight, size) *
+                           fixed_point_->ToCounts();
       }
       remainders.push_back(std::move(remainder));
     }
@@ -431,7 +469,8 @@ class SampleMerge final : public MergeModel {
 
   absl::StatusOr<Profile> RoundToCounts() {
     ProfileData data = DataOf(*result_);
-    data.functions = ViewScaled(data.functions, blend_->ToCounts(), saturated_);
+    data.functions =
+        ViewScaled(data.functions, fixed_point_->ToCounts(), saturated_);
     if (const std::optional<Summary> whole = data.properties.summary) {
       RETURN_IF_ERROR(MarkAsPart(data.functions, *whole, options_.threads,
                                  data.properties));
@@ -442,31 +481,32 @@ class SampleMerge final : public MergeModel {
                         /*survey=*/true});
   }
 
-  // Among all the inputs so far. Looking for the proof costs a pass, so it is
-  // left to the writer unless a flag or a gcov input would hide it there.
+  // Counts the flow-sensitive inputs so far. Finding such discriminators in an
+  // input without the flag costs a pass, so that is left to the writer, unless
+  // another input's flag or a gcov input would hide them from it.
   absl::StatusOr<size_t> CountFlowSensitive(Terms& terms) const {
-    std::vector<ProfileData>& parts = terms.parts;
+    std::vector<ProfileData>& profiles = terms.profiles;
     size_t count = flow_sensitive_inputs_;
     if (inputs_.size() == 1 ||
-        std::ranges::none_of(parts, [](const ProfileData& part) {
-          return part.properties.flags.flow_sensitive ||
-                 part.properties.gcov_version != 0;
+        std::ranges::none_of(profiles, [](const ProfileData& term) {
+          return term.properties.flags.flow_sensitive ||
+                 term.properties.gcov_version != 0;
         })) {
       return count;
     }
     const bool any_flag =
-        std::ranges::any_of(parts, [](const ProfileData& part) {
-          return part.properties.flags.flow_sensitive;
+        std::ranges::any_of(profiles, [](const ProfileData& term) {
+          return term.properties.flags.flow_sensitive;
         });
     bool mixed = false;
-    for (ProfileData& part : parts) {
+    for (ProfileData& term : profiles) {
       // Once the flag and the warning are certain, no pass can change them.
-      bool found = part.properties.flags.flow_sensitive;
+      bool found = term.properties.flags.flow_sensitive;
       if (!any_flag || !mixed) {
-        ASSIGN_OR_RETURN(found, IsFlowSensitive(part, options_.threads));
+        ASSIGN_OR_RETURN(found, IsFlowSensitive(term, options_.threads));
       }
       mixed |= !found;
-      if (terms.origins[&part - parts.data()].member != nullptr) {
+      if (terms.origins[&term - profiles.data()].input != nullptr) {
         count += found ? 1 : 0;
       } else if (found && count == 0) {
         count = good_inputs_;
@@ -479,15 +519,15 @@ class SampleMerge final : public MergeModel {
       const Terms& terms,
       const std::vector<std::shared_ptr<UnionSource>>& renamed) const {
     for (size_t i = 0; i < terms.size(); ++i) {
-      MergeMember* const member = terms.origins[i].member;
-      if (blend_ && member != nullptr) {
+      OpenInput* const input = terms.origins[i].input;
+      if (fixed_point_ && input != nullptr) {
         if (auto warning =
-                blend_->WarningFor(member->file->name, terms.sizes[i]))
-          member->warnings.push_back(*std::move(warning));
+                fixed_point_->WarningFor(input->file->name, terms.sizes[i]))
+          input->warnings.push_back(*std::move(warning));
       }
       if (renamed[i] == nullptr) continue;
       const WarningHandler warn =
-          member != nullptr ? HeldBackFor(*member) : options_.warn;
+          input != nullptr ? HeldBackFor(*input) : options_.warn;
       absl::Status status;
       renamed[i]->WarnOfProblems(NameOf(terms.origins[i]),
                                  [&](std::string_view message) {
@@ -509,8 +549,8 @@ class SampleMerge final : public MergeModel {
       const FunctionKey key = view.key(notice.function);
       if (notice.problem == MergeProblem::kSaturated) {
         RETURN_IF_ERROR(ReportLoss(
-            origin.member != nullptr ? HeldBackFor(*origin.member)
-                                     : options_.warn,
+            origin.input != nullptr ? HeldBackFor(*origin.input)
+                                    : options_.warn,
             ProblemMessage(NameOf(origin), view, key, notice.problem)));
       }
       if (!notice.winner || !decided) continue;
@@ -524,43 +564,44 @@ class SampleMerge final : public MergeModel {
 
   // The weighted samples that some units of a term stand for.
   uint64_t ToSamples(const Terms& terms, size_t term, uint64_t units) const {
-    if (!blend_) return units;
-    const MergeMember* const member = terms.origins[term].member;
+    if (!fixed_point_) return units;
+    const OpenInput* const input = terms.origins[term].input;
     bool saturated = false;
-    if (member == nullptr) return blend_->ToCounts().Times(units, saturated);
-    const Factor weight = member->file->weight;
-    return (weight / blend_->ToUnits(weight, terms.sizes[term]))
+    if (input == nullptr)
+      return fixed_point_->ToCounts().Times(units, saturated);
+    const Factor weight = input->file->weight;
+    return (weight / fixed_point_->ToUnits(weight, terms.sizes[term]))
         .Times(units, saturated);
   }
 
   static absl::StatusOr<ProfileProperties> UniteProperties(const Terms& terms) {
-    const std::vector<ProfileData>& parts = terms.parts;
+    const std::vector<ProfileData>& profiles = terms.profiles;
     // An input without functions fits any kind.
-    const auto first = std::ranges::find_if(parts, [](const ProfileData& part) {
-      return part.functions->size() > 0;
-    });
+    const auto first = std::ranges::find_if(
+        profiles,
+        [](const ProfileData& term) { return term.functions->size() > 0; });
     ProfileProperties all{
-        (first == parts.end() ? parts[0] : *first).properties.flags};
+        (first == profiles.end() ? profiles[0] : *first).properties.flags};
     std::vector<std::shared_ptr<const NameTable>> symbols;
-    all.gcov_version = parts[0].properties.gcov_version;
-    for (size_t i = 0; i < parts.size(); ++i) {
-      const ProfileProperties& part = parts[i].properties;
-      const MergeMember* const member = terms.origins[i].member;
-      if (member != nullptr && parts[i].functions->size() > 0) {
+    all.gcov_version = profiles[0].properties.gcov_version;
+    for (size_t i = 0; i < profiles.size(); ++i) {
+      const ProfileProperties& term = profiles[i].properties;
+      const OpenInput* const input = terms.origins[i].input;
+      if (input != nullptr && profiles[i].functions->size() > 0) {
         RETURN_IF_ERROR(
-            WithPrefix(PrintablePath(member->file->name),
-                       CheckSameKind(all.flags, part.flags, "merge")));
+            WithPrefix(PrintablePath(input->file->name),
+                       CheckSameKind(all.flags, term.flags, "merge")));
       }
-      all.flags.preinlined |= part.flags.preinlined;
-      all.flags.flow_sensitive |= part.flags.flow_sensitive;
-      all.flags.md5_names |= part.flags.md5_names;
-      all.flags.unique_suffixes |= part.flags.unique_suffixes;
-      all.flags.partial &= part.flags.partial;
-      all.hashed_unique_suffixes |= part.hashed_unique_suffixes;
-      if (part.had_flow_discriminators == true)
+      all.flags.preinlined |= term.flags.preinlined;
+      all.flags.flow_sensitive |= term.flags.flow_sensitive;
+      all.flags.md5_names |= term.flags.md5_names;
+      all.flags.unique_suffixes |= term.flags.unique_suffixes;
+      all.flags.partial &= term.flags.partial;
+      all.hashed_unique_suffixes |= term.hashed_unique_suffixes;
+      if (term.had_flow_discriminators == true)
         all.had_flow_discriminators = true;
-      all.gcov_version = GcovVersionOfSum(all.gcov_version, part.gcov_version);
-      if (part.symbols != nullptr) symbols.push_back(part.symbols);
+      all.gcov_version = GcovVersionOfSum(all.gcov_version, term.gcov_version);
+      if (term.symbols != nullptr) symbols.push_back(term.symbols);
     }
     if (!symbols.empty()) {
       ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables(symbols));
@@ -573,7 +614,6 @@ class SampleMerge final : public MergeModel {
   Backend backend_;
   const MergeOptions& options_;
   Renamer renamer_;
-  std::vector<std::optional<Profile>> open_;  // By input.
   std::vector<WeightedFile> files_;
   std::optional<Profile> result_;  // It has the properties of `undecided_` too.
   Origin result_origin_ = {};
@@ -581,7 +621,8 @@ class SampleMerge final : public MergeModel {
   ConflictLog conflicts_{"samples with another checksum"};
   std::vector<PartInput> parts_;
   FunctionCounts functions_;
-  std::optional<Blend> blend_;  // If there is one, `result_` is in its units.
+  // If set, `result_` is in its units.
+  std::optional<FixedPoint> fixed_point_;
   std::atomic<bool> saturated_ = false;
   size_t good_inputs_ = 0;
   size_t flow_sensitive_inputs_ = 0;

@@ -4,15 +4,15 @@
 #include <atomic>
 
 #include "absl/status/statusor.h"
-#include "file/fixed_point.h"
 #include "file/factor.h"
+#include "file/fixed_point.h"
 #include "slimprof/layout.h"
 #include "slimprof/profile.h"
 #include "storage/profile/function_source.h"
 
 namespace slimprof::internal {
 
-// What a Blend needs to know. The samples are those that a summary counts.
+// What a FixedPoint needs to know. The samples are those that a summary counts.
 absl::StatusOr<InputSize> SizeOf(const FunctionSource& source, int threads);
 
 // A view with every count, total and head count multiplied. Decoding it may set
