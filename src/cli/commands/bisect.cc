@@ -16,9 +16,9 @@
 #include "base/errors.h"
 #include "bisect/resumable_bisect.h"
 #include "cli/commands/commands.h"
-#include "cli/samples/bisect_journal.h"
-#include "cli/samples/bisect_step.h"
-#include "cli/samples/pattern.h"
+#include "bisect/journal.h"
+#include "bisect/candidates.h"
+#include "analysis/pattern.h"
 #include "cli/samples/writing_command.h"
 #include "slimprof/backends/arena.h"
 

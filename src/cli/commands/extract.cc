@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/generate/commands.h"
-#include "cli/samples/nm_list.h"
+#include "ops/nm_list.h"
 #include "cli/samples/writing_command.h"
 #include "slimprof/trim.h"
 

@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/function_filter.h"
-#include "cli/samples/pattern.h"
+#include "analysis/pattern.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 

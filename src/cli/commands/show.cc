@@ -4,7 +4,7 @@
 #include "base/histogram.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/function_filter.h"
-#include "cli/samples/pattern.h"
+#include "analysis/pattern.h"
 #include "cli/samples/printers.h"
 #include "cli/samples/sample_command.h"
 #include "storage/profile/profile_data.h"

@@ -5,7 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/reports/share_flag.h"
-#include "cli/samples/pattern.h"
+#include "analysis/pattern.h"
 #include "cli/samples/writing_command.h"
 #include "io/write_job.h"
 #include "ops/derive.h"

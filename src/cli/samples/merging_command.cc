@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "base/histogram.h"
-#include "cli/samples/pattern.h"
+#include "analysis/pattern.h"
 #include "file/lists.h"
 #include "io/decimal_guids.h"
 #include "slimprof/backends/lazy.h"

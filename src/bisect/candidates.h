@@ -1,6 +1,6 @@
 // One step of `bisect`: a candidate is written, and the command judges it.
-#ifndef SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
-#define SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
+#ifndef SLIMPROF_BISECT_CANDIDATES_H_
+#define SLIMPROF_BISECT_CANDIDATES_H_
 
 #include <sys/types.h>
 
@@ -48,4 +48,4 @@ absl::StatusOr<Verdict> RunJudge(Words command, const std::string& candidate);
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_BISECT_STEP_H_
+#endif  // SLIMPROF_BISECT_CANDIDATES_H_

@@ -1,4 +1,4 @@
-#include "cli/samples/bisect_journal.h"
+#include "bisect/journal.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

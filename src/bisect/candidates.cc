@@ -1,4 +1,4 @@
-#include "cli/samples/bisect_step.h"
+#include "bisect/candidates.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "cli/samples/pattern.h"
+#include "analysis/pattern.h"
 
 #include <algorithm>
 #include <optional>

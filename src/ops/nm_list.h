@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SAMPLES_NM_LIST_H_
-#define SLIMPROF_CLI_SAMPLES_NM_LIST_H_
+#ifndef SLIMPROF_OPS_NM_LIST_H_
+#define SLIMPROF_OPS_NM_LIST_H_
 
 #include <string>
 
@@ -15,4 +15,4 @@ absl::StatusOr<Words> ReadNmList(const std::string& path, const Input& input);
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_NM_LIST_H_
+#endif  // SLIMPROF_OPS_NM_LIST_H_

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SAMPLES_PATTERN_H_
-#define SLIMPROF_CLI_SAMPLES_PATTERN_H_
+#ifndef SLIMPROF_ANALYSIS_PATTERN_H_
+#define SLIMPROF_ANALYSIS_PATTERN_H_
 
 #include <optional>
 #include <string>
@@ -59,4 +59,4 @@ bool HasGuidNames(const Profile& profile);
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_PATTERN_H_
+#endif  // SLIMPROF_ANALYSIS_PATTERN_H_

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SAMPLES_BISECT_JOURNAL_H_
-#define SLIMPROF_CLI_SAMPLES_BISECT_JOURNAL_H_
+#ifndef SLIMPROF_BISECT_JOURNAL_H_
+#define SLIMPROF_BISECT_JOURNAL_H_
 
 #include <optional>
 #include <span>
@@ -88,4 +88,4 @@ class BisectJournal {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_BISECT_JOURNAL_H_
+#endif  // SLIMPROF_BISECT_JOURNAL_H_

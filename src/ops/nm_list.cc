@@ -1,4 +1,4 @@
-#include "cli/samples/nm_list.h"
+#include "ops/nm_list.h"
 
 #include <algorithm>
 #include <span>

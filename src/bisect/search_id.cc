@@ -8,7 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/losses.h"
-#include "cli/samples/bisect_journal.h"
+#include "bisect/journal.h"
 #include "io/write_job.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
