@@ -10,7 +10,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config libabsl-dev libdeflate-dev libmd-dev
            zlib1g-dev libbz2-dev liblzma-dev libzstd-dev nlohmann-json3-dev libdw-dev libzydis-dev
-           libiberty-dev"
+           libiberty-dev libre2-dev"
   [bench]="libbenchmark-dev libgoogle-perftools-dev libunwind-dev libprotozero-dev jq"
   [results]="python3 python3-matplotlib time git llvm-22 llvm-22-dev clang-22
              libclang-rt-22-dev linux-perf valgrind libstdc++-12-dev

@@ -10,7 +10,7 @@
 #include "io/text/grammar.h"
 #include "storage/profile/profile_data.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
 
 struct KeyFrame {
@@ -93,8 +93,8 @@ void Pattern::SetLiteral(const std::string& literal, bool anchored) {
                        std::string(frame.location)});
   }
   if (context.front().name != literal)
-    readings_.push_back({{literal, GuidOf(literal), ""}});
-  readings_.push_back(std::move(context));
+    contexts_.push_back({{literal, GuidOf(literal), ""}});
+  contexts_.push_back(std::move(context));
 }
 
 absl::Status Pattern::CheckFits(const Profile& profile) const {
@@ -105,8 +105,8 @@ absl::Status Pattern::CheckFits(const Profile& profile) const {
   const auto is_known = [&source](const Frame& frame) {
     return source->names().Find(frame.guid).has_value();
   };
-  for (const Frames& reading : readings_) {
-    if (std::ranges::all_of(reading, is_known)) return absl::OkStatus();
+  for (const Frames& context : contexts_) {
+    if (std::ranges::all_of(context, is_known)) return absl::OkStatus();
   }
   return InvalidArgument(
       "the pattern ", Quote(text_),
@@ -130,11 +130,11 @@ bool Pattern::Matches(const std::string& key) const {
   if (!regex_ || std::ranges::any_of(frames, [](const KeyFrame& frame) {
         return frame.guid.has_value();
       })) {
-    for (const Frames& reading : readings_) {
-      if (anchored_ && reading.size() != frames.size()) continue;
-      for (size_t i = 0; i + reading.size() <= frames.size(); ++i) {
+    for (const Frames& context : contexts_) {
+      if (anchored_ && context.size() != frames.size()) continue;
+      for (size_t i = 0; i + context.size() <= frames.size(); ++i) {
         if (std::ranges::equal(
-                reading, std::span(frames).subspan(i, reading.size()), is_same))
+                context, std::span(frames).subspan(i, context.size()), is_same))
           return true;
       }
     }
@@ -145,4 +145,4 @@ bool Pattern::Matches(const std::string& key) const {
   return anchored_ ? key == literal_ : OccursInNames(literal_, key, frames);
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

@@ -12,7 +12,7 @@
 #include "slimprof/profile.h"
 #include "spelling/regex.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 
 // Selects keys: names, or contexts without brackets, with GUIDs in decimal.
 // Text that spells a whole name or whole frames also finds their GUIDs.
@@ -48,7 +48,7 @@ class Pattern {
   std::string literal_;
   bool anchored_ = false;
   // `literal_` as one name and as a context, since a name may hold a colon.
-  std::vector<Frames> readings_;
+  std::vector<Frames> contexts_;
 };
 
 // The last frame of a key, if it has several. Else empty.
@@ -57,6 +57,6 @@ std::string_view FunctionOfContext(std::string_view key);
 // Whether `profile` has a name that is only a GUID.
 bool HasGuidNames(const Profile& profile);
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_ANALYSIS_PATTERN_H_

@@ -6,15 +6,29 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "spelling/regex_branches.h"
-#include "spelling/regex_dialect.h"
 
-namespace slimprof::internal::cli {
+namespace re2 {
+class RE2;
+}  // namespace re2
+
+namespace slimprof::internal {
+
+// An expression read as plain text, for a search among hashed names.
+struct PosixRegex {
+  // Whether the expression stands between ^ and $.
+  bool anchored = false;
+  // The expression without those anchors and without escapes.
+  std::string literal;
+  // Whether `literal` holds anything that does not stand for itself.
+  bool has_operators = false;
+};
 
 // An unanchored regular expression that means what it does to LLVM. One that
 // begins with "?" is literal, since MSVC's names do. Safe from many threads.
 class Regex {
  public:
+  // Refuses what LLVM refuses, and also back-references, escapes such as "\w",
+  // collating elements and repeated anchors.
   static absl::StatusOr<Regex> Compile(const std::string& text);
 
   const PosixRegex& parts() const { return parts_; }
@@ -22,10 +36,9 @@ class Regex {
 
  private:
   PosixRegex parts_;
-  // Null if it has no operators.
-  std::shared_ptr<const RegexBranches> compiled_;
+  std::shared_ptr<const re2::RE2> compiled_;  // Null if it has no operators.
 };
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_SPELLING_REGEX_H_

@@ -4,6 +4,7 @@
 #include "absl/strings/str_replace.h"
 #include "cli/cli_test.h"
 #include "slimprof/name.h"
+#include "spelling/regex.h"
 #include "support/profiles.h"
 
 namespace slimprof::test {
@@ -45,6 +46,22 @@ class Patterns : public CliTest {
   }
 };
 
+TEST(Regex, ReadsAsPosixWhereRe2WouldNot) {
+  const auto matches = [](const char* pattern, const std::string& text) {
+    return Value(internal::Regex::Compile(pattern)).Matches(text);
+  };
+  EXPECT_TRUE(matches("ä|ö", "größe"));
+  EXPECT_FALSE(matches("^.$", "ö"));
+  EXPECT_TRUE(matches("[ab]|[aA]", "A"));
+  EXPECT_TRUE(matches("^x{02}$", "xx"));
+  EXPECT_TRUE(matches("^a.b$", "a\nb"));
+  EXPECT_FALSE(matches("^b", "a\nb"));
+  EXPECT_TRUE(matches("^(x{40}){40}$", std::string(1600, 'x')));
+  EXPECT_FALSE(matches("^(x{40}){40}$", std::string(1599, 'x')));
+  EXPECT_ERROR(internal::Regex::Compile("[[:word:]]"), "class");
+  EXPECT_ERROR(internal::Regex::Compile("((x{255}){255}){255}"), "too large");
+}
+
 TEST_F(Patterns, MatchWhatLlvmMatches) {
   REQUIRE_PROGRAM(kLlvm);
   for (const std::string pattern :
@@ -63,7 +80,6 @@ TEST_F(Patterns, MatchWhatLlvmMatches) {
   }
 }
 
-// A long expression is matched by its alternatives.
 TEST_F(Patterns, LongOnesMatchWhatLlvmMatches) {
   REQUIRE_PROGRAM(kLlvm);
   std::string absent = "absent";
