@@ -9,7 +9,7 @@
 #include "absl/debugging/symbolize.h"
 #include "absl/strings/str_replace.h"
 #include "heap/heap_profile.h"
-#include "spelling/demangle.h"
+#include "slimprof/demangle.h"
 
 namespace slimprof::bench {
 namespace {
@@ -51,7 +51,7 @@ Symbol Symbolize(void* return_address) {
   // Abseil leaves a name mangled if it is too new for it.
   symbol.name =
       absl::Symbolize(call, name.data(), static_cast<int>(name.size()))
-          ? Shorten(internal::cli::Demangle(name.data()))
+          ? Shorten(Demangle(name.data()))
           : "[" + symbol.module + "]";
   return symbol;
 }

@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "slimprof/backends/lazy.h"
-#include "spelling/demangle.h"
+#include "slimprof/demangle.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 #include "storage/profile/view.h"
@@ -21,11 +21,9 @@ absl::StatusOr<Row> Describe(const internal::FunctionSource& source,
   RETURN_IF_ERROR(source.Decode(function, tree));
   const internal::FunctionKey key = source.key(function);
   const std::string name = source.KeyToString(key);
-  Row row = {
-      {"name",
-       source.contexts() == nullptr ? internal::cli::Demangle(name) : name},
-      {"nodes", tree.nodes.size()},
-      {"records", tree.records.size()}};
+  Row row = {{"name", source.contexts() == nullptr ? Demangle(name) : name},
+             {"nodes", tree.nodes.size()},
+             {"records", tree.records.size()}};
   Row& bytes = row.Set("bytes", Row::Array());
   ASSIGN_OR_RETURN(const internal::SourcePtr alone,
                    CopySubset(source, {&function, 1}));

@@ -8,8 +8,9 @@
 #include <csignal>
 #include <cstring>
 #include <ctime>
+#include <mutex>
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
 
 constexpr size_t kMaxBytes = size_t{64} << 10U;
@@ -17,19 +18,15 @@ constexpr timespec kMaxCpuTime = {0, 50'000'000};
 
 struct Attempt {
   sigjmp_buf give_up;
-  volatile std::sig_atomic_t running = 0;
   size_t size = 0;
   std::array<char, kMaxBytes> text;
 };
 
-// Static, since a signal handler needs it.
-Attempt& TheAttempt() {
-  static Attempt attempt;
-  return attempt;
-}
+// This thread's, for the signal handler. Null unless a demangler is running.
+thread_local Attempt* volatile running_attempt = nullptr;
 
 void GiveUp(int /*signal*/) {
-  if (TheAttempt().running != 0) siglongjmp(TheAttempt().give_up, 1);
+  if (running_attempt != nullptr) siglongjmp(running_attempt->give_up, 1);
 }
 
 // While it lives, GiveUp() is called when this thread's CPU time has run out.
@@ -63,6 +60,10 @@ class Deadline {
   bool armed() const { return armed_; }
 
  private:
+  // The handler of a signal belongs to the whole process.
+  static inline std::mutex handler_mutex;
+
+  std::scoped_lock<std::mutex> lock_{handler_mutex};
   struct sigaction previous_action_ = {};
   sigset_t previous_mask_ = {};
   timer_t timer_ = {};
@@ -71,22 +72,21 @@ class Deadline {
 };
 
 // No frame that the jump leaves has anything to destroy.
-bool TryTo(absl::FunctionRef<bool()> work) {
-  if (sigsetjmp(TheAttempt().give_up, 0) != 0) {
-    TheAttempt().running = 0;
+bool TryTo(absl::FunctionRef<bool()> work, Attempt& attempt) {
+  if (sigsetjmp(attempt.give_up, 0) != 0) {
+    running_attempt = nullptr;
     return false;
   }
-  TheAttempt().size = 0;
-  TheAttempt().running = 1;
+  running_attempt = &attempt;
   const bool done = work();
-  TheAttempt().running = 0;
+  running_attempt = nullptr;
   return done;
 }
 
 }  // namespace
 
 void AppendBounded(const char* piece, size_t size, void* /*state*/) {
-  Attempt& attempt = TheAttempt();
+  Attempt& attempt = *running_attempt;
   if (size > kMaxBytes - attempt.size) siglongjmp(attempt.give_up, 1);
   std::memcpy(attempt.text.data() + attempt.size, piece, size);
   attempt.size += size;
@@ -94,10 +94,11 @@ void AppendBounded(const char* piece, size_t size, void* /*state*/) {
 
 std::optional<std::string> BoundedText(bool timed,
                                        absl::FunctionRef<bool()> work) {
+  Attempt attempt;
   std::optional<Deadline> deadline;
-  if ((timed && !deadline.emplace().armed()) || !TryTo(work))
+  if ((timed && !deadline.emplace().armed()) || !TryTo(work, attempt))
     return std::nullopt;
-  return std::string(TheAttempt().text.data(), TheAttempt().size);
+  return std::string(attempt.text.data(), attempt.size);
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

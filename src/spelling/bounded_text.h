@@ -3,8 +3,11 @@
 // their state on the stack, which makes it safe to jump out of them, from the
 // callback or from a signal.
 //
-// A limit on the text does not bound the work: the demangler searches the whole
-// pattern of a pack expansion before it prints any of it. Hence the timer.
+// A limit on the text does not bound the work, and nor does a look at the name.
+// The demanglers print nothing while they search the pattern of a pack
+// expansion, try both readings of a conversion operator, or count through the
+// lifetimes of a Rust type that they skip, which can take centuries for a name
+// of 32 bytes. Only a second demangler could foresee that. Hence the timer.
 #ifndef SLIMPROF_SPELLING_BOUNDED_TEXT_H_
 #define SLIMPROF_SPELLING_BOUNDED_TEXT_H_
 
@@ -14,17 +17,17 @@
 
 #include "absl/functional/function_ref.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 
 // The callback for a demangler that BoundedText() runs.
 void AppendBounded(const char* piece, size_t size, void* state);
 
 // What `work` has handed to that. None if it returns false, makes over 64 KiB,
 // or is `timed` and takes over 50 ms of CPU time. It must hold nothing that
-// needs destroying. For one thread at a time.
+// needs destroying. Calls may run concurrently, but timed ones take turns.
 std::optional<std::string> BoundedText(bool timed,
                                        absl::FunctionRef<bool()> work);
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_SPELLING_BOUNDED_TEXT_H_

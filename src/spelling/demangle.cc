@@ -18,7 +18,8 @@
 #include "names/name_table.h"
 #include "spelling/bounded_text.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof {
+namespace internal {
 namespace {
 
 constexpr std::string_view kSeparator = " @ ";
@@ -114,8 +115,9 @@ std::optional<std::string> ShortCpp(const std::string& mangled) {
   if (mangled.size() > kMaxParsedBytes) return std::nullopt;
   void* memory = nullptr;
   demangle_component* tree = nullptr;
-  // It reads what follows a conversion operator twice.
-  BoundedText(mangled.find("cvT") != std::string::npos, [&] {
+  // In a conversion operator, "cv", the parser reads the arguments of a
+  // template parameter, "T_I", twice. They may nest.
+  BoundedText(mangled.find("_I", mangled.find("cv")) != std::string::npos, [&] {
     tree = cplus_demangle_v3_components(mangled.c_str(), 0, &memory);
     return true;
   });
@@ -199,7 +201,7 @@ void DecodeLetters(std::string& rust) {
   }
 }
 
-std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
+std::optional<std::string> DemangleStem(const std::string& stem, bool shorten) {
   if (IsRustName(stem)) {
     // Only the newer mangling refers back.
     std::optional<std::string> text = BoundedText(stem[1] == 'R', [&] {
@@ -222,7 +224,7 @@ std::optional<std::string> ReadStem(const std::string& stem, bool shorten) {
   });
 }
 
-std::string ReadFunction(std::string_view name, bool shorten) {
+std::string DemangleFunction(std::string_view name, bool shorten) {
   const size_t start = name.size() - WithoutFile(name).size();
   std::string_view file = name.substr(0, start);
   if (shorten) file.remove_prefix(file.rfind('/') + 1);
@@ -231,22 +233,22 @@ std::string ReadFunction(std::string_view name, bool shorten) {
       shorten ? Cat(parts.clone.substr(0, parts.clone.find(".llvm.")))
               : Cat(parts.unique, parts.clone);
   const std::optional<std::string> text =
-      ReadStem(std::string(parts.stem), shorten);
+      DemangleStem(std::string(parts.stem), shorten);
   if (!text) return Cat(file, parts.stem, suffix);
   return suffix.empty() ? Cat(file, *text)
                         : Cat(file, *text, " [", suffix, "]");
 }
 
-std::string ReadContext(std::string_view context, bool shorten) {
+std::string DemangleContext(std::string_view context, bool shorten) {
   std::string text;
   for (size_t end = 0;
        (end = context.find(kSeparator)) != std::string_view::npos;
        context.remove_prefix(end + kSeparator.size())) {
     const size_t location = std::min(context.rfind(':', end), end);
-    text += ReadFunction(context.substr(0, location), shorten);
+    text += DemangleFunction(context.substr(0, location), shorten);
     text += context.substr(location, end + kSeparator.size() - location);
   }
-  return text + ReadFunction(context, shorten);
+  return text + DemangleFunction(context, shorten);
 }
 
 }  // namespace
@@ -282,8 +284,14 @@ std::string_view LastFrame(std::string_view name) {
                                       : name.substr(at + kSeparator.size());
 }
 
-std::string Demangle(std::string_view name) { return ReadContext(name, false); }
+}  // namespace internal
 
-std::string ShortName(std::string_view name) { return ReadContext(name, true); }
+std::string Demangle(std::string_view name) {
+  return internal::DemangleContext(name, /*shorten=*/false);
+}
 
-}  // namespace slimprof::internal::cli
+std::string ShortName(std::string_view name) {
+  return internal::DemangleContext(name, /*shorten=*/true);
+}
+
+}  // namespace slimprof

@@ -1,19 +1,13 @@
-// Readable names for those of C++ and Rust. A name stays as it is if its text
-// would pass 64 KiB, or take over 50 ms of CPU time. For one thread at a time.
+// What reports need of mangled names, besides the public demanglers.
 #ifndef SLIMPROF_SPELLING_DEMANGLE_H_
 #define SLIMPROF_SPELLING_DEMANGLE_H_
 
-#include <string>
 #include <string_view>
 
-namespace slimprof::internal::cli {
+#include "slimprof/demangle.h"
 
-// `name` may also be a context, or have its file before it, as a local function
-// has in an instrumentation profile.
-std::string Demangle(std::string_view name);
+namespace slimprof::internal {
 
-// The same without parameters, template arguments, tags and hashes.
-std::string ShortName(std::string_view name);
 // Ends a short name of which the rest cannot be read.
 inline constexpr std::string_view kUnreadArguments = "<...>";
 
@@ -36,6 +30,6 @@ struct NameParts {
   std::string_view clone;   // Such as ".cold" or ".llvm.N", or empty.
 };
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_SPELLING_DEMANGLE_H_

@@ -1,14 +1,13 @@
 // Readable names. The expected ones follow from the rules of each mangling.
 
+#include <thread>
+
 #include "absl/strings/str_split.h"
 #include "reports/reports_test.h"
-#include "spelling/demangle.h"
+#include "slimprof/demangle.h"
 
 namespace slimprof::test {
 namespace {
-
-using internal::cli::Demangle;
-using internal::cli::ShortName;
 
 TEST(ShortNames, HaveNoParametersOrTemplateArguments) {
   for (const auto& [name, brief] :
@@ -43,6 +42,23 @@ TEST(ShortNames, SurviveAnyDepth) {
     EXPECT_EQ(ShortName(name).substr(0, 1), "f") << depth;
     EXPECT_EQ(Demangle(name), name) << depth;
   }
+}
+
+// ThreadSanitizer holds back signals while library code runs.
+TEST(EndlessNames, StayMangledOnEveryThreadUnsanitized) {
+  // The type of an impl, which is not printed, binds 10^17 lifetimes.
+  const std::string lifetimes = "_RNvMINtC1a1bFGzzzzzzzzzz_EuEu1f";
+  // Each level of a conversion operator's type is read twice.
+  std::string conversion = "_ZN1AcvP";
+  for (int i = 0; i < 60; ++i) conversion += "T_I";
+  conversion += "i" + std::string(60, 'E') + "Ev";
+  const std::jthread other([&] {
+    EXPECT_EQ(Demangle(lifetimes), lifetimes);
+    EXPECT_EQ(Demangle("_Z1fi"), "f(int)");
+  });
+  EXPECT_EQ(Demangle(conversion), conversion);
+  EXPECT_EQ(Demangle("_Z1gv"), "g()");
+  EXPECT_TRUE(ShortName(conversion).starts_with("A::operator"));
 }
 
 TEST(RustNames, AreDemangledInBothManglings) {
