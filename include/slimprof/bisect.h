@@ -33,6 +33,22 @@ struct Bisection {
   bool complete = true;
 };
 
+// How far a search has come. To resume, keep the first two fields.
+struct BisectProgress {
+  // In the order of their candidates, without those of confirming runs. They
+  // are cleared when the search starts over.
+  std::vector<Verdict> verdicts = {};
+  // How many confirming runs have held. With 0, a resumed search repeats them.
+  size_t confirmations = 0;
+
+  // The rest is set when Bisect() returns.
+  Bisection confirmed = {};
+  // Of the next cause, the functions that have been found, and those among
+  // which one more is being sought. Both are in key order.
+  std::vector<std::string> found = {};
+  std::vector<std::string> suspects = {};
+};
+
 // Judges the good profile with `from_bad` of its functions replaced, added or
 // removed as in the bad one. An error ends the search.
 using Judge = absl::FunctionRef<absl::StatusOr<Verdict>(
@@ -44,8 +60,12 @@ using Judge = absl::FunctionRef<absl::StatusOr<Verdict>(
 //
 // Each cause is confirmed by asking `judge` again. If the answers contradict
 // earlier ones, the search starts over once, and then fails.
+//
+// With `progress`, the search goes on from there. `judge` may read it, to save
+// the verdicts so far.
 absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
-                                 Judge judge);
+                                 Judge judge,
+                                 BisectProgress* progress = nullptr);
 
 }  // namespace slimprof
 

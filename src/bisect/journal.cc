@@ -15,17 +15,18 @@
 #include <system_error>
 #include <tuple>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/errors.h"
 #include "file/file_mapping.h"
 #include "file/lists.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::string_view kHeader = "slimprof bisect 1 ";
+constexpr std::string_view kHeader = "slimprof bisect 2 ";
+constexpr std::string_view kVersion1Header = "slimprof bisect 1 ";
+constexpr std::string_view kConfirmed = "confirmed ";
 // In the order of Verdict.
 constexpr std::array<const char*, 3> kWords = {"good", "bad", "skip"};
 
@@ -50,9 +51,9 @@ absl::Status BisectJournal::Open() {
   claimed_ = created.ok();
   if (!absl::IsAlreadyExists(created)) return created;
   std::error_code error;
-  if (!fs::is_regular_file(path_, error)) return NotOfThisSearch();
+  if (!std::filesystem::is_regular_file(path_, error)) return NotOfThisSearch();
   RETURN_IF_ERROR(Lock(0));
-  found_empty_ = fs::is_empty(path_, error);
+  found_empty_ = std::filesystem::is_empty(path_, error);
   return found_empty_ ? absl::OkStatus() : Parse();
 }
 
@@ -73,17 +74,24 @@ absl::Status BisectJournal::Parse() {
   std::string start(kHeader.size(), '\0');
   if (pread(file_, start.data(), start.size(), 0) < 0)
     return FileError(path_, errno);
-  if (start != kHeader) return NotOfThisSearch();
+  const bool is_version1 = start == kVersion1Header;
+  if (start != kHeader && !is_version1) return NotOfThisSearch();
   ASSIGN_OR_RETURN(const auto lines, ReadList(path_, Comments::kNone));
-  if (lines.empty() || !lines[0].text.starts_with(kHeader))
+  if (lines.empty() || !lines[0].text.starts_with(start))
     return NotOfThisSearch();
   id_ = lines[0].text.substr(kHeader.size());
   for (const auto& [text, number] : std::span(lines).subspan(1)) {
+    if (!is_version1 && text.starts_with(kConfirmed)) {
+      if (absl::SimpleAtoi(text.substr(kConfirmed.size()), &confirmations_))
+        continue;
+      return ListError(path_, number, "expected a number of confirmations");
+    }
     const auto* word = std::ranges::find(kWords, text);
     if (word == kWords.end())
       return ListError(path_, number, "expected good, bad or skip");
     verdicts_.push_back(static_cast<Verdict>(word - kWords.begin()));
   }
+  if (!is_version1) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path_));
   const size_t line_ends = text.size() - text.find_last_not_of('\n') - 1;
   confirmations_ = std::max<size_t>(line_ends, 1) - 1;
@@ -111,7 +119,7 @@ absl::Status BisectJournal::Save(std::span<const Verdict> verdicts,
   if (!IsAtPath()) RETURN_IF_ERROR(Lock(O_CREAT | O_EXCL));
   std::string text = std::string(kHeader) + id_.value_or("") + "\n";
   for (const Verdict each : verdicts_) absl::StrAppend(&text, Word(each), "\n");
-  text.append(confirmations, '\n');
+  if (confirmations != 0) text += Cat(kConfirmed, confirmations, "\n");
   const auto size = static_cast<ssize_t>(text.size());
   errno = ENOSPC;  // A short write sets none.
   if (pwrite(file_, text.data(), text.size(), 0) != size ||
@@ -131,4 +139,4 @@ const char* BisectJournal::Word(Verdict verdict) {
   return kWords[static_cast<size_t>(verdict)];
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

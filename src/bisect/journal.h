@@ -4,47 +4,23 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "cli/framework/flags.h"
 #include "slimprof/bisect.h"
-#include "slimprof/profile.h"
-#include "slimprof/write.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 
-// Names a search, so that only the same search resumes from its verdicts.
-// Ids are 16 hexadecimal digits.
-struct SearchId {
-  // Whether `id` is of these profiles and command, whatever the output flags.
-  bool SharesInputsWith(std::string_view id) const;
-
-  // Its first half follows the profiles and the command, and the second every
-  // option that shapes a candidate.
-  const std::string& own() const { return resumable.front(); }
-
-  // Then come the ids that the first release could have given this command
-  // line. They follow no option but the format, which was extended binary
-  // unless a flag said otherwise.
-  Words resumable;
-};
-
-absl::StatusOr<SearchId> IdentifySearch(const Profile& good, const Profile& bad,
-                                        const Words& command,
-                                        const WriteOptions& options,
-                                        Format good_format);
-
-// The verdicts of a search so far, in a text file: a line that identifies the
-// search, then "good", "bad" or "skip" lines. The file is locked for as long as
-// this lives, and so is written in place.
+// The state file of a search:
 //
-// A search that is paused also keeps the number of confirming runs that held,
-// or one with a low limit would spend every call on repeating them. Each is an
-// empty line at the end, which every release that reads this format accepts.
+//   slimprof bisect 2 ID
+//   good                    A line for each verdict: good, bad or skip.
+//   confirmed 3             BisectProgress::confirmations, unless it is 0.
+//
+// Version 1 has an empty line at the end for each confirmation instead. It is
+// read too, and becomes version 2 when it is saved. The file is locked for as
+// long as this object lives, and so is written in place.
 class BisectJournal {
  public:
   explicit BisectJournal(std::string path) : path_(std::move(path)) {}
@@ -58,7 +34,7 @@ class BisectJournal {
   // None if the file was new or empty.
   const std::optional<std::string>& id() const { return id_; }
   const std::vector<Verdict>& verdicts() const { return verdicts_; }
-  // As Open() found it.
+  // The number that Open() found.
   size_t confirmations() const { return confirmations_; }
 
   // Claims the file for the search `id`. From then on, a journal that ends
@@ -66,13 +42,14 @@ class BisectJournal {
   absl::Status Start(const std::string& id, std::span<const Verdict> verdicts);
   absl::Status Save(std::span<const Verdict> verdicts,
                     size_t confirmations = 0);
+  // Forgets the verdicts, so that the file goes with this object.
   void Discard() { verdicts_.clear(); }
 
   absl::Status NotOfThisSearch() const;
   static const char* Word(Verdict verdict);
 
  private:
-  // With no flags but O_CREAT and O_EXCL.
+  // Opens and locks the file. `flags` are 0, or O_CREAT and O_EXCL.
   absl::Status Lock(int flags);
   absl::Status Parse();
   bool IsAtPath() const;
@@ -86,6 +63,6 @@ class BisectJournal {
   size_t confirmations_ = 0;
 };
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_BISECT_JOURNAL_H_

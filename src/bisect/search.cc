@@ -12,7 +12,6 @@
 
 #include "base/errors.h"
 #include "base/losses.h"
-#include "bisect/resumable_bisect.h"
 #include "io/gcov/source_files.h"
 #include "ops/derive.h"
 #include "slimprof/backends/lazy.h"
@@ -29,15 +28,16 @@ namespace {
 constexpr size_t kGood = 0;
 constexpr size_t kBad = 1;
 
-// Functions of the union, each as one side has it.
-class Mixture final : public View<FunctionSource> {
+// The functions of a candidate, each from the good or from the bad profile.
+class CandidateView final : public View<FunctionSource> {
  public:
   struct Pick {
     uint32_t function;
     uint32_t side;
   };
 
-  Mixture(std::shared_ptr<const UnionSource> both, std::vector<Pick> picks)
+  CandidateView(std::shared_ptr<const UnionSource> both,
+                std::vector<Pick> picks)
       : View(both), both_(std::move(both)), picks_(std::move(picks)) {}
 
   size_t size() const override { return picks_.size(); }
@@ -61,43 +61,41 @@ class Mixture final : public View<FunctionSource> {
 class Search {
  public:
   Search(std::shared_ptr<const UnionSource> both, ProfileProperties properties,
-         bool by_spelling, Judge judge, SaveVerdicts save)
+         bool by_spelling, Judge judge, BisectProgress& progress)
       : both_(std::move(both)),
         properties_(std::move(properties)),
         by_spelling_(by_spelling),
         judge_(judge),
-        save_(save) {}
+        progress_(progress) {}
 
-  absl::StatusOr<Bisection> Run(std::span<const Verdict> saved,
-                                size_t saved_confirmations) {
+  absl::StatusOr<Bisection> Run() {
     ASSIGN_OR_RETURN(const Functions suspects, FindDifferences());
     if (suspects.empty()) {
       return FailedPrecondition(
           "the two profiles have the same functions and counts");
     }
-    verdicts_.assign(saved.begin(), saved.end());
-    saved_confirmations_ = saved_confirmations;
-    absl::StatusOr<Bisection> result = FindCauses(suspects);
-    if (!contradicted_) return result;
-    // Nothing tells which of the verdicts were wrong.
-    verdicts_.clear();
-    step_ = confirmations_ = saved_confirmations_ = 0;
-    found_.clear();
-    RETURN_IF_ERROR(save_(verdicts_));
-    return FindCauses(suspects);
-  }
-
-  SearchProgress progress() const {
-    return {confirmations_, result_, NamesOf(found_), NamesOf(narrowed_)};
+    absl::Status status = FindCauses(suspects);
+    if (contradicted_) {
+      // Nothing tells which of the verdicts were wrong.
+      progress_ = {};
+      step_ = confirmations_ = 0;
+      found_.clear();
+      status = FindCauses(suspects);
+    }
+    progress_.found = NamesOf(found_);
+    progress_.suspects = NamesOf(narrowed_);
+    RETURN_IF_ERROR(status);
+    return progress_.confirmed;
   }
 
  private:
   using Functions = std::vector<uint32_t>;
   using Span = std::span<const uint32_t>;
 
-  absl::StatusOr<Bisection> FindCauses(Functions suspects) {
-    const size_t saved = verdicts_.size();
-    result_ = {.differing_functions = suspects.size()};
+  absl::Status FindCauses(Functions suspects) {
+    const size_t saved = progress_.verdicts.size();
+    Bisection& result = progress_.confirmed;
+    result = {.differing_functions = suspects.size()};
     ASSIGN_OR_RETURN(Verdict verdict, Test({}, {}));
     if (verdict != Verdict::kGood) {
       return FailedPrecondition("the good profile does not pass");
@@ -113,19 +111,20 @@ class Search {
       bool minimal = true;
       ASSIGN_OR_RETURN(const Functions cause, FindCause(suspects, minimal));
       RETURN_IF_ERROR(Confirm(cause, minimal));
-      result_.causes.push_back({NamesOf(std::exchange(found_, {})), minimal});
+      result.causes.push_back({NamesOf(std::exchange(found_, {})), minimal});
       std::erase_if(suspects, [&](uint32_t function) {
         return std::ranges::binary_search(cause, function);
       });
-      if (suspects.empty()) return result_;
+      if (suspects.empty()) return absl::OkStatus();
       ASSIGN_OR_RETURN(verdict, Test({}, suspects));
     }
+    // Only a fresh run notices a test that has changed since the last call.
     if (step_ <= saved) {
       ASSIGN_OR_RETURN(verdict, Ask({}, suspects));
       RETURN_IF_ERROR(Require(verdict != Verdict::kBad));
     }
-    result_.complete = verdict == Verdict::kGood;
-    return result_;
+    result.complete = verdict == Verdict::kGood;
+    return absl::OkStatus();
   }
 
   std::vector<std::string> NamesOf(Span functions) const {
@@ -159,9 +158,10 @@ class Search {
   // A confirming run, which an earlier call may have made already.
   absl::Status Expect(Span needed, Span others,
                       std::initializer_list<Verdict> allowed) {
-    if (confirmations_ >= saved_confirmations_) {
+    if (confirmations_ == progress_.confirmations) {
       ASSIGN_OR_RETURN(const Verdict verdict, Ask(needed, others));
       RETURN_IF_ERROR(Require(std::ranges::count(allowed, verdict) != 0));
+      ++progress_.confirmations;
     }
     ++confirmations_;
     return absl::OkStatus();
@@ -196,12 +196,11 @@ class Search {
 
   // A step of the search, whose verdict may be a saved one.
   absl::StatusOr<Verdict> Test(Span needed, Span others) {
-    if (step_ == verdicts_.size()) {
+    if (step_ == progress_.verdicts.size()) {
       ASSIGN_OR_RETURN(const Verdict verdict, Ask(needed, others));
-      verdicts_.push_back(verdict);
-      RETURN_IF_ERROR(save_(verdicts_));
+      progress_.verdicts.push_back(verdict);
     }
-    return verdicts_[step_++];
+    return progress_.verdicts[step_++];
   }
 
   absl::StatusOr<Verdict> Ask(Span needed, Span others) {
@@ -209,12 +208,12 @@ class Search {
     for (const Span functions : {needed, others}) {
       for (const uint32_t function : functions) sides[function] = kBad;
     }
-    std::vector<Mixture::Pick> picks;
+    std::vector<CandidateView::Pick> picks;
     for (uint32_t function = 0; function < sides.size(); ++function) {
       if (present_[sides[function]][function])
         picks.push_back({function, sides[function]});
     }
-    ProfileData data{std::make_shared<Mixture>(both_, std::move(picks)),
+    ProfileData data{std::make_shared<CandidateView>(both_, std::move(picks)),
                      properties_};
     if (by_spelling_) {
       ASSIGN_OR_RETURN(
@@ -284,16 +283,16 @@ class Search {
   ProfileProperties properties_;
   bool by_spelling_;  // As in io/gcov/source_files.h.
   Judge judge_;
-  SaveVerdicts save_;
-  std::vector<Verdict> verdicts_;
+  BisectProgress& progress_;
+  // How many of the verdicts and confirmations of `progress_` have been used.
   size_t step_ = 0;
   size_t confirmations_ = 0;
-  size_t saved_confirmations_ = 0;
   bool contradicted_ = false;
-  Bisection result_;
-  // These two are of the cause that is being sought, and in key order.
+  // Of the cause that is being sought, the functions that have been found, and
+  // those among which the next lies. Both are in key order.
   Functions found_;
   Functions narrowed_;
+  // Whether a side has a function, indexed by side and then by function.
   std::array<std::vector<bool>, 2> present_;
 };
 
@@ -325,43 +324,33 @@ ProfileProperties CandidateProperties(const Profile& good, const Profile& bad) {
   return properties;
 }
 
-}  // namespace
-
-absl::StatusOr<Bisection> ResumeBisect(const Profile& good, const Profile& bad,
-                                       Judge judge,
-                                       std::span<const Verdict> saved,
-                                       SaveVerdicts save,
-                                       SearchProgress& progress) {
-  return CatchOutOfMemory([&]() -> absl::StatusOr<Bisection> {
-    ASSIGN_OR_RETURN(auto both, SideBySide(good, bad));
-    const ProfileProperties properties = CandidateProperties(good, bad);
-    const GcovDetails* details = properties.gcov_details.get();
-    const bool by_spelling = details != nullptr && details->HasNamesakes();
-    if (by_spelling) {
-      std::vector<UnionInput> sides;
-      for (const Profile* profile : {&good, &bad}) {
-        ASSIGN_OR_RETURN(
-            sides.emplace_back().source,
-            SeparateResolved(DataOf(*profile), *details, IgnoreWarning));
-      }
-      ASSIGN_OR_RETURN(both, UnionSource::Create(std::move(sides)));
+absl::StatusOr<Bisection> RunSearch(const Profile& good, const Profile& bad,
+                                    Judge judge, BisectProgress& progress) {
+  ASSIGN_OR_RETURN(auto both, SideBySide(good, bad));
+  const ProfileProperties properties = CandidateProperties(good, bad);
+  const GcovDetails* details = properties.gcov_details.get();
+  const bool by_spelling = details != nullptr && details->HasNamesakes();
+  if (by_spelling) {
+    std::vector<UnionInput> sides;
+    for (const Profile* profile : {&good, &bad}) {
+      ASSIGN_OR_RETURN(
+          sides.emplace_back().source,
+          SeparateResolved(DataOf(*profile), *details, IgnoreWarning));
     }
-    Search search(std::move(both), properties, by_spelling, judge, save);
-    absl::StatusOr<Bisection> result =
-        search.Run(saved, progress.confirmations);
-    progress = search.progress();
-    return result;
-  });
+    ASSIGN_OR_RETURN(both, UnionSource::Create(std::move(sides)));
+  }
+  return Search(std::move(both), properties, by_spelling, judge, progress)
+      .Run();
 }
 
+}  // namespace
 }  // namespace internal
 
 absl::StatusOr<Bisection> Bisect(const Profile& good, const Profile& bad,
-                                 Judge judge) {
-  internal::SearchProgress progress;
-  return internal::ResumeBisect(
-      good, bad, judge, {},
-      [](std::span<const Verdict>) { return absl::OkStatus(); }, progress);
+                                 Judge judge, BisectProgress* progress) {
+  BisectProgress own;
+  return internal::CatchOutOfMemory(internal::RunSearch, good, bad, judge,
+                                    progress != nullptr ? *progress : own);
 }
 
 }  // namespace slimprof

@@ -1,3 +1,5 @@
+#include "bisect/search_id.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -8,13 +10,12 @@
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/losses.h"
-#include "bisect/journal.h"
 #include "io/write_job.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/union_source.h"
 #include "storage/profile/view.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
 
 constexpr size_t kHalf = 8;
@@ -52,7 +53,7 @@ absl::StatusOr<uint64_t> HashOf(const Profile& profile, int threads) {
   return static_cast<uint64_t>(GuidOf(output.bytes()));
 }
 
-std::string Describe(const WriteOptions& options) {
+std::string DescribeOptions(const WriteOptions& options) {
   const auto choice = [](std::optional<bool> on) { return on ? 1 + *on : 0; };
   return absl::StrFormat(
       "%d %d %d %d %d %d %d %d%s", static_cast<int>(options.format),
@@ -69,7 +70,7 @@ bool SearchId::SharesInputsWith(std::string_view id) const {
 }
 
 absl::StatusOr<SearchId> IdentifySearch(const Profile& good, const Profile& bad,
-                                        const Words& command,
+                                        const std::vector<std::string>& command,
                                         const WriteOptions& options,
                                         Format good_format) {
   std::string inputs;
@@ -80,7 +81,7 @@ absl::StatusOr<SearchId> IdentifySearch(const Profile& good, const Profile& bad,
   for (const std::string& word : command)
     absl::StrAppend(&inputs, " ", word.size(), ":", word);
   SearchId id{{Digest(inputs).substr(0, kHalf) +
-               Digest(Describe(options) + inputs).substr(kHalf)}};
+               Digest(DescribeOptions(options) + inputs).substr(kHalf)}};
   const auto add = [&](Format format) {
     id.resumable.push_back(Digest(Cat(static_cast<int>(format), inputs)));
   };
@@ -89,4 +90,4 @@ absl::StatusOr<SearchId> IdentifySearch(const Profile& good, const Profile& bad,
   return id;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

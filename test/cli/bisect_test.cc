@@ -134,7 +134,7 @@ TEST_F(Bisect, APauseSaysWhatIsKnownAndResumesWithoutTheLimit) {
             "one of these 4 functions:\n  f5\n  f6\n  f7\n  f8\nThe search is "
             "not finished.\n");
   const std::string state = ReadFile("s");
-  EXPECT_TRUE(state.starts_with("slimprof bisect 1 "));
+  EXPECT_TRUE(state.starts_with("slimprof bisect 2 "));
   EXPECT_EQ(state.substr(state.find('\n')), "\ngood\nbad\ngood\n");
   EXPECT_EQ(RunJudge({"--state=s", "--max-steps=0"}).out, paused.out);
   EXPECT_EQ(Runs(), 3U);
@@ -340,6 +340,26 @@ TEST_F(Bisect, ResumesFromTheFirstRelease) {
   expect_resumes("8e606234661b8952");
   WriteFew("1234567890123456789");
   expect_resumes("e68fd71e1a801e5c", {}, "1234567890123456789");
+}
+
+// The state is what the second release left after --max-steps=8 for these
+// inputs.
+TEST_F(Bisect, MigratesAPausedSearchOfVersion1) {
+  WriteFew();
+  Write("judge", "echo run >>runs; ! grep -q ^f6:2 $1");
+  const std::string search =
+      "79d80de80484c9bc\ngood\nbad\ngood\nbad\ngood\nbad\n";
+  const std::string state = "slimprof-bisect-79d80de80484c9bc";
+  Write(state, "slimprof bisect 1 " + search + "\n\n");
+  EXPECT_EQ(RunJudge({"--max-steps=0"}).out,
+            "8 functions differ; paused after 8 steps.\nThis function fails "
+            "alone:\n  f6\nThe search is not finished.\n");
+  EXPECT_EQ(ReadFile(state), "slimprof bisect 2 " + search + "confirmed 2\n");
+  EXPECT_TRUE(Blames(RunJudge({"--max-steps=1"}), "f6"));
+  EXPECT_EQ(Runs(), 1U);
+
+  Write(state, "slimprof bisect 2 " + search + "confirmed many\n");
+  EXPECT_TRUE(Holds(RunJudge().err, ":8: expected a number"));
 }
 
 TEST_F(Bisect, CandidatesHaveTheFormatOfTheGoodProfile) {

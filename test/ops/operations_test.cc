@@ -30,6 +30,36 @@ TEST(CanonicalName, FollowsThePolicy) {
             "f.llvm.3.cold.1");
 }
 
+TEST(BisectProgress, LetsASearchResumeAfterEveryStep) {
+  const Profile good = Parse("a:1:0\nb:1:0\nc:1:0\nd:1:0\n");
+  const Profile bad = Parse("a:2:0\nb:2:0\nc:2:0\nd:2:0\n");
+  Names asked;
+  size_t limit = SIZE_MAX;
+  const auto judge = [&](const Profile& candidate,
+                         size_t) -> absl::StatusOr<Verdict> {
+    if (asked.size() == limit) return absl::CancelledError("paused");
+    asked.push_back(ToText(candidate));
+    return Value(candidate.Find("c"))->total() == 2 ? Verdict::kBad
+                                                    : Verdict::kGood;
+  };
+  ASSERT_OK(Bisect(good, bad, judge));
+  const Names at_once = std::exchange(asked, {});
+
+  BisectProgress progress;
+  for (limit = 1; limit < at_once.size(); ++limit) {
+    EXPECT_ERROR(Bisect(good, bad, judge, &progress), "paused");
+    // Both ends have been tried, and then the first half, which passes.
+    if (limit == 3) {
+      EXPECT_EQ(progress.suspects, (Names{"c", "d"}));
+    }
+    progress = {progress.verdicts, progress.confirmations};
+  }
+  const Bisection result = Value(Bisect(good, bad, judge, &progress));
+  ASSERT_EQ(result.causes.size(), 1U);
+  EXPECT_EQ(result.causes[0].functions, Names{"c"});
+  EXPECT_EQ(asked, at_once);
+}
+
 class OperationTest : public testing::TestWithParam<Backend> {};
 
 TEST_P(OperationTest, SelectsFromEveryFormatAndAsksForMore) {
