@@ -1,7 +1,10 @@
 #include "ops/nm_list.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -9,8 +12,18 @@
 #include "base/errors.h"
 #include "file/lists.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
+
+// What compilers make that is no ELF object, by its first bytes.
+constexpr std::array<std::pair<std::string_view, const char*>, 6> kNotElf = {{
+    {"BC\xc0\xde", "LLVM bitcode, as -flto writes"},
+    {"\xde\xc0\x17\x0b", "LLVM bitcode, as -flto writes"},
+    {"!<arch>\n", "an archive"},
+    {"!<thin>\n", "an archive"},
+    {"\xcf\xfa\xed\xfe", "a Mach-O file"},
+    {"\x64\x86", "a COFF object"},
+}};
 
 using Field = absl::string_view;
 
@@ -25,7 +38,7 @@ bool IsNumber(Field field) {
   return field.find_first_not_of("0123456789abcdef-") == Field::npos;
 }
 
-Field NameIn(Field line) {
+Field SymbolOnLine(Field line) {
   std::vector<Field> fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
   if (fields.size() > 2 && fields[0].back() == ':')
     fields.erase(fields.begin());
@@ -46,11 +59,18 @@ Field NameIn(Field line) {
 
 }  // namespace
 
-absl::StatusOr<Words> ReadNmList(const std::string& path, const Input& input) {
+absl::StatusOr<std::vector<std::string>> ReadNmList(const std::string& path,
+                                                    const Input& input) {
+  for (const auto& [magic, what] : kNotElf) {
+    if (!input.bytes().starts_with(magic)) continue;
+    return InvalidArgument(
+        input.name(), ": it is ", what,
+        ", not an ELF object; give the list that llvm-nm prints for it");
+  }
   ASSIGN_OR_RETURN(const auto lines, ReadList(path, input, Comments::kSkip));
-  Words names;
+  std::vector<std::string> names;
   for (const auto& [text, number] : lines) {
-    Field name = NameIn(text);
+    Field name = SymbolOnLine(text);
     const bool objective_c = name.substr(1, 1) == "[";
     if (!objective_c && name.find_first_of("(|\t") != Field::npos) {
       return ListError(path, number,
@@ -65,4 +85,4 @@ absl::StatusOr<Words> ReadNmList(const std::string& path, const Input& input) {
   return names;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

@@ -1,4 +1,4 @@
-#include "slimprof/trim.h"
+#include "ops/trim.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +10,7 @@
 #include "absl/numeric/int128.h"
 #include "base/counts.h"
 #include "base/errors.h"
+#include "io/write_job.h"
 #include "ops/derive.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/symbol_list.h"
@@ -253,6 +254,30 @@ absl::StatusOr<Trimmed> Trim(const Profile& profile,
 }
 
 }  // namespace
+
+absl::Status TrimToSizeLimit(Trimmed& trimmed, const WriteOptions& options) {
+  Profile& profile = trimmed.profile;
+  ASSIGN_OR_RETURN(const ProfileData data, DataToWrite(profile, options));
+  ASSIGN_OR_RETURN(std::vector<uint32_t> kept, MostThatFit(data, options));
+  trimmed.cold_functions += profile.size() - kept.size();
+  ASSIGN_OR_RETURN(profile,
+                   Derive(profile, ViewSubset(data.functions, std::move(kept)),
+                          options.threads, Summarise::kWhole));
+  ASSIGN_OR_RETURN(trimmed.after, TakeCensus(profile, options.threads));
+  return absl::OkStatus();
+}
+
+void WarnIfSummaryIsStale(const WarningHandler& warn, std::string_view path,
+                          const Summary& borrowed, const Summary& own) {
+  const uint64_t taken = borrowed.Threshold(kHotCutoff).value_or(0);
+  const uint64_t right = own.Threshold(kHotCutoff).value_or(0);
+  const auto [low, high] = std::minmax(taken, right);
+  if (high - low <= low) return;
+  Warn(warn, PrintablePath(path), ": its hot threshold is ", taken,
+       ", and the profile's ", right,
+       "; take the summary from a newer profile");
+}
+
 }  // namespace internal
 
 absl::StatusOr<Profile> FilterFunctions(

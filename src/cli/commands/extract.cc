@@ -1,30 +1,16 @@
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <optional>
 #include <string>
-#include <string_view>
-#include <utility>
 
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/generate/commands.h"
-#include "ops/nm_list.h"
 #include "cli/samples/writing_command.h"
-#include "slimprof/trim.h"
+#include "ops/nm_list.h"
+#include "ops/trim.h"
 
 namespace slimprof::internal::cli {
 namespace {
-
-// What compilers make that is no ELF object, by its first bytes.
-constexpr std::array<std::pair<std::string_view, const char*>, 6> kNotElf = {{
-    {"BC\xc0\xde", "LLVM bitcode, as -flto writes"},
-    {"\xde\xc0\x17\x0b", "LLVM bitcode, as -flto writes"},
-    {"!<arch>\n", "an archive"},
-    {"!<thin>\n", "an archive"},
-    {"\xcf\xfa\xed\xfe", "a Mach-O file"},
-    {"\x64\x86", "a COFF object"},
-}};
 
 class Extract final : public WritingCommand {
   CommandHelp Help() const override {
@@ -59,10 +45,10 @@ class Extract final : public WritingCommand {
     ASSIGN_OR_RETURN(const Words functions, ReadFunctions());
     ASSIGN_OR_RETURN(const Profile whole, Open(operands.words[0]));
     if (!summary_file_.empty()) RETURN_IF_ERROR(TakeSummary(whole));
-    StringOutput part;
+    StringOutput extract;
     ASSIGN_OR_RETURN(
         const size_t kept,
-        ExtractProfile(whole, functions, part, write_options(), options_));
+        ExtractProfile(whole, functions, extract, write_options(), options_));
     if (kept == 0) {
       RETURN_IF_ERROR(ProtectFrom("empty profile", operands.words));
       console().Warn(PrintablePath(modules_[0]),
@@ -73,7 +59,7 @@ class Extract final : public WritingCommand {
     }
     ASSIGN_OR_RETURN(const auto output, OpenResultFor(whole, operands.words,
                                                       {.keep_if_equal = true}));
-    RETURN_IF_ERROR(output->Append(part.bytes()));
+    RETURN_IF_ERROR(output->Append(extract.bytes()));
     RETURN_IF_ERROR(output->Commit());
     console().Note("Kept ", kept, " of ", whole.size(),
                    whole.flags().context_sensitive ? " contexts" : " functions",
@@ -94,12 +80,6 @@ class Extract final : public WritingCommand {
 
   absl::StatusOr<Words> NamesIn(const std::string& path) {
     ASSIGN_OR_RETURN(const InputPtr input, OpenInput(path));
-    for (const auto& [magic, what] : kNotElf) {
-      if (!input->bytes().starts_with(magic)) continue;
-      return InvalidArgument(
-          input->name(), ": it is ", what,
-          ", not an ELF object; give the list that llvm-nm prints for it");
-    }
     if (!input->bytes().starts_with("\177ELF")) return ReadNmList(path, *input);
     std::error_code error;
     if (path == "-" ||
@@ -116,14 +96,8 @@ class Extract final : public WritingCommand {
                      other.GetSummary({.threads = threads()}));
     ASSIGN_OR_RETURN(const Summary own,
                      whole.GetSummary({.threads = threads()}));
-    const uint64_t taken = options_.summary->Threshold(kHotCutoff).value_or(0);
-    const uint64_t right = own.Threshold(kHotCutoff).value_or(0);
-    const auto [low, high] = std::minmax(taken, right);
-    if (high - low > low) {
-      console().Warn(PrintablePath(summary_file_), ": its hot threshold is ",
-                     taken, ", and the profile's ", right,
-                     "; take the summary from a newer profile");
-    }
+    WarnIfSummaryIsStale(console().warn(), summary_file_, *options_.summary,
+                         own);
     return absl::OkStatus();
   }
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "analysis/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/function_filter.h"
-#include "analysis/pattern.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 

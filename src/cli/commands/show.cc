@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "analysis/pattern.h"
 #include "base/errors.h"
 #include "base/histogram.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/function_filter.h"
-#include "analysis/pattern.h"
 #include "cli/samples/printers.h"
 #include "cli/samples/sample_command.h"
 #include "storage/profile/profile_data.h"

@@ -1,16 +1,14 @@
 #include "slimprof/trim.h"
 
 #include "absl/strings/str_format.h"
+#include "analysis/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/reports/share_flag.h"
-#include "analysis/pattern.h"
 #include "cli/samples/writing_command.h"
-#include "io/write_job.h"
-#include "ops/derive.h"
+#include "ops/trim.h"
 #include "slimprof/layout.h"
-#include "storage/profile/view.h"
 
 namespace slimprof::internal::cli {
 namespace {
@@ -82,7 +80,8 @@ class Trim final : public WritingCommand {
       if (removal.matched) continue;
       console().Warn("--remove: no name matches ", Quote(removal.text));
     }
-    if (write_options().size_limit != 0) RETURN_IF_ERROR(Fit(trimmed));
+    if (write_options().size_limit != 0)
+      RETURN_IF_ERROR(TrimToSizeLimit(trimmed, write_options()));
     RETURN_IF_ERROR(Write(trimmed.profile, operands.words));
     if (profile.size() != contexts) {
       console().Note("Shortening joined ", contexts, " contexts into ",
@@ -107,20 +106,6 @@ class Trim final : public WritingCommand {
       ASSIGN_OR_RETURN(profile,
                        LimitContextDepth(profile, *max_frames_, options));
     }
-    return absl::OkStatus();
-  }
-
-  absl::Status Fit(Trimmed& trimmed) {
-    Profile& profile = trimmed.profile;
-    ASSIGN_OR_RETURN(const ProfileData data,
-                     DataToWrite(profile, write_options()));
-    ASSIGN_OR_RETURN(std::vector<uint32_t> kept,
-                     MostThatFit(data, write_options()));
-    trimmed.cold_functions += profile.size() - kept.size();
-    ASSIGN_OR_RETURN(
-        profile, Derive(profile, ViewSubset(data.functions, std::move(kept)),
-                        threads(), Summarise::kWhole));
-    ASSIGN_OR_RETURN(trimmed.after, TakeCensus(profile, threads()));
     return absl::OkStatus();
   }
 
