@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc)
 pkg_check_modules(libunwind REQUIRED IMPORTED_TARGET libunwind)
@@ -7,14 +8,15 @@ add_library(bench_common OBJECT common/command_line.cc)
 target_include_directories(bench_common PUBLIC .)
 target_link_libraries(bench_common PUBLIC slimprof_command_line)
 
-add_library(bench_parts OBJECT
+add_library(bench_parts OBJECT common/parse_json.cc
   heap/allocation_hooks.cc heap/baseline.cc heap/frames.cc heap/heap_meter.cc heap/heap_profile.cc
   heap/pprof.cc measure/backend_subject.cc measure/child.cc measure/decode_only.cc
   measure/lookup_plan.cc measure/workload.cc read/main.cc read/passes.cc read/settings.cc
   read/sites.cc read/table.cc report/anatomy.cc report/html.cc report/report.cc)
 target_include_directories(bench_parts PRIVATE . include)
 target_include_directories(bench_parts SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(bench_parts PRIVATE slimprof_internal PkgConfig::tcmalloc PkgConfig::libunwind)
+target_link_libraries(bench_parts PRIVATE slimprof_internal nlohmann_json::nlohmann_json
+  PkgConfig::tcmalloc PkgConfig::libunwind)
 
 add_library(slimprof_bench STATIC $<TARGET_OBJECTS:bench_parts> $<TARGET_OBJECTS:bench_common>
   $<TARGET_OBJECTS:slimprof_framework>)

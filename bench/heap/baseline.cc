@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
+#include "common/parse_json.h"
 #include "file/input.h"
 #include "file/lists.h"
 #include "slimprof/name.h"
@@ -113,7 +114,7 @@ absl::StatusOr<Baseline> Baseline::Read(const std::string& path) {
     const size_t line =
         1 + std::count(text.begin(),
                        text.begin() + static_cast<ptrdiff_t>(in.tellg()), '\n');
-    const Row value = Row::ParseNext(in).value_or(Row());
+    const Row value = ParseNextJson(in);
     for (const Row& row :
          value.is_array() ? value.elements() : std::span(&value, 1)) {
       if (!row.is_object())

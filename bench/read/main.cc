@@ -13,6 +13,7 @@
 #include "absl/strings/strip.h"
 #include "base/errors.h"
 #include "common/command_line.h"
+#include "common/parse_json.h"
 #include "heap/allocation_hooks.h"
 #include "measure/child.h"
 #include "read/passes.h"
@@ -229,7 +230,7 @@ class Run {
     std::string cause;
     for (const absl::string_view line :
          absl::StrSplit(output, '\n', absl::SkipEmpty())) {
-      Row found = Row::Parse(internal::ToStd(line)).value_or(Row());
+      Row found = ParseJson(internal::ToStd(line));
       if (found.is_object()) {
         row = std::move(found);
         return absl::OkStatus();

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
+#include "common/parse_json.h"
 #include "measure/child.h"
 #include "read/sites.h"
 
@@ -141,9 +142,9 @@ absl::Status RunPass(Row& row, absl::FunctionRef<absl::Status(Row&)> pass) {
                      RETURN_IF_ERROR(pass(row));
                      return row.DumpOnOneLine();
                    }));
-  std::optional<Row> grown = Row::Parse(result->bytes());
-  if (!grown) return absl::AbortedError("exited with status 0");
-  row = *std::move(grown);
+  Row grown = ParseJson(result->bytes());
+  if (grown.is_null()) return absl::AbortedError("exited with status 0");
+  row = std::move(grown);
   return absl::OkStatus();
 }
 

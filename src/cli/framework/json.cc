@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
-#include <istream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <utility>
 
 #include "cli/framework/json_layout.h"
@@ -25,7 +23,7 @@ struct JsonText {
   void Append(std::string_view piece) { text += piece; }
   void Append(Indent indent) { text.append(indent.spaces, ' '); }
 
-  // Tells whether it is worth going on.
+  // Hands the text to the printer, if any. False once that cannot write.
   bool PassOn() {
     if (printer == nullptr) return true;
     printer->Put(text);
@@ -37,120 +35,20 @@ struct JsonText {
   std::string text = {};
 };
 
+// nlohmann::json spells only strings and fractions. Its arrays and objects
+// allocate in their destructors, and so end the process when memory has run
+// out.
+std::string Quoted(const std::string& text, bool ascii) {
+  // Most names need no escape, and a call of the library costs allocations.
+  if (std::ranges::all_of(text, [](char c) {
+        return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+      }))
+    return Cat("\"", text, "\"");
+  return nlohmann::json(text).dump(-1, ' ', ascii,
+                                   nlohmann::json::error_handler_t::replace);
+}
+
 }  // namespace
-
-// The library parses, and spells strings and fractions. It never holds an array
-// or an object: their destructors allocate, and so end the process when memory
-// has run out.
-struct JsonLibrary {
-  using Value = nlohmann::json;
-  using Kind = Json::Kind;
-
-  // Receives what the parser finds, under the names that the library calls.
-  // NOLINTBEGIN(readability-identifier-naming)
-  struct Builder {
-    bool null() { return Add({}); }
-    bool boolean(bool value) { return Add(value); }
-    bool number_integer(int64_t value) { return Add(value); }
-    bool number_unsigned(uint64_t value) { return Add(value); }
-    bool number_float(double value, const std::string& /*text*/) {
-      return Add(value);
-    }
-    bool string(std::string& text) { return Add(text); }
-    static bool binary(Value::binary_t& /*bytes*/) { return false; }
-    bool start_object(size_t /*size*/) { return Open(Kind::kObject); }
-    bool key(std::string& text) {
-      open.back().second = text;
-      return true;
-    }
-    bool end_object() { return Close(); }
-    bool start_array(size_t /*size*/) { return Open(Kind::kArray); }
-    bool end_array() { return Close(); }
-    static bool parse_error(size_t /*offset*/, const std::string& /*token*/,
-                            const Value::exception& /*error*/) {
-      return false;
-    }
-    // NOLINTEND(readability-identifier-naming)
-
-    bool Open(Kind kind) {
-      // Printing and destroying recurse, so deeper input is refused.
-      constexpr size_t kMaxDepth = 100;
-      open.emplace_back(Json(kind, 0), "");
-      return open.size() <= kMaxDepth;
-    }
-    bool Close() {
-      Json done = std::move(open.back().first);
-      open.pop_back();
-      return Add(std::move(done));
-    }
-    bool Add(Json value) {
-      if (open.empty()) {
-        result = std::move(value);
-      } else if (auto& [outer, name] = open.back(); outer.is_array()) {
-        outer.Append(std::move(value));
-      } else {
-        outer.Set(name, std::move(value));
-      }
-      return true;
-    }
-
-    std::vector<std::pair<Json, std::string>> open;  // Each with its last key.
-    Json result;
-  };
-
-  static std::string Quoted(const std::string& text, bool ascii) {
-    // Most names need no escape, and a call of the library costs allocations.
-    if (std::ranges::all_of(text, [](char c) {
-          return c >= ' ' && c <= '~' && c != '"' && c != '\\';
-        }))
-      return Cat("\"", text, "\"");
-    return Value(text).dump(-1, ' ', ascii, Value::error_handler_t::replace);
-  }
-
-  static void Write(const Json& json, bool ascii, auto& layout, JsonText& out) {
-    switch (json.kind_) {
-      case Kind::kNull:
-        return out.Put("null");
-      case Kind::kBool:
-        return out.Put(json.bits_ != 0 ? "true" : "false");
-      case Kind::kSigned:
-        return out.Put(Cat(json.integer()));
-      case Kind::kUnsigned:
-        return out.Put(Cat(json.bits_));
-      case Kind::kDouble:
-        return out.Put(Value(json.number()).dump());
-      case Kind::kString:
-        return out.Put(Quoted(json.text_, ascii));
-      case Kind::kArray:
-      case Kind::kStreamed:
-        layout.Open('[');
-        for (const Json& element : json.values_) {
-          layout.Next();
-          Write(element, ascii, layout, out);
-        }
-        for (size_t i = 0; i < json.bits_ && out.PassOn(); ++i) {
-          layout.Next();
-          Write((*json.element_)(i), ascii, layout, out);
-        }
-        return layout.Close(']');
-      case Kind::kObject:
-        layout.Open('{');
-        for (size_t i = 0; i < json.keys_.size(); ++i) {
-          const std::string key = Quoted(json.keys_[i], ascii);
-          layout.Key(std::string_view(key).substr(1, key.size() - 2));
-          Write(json.values_[i], ascii, layout, out);
-        }
-        return layout.Close('}');
-    }
-  }
-
-  template <bool kOneLine>
-  static std::string Dump(const Json& json, bool ascii, JsonText out = {}) {
-    JsonLayout<JsonText, kOneLine> layout(out);
-    Write(json, ascii, layout, out);
-    return std::move(out.text);
-  }
-};
 
 Json::Json() = default;
 Json::Json(const Json&) = default;
@@ -176,21 +74,6 @@ Json Json::Streamed(size_t size, std::function<Json(size_t)> element) {
   array.element_ =
       std::make_shared<std::function<Json(size_t)>>(std::move(element));
   return array;
-}
-
-std::optional<Json> Json::Parse(std::string_view text) {
-  std::istringstream in{std::string(text)};
-  std::optional<Json> json = ParseNext(in);
-  return (in >> std::ws).eof() ? std::move(json) : std::nullopt;
-}
-
-std::optional<Json> Json::ParseNext(std::istream& in) {
-  JsonLibrary::Builder builder;
-  if (!JsonLibrary::Value::sax_parse(in, &builder,
-                                     JsonLibrary::Value::input_format_t::json,
-                                     /*strict=*/false))
-    return std::nullopt;
-  return std::move(builder.result);
 }
 
 int64_t Json::integer() const {
@@ -244,17 +127,63 @@ void Json::Erase(std::string_view key) {
   keys_.erase(at);
 }
 
+template <typename Layout, typename Text>
+void Json::Write(bool ascii, Layout& layout, Text& out) const {
+  switch (kind_) {
+    case Kind::kNull:
+      return out.Put("null");
+    case Kind::kBool:
+      return out.Put(bits_ != 0 ? "true" : "false");
+    case Kind::kSigned:
+      return out.Put(Cat(integer()));
+    case Kind::kUnsigned:
+      return out.Put(Cat(bits_));
+    case Kind::kDouble:
+      return out.Put(nlohmann::json(number()).dump());
+    case Kind::kString:
+      return out.Put(Quoted(text_, ascii));
+    case Kind::kArray:
+    case Kind::kStreamed:
+      layout.Open('[');
+      for (const Json& element : values_) {
+        layout.Next();
+        element.Write(ascii, layout, out);
+      }
+      for (size_t i = 0; i < bits_ && out.PassOn(); ++i) {
+        layout.Next();
+        (*element_)(i).Write(ascii, layout, out);
+      }
+      return layout.Close(']');
+    case Kind::kObject:
+      layout.Open('{');
+      for (size_t i = 0; i < keys_.size(); ++i) {
+        const std::string key = Quoted(keys_[i], ascii);
+        layout.Key(std::string_view(key).substr(1, key.size() - 2));
+        values_[i].Write(ascii, layout, out);
+      }
+      return layout.Close('}');
+  }
+}
+
 std::string Json::Dump(bool ascii) const {
-  return JsonLibrary::Dump</*kOneLine=*/false>(*this, ascii);
+  JsonText out;
+  JsonLayout layout(out);
+  Write(ascii, layout, out);
+  return std::move(out.text);
 }
 
 std::string Json::DumpOnOneLine() const {
-  return JsonLibrary::Dump</*kOneLine=*/true>(*this, /*ascii=*/true);
+  JsonText out;
+  JsonLayout<JsonText, /*kOneLine=*/true> layout(out);
+  Write(/*ascii=*/true, layout, out);
+  return std::move(out.text);
 }
 
-void Json::Print(Printer& out) const {
-  out.Put(JsonLibrary::Dump</*kOneLine=*/false>(*this, /*ascii=*/true, {&out}),
-          "\n");
+void Json::Print(Printer& printer) const {
+  JsonText out{&printer};
+  JsonLayout layout(out);
+  Write(/*ascii=*/true, layout, out);
+  printer.Put(out.text, "\n");
 }
 
 bool Json::operator==(const Json& other) const {

@@ -1,5 +1,5 @@
-// A JSON value. Only json.cc includes the JSON library, whose header takes
-// seconds to compile.
+// A JSON value. It keeps out the JSON library, whose header takes seconds to
+// compile.
 #ifndef SLIMPROF_CLI_FRAMEWORK_JSON_H_
 #define SLIMPROF_CLI_FRAMEWORK_JSON_H_
 
@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
-#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <span>
@@ -60,11 +59,6 @@ class Json {
   // time, so what `element` refers to must last until then.
   static Json Streamed(size_t size, std::function<Json(size_t)> element);
 
-  // Empty if `text` is not JSON.
-  static std::optional<Json> Parse(std::string_view text);
-  // Takes the next value from `in`, which may hold more.
-  static std::optional<Json> ParseNext(std::istream& in);
-
   bool is_null() const { return kind_ == Kind::kNull; }
   bool is_integer() const {
     return kind_ == Kind::kSigned || kind_ == Kind::kUnsigned;
@@ -94,7 +88,7 @@ class Json {
   std::string Dump(bool ascii = true) const;
   std::string DumpOnOneLine() const;
   // Dump() and the end of a line, without holding the text.
-  void Print(Printer& out) const;
+  void Print(Printer& printer) const;
 
   // Numbers are equal by value, however they are written.
   bool operator==(const Json& other) const;
@@ -111,9 +105,11 @@ class Json {
     kStreamed,
     kObject
   };
-  friend struct JsonLibrary;
 
   Json(Kind kind, uint64_t bits);
+
+  template <typename Layout, typename Text>
+  void Write(bool ascii, Layout& layout, Text& out) const;
 
   Kind kind_ = Kind::kNull;
   uint64_t bits_ = 0;  // A bool, a number, or the size of a streamed array.
