@@ -1,5 +1,6 @@
 // Scripts that complete commands, flags, choices and files. They hold all that
-// they need, and never run the program.
+// they need, and never run the program. Their templates are in manual/. That
+// of bash leaves plain paths to readline, which knows about quotes and tildes.
 
 #ifndef SLIMPROF_CLI_FRAMEWORK_COMPLETIONS_H_
 #define SLIMPROF_CLI_FRAMEWORK_COMPLETIONS_H_

@@ -9,7 +9,8 @@
 
 namespace slimprof::internal::cli {
 
-// slimprof(1) in roff. Its date is that of $SOURCE_DATE_EPOCH, or else today.
+// slimprof(1), from the template in manual/. Its date is that of
+// $SOURCE_DATE_EPOCH, or else today.
 std::string ManPage(std::string_view name_and_version,
                     std::span<const CommandReference> commands);
 
