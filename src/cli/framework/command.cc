@@ -124,7 +124,7 @@ absl::StatusOr<InputPtr> Command::OpenInput(const std::string& path) const {
   if (absl::Status refusal =
           check_input_ ? check_input_(path, *input) : absl::OkStatus();
       !refusal.ok()) {
-    console_->Veto(refusal);
+    console_->FailLater(refusal);
     return refusal;
   }
   return input;

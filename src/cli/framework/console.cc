@@ -39,13 +39,13 @@ ProgressHandler Console::progress() {
   };
 }
 
-void Console::Veto(const absl::Status& failure) {
+void Console::FailLater(const absl::Status& failure) {
   const std::scoped_lock lock(mutex_);
-  veto_.Update(failure);
+  failure_.Update(failure);
 }
 
 absl::Status Console::CheckStrict() const {
-  if (const std::scoped_lock lock(mutex_); !veto_.ok()) return veto_;
+  if (const std::scoped_lock lock(mutex_); !failure_.ok()) return failure_;
   if (!strict_ || !warned_) return absl::OkStatus();
   return FailedPrecondition("--strict makes a warning a failure");
 }

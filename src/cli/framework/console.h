@@ -34,8 +34,8 @@ class Console {
   ProgressHandler progress();
 
   // Makes the command fail, though its work may get past `failure`.
-  void Veto(const absl::Status& failure);
-  // An error after Veto(), or once --strict has met a warning.
+  void FailLater(const absl::Status& failure);
+  // An error after FailLater(), or once --strict has met a warning.
   absl::Status CheckStrict() const;
   void EndStrict() { strict_ = false; }
 
@@ -47,7 +47,7 @@ class Console {
 
   bool strict_;
   mutable std::mutex mutex_;
-  absl::Status veto_;
+  absl::Status failure_;
   std::atomic<bool> warned_ = false;
   bool bar_shown_ = false;
   Clock::time_point next_draw_;

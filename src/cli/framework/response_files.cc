@@ -30,52 +30,37 @@ Words Split(std::string_view text) {
   return words;
 }
 
-class Expander {
- public:
-  explicit Expander(Words& files) : files_(files) {}
-
-  absl::Status Expand(const Words& words) {
-    for (const std::string& word : words) {
-      flags_ended_ = flags_ended_ || word == "--";
-      std::error_code error;
-      if (!flags_ended_ && word.starts_with('@') &&
-          std::filesystem::exists(word.substr(1), error)) {
-        RETURN_IF_ERROR(Include(word.substr(1)));
-      } else {
-        result_.push_back(word);
-      }
+// Appends to `expanded`. `including` has the files that `words` lie within.
+absl::Status Expand(const Words& words, Words& including, Words& files,
+                    Words& expanded) {
+  for (const std::string& word : words) {
+    std::error_code error;
+    if (!word.starts_with('@') || std::ranges::count(expanded, "--") != 0 ||
+        !std::filesystem::exists(word.substr(1), error)) {
+      expanded.push_back(word);
+      continue;
     }
-    return absl::OkStatus();
-  }
-
-  Words& result() { return result_; }
-
- private:
-  absl::Status Include(const std::string& path) {
-    if (std::ranges::count(open_files_, path) != 0) {
+    const std::string path = word.substr(1);
+    if (std::ranges::count(including, path) != 0) {
       return InvalidArgument(PrintablePath(path),
                              ": the response file includes itself");
     }
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-    files_.push_back(path);
-    open_files_.push_back(path);
-    RETURN_IF_ERROR(Expand(Split(text)));
-    open_files_.pop_back();
-    return absl::OkStatus();
+    files.push_back(path);
+    including.push_back(path);
+    RETURN_IF_ERROR(Expand(Split(text), including, files, expanded));
+    including.pop_back();
   }
-
-  Words& files_;
-  Words result_;
-  Words open_files_;
-  bool flags_ended_ = false;
-};
+  return absl::OkStatus();
+}
 
 }  // namespace
 
 absl::StatusOr<Words> ExpandResponseFiles(const Words& words, Words& files) {
-  Expander expander(files);
-  RETURN_IF_ERROR(expander.Expand(words));
-  return std::move(expander.result());
+  Words including;
+  Words expanded;
+  RETURN_IF_ERROR(Expand(words, including, files, expanded));
+  return expanded;
 }
 
 }  // namespace slimprof::internal::cli

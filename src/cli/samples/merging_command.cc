@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "analysis/pattern.h"
 #include "base/errors.h"
 #include "base/histogram.h"
-#include "analysis/pattern.h"
 #include "file/lists.h"
 #include "io/decimal_guids.h"
 #include "slimprof/backends/lazy.h"
