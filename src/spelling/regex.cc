@@ -5,7 +5,9 @@
 #include "spelling/regex.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -246,22 +248,68 @@ absl::StatusOr<Regex> Regex::Compile(const std::string& text) {
     return regex;
   }
   const auto compile = [&]() -> absl::Status {
+    RETURN_IF_ERROR(Translator(regex.parts_).Run(text).status());
+    if (!regex.parts_.has_operators) return absl::OkStatus();
+    const std::string rest = regex.TakePlainNames(text);
+    if (rest.empty()) return absl::OkStatus();
+    PosixRegex unused;
     ASSIGN_OR_RETURN(const std::string translation,
-                     Translator(regex.parts_).Run(text));
-    if (regex.parts_.has_operators) {
-      ASSIGN_OR_RETURN(regex.compiled_, CompileRe2(translation));
-    }
+                     Translator(unused).Run(rest));
+    ASSIGN_OR_RETURN(regex.compiled_, CompileRe2(translation));
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(WithPrefix("invalid pattern " + Quote(text), compile()));
   return regex;
 }
 
+// Scripts pass thousands of names as "A|B|..." or "^(A|B|...)$". RE2 would
+// build a state for each of their bytes, which takes several times as long as
+// looking them up. Returns the valid expression `text` without those names.
+std::string Regex::TakePlainNames(const std::string& text) {
+  constexpr ptrdiff_t kLongList = 32;
+  const bool whole = text.starts_with("^(") && text.ends_with(")$");
+  const std::string list = whole ? text.substr(2, text.size() - 4) : text;
+  if (std::ranges::count(list, '|') < kLongList ||
+      list.find_first_of("()[") != std::string::npos ||
+      list.find("\\|") != std::string::npos)
+    return text;
+  std::vector<absl::string_view> others;
+  for (const absl::string_view alternative : absl::StrSplit(list, '|')) {
+    PosixRegex name;
+    if (!Translator(name).Run(ToStd(alternative)).ok() || name.has_operators) {
+      others.push_back(alternative);
+    } else {
+      (whole || name.anchored ? whole_names_ : substrings_)
+          .push_back(std::move(name.literal));
+    }
+  }
+  std::ranges::sort(whole_names_);
+  std::ranges::sort(substrings_);
+  std::vector<std::string> shortest;
+  for (std::string& name : substrings_) {
+    if (shortest.empty() || !name.starts_with(shortest.back()))
+      shortest.push_back(std::move(name));
+  }
+  substrings_ = std::move(shortest);
+  const std::string rest = absl::StrJoin(others, "|");
+  return whole && !rest.empty() ? Cat("^(", rest, ")$") : rest;
+}
+
 bool Regex::Matches(std::string_view text) const {
-  if (compiled_ != nullptr)
-    return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
-  return parts_.anchored ? text == parts_.literal
-                         : text.find(parts_.literal) != std::string_view::npos;
+  if (!parts_.has_operators) {
+    return parts_.anchored
+               ? text == parts_.literal
+               : text.find(parts_.literal) != std::string_view::npos;
+  }
+  if (std::ranges::binary_search(whole_names_, text)) return true;
+  for (std::string_view rest = text; !substrings_.empty() && !rest.empty();
+       rest.remove_prefix(1)) {
+    const auto after = std::ranges::upper_bound(substrings_, rest);
+    if (after != substrings_.begin() && rest.starts_with(*std::prev(after)))
+      return true;
+  }
+  return compiled_ != nullptr &&
+         RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }
 
 }  // namespace slimprof::internal

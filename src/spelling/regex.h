@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -35,8 +36,14 @@ class Regex {
   bool Matches(std::string_view text) const;
 
  private:
+  std::string TakePlainNames(const std::string& text);
+
   PosixRegex parts_;
-  std::shared_ptr<const re2::RE2> compiled_;  // Null if it has no operators.
+  // The plain names of a long list, sorted: those that must be the whole text,
+  // and those that may be anywhere in it. None of the latter begins another.
+  std::vector<std::string> whole_names_;
+  std::vector<std::string> substrings_;
+  std::shared_ptr<const re2::RE2> compiled_;  // All else. May be null.
 };
 
 }  // namespace slimprof::internal

@@ -89,6 +89,7 @@ TEST_F(Patterns, LongOnesMatchWhatLlvmMatches) {
         "^o(#|(re|ore))7?$", "^(#|o)+re$", "^(#|x)?ore$", "#|^operator.$",
         "^(#|ore.cold|[[:punct:]]x)$", "#|operato?r<|ore7*w|x{2}", "#|^$|x^",
         "(o|x)(#|re|x)$", "^((((((((((#|ore))))))))))$",
+        "#|or|ore|ore7|^xx$|r.w", "^(#|ore\\.cold|^xx$|o*re7)$",
         "x(#|())y|(#|^)ore7"}) {
     const std::string pattern = absl::StrReplaceAll(shape, {{"#", absent}});
     const ProgramResult expected = Llvm(pattern);
