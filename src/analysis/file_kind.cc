@@ -6,7 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
 #include "file/byte_stream.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "file/magic.h"
 #include "instr/formats/read.h"
 #include "io/readers.h"

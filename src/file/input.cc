@@ -13,7 +13,7 @@
 #include "base/memory.h"
 #include "file/byte_stream.h"
 #include "file/compression/codec.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "file/descriptor.h"
 
 namespace slimprof::internal {

@@ -18,7 +18,7 @@
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "file/byte_stream.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "file/descriptor.h"
 #include "file/lists.h"
 

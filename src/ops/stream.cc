@@ -1,6 +1,6 @@
 #include "base/errors.h"
 #include "slimprof/inspect.h"
-#include "storage/profile/packed_storage.h"
+#include "storage/profile/packed_queries.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/view.h"
 #include "storage/tree/node_packer.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "file/input.h"
 
 namespace slimprof::internal::trace {

@@ -1,5 +1,5 @@
 slimprof_add_test(file SOURCES
-  changed_file_test.cc output_test.cc packing_test.cc)
+  changed_file_test.cc compression_test.cc output_test.cc)
 
 # slimprof_add_mock(NAME) makes NAME.cc a library to preload. A test that links NAME_path gets its path in
 # the macro SLIMPROF_NAME.

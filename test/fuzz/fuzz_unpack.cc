@@ -12,7 +12,7 @@
 
 #include "file/byte_stream.h"
 #include "file/compression/codec.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "slimprof/output.h"
 
 namespace slimprof::internal {

@@ -11,7 +11,7 @@
 #include "base/errors.h"
 #include "cli/generate/commands.h"
 #include "file/byte_stream.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "file/lists.h"
 #include "file/magic.h"
 #include "instr/formats/read.h"

@@ -8,7 +8,7 @@
 #include "base/errors.h"
 #include "names/name_merge.h"
 #include "storage/profile/packed_functions.h"
-#include "storage/profile/packed_storage.h"
+#include "storage/profile/packed_queries.h"
 #include "storage/profile/survey.h"
 
 namespace slimprof {

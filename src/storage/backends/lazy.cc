@@ -10,7 +10,7 @@
 #include "base/errors.h"
 #include "base/memory.h"
 #include "slimprof/backends/arena.h"
-#include "storage/profile/packed_storage.h"
+#include "storage/profile/packed_queries.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/view.h"
 #include "storage/tree/node_packer.h"

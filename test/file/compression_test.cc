@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "file/byte_stream.h"
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 #include "file/input.h"
 #include "gtest/gtest.h"
 #include "io/readers.h"

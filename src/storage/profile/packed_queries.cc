@@ -1,4 +1,4 @@
-#include "storage/profile/packed_storage.h"
+#include "storage/profile/packed_queries.h"
 
 #include "base/bytes.h"
 

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_FILE_COMPRESSION_UNPACKER_H_
-#define SLIMPROF_FILE_COMPRESSION_UNPACKER_H_
+#ifndef SLIMPROF_FILE_COMPRESSION_DECOMPRESSOR_H_
+#define SLIMPROF_FILE_COMPRESSION_DECOMPRESSOR_H_
 
 #include <cstdint>
 #include <memory>
@@ -52,4 +52,4 @@ class Unpacker final : public ByteStream {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_FILE_COMPRESSION_UNPACKER_H_
+#endif  // SLIMPROF_FILE_COMPRESSION_DECOMPRESSOR_H_

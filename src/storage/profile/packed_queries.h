@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_
-#define SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_
+#ifndef SLIMPROF_STORAGE_PROFILE_PACKED_QUERIES_H_
+#define SLIMPROF_STORAGE_PROFILE_PACKED_QUERIES_H_
 
 #include <optional>
 #include <string_view>
@@ -60,4 +60,4 @@ class PackedStorage : public NodeQueries, public Storage {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_STORAGE_PROFILE_PACKED_STORAGE_H_
+#endif  // SLIMPROF_STORAGE_PROFILE_PACKED_QUERIES_H_

@@ -1,4 +1,4 @@
-#include "file/compression/unpacker.h"
+#include "file/compression/decompressor.h"
 
 #include <algorithm>
 #include <utility>
