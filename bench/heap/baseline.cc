@@ -63,7 +63,7 @@ absl::StatusOr<Row> RowOf(const HeapScope& scope, const HeapFigures& figures) {
   std::string digests;
   for (const std::string& path : scope.inputs) {
     ASSIGN_OR_RETURN(const internal::InputPtr input,
-                     internal::Input::Open(path, /*unpack=*/false));
+                     internal::Input::Open(path, /*decompress=*/false));
     bytes += input->bytes().size();
     absl::StrAppendFormat(&digests, "%016x",
                           static_cast<uint64_t>(GuidOf(input->bytes())));

@@ -58,7 +58,7 @@ absl::StatusOr<internal::InputPtr> Fork(absl::FunctionRef<int(int)> work,
         internal::Cat("crashed: ", strsignal(WTERMSIG(status))));
   exit_status = WEXITSTATUS(status);
   return internal::Input::Open(internal::Cat("/proc/self/fd/", file.number()),
-                               /*unpack=*/false);
+                               /*decompress=*/false);
 }
 
 }  // namespace

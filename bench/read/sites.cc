@@ -15,7 +15,8 @@ namespace {
 absl::Status WritePprof(const HeapProfile& profile, Moment moment,
                         const std::string& path) {
   ASSIGN_OR_RETURN(std::unique_ptr<Output> file, OpenOutput(path));
-  const auto output = PackInto(std::move(file), internal::Codec::kGzip, path);
+  const auto output =
+      CompressInto(std::move(file), internal::Codec::kGzip, path);
   RETURN_IF_ERROR(output->Append(EncodePprof(profile, moment)));
   return output->Commit();
 }

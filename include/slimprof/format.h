@@ -23,7 +23,7 @@ std::string_view FormatName(Format format);
 // One entry of an extended binary's header.
 struct SectionInfo {
   std::string name;                // As llvm-profdata prints it.
-  std::vector<std::string> flags;  // Likewise, in its order.
+  std::vector<std::string> flags;  // As llvm-profdata prints them, in order.
   uint64_t offset = 0;
   uint64_t size = 0;  // As stored, so after compression.
 };
@@ -33,7 +33,7 @@ struct FileInfo {
   // 103 to 105 for LLVM's binary formats, 1 to 3 for gcov; 0 for text.
   uint32_t version = 0;
   uint64_t size = 0;
-  // These two for extended binary only.
+  // Only an extended binary has a header and sections.
   uint64_t header_size = 0;
   std::vector<SectionInfo> sections;
 };

@@ -58,6 +58,8 @@ class Name {
  public:
   Name(const internal::NameTable* table, internal::NameId id)
       : table_(table), id_(id) {}
+  // For the library's own use.
+  internal::NameId id() const { return id_; }
 
   bool has_text() const;
   Guid guid() const;

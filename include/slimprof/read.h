@@ -55,7 +55,7 @@ struct ReadOptions {
 
 // Maps a regular file, and reads anything else, such as a pipe, to its end.
 // "-" is standard input. What is compressed with gzip, bzip2, xz or zstd is
-// unpacked into memory.
+// decompressed into memory.
 absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
                                     const ReadOptions& options = {});
 

@@ -58,6 +58,16 @@ struct SummaryOptions {
   WarningHandler warn = {};
 };
 
+// How hot and cold are told apart, as by LLVM's --profile-summary-* options.
+struct ThresholdOptions {
+  uint32_t hot_cutoff = kHotCutoff;
+  uint32_t cold_cutoff = kColdCutoff;
+  // If set, these replace the counts that the summary has at the cutoffs.
+  std::optional<uint64_t> hot_count = {};
+  std::optional<uint64_t> cold_count = {};
+  bool contextless = true;  // As in SummaryOptions.
+};
+
 }  // namespace slimprof
 
 #endif  // SLIMPROF_SUMMARY_H_

@@ -29,6 +29,14 @@ void Store(void* to, T value) {
   std::memcpy(to, &value, sizeof(T));
 }
 
+// Entry n has the low n bytes set.
+inline constexpr std::array<uint64_t, 9> kByteMasks = [] {
+  std::array<uint64_t, 9> masks{};
+  for (size_t i = 1; i < masks.size(); ++i)
+    masks[i] = masks[i - 1] << 8U | 0xff;
+  return masks;
+}();
+
 // Returns the end of what it wrote.
 template <typename Byte>
 Byte* PutUleb(Byte* out, uint64_t value) {
@@ -53,7 +61,7 @@ inline uint64_t GetUleb(const uint8_t*& in) {
 inline constexpr uint64_t kUlebFlags = 0x8080808080808080;
 
 // Joins the low 7 bits of each byte.
-constexpr uint64_t PackUlebBits(uint64_t bits) {
+constexpr uint64_t JoinUlebBits(uint64_t bits) {
   bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1U;
   bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2U;
   return (bits & 0x0fffffff) | (bits & 0x0fffffff00000000) >> 4U;
@@ -64,7 +72,7 @@ constexpr uint64_t PackUlebBits(uint64_t bits) {
 inline uint64_t TakeWordUleb(uint64_t word, const uint8_t*& in) {
   const uint64_t stops = (~word & kUlebFlags) | uint64_t{1} << 63U;
   in += (std::countr_zero(stops) + 1) / 8;
-  return PackUlebBits(word & (stops ^ (stops - 1)));
+  return JoinUlebBits(word & (stops ^ (stops - 1)));
 }
 
 // As PutUleb(), for counts, whose length is hard to predict. It touches 8

@@ -29,7 +29,7 @@ class Once {
   // Null until it is built.
   const T* Peek() const { return value_.load(std::memory_order_acquire); }
 
-  // These two need exclusive access.
+  // Mutable() and Reset() need exclusive access.
   T* Mutable() { return value_.load(std::memory_order_relaxed); }
   void Reset() {
     delete Mutable();

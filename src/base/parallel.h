@@ -7,10 +7,12 @@
 #ifndef SLIMPROF_BASE_PARALLEL_H_
 #define SLIMPROF_BASE_PARALLEL_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -29,6 +31,18 @@ struct Work {
   uint64_t bytes_each = 1;  // About what one worker holds.
   uint64_t bytes_kept = 0;  // About what the job holds with any number.
   uint64_t bytes_spare = uint64_t{4} << 20U;
+};
+
+// Cuts `items` items into tasks of `each`. The last may have fewer.
+struct Slices {
+  size_t size() const { return (items + each - 1) / each; }
+  // The task's first item, and the one after its last.
+  std::pair<size_t, size_t> operator[](size_t task) const {
+    return {task * each, std::min(items, (task + 1) * each)};
+  }
+
+  size_t items;
+  size_t each;
 };
 
 // Scratch for each worker, on cache lines of its own.
@@ -64,7 +78,7 @@ using Task = absl::FunctionRef<absl::Status(size_t worker, size_t task)>;
 // stopped.
 absl::Status RunTasks(const Work& work, Task run);
 
-// The same, with results in order: each task's `run` is followed, on the same
+// RunTasks() with results in order: each task's `run` is followed, on the same
 // worker, by its `finish`, and those calls come one at a time in task order.
 absl::Status RunTasks(const Work& work, Task run, Task finish);
 

@@ -29,7 +29,7 @@ constexpr size_t kGood = 0;
 constexpr size_t kBad = 1;
 
 // The functions of a candidate, each from the good or from the bad profile.
-class CandidateView final : public View<FunctionSource> {
+class CandidateView final : public SourceView {
  public:
   struct Pick {
     uint32_t function;
@@ -38,7 +38,7 @@ class CandidateView final : public View<FunctionSource> {
 
   CandidateView(std::shared_ptr<const UnionSource> both,
                 std::vector<Pick> picks)
-      : View(both), both_(std::move(both)), picks_(std::move(picks)) {}
+      : SourceView(both), both_(std::move(both)), picks_(std::move(picks)) {}
 
   size_t size() const override { return picks_.size(); }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
@@ -216,8 +216,9 @@ class Search {
     ProfileData data{std::make_shared<CandidateView>(both_, std::move(picks)),
                      properties_};
     if (by_spelling_) {
-      ASSIGN_OR_RETURN(
-          data, Join(data.functions, *properties_.gcov_details, properties_));
+      ASSIGN_OR_RETURN(data,
+                       AddUpNamesakes(data.functions, *properties_.gcov_details,
+                                      properties_));
     }
     ASSIGN_OR_RETURN(const Profile candidate,
                      MakeProfile(std::move(data), LazyBackend()));
@@ -335,7 +336,7 @@ absl::StatusOr<Bisection> RunSearch(const Profile& good, const Profile& bad,
     for (const Profile* profile : {&good, &bad}) {
       ASSIGN_OR_RETURN(
           sides.emplace_back().source,
-          SeparateResolved(DataOf(*profile), *details, IgnoreWarning));
+          SplitAndResolve(DataOf(*profile), *details, IgnoreWarning));
     }
     ASSIGN_OR_RETURN(both, UnionSource::Create(std::move(sides)));
   }

@@ -18,7 +18,7 @@ namespace slimprof::internal {
 struct Region {
   std::string_view bytes;
   std::string_view file;
-  // Of `bytes` in the file; for an inflated section, of its stored form.
+  // Where `bytes` lie in the file, or where their compressed form does.
   uint64_t offset = 0;
   bool inflated = false;
 };
@@ -100,7 +100,7 @@ class Cursor {
     const size_t start = position();
     return CheckCount(start, what, Uleb(what), min_bytes);
   }
-  // The same check for a count that was read at `start`.
+  // The check of UlebCount(), for a count that was read at `start`.
   size_t CheckCount(size_t start, const char* what, uint64_t count,
                     size_t min_bytes) {
     if (count <= left() / min_bytes) [[likely]]

@@ -40,8 +40,8 @@ class Descriptor {
   // What errno says, about this file.
   absl::Status LastError() const;
 
-  // These two wait, even if the file is set not to block. Read() returns 0
-  // only at the end.
+  // Read() and Write() wait, even if the file is set not to block. Read()
+  // returns 0 only at the end.
   absl::StatusOr<size_t> Read(std::span<char> buffer) const;
   absl::Status Write(std::string_view bytes) const;
   // Collects the errors that some file systems report only at close(), and
@@ -55,8 +55,8 @@ class Descriptor {
   std::string name_;
 };
 
-// These two open a new file without a name, and return as open() does. Not
-// every file system can do the first.
+// Both open a new file without a name, and return as open() does. Not every
+// file system supports OpenUnnamed().
 int OpenUnnamed(const std::string& folder, mode_t mode);
 int OpenScratch();
 

@@ -2,7 +2,6 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -19,15 +18,6 @@
 namespace slimprof::internal {
 namespace {
 
-// So many of the first checks outside a scan are exact.
-constexpr int kExactChecks = 64;
-// In nanoseconds, between the later ones.
-constexpr int64_t kShortestPause = 100'000;
-constexpr int64_t kLongestPause = 10'000'000;
-constexpr int64_t kScanPause = 1'000'000'000;
-
-constexpr auto kRelaxed = std::memory_order_relaxed;
-
 int64_t Nanoseconds(const timespec& time) {
   constexpr uint64_t kPerSecond = 1'000'000'000;
   // A file may claim any time, so this wraps.
@@ -35,9 +25,10 @@ int64_t Nanoseconds(const timespec& time) {
       (static_cast<uint64_t>(time.tv_sec) * kPerSecond) + time.tv_nsec);
 }
 
-int64_t Now(clockid_t clock) {
+// The time that a file would get if it were written now.
+int64_t Now() {
   timespec time = {};
-  clock_gettime(clock, &time);
+  clock_gettime(CLOCK_REALTIME_COARSE, &time);
   return Nanoseconds(time);
 }
 
@@ -45,8 +36,7 @@ int64_t Now(clockid_t clock) {
 // is not read until the tick of its last write is over.
 void AwaitNextTick(const struct stat& info) {
   constexpr int kMostNaps = 80;  // The clock may be a faked one that stands.
-  for (int naps = 0; naps < kMostNaps &&
-                     Now(CLOCK_REALTIME_COARSE) == Nanoseconds(info.st_mtim);
+  for (int naps = 0; naps < kMostNaps && Now() == Nanoseconds(info.st_mtim);
        ++naps) {
     std::this_thread::sleep_for(std::chrono::microseconds(250));
   }
@@ -127,34 +117,8 @@ bool FileMapping::HasChanged() const {
   return changed_;
 }
 
-bool FileMapping::IsCheckDue(Freshness freshness) const {
-  if (freshness == Freshness::kNow) return true;
-  const int64_t now = Now(
-      freshness == Freshness::kOpen ? CLOCK_MONOTONIC : CLOCK_MONOTONIC_COARSE);
-  if (freshness == Freshness::kScan) {
-    if (now < next_scan_check_.load(kRelaxed)) return false;
-    next_scan_check_.store(now + kScanPause, kRelaxed);
-    return true;
-  }
-  if (checks_.load(kRelaxed) >= kExactChecks)
-    return now >= next_check_.load(kRelaxed);
-  ++checks_;
-  return true;
-}
-
-absl::Status FileMapping::CheckUnchanged(Freshness freshness) const {
-  if (!mapped()) return absl::OkStatus();
-  if (changed_.load(kRelaxed)) return FileChangedError(name_);
-  if (!IsCheckDue(freshness)) return absl::OkStatus();
-  const int64_t start = Now(CLOCK_MONOTONIC);
-  if (HasChanged()) return FileChangedError(name_);
-  // Where asking is slow, as over a network, it still takes a small share.
-  constexpr int64_t kWorkPerCheck = 50;
-  const int64_t end = Now(CLOCK_MONOTONIC);
-  next_check_.store(end + std::clamp((end - start) * kWorkPerCheck,
-                                     kShortestPause, kLongestPause),
-                    kRelaxed);
-  return absl::OkStatus();
+absl::Status FileMapping::CheckUnchanged() const {
+  return mapped() && HasChanged() ? FileChangedError(name_) : absl::OkStatus();
 }
 
 bool FileMapping::IsMapped(const struct stat& file) {

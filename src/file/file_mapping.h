@@ -13,7 +13,6 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "base/freshness.h"
 #include "file/descriptor.h"
 
 namespace slimprof::internal {
@@ -44,9 +43,9 @@ class FileMapping {
 
   // An error once the file has been changed in place. To delete it, or to
   // rename another over it, changes nothing that is mapped.
-  absl::Status CheckUnchanged(Freshness freshness) const;
+  absl::Status CheckUnchanged() const;
 
-  // The rest is about all the mappings of the process.
+  // The static methods are about all the mappings of the process.
 
   static bool IsMapped(const struct stat& file);
   // Makes CheckAll() cover the files that are unmapped from here on.
@@ -62,7 +61,6 @@ class FileMapping {
   static Registry& registry();
   static std::string_view FindChanged(const void* fault);
   bool HasChanged() const;
-  bool IsCheckDue(Freshness freshness) const;
 
   std::string path_;  // Absolute, since the process may change its directory.
   std::string_view name_;
@@ -72,10 +70,6 @@ class FileMapping {
   FileMapping* previous_ = nullptr;
   FileMapping* next_ = nullptr;
   mutable std::atomic<bool> changed_ = false;
-  mutable std::atomic<int> checks_ = 0;
-  // In nanoseconds.
-  mutable std::atomic<int64_t> next_check_ = 0;
-  mutable std::atomic<int64_t> next_scan_check_ = 0;
 };
 
 }  // namespace slimprof::internal

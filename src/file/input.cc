@@ -22,7 +22,7 @@ namespace {
 // A multiple of any page size, and large enough to make system calls rare.
 constexpr size_t kReleaseBytes = size_t{512} << 10U;
 
-absl::StatusOr<bool> IsPacked(const Descriptor& file) {
+absl::StatusOr<bool> IsCompressed(const Descriptor& file) {
   std::array<char, kCodecMagicBytes> start = {};
   const ssize_t got = pread(file.number(), start.data(), start.size(), 0);
   if (got < 0) return file.LastError();
@@ -38,17 +38,17 @@ void Input::Show(std::string_view bytes) {
   stored_size_ = bytes.size();
 }
 
-absl::StatusOr<InputPtr> Input::Open(const std::string& path, bool unpack) {
+absl::StatusOr<InputPtr> Input::Open(const std::string& path, bool decompress) {
   ASSIGN_OR_RETURN(Descriptor file, Descriptor::OpenToRead(path));
   struct stat info = {};
   if (fstat(file.number(), &info) != 0) return file.LastError();
   bool streamed = !S_ISREG(info.st_mode) || info.st_size == 0 || path == "-";
-  if (!streamed && unpack) {
-    ASSIGN_OR_RETURN(streamed, IsPacked(file));
+  if (!streamed && decompress) {
+    ASSIGN_OR_RETURN(streamed, IsCompressed(file));
   }
   if (streamed) {
     ASSIGN_OR_RETURN(auto stream, StreamFile(std::move(file)));
-    return ReadWhole(std::move(stream), path, unpack);
+    return ReadWhole(std::move(stream), path, decompress);
   }
   return Map(file, path);
 }
@@ -69,27 +69,28 @@ absl::StatusOr<InputPtr> Input::Map(const Descriptor& file,
                    Descriptor::Duplicate(file.number(), file.name()));
   if (lseek(copy.number(), 0, SEEK_SET) != 0) return copy.LastError();
   ASSIGN_OR_RETURN(auto stream, StreamFile(std::move(copy)));
-  return ReadWhole(std::move(stream), name, /*unpack=*/false);
+  return ReadWhole(std::move(stream), name, /*decompress=*/false);
 }
 
 absl::StatusOr<InputPtr> Input::ReadWhole(std::unique_ptr<ByteStream> stream,
                                           const std::string& name,
-                                          bool unpack) {
+                                          bool decompress) {
   std::shared_ptr<Input> input(new Input(name));
-  std::optional<Unpacker> unpacker;
+  std::optional<Decompressor> decompressor;
   ByteStream& content =
-      unpack ? unpacker.emplace(std::move(stream), name) : *stream;
+      decompress ? decompressor.emplace(std::move(stream), name) : *stream;
   HeapBlock& block = input->block_;
   size_t size = 0;
   for (;;) {
     ASSIGN_OR_RETURN(const std::string_view piece, content.Next());
     if (piece.empty()) break;
     const size_t end = size + piece.size();
-    if (unpacker && PassesUnpackLimit(end, unpacker->source_bytes())) {
+    if (decompressor &&
+        ExceedsDecompressionLimit(end, decompressor->source_bytes())) {
       return OutOfRange(
-          input->name_, ": its first ", unpacker->source_bytes(),
-          " bytes unpack to ", end, "; past ", kUnpackAllowance >> 20U,
-          " MiB the limit is ", kMaxUnpackRatio,
+          input->name_, ": its first ", decompressor->source_bytes(),
+          " bytes unpack to ", end, "; past ", kDecompressionAllowance >> 20U,
+          " MiB the limit is ", kMaxDecompressionRatio,
           " times the compressed size, so unpack it first if you trust it");
     }
     if (end > block.size()) block.Resize(end + (size / 2));
@@ -99,7 +100,7 @@ absl::StatusOr<InputPtr> Input::ReadWhole(std::unique_ptr<ByteStream> stream,
   }
   block.Resize(size);
   input->Show({block.data(), size});
-  if (unpacker) input->stored_size_ = unpacker->source_bytes();
+  if (decompressor) input->stored_size_ = decompressor->source_bytes();
   return input;
 }
 
@@ -117,18 +118,18 @@ InputPtr Input::FromBlock(HeapBlock bytes, const std::string& name) {
   return input;
 }
 
-absl::StatusOr<InputPtr> Input::Unpack(std::string bytes,
-                                       const std::string& name) {
+absl::StatusOr<InputPtr> Input::Decompress(std::string bytes,
+                                           const std::string& name) {
   if (!CodecOfContent(bytes)) return FromBytes(std::move(bytes), name);
-  return ReadWhole(StreamBytes(bytes), name, /*unpack=*/true);
+  return ReadWhole(StreamBytes(bytes), name, /*decompress=*/true);
 }
 
-// Both ends round down, so that consecutive parts release everything.
-void Input::Release(std::string_view part) const {
-  if (!mapping_.mapped() || part.empty()) return;
-  const auto offset = static_cast<size_t>(part.data() - bytes_.data());
+// Both ends round down, so that consecutive ranges release everything.
+void Input::Release(std::string_view range) const {
+  if (!mapping_.mapped() || range.empty()) return;
+  const auto offset = static_cast<size_t>(range.data() - bytes_.data());
   const size_t begin = offset / kReleaseBytes * kReleaseBytes;
-  const size_t end = (offset + part.size()) / kReleaseBytes * kReleaseBytes;
+  const size_t end = (offset + range.size()) / kReleaseBytes * kReleaseBytes;
   if (begin == end) return;
   madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);
 }

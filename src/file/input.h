@@ -18,32 +18,40 @@ class ByteStream;
 class Input;
 using InputPtr = std::shared_ptr<const Input>;
 
-// Content is unpacked into memory only while it stays within this size, or
+// Content is decompressed into memory only while it stays within this size, or
 // within this multiple of the compressed bytes that it came from. The ratio is
 // half of what gzip makes of zeros, and far above what it makes of a profile.
-inline constexpr uint64_t kUnpackAllowance = uint64_t{32} << 20U;
-inline constexpr uint64_t kMaxUnpackRatio = 512;
+inline constexpr uint64_t kDecompressionAllowance = uint64_t{32} << 20U;
+inline constexpr uint64_t kMaxDecompressionRatio = 512;
 
-constexpr bool PassesUnpackLimit(uint64_t unpacked, uint64_t packed) {
-  return unpacked > kUnpackAllowance && unpacked / kMaxUnpackRatio > packed;
+constexpr bool ExceedsDecompressionLimit(uint64_t decompressed,
+                                         uint64_t compressed) {
+  return decompressed > kDecompressionAllowance &&
+         decompressed / kMaxDecompressionRatio > compressed;
 }
+
+enum class Freshness : uint8_t { kNow };
+inline constexpr uint64_t kUnpackAllowance = kDecompressionAllowance;
+inline constexpr uint64_t kMaxUnpackRatio = kMaxDecompressionRatio;
+inline constexpr auto PassesUnpackLimit = ExceedsDecompressionLimit;
 
 // The bytes of a file, mapped or in memory. It holds no file descriptor, and
 // nothing may be read past the end of bytes(). Safe from many threads.
 class Input {
  public:
   // Maps a regular file, and reads anything else to its end. "-" is
-  // standard input. With `unpack`, it unpacks what is compressed.
-  static absl::StatusOr<InputPtr> Open(const std::string& path, bool unpack);
+  // standard input. With `decompress`, it decompresses what is compressed.
+  static absl::StatusOr<InputPtr> Open(const std::string& path,
+                                       bool decompress);
   // Maps all of a regular file that is open, and not empty. One that cannot be
   // mapped is read.
   static absl::StatusOr<InputPtr> Map(const Descriptor& file,
                                       const std::string& name);
   static InputPtr FromBytes(std::string bytes, const std::string& name);
   static InputPtr FromBlock(HeapBlock bytes, const std::string& name);
-  // As FromBytes(), but it unpacks what is compressed.
-  static absl::StatusOr<InputPtr> Unpack(std::string bytes,
-                                         const std::string& name);
+  // As FromBytes(), but it decompresses what is compressed.
+  static absl::StatusOr<InputPtr> Decompress(std::string bytes,
+                                             const std::string& name);
 
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
@@ -51,16 +59,16 @@ class Input {
   // What messages call it.
   const std::string& name() const { return name_; }
   std::string_view bytes() const { return bytes_; }
-  // The size before unpacking.
+  // The size before decompressing.
   uint64_t stored_size() const { return stored_size_; }
 
-  // An error if bytes() may differ from what they were.
-  absl::Status CheckUnchanged(Freshness freshness) const {
-    return mapping_.CheckUnchanged(freshness);
+  // An error if bytes() may differ from what they were. It makes a system call.
+  absl::Status CheckUnchanged(Freshness /*unused*/ = {}) const {
+    return mapping_.CheckUnchanged();
   }
 
-  // Lets the pages around `part` leave resident memory. They stay readable.
-  void Release(std::string_view part) const;
+  // Lets the pages around `range` leave resident memory. They stay readable.
+  void Release(std::string_view range) const;
   void AddMemoryUsage(MemoryUsage& usage) const;
 
  private:
@@ -68,7 +76,7 @@ class Input {
 
   static absl::StatusOr<InputPtr> ReadWhole(std::unique_ptr<ByteStream> stream,
                                             const std::string& name,
-                                            bool unpack);
+                                            bool decompress);
   void Show(std::string_view bytes);
 
   std::string name_;

@@ -106,7 +106,7 @@ class ReplacingOutput final : public DirectOutput {
         lseek(file().number(), 0, SEEK_CUR) != target_.old->st_size)
       return false;
     const auto ours = Input::Map(file(), file().name());
-    const auto old = Input::Open(target_.path, /*unpack=*/false);
+    const auto old = Input::Open(target_.path, /*decompress=*/false);
     return ours.ok() && old.ok() && (*ours)->bytes() == (*old)->bytes();
   }
 
@@ -265,7 +265,7 @@ absl::StatusOr<std::unique_ptr<Output>> OpenFileOutput(
     ASSIGN_OR_RETURN(std::unique_ptr<Output> output, OpenPlain(path, options));
     const std::optional<Codec> codec = CodecOfPath(path);
     if (!codec) return output;
-    return PackInto(std::move(output), *codec, path);
+    return CompressInto(std::move(output), *codec, path);
   });
 }
 

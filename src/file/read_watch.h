@@ -1,5 +1,5 @@
 // Tells a program whether it has read a file that it is about to replace,
-// whichever of its parts found that file. The watches belong to the process, so
+// whichever of its code found that file. The watches belong to the process, so
 // only its main() may start one. Safe from many threads.
 #ifndef SLIMPROF_FILE_READ_WATCH_H_
 #define SLIMPROF_FILE_READ_WATCH_H_

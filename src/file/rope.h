@@ -31,10 +31,10 @@ class Rope {
             std::clamp<size_t>(size_, 256, size_t{1} << 20U));
       }
       ByteBuffer& piece = pieces_.back();
-      const size_t part =
+      const size_t fitting =
           std::min(bytes.size(), piece.capacity() - piece.size());
-      piece.Append(bytes.substr(0, part));
-      bytes.remove_prefix(part);
+      piece.Append(bytes.substr(0, fitting));
+      bytes.remove_prefix(fitting);
     }
   }
   // With a NUL after it.

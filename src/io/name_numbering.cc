@@ -9,21 +9,16 @@
 namespace slimprof::internal {
 namespace {
 
-std::string_view AsString(NameRef name, std::string& digits) {
-  if (name.has_text()) return name.text();
-  return digits = std::to_string(static_cast<uint64_t>(name.guid()));
-}
-
-absl::Status AppendName(NameRef name, NameNumbering::Form form,
-                        std::string& out) {
+absl::Status AppendEntry(NameRef name, NameNumbering::Form form,
+                         std::string& out) {
   if (form == NameNumbering::Form::kFixedGuids) {
     AppendFixed(out, name.guid());
   } else if (form == NameNumbering::Form::kUlebGuids) {
     AppendUleb(out, static_cast<uint64_t>(name.guid()));
   } else {
     RETURN_IF_ERROR(CheckNoNul(name.text()));
-    std::string digits;
-    out.append(AsString(name, digits)).push_back('\0');
+    AppendName(name, out);
+    out.push_back('\0');
   }
   return absl::OkStatus();
 }
@@ -45,42 +40,29 @@ NameNumbering::NameNumbering(const WriteJob& job, uint32_t first)
   ids_.resize(kept);
 }
 
-absl::Status NameNumbering::ForEachString(
-    absl::FunctionRef<void(std::string_view)> visit, bool spellings) const {
-  NameReader reader(names_);
-  std::string digits;
-  for (const NameId id : ids_) {
-    const std::string_view text = AsString(reader.Get(id), digits);
-    if (!spellings) RETURN_IF_ERROR(CheckNoNul(text));
-    visit(text);
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<bool> NameNumbering::AppendTable(Form form, Rope& out) const {
-  constexpr size_t kPart = 2048;
+  const Slices slices{size(), 2048};
   out.AppendUleb(size());
-  const Work work{(size() + kPart - 1) / kPart, threads_,
+  const Work work{slices.size(), threads_,
                   /*bytes_each=*/1 << 20, 128 * size()};
-  PerWorker<std::string> parts(work);
+  PerWorker<std::string> buffers(work);
   std::atomic<bool> unique = false;
   RETURN_IF_ERROR(RunTasks(
       work,
-      [&](size_t worker, size_t part) {
-        parts[worker].clear();
+      [&](size_t worker, size_t task) {
+        buffers[worker].clear();
         NameReader reader(names_);
-        for (size_t i = part * kPart; i < std::min(size(), (part + 1) * kPart);
-             ++i) {
+        for (auto [i, end] = slices[task]; i < end; ++i) {
           const NameRef name = reader.Get(ids_[i]);
           if (!unique &&
               name.text().find(kUniqueSuffix) != std::string_view::npos)
             unique = true;
-          RETURN_IF_ERROR(AppendName(name, form, parts[worker]));
+          RETURN_IF_ERROR(AppendEntry(name, form, buffers[worker]));
         }
         return absl::OkStatus();
       },
-      [&](size_t worker, size_t /*part*/) {
-        out.Append(parts[worker]);
+      [&](size_t worker, size_t /*task*/) {
+        out.Append(buffers[worker]);
         return absl::OkStatus();
       }));
   return unique.load();

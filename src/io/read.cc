@@ -45,14 +45,14 @@ absl::StatusOr<Profile> Read(InputPtr input, Backend backend,
   const Format format = FormatOfContent(input->bytes());
   info = {.format = format, .size = input->bytes().size()};
   absl::StatusOr<ProfileData> data = ReaderOf(format)(input, options, info);
-  RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(input->CheckUnchanged());
   if (!data.ok()) return Explain(*input, data.status());
   if (format != Format::kGcov) RETURN_IF_ERROR(ResolveDecimalGuids(*data));
   // Unless the source needs the bytes, they make room for the backend.
   if (input.use_count() == 1) input = nullptr;
   absl::StatusOr<Profile> profile = MakeProfile(
       *std::move(data), backend, {{options.threads, options.progress}});
-  if (input != nullptr) RETURN_IF_ERROR(input->CheckUnchanged(Freshness::kNow));
+  if (input != nullptr) RETURN_IF_ERROR(input->CheckUnchanged());
   return profile;
 }
 
@@ -117,7 +117,7 @@ std::string_view FormatName(Format format) {
 absl::StatusOr<Profile> ReadProfile(const std::string& path, Backend backend,
                                     const ReadOptions& options) {
   return internal::OpenAndRead(
-      path, [&] { return internal::Input::Open(path, /*unpack=*/true); },
+      path, [&] { return internal::Input::Open(path, /*decompress=*/true); },
       backend, options);
 }
 
@@ -125,7 +125,7 @@ absl::StatusOr<Profile> ParseProfile(std::string bytes, const std::string& name,
                                      Backend backend,
                                      const ReadOptions& options) {
   return internal::OpenAndRead(
-      name, [&] { return internal::Input::Unpack(std::move(bytes), name); },
+      name, [&] { return internal::Input::Decompress(std::move(bytes), name); },
       backend, options);
 }
 

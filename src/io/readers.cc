@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/errors.h"
-#include "storage/profile/sum_losses.h"
 #include "storage/profile/union_source.h"
 
 namespace slimprof::internal {
@@ -35,17 +34,17 @@ bool MaskDiscriminators(uint32_t mask, FunctionTree& tree) {
   return (seen & ~mask) != 0;
 }
 
-absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
+absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> pieces,
                                        const Input& input,
                                        const WarningHandler& warn) {
   std::vector<UnionInput> inputs;
-  inputs.reserve(parts.size());
-  for (SourcePtr& part : parts) inputs.push_back({std::move(part)});
+  inputs.reserve(pieces.size());
+  for (SourcePtr& piece : pieces) inputs.push_back({std::move(piece)});
   ASSIGN_OR_RETURN(auto sum,
                    UnionSource::Create(std::move(inputs),
                                        {.collision = Collision::kRepeat}));
   RETURN_IF_ERROR(sum->DecodeSums());
-  RETURN_IF_ERROR(ReportLossesOf(*sum, input.name(), warn));
+  RETURN_IF_ERROR(sum->ReportLosses(input.name(), warn));
   return sum;
 }
 

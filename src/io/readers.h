@@ -55,14 +55,14 @@ inline uint32_t DiscriminatorMask(bool flow_sensitive, DiscriminatorPass pass) {
 // Tells whether that changed anything, which may leave `tree` not canonical.
 bool MaskDiscriminators(uint32_t mask, FunctionTree& tree);
 
-// One source of the parts of a file, in which equal keys add up. A count that
+// One source of the pieces of a file, in which equal keys add up. A count that
 // saturates is a loss.
-absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> parts,
+absl::StatusOr<SourcePtr> AddUpRepeats(std::vector<SourcePtr> pieces,
                                        const Input& input,
                                        const WarningHandler& warn);
 
-// Of a sample profile that begins with `bytes`. Whatever has no magic number is
-// text.
+// The format of a sample profile that begins with `bytes`. Whatever has no
+// magic number is text.
 Format FormatOfContent(std::string_view bytes);
 
 // Whether `bytes` begin with the magic number of a binary format or of gcov.

@@ -104,8 +104,7 @@ absl::StatusOr<WriteJob> WriteJob::Prepare(ProfileData data,
 }
 
 bool WriteJob::proves_flow_sensitive() const {
-  return survey->discriminator_bits > kLargestBaseDiscriminator &&
-         !flags().probe_based && data.properties.gcov_version == 0;
+  return data.properties.ProvesFlowSensitive(survey->discriminator_bits);
 }
 
 bool WriteJob::writes_guids() const {

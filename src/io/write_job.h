@@ -43,7 +43,7 @@ struct WriteJob {
   bool proves_flow_sensitive() const;
   bool writes_guids() const;
   bool writes_vtables() const;
-  // Only an input can have brought such a list.
+  // Only an input can have brought a symbol list of GUIDs.
   bool writes_md5_symbols() const;
   bool writes_given_summary() const;
   uint32_t gcov_version() const;
@@ -96,11 +96,8 @@ class NameNumbering {
   size_t size() const { return ids_.size(); }
   uint32_t operator[](NameId name) const { return numbers_[Index(name)]; }
 
-  // Gives each name as a string, a GUID in decimal. Refuses a NUL byte, at
-  // which every reader would end the name, unless the names are the `spellings`
-  // of io/gcov/source_files.h.
-  absl::Status ForEachString(absl::FunctionRef<void(std::string_view)> visit,
-                             bool spellings = false) const;
+  // By number.
+  std::span<const NameId> ids() const { return ids_; }
 
   enum class Form : uint8_t { kStrings, kFixedGuids, kUlebGuids };
   // Appends the number of names and the names, as LLVM's formats have them.
@@ -117,8 +114,8 @@ class NameNumbering {
 // The error for a name or symbol with a NUL byte; OK for any other.
 absl::Status CheckNoNul(std::string_view name);
 
-// These two apply WriteOptions::size_limit to the result of DataToWrite(), and
-// fail if not even one function fits.
+// CutToFit() and MostThatFit() apply WriteOptions::size_limit to the result of
+// DataToWrite(), and fail if not even one function fits.
 
 // The part that is to be written. Warns of the functions that go.
 absl::StatusOr<ProfileData> CutToFit(const ProfileData& data,

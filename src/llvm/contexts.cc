@@ -81,15 +81,15 @@ std::optional<FunctionSamples> ModuleProfile::State::SumOf(
   const std::scoped_lock lock(mutex);
   const auto [entry, is_new] = sum_by_contexts.try_emplace(contexts);
   if (!is_new) return entry->second;
-  std::vector<FunctionSamples> parts;
+  std::vector<FunctionSamples> terms;
   for (const Context context : contexts) {
     if (const auto samples = profile.Find(context).value_or(std::nullopt))
-      parts.push_back(*samples);
+      terms.push_back(*samples);
   }
-  if (parts.empty()) return std::nullopt;
-  const auto checksum = checksums.find(parts[0].name().guid());
+  if (terms.empty()) return std::nullopt;
+  const auto checksum = checksums.find(terms[0].name().guid());
   return entry->second =
-             sums.Add(std::move(parts),
+             sums.Add(std::move(terms),
                       checksum == checksums.end() ? 0 : checksum->second);
 }
 

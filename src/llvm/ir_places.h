@@ -12,13 +12,13 @@ namespace slimprof::internal {
 
 std::string_view CanonicalNameOf(const llvm::Function& function,
                                  const ProfileFlags& flags);
-// Of the function, or inlinee, whose line this is.
+// The name of the function, or inlinee, whose line this is.
 std::string_view OwnerOf(const llvm::DILocation& location,
                          const ProfileFlags& flags);
 std::string_view OwnerOf(const llvm::Function& function,
                          const ProfileFlags& flags);
 
-// These two know nothing of moved locations.
+// PlaceOf() knows nothing of moved locations.
 LineLocation PlaceOf(const llvm::DILocation& location,
                      const ProfileFlags& flags);
 std::optional<LineLocation> PlaceOf(const llvm::Instruction& instruction,

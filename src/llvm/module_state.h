@@ -63,7 +63,8 @@ struct ModuleProfile::State {
   // The rest is for context-sensitive profiles, and is in contexts.cc.
   std::optional<Context> FindCallee(Context caller, LineLocation where,
                                     std::string_view callee) const;
-  // Those that are not inlined. One without samples may have callees with some.
+  // The function's contexts that are not inlined. One without samples may have
+  // callees with some.
   Contexts ContextsOf(const llvm::Function& function) const;
   Contexts CalleesOf(const Contexts& callers, LineLocation where,
                      std::string_view callee) const;
@@ -72,19 +73,20 @@ struct ModuleProfile::State {
       const Contexts& callers);
   std::optional<FunctionSamples> SumOf(const Contexts& contexts) const;
   void IndexContexts(const llvm::Module& module);
-  // By the module, or by MarkInlined(). The caller holds `mutex`.
+  // Whether the module or MarkInlined() has inlined `context`. The caller holds
+  // `mutex`.
   bool IsInlined(Context context) const;
 
   Profile profile;
   Summary summary;
-  std::unique_ptr<internal::Remapper>
-      remapper;  // Null without a remapping file.
+  // Null without a remapping file.
+  std::unique_ptr<internal::Remapper> remapper;
   internal::HashSet<Guid> defined = {};
   internal::HashMap<Guid, uint64_t> checksums = {};  // Of the module's probes.
   std::map<std::string, MovedLocations, std::less<>> moved = {};
   internal::HashSet<Context> marked_inlined = {};
   std::set<std::pair<Guid, CallPath>> marked_not_inlined = {};
-  // These three by function.
+  // The three maps are keyed by a function's GUID.
   internal::HashMap<Guid, Outlined> outlined = {};
   internal::HashTable<absl::node_hash_map<Guid, InlineTree>> inline_trees = {};
   internal::HashMap<Guid, Contexts> contexts_without_samples = {};

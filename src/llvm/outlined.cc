@@ -55,11 +55,11 @@ std::optional<FunctionSamples> ModuleProfile::State::WithOutlined(
   const Outlined& gained = entry->second;
   const std::scoped_lock lock(mutex);
   if (gained.sum) return gained.sum;
-  std::vector<FunctionSamples> parts = gained.inlinees;
-  if (own) parts.insert(parts.begin(), *own);
+  std::vector<FunctionSamples> terms = gained.inlinees;
+  if (own) terms.insert(terms.begin(), *own);
   const auto checksum = checksums.find(name);
   return gained.sum =
-             sums.Add(std::move(parts),
+             sums.Add(std::move(terms),
                       checksum == checksums.end() ? 0 : checksum->second);
 }
 

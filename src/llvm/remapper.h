@@ -18,7 +18,7 @@ class Remapper {
  public:
   absl::Status Read(const std::string& path);
 
-  // These three are for loading, on one thread.
+  // Only loading calls these, on one thread.
   void Want(std::string_view module_name);
   bool IsWanted(std::string_view profile_name);
   void AddLoaded(const Name& profile_name);
@@ -31,8 +31,8 @@ class Remapper {
   using Key = llvm::SymbolRemappingReader::Key;  // 0 if not a mangling.
 
   std::mutex mutex_;  // Even a lookup changes the reader.
-  std::unordered_set<std::string>
-      texts_;  // The reader points into what it was given.
+  // Owns the text that `reader_` points into.
+  std::unordered_set<std::string> texts_;
   llvm::SymbolRemappingReader reader_;
   std::unordered_set<Key> wanted_;
   std::unordered_map<Key, std::string> loaded_;

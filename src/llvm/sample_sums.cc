@@ -12,15 +12,15 @@ void Increase(uint64_t& sum, uint64_t count) {
   sum = SaturatingAdd(sum, count);
 }
 
-uint64_t ChooseChecksum(const std::vector<FunctionSamples>& parts,
+uint64_t ChooseChecksum(const std::vector<FunctionSamples>& terms,
                         uint64_t wanted) {
   std::map<uint64_t, uint64_t> samples;
   uint64_t hottest = 0;
-  for (const FunctionSamples part : parts) {
-    const uint64_t checksum = part.checksum();
+  for (const FunctionSamples term : terms) {
+    const uint64_t checksum = term.checksum();
     if (checksum == 0) continue;
     if (checksum == wanted) return wanted;
-    Increase(samples[checksum], part.total());
+    Increase(samples[checksum], term.total());
     if (hottest == 0 || samples[checksum] > samples[hottest])
       hottest = checksum;
   }
@@ -29,24 +29,24 @@ uint64_t ChooseChecksum(const std::vector<FunctionSamples>& parts,
 
 }  // namespace
 
-const SampleSums::Sum& SampleSums::Keep(std::vector<FunctionSamples> parts,
+const SampleSums::Sum& SampleSums::Keep(std::vector<FunctionSamples> terms,
                                         uint64_t checksum) const {
-  checksum = ChooseChecksum(parts, checksum);
-  std::erase_if(parts, [=](FunctionSamples part) {
-    return part.checksum() != 0 && part.checksum() != checksum;
+  checksum = ChooseChecksum(terms, checksum);
+  std::erase_if(terms, [=](FunctionSamples term) {
+    return term.checksum() != 0 && term.checksum() != checksum;
   });
   const std::scoped_lock lock(mutex_);
-  return sums_.emplace_back(std::move(parts));
+  return sums_.emplace_back(std::move(terms));
 }
 
-FunctionSamples SampleSums::Add(std::vector<FunctionSamples> parts,
+FunctionSamples SampleSums::Add(std::vector<FunctionSamples> terms,
                                 uint64_t checksum) const {
-  if (parts.size() == 1) return parts[0];
-  const Sum& sum = Keep(std::move(parts), checksum);
+  if (terms.size() == 1) return terms[0];
+  const Sum& sum = Keep(std::move(terms), checksum);
   uint64_t head = 0;
-  for (const FunctionSamples part : sum.parts) Increase(head, part.head());
+  for (const FunctionSamples term : sum.terms) Increase(head, term.head());
   // Any id says that there is a context. ContextOf() tells which.
-  return {this, &sum, head, ContextId{sum.parts[0].context() ? 1U : 0U}};
+  return {this, &sum, head, ContextId{sum.terms[0].context() ? 1U : 0U}};
 }
 
 FunctionSamples SampleSums::AsFunction(FunctionSamples inlinee) const {
@@ -57,37 +57,37 @@ const SampleSums::InlineeSums& SampleSums::InlineesOf(const void* node) const {
   return static_cast<const Sum*>(node)->inlinees.Get([&] {
     std::map<std::pair<LineLocation, Name>, std::vector<FunctionSamples>>
         groups;
-    for (const FunctionSamples part : PartsOf(node)) {
-      part.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
+    for (const FunctionSamples term : TermsOf(node)) {
+      term.ForEachInlinee([&](LineLocation where, FunctionSamples inlinee) {
         groups[{where, inlinee.name()}].push_back(inlinee);
       });
     }
     InlineeSums sums;
-    for (auto& [key, parts] : groups) sums[key] = &Keep(std::move(parts), 0);
+    for (auto& [key, terms] : groups) sums[key] = &Keep(std::move(terms), 0);
     return sums;
   });
 }
 
 Context SampleSums::ContextOf(const void* node, ContextId /*id*/) const {
-  return *PartsOf(node)[0].context();
+  return *TermsOf(node)[0].context();
 }
 
 Name SampleSums::NameOf(const void* node) const {
-  return PartsOf(node)[0].name();
+  return TermsOf(node)[0].name();
 }
 
 uint64_t SampleSums::TotalOf(const void* node) const {
   uint64_t total = 0;
-  for (const FunctionSamples part : PartsOf(node))
-    Increase(total, part.total());
+  for (const FunctionSamples term : TermsOf(node))
+    Increase(total, term.total());
   return total;
 }
 
 NodeMetadata SampleSums::MetadataOf(const void* node) const {
   NodeMetadata metadata;
-  for (const FunctionSamples part : PartsOf(node)) {
-    metadata.checksum |= part.checksum();
-    metadata.attributes |= part.attributes();
+  for (const FunctionSamples term : TermsOf(node)) {
+    metadata.checksum |= term.checksum();
+    metadata.attributes |= term.attributes();
   }
   return metadata;
 }
@@ -95,8 +95,8 @@ NodeMetadata SampleSums::MetadataOf(const void* node) const {
 std::optional<uint64_t> SampleSums::SamplesAt(const void* node,
                                               LineLocation where) const {
   std::optional<uint64_t> sum;
-  for (const FunctionSamples part : PartsOf(node)) {
-    if (const auto count = part.SamplesAt(where))
+  for (const FunctionSamples term : TermsOf(node)) {
+    if (const auto count = term.SamplesAt(where))
       sum = SaturatingAdd(sum.value_or(0), *count);
   }
   return sum;
@@ -104,8 +104,8 @@ std::optional<uint64_t> SampleSums::SamplesAt(const void* node,
 
 const void* SampleSums::FindInlinee(const void* node, LineLocation where,
                                     NameRef callee) const {
-  for (const FunctionSamples part : PartsOf(node)) {
-    if (const auto found = part.FindInlinee(where, callee))
+  for (const FunctionSamples term : TermsOf(node)) {
+    if (const auto found = term.FindInlinee(where, callee))
       return InlineesOf(node).at({where, found->name()});
   }
   return nullptr;
@@ -127,8 +127,8 @@ std::optional<LineLocation> SampleSums::FirstCallSite(const void* node) const {
 void SampleSums::VisitRecords(const void* node,
                               FunctionSamples::RecordVisitor visit) const {
   std::map<LineLocation, uint64_t> sums;
-  for (const FunctionSamples part : PartsOf(node)) {
-    part.ForEachRecord([&](LineLocation where, uint64_t count) {
+  for (const FunctionSamples term : TermsOf(node)) {
+    term.ForEachRecord([&](LineLocation where, uint64_t count) {
       Increase(sums[where], count);
     });
   }
@@ -142,13 +142,13 @@ void SampleSums::VisitCounts(const void* node, CountKind kind,
   const auto add = [&](LineLocation where, Name name, uint64_t count) {
     Increase(sums[{where, name}], count);
   };
-  for (const FunctionSamples part : PartsOf(node)) {
+  for (const FunctionSamples term : TermsOf(node)) {
     if (kind == CountKind::kCallTarget) {
-      only != nullptr ? part.ForEachCallTargetAt(*only, add)
-                      : part.ForEachCallTarget(add);
+      only != nullptr ? term.ForEachCallTargetAt(*only, add)
+                      : term.ForEachCallTarget(add);
     } else {
-      only != nullptr ? part.ForEachVtableAt(*only, add)
-                      : part.ForEachVtable(add);
+      only != nullptr ? term.ForEachVtableAt(*only, add)
+                      : term.ForEachVtable(add);
     }
   }
   for (const auto& [key, count] : sums) visit(key.first, key.second, count);

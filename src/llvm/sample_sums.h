@@ -13,14 +13,14 @@
 namespace slimprof::internal {
 
 // Makes handles that answer as the sum of several others would. Nothing is
-// copied: each query asks the parts. Safe from many threads.
+// copied: each query asks the terms. Safe from many threads.
 class SampleSums final : public NodeQueries {
  public:
-  // `parts` are nodes of one name, and are not empty. Those that have another
+  // `terms` are nodes of one name, and are not empty. Those that have another
   // checksum than `checksum`, or than the hottest if none has that, are of
   // another build and are left out. The result lasts as long as this and they
   // do.
-  FunctionSamples Add(std::vector<FunctionSamples> parts,
+  FunctionSamples Add(std::vector<FunctionSamples> terms,
                       uint64_t checksum = 0) const;
   // An inlinee as a top-level function, with its entry estimate as head count.
   FunctionSamples AsFunction(FunctionSamples inlinee) const;
@@ -46,14 +46,14 @@ class SampleSums final : public NodeQueries {
   struct Sum;
   using InlineeSums = std::map<std::pair<LineLocation, Name>, const Sum*>;
   struct Sum {
-    std::vector<FunctionSamples> parts;
+    std::vector<FunctionSamples> terms;
     Once<InlineeSums> inlinees = {};
   };
 
-  static const std::vector<FunctionSamples>& PartsOf(const void* node) {
-    return static_cast<const Sum*>(node)->parts;
+  static const std::vector<FunctionSamples>& TermsOf(const void* node) {
+    return static_cast<const Sum*>(node)->terms;
   }
-  const Sum& Keep(std::vector<FunctionSamples> parts, uint64_t checksum) const;
+  const Sum& Keep(std::vector<FunctionSamples> terms, uint64_t checksum) const;
   const InlineeSums& InlineesOf(const void* node) const;
 
   mutable std::mutex mutex_;

@@ -3,7 +3,7 @@
 // the least next string, so equal strings meet and no string is hashed. A name
 // that is only a GUID joins the string that hashes to it, if any table has one.
 // The other GUIDs take the first ids. Threads merge ranges of strings, and then
-// pack parts of the result.
+// pack slices of the result.
 #include "names/name_merge.h"
 
 #include <algorithm>
@@ -39,14 +39,7 @@ class RankedTexts {
     return order_.empty() ? ToNameId(guids_ + rank) : order_[guids_ + rank];
   }
   size_t CountBefore(std::string_view text) const {
-    std::string scratch;
-    size_t low = 0;
-    for (size_t high = size(); low < high;) {
-      const size_t middle = (low + high) / 2;
-      table_->Get((*this)[middle], scratch).text() < text ? low = middle + 1
-                                                          : high = middle;
-    }
-    return low;
+    return size() == 0 ? 0 : table_->CountBefore(text, order_) - guids_;
   }
 
  private:
@@ -159,7 +152,7 @@ class NameMerger {
     constexpr size_t kMostRanges = 64;
     constexpr size_t kSamplesPerRange = 16;
     const size_t ranges =
-        std::min(kMostRanges, text_count_ / PackedNames::kPartNames);
+        std::min(kMostRanges, text_count_ / PackedNames::kSliceNames);
     if (ranges < 2) return {};
     const size_t step = text_count_ / (ranges * kSamplesPerRange);
     std::vector<std::string> samples;
@@ -256,27 +249,26 @@ class NameMerger {
   }
 
   absl::Status PackTexts(PackedNames::Builder& all) const {
-    constexpr size_t kPart = PackedNames::kPartNames;
-    const Work work{(text_count_ + kPart - 1) / kPart, threads_, kWorkerBytes,
+    const Slices slices{text_count_, PackedNames::kSliceNames};
+    const Work work{slices.size(), threads_, kWorkerBytes,
                     kNameBytes * text_count_};
-    PerWorker<PackedNames::Builder> parts(work);
+    PerWorker<PackedNames::Builder> builders(work);
     return RunTasks(
         work,
-        [&](size_t worker, size_t part) {
+        [&](size_t worker, size_t task) {
           std::vector<NameReader> readers;
           readers.reserve(tables_.size());
           for (const auto& table : tables_) readers.emplace_back(*table);
-          for (size_t i = part * kPart;
-               i < std::min(text_count_, (part + 1) * kPart); ++i) {
+          for (auto [i, end] = slices[task]; i < end; ++i) {
             const TextUse use =
                 distinct_.empty() ? TextUse{0, texts_[0][i]} : distinct_[i];
-            parts[worker].Add(readers[use.table].Get(use.id).text());
+            builders[worker].Add(readers[use.table].Get(use.id).text());
           }
-          parts[worker].ClosePage();
+          builders[worker].ClosePage();
           return absl::OkStatus();
         },
-        [&](size_t worker, size_t /*part*/) {
-          all.Append(parts[worker]);
+        [&](size_t worker, size_t /*task*/) {
+          all.Append(builders[worker]);
           return absl::OkStatus();
         });
   }

@@ -7,12 +7,6 @@
 
 namespace slimprof::internal {
 
-void NamePool::Guids::Append(Guid guid) {
-  values.push_back(guid);
-  index.Append(HashSpelling(guid), values.size() - 1,
-               [this](size_t i) { return HashSpelling(values[i]); });
-}
-
 absl::StatusOr<NameId> NamePool::Intern(NameRef name, uint64_t hash) {
   if (const auto id = FindSpelling(name, hash)) return *id;
   if (!MayHaveOtherSpelling(name)) return Add(name, hash, std::nullopt);
@@ -24,9 +18,9 @@ void NamePool::Reserve(size_t names, bool with_guids) {
   by_spelling_ = HashIndex(names);
   if (!with_guids) return;
   entries_.reserve(names);
-  guids();
-  guids_.Mutable()->values.reserve(names);
-  guids_.Mutable()->index = HashIndex(names);
+  ByGuid();
+  guids_.Mutable()->reserve(names);
+  *by_guid_.Mutable() = HashIndex(names);
 }
 
 absl::StatusOr<NameId> NamePool::Add(NameRef name, uint64_t hash,
@@ -50,7 +44,8 @@ absl::StatusOr<NameId> NamePool::Add(NameRef name, uint64_t hash,
   by_spelling_.Append(hash, Index(id), [this](size_t i) {
     return HashSpelling(Get(ToNameId(i)));
   });
-  if (Guids* all = guids_.Mutable()) all->Append(guid ? *guid : name.guid());
+  if (auto* kept = guids_.Mutable()) kept->push_back(guid.value_or(Guid{}));
+  if (HashIndex* by_guid = by_guid_.Mutable()) AppendGuid(Index(id), *by_guid);
   return id;
 }
 
@@ -72,23 +67,30 @@ std::optional<NameId> NamePool::FindSpelling(NameRef name,
 
 // A name that gained its text is still filed under its GUID.
 bool NamePool::MayHaveOtherSpelling(NameRef name) const {
-  return name.has_text() ? guid_only_count_ > 0 || guids_.Peek() != nullptr
+  return name.has_text() ? guid_only_count_ > 0 || by_guid_.Peek() != nullptr
                          : guid_only_count_ < size();
 }
 
-const NamePool::Guids& NamePool::guids() const {
-  return guids_.Get([this] {
-    Guids all;
-    for (size_t i = 0; i < size(); ++i) all.Append(Get(ToNameId(i)).guid());
-    return all;
+const HashIndex& NamePool::ByGuid() const {
+  return by_guid_.Get([this] {
+    KeepGuids();
+    HashIndex by_guid;
+    for (size_t i = 0; i < size(); ++i) AppendGuid(i, by_guid);
+    return by_guid;
   });
 }
 
+void NamePool::AppendGuid(size_t position, HashIndex& by_guid) const {
+  const auto hash_of = [this](size_t i) {
+    return HashSpelling(GuidAt(ToNameId(i)));
+  };
+  by_guid.Append(hash_of(position), position, hash_of);
+}
+
 std::optional<NameId> NamePool::FindHashed(NameRef name, Guid guid) const {
-  const Guids& all = guids();
-  const auto position = all.index.Find(HashSpelling(guid), [&](uint32_t i) {
+  const auto position = ByGuid().Find(HashSpelling(guid), [&](uint32_t i) {
     const NameRef held = Get(ToNameId(i));
-    return all.values[i] == guid &&
+    return GuidAt(ToNameId(i)) == guid &&
            (!held.has_text() || !name.has_text() || held.text() == name.text());
   });
   if (!position) return std::nullopt;
@@ -121,8 +123,7 @@ void NamePool::ShrinkToFit() { entries_.shrink_to_fit(); }
 uint64_t NamePool::HeapBytes() const {
   uint64_t bytes = NameTable::HeapBytes() + AllocatedBytes(entries_) +
                    block_bytes_ + by_spelling_.HeapBytes();
-  if (const Guids* all = guids_.Peek())
-    bytes += AllocatedBytes(all->values) + all->index.HeapBytes();
+  if (const HashIndex* by_guid = by_guid_.Peek()) bytes += by_guid->HeapBytes();
   return bytes;
 }
 

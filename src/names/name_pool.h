@@ -32,7 +32,8 @@ class NamePool final : public NameTable {
   // For a caller that has the name's HashSpelling().
   absl::StatusOr<NameId> Intern(NameRef name, uint64_t hash);
   std::optional<NameId> FindSpelling(NameRef name, uint64_t hash) const;
-  // The same two for a caller that has the text's GUID, which spares its MD5.
+  // Intern() and Find() for a caller that has the text's GUID, which spares its
+  // MD5.
   absl::StatusOr<NameId> InternHashed(std::string_view text, uint64_t hash,
                                       Guid guid) {
     return Add(text, hash, guid);
@@ -54,10 +55,6 @@ class NamePool final : public NameTable {
     return entries_[Index(id)].text != nullptr;
   }
   std::optional<NameId> Find(NameRef name) const override;
-  Guid GuidAt(NameId id) const override {
-    const Guids* const kept = guids_.Peek();
-    return kept != nullptr ? kept->values[Index(id)] : NameTable::GuidAt(id);
-  }
   uint64_t HeapBytes() const override;
 
   NameRef Get(NameId id) const {
@@ -71,15 +68,9 @@ class NamePool final : public NameTable {
     const char* text;  // Null for a GUID.
     uint64_t size_or_guid;
   };
-  // Kept only once a GUID has been asked for, since MD5 is slow.
-  struct Guids {
-    std::vector<Guid> values;
-    HashIndex index;
-
-    void Append(Guid guid);
-  };
-
-  const Guids& guids() const;
+  // Built only once a GUID has been looked for, since MD5 is slow.
+  const HashIndex& ByGuid() const;
+  void AppendGuid(size_t position, HashIndex& by_guid) const;
   bool MayHaveOtherSpelling(NameRef name) const;
   // For a name whose spelling is not there. With `guid`, another may be.
   absl::StatusOr<NameId> Add(NameRef name, uint64_t hash,
@@ -88,7 +79,7 @@ class NamePool final : public NameTable {
 
   std::vector<Entry> entries_;
   HashIndex by_spelling_;
-  Once<Guids> guids_;
+  Once<HashIndex> by_guid_;
   size_t guid_only_count_ = 0;
 
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): uninitialised bytes.

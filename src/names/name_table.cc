@@ -62,6 +62,14 @@ bool SameName(NameRef a, NameRef b) {
                                       : a.guid() == b.guid();
 }
 
+void AppendName(NameRef name, std::string& out) {
+  if (name.has_text()) {
+    out.append(name.text());
+  } else {
+    absl::StrAppend(&out, static_cast<uint64_t>(name.guid()));
+  }
+}
+
 bool NameTable::Equals(NameId id, NameRef name) const {
   std::string scratch;
   return SameName(Get(id, scratch), name);
@@ -74,33 +82,22 @@ std::optional<NameId> NameTable::Find(NameRef name) const {
 }
 
 uint64_t NameTable::HeapBytes() const {
-  const auto* known = known_guids_.Peek();
+  const auto* known = guids_.Peek();
   return index_.HeapBytes() + (known == nullptr ? 0 : AllocatedBytes(*known));
 }
 
-Guid NameTable::GuidAt(NameId id) const {
+Guid NameTable::ComputeGuid(NameId id) const {
   constexpr auto kRelaxed = std::memory_order_relaxed;
-  const auto* known = known_guids_.Peek();
-  // A table may have grown since.
-  std::atomic<uint64_t>* const slot =
-      known != nullptr && Index(id) < known->size()
-          ? const_cast<std::atomic<uint64_t>*>(&(*known)[Index(id)])
-          : nullptr;
-  if (slot != nullptr && slot->load(kRelaxed) != 0)
-    return Guid{slot->load(kRelaxed)};
   std::string scratch;
   const NameRef name = Get(id, scratch);
-  if (!name.has_text()) return name.guid();
   const Guid guid = name.guid();
-  if (slot != nullptr) {
-    slot->store(static_cast<uint64_t>(guid), kRelaxed);
-  } else if (known == nullptr) {
+  if (const std::vector<Guid>* kept = guids_.Peek()) {
+    Slot(*kept, id).store(guid, kRelaxed);
+  } else if (name.has_text()) {
     const size_t work =
         md5_work_.load(kRelaxed) + 1 + (name.text().size() / 1024);
     md5_work_.store(work, kRelaxed);
-    if (work > size())
-      known_guids_.Get(
-          [&] { return std::vector<std::atomic<uint64_t>>(size()); });
+    if (work > size()) KeepGuids();
   }
   return guid;
 }
@@ -121,12 +118,7 @@ void NameTable::HashSpellings(std::span<const uint32_t> ids,
 
 void NameTable::AppendTo(NameId id, std::string& out) const {
   std::string scratch;
-  const NameRef name = Get(id, scratch);
-  if (name.has_text()) {
-    out.append(name.text());
-  } else {
-    absl::StrAppend(&out, static_cast<uint64_t>(name.guid()));
-  }
+  AppendName(Get(id, scratch), out);
 }
 
 std::string NameTable::ToString(NameId id) const {
@@ -135,13 +127,14 @@ std::string NameTable::ToString(NameId id) const {
   return text;
 }
 
-size_t NameTable::CountBefore(NameRef name) const {
+size_t NameTable::CountBefore(NameRef name,
+                              std::span<const NameId> sorted) const {
   std::string scratch;
   size_t low = 0;
   for (size_t high = size(); low < high;) {
     const size_t middle = (low + high) / 2;
-    CompareNames(Get(ToNameId(middle), scratch), name) < 0 ? low = middle + 1
-                                                           : high = middle;
+    const NameId id = sorted.empty() ? ToNameId(middle) : sorted[middle];
+    CompareNames(Get(id, scratch), name) < 0 ? low = middle + 1 : high = middle;
   }
   return low;
 }

@@ -24,12 +24,16 @@ namespace slimprof::internal {
 
 // Marks the name of a function with internal linkage that clang made unique.
 inline constexpr std::string_view kUniqueSuffix = ".__uniq.";
+// Stands between the frames of a calling context, as in "main:3 @ f".
+inline constexpr std::string_view kFrameSeparator = " @ ";
 
 // Name order: GUID-only names by value, then strings as unsigned bytes.
 std::strong_ordering CompareNames(NameRef a, NameRef b);
 
 // Whether the two are one name, though one may be the other's GUID.
 bool SameName(NameRef a, NameRef b);
+// Appends the text, or the GUID in decimal.
+void AppendName(NameRef name, std::string& out);
 
 class NameTable {
  public:
@@ -68,26 +72,46 @@ class NameTable {
   virtual void Release() const {}
 
   // A table that is asked for more GUIDs than it has names begins to keep them.
-  virtual Guid GuidAt(NameId id) const;
+  Guid GuidAt(NameId id) const {
+    const std::vector<Guid>* const kept = guids_.Peek();
+    const Guid guid = kept == nullptr
+                          ? Guid{}
+                          : Slot(*kept, id).load(std::memory_order_relaxed);
+    return guid != Guid{} ? guid : ComputeGuid(id);
+  }
   std::strong_ordering Compare(NameId a, NameId b) const;
   // The text, or the GUID in decimal.
   void AppendTo(NameId id, std::string& out) const;
   std::string ToString(NameId id) const;
 
-  // In an ordered table, how many names come before `name`.
-  size_t CountBefore(NameRef name) const;
+  // How many names come before `name`. A table that is not ordered needs its
+  // SortedIds().
+  size_t CountBefore(NameRef name, std::span<const NameId> sorted = {}) const;
   // Every id, in name order.
   std::vector<NameId> SortedIds() const;
   void Sort(std::span<NameId> ids) const;
 
+ protected:
+  // Makes GuidAt() keep its results from now on.
+  void KeepGuids() const {
+    guids_.Get([this] { return std::vector<Guid>(size()); });
+  }
+
+  // By id, and 0 until known. A table that grows extends it.
+  Once<std::vector<Guid>> guids_;
+
  private:
+  // Readers fill the slots concurrently.
+  static std::atomic_ref<Guid> Slot(const std::vector<Guid>& guids, NameId id) {
+    return std::atomic_ref(const_cast<Guid&>(guids[Index(id)]));
+  }
+  Guid ComputeGuid(NameId id) const;
+
   NameIndex index_;
   mutable std::atomic<size_t> md5_work_ = 0;  // Threads may lose some.
-  // By id, and 0 until known.
-  Once<std::vector<std::atomic<uint64_t>>> known_guids_;
 };
 
-// Reads a table's names in about the order of their ids, which on a compressed
+// Reads a table's names in about the order of their ids, which on a packed
 // table is much faster than Get(). For one thread.
 class NameReader {
  public:

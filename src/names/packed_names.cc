@@ -196,16 +196,16 @@ void PackedNames::Builder::Add(std::string_view text) {
 }
 
 void PackedNames::Builder::Append(Builder& later) {
-  assert(text_count() % kPartNames == 0 && later.page_.size() == 0);
+  assert(text_count() % kSliceNames == 0 && later.page_.size() == 0);
 
-  PackedNames& part = *later.names_;
-  names_->text_count_ += std::exchange(part.text_count_, 0);
-  names_->blocks_.insert(names_->blocks_.end(), part.blocks_.begin(),
-                         part.blocks_.end());
-  std::ranges::move(part.pages_, std::back_inserter(names_->pages_));
-  part.blocks_.clear();
-  part.pages_.clear();
-  // Which builder packs a part must not show in its size.
+  PackedNames& slice = *later.names_;
+  names_->text_count_ += std::exchange(slice.text_count_, 0);
+  names_->blocks_.insert(names_->blocks_.end(), slice.blocks_.begin(),
+                         slice.blocks_.end());
+  std::ranges::move(slice.pages_, std::back_inserter(names_->pages_));
+  slice.blocks_.clear();
+  slice.pages_.clear();
+  // Which builder packs a slice must not show in its size.
   later.tails_.clear();
 }
 

@@ -29,17 +29,17 @@ class PackedNames final : public NameTable {
   static constexpr size_t kBlockNames = 16;
 
  public:
-  // Threads can pack parts of this size on their own.
-  static constexpr size_t kPartNames = 1024 * kBlockNames;
+  // Threads can pack slices of this size on their own.
+  static constexpr size_t kSliceNames = 1024 * kBlockNames;
   class Builder {
    public:
     // Texts ascend strictly.
     void Add(std::string_view text);
     size_t text_count() const { return names_->text_count_; }
-    // Ends a part.
+    // Ends a slice.
     void ClosePage();
-    // Takes the part that `later` has ended, so that it can begin another. All
-    // the parts before must be full.
+    // Takes the slice that `later` has ended, so that it can begin another. All
+    // the slices before must be full.
     void Append(Builder& later);
     // `guids` ascend strictly, and take the first ids. Call it once.
     std::shared_ptr<const PackedNames> Finish(std::vector<Guid> guids = {});
@@ -50,7 +50,7 @@ class PackedNames final : public NameTable {
 
     std::shared_ptr<PackedNames> names_ = std::make_shared<PackedNames>();
     std::string previous_;
-    // Of the open block, whose records are in the page already.
+    // The header of the open block, whose records are in the page already.
     std::array<uint16_t, kBlockNames> links_ = {};
     std::array<uint32_t, kBlockNames> starts_ = {};
     // Where some own bytes end in the page, by a hash of the last of them.

@@ -38,7 +38,7 @@ class Spellings {
 
  private:
   const NameTable& names_;
-  std::vector<ByteBuffer> parts_;
+  std::vector<ByteBuffer> buffers_;
   std::vector<std::string_view> texts_;  // Null for a GUID.
 };
 

@@ -5,7 +5,6 @@
 
 #include "base/errors.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/sum_losses.h"
 #include "storage/profile/survey.h"
 #include "storage/profile/symbol_list.h"
 #include "storage/profile/union_source.h"
@@ -14,20 +13,20 @@
 namespace slimprof::internal {
 namespace {
 
-class DerivedView final : public View<FunctionSource> {
+class DerivedView final : public SourceView {
  public:
   DerivedView(Tables tables, SourcePtr source, TreeEdit edit,
               std::vector<ContextId> keys)
-      : View(std::move(tables), std::move(source)),
+      : SourceView(std::move(tables), std::move(source)),
         edit_(std::move(edit)),
         keys_(std::move(keys)) {}
 
   FunctionKey key(size_t function) const override {
-    return keys_.empty() ? View::key(function)
+    return keys_.empty() ? SourceView::key(function)
                          : contexts()->Key(keys_[function]);
   }
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    RETURN_IF_ERROR(View::Decode(function, tree));
+    RETURN_IF_ERROR(SourceView::Decode(function, tree));
     if (edit_) edit_(tree);
     return absl::OkStatus();
   }
@@ -97,13 +96,11 @@ absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
   ASSIGN_OR_RETURN(Profile result,
                    MakeProfile(std::move(data), original.backend(),
                                {{threads}, eager, /*survey=*/true}));
-  ProfileAccess::State& state = ProfileAccess::StateOf(result);
-  if (state.properties.summary) {
-    RETURN_IF_ERROR(MarkAsPart(state.storage, *state.properties.summary,
-                               threads, state.properties));
-  }
-  RETURN_IF_ERROR(
-      DropUnusedSymbols(*state.storage, threads, state.properties.symbols));
+  ProfileProperties& properties = ProfileAccess::StateOf(result).properties;
+  if (properties.summary)
+    RETURN_IF_ERROR(MarkAsPart(result, *properties.summary, threads));
+  RETURN_IF_ERROR(DropUnusedSymbols(*DataOf(result).functions, threads,
+                                    properties.symbols));
   return result;
 }
 
@@ -149,7 +146,7 @@ absl::StatusOr<SumPtr> SumByContext(
 absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
                                   const LayoutOptions& options) {
   ASSIGN_OR_RETURN(Profile result, Derive(original, sum, options.threads));
-  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
+  RETURN_IF_ERROR(sum->ReportLosses("", options.warn));
   return result;
 }
 

@@ -6,7 +6,6 @@
 #include "base/losses.h"
 #include "ops/derive.h"
 #include "slimprof/layout.h"
-#include "storage/profile/sum_losses.h"
 #include "storage/profile/tree_list.h"
 #include "storage/profile/view.h"
 #include "storage/tree/tree_builder.h"
@@ -73,7 +72,7 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile,
   };
   ASSIGN_OR_RETURN(Profile result,
                    Derive(profile, ViewEdited(sum, set_head), options.threads));
-  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
+  RETURN_IF_ERROR(sum->ReportLosses("", options.warn));
   return result;
 }
 
@@ -82,17 +81,12 @@ absl::StatusOr<Profile> FlattenInlinees(const Profile& profile,
 
 absl::StatusOr<Profile> Flatten(const Profile& profile,
                                 const LayoutOptions& options) {
-  using internal::UnionSource;
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
     const internal::SourcePtr source = internal::DataOf(profile).functions;
     if (source->contexts() == nullptr)
       return internal::FlattenInlinees(profile, *source, options);
-    ASSIGN_OR_RETURN(
-        const internal::SumPtr sum,
-        UnionSource::Create(
-            {{WithoutAttributes(ViewSubset(source, KeyOrder(*source)))}},
-            {.collision = internal::Collision::kHottest,
-             .drop_contexts = true}));
+    ASSIGN_OR_RETURN(const internal::SumPtr sum,
+                     AddUpContexts(WithoutAttributes(source)));
     return DeriveSum(profile, sum, options);
   });
 }

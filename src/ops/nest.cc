@@ -15,7 +15,6 @@
 #include "ops/frames.h"
 #include "slimprof/backends/arena.h"
 #include "slimprof/layout.h"
-#include "storage/profile/sum_losses.h"
 #include "storage/profile/view.h"
 
 namespace slimprof {
@@ -122,10 +121,10 @@ class CallHandover {
 
 // The top-level functions that nesting makes of contexts without tails. Names
 // repeat, so it is fit only as an input of UnionSource.
-class NestedView final : public View<FunctionSource> {
+class NestedView final : public SourceView {
  public:
   NestedView(const SourcePtr& source, bool duplicate)
-      : View({source->tables().names}, source),
+      : SourceView({source->tables().names}, source),
         trie_(*source->contexts()),
         duplicate_(duplicate),
         links_(trie_.size()) {
@@ -311,8 +310,8 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
                                     frames.back().location = {};
                                   }));
     // With duplicates, the view decodes a context once for each of its callers.
-    ASSIGN_OR_RETURN(source, ProfileAccess::BuilderOf(ArenaBackend())(
-                                 without_tails, {{options.threads}}));
+    ASSIGN_OR_RETURN(
+        source, LoadInto(ArenaBackend(), without_tails, {{options.threads}}));
   }
   const auto nested = std::make_shared<NestedView>(source, duplicate);
   ASSIGN_OR_RETURN(
@@ -321,8 +320,8 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
   ASSIGN_OR_RETURN(Profile result, Derive(profile, sum, options.threads));
   RETURN_IF_ERROR(nested->ReportLosses(options.warn));
   if (without_tails != nullptr)
-    RETURN_IF_ERROR(ReportLossesOf(*without_tails, "", options.warn));
-  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
+    RETURN_IF_ERROR(without_tails->ReportLosses("", options.warn));
+  RETURN_IF_ERROR(sum->ReportLosses("", options.warn));
   return result;
 }
 

@@ -145,7 +145,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   if (chosen.empty()) return absl::OkStatus();
   // All of it is decoded before `into` changes.
   ASSIGN_OR_RETURN(const Profile added, Copy(from, chosen, into.backend()));
-  const auto& storage = ProfileAccess::StateOf(added).storage;
+  const SourcePtr copies = DataOf(added).functions;
   // The list gets back the names that the part now mentions again, unless it
   // was dropped.
   ProfileData data = DataOf(into);
@@ -153,7 +153,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
       symbols != nullptr || into.size() == 0) {
     const SymbolList mentioned =
         FilterSymbols(DataOf(added).properties.symbols, [&](NameRef symbol) {
-          return storage->names().Find(symbol).has_value();
+          return copies->names().Find(symbol).has_value();
         });
     ASSIGN_OR_RETURN(symbols, JoinSymbolsOfParts(symbols, mentioned));
   }
@@ -163,15 +163,16 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   }
   if (!into.backend().editable()) {
     ASSIGN_OR_RETURN(data.functions,
-                     UnionSource::Create({{data.functions}, {storage}}));
+                     UnionSource::Create({{data.functions}, {copies}}));
     ASSIGN_OR_RETURN(
         into, MakeProfile(std::move(data), into.backend(), {.eager = true}));
     return absl::OkStatus();
   }
-  for (size_t i = 0; i < storage->size(); ++i) {
-    ASSIGN_OR_RETURN(const FunctionSamples samples, storage->Open(i));
+  for (size_t i = 0; i < copies->size(); ++i) {
+    ASSIGN_OR_RETURN(const FunctionSamples samples,
+                     ProfileAccess::StateOf(added).storage->Open(i));
     ASSIGN_OR_RETURN(FunctionEditor editor,
-                     KeySpelling(*storage, i).EditIn(into));
+                     KeySpelling(*copies, i).EditIn(into));
     RETURN_IF_ERROR(editor.Merge(samples));
   }
   ProfileAccess::StateOf(into).properties = std::move(data.properties);

@@ -7,7 +7,6 @@
 #include "ops/derive.h"
 #include "ops/frames.h"
 #include "slimprof/layout.h"
-#include "storage/profile/sum_losses.h"
 #include "storage/profile/view.h"
 
 namespace slimprof {
@@ -67,8 +66,8 @@ absl::StatusOr<Profile> ReduceCold(const Profile& profile,
   ASSIGN_OR_RETURN(Profile result,
                    Derive(profile, ViewSubset(sum, std::move(kept)),
                           options.threads, summarise));
-  RETURN_IF_ERROR(ReportLossesOf(*groups, "", options.warn));
-  RETURN_IF_ERROR(ReportLossesOf(*sum, "", options.warn));
+  RETURN_IF_ERROR(groups->ReportLosses("", options.warn));
+  RETURN_IF_ERROR(sum->ReportLosses("", options.warn));
   return result;
 }
 

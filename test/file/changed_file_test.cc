@@ -1,11 +1,11 @@
 // A file that changes under a lazy profile.
 
+#include <chrono>
 #include <cstdio>
 #include <fstream>
 #include <string>
+#include <thread>
 
-#include "file/file_mapping.h"
-#include "file/input.h"
 #include "gtest/gtest.h"
 #include "slimprof/backends/lazy.h"
 #include "slimprof/read.h"
@@ -86,14 +86,26 @@ TEST_F(ChangedFile, RenamingOverItOrDeletingItIsNone) {
 }
 
 TEST_F(ChangedFile, AnExactCheckIsNeverSkipped) {
-  using internal::Freshness;
-  const auto input =
-      Value(internal::Input::Open(Write("a", "old"), /*unpack=*/false));
-  for (int i = 0; i < 1000; ++i)
-    ASSERT_OK(input->CheckUnchanged(Freshness::kLookup));
-  Write("a", "new");
-  EXPECT_ERROR(input->CheckUnchanged(Freshness::kNow), "has changed");
-  EXPECT_ERROR(input->CheckUnchanged(Freshness::kLookup), "has changed");
+  const Profile profile = Open(Write("a", Binary(kOld)));
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(profile.Find("f"));
+  Write("a", Binary(kSameSize));
+  EXPECT_ERROR(profile.ComputeSummary(), "has changed");
+  EXPECT_ERROR(profile.ForEachFunction([](FunctionSamples) {}), "has changed");
+}
+
+TEST_F(ChangedFile, TheFirst64LookupsCheckExactly) {
+  const Profile profile = Open(Write("a", Binary(kOld)));
+  for (int i = 0; i < 63; ++i) ASSERT_OK(profile.Find("f"));
+  Write("a", Binary(kSameSize));
+  EXPECT_ERROR(profile.Find("f"), "has changed");
+}
+
+TEST_F(ChangedFile, LaterLookupsNoticeSoonAndThenAlways) {
+  const Profile profile = Open(Write("a", Binary(kOld)));
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(profile.Find("f"));
+  Write("a", Binary(kSameSize));
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  for (int i = 0; i < 3; ++i) EXPECT_ERROR(profile.Find("f"), "has changed");
 }
 
 }  // namespace

@@ -45,26 +45,27 @@ class ByteByByte final : public internal::ByteStream {
   std::string_view rest_;
 };
 
-absl::StatusOr<std::string> UnpackSlowly(std::string_view bytes) {
-  internal::Unpacker unpacker(std::make_unique<ByteByByte>(bytes), "packed");
+absl::StatusOr<std::string> DecompressSlowly(std::string_view bytes) {
+  internal::Decompressor decompressor(std::make_unique<ByteByByte>(bytes),
+                                      "packed");
   for (std::string content;;) {
-    const absl::StatusOr<std::string_view> piece = unpacker.Next();
+    const absl::StatusOr<std::string_view> piece = decompressor.Next();
     if (!piece.ok()) return piece.status();
     if (piece->empty()) return content;
     content += *piece;
   }
 }
 
-struct Packer {
+struct Compressor {
   const char* program;
   const char* ending;
 };
 
-class EveryCodec : public testing::TestWithParam<Packer> {
+class EveryCodec : public testing::TestWithParam<Compressor> {
  protected:
   void SetUp() override { REQUIRE_PROGRAM(GetParam().program); }
 
-  static std::string Pack(std::string_view bytes) {
+  static std::string Compress(std::string_view bytes) {
     return RunProgram({GetParam().program, "-1"}, bytes).out;
   }
 };
@@ -73,41 +74,44 @@ TEST_P(EveryCodec, MembersAndPaddingAreRead) {
   const std::string both = std::string(kFirst) + kSecond;
   const std::string zeros(512, '\0');
   const TempDir dir;
-  for (const std::string& packed :
-       {Pack(both), Pack(kFirst) + Pack(kSecond), Pack(both) + zeros,
-        Pack("") + Pack(kFirst) + zeros + Pack(kSecond) + Pack("")}) {
-    EXPECT_EQ(ToText(Value(Read(packed))), both);
-    EXPECT_EQ(ToText(Value(ReadProfile(dir.Write("a", packed), LazyBackend()))),
-              both);
-    EXPECT_EQ(Value(UnpackSlowly(packed)), both);
+  for (const std::string& compressed :
+       {Compress(both), Compress(kFirst) + Compress(kSecond),
+        Compress(both) + zeros,
+        Compress("") + Compress(kFirst) + zeros + Compress(kSecond) +
+            Compress("")}) {
+    EXPECT_EQ(ToText(Value(Read(compressed))), both);
+    EXPECT_EQ(
+        ToText(Value(ReadProfile(dir.Write("a", compressed), LazyBackend()))),
+        both);
+    EXPECT_EQ(Value(DecompressSlowly(compressed)), both);
   }
 }
 
 TEST_P(EveryCodec, DamageNeverChangesTheContent) {
-  const std::string first = Pack(kFirst);
-  const std::string packed = first + Pack(kSecond);
-  for (size_t i = internal::kCodecMagicBytes; i < packed.size(); ++i) {
+  const std::string first = Compress(kFirst);
+  const std::string compressed = first + Compress(kSecond);
+  for (size_t i = internal::kCodecMagicBytes; i < compressed.size(); ++i) {
     if (i != first.size()) {
-      EXPECT_ERROR(Read(packed.substr(0, i)), "packed: cannot decompress");
+      EXPECT_ERROR(Read(compressed.substr(0, i)), "packed: cannot decompress");
     }
-    std::string damaged = packed + std::string(8, '\0');
+    std::string damaged = compressed + std::string(8, '\0');
     damaged[i] ^= 0x10;
     // Some bytes, such as a time in a header, mean nothing to the content.
-    if (const auto content = UnpackSlowly(damaged); content.ok()) {
+    if (const auto content = DecompressSlowly(damaged); content.ok()) {
       EXPECT_EQ(*content, std::string(kFirst) + kSecond) << i;
     }
   }
-  EXPECT_ERROR(Read(packed + "and some trailing text"), "no valid header");
+  EXPECT_ERROR(Read(compressed + "and some trailing text"), "no valid header");
 }
 
 TEST_P(EveryCodec, ASecondLayerIsRefusedByWhatItIs) {
-  EXPECT_ERROR(Read(Pack(Pack(kFirst))), "compressed twice",
+  EXPECT_ERROR(Read(Compress(Compress(kFirst))), "compressed twice",
                GetParam().program);
   const TempDir dir;
   dir.Write("a", kFirst);
   const std::string tar = RunProgram({"tar", "-cC", dir.path(), "a"}).out;
   EXPECT_ERROR(Read(tar), "a tar archive");
-  EXPECT_ERROR(Read(Pack(tar)), "a tar archive");
+  EXPECT_ERROR(Read(Compress(tar)), "a tar archive");
 }
 
 TEST_P(EveryCodec, ABombIsRefused) {
@@ -118,7 +122,7 @@ TEST_P(EveryCodec, ABombIsRefused) {
   EXPECT_ERROR(Read(bomb), "packed: ", "the limit is 512 times");
 }
 
-TEST_P(EveryCodec, AnOutputIsPackedAsItsNameSays) {
+TEST_P(EveryCodec, AnOutputIsCompressedAsItsNameSays) {
   Dice dice(1);
   const std::string text = RandomText(dice, {.functions = 2000, .names = 4000});
   const TempDir dir;
@@ -133,57 +137,59 @@ TEST_P(EveryCodec, AnOutputIsPackedAsItsNameSays) {
     EXPECT_EQ(judged.status, 0) << judged.err;
     EXPECT_TRUE(SameBytes(judged.out, content));
     EXPECT_TRUE(SameBytes(
-        Value(internal::Input::Open(path, /*unpack=*/true))->bytes(), content));
+        Value(internal::Input::Open(path, /*decompress=*/true))->bytes(),
+        content));
   }
 }
 
 TEST_P(EveryCodec, ItsMagicNumberDoesNotStartText) {
-  EXPECT_FALSE(internal::StartsLikeText(Pack(kFirst)));
-  EXPECT_TRUE(internal::StartsLikeText("\n" + Pack(kFirst)));
+  EXPECT_FALSE(internal::StartsLikeText(Compress(kFirst)));
+  EXPECT_TRUE(internal::StartsLikeText("\n" + Compress(kFirst)));
 }
 
-INSTANTIATE_TEST_SUITE_P(Packing, EveryCodec,
-                         testing::Values(Packer{"gzip", ".gz"},
-                                         Packer{"bzip2", ".bz2"},
-                                         Packer{"xz", ".xz"},
-                                         Packer{"zstd", ".zst"}),
+INSTANTIATE_TEST_SUITE_P(Compression, EveryCodec,
+                         testing::Values(Compressor{"gzip", ".gz"},
+                                         Compressor{"bzip2", ".bz2"},
+                                         Compressor{"xz", ".xz"},
+                                         Compressor{"zstd", ".zst"}),
                          [](const auto& test) { return test.param.program; });
 
-TEST(Packing, SkippableFramesAndLongWindowsOfZstd) {
+TEST(Compression, SkippableFramesAndLongWindowsOfZstd) {
   REQUIRE_PROGRAM("zstd");
   const std::string skippable = "\x5a\x2a\x4d\x18\3\0\0\0xyz"s;
   const std::string frame = RunProgram({"zstd", "--long=28"}, kFirst).out;
   EXPECT_EQ(ToText(Value(Read(skippable + frame + skippable))), kFirst);
 }
 
-TEST(Packing, PlainBytesPassThrough) {
+TEST(Compression, PlainBytesPassThrough) {
   for (const char* text : {"", "f", "BZh9:1:1\n 1: 1\n"})
-    EXPECT_EQ(Value(UnpackSlowly(text)), text);
+    EXPECT_EQ(Value(DecompressSlowly(text)), text);
 }
 
-TEST(Packing, OrdinaryContentMayPassTheAllowance) {
+TEST(Compression, OrdinaryContentMayPassTheAllowance) {
   Dice dice(1);
   const std::string text = RandomText(dice, {.functions = 500});
   const std::string member = RunProgram({"gzip"}, text).out;
-  std::string packed;
+  std::string compressed;
   size_t size = 0;
-  for (; size < internal::kUnpackAllowance * 9 / 8; size += text.size())
-    packed += member;
-  const auto input = Value(internal::Input::Unpack(packed, "packed"));
+  for (; size < internal::kDecompressionAllowance * 9 / 8; size += text.size())
+    compressed += member;
+  const auto input = Value(internal::Input::Decompress(compressed, "packed"));
   EXPECT_EQ(input->bytes().size(), size);
   EXPECT_TRUE(input->bytes().ends_with(text));
 }
 
-TEST(Packing, WhatCouldNotBeReadBackIsNotWritten) {
+TEST(Compression, WhatCouldNotBeReadBackIsNotWritten) {
   const TempDir dir;
   const std::string path = dir.path() + "/zeros.zst";
   const auto output = Value(OpenOutput(path));
-  EXPECT_OK(output->Append(std::string(internal::kUnpackAllowance + 1, '0')));
+  EXPECT_OK(
+      output->Append(std::string(internal::kDecompressionAllowance + 1, '0')));
   EXPECT_ERROR(output->Commit(), "zeros.zst", "limit");
   EXPECT_FALSE(std::filesystem::exists(path));
 }
 
-TEST(Packing, TheRatiosOfAFileAndOfItsSectionsDoNotMultiply) {
+TEST(Compression, TheRatiosOfAFileAndOfItsSectionsDoNotMultiply) {
   std::string text;
   for (char letter = 'A'; letter < 'A' + 26; ++letter) {
     for (const char* ending : {"1:1:1\n", "2:1:1\n"})

@@ -115,7 +115,8 @@ TEST_F(FileOutput, ACopyInPlaceReservesItsSpaceFirst) {
 TEST_F(FileOutput, AnInputIsNeverOverwrittenInPlace) {
   EXPECT_ERROR(Replace("new", NoRenaming(), {.may_copy_in_place = false}),
                "it is an input");
-  const auto mapped = Value(internal::Input::Open(path(), /*unpack=*/false));
+  const auto mapped =
+      Value(internal::Input::Open(path(), /*decompress=*/false));
   EXPECT_ERROR(Replace("new", NoRenaming()), "it is an input");
   ExpectAlone("old");
 }

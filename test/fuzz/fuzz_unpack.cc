@@ -1,5 +1,5 @@
-// The libFuzzer target for compressed files. Any bytes unpack alike however
-// they are cut into pieces, and come back from being packed.
+// The libFuzzer target for compressed files. Any bytes decompress alike however
+// they are cut into pieces, and come back from being compressed.
 
 #include <cstdint>
 #include <cstdio>
@@ -42,14 +42,16 @@ class Pieces final : public ByteStream {
 };
 
 // The content, or its first mebibyte. None after an error.
-std::optional<std::string> Unpack(std::string_view bytes, size_t piece_size) {
-  Unpacker unpacker(std::make_unique<Pieces>(bytes, piece_size), "input");
+std::optional<std::string> Decompress(std::string_view bytes,
+                                      size_t piece_size) {
+  Decompressor decompressor(std::make_unique<Pieces>(bytes, piece_size),
+                            "input");
   std::string content;
   while (content.size() < size_t{1} << 20U) {
-    const absl::StatusOr<std::string_view> piece = unpacker.Next();
+    const absl::StatusOr<std::string_view> piece = decompressor.Next();
     if (!piece.ok()) return std::nullopt;
     if (piece->empty()) {
-      Require(unpacker.source_bytes() == bytes.size(), "all input is used");
+      Require(decompressor.source_bytes() == bytes.size(), "all input is used");
       break;
     }
     content += *piece;
@@ -57,28 +59,31 @@ std::optional<std::string> Unpack(std::string_view bytes, size_t piece_size) {
   return content;
 }
 
-std::string Pack(std::string_view bytes, Codec codec) {
+std::string Compress(std::string_view bytes, Codec codec) {
   auto sink = std::make_unique<StringOutput>();
-  const std::string& packed = sink->bytes();
-  const auto output = PackInto(std::move(sink), codec, "output");
+  const std::string& compressed = sink->bytes();
+  const auto output = CompressInto(std::move(sink), codec, "output");
   Require(output->Append(bytes).ok() && output->Commit().ok(), "it packs");
-  return packed;
+  return compressed;
 }
 
 void Try(std::string_view bytes) {
   const size_t piece_size = 1 + (bytes.size() % 13);
-  const auto whole = Unpack(bytes, bytes.size());
-  const auto cut = Unpack(bytes, piece_size);
+  const auto whole = Decompress(bytes, bytes.size());
+  const auto cut = Decompress(bytes, piece_size);
   const std::optional<Codec> codec = CodecOfContent(bytes);
   // libzstd checks more of a frame's sizes when it gets the frame in pieces.
   Require(whole == cut || (codec == Codec::kZstd && (!whole || !cut)),
           "the size of the pieces does not matter");
   if (codec || bytes.size() >= size_t{1} << 19U) return;
   Require(whole == bytes, "plain bytes pass through");
-  std::string packed = Pack(bytes, static_cast<Codec>(bytes.size() % 4));
-  Require(Unpack(packed, piece_size) == bytes, "packed bytes come back");
-  packed.pop_back();
-  Require(!Unpack(packed, piece_size), "a file that is cut short is refused");
+  std::string compressed =
+      Compress(bytes, static_cast<Codec>(bytes.size() % 4));
+  Require(Decompress(compressed, piece_size) == bytes,
+          "packed bytes come back");
+  compressed.pop_back();
+  Require(!Decompress(compressed, piece_size),
+          "a file that is cut short is refused");
 }
 
 }  // namespace

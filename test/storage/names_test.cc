@@ -78,7 +78,7 @@ TEST(PackedNames, StoresACommonEndOnce) {
 
 TEST(MergeNameTables, ConcurrentRangesGiveTheSortedUnion) {
   const std::set<std::string> names =
-      Names((2 * PackedNames::kPartNames) + 5, 12);
+      Names((2 * PackedNames::kSliceNames) + 5, 12);
   std::vector<std::shared_ptr<const NameTable>> tables;
   for (const size_t step : {1, 2, 1000}) {
     const auto pool = std::make_shared<NamePool>();

@@ -64,7 +64,7 @@ class InlineeGroup {
     return true;
   }
 
-  // Of the list, not of the nodes.
+  // Counts the memory of the list, and not that of the nodes.
   void CountMemory(UsageCounter& counter) const {
     if (const List* several = list()) {
       counter.Add(&MemoryUsage::index, sizeof(List), sizeof(List));

@@ -67,7 +67,7 @@ class StoreNames {
 // moves.
 class NodeStore : public NodeQueries {
  public:
-  // These are parts of the storage that owns the store.
+  // What the store needs of the storage that owns it.
   struct Owner {
     const FunctionSource* functions = nullptr;
     const NameTable* table = nullptr;
@@ -99,7 +99,7 @@ class NodeStore : public NodeQueries {
   virtual void CountMemory(const EditableFunction& function,
                            UsageCounter& counter) const = 0;
 
-  // These three get or create. A call target needs a record.
+  // Each finds its entry or creates it. A call target needs a record.
   virtual uint64_t& RecordAt(NodeInfo& node, LineLocation where) = 0;
   virtual uint64_t& CountAt(NodeInfo& node, CountKind kind, LineLocation where,
                             NameId name) = 0;

@@ -1,5 +1,5 @@
-// The general compression formats that a whole file may be packed with, and one
-// interface over their four libraries.
+// The general compression formats that a whole file may be compressed with, and
+// one interface over their four libraries.
 #ifndef SLIMPROF_FILE_COMPRESSION_CODEC_H_
 #define SLIMPROF_FILE_COMPRESSION_CODEC_H_
 
@@ -28,8 +28,8 @@ std::optional<Codec> CodecOfPath(std::string_view path);
 const char* CodecName(Codec codec);
 
 // Compresses on the way to `output`. Errors call it `name`.
-std::unique_ptr<Output> PackInto(std::unique_ptr<Output> output, Codec codec,
-                                 std::string_view name);
+std::unique_ptr<Output> CompressInto(std::unique_ptr<Output> output,
+                                     Codec codec, std::string_view name);
 
 // What is left to read, and the room that is left to write.
 struct Flow {
@@ -82,7 +82,7 @@ auto StepStream(auto& stream, Flow& flow, auto call, auto... mode) {
   return result;
 }
 
-// The same for libzstd, which takes two buffers.
+// StepStream() for libzstd, which takes two buffers.
 template <typename In, typename Out>
 size_t StepBuffers(auto* context, Flow& flow, auto call, auto... mode) {
   In in = {flow.in.data(), flow.in.size(), 0};

@@ -16,7 +16,7 @@ namespace {
 constexpr const char* kDamaged = "damaged, or a checksum does not match";
 constexpr const char* kNoHeader = "a member has no valid header";
 
-absl::StatusOr<bool> UnpackGzip(z_stream& stream, Flow& flow) {
+absl::StatusOr<bool> DecompressGzip(z_stream& stream, Flow& flow) {
   constexpr int kGzipOnly = 16;
   if (stream.state == nullptr &&
       inflateInit2(&stream, MAX_WBITS + kGzipOnly) != Z_OK)
@@ -31,7 +31,7 @@ absl::StatusOr<bool> UnpackGzip(z_stream& stream, Flow& flow) {
   return DataLoss(cause == "incorrect header check" ? kNoHeader : cause);
 }
 
-absl::StatusOr<bool> UnpackBzip2(bz_stream& stream, Flow& flow) {
+absl::StatusOr<bool> DecompressBzip2(bz_stream& stream, Flow& flow) {
   if (stream.state == nullptr &&
       BZ2_bzDecompressInit(&stream, /*verbosity=*/0, /*small=*/0) != BZ_OK) {
     return OutOfMemoryError();
@@ -43,7 +43,7 @@ absl::StatusOr<bool> UnpackBzip2(bz_stream& stream, Flow& flow) {
   return DataLoss(result == BZ_DATA_ERROR_MAGIC ? kNoHeader : kDamaged);
 }
 
-absl::StatusOr<bool> UnpackXz(lzma_stream& stream, Flow& flow) {
+absl::StatusOr<bool> DecompressXz(lzma_stream& stream, Flow& flow) {
   const auto start = [&stream] {
     return lzma_stream_decoder(&stream, UINT64_MAX,
                                LZMA_TELL_UNSUPPORTED_CHECK) == LZMA_OK;
@@ -59,7 +59,7 @@ absl::StatusOr<bool> UnpackXz(lzma_stream& stream, Flow& flow) {
   return DataLoss(result == LZMA_FORMAT_ERROR ? kNoHeader : kDamaged);
 }
 
-absl::StatusOr<bool> UnpackZstd(ZSTD_DCtx*& context, Flow& flow) {
+absl::StatusOr<bool> DecompressZstd(ZSTD_DCtx*& context, Flow& flow) {
   if (context == nullptr) {
     context = ZSTD_createDCtx();
     if (context == nullptr) return OutOfMemoryError();
@@ -78,17 +78,18 @@ absl::StatusOr<bool> UnpackZstd(ZSTD_DCtx*& context, Flow& flow) {
                       : ZSTD_getErrorName(result));
 }
 
-void EndUnpackZstd(ZSTD_DCtx** context) { ZSTD_freeDCtx(*context); }
+void EndDecompressZstd(ZSTD_DCtx** context) { ZSTD_freeDCtx(*context); }
 
 }  // namespace
 
 std::unique_ptr<Coder> MakeDecoder(Codec codec) {
   if (codec == Codec::kGzip)
-    return MakeCoder<UnpackGzip, inflateEnd, z_stream>();
+    return MakeCoder<DecompressGzip, inflateEnd, z_stream>();
   if (codec == Codec::kBzip2)
-    return MakeCoder<UnpackBzip2, BZ2_bzDecompressEnd, bz_stream>();
-  if (codec == Codec::kXz) return MakeCoder<UnpackXz, lzma_end, lzma_stream>();
-  return MakeCoder<UnpackZstd, EndUnpackZstd, ZSTD_DCtx*>();
+    return MakeCoder<DecompressBzip2, BZ2_bzDecompressEnd, bz_stream>();
+  if (codec == Codec::kXz)
+    return MakeCoder<DecompressXz, lzma_end, lzma_stream>();
+  return MakeCoder<DecompressZstd, EndDecompressZstd, ZSTD_DCtx*>();
 }
 
 }  // namespace slimprof::internal

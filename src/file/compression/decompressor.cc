@@ -12,10 +12,11 @@ constexpr size_t kPieceBytes = size_t{128} << 10U;
 
 }  // namespace
 
-Unpacker::Unpacker(std::unique_ptr<ByteStream> source, std::string_view name)
+Decompressor::Decompressor(std::unique_ptr<ByteStream> source,
+                           std::string_view name)
     : source_(std::move(source)), name_(PrintablePath(name)) {}
 
-absl::StatusOr<std::string_view> Unpacker::Next() {
+absl::StatusOr<std::string_view> Decompressor::Next() {
   const bool first = !std::exchange(started_, true);
   if (first) RETURN_IF_ERROR(Start());
   if (!codec_) {
@@ -31,7 +32,7 @@ absl::StatusOr<std::string_view> Unpacker::Next() {
   return piece;
 }
 
-absl::Status Unpacker::Start() {
+absl::Status Decompressor::Start() {
   RETURN_IF_ERROR(Fetch());
   if (pending_.size() < kCodecMagicBytes) {
     head_ = std::exchange(pending_, {});
@@ -49,7 +50,7 @@ absl::Status Unpacker::Start() {
   return absl::OkStatus();
 }
 
-absl::Status Unpacker::Fetch() {
+absl::Status Decompressor::Fetch() {
   if (!pending_.empty() || source_ == nullptr) return absl::OkStatus();
   ASSIGN_OR_RETURN(pending_, source_->Next());
   fetched_ += pending_.size();
@@ -57,7 +58,7 @@ absl::Status Unpacker::Fetch() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string_view> Unpacker::Decode() {
+absl::StatusOr<std::string_view> Decompressor::Decode() {
   Flow flow = {.out = buffer_};
   while (!flow.out.empty()) {
     RETURN_IF_ERROR(Fetch());
@@ -80,7 +81,7 @@ absl::StatusOr<std::string_view> Unpacker::Decode() {
   return std::string_view(buffer_.data(), buffer_.size() - flow.out.size());
 }
 
-absl::Status Unpacker::Failure(const absl::Status& cause) const {
+absl::Status Decompressor::Failure(const absl::Status& cause) const {
   return WithPrefix(Cat(name_, ": cannot decompress ", CodecName(*codec_),
                         " near byte ", source_bytes()),
                     cause);

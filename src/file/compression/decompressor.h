@@ -20,10 +20,10 @@ namespace slimprof::internal {
 // The end comes only when the source has been read whole and every checksum
 // has matched; until then a piece may hold damaged data. Members may follow
 // one another, with zeros after any. A second layer of compression is refused.
-class Unpacker final : public ByteStream {
+class Decompressor final : public ByteStream {
  public:
   // Errors call the source `name`.
-  Unpacker(std::unique_ptr<ByteStream> source, std::string_view name);
+  Decompressor(std::unique_ptr<ByteStream> source, std::string_view name);
 
   absl::StatusOr<std::string_view> Next() override;
 
@@ -49,6 +49,8 @@ class Unpacker final : public ByteStream {
   bool in_member_ = false;
   std::string buffer_;
 };
+
+using Unpacker = Decompressor;
 
 }  // namespace slimprof::internal
 

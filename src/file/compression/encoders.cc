@@ -16,7 +16,7 @@ absl::Status Failure(auto cause) {
   return absl::InternalError(Cat("cannot compress: error ", cause));
 }
 
-absl::StatusOr<bool> PackGzip(z_stream& stream, Flow& flow) {
+absl::StatusOr<bool> CompressGzip(z_stream& stream, Flow& flow) {
   constexpr int kGzipHeader = 16;
   constexpr int kMemoryLevel = 8;
   if (stream.state == nullptr &&
@@ -31,7 +31,7 @@ absl::StatusOr<bool> PackGzip(z_stream& stream, Flow& flow) {
   return result == Z_STREAM_END;
 }
 
-absl::StatusOr<bool> PackBzip2(bz_stream& stream, Flow& flow) {
+absl::StatusOr<bool> CompressBzip2(bz_stream& stream, Flow& flow) {
   if (stream.state == nullptr &&
       BZ2_bzCompressInit(&stream, /*blockSize100k=*/9, /*verbosity=*/0,
                          /*workFactor=*/0) != BZ_OK) {
@@ -43,7 +43,7 @@ absl::StatusOr<bool> PackBzip2(bz_stream& stream, Flow& flow) {
   return result == BZ_STREAM_END;
 }
 
-absl::StatusOr<bool> PackXz(lzma_stream& stream, Flow& flow) {
+absl::StatusOr<bool> CompressXz(lzma_stream& stream, Flow& flow) {
   if (stream.internal == nullptr &&
       lzma_easy_encoder(&stream, LZMA_PRESET_DEFAULT, LZMA_CHECK_CRC64) !=
           LZMA_OK) {
@@ -56,7 +56,7 @@ absl::StatusOr<bool> PackXz(lzma_stream& stream, Flow& flow) {
   return result == LZMA_STREAM_END;
 }
 
-absl::StatusOr<bool> PackZstd(ZSTD_CCtx*& context, Flow& flow) {
+absl::StatusOr<bool> CompressZstd(ZSTD_CCtx*& context, Flow& flow) {
   if (context == nullptr) {
     context = ZSTD_createCCtx();
     if (context == nullptr) return OutOfMemoryError();
@@ -69,16 +69,18 @@ absl::StatusOr<bool> PackZstd(ZSTD_CCtx*& context, Flow& flow) {
   return flow.finish && result == 0;
 }
 
-void EndPackZstd(ZSTD_CCtx** context) { ZSTD_freeCCtx(*context); }
+void EndCompressZstd(ZSTD_CCtx** context) { ZSTD_freeCCtx(*context); }
 
 }  // namespace
 
 std::unique_ptr<Coder> MakeEncoder(Codec codec) {
-  if (codec == Codec::kGzip) return MakeCoder<PackGzip, deflateEnd, z_stream>();
+  if (codec == Codec::kGzip)
+    return MakeCoder<CompressGzip, deflateEnd, z_stream>();
   if (codec == Codec::kBzip2)
-    return MakeCoder<PackBzip2, BZ2_bzCompressEnd, bz_stream>();
-  if (codec == Codec::kXz) return MakeCoder<PackXz, lzma_end, lzma_stream>();
-  return MakeCoder<PackZstd, EndPackZstd, ZSTD_CCtx*>();
+    return MakeCoder<CompressBzip2, BZ2_bzCompressEnd, bz_stream>();
+  if (codec == Codec::kXz)
+    return MakeCoder<CompressXz, lzma_end, lzma_stream>();
+  return MakeCoder<CompressZstd, EndCompressZstd, ZSTD_CCtx*>();
 }
 
 }  // namespace slimprof::internal

@@ -16,7 +16,7 @@ absl::StatusOr<Rope> Deflate(const Rope& raw) {
   if (deflateInit(&stream, Z_BEST_COMPRESSION) != Z_OK)
     return OutOfMemoryError();
   const absl::Cleanup end = [&stream] { deflateEnd(&stream); };
-  Rope packed;
+  Rope compressed;
   std::array<char, 16384> room;
   for (const ByteBuffer& piece : raw.pieces()) {
     stream.next_in = reinterpret_cast<Bytef*>(piece.data());
@@ -25,10 +25,10 @@ absl::StatusOr<Rope> Deflate(const Rope& raw) {
       stream.next_out = reinterpret_cast<Bytef*>(room.data());
       stream.avail_out = room.size();
       deflate(&stream, &piece == &raw.pieces().back() ? Z_FINISH : Z_NO_FLUSH);
-      packed.Append({room.data(), room.size() - stream.avail_out});
+      compressed.Append({room.data(), room.size() - stream.avail_out});
     } while (stream.avail_out == 0);
   }
-  return packed;
+  return compressed;
 }
 
 absl::StatusOr<Rope> DeflateFast(Rope raw) {
@@ -45,10 +45,10 @@ absl::StatusOr<Rope> DeflateFast(Rope raw) {
   ByteBuffer room;
   const size_t bound = libdeflate_zlib_compress_bound(deflater, whole.size());
   char* const out = room.Reserve(bound);
-  Rope packed;
-  packed.Append({out, libdeflate_zlib_compress(deflater, whole.data(),
-                                               whole.size(), out, bound)});
-  return packed;
+  Rope compressed;
+  compressed.Append({out, libdeflate_zlib_compress(deflater, whole.data(),
+                                                   whole.size(), out, bound)});
+  return compressed;
 }
 
 std::optional<HeapBlock> Inflate(std::string_view stream, size_t size) {

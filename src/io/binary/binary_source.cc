@@ -209,7 +209,6 @@ bool BinarySource::IsPlain(size_t function) const {
 
 absl::StatusOr<size_t> BinarySource::Validate(size_t function,
                                               FunctionTree& scratch) const {
-  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
   if (uint64_t head = 0; IsPlain(function)) {
     Cursor cursor = CursorOn(function);
     ReadHead(cursor, function, head);
@@ -221,7 +220,7 @@ absl::StatusOr<size_t> BinarySource::Validate(size_t function,
 }
 
 absl::Status BinarySource::Decode(size_t function, FunctionTree& tree) const {
-  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
+  RETURN_IF_ERROR(file_checks_.Run([this] { return CheckUnchanged(); }));
   tree.Clear();
   Cursor cursor = CursorOn(function);
   ReadHead(cursor, function, tree.head);
@@ -284,7 +283,7 @@ absl::Status BinarySource::ApplyMetadata(size_t function,
 }
 
 absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
-  RETURN_IF_ERROR(CheckUnchanged(Freshness::kScan));
+  RETURN_IF_ERROR(file_checks_.Run([this] { return CheckUnchanged(); }));
   Cursor cursor = CursorOn(function);
   uint64_t head = 0;
   ReadHead(cursor, function, head);

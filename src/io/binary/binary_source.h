@@ -13,15 +13,17 @@
 #include <vector>
 
 #include "base/hash_table.h"
+#include "base/throttle.h"
 #include "file/cursor.h"
 #include "file/input.h"
 #include "io/binary/node_decoder.h"
 #include "names/hash_index.h"
 #include "storage/profile/function_source.h"
+#include "storage/profile/packed_functions.h"
 
 namespace slimprof::internal {
 
-class BinarySource final : public FunctionSource {
+class BinarySource final : public FunctionSource, public DirectPacking {
  public:
   struct Encoding {
     // The trie's id for each entry of the file's context table.
@@ -44,17 +46,19 @@ class BinarySource final : public FunctionSource {
   absl::Status Scan(const Bodies& bodies, bool most_are_needed);
   // Where Scan() found each function, and the one that it failed in, if any.
   std::span<const uint64_t> offsets() const { return offsets_; }
-  // Takes them from `table`, whose offsets give `base` for the region's start.
+  // Takes the functions from `table`, whose offsets give `base` for the
+  // region's start.
   absl::Status ScanTable(const Bodies& bodies, Cursor table, uint64_t base);
-  // The same for a table that has an offset for each name from `first_name` on.
+  // ScanTable() for a table that has an offset for each name from `first_name`
+  // on.
   absl::Status ScanIndexedTable(const Bodies& bodies, Cursor table,
                                 size_t first_name);
-  // The same for `needed` and a few other functions. It declines, and changes
-  // nothing, unless the keys are names and the table is valid and in file
-  // order.
+  // ScanTable() for `needed` and a few other functions. It declines, and
+  // changes nothing, unless the keys are names and the table is valid and in
+  // file order.
   bool ScanTableFor(std::span<const std::string> needed, const Bodies& bodies,
                     Cursor table);
-  // Of the composite `region`. Damage is left for decoding to report.
+  // `region` is composite. Damage is left for decoding to report.
   size_t CountUnknownBlocks(const Region& region) const;
   // Returns how many entries belong to no function added so far.
   absl::StatusOr<size_t> AddMetadata(const Region& region,
@@ -73,8 +77,8 @@ class BinarySource final : public FunctionSource {
                                NodePacker& packer) const override;
   std::optional<size_t> FindName(NameRef name) const override;
   bool frozen() const override { return true; }
-  absl::Status CheckUnchanged(Freshness freshness) const override {
-    return input_->CheckUnchanged(freshness);
+  absl::Status CheckUnchanged() const override {
+    return input_->CheckUnchanged();
   }
   void Prefetch(std::span<const uint32_t> functions) const override;
   void Release(size_t begin, size_t end) const override;
@@ -125,10 +129,14 @@ class BinarySource final : public FunctionSource {
   const KeyIndex& ByKey() const;
 
   InputPtr input_;
+  // A loop that decodes for long hears of a changed file within a second. Any
+  // sooner would slow a merge, which takes turns at thousands of files.
+  Throttle file_checks_{/*pause_ms=*/1000};
   std::vector<InputPtr> inflated_;
   Encoding encoding_;
   std::vector<Section> sections_;
-  // These two by function, in file order. An offset is within its section.
+  // Both vectors are indexed by function number, which follows the file. An
+  // offset is within its section.
   std::vector<uint32_t> keys_;
   std::vector<uint64_t> offsets_;
   std::vector<Metadata> metadata_;

@@ -18,10 +18,11 @@ absl::Status Compress(Rope& section, bool fast) {
   const uint64_t size = section.size();
   if (size == 0) return absl::OkStatus();
   Rope raw = std::exchange(section, {});
-  ASSIGN_OR_RETURN(const Rope packed,
+  ASSIGN_OR_RETURN(const Rope compressed,
                    fast ? DeflateFast(std::move(raw)) : Deflate(raw));
-  section.AppendUleb(size, packed.size());
-  for (const ByteBuffer& piece : packed.pieces()) section.Append(piece.view());
+  section.AppendUleb(size, compressed.size());
+  for (const ByteBuffer& piece : compressed.pieces())
+    section.Append(piece.view());
   return absl::OkStatus();
 }
 
@@ -261,7 +262,8 @@ class ExtendedWriter {
   NameNumbering names_;
   std::deque<Section> sections_;  // In file order.
   std::vector<uint32_t> context_order_;
-  // These two by function. An offset is a size until its section is complete.
+  // Both vectors are indexed by function number. An offset is a size until its
+  // section is complete.
   std::vector<uint32_t> context_numbers_;
   std::vector<uint64_t> offsets_;
   MetadataLayout layout_;

@@ -28,7 +28,7 @@ namespace {
     table = cursor.rest();
     return cursor.ok();
   }
-  const uint64_t both = PackUlebBits(word & (later_stops ^ (later_stops - 1)));
+  const uint64_t both = JoinUlebBits(word & (later_stops ^ (later_stops - 1)));
   const unsigned key_bits = 7 * ((std::countr_zero(stops) + 1) / 8);
   key = both & ((uint64_t{1} << key_bits) - 1);
   offset = both >> key_bits;
@@ -80,8 +80,8 @@ bool BinarySource::ScanTableFor(std::span<const std::string> needed,
   constexpr size_t kBatch = 256;
   std::array<uint32_t, kBatch> keys;
   std::array<uint64_t, kBatch> hashes;
-  std::array<uint64_t, kBatch + 1>
-      offsets;  // An entry's is read with the one before.
+  // An entry's offset is also where the function before it ends.
+  std::array<uint64_t, kBatch + 1> offsets;
   uint64_t key = 0;
   if (!TakeEntry(rest, key, offsets[0]) || offsets[0] != 0) return false;
   for (size_t left = count; left > 0;) {

@@ -35,13 +35,13 @@ struct NodeEncoding {
 // ordinary node has before its inlinees, and a function's head count before
 // that.
 struct Blocks {
-  const uint8_t* begin =
-      nullptr;  // Of block 0's contents; null if there is none.
+  // The contents of block 0; null if there is none.
+  const uint8_t* begin = nullptr;
   const uint8_t* end = nullptr;
   size_t unknown = 0;
 };
 
-// Leaves the cursor after them.
+// Leaves the cursor after the blocks.
 Blocks ReadBlocks(Cursor& cursor);
 
 // Every entry takes at least two bytes.
@@ -52,7 +52,7 @@ inline constexpr size_t kMaxFunctionBytes = 2 * kMaxTreeEntries;
 bool DecodeNodes(Cursor& cursor, const NodeEncoding& encoding, NameId root_name,
                  FunctionTree& tree);
 
-// Checks them as that does, and gives their number of entries if they are
+// Checks a node as DecodeNodes() does, and gives its number of entries if it is
 // canonical.
 std::optional<size_t> CountNodes(Cursor& cursor, const NodeEncoding& encoding,
                                  NameId root_name,

@@ -128,7 +128,7 @@ absl::Status CheckInflatedTotal(const Input& input,
   for (const SectionHeader& header : headers)
     total = SaturatingAdd(total, InflatedSize(input, header));
   const uint64_t limit =
-      std::max(kUnpackAllowance, input.stored_size() * kMaxDeflateRatio);
+      std::max(kDecompressionAllowance, input.stored_size() * kMaxDeflateRatio);
   if (total <= limit) return absl::OkStatus();
   return OutOfRange(input.name(), ": the sections in a compressed file of ",
                     input.stored_size(), " bytes claim to hold ", total,

@@ -63,7 +63,7 @@ class GcovReader {
     list_->Finish(/*tables_frozen=*/true);
     ASSIGN_OR_RETURN(data.functions, WithoutAliases());
     ASSIGN_OR_RETURN(data.functions, AddUp(std::move(data.functions)));
-    if (has_namesakes_) return JoinNamesakes(std::move(data));
+    if (has_namesakes_) return WithNamesakesAddedUp(std::move(data));
     if (!details_.timestamps.empty()) {
       data.properties.gcov_details =
           std::make_shared<GcovDetails>(std::move(details_));
@@ -173,16 +173,16 @@ class GcovReader {
       cursor_.CheckIndex(start, "a name's file", file, files.size());
       RETURN_IF_ERROR(cursor_.status());
       name.file = files[file];
-      details_.Add(Spell(name.text, name.file), 0);
+      details_.Add(QualifyName(name.text, name.file), 0);
     }
     for (const FileName& name : names_) {
       if (!name.file && !files.empty()) details_.AddFileless(name.text);
     }
     has_namesakes_ = details_.HasNamesakes();
     for (FileName& name : names_) {
-      ASSIGN_OR_RETURN(name.id, has_namesakes_
-                                    ? pool_->Intern(Spell(name.text, name.file))
-                                    : pool_->Intern(name.text));
+      ASSIGN_OR_RETURN(name.id, has_namesakes_ ? pool_->Intern(QualifyName(
+                                                     name.text, name.file))
+                                               : pool_->Intern(name.text));
     }
     return cursor_.status();
   }
@@ -208,7 +208,8 @@ class GcovReader {
         version_ == 3 && timestamps_ ? cursor_.U64("a timestamp") : 0;
     const FileName& name = ReadName();
     RETURN_IF_ERROR(cursor_.status());
-    if (timestamp != 0) details_.Add(Spell(name.text, name.file), timestamp);
+    if (timestamp != 0)
+      details_.Add(QualifyName(name.text, name.file), timestamp);
     saturated_ = false;
     builder_.Start(tree_, name.id);
     tree_.head = head;
@@ -332,7 +333,7 @@ class GcovReader {
     return ViewSubset(list_, std::move(kept));
   }
 
-  // AddUpRepeats(), whose warnings would show spellings.
+  // AddUpRepeats(), whose warnings would show keys.
   absl::StatusOr<SourcePtr> AddUp(SourcePtr functions) const {
     if (!has_namesakes_)
       return AddUpRepeats({std::move(functions)}, input_, options_.warn);
@@ -347,15 +348,15 @@ class GcovReader {
     return sum;
   }
 
-  absl::StatusOr<ProfileData> JoinNamesakes(ProfileData data) {
+  absl::StatusOr<ProfileData> WithNamesakesAddedUp(ProfileData data) {
     // A summary that is true of the file would be false of the sums.
     if (std::optional<Summary>& stored = data.properties.summary) {
       ASSIGN_OR_RETURN(const Summary actual,
                        ComputeSummary(data.functions, {}));
       if (*stored == actual) stored.reset();
     }
-    return Join(data.functions, std::move(details_),
-                std::move(data.properties));
+    return AddUpNamesakes(data.functions, std::move(details_),
+                          std::move(data.properties));
   }
 
   const Input& input_;
@@ -367,7 +368,7 @@ class GcovReader {
   std::shared_ptr<TreeList> list_;
   std::vector<FileName> names_;
   GcovDetails details_;
-  bool has_namesakes_ = false;  // If so, the pool holds spellings.
+  bool has_namesakes_ = false;  // If so, the pool holds keys.
 
   FunctionTree tree_;
   TreeBuilder builder_;

@@ -110,12 +110,15 @@ class GcovWriter {
       absl::FunctionRef<void(std::string_view name,
                              std::optional<std::string_view> file)>
           visit) const {
-    return names_.ForEachString(
-        [&](std::string_view name) {
-          if (details_ != nullptr) name = details_->Resolve(name);
-          visit(NameIn(name), FileIn(name));
-        },
-        /*spellings=*/details_ != nullptr && details_->apart != nullptr);
+    const bool qualified = details_ != nullptr && details_->apart != nullptr;
+    NameReader reader(job_.names());
+    for (const NameId id : names_.ids()) {
+      std::string_view name = reader.Get(id).text();
+      if (!qualified) RETURN_IF_ERROR(CheckNoNul(name));
+      if (details_ != nullptr) name = details_->Resolve(name);
+      visit(NameIn(name), FileIn(name));
+    }
+    return absl::OkStatus();
   }
 
   static void AppendSummary(const Summary& summary, Rope& out) {
@@ -211,11 +214,11 @@ class GcovWriter {
 
 // The functions under the names that the version's reader tells apart; null if
 // the job has them so.
-absl::StatusOr<SourcePtr> Respelled(const WriteJob& job) {
+absl::StatusOr<SourcePtr> Renamed(const WriteJob& job) {
   const uint32_t version = job.gcov_version();
   const GcovDetails* details = job.data.properties.gcov_details.get();
   if (version == 3 && details != nullptr && details->apart != nullptr)
-    return SeparateResolved(job.data, *details, job.options.warn);
+    return SplitAndResolve(job.data, *details, job.options.warn);
   if (version != 2) return nullptr;
   const GccNameClashes clashes =
       FindGccNameClashes(job.names(), job.UsedNames());
@@ -225,7 +228,7 @@ absl::StatusOr<SourcePtr> Respelled(const WriteJob& job) {
       "GCC 12 cuts names at the first dot, so those that collide are added "
       "up: ",
       ListClashes(clashes)));
-  return ViewRespelled(job.data.functions, [&](std::string_view name) {
+  return ViewRenamed(job.data.functions, [&](std::string_view name) {
     return std::string(clashes.contains(GccName(name)) ? GccName(name) : name);
   });
 }
@@ -233,15 +236,15 @@ absl::StatusOr<SourcePtr> Respelled(const WriteJob& job) {
 }  // namespace
 
 absl::Status WriteGcov(const WriteJob& job, Output& output) {
-  ASSIGN_OR_RETURN(SourcePtr functions, Respelled(job));
+  ASSIGN_OR_RETURN(SourcePtr functions, Renamed(job));
   if (functions == nullptr) return GcovWriter(job).Write(output);
   WriteOptions quiet = job.options;
   quiet.warn = IgnoreWarning;
   quiet.extra_names = {};  // They could clash again.
   ASSIGN_OR_RETURN(
-      const WriteJob respelled,
+      const WriteJob renamed,
       WriteJob::Prepare({std::move(functions), job.data.properties}, quiet));
-  return GcovWriter(respelled).Write(output);
+  return GcovWriter(renamed).Write(output);
 }
 
 }  // namespace slimprof::internal

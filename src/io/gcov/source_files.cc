@@ -21,7 +21,7 @@ using Timestamps = decltype(GcovDetails::timestamps);
 // The entries of `name` that have a file.
 std::pair<Timestamps::const_iterator, Timestamps::const_iterator> FilesOf(
     const Timestamps& timestamps, std::string_view name) {
-  return {timestamps.lower_bound(Spell(name, "")),
+  return {timestamps.lower_bound(QualifyName(name, "")),
           timestamps.lower_bound(std::string(name) + '\1')};
 }
 
@@ -40,8 +40,8 @@ void ForEachText(const NameTable& names,
 absl::StatusOr<SourcePtr> CopyNamesakes(const FunctionSource& separate,
                                         const GcovDetails& details) {
   std::vector<bool> is_namesake(separate.names().size());
-  ForEachText(separate.names(), [&](NameId id, std::string_view spelling) {
-    is_namesake[Index(id)] = details.HasNamesakes(NameIn(spelling));
+  ForEachText(separate.names(), [&](NameId id, std::string_view key) {
+    is_namesake[Index(id)] = details.HasNamesakes(NameIn(key));
   });
   std::vector<uint32_t> functions;
   FunctionTree tree;
@@ -60,25 +60,24 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
                                     std::vector<bool>& is_split,
                                     const WarningHandler& warn) {
   std::vector<NameId> sum_names(apart.names().size(), kNoName);
-  ForEachText(apart.names(), [&](NameId id, std::string_view spelling) {
-    sum_names[Index(id)] =
-        sums.names().Find(NameIn(spelling)).value_or(kNoName);
+  ForEachText(apart.names(), [&](NameId id, std::string_view key) {
+    sum_names[Index(id)] = sums.names().Find(NameIn(key)).value_or(kNoName);
   });
-  std::map<size_t, std::vector<uint32_t>> parts_of;
-  for (const uint32_t part : KeyOrder(apart)) {
-    const std::string spelling = apart.KeyToString(apart.key(part));
-    if (const auto function = sums.FindName(NameIn(spelling)))
-      parts_of[*function].push_back(part);
+  std::map<size_t, std::vector<uint32_t>> terms_of;
+  for (const uint32_t term : KeyOrder(apart)) {
+    const std::string key = apart.KeyToString(apart.key(term));
+    if (const auto function = sums.FindName(NameIn(key)))
+      terms_of[*function].push_back(term);
   }
   auto list = std::make_shared<TreeList>(apart.tables());
   FunctionTree sum;
-  std::vector<FunctionTree> parts;
-  for (const auto& [function, numbers] : parts_of) {
+  std::vector<FunctionTree> terms;
+  for (const auto& [function, numbers] : terms_of) {
     RETURN_IF_ERROR(sums.Decode(function, sum));
-    parts.resize(numbers.size());
-    for (size_t i = 0; i < parts.size(); ++i)
-      RETURN_IF_ERROR(apart.Decode(numbers[i], parts[i]));
-    is_split[function] = SplitSum(sum, sum_names, parts);
+    terms.resize(numbers.size());
+    for (size_t i = 0; i < terms.size(); ++i)
+      RETURN_IF_ERROR(apart.Decode(numbers[i], terms[i]));
+    is_split[function] = SplitSum(sum, sum_names, terms);
     if (!is_split[function]) {
       RETURN_IF_ERROR(ReportLoss(
           warn, "what function ", Quote(sums.KeyToString(sums.key(function))),
@@ -86,7 +85,7 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
           "added up, since it has gained entries"));
       continue;
     }
-    for (const FunctionTree& part : parts) RETURN_IF_ERROR(list->Add(part));
+    for (const FunctionTree& term : terms) RETURN_IF_ERROR(list->Add(term));
   }
   list->Finish(/*tables_frozen=*/true);
   return list;
@@ -95,26 +94,26 @@ absl::StatusOr<SourcePtr> SplitSums(const FunctionSource& sums,
 }  // namespace
 
 absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
-    std::span<const ProfileData> parts, std::span<const uint64_t> weights,
+    std::span<const ProfileData> terms, std::span<const uint64_t> weights,
     const RenameFunction& rename, const WarningHandler& warn) {
-  const auto renamed = [&](std::string_view spelling) {
+  const auto renamed = [&](std::string_view key) {
     const std::optional<NameRef> name =
-        rename ? rename(NameIn(spelling)) : std::nullopt;
-    if (!name || !name->has_text()) return std::string(spelling);
-    return Spell(name->text(), FileIn(spelling));
+        rename ? rename(NameIn(key)) : std::nullopt;
+    if (!name || !name->has_text()) return std::string(key);
+    return QualifyName(name->text(), FileIn(key));
   };
   auto all = std::make_shared<GcovDetails>();
-  for (const ProfileData& part : parts) {
-    if (const auto& details = part.properties.gcov_details) {
-      for (const auto& [spelling, timestamp] : details->timestamps)
-        all->Add(renamed(spelling), timestamp);
+  for (const ProfileData& term : terms) {
+    if (const auto& details = term.properties.gcov_details) {
+      for (const auto& [key, timestamp] : details->timestamps)
+        all->Add(renamed(key), timestamp);
     }
   }
   if (all->timestamps.empty()) return nullptr;
   // A later input may bring a second file, so a name without one stays apart.
-  for (const ProfileData& part : parts) {
-    const auto& details = part.properties.gcov_details;
-    ForEachText(part.functions->names(), [&](NameId, std::string_view name) {
+  for (const ProfileData& term : terms) {
+    const auto& details = term.properties.gcov_details;
+    ForEachText(term.functions->names(), [&](NameId, std::string_view name) {
       if (details == nullptr ||
           (details->Resolve(name) == name && !details->HasSeveralFiles(name))) {
         all->AddFileless(renamed(name));
@@ -124,11 +123,11 @@ absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
   if (!all->HasNamesakes()) return all;
 
   std::vector<UnionInput> separate;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].functions->size() == 0) continue;
-    ASSIGN_OR_RETURN(SourcePtr part, Separate(parts[i], warn));
-    ASSIGN_OR_RETURN(part, ViewRespelled(std::move(part), renamed));
-    separate.push_back({std::move(part), weights[i]});
+  for (size_t i = 0; i < terms.size(); ++i) {
+    if (terms[i].functions->size() == 0) continue;
+    ASSIGN_OR_RETURN(SourcePtr term, SplitNamesakes(terms[i], warn));
+    ASSIGN_OR_RETURN(term, ViewRenamed(std::move(term), renamed));
+    separate.push_back({std::move(term), weights[i]});
   }
   ASSIGN_OR_RETURN(const SourcePtr sum,
                    UnionSource::Create(std::move(separate)));
@@ -136,24 +135,25 @@ absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
   return all;
 }
 
-std::string Spell(std::string_view name, std::optional<std::string_view> file) {
-  std::string spelling(name);
-  if (file) spelling.append(1, '\0').append(*file);
-  return spelling;
+std::string QualifyName(std::string_view name,
+                        std::optional<std::string_view> file) {
+  std::string key(name);
+  if (file) key.append(1, '\0').append(*file);
+  return key;
 }
 
-std::string_view NameIn(std::string_view spelling) {
-  return spelling.substr(0, spelling.find('\0'));
+std::string_view NameIn(std::string_view key) {
+  return key.substr(0, key.find('\0'));
 }
 
-std::optional<std::string_view> FileIn(std::string_view spelling) {
-  const size_t end = spelling.find('\0');
+std::optional<std::string_view> FileIn(std::string_view key) {
+  const size_t end = key.find('\0');
   if (end == std::string_view::npos) return std::nullopt;
-  return spelling.substr(end + 1);
+  return key.substr(end + 1);
 }
 
-void GcovDetails::Add(std::string spelling, uint64_t timestamp) {
-  uint64_t& held = timestamps[std::move(spelling)];
+void GcovDetails::Add(std::string key, uint64_t timestamp) {
+  uint64_t& held = timestamps[std::move(key)];
   held = Earliest(held, timestamp);
 }
 
@@ -179,38 +179,38 @@ bool GcovDetails::HasNamesakes() const {
          }) != timestamps.end();
 }
 
-std::string_view GcovDetails::Resolve(std::string_view spelling) const {
-  if (FileIn(spelling)) return spelling;
-  const auto [first, last] = FilesOf(timestamps, spelling);
-  if (first == last || std::next(first) != last) return spelling;
+std::string_view GcovDetails::Resolve(std::string_view key) const {
+  if (FileIn(key)) return key;
+  const auto [first, last] = FilesOf(timestamps, key);
+  if (first == last || std::next(first) != last) return key;
   return first->first;
 }
 
 uint64_t GcovDetails::TimestampOf(std::string_view resolved) const {
   uint64_t timestamp = 0;
-  for (const std::string_view spelling : {resolved, NameIn(resolved)}) {
-    const auto entry = timestamps.find(spelling);
-    if (entry != timestamps.end() && Resolve(spelling) == resolved)
+  for (const std::string_view key : {resolved, NameIn(resolved)}) {
+    const auto entry = timestamps.find(key);
+    if (entry != timestamps.end() && Resolve(key) == resolved)
       timestamp = Earliest(timestamp, entry->second);
   }
   return timestamp;
 }
 
-absl::StatusOr<SourcePtr> ViewRespelled(
+absl::StatusOr<SourcePtr> ViewRenamed(
     SourcePtr source,
-    absl::FunctionRef<std::string(std::string_view)> respell) {
+    absl::FunctionRef<std::string(std::string_view)> new_name) {
   std::deque<std::string> texts;
   const auto rename = [&](NameRef name) -> std::optional<NameRef> {
     if (!name.has_text()) return std::nullopt;
-    std::string text = respell(name.text());
+    std::string text = new_name(name.text());
     if (text == name.text()) return std::nullopt;
     return NameRef(texts.emplace_back(std::move(text)));
   };
   return UnionSource::Create({{std::move(source)}}, {.rename = rename});
 }
 
-absl::StatusOr<SourcePtr> Separate(const ProfileData& data,
-                                   const WarningHandler& warn) {
+absl::StatusOr<SourcePtr> SplitNamesakes(const ProfileData& data,
+                                         const WarningHandler& warn) {
   const FunctionSource& sums = *data.functions;
   absl::Status names;
   ForEachText(sums.names(), [&](NameId, std::string_view name) {
@@ -228,28 +228,29 @@ absl::StatusOr<SourcePtr> Separate(const ProfileData& data,
   const SourcePtr others =
       ViewWhere(data.functions, [&](uint32_t i) { return !is_split[i]; });
   ASSIGN_OR_RETURN(SourcePtr whole,
-                   ViewRespelled(others, [&](std::string_view name) {
+                   ViewRenamed(others, [&](std::string_view name) {
                      return std::string(details->Resolve(name));
                    }));
   return UnionSource::Create({{std::move(whole)}, {std::move(split)}});
 }
 
-absl::StatusOr<SourcePtr> SeparateResolved(const ProfileData& data,
-                                           const GcovDetails& details,
-                                           const WarningHandler& warn) {
-  ASSIGN_OR_RETURN(SourcePtr separate, Separate(data, warn));
-  return ViewRespelled(std::move(separate), [&](std::string_view spelling) {
-    return std::string(details.Resolve(spelling));
+absl::StatusOr<SourcePtr> SplitAndResolve(const ProfileData& data,
+                                          const GcovDetails& details,
+                                          const WarningHandler& warn) {
+  ASSIGN_OR_RETURN(SourcePtr separate, SplitNamesakes(data, warn));
+  return ViewRenamed(std::move(separate), [&](std::string_view key) {
+    return std::string(details.Resolve(key));
   });
 }
 
-absl::StatusOr<ProfileData> Join(const SourcePtr& separate, GcovDetails details,
-                                 ProfileProperties properties) {
+absl::StatusOr<ProfileData> AddUpNamesakes(const SourcePtr& separate,
+                                           GcovDetails details,
+                                           ProfileProperties properties) {
   ASSIGN_OR_RETURN(details.apart, CopyNamesakes(*separate, details));
   properties.gcov_details = std::make_shared<GcovDetails>(std::move(details));
   ASSIGN_OR_RETURN(SourcePtr sums,
-                   ViewRespelled(separate, [](std::string_view spelling) {
-                     return std::string(NameIn(spelling));
+                   ViewRenamed(separate, [](std::string_view key) {
+                     return std::string(NameIn(key));
                    }));
   return ProfileData{std::move(sums), std::move(properties)};
 }

@@ -1,14 +1,15 @@
 // What only version 3 of GCC's format says: the source file of each name, and
 // when each function first ran.
 //
-// GCC tells static functions of one name apart by their files. A profile has
-// one function for a name, so it holds such namesakes added up, and lookups,
-// reports and other formats never meet them. Beside it goes a copy of the
-// functions concerned with the namesakes apart, by which Separate() takes the
-// sums apart again, whatever has been cut from them since.
+// GCC tells static functions of one name, or namesakes, apart by their files.
+// Users look up, edit, trim and rank them as one function, so a profile holds
+// them added up, and no operation needs to know of them. Beside it goes a copy
+// of the functions concerned in which each name with its file is a key of its
+// own. SplitNamesakes() takes the sums apart by that copy, whatever has been
+// cut from them since.
 //
-// Only the sources made here hold spellings: a name, or a name, a NUL byte and
-// a file. Those sort as their names do.
+// Those keys are qualified names: a name, and then a NUL byte and a file if it
+// has one. They sort as their names do. Only the sources made here hold them.
 #ifndef SLIMPROF_IO_GCOV_SOURCE_FILES_H_
 #define SLIMPROF_IO_GCOV_SOURCE_FILES_H_
 
@@ -30,68 +31,73 @@
 
 namespace slimprof::internal {
 
-std::string Spell(std::string_view name, std::optional<std::string_view> file);
-std::string_view NameIn(std::string_view spelling);
-std::optional<std::string_view> FileIn(std::string_view spelling);
+std::string QualifyName(std::string_view name,
+                        std::optional<std::string_view> file);
+std::string_view NameIn(std::string_view key);
+std::optional<std::string_view> FileIn(std::string_view key);
+
+inline constexpr auto Spell = QualifyName;
 
 struct GcovDetails {
-  // Of two timestamps for a spelling, the smallest that is not 0 stays.
-  void Add(std::string spelling, uint64_t timestamp);
+  // A key keeps the smallest of its timestamps that is not 0.
+  void Add(std::string key, uint64_t timestamp);
   // Adds `name` without a file, if it is known with one.
   void AddFileless(std::string_view name);
 
   bool HasSeveralFiles(std::string_view name) const;
-  // Whether `name`, or any name, has several spellings.
+  // Whether `name`, or any name, has several keys.
   bool HasNamesakes(std::string_view name) const;
   bool HasNamesakes() const;
   // A name without a file stands for that with one, unless there are several.
-  // The result may be `spelling` itself.
-  std::string_view Resolve(std::string_view spelling) const;
+  // The result may be `key` itself.
+  std::string_view Resolve(std::string_view key) const;
   uint64_t TimestampOf(std::string_view resolved) const;
 
-  // By spelling; 0 if unknown. A name with neither file nor timestamp is here
+  // By key; 0 if unknown. A name with neither file nor timestamp is here
   // only if it has namesakes.
   std::map<std::string, uint64_t, std::less<>> timestamps;
-  // By spelling, the functions that are or mention a namesake. May be null.
+  // By key, the functions that are or mention a namesake. May be null.
   SourcePtr apart = nullptr;
 };
 
-// A view of `source` in which each name with text is as `respell` says. What
+// A view of `source` in which each name with text is as `new_name` says. What
 // then collides adds up.
-absl::StatusOr<SourcePtr> ViewRespelled(
-    SourcePtr source, absl::FunctionRef<std::string(std::string_view)> respell);
+absl::StatusOr<SourcePtr> ViewRenamed(
+    SourcePtr source,
+    absl::FunctionRef<std::string(std::string_view)> new_name);
 
-// The functions by spelling. Those that have gained lines, targets or inlinees
+// The functions by key. Those that have gained lines, targets or inlinees
 // since they were added up stay so, which is a loss.
-absl::StatusOr<SourcePtr> Separate(const ProfileData& data,
-                                   const WarningHandler& warn);
-// The same, with each spelling as `details` resolves it.
-absl::StatusOr<SourcePtr> SeparateResolved(const ProfileData& data,
-                                           const GcovDetails& details,
-                                           const WarningHandler& warn);
+absl::StatusOr<SourcePtr> SplitNamesakes(const ProfileData& data,
+                                         const WarningHandler& warn);
+// SplitNamesakes(), with each key as `details` resolves it.
+absl::StatusOr<SourcePtr> SplitAndResolve(const ProfileData& data,
+                                          const GcovDetails& details,
+                                          const WarningHandler& warn);
 
-// The reverse. `details` has the spellings of `separate`.
-absl::StatusOr<ProfileData> Join(const SourcePtr& separate, GcovDetails details,
-                                 ProfileProperties properties);
+// The reverse of SplitNamesakes(). `details` has the keys of `separate`.
+absl::StatusOr<ProfileData> AddUpNamesakes(const SourcePtr& separate,
+                                           GcovDetails details,
+                                           ProfileProperties properties);
 
 using GcovDetailsPtr = std::shared_ptr<const GcovDetails>;
 using RenameFunction = std::function<std::optional<NameRef>(std::string_view)>;
 
-// The details of the weighted sum of `parts`, after `rename` if that is set.
+// The details of the weighted sum of `terms`, after `rename` if that is set.
 // Null if there are none.
 absl::StatusOr<GcovDetailsPtr> UniteGcovDetails(
-    std::span<const ProfileData> parts, std::span<const uint64_t> weights,
+    std::span<const ProfileData> terms, std::span<const uint64_t> weights,
     const RenameFunction& rename, const WarningHandler& warn);
 
-// Makes `parts` add up to `sum` again, after `sum` has been changed: they lose
+// Makes `terms` add up to `sum` again, after `sum` has been changed: they lose
 // the entries that it has lost, and share each count in their old proportions.
-// `sum_names` leads from the names of the parts to those of the sum, or to
+// `sum_names` leads from the names of the terms to those of the sum, or to
 // kNoName. Totals become the sums of the counts, and vtable counts go.
 //
-// Returns false, with the parts unchanged, if `sum` has an entry that no part
+// Returns false, with the terms unchanged, if `sum` has an entry that no term
 // has.
 bool SplitSum(const FunctionTree& sum, std::span<const NameId> sum_names,
-              std::span<FunctionTree> parts);
+              std::span<FunctionTree> terms);
 
 }  // namespace slimprof::internal
 

@@ -65,18 +65,18 @@ class Splitter {
     }
   }
 
-  bool Split(std::span<FunctionTree> parts) {
-    for (const FunctionTree& part : parts) {
-      Rebuild(part, [](Share& share, uint64_t weight) {
+  bool Split(std::span<FunctionTree> terms) {
+    for (const FunctionTree& term : terms) {
+      Rebuild(term, [](Share& share, uint64_t weight) {
         share.Claim(weight);
         return weight;
       });
     }
     if (!std::ranges::all_of(shares_, &Share::claimed)) return false;
-    for (FunctionTree& part : parts) {
-      Rebuild(part,
+    for (FunctionTree& term : terms) {
+      Rebuild(term,
               [](Share& share, uint64_t weight) { return share.Take(weight); });
-      std::swap(part, rebuilt_);
+      std::swap(term, rebuilt_);
     }
     return true;
   }
@@ -94,52 +94,44 @@ class Splitter {
     return entry == index_.end() ? 0 : entry->second;
   }
 
+  // Gives the count for an entry that has `weight` in its term.
+  using CountRule = uint64_t (*)(Share&, uint64_t weight);
+
   // Copies what the sum has too, with the counts that `count` gives.
-  void Rebuild(const FunctionTree& part, uint64_t (*count)(Share&, uint64_t)) {
-    builder_.Start(rebuilt_, part.root().name);
-    rebuilt_.head = count(shares_[0], part.head);
-    std::vector<std::pair<size_t, size_t>> open;  // Each node's share and end.
-    for (size_t i = 0; i < part.nodes.size();) {
-      const Node& node = part.nodes[i];
-      size_t self = 0;
-      if (i > 0) {
-        self = Find(open.back().first, kInlinee, node.call_site, node.name);
-      }
-      if (i > 0 && self == 0) {
-        i += node.size;
-      } else {
-        if (i > 0) {
-          count(shares_[self], 0);
-          builder_.Open(node.call_site, node.name);
-        }
-        open.emplace_back(self, i++ + node.size);
-        CopyBody(part, node, self, count);
-      }
-      for (; open.size() > 1 && open.back().second == i; open.pop_back()) {
-        const uint64_t total = builder_.node().total;
-        builder_.Close();
-        builder_.node().total = SaturatingAdd(builder_.node().total, total);
-      }
-    }
+  void Rebuild(const FunctionTree& term, CountRule count) {
+    builder_.Start(rebuilt_, term.root().name);
+    rebuilt_.head = count(shares_[0], term.head);
+    CopyNode(term, term.root(), 0, count);
     builder_.Finish();
   }
 
-  void CopyBody(const FunctionTree& part, const Node& node, size_t self,
-                uint64_t (*count)(Share&, uint64_t)) {
-    for (Record record : part.RecordsOf(node)) {
+  // Fills the builder's open node, and returns its total.
+  uint64_t CopyNode(const FunctionTree& term, const Node& node, size_t self,
+                    CountRule count) {
+    WideSum total = 0;
+    for (Record record : term.RecordsOf(node)) {
       if (const size_t share = Find(self, kRecord, record.where, kNoName)) {
         record.count = count(shares_[share], record.count);
+        total += record.count;
         builder_.Add(record);
-        builder_.node().total =
-            SaturatingAdd(builder_.node().total, record.count);
       }
     }
-    for (NamedCount target : part.TargetsOf(node)) {
+    for (NamedCount target : term.TargetsOf(node)) {
       if (const size_t share = Find(self, kTarget, target.where, target.name)) {
         target.count = count(shares_[share], target.count);
         builder_.AddTarget(target);
       }
     }
+    for (const Node& inlinee : Inlinees(node)) {
+      const size_t share =
+          Find(self, kInlinee, inlinee.call_site, inlinee.name);
+      if (share == 0) continue;
+      count(shares_[share], 0);
+      builder_.Open(inlinee.call_site, inlinee.name);
+      total += CopyNode(term, inlinee, share, count);
+      builder_.Close();
+    }
+    return builder_.node().total = Saturate(total);
   }
 
   std::span<const NameId> sum_names_;
@@ -152,8 +144,8 @@ class Splitter {
 }  // namespace
 
 bool SplitSum(const FunctionTree& sum, std::span<const NameId> sum_names,
-              std::span<FunctionTree> parts) {
-  return Splitter(sum, sum_names).Split(parts);
+              std::span<FunctionTree> terms) {
+  return Splitter(sum, sum_names).Split(terms);
 }
 
 }  // namespace slimprof::internal

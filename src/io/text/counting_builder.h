@@ -63,7 +63,7 @@ class CountingBuilder {
   void AddTarget(const NamedCount& /*target*/) {}
   void AddVtable(const NamedCount& /*vtable*/) {}
 
-  // Of the last function.
+  // The counts of the function that was finished last.
   const std::vector<uint64_t>& counts() const { return counts_; }
 
  private:

@@ -12,12 +12,12 @@
 
 #include "base/bytes.h"
 #include "file/lists.h"
+#include "names/name_table.h"
 #include "slimprof/types.h"
 #include "storage/profile/survey.h"
 
 namespace slimprof::internal {
 
-inline constexpr std::string_view kFrameSeparator = " @ ";
 inline constexpr std::string_view kVtablesKeyword = "vtables ";
 inline constexpr size_t kNotFound = std::string_view::npos;
 

@@ -290,8 +290,8 @@ bool LineParser::ParseBody(std::string_view& text, auto& sink) {
     if (depth > 0 && !rest.empty() && IsDigit(rest.front())) [[likely]] {
       while (sink.depth() > depth) sink.Close();
       if (!ParseEntry(rest, depth, sink)) return false;
-    } else if (line.starts_with(
-                   kByteOrderMark)) {  // Of files that were joined.
+    } else if (line.starts_with(kByteOrderMark)) {
+      // Each of several files that were joined may have one.
       rest = SkipByteOrderMark(line);
     } else {
       std::string_view after = rest;

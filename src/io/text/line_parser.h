@@ -41,9 +41,10 @@ class LineParser {
     // The header of the first function that has no checksum line.
     std::string_view unprobed_header;
     std::vector<std::string> warnings;
-    // The rest is about the functions that were not needed and are left out.
+    // The counts of the functions that were not needed and are left out.
     std::optional<SummaryBuilder> left_out;
-    bool repeats = false;  // If so, their counts have not been added up.
+    // Whether a function repeats, in which case `left_out` has not added it up.
+    bool repeats = false;
   };
 
   // The oldest files do not indent, and have only records.

@@ -132,7 +132,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
     return ReadText(input, all, info);
   }
 
-  std::vector<SourcePtr> parts;
+  std::vector<SourcePtr> lists;
   std::string_view unprobed;
   bool skipped_flat = false;
   uint32_t discriminator_bits = 0;
@@ -145,7 +145,7 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
     if (unprobed.empty()) unprobed = findings.unprobed_header;
     for (const std::string& warning : findings.warnings)
       RETURN_IF_ERROR(ReportLoss(options.warn, warning));
-    parts.push_back(parser.functions());
+    lists.push_back(parser.functions());
   }
   if (flags.probe_based && !unprobed.empty()) {
     return TextError(
@@ -161,10 +161,10 @@ absl::StatusOr<ProfileData> ReadText(const InputPtr& input,
   parsers.clear();
   if (functions == nullptr) {
     ASSIGN_OR_RETURN(functions,
-                     AddUpRepeats(std::move(parts), *input, options.warn));
+                     AddUpRepeats(std::move(lists), *input, options.warn));
   }
   ProfileData data{std::move(functions), {flags}};
-  if (discriminator_bits > kLargestBaseDiscriminator && !flags.probe_based)
+  if (data.properties.ProvesFlowSensitive(discriminator_bits))
     data.properties.had_flow_discriminators = true;
   if (first.left_out) RETURN_IF_ERROR(DescribeWhole(first, data));
   if (skipped_flat) {  // The summary is still that of the whole file.

@@ -17,12 +17,10 @@ using Counts = std::span<const NamedCount>;
 
 absl::Status CheckNames(const Spellings& names,
                         const std::vector<uint8_t>& roles, int threads) {
-  constexpr size_t kPart = 8192;
-  const Work work{(roles.size() + kPart - 1) / kPart, threads,
-                  /*bytes_each=*/512 << 10};
-  return RunTasks(work, [&](size_t, size_t part) {
-    for (size_t i = part * kPart;
-         i < std::min(roles.size(), (part + 1) * kPart); ++i) {
+  const Slices slices{roles.size(), 8192};
+  const Work work{slices.size(), threads, /*bytes_each=*/512 << 10};
+  return RunTasks(work, [&](size_t, size_t task) {
+    for (auto [i, end] = slices[task]; i < end; ++i) {
       if (roles[i] == 0) continue;
       const NameRef name = names[ToNameId(i)];
       if (name.has_text() && !IsWritableAsText(name.text(), roles[i])) {

@@ -278,8 +278,8 @@ class SampleMerge {
       ProfileData& lone, const BuildOptions& build) const {
     // Telling whether contexts are a part takes a survey, which packing gives.
     if (lone.functions->contexts() != nullptr) {
-      ASSIGN_OR_RETURN(lone.functions, ProfileAccess::BuilderOf(ArenaBackend())(
-                                           lone.functions, build));
+      ASSIGN_OR_RETURN(lone.functions,
+                       LoadInto(ArenaBackend(), lone.functions, build));
     }
     return SummaryOfWhole(lone, options_.threads);
   }
@@ -364,9 +364,9 @@ class SampleMerge {
       const Terms& terms, const TermSum& rest, const BuildOptions& build) {
     std::vector<Undecided> kept;
     if (rest.functions == nullptr) return kept;
-    const auto pack = ProfileAccess::BuilderOf(ArenaBackend());
     const uint32_t rank = terms.origins.back().rank;
-    ASSIGN_OR_RETURN(SourcePtr packed, pack(rest.functions, build));
+    ASSIGN_OR_RETURN(SourcePtr packed,
+                     LoadInto(ArenaBackend(), rest.functions, build));
     kept.push_back({{nullptr, rank, terms.origins[rest.first].first,
                      terms.origins.back().last},
                     std::move(packed)});
@@ -379,11 +379,12 @@ class SampleMerge {
         *rest.view, [&](uint32_t function) { return in_conflict[function]; });
     if (conflicts.empty()) return kept;
     ASSIGN_OR_RETURN(kept[0].functions,
-                     pack(ViewWhere(rest.view,
-                                    [&](uint32_t function) {
-                                      return !in_conflict[function];
-                                    }),
-                          build));
+                     LoadInto(ArenaBackend(),
+                              ViewWhere(rest.view,
+                                        [&](uint32_t function) {
+                                          return !in_conflict[function];
+                                        }),
+                              build));
     ASSIGN_OR_RETURN(
         const auto versions,
         AddUpVersions(*rest.view, std::span(terms.weights).subspan(rest.first),
@@ -400,7 +401,8 @@ class SampleMerge {
   static bool HoldsAllSamples(const Terms& terms, const Profile& result,
                               const std::vector<Undecided>& undecided) {
     const auto samples_in = [](const SourcePtr& sum) {
-      return sum->survey() == nullptr ? 0 : sum->survey()->samples;
+      const auto survey = KnownSurvey(*sum);
+      return survey == nullptr ? 0 : survey->samples;
     };
     WideSum held = samples_in(DataOf(result).functions);
     for (const Undecided& each : undecided) held += samples_in(each.functions);
@@ -408,7 +410,7 @@ class SampleMerge {
     for (size_t i = 0; i < terms.size(); ++i) {
       const auto& [functions, properties] = terms.profiles[i];
       if (terms.origins[i].input == nullptr) {
-        if (functions->survey() == nullptr) return false;
+        if (KnownSurvey(*functions) == nullptr) return false;
         counted += samples_in(functions);
       } else if (properties.summary) {
         counted += WideSum{properties.summary->total_count} * terms.weights[i];
@@ -448,9 +450,9 @@ class SampleMerge {
   }
 
   absl::Status MarkSumOfParts() {
-    ProfileAccess::State& state = ProfileAccess::StateOf(*result_);
     // A lone part has kept its own summary.
-    if (parts_.empty() || state.properties.known_part) return absl::OkStatus();
+    if (parts_.empty() || DataOf(*result_).properties.known_part)
+      return absl::OkStatus();
     std::vector<Remainder> remainders;
     remainders.reserve(parts_.size());
     for (auto& [remainder, size] : parts_) {
@@ -460,11 +462,11 @@ class SampleMerge {
       }
       remainders.push_back(std::move(remainder));
     }
-    ASSIGN_OR_RETURN(Summary whole,
-                     EstimateWhole(state.storage, std::move(remainders),
-                                   functions_, options_.threads));
-    return MarkAsPart(state.storage, std::move(whole), options_.threads,
-                      state.properties);
+    ASSIGN_OR_RETURN(
+        Summary whole,
+        EstimateWhole(DataOf(*result_).functions, std::move(remainders),
+                      functions_, options_.threads));
+    return MarkAsPart(*result_, std::move(whole), options_.threads);
   }
 
   absl::StatusOr<Profile> RoundToCounts() {
@@ -528,12 +530,7 @@ class SampleMerge {
       if (renamed[i] == nullptr) continue;
       const WarningHandler warn =
           input != nullptr ? HeldBackFor(*input) : options_.warn;
-      absl::Status status;
-      renamed[i]->WarnOfProblems(NameOf(terms.origins[i]),
-                                 [&](std::string_view message) {
-                                   status.Update(ReportLoss(warn, message));
-                                 });
-      RETURN_IF_ERROR(status);
+      RETURN_IF_ERROR(renamed[i]->ReportLosses(NameOf(terms.origins[i]), warn));
     }
     return absl::OkStatus();
   }

@@ -78,9 +78,7 @@ absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
       Derive(profile, ViewScaled(data.functions, factor, any_saturated),
              options.threads, Summarise::kAnew));
   if (whole) {
-    ProfileAccess::State& state = ProfileAccess::StateOf(result);
-    RETURN_IF_ERROR(MarkAsPart(state.storage, factor.Times(*whole),
-                               options.threads, state.properties));
+    RETURN_IF_ERROR(MarkAsPart(result, factor.Times(*whole), options.threads));
   }
   if (any_saturated) {
     RETURN_IF_ERROR(

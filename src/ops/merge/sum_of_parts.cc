@@ -12,7 +12,6 @@
 #include "storage/profile/scan.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/union_source.h"
-#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 namespace {
@@ -24,10 +23,7 @@ class HeldCounts {
  public:
   static absl::StatusOr<HeldCounts> Of(SourcePtr source, int threads) {
     if (source->contexts() != nullptr) {
-      ASSIGN_OR_RETURN(
-          source, UnionSource::Create({{ViewSubset(source, KeyOrder(*source))}},
-                                      {.collision = Collision::kHottest,
-                                       .drop_contexts = true}));
+      ASSIGN_OR_RETURN(source, AddUpContexts(source));
     }
     Collector collector;
     SummaryBuilder builder;

@@ -19,7 +19,7 @@ struct FunctionVersion {
 };
 
 // Adds `part` to the first of `versions` that it fits, or else begins another.
-void AddToVersion(size_t input, MergePart part, const NameTable& names,
+void AddToVersion(size_t input, MergeTerm part, const NameTable& names,
                   std::vector<FunctionVersion>& versions) {
   part.rank = 1;
   const uint64_t checksum = part.tree->nodes[0].checksum;
@@ -27,7 +27,7 @@ void AddToVersion(size_t input, MergePart part, const NameTable& names,
   for (FunctionVersion& version : versions) {
     const uint64_t held = version.tree.nodes[0].checksum;
     if (held != 0 && checksum != 0 && held != checksum) continue;
-    std::array parts = {MergePart{.tree = &version.tree, .rank = 1}, part};
+    std::array parts = {MergeTerm{.tree = &version.tree, .rank = 1}, part};
     MergeTrees(parts, names, Collision::kMerge, sum);
     if (parts[0].winner == nullptr && parts[1].winner == nullptr)
       return std::swap(version.tree, sum);

@@ -1,6 +1,5 @@
 #include "slimprof/backends/arena.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -9,33 +8,30 @@
 #include "names/name_merge.h"
 #include "storage/profile/packed_functions.h"
 #include "storage/profile/packed_queries.h"
+#include "storage/profile/storage.h"
 #include "storage/profile/survey.h"
 
 namespace slimprof {
 namespace internal {
 namespace {
 
-class ArenaStorage final : public PackedSource<PackedStorage> {
+class ArenaStorage final : public Storage {
  public:
   ArenaStorage(Tables tables, std::shared_ptr<const PackedFunctions> functions)
-      : PackedSource(std::move(tables), functions->name_bits()) {
-    functions_ = std::move(functions);
+      : packed_(std::move(tables), std::move(functions)),
+        queries_(packed_, packed_.functions()->name_bits()) {
+    source_ = &packed_;
   }
 
-  std::shared_ptr<const Survey> survey() const override { return survey_; }
-  void set_survey(std::shared_ptr<const Survey> survey) {
-    survey_ = std::move(survey);
-  }
+  PackedSource& packed() { return packed_; }
+
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
-    return HandleOf((*functions_)[function]);
-  }
-  void AddMemoryUsage(MemoryUsage& usage) const override {
-    PackedSource::AddMemoryUsage(usage);
-    if (survey_ != nullptr) usage.index += survey_->HeapBytes();
+    return queries_.HandleOf((*packed_.functions())[function]);
   }
 
  private:
-  std::shared_ptr<const Survey> survey_;
+  PackedSource packed_;
+  PackedQueries queries_;
 };
 
 // The way from the ids of a source to those of the arena. Empty if they agree.
@@ -53,16 +49,15 @@ struct Packer {
       : source(from),
         writer(to,
                [&from](size_t run) {
-                 from.Release(
-                     run * kFunctionsPerRun,
-                     std::min(from.size(), (run + 1) * kFunctionsPerRun));
+                 const auto [begin, end] = RunsOf(from.size())[run];
+                 from.Release(begin, end);
                }),
         surveyor(empty) {}
 
   absl::Status Add(size_t function, const IdMaps& maps) {
-    if (!surveyor) {
+    if (direct != nullptr && !surveyor) {
       if (const auto offset =
-              source.Pack(function, maps.names, writer.Start(function))) {
+              direct->Pack(function, maps.names, writer.Start(function))) {
         writer.Set(function, *offset);
         return absl::OkStatus();
       }
@@ -79,6 +74,7 @@ struct Packer {
   }
 
   const FunctionSource& source;
+  const DirectPacking* direct = DirectPacking::Of(source);
   PackedFunctions::Writer writer;
   std::optional<Surveyor> surveyor;
   FunctionTree tree;
@@ -90,10 +86,12 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
   ASSIGN_OR_RETURN(
       MergedNames merged,
       MergeNameTables({&source->tables().names, 1}, options.scan.threads));
-  if (merged.names == source->tables().names && source->packed() != nullptr) {
+  const auto* packed = dynamic_cast<const PackedSource*>(source.get());
+  if (packed != nullptr && packed->frozen() &&
+      merged.names == source->tables().names) {
     auto same =
-        std::make_shared<ArenaStorage>(source->tables(), source->packed());
-    if (options.survey) same->set_survey(source->survey());
+        std::make_shared<ArenaStorage>(source->tables(), packed->functions());
+    if (options.survey) same->packed().set_survey(packed->survey());
     return same;
   }
   IdMaps maps{std::move(merged.maps[0].ids)};
@@ -125,12 +123,12 @@ absl::StatusOr<std::shared_ptr<Storage>> BuildArena(
   surveyor = std::move(packers[0].surveyor);
   for (size_t i = 0; i < packers.size(); ++i) {
     packers[i].writer.Finish();
-    const auto part = std::exchange(packers[i].surveyor, std::nullopt);
-    if (i > 0 && part && surveyor) surveyor->Add(*part);
+    const auto other = std::exchange(packers[i].surveyor, std::nullopt);
+    if (i > 0 && other && surveyor) surveyor->Add(*other);
   }
   auto arena =
       std::make_shared<ArenaStorage>(std::move(tables), std::move(functions));
-  if (surveyor) arena->set_survey(surveyor->Finish(*arena));
+  if (surveyor) arena->packed().set_survey(surveyor->Finish(arena->source()));
   return arena;
 }
 

@@ -12,7 +12,6 @@
 #include "slimprof/backends/arena.h"
 #include "storage/profile/packed_queries.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/view.h"
 #include "storage/tree/node_packer.h"
 
 namespace slimprof {
@@ -21,28 +20,14 @@ namespace {
 
 // Packs a function of a frozen source when it is first opened. Opening it again
 // takes no lock.
-class LazyStorage final : public PlainView<PackedStorage> {
+class LazyStorage final : public Storage {
  public:
   explicit LazyStorage(const SourcePtr& source)
-      : PlainView(source), pages_(RunCount(source->size())) {}
-
-  bool keeps_source() const override { return true; }
-  std::shared_ptr<const PackedFunctions> packed() const override {
-    return source().packed();
-  }
-  std::optional<size_t> FindName(NameRef name) const override {
-    // The names of a changed file may be gone, and "none" would be a wrong
-    // answer. Any function will do, since using it gives the error.
-    if (!CheckUnchanged(Freshness::kLookup).ok() && size() > 0) return 0;
-    return source().FindName(name);
-  }
-  std::optional<size_t> FindContext(ContextId context) const override {
-    return source().FindContext(context);
-  }
-  absl::Status CheckUnchanged(Freshness freshness) const override {
-    absl::Status status = source().CheckUnchanged(freshness);
-    if (!status.ok()) changed_ = true;
-    return status;
+      : kept_(source),
+        queries_(*source),
+        pages_(RunsOf(source->size()).size()) {
+    source_ = kept_.get();
+    keeps_source_ = true;
   }
 
   absl::StatusOr<FunctionSamples> Open(size_t function) const override {
@@ -52,15 +37,14 @@ class LazyStorage final : public PlainView<PackedStorage> {
                                 ? nullptr
                                 : (*page)[function % kFunctionsPerRun].load(
                                       std::memory_order_acquire);
-    if (packed == nullptr || changed_.load(std::memory_order_relaxed))
-        [[unlikely]] {
+    if (packed == nullptr) [[unlikely]] {
       ASSIGN_OR_RETURN(packed, PackAlone(function));
     }
-    return HandleOf(PackedFunction(packed));
+    return queries_.HandleOf(PackedFunction(packed));
   }
 
   void AddMemoryUsage(MemoryUsage& usage) const override {
-    View::AddMemoryUsage(usage);
+    Storage::AddMemoryUsage(usage);
     const std::scoped_lock lock(mutex_);
     usage.index += ((pages_.size() + owned_pages_.capacity()) * sizeof(void*)) +
                    (owned_pages_.size() * sizeof(Page)) +
@@ -78,10 +62,9 @@ class LazyStorage final : public PlainView<PackedStorage> {
   using Page = std::array<std::atomic<const uint8_t*>, kFunctionsPerRun>;
 
   absl::StatusOr<const uint8_t*> PackAlone(size_t function) const {
-    RETURN_IF_ERROR(CheckUnchanged(Freshness::kOpen));
     FunctionTree tree;
     RETURN_IF_ERROR(source().Decode(function, tree));
-    NodePacker packer(name_bits());
+    NodePacker packer(queries_.name_bits());
     ASSIGN_OR_RETURN(const uint32_t offset,
                      packer.Add(tree, source().key(function).context));
     ByteBuffer block = packer.Seal();
@@ -100,7 +83,8 @@ class LazyStorage final : public PlainView<PackedStorage> {
     return slot.load();
   }
 
-  mutable std::atomic<bool> changed_ = false;
+  SourcePtr kept_;
+  PackedQueries queries_;
   mutable std::vector<std::atomic<Page*>> pages_;
   mutable std::mutex mutex_;  // For stores into pages, and for what follows.
   mutable std::vector<std::unique_ptr<Page>> owned_pages_;

@@ -15,10 +15,11 @@ EditableStorage::EditableStorage(bool with_contexts,
 EditableStorage::EditableStorage(std::shared_ptr<NamePool> pool,
                                  std::shared_ptr<ContextTrie> trie,
                                  std::unique_ptr<NodeStore> nodes)
-    : Storage({pool, trie}),
+    : FunctionSource({pool, trie}),
       pool_(std::move(pool)),
       trie_(std::move(trie)),
       nodes_(std::move(nodes)) {
+  source_ = this;
   nodes_->set_owner({this, pool_.get(), this});
 }
 

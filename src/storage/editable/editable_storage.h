@@ -1,5 +1,6 @@
-// What the editable backends share: the tables and the list of functions. The
-// nodes are in a NodeStore, which alone knows the map type.
+// What the editable backends share: the tables and the list of functions, so it
+// is its own source. The nodes are in a NodeStore, which alone knows the map
+// type.
 #ifndef SLIMPROF_STORAGE_EDITABLE_EDITABLE_STORAGE_H_
 #define SLIMPROF_STORAGE_EDITABLE_EDITABLE_STORAGE_H_
 
@@ -18,7 +19,9 @@
 
 namespace slimprof::internal {
 
-class EditableStorage final : public Storage, private StoreNames {
+class EditableStorage final : public FunctionSource,
+                              public Storage,
+                              private StoreNames {
  public:
   EditableStorage(bool with_contexts, std::unique_ptr<NodeStore> nodes);
 

@@ -55,9 +55,9 @@ class NodeAdder {
     Mirror(copy_.root(), node);
     builder_.Finish();
     if (is_new) mirror.nodes[0].attributes = copy_.root().attributes;
-    std::array<MergePart, 2> parts = {{{&mirror}, {&copy_, weight}}};
-    MergeTrees(parts, storage_.names(), Collision::kMerge, sum_);
-    if (problem_ == MergeProblem::kNone) problem_ = parts[1].problem;
+    std::array<MergeTerm, 2> terms = {{{&mirror}, {&copy_, weight}}};
+    MergeTrees(terms, storage_.names(), Collision::kMerge, sum_);
+    if (problem_ == MergeProblem::kNone) problem_ = terms[1].problem;
     if (head != nullptr) Add(*head, sum_.head);
     Store(sum_.root(), node);
     return problem_;

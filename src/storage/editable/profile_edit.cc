@@ -23,9 +23,15 @@ absl::StatusOr<EditableStorage*> BeginEdit(const Profile& profile,
   if (by_context && storage->contexts() == nullptr) {
     return internal::FailedPrecondition("the profile is not context-sensitive");
   }
-  ASSIGN_OR_RETURN(state.properties.summary,
-                   internal::SummaryOfWhole(internal::DataOf(profile)));
-  state.properties.known_part = state.properties.summary.has_value();
+  // Edits falsify a file's own summary, and hide whether it is that of a larger
+  // whole. So the first edit settles that, with a pass if need be.
+  internal::ProfileProperties& properties = state.properties;
+  if (!state.edited || !properties.known_part) {
+    ASSIGN_OR_RETURN(properties.summary,
+                     internal::SummaryOfWhole(internal::DataOf(profile)));
+    properties.known_part = properties.summary.has_value();
+    state.edited = true;
+  }
   return storage;
 }
 

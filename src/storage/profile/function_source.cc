@@ -118,7 +118,7 @@ std::vector<uint32_t> KeyRanks(const FunctionSource& source) {
 
 absl::StatusOr<std::vector<uint32_t>> OutputOrder(
     const FunctionSource& source) {
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(source.CheckUnchanged());
   std::vector<uint64_t> totals(source.size());
   for (size_t i = 0; i < totals.size(); ++i) {
     ASSIGN_OR_RETURN(totals[i], source.Total(i));

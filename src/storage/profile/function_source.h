@@ -16,7 +16,6 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/freshness.h"
 #include "base/once.h"
 #include "base/packed_rows.h"
 #include "names/name_index.h"
@@ -35,10 +34,6 @@ struct Tables {
   std::shared_ptr<const ContextTrie> contexts = nullptr;
 };
 
-class NodePacker;
-class PackedFunctions;
-struct Survey;
-
 class FunctionSource {
  public:
   explicit FunctionSource(Tables tables) : tables_(std::move(tables)) {}
@@ -55,22 +50,6 @@ class FunctionSource {
   virtual FunctionKey key(size_t function) const = 0;
   // Replaces `tree` with a canonical one. An error names the file and place.
   virtual absl::Status Decode(size_t function, FunctionTree& tree) const = 0;
-  // Shortcuts for `arena`. The first adds a function to `packer` without a tree
-  // and returns its offset, or else declines. `name_map` leads to an ordered
-  // table.
-  virtual std::optional<uint32_t> Pack(size_t /*function*/,
-                                       std::span<const NameId> /*name_map*/,
-                                       NodePacker& /*packer*/) const {
-    return std::nullopt;
-  }
-  // Null unless all the functions are packed already, and never change.
-  virtual std::shared_ptr<const PackedFunctions> packed() const {
-    return nullptr;
-  }
-
-  // Null unless the functions were surveyed while they were packed.
-  virtual std::shared_ptr<const Survey> survey() const { return nullptr; }
-
   // Fails as Decode() would, and else gives the function's EntryCount(), more
   // cheaply where the source can. It may change `scratch`.
   virtual absl::StatusOr<size_t> Validate(size_t function,
@@ -86,9 +65,8 @@ class FunctionSource {
   // reference in place of a copy.
   virtual bool frozen() const { return false; }
   // An error if a mapped file that the source reads has been changed in place.
-  virtual absl::Status CheckUnchanged(Freshness /*freshness*/) const {
-    return absl::OkStatus();
-  }
+  // It makes a system call for each file.
+  virtual absl::Status CheckUnchanged() const { return absl::OkStatus(); }
   // A hint that these, up to kPrefetchBatch, are about to be decoded. For a
   // reader that takes functions out of their order, and would else wait for
   // each in turn.
@@ -102,7 +80,7 @@ class FunctionSource {
   }
   // A hint that the functions in [begin, end) will not be decoded again soon.
   virtual void Release(size_t /*begin*/, size_t /*end*/) const {}
-  // The same for `count` functions from `first` to `last`, unless they lie so
+  // Releases `count` functions from `first` to `last`, unless they lie so
   // far apart that others, still to be read, are among them.
   void ReleaseRun(size_t first, size_t last, size_t count) const {
     if (last - first < 2 * count) Release(first, last + 1);

@@ -49,7 +49,7 @@ void PackedFunctions::Writer::Finish() {
 
 void PackedFunctions::Resize(size_t functions) {
   offsets_.resize(functions);
-  runs_.resize(RunCount(functions));
+  runs_.resize(RunsOf(functions).size());
 }
 
 void PackedFunctions::Prefetch(std::span<const uint32_t> functions) const {

@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 #include "base/byte_buffer.h"
-#include "storage/profile/scan.h"
+#include "storage/profile/survey.h"
 #include "storage/tree/node_format.h"
 #include "storage/tree/node_packer.h"
 
@@ -86,12 +86,20 @@ class PackedFunctions {
   uint64_t record_bytes_ = 0;
 };
 
-// A source whose functions lie in a PackedFunctions. `Base` is FunctionSource,
-// or a Storage.
-template <typename Base>
-class PackedSource : public Base {
+// A source whose functions lie in a PackedFunctions.
+class PackedSource : public FunctionSource {
  public:
-  using Base::Base;
+  PackedSource(Tables tables, std::shared_ptr<const PackedFunctions> functions)
+      : FunctionSource(std::move(tables)), functions_(std::move(functions)) {}
+
+  const std::shared_ptr<const PackedFunctions>& functions() const {
+    return functions_;
+  }
+  // Null unless the functions were surveyed while they were packed.
+  const std::shared_ptr<const Survey>& survey() const { return survey_; }
+  void set_survey(std::shared_ptr<const Survey> survey) {
+    survey_ = std::move(survey);
+  }
 
   size_t size() const final { return functions_->size(); }
   FunctionKey key(size_t function) const final {
@@ -107,16 +115,37 @@ class PackedSource : public Base {
   void Prefetch(std::span<const uint32_t> functions) const final {
     functions_->Prefetch(functions);
   }
-  std::shared_ptr<const PackedFunctions> packed() const final {
-    return this->frozen() ? functions_ : nullptr;
-  }
-  void AddMemoryUsage(MemoryUsage& usage) const override {
-    Base::AddMemoryUsage(usage);
+  bool frozen() const override { return true; }
+  void AddMemoryUsage(MemoryUsage& usage) const final {
+    FunctionSource::AddMemoryUsage(usage);
     functions_->AddMemoryUsage(usage);
+    if (survey_ != nullptr) usage.index += survey_->HeapBytes();
   }
 
  protected:
   std::shared_ptr<const PackedFunctions> functions_;
+
+ private:
+  std::shared_ptr<const Survey> survey_;
+};
+
+// An optional second interface of a source, which can then be packed without
+// being decoded into trees.
+class DirectPacking {
+ public:
+  // Null if `source` does not have the interface.
+  static const DirectPacking* Of(const FunctionSource& source) {
+    return dynamic_cast<const DirectPacking*>(&source);
+  }
+
+  // Adds a function to `packer` and returns its offset, or else declines.
+  // `name_map` leads to an ordered table.
+  virtual std::optional<uint32_t> Pack(size_t function,
+                                       std::span<const NameId> name_map,
+                                       NodePacker& packer) const = 0;
+
+ protected:
+  ~DirectPacking() = default;
 };
 
 }  // namespace slimprof::internal

@@ -25,23 +25,23 @@ void VisitEntries(EntryCursor& entry, const LineLocation* only, Visit visit) {
 
 }  // namespace
 
-Name PackedStorage::NameOf(const void* node) const {
-  return {&names(),
+Name PackedQueries::NameOf(const void* node) const {
+  return {&names_,
           PackedNode::NameAt(static_cast<const uint8_t*>(node), name_bits_)};
 }
 
-uint64_t PackedStorage::TotalOf(const void* node) const {
+uint64_t PackedQueries::TotalOf(const void* node) const {
   const auto* start = static_cast<const uint8_t*>(node);
   return PackedNode::TakeTotal(start, name_bits_);
 }
 
-NodeMetadata PackedStorage::MetadataOf(const void* node) const {
+NodeMetadata PackedQueries::MetadataOf(const void* node) const {
   if ((*static_cast<const uint8_t*>(node) & kHasRareFields) == 0) return {};
   const PackedNode packed(node, name_bits_);
   return {packed.checksum, packed.attributes};
 }
 
-std::optional<uint64_t> PackedStorage::SamplesAt(const void* node,
+std::optional<uint64_t> PackedQueries::SamplesAt(const void* node,
                                                  LineLocation where) const {
   EntryCursor record = PackedNode(node, name_bits_).Records();
   if (!record.SeekLocation(where)) return std::nullopt;
@@ -49,7 +49,7 @@ std::optional<uint64_t> PackedStorage::SamplesAt(const void* node,
 }
 
 template <typename IsCallee>
-[[gnu::always_inline]] inline const void* PackedStorage::FindAt(
+[[gnu::always_inline]] inline const void* PackedQueries::FindAt(
     const void* node, LineLocation where, NameRef callee,
     IsCallee is_callee) const {
   const PackedNode packed(node, name_bits_);
@@ -62,7 +62,7 @@ template <typename IsCallee>
   return SearchInlinee(node, where, callee);
 }
 
-const void* PackedStorage::FindInlinee(const void* node, LineLocation where,
+const void* PackedQueries::FindInlinee(const void* node, LineLocation where,
                                        NameRef callee) const {
   if (!guids_.empty()) {
     const Guid guid = callee.guid();
@@ -76,18 +76,18 @@ const void* PackedStorage::FindInlinee(const void* node, LineLocation where,
   return FindAt(node, where, callee, [&](const uint8_t* inlinee) {
     const PackedNode candidate(inlinee, name_bits_);
     PrefetchInlinees(candidate);
-    return names().Equals(candidate.name, callee);
+    return names_.Equals(candidate.name, callee);
   });
 }
 
 // For the rare location with very many inlinees.
-const void* PackedStorage::SearchInlinee(const void* start, LineLocation where,
+const void* PackedQueries::SearchInlinee(const void* start, LineLocation where,
                                          NameRef callee) const {
   const PackedNode node(start, name_bits_);
-  const std::optional<NameId> wanted = names().Find(callee);
+  const std::optional<NameId> wanted = names_.Find(callee);
   if (!wanted) return nullptr;
   const auto compare = [&](const EntryCursor& entry) {
-    return SiteOrder(&names()).Compare(
+    return SiteOrder(&names_).Compare(
         entry.where(), PackedNode::NameAt(node.Inlinee(entry), name_bits_),
         where, *wanted);
   };
@@ -98,26 +98,26 @@ const void* PackedStorage::SearchInlinee(const void* start, LineLocation where,
   return found ? node.Inlinee(entry) : nullptr;
 }
 
-std::optional<Record> PackedStorage::FirstRecord(const void* node) const {
+std::optional<Record> PackedQueries::FirstRecord(const void* node) const {
   EntryCursor record = PackedNode(node, name_bits_).Records();
   if (!record.Next()) return std::nullopt;
   return Record{record.where(), record.value()};
 }
 
-std::optional<LineLocation> PackedStorage::FirstCallSite(
+std::optional<LineLocation> PackedQueries::FirstCallSite(
     const void* node) const {
   EntryCursor entry = PackedNode(node, name_bits_).Inlinees();
   if (!entry.Next()) return std::nullopt;
   return entry.where();
 }
 
-void PackedStorage::VisitRecords(const void* node,
+void PackedQueries::VisitRecords(const void* node,
                                  FunctionSamples::RecordVisitor visit) const {
   EntryCursor record = PackedNode(node, name_bits_).Records();
   while (record.Next()) visit(record.where(), record.value());
 }
 
-void PackedStorage::VisitCounts(
+void PackedQueries::VisitCounts(
     const void* node, CountKind kind, const LineLocation* only,
     FunctionSamples::NamedCountVisitor visit) const {
   const bool targets = kind == CountKind::kCallTarget;
@@ -126,11 +126,11 @@ void PackedStorage::VisitCounts(
   const PackedNode packed(node, name_bits_);
   EntryCursor entry = targets ? packed.Targets() : packed.Vtables();
   VisitEntries(entry, only, [&] {
-    visit(entry.where(), Name(&names(), entry.name()), entry.value());
+    visit(entry.where(), Name(&names_, entry.name()), entry.value());
   });
 }
 
-void PackedStorage::VisitInlinees(const void* node, const LineLocation* only,
+void PackedQueries::VisitInlinees(const void* node, const LineLocation* only,
                                   FunctionSamples::InlineeVisitor visit) const {
   const PackedNode packed(node, name_bits_);
   EntryCursor entry = packed.Inlinees();

@@ -3,49 +3,45 @@
 
 #include <optional>
 #include <string_view>
-#include <utility>
 
 #include "slimprof/internal/node_queries.h"
-#include "storage/profile/storage.h"
+#include "storage/profile/function_source.h"
 #include "storage/tree/node_format.h"
 
 namespace slimprof::internal {
 
-// The queries of the backends whose nodes are packed.
-class PackedStorage : public NodeQueries, public Storage {
+// Answers for packed nodes that use the tables of a source, which must outlive
+// this.
+class PackedQueries final : public NodeQueries {
  public:
-  explicit PackedStorage(Tables tables)
-      : Storage(std::move(tables)), name_bits_(NameBits(names().size())) {}
+  PackedQueries(const FunctionSource& source, unsigned name_bits)
+      : source_(source), name_bits_(name_bits) {}
+  explicit PackedQueries(const FunctionSource& source)
+      : PackedQueries(source, NameBits(source.names().size())) {}
 
-  PackedStorage(Tables tables, unsigned name_bits)
-      : Storage(std::move(tables)), name_bits_(name_bits) {}
-
-  bool frozen() const override { return true; }
-
-  Context ContextOf(const void* /*node*/, ContextId id) const final {
-    return {this, id};
-  }
-  Name NameOf(const void* node) const final;
-  uint64_t TotalOf(const void* node) const final;
-  NodeMetadata MetadataOf(const void* node) const final;
-  std::optional<uint64_t> SamplesAt(const void* node,
-                                    LineLocation where) const final;
-  const void* FindInlinee(const void* node, LineLocation where,
-                          NameRef callee) const final;
-  std::optional<Record> FirstRecord(const void* node) const final;
-  std::optional<LineLocation> FirstCallSite(const void* node) const final;
-  void VisitRecords(const void* node,
-                    FunctionSamples::RecordVisitor visit) const final;
-  void VisitCounts(const void* node, CountKind kind, const LineLocation* only,
-                   FunctionSamples::NamedCountVisitor visit) const final;
-  void VisitInlinees(const void* node, const LineLocation* only,
-                     FunctionSamples::InlineeVisitor visit) const final;
-
- protected:
   unsigned name_bits() const { return name_bits_; }
   FunctionSamples HandleOf(const PackedFunction& function) const {
     return {this, function.root, function.head, function.context};
   }
+
+  Context ContextOf(const void* /*node*/, ContextId id) const override {
+    return {&source_, id};
+  }
+  Name NameOf(const void* node) const override;
+  uint64_t TotalOf(const void* node) const override;
+  NodeMetadata MetadataOf(const void* node) const override;
+  std::optional<uint64_t> SamplesAt(const void* node,
+                                    LineLocation where) const override;
+  const void* FindInlinee(const void* node, LineLocation where,
+                          NameRef callee) const override;
+  std::optional<Record> FirstRecord(const void* node) const override;
+  std::optional<LineLocation> FirstCallSite(const void* node) const override;
+  void VisitRecords(const void* node,
+                    FunctionSamples::RecordVisitor visit) const override;
+  void VisitCounts(const void* node, CountKind kind, const LineLocation* only,
+                   FunctionSamples::NamedCountVisitor visit) const override;
+  void VisitInlinees(const void* node, const LineLocation* only,
+                     FunctionSamples::InlineeVisitor visit) const override;
 
  private:
   template <typename IsCallee>
@@ -54,8 +50,10 @@ class PackedStorage : public NodeQueries, public Storage {
   const void* SearchInlinee(const void* start, LineLocation where,
                             NameRef callee) const;
 
+  const FunctionSource& source_;
+  const NameTable& names_ = source_.names();
   unsigned name_bits_;
-  std::string_view guids_ = names().GuidArray();
+  std::string_view guids_ = names_.GuidArray();
 };
 
 }  // namespace slimprof::internal

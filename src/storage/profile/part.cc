@@ -10,6 +10,7 @@
 namespace slimprof::internal {
 namespace {
 
+// How much a summary counts, in a form that can be compared.
 auto Extent(const Summary& summary) {
   return std::tuple(summary.total_count, summary.num_functions,
                     summary.num_counts, summary.max_function_count);
@@ -48,26 +49,26 @@ absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
     if (whole) return std::nullopt;
   }
   if (data.properties.known_part) return stored;
-  if (!by_context && stored->num_functions == data.functions->size()) {
-    return std::nullopt;
+  if (stored->num_functions == data.functions->size()) {
+    if (!by_context) return std::nullopt;
+    // A file does not say whether its summary has the contexts added up.
+    ASSIGN_OR_RETURN(const Summary apart,
+                     ComputeSummary(data.functions, {.contextless = false,
+                                                     .threads = threads}));
+    if (Extent(*stored) == Extent(apart)) return std::nullopt;
   }
-  ASSIGN_OR_RETURN(Summary held,
+  ASSIGN_OR_RETURN(const Summary held,
                    ComputeSummary(data.functions, {.threads = threads}));
-  if (Extent(*stored) <= Extent(held)) return std::nullopt;
-  if (by_context) {  // A file does not say whether its contexts were added up.
-    ASSIGN_OR_RETURN(
-        held, ComputeSummary(data.functions,
-                             {.contextless = false, .threads = threads}));
-    if (Extent(*stored) == Extent(held)) return std::nullopt;
-  }
-  return stored->max_count >= held.max_count ? stored : std::nullopt;
+  const bool counts_more =
+      Extent(*stored) > Extent(held) && stored->max_count >= held.max_count;
+  return counts_more ? stored : std::nullopt;
 }
 
 absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
                         ProfileProperties& properties) {
   ASSIGN_OR_RETURN(Summary held,
                    ComputeSummary(functions, {.threads = threads}));
-  // Without contexts, that is how a reader tells a part.
+  // Without contexts, a reader tells a part by the number of functions.
   if (!properties.flags.context_sensitive) ++held.num_functions;
   for (const auto& [name, field] : kSummaryFigures)
     whole.*field = std::max(whole.*field, held.*field);
@@ -78,15 +79,20 @@ absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
   return absl::OkStatus();
 }
 
+absl::Status MarkAsPart(Profile& profile, Summary whole, int threads) {
+  return MarkAsPart(DataOf(profile).functions, std::move(whole), threads,
+                    ProfileAccess::StateOf(profile).properties);
+}
+
 absl::StatusOr<bool> IsFlowSensitive(ProfileData& data, int threads) {
   ProfileProperties& properties = data.properties;
   if (properties.flags.flow_sensitive) return true;
   std::optional<bool>& known = properties.had_flow_discriminators;
-  // Probes and GCC have discriminators of their own.
-  if (known || properties.flags.probe_based || properties.gcov_version != 0)
+  if (known || !properties.ProvesFlowSensitive(UINT32_MAX))
     return known == true;
   ASSIGN_OR_RETURN(const auto survey, SurveyOf(*data.functions, {threads}));
-  return known.emplace(survey->discriminator_bits > kLargestBaseDiscriminator);
+  return known.emplace(
+      properties.ProvesFlowSensitive(survey->discriminator_bits));
 }
 
 absl::StatusOr<ProfileProperties> PropertiesOfPart(

@@ -6,17 +6,17 @@
 #include "base/errors.h"
 #include "names/name_merge.h"
 #include "names/name_pool.h"
+#include "storage/profile/packed_functions.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/summary_builder.h"
 #include "storage/profile/symbol_list.h"
-#include "storage/profile/tree_list.h"
 
 namespace slimprof {
 namespace internal {
 
 ProfileData DataOf(const Profile& profile) {
   const ProfileAccess::State& state = ProfileAccess::StateOf(profile);
-  return {state.storage, state.properties};
+  return {SourceOf(state.storage), state.properties};
 }
 
 absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
@@ -35,13 +35,19 @@ absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
   });
 }
 
+absl::StatusOr<SourcePtr> LoadInto(Backend backend, const SourcePtr& source,
+                                   const BuildOptions& options) {
+  ASSIGN_OR_RETURN(const auto storage,
+                   ProfileAccess::BuilderOf(backend)(source, options));
+  return SourceOf(storage);
+}
+
 SourcePtr EmptySource(bool with_contexts,
                       std::shared_ptr<const NameTable> names) {
-  auto list = std::make_shared<TreeList>(
+  return std::make_shared<PackedSource>(
       Tables{names != nullptr ? std::move(names) : std::make_shared<NamePool>(),
-             with_contexts ? std::make_shared<ContextTrie>() : nullptr});
-  list->Finish(/*tables_frozen=*/true);
-  return list;
+             with_contexts ? std::make_shared<ContextTrie>() : nullptr},
+      std::make_shared<PackedFunctions>(NameBits(kMaxIds)));
 }
 
 }  // namespace internal
@@ -90,14 +96,14 @@ absl::Status Profile::SetFlags(ProfileFlags flags) {
   return absl::OkStatus();
 }
 
-size_t Profile::size() const { return state_->storage->size(); }
+size_t Profile::size() const { return state_->storage->source().size(); }
 
 absl::StatusOr<Summary> Profile::GetSummary(
     const SummaryOptions& options) const {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Summary> {
     if (!options.cutoffs.empty()) return ComputeSummary(options);
     if (state_->properties.summary) return *state_->properties.summary;
-    if (!state_->storage->frozen() || !options.contextless)
+    if (!state_->storage->source().frozen() || !options.contextless)
       return ComputeSummary(options);
     if (const Summary* known = state_->computed_summary.Peek()) return *known;
     ASSIGN_OR_RETURN(Summary summary, ComputeSummary(options));
@@ -107,13 +113,16 @@ absl::StatusOr<Summary> Profile::GetSummary(
 
 absl::StatusOr<Summary> Profile::ComputeSummary(
     const SummaryOptions& options) const {
-  return internal::CatchOutOfMemory(
-      [&] { return internal::ComputeSummary(state_->storage, options); });
+  return internal::CatchOutOfMemory([&] {
+    return internal::ComputeSummary(SourceOf(state_->storage), options);
+  });
 }
 
 Profile::Found Profile::Find(NameRef function) const {
-  return internal::CatchOutOfMemory([&] {
-    return OpenIfFound(*state_->storage, state_->storage->FindName(function));
+  return internal::CatchOutOfMemory([&]() -> Profile::Found {
+    const internal::Storage& storage = *state_->storage;
+    RETURN_IF_ERROR(storage.CheckFile());
+    return OpenIfFound(storage, storage.source().FindName(function));
   });
 }
 
@@ -127,22 +136,24 @@ Profile::Found Profile::Find(absl::Span<const Frame> context) const {
 
 Profile::Found Profile::Find(Context context) const {
   const internal::Storage& storage = *state_->storage;
-  if (context.source_ != &storage) {
+  if (context.source_ != &storage.source()) {
     return internal::InvalidArgument("the context is of another profile");
   }
-  return internal::CatchOutOfMemory(
-      [&] { return OpenIfFound(storage, storage.FindContext(context.id_)); });
+  return internal::CatchOutOfMemory([&]() -> Profile::Found {
+    RETURN_IF_ERROR(storage.CheckFile());
+    return OpenIfFound(storage, storage.source().FindContext(context.id_));
+  });
 }
 
 std::optional<Context> Profile::FindContext(
     absl::Span<const Frame> context) const {
-  const internal::Storage& storage = *state_->storage;
-  const internal::ContextTrie* trie = storage.contexts();
+  const internal::FunctionSource& source = state_->storage->source();
+  const internal::ContextTrie* trie = source.contexts();
   if (trie == nullptr || context.empty()) return std::nullopt;
   std::optional<internal::ContextId> id = internal::kNoContext;
   LineLocation call_site;
   for (const Frame& frame : context) {
-    const auto name = storage.names().Find(frame.function);
+    const auto name = source.names().Find(frame.function);
     id = name ? trie->Find({*id, *name, call_site}) : std::nullopt;
     if (!id) return std::nullopt;
     call_site = frame.call_site;
@@ -151,14 +162,16 @@ std::optional<Context> Profile::FindContext(
     id = trie->Find({*id, internal::kNoName, call_site});
   }
   if (!id) return std::nullopt;
-  return Context(&storage, *id);
+  return Context(&source, *id);
 }
 
 absl::Status Profile::ForEachFunction(FunctionVisitor visit) const {
   return internal::CatchOutOfMemory([&] {
-    for (const uint32_t function : internal::KeyOrder(*state_->storage)) {
-      ASSIGN_OR_RETURN(const FunctionSamples samples,
-                       state_->storage->Open(function));
+    const internal::Storage& storage = *state_->storage;
+    RETURN_IF_ERROR(storage.source().CheckUnchanged());
+    for (const uint32_t function : internal::KeyOrder(storage.source())) {
+      RETURN_IF_ERROR(storage.CheckFile());
+      ASSIGN_OR_RETURN(const FunctionSamples samples, storage.Open(function));
       visit(samples);
     }
     return absl::OkStatus();
@@ -168,12 +181,12 @@ absl::Status Profile::ForEachFunction(FunctionVisitor visit) const {
 absl::Status Profile::ForEachContextOf(NameRef function,
                                        FunctionVisitor visit) const {
   return internal::CatchOutOfMemory([&]() -> absl::Status {
-    const internal::Storage& storage = *state_->storage;
-    if (storage.contexts() == nullptr) return absl::OkStatus();
-    const auto name = storage.names().Find(function);
+    const internal::FunctionSource& source = state_->storage->source();
+    if (source.contexts() == nullptr) return absl::OkStatus();
+    const auto name = source.names().Find(function);
     if (!name) return absl::OkStatus();
-    for (const auto id : storage.contexts()->EndingIn(*name, storage.names())) {
-      ASSIGN_OR_RETURN(const auto samples, Find(Context(&storage, id)));
+    for (const auto id : source.contexts()->EndingIn(*name, source.names())) {
+      ASSIGN_OR_RETURN(const auto samples, Find(Context(&source, id)));
       if (samples) visit(*samples);
     }
     return absl::OkStatus();
@@ -182,11 +195,11 @@ absl::Status Profile::ForEachContextOf(NameRef function,
 
 void Profile::ForEachName(
     absl::FunctionRef<void(Name, bool is_function)> visit) const {
-  const internal::Storage& storage = *state_->storage;
-  const internal::NameTable& names = storage.names();
+  const internal::FunctionSource& source = state_->storage->source();
+  const internal::NameTable& names = source.names();
   std::vector<bool> is_key(names.size());
-  for (size_t i = 0; i < storage.size(); ++i)
-    is_key[Index(storage.key(i).name)] = true;
+  for (size_t i = 0; i < source.size(); ++i)
+    is_key[Index(source.key(i).name)] = true;
   const std::vector<internal::NameId> ids = names.SortedIds();
   bool is_function = false;
   for (size_t i = 0; i < ids.size(); ++i) {

@@ -24,25 +24,37 @@ inline constexpr uint32_t kLargestBaseDiscriminator = 0xfff;
 
 struct GcovDetails;  // io/gcov/source_files.h
 
+// All that a profile has beside its functions. A reader fills it in, and each
+// operation hands it on.
 struct ProfileProperties {
+  // Whether a discriminator with these bits must be a flow-sensitive one.
+  // Probes and GCC have wide discriminators of their own.
+  bool ProvesFlowSensitive(uint32_t discriminator_bits) const {
+    return discriminator_bits > kLargestBaseDiscriminator &&
+           !flags.probe_based && gcov_version == 0;
+  }
+
   ProfileFlags flags = {};
-  // Whether a GUID-only name is known to stand for one with ".__uniq.".
-  bool hashed_unique_suffixes = false;
-  // Whether the file spelled GUIDs as decimal strings.
-  bool guids_were_decimal = false;
-  // 0 unless the functions came from GCC's format. Then it is their version, or
-  // GcovVersionOfSum() of the inputs'.
-  uint32_t gcov_version = 0;
-  // Whether the profile that this one was made from had flow-sensitive
-  // discriminators, if anyone has looked. These functions may have none left.
-  std::optional<bool> had_flow_discriminators = {};
+  // The symbol list, ordered(). Null if it is empty.
+  std::shared_ptr<const NameTable> symbols = nullptr;
   // The summary that a file stored, or that of the whole that these functions
   // are a part of. See SummaryOfWhole().
   std::optional<Summary> summary = {};
   // Whether `summary` is known to be that of a larger whole.
   bool known_part = false;
-  // The symbol list, ordered(). Null if it is empty.
-  std::shared_ptr<const NameTable> symbols = nullptr;
+
+  // The remaining fields keep what the files said and the functions cannot.
+
+  // Whether a GUID-only name is known to stand for one with ".__uniq.".
+  bool hashed_unique_suffixes = false;
+  // Whether the file spelled GUIDs as decimal strings.
+  bool guids_were_decimal = false;
+  // Whether the profile that this one was made from had flow-sensitive
+  // discriminators, if anyone has looked. These functions may have none left.
+  std::optional<bool> had_flow_discriminators = {};
+  // 0 unless the functions came from GCC's format. Then it is their version, or
+  // GcovVersionOfSum() of the inputs'.
+  uint32_t gcov_version = 0;
   // Source files and timestamps. Null if there are none.
   std::shared_ptr<const GcovDetails> gcov_details = nullptr;
 };
@@ -59,6 +71,7 @@ ProfileData DataOf(const Profile& profile);
 // the summary of the whole, since a compiler tells hot from cold by it. This
 // returns that summary, or none if `data` is no part. No format has a flag for
 // it, so a file is a part if its summary counts more than its functions hold.
+// Telling may take a pass, which is why a reader leaves it to those who ask.
 absl::StatusOr<std::optional<Summary>> SummaryOfWhole(const ProfileData& data,
                                                       int threads = 1);
 
@@ -75,6 +88,7 @@ absl::StatusOr<ProfileProperties> PropertiesOfPart(
 // a part outgrow the other figures, which are then raised to cover it.
 absl::Status MarkAsPart(const SourcePtr& functions, Summary whole, int threads,
                         ProfileProperties& properties);
+absl::Status MarkAsPart(Profile& profile, Summary whole, int threads);
 
 // No functions and no contexts, and no names unless they are given.
 SourcePtr EmptySource(bool with_contexts,
@@ -83,6 +97,9 @@ SourcePtr EmptySource(bool with_contexts,
 // Loads `data` into `backend`.
 absl::StatusOr<Profile> MakeProfile(ProfileData data, Backend backend,
                                     const BuildOptions& options = {});
+// The functions of `source` as `backend` holds them.
+absl::StatusOr<SourcePtr> LoadInto(Backend backend, const SourcePtr& source,
+                                   const BuildOptions& options);
 
 }  // namespace slimprof::internal
 
@@ -94,6 +111,7 @@ struct Profile::State {
   internal::ProfileProperties properties;
   // Used only while the storage is frozen.
   internal::Once<Summary> computed_summary = {};
+  bool edited = false;
 };
 
 class ProfileAccess {

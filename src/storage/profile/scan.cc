@@ -16,7 +16,7 @@ Work WorkOn(const FunctionSource& source, int threads, uint64_t more_bytes) {
   // its packed size, and several times the average.
   const uint64_t trees = 2 * kFunctionsPerRun * (bytes / (source.size() + 1));
   constexpr uint64_t kThreadBytes = uint64_t{768} << 10U;
-  return {RunCount(source.size()), threads,
+  return {RunsOf(source.size()).size(), threads,
           kThreadBytes + trees + std::min(more_bytes, 4 * bytes), bytes};
 }
 
@@ -25,10 +25,9 @@ absl::Status ScanRuns(
     absl::FunctionRef<absl::Status(size_t worker, size_t begin, size_t end)>
         visit) {
   Progress progress(options.progress, options.stage, source.size());
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(source.CheckUnchanged());
   absl::Status status = RunTasks(work, [&](size_t worker, size_t task) {
-    const size_t begin = task * kFunctionsPerRun;
-    const size_t end = std::min(source.size(), begin + kFunctionsPerRun);
+    const auto [begin, end] = RunsOf(source.size())[task];
     // The metadata of contexts lies in another order.
     static_assert(kFunctionsPerRun <= FunctionSource::kPrefetchBatch);
     std::array<uint32_t, kFunctionsPerRun> run;
@@ -39,7 +38,7 @@ absl::Status ScanRuns(
     progress.Advance(end - begin);
     return absl::OkStatus();
   });
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(source.CheckUnchanged());
   return status;
 }
 

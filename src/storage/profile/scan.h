@@ -23,8 +23,8 @@ namespace slimprof::internal {
 // functions do not all land on one.
 inline constexpr size_t kFunctionsPerRun = 64;
 
-constexpr size_t RunCount(size_t functions) {
-  return (functions + kFunctionsPerRun - 1) / kFunctionsPerRun;
+constexpr Slices RunsOf(size_t functions) {
+  return {functions, kFunctionsPerRun};
 }
 
 struct ScanOptions {
@@ -47,7 +47,7 @@ absl::Status ScanFunctions(
     const FunctionSource& source, const Work& work, const ScanOptions& options,
     absl::FunctionRef<void(size_t worker, size_t function, FunctionTree& tree)>
         visit);
-// The same, for a `visit` that keeps no scratch.
+// ScanFunctions() for a `visit` that keeps no scratch.
 absl::Status ScanFunctions(
     const FunctionSource& source, const ScanOptions& options,
     absl::FunctionRef<void(size_t function, FunctionTree& tree)> visit);
@@ -60,15 +60,15 @@ absl::Status Collect(const FunctionSource& source, const ScanOptions& options,
                      Collectors&... collectors) {
   // A collector keeps a byte or so for each name, or a table of counts.
   const Work work = WorkOn(source, options.threads, 4 * source.names().size());
-  PerWorker<std::tuple<Collectors...>> parts(work, collectors...);
+  PerWorker<std::tuple<Collectors...>> copies(work, collectors...);
   RETURN_IF_ERROR(ScanFunctions(
       source, work, options,
       [&](size_t worker, size_t function, FunctionTree& tree) {
-        (std::get<Collectors>(parts[worker]).Add(function, tree), ...);
+        (std::get<Collectors>(copies[worker]).Add(function, tree), ...);
       }));
-  std::tie(collectors...) = std::move(parts[0]);
-  for (size_t worker = 1; worker < parts.size(); ++worker)
-    (collectors.Add(std::get<Collectors>(parts[worker])), ...);
+  std::tie(collectors...) = std::move(copies[0]);
+  for (size_t worker = 1; worker < copies.size(); ++worker)
+    (collectors.Add(std::get<Collectors>(copies[worker])), ...);
   return absl::OkStatus();
 }
 

@@ -6,7 +6,6 @@
 #include "storage/profile/scan.h"
 #include "storage/profile/survey.h"
 #include "storage/profile/union_source.h"
-#include "storage/profile/view.h"
 
 namespace slimprof::internal {
 
@@ -52,18 +51,14 @@ absl::StatusOr<Summary> ComputeSummary(const SourcePtr& source,
                              kCutoffScale);
     }
   }
-  const auto survey = source->survey();
+  const auto survey = KnownSurvey(*source);
   if (survey != nullptr && survey->summary && options.cutoffs.empty() &&
       survey->summary_warnings.empty()) {
-    return *survey->summary;  // Of a source without contexts.
+    return *survey->summary;  // Packing summarises no contexts.
   }
   SourcePtr functions = source;
   if (source->contexts() != nullptr && options.contextless) {
-    // In a fixed order, since the first of two equally hot checksums wins.
-    ASSIGN_OR_RETURN(functions, UnionSource::Create(
-                                    {{ViewSubset(source, KeyOrder(*source))}},
-                                    {.collision = Collision::kHottest,
-                                     .drop_contexts = true}));
+    ASSIGN_OR_RETURN(functions, AddUpContexts(source));
   }
   SummaryBuilder builder;
   RETURN_IF_ERROR(Collect(*functions, {options.threads}, builder));

@@ -19,7 +19,7 @@ class SummaryBuilder {
   void Add(uint64_t head, std::span<const uint64_t> counts);
   void Add(const SummaryBuilder& other);
 
-  // Of `options`, uses the cutoffs and the warning handler.
+  // Uses only the cutoffs and the warning handler of `options`.
   Summary Finish(const SummaryOptions& options) const;
 
  private:

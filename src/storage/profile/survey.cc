@@ -5,6 +5,7 @@
 
 #include "base/counts.h"
 #include "base/memory.h"
+#include "storage/profile/packed_functions.h"
 
 namespace slimprof::internal {
 namespace {
@@ -114,10 +115,16 @@ std::shared_ptr<Survey> Surveyor::Finish(const FunctionSource& source) {
   return survey_;
 }
 
+std::shared_ptr<const Survey> KnownSurvey(const FunctionSource& source) {
+  const auto* packed = dynamic_cast<const PackedSource*>(&source);
+  return packed == nullptr ? nullptr : packed->survey();
+}
+
 absl::StatusOr<std::shared_ptr<const Survey>> SurveyOf(
     const FunctionSource& source, const ScanOptions& options,
     bool with_summary) {
-  if (auto known = source.survey(); known && (known->summary || !with_summary))
+  if (auto known = KnownSurvey(source);
+      known && (known->summary || !with_summary))
     return known;
   Surveyor surveyor(source.tables(), source.size(), with_summary);
   RETURN_IF_ERROR(Collect(source, options, surveyor));

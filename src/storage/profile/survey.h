@@ -48,10 +48,10 @@ struct Findings {
 
 struct Survey : Findings {
   std::vector<uint8_t> roles;  // NameRole bits, by name id.
-  // These two by function.
+  // Both vectors are indexed by function number.
   std::vector<uint32_t> entries;
   std::vector<uint8_t> has_inlinees;
-  // If it was asked for. It takes each context for a function of its own.
+  // Set if it was asked for. It takes each context for a function of its own.
   std::optional<Summary> summary;
   std::vector<std::string> summary_warnings;
 
@@ -78,7 +78,9 @@ class Surveyor {
   std::optional<SummaryBuilder> counts_;
 };
 
-// The survey that `source` has, or else a new one.
+// The survey that was taken while `source` was packed, or null.
+std::shared_ptr<const Survey> KnownSurvey(const FunctionSource& source);
+// The known survey, or else a new one.
 absl::StatusOr<std::shared_ptr<const Survey>> SurveyOf(
     const FunctionSource& source, const ScanOptions& options,
     bool with_summary = false);

@@ -35,7 +35,7 @@ absl::StatusOr<SymbolList> RenameSymbols(
 absl::StatusOr<SymbolList> UniteSymbols(const SymbolList& a,
                                         const SymbolList& b);
 
-// The same, but "<none>" gives way to real names.
+// As UniteSymbols(), but "<none>" gives way to real names.
 absl::StatusOr<SymbolList> JoinSymbolsOfParts(const SymbolList& a,
                                               const SymbolList& b);
 

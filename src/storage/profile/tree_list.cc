@@ -10,7 +10,7 @@ namespace slimprof::internal {
 
 // The tables may grow, so names take their full width.
 TreeList::TreeList(Tables tables)
-    : PackedSource(std::move(tables)),
+    : PackedSource(std::move(tables), nullptr),
       growing_(std::make_shared<PackedFunctions>(NameBits(kMaxIds))),
       writer_(*growing_) {
   functions_ = growing_;
@@ -52,10 +52,8 @@ absl::StatusOr<SourcePtr> TreeList::WithPackedNames() {
   }
   ASSIGN_OR_RETURN(MergedNames merged, MergeNameTables({&tables().names, 1}));
   if (!merged.maps[0].ids.empty()) growing_->MapNames(merged.maps[0].ids);
-  auto list = std::make_shared<TreeList>(Tables{std::move(merged.names)});
-  list->Finish(/*tables_frozen=*/true);
-  list->functions_ = std::move(functions_);
-  return list;
+  return std::make_shared<PackedSource>(Tables{std::move(merged.names)},
+                                        std::move(functions_));
 }
 
 }  // namespace slimprof::internal

@@ -15,7 +15,7 @@ namespace slimprof::internal {
 // Collects trees, packed, for a reader or an operation that makes them one by
 // one. The tables may be another source's, or the caller's own and still
 // growing. If keys repeat, the list is fit only as an input of UnionSource.
-class TreeList final : public PackedSource<FunctionSource> {
+class TreeList final : public PackedSource {
  public:
   explicit TreeList(Tables tables);
 
@@ -38,7 +38,7 @@ class TreeList final : public PackedSource<FunctionSource> {
  private:
   bool finished() const { return !writer_.has_value(); }
 
-  std::shared_ptr<PackedFunctions> growing_;       // The same as functions_.
+  std::shared_ptr<PackedFunctions> growing_;  // `functions_`, but writable.
   std::optional<PackedFunctions::Writer> writer_;  // Until Finish().
   bool frozen_ = false;
 };

@@ -19,7 +19,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "names/name_merge.h"
-#include "storage/profile/function_source.h"
+#include "storage/profile/packed_functions.h"
 #include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal {
@@ -27,7 +27,7 @@ namespace slimprof::internal {
 struct UnionInput {
   SourcePtr source;  // Its keys may repeat.
   uint64_t weight = 1;
-  uint32_t rank = 0;  // See MergePart.
+  uint32_t rank = 0;  // See MergeTerm.
 };
 
 struct UnionOptions {
@@ -47,7 +47,7 @@ std::string ProblemMessage(std::string_view input, const FunctionSource& source,
 // The weighted sum of other sources, as a view: a function is added up when it
 // is decoded, by input and then by number. Its names are ordered(), and without
 // contexts so are its functions.
-class UnionSource final : public FunctionSource {
+class UnionSource final : public FunctionSource, public DirectPacking {
  public:
   struct Notice {
     size_t input;
@@ -68,7 +68,7 @@ class UnionSource final : public FunctionSource {
   std::optional<uint32_t> Pack(size_t function,
                                std::span<const NameId> name_map,
                                NodePacker& packer) const override;
-  absl::Status CheckUnchanged(Freshness freshness) const override;
+  absl::Status CheckUnchanged() const override;
   bool frozen() const override;
   void AddMemoryUsage(MemoryUsage& usage) const override;
 
@@ -81,9 +81,11 @@ class UnionSource final : public FunctionSource {
   // The first problem of each input in each function decoded so far, by input
   // and then in key order.
   std::vector<Notice> Notices() const;
-  // Hands `warn` one message for each function that had a problem, in key
-  // order. Each begins with `input`, which may be empty.
-  void WarnOfProblems(std::string_view input, const WarningHandler& warn) const;
+  // ReportLoss() for each function that saturated or had a conflict when it was
+  // decoded, in key order. Each message begins with `input`, which may be
+  // empty.
+  absl::Status ReportLosses(std::string_view input,
+                            const WarningHandler& warn) const;
 
  private:
   struct Input {
@@ -91,44 +93,49 @@ class UnionSource final : public FunctionSource {
     uint64_t weight;
     uint32_t rank;
     NameMap names;
+    const DirectPacking* direct = DirectPacking::Of(*source);
   };
-  struct Part {
+  struct Term {
     uint32_t input;
     uint32_t function;
   };
 
   UnionSource(Tables tables, Collision collision);
 
-  void GroupParts(const std::vector<uint32_t>& part_keys, size_t key_count);
-  std::span<const Part> PartsOf(size_t function) const {
-    return {parts_.data() + first_part_[function],
-            parts_.data() + first_part_[function + 1]};
+  void GroupTerms(const std::vector<uint32_t>& term_keys, size_t key_count);
+  std::span<const Term> TermsOf(size_t function) const {
+    return {terms_.data() + first_term_[function],
+            terms_.data() + first_term_[function + 1]};
   }
   // The problems of one function, by input.
   using Problems = std::map<size_t, Notice>;
-  absl::Status DecodePart(const Part& part, FunctionTree& tree,
+  absl::Status DecodeTerm(const Term& term, FunctionTree& tree,
                           Problems& problems) const;
-  absl::Status AddParts(std::span<const Part> parts, size_t batch_entries,
+  absl::Status AddTerms(std::span<const Term> terms, size_t batch_entries,
                         FunctionTree& tree, Problems& problems) const;
-  void PrefetchFrom(const Part* part) const;
+  void PrefetchFrom(const Term* term) const;
   void Note(size_t function, const Problems& problems) const;
 
   Collision collision_;
-  bool samples_decide_;  // Whether they may, in a conflict.
+  bool samples_decide_;  // Whether samples may settle a conflict.
   std::vector<Input> inputs_;
   // Context ids if there are contexts, else names.
   std::vector<uint32_t> keys_;
-  // Function i is the sum of parts_[first_part_[i]] up to the next one's first.
-  std::vector<uint32_t> first_part_;
-  std::vector<Part> parts_;
+  // Function i is the sum of terms_[first_term_[i]] up to the next one's first.
+  std::vector<uint32_t> first_term_;
+  std::vector<Term> terms_;
 
-  // The trees that parts are decoded into, while no thread has them.
+  // The trees that terms are decoded into, while no thread has them.
   mutable std::mutex spare_mutex_;
   mutable std::list<std::deque<FunctionTree>> spare_;
 
   mutable std::mutex notices_mutex_;
   mutable std::map<std::pair<size_t, size_t>, Notice> notices_;
 };
+
+// A view of `source` in which the contexts of each function are added up.
+absl::StatusOr<std::shared_ptr<UnionSource>> AddUpContexts(
+    const SourcePtr& source);
 
 }  // namespace slimprof::internal
 

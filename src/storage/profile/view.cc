@@ -14,14 +14,29 @@
 namespace slimprof::internal {
 namespace {
 
-class SubsetView final : public PlainView<FunctionSource> {
+// It leaves the trees as they are, so the source's quicker answers hold too.
+class SubsetView final : public SourceView, public DirectPacking {
  public:
   SubsetView(const SourcePtr& source, std::vector<uint32_t> functions)
-      : PlainView(source), functions_(std::move(functions)) {}
+      : SourceView(source), functions_(std::move(functions)) {}
 
   size_t size() const override { return functions_.size(); }
+  absl::StatusOr<size_t> Validate(size_t function,
+                                  FunctionTree& scratch) const override {
+    return source().Validate(functions_[function], scratch);
+  }
+  absl::StatusOr<uint64_t> Total(size_t function) const override {
+    return source().Total(functions_[function]);
+  }
+  std::optional<uint32_t> Pack(size_t function,
+                               std::span<const NameId> name_map,
+                               NodePacker& packer) const override {
+    if (direct_ == nullptr) return std::nullopt;
+    return direct_->Pack(functions_[function], name_map, packer);
+  }
+  bool frozen() const override { return source().frozen(); }
   void AddMemoryUsage(MemoryUsage& usage) const override {
-    View::AddMemoryUsage(usage);
+    SourceView::AddMemoryUsage(usage);
     usage.index += AllocatedBytes(functions_);
   }
 
@@ -30,6 +45,7 @@ class SubsetView final : public PlainView<FunctionSource> {
 
  private:
   std::vector<uint32_t> functions_;
+  const DirectPacking* direct_ = DirectPacking::Of(source());
 };
 
 // Copies the names that are asked for into a pool.
@@ -81,7 +97,7 @@ absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
   NameCopier copier(source.names(), *names);
   FunctionTree tree;
   std::vector<ContextFrame> frames;
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(source.CheckUnchanged());
   for (const uint32_t function : functions) {
     RETURN_IF_ERROR(source.Decode(function, tree));
     tree.ForEachName([&](NameId& name) { copier.Translate(name); });
@@ -94,7 +110,7 @@ absl::StatusOr<SourcePtr> CopySubset(const FunctionSource& source,
     RETURN_IF_ERROR(copier.status());
     RETURN_IF_ERROR(list->Add(tree, context));
   }
-  RETURN_IF_ERROR(source.CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(source.CheckUnchanged());
   list->Finish(/*tables_frozen=*/true);
   return list;
 }

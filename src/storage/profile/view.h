@@ -14,14 +14,13 @@
 
 namespace slimprof::internal {
 
-// Passes on all that stays true if the trees are changed on the way. `Base` is
-// FunctionSource, or a Storage for a view that also opens functions.
-template <typename Base>
-class View : public Base {
+// Passes on all that stays true if the trees are changed on the way.
+class SourceView : public FunctionSource {
  public:
-  explicit View(const SourcePtr& source) : View(source->tables(), source) {}
-  View(Tables tables, SourcePtr source)
-      : Base(std::move(tables)), source_(std::move(source)) {}
+  explicit SourceView(const SourcePtr& source)
+      : SourceView(source->tables(), source) {}
+  SourceView(Tables tables, SourcePtr source)
+      : FunctionSource(std::move(tables)), source_(std::move(source)) {}
 
   size_t size() const override { return source_->size(); }
   FunctionKey key(size_t function) const override {
@@ -30,11 +29,11 @@ class View : public Base {
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
     return source_->Decode(Inner(function), tree);
   }
-  absl::Status CheckUnchanged(Freshness freshness) const override {
-    return source_->CheckUnchanged(freshness);
+  absl::Status CheckUnchanged() const override {
+    return source_->CheckUnchanged();
   }
   void Prefetch(std::span<const uint32_t> functions) const override {
-    std::array<uint32_t, FunctionSource::kPrefetchBatch> inner;
+    std::array<uint32_t, kPrefetchBatch> inner;
     for (size_t i = 0; i < functions.size(); ++i)
       inner[i] = static_cast<uint32_t>(Inner(functions[i]));
     source_->Prefetch({inner.data(), functions.size()});
@@ -44,7 +43,7 @@ class View : public Base {
   }
   void AddMemoryUsage(MemoryUsage& usage) const override {
     source_->AddMemoryUsage(usage);
-    usage.index += this->IndexBytes();
+    usage.index += IndexBytes();
   }
 
  protected:
@@ -54,27 +53,6 @@ class View : public Base {
 
  private:
   SourcePtr source_;
-};
-
-// A view that leaves the trees as they are, so the source's shortcuts hold too.
-template <typename Base>
-class PlainView : public View<Base> {
- public:
-  using View<Base>::View;
-
-  absl::StatusOr<size_t> Validate(size_t function,
-                                  FunctionTree& scratch) const final {
-    return this->source().Validate(this->Inner(function), scratch);
-  }
-  absl::StatusOr<uint64_t> Total(size_t function) const final {
-    return this->source().Total(this->Inner(function));
-  }
-  std::optional<uint32_t> Pack(size_t function,
-                               std::span<const NameId> name_map,
-                               NodePacker& packer) const final {
-    return this->source().Pack(this->Inner(function), name_map, packer);
-  }
-  bool frozen() const final { return this->source().frozen(); }
 };
 
 // A view with the tables of `source`, whose function i is `functions[i]`.

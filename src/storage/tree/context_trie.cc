@@ -117,7 +117,7 @@ void ContextTrie::AppendTo(ContextId id, const NameTable& names,
     if (&frame == &frames.back()) break;
     out += ':';
     AppendLocation(frame.location, out);
-    out += " @ ";
+    out += kFrameSeparator;
   }
 }
 

@@ -59,7 +59,7 @@ class ContextTrie {
     PrefetchLine(vertices_.Address(Index(id)));
   }
 
-  // Of the last frame.
+  // The function, caller and call site of the last frame.
   NameId function(ContextId id) const { return vertex(Plain(id)).name; }
   ContextId caller(ContextId id) const { return vertex(Plain(id)).parent; }
   LineLocation call_site(ContextId id) const {
@@ -78,8 +78,8 @@ class ContextTrie {
   void AppendTo(ContextId id, const NameTable& names, std::string& out) const;
 
   std::optional<ContextId> Find(const Vertex& vertex) const;
-  // These two lists last until the trie changes. `names` must be the same in
-  // all calls.
+  // The results of Children() and EndingIn() last until the trie changes.
+  // `names` must be the same in all calls.
   //
   // By call site, then name; tails too.
   std::span<const ContextId> Children(ContextId id,
@@ -128,7 +128,7 @@ class ContextTrie {
   // The fields of Vertex. A name is stored plus one, so that kNoName is 0.
   PackedRows<4> vertices_;
   HashIndex index_;
-  // These two are built once, and describe the trie as it was then.
+  // Both indexes are built once, and describe the trie as it was then.
   Once<ChildLists> children_;
   Once<std::vector<ContextId>> by_function_;
   // What has changed since. A trie that is not edited never builds them.

@@ -11,10 +11,6 @@ struct Kinds {
   unsigned value;
 };
 
-constexpr uint64_t MaskOf(unsigned bytes) {
-  return bytes == 8 ? ~uint64_t{0} : (uint64_t{1} << (8 * bytes)) - 1;
-}
-
 constexpr EntryShape ShapeOf(Kinds kinds) {
   constexpr std::array<uint8_t, 7> kDiscriminatorBytes = {0, 0, 1, 1, 2, 1, 4};
   constexpr std::array<uint8_t, 7> kSkippedBytes = {0, 0, 0, 1, 0, 3, 0};
@@ -26,11 +22,11 @@ constexpr EntryShape ShapeOf(Kinds kinds) {
   const auto byte = [](unsigned number) {
     return static_cast<uint8_t>(number);
   };
-  return {.value_mask = MaskOf(value),
-          .repeat_mask = MaskOf(kinds.value == kRepeatedValue ? 8 : 0),
-          .line_mask = static_cast<uint32_t>(MaskOf(line)),
+  return {.value_mask = kByteMasks[value],
+          .repeat_mask = kByteMasks[kinds.value == kRepeatedValue ? 8 : 0],
+          .line_mask = static_cast<uint32_t>(kByteMasks[line]),
           .discriminator_mask =
-              static_cast<uint32_t>(MaskOf(discriminator) << (8 * skipped)),
+              static_cast<uint32_t>(kByteMasks[discriminator] << (8 * skipped)),
           .bare_line = byte(line == 0 ? kinds.line : 0),
           .bare_discriminator =
               byte(kinds.discriminator == kDiscriminatorOne ? 1 : 0),

@@ -121,7 +121,7 @@ std::string TooDeepMessage();
 inline constexpr size_t kMaxTreeEntries = size_t{1} << 30U;
 
 // Everything below the header line, as words that are equal exactly if the
-// bodies are. These two are for functions whose names come from one table.
+// bodies are. To be compared, functions must take their names from one table.
 std::vector<uint64_t> BodyWords(const FunctionTree& tree);
 
 // Whether the bodies, totals and head counts are equal.

@@ -52,13 +52,6 @@ constexpr unsigned NameBits(size_t names) {
 }
 constexpr unsigned BytesFor(unsigned bits) { return (bits + 7) / 8; }
 
-inline constexpr std::array<uint64_t, 9> kByteMasks = [] {
-  std::array<uint64_t, 9> masks{};
-  for (size_t i = 1; i < masks.size(); ++i)
-    masks[i] = masks[i - 1] << 8U | 0xff;
-  return masks;
-}();
-
 inline uint64_t LoadBytes(const uint8_t* from, unsigned bytes) {
   return Load<uint64_t>(from) & kByteMasks[bytes];
 }
@@ -245,7 +238,7 @@ struct PackedNode {
   }
 
   EntryCursor Inlinees() const { return {lists, inlinee_count, total}; }
-  // These take the cursor of the list before.
+  // Each list is found from the cursor of the list before it.
   EntryCursor Records(const EntryCursor& inlinees) const {
     return {inlinees.End(), record_count, total};
   }

@@ -20,7 +20,7 @@ constexpr size_t kMaxBlockBytes = 0xffffff00;
 NodePacker::NodePacker(unsigned name_bits)
     : name_bits_(name_bits), seen_(kFirstSlots) {}
 
-bool NodePacker::CanHold(const NodeParts& node) const {
+bool NodePacker::CanHold(const NodeContents& node) const {
   const auto fits = [this](const auto& entry) {
     return entry.name != kNoName &&
            uint64_t{Index(entry.name)} >> name_bits_ == 0;
@@ -44,7 +44,7 @@ inline void NodePacker::Remember(Seen seen) {
   seen_[seen.hash & (seen_.size() - 1)] = seen;
 }
 
-uint32_t NodePacker::PlaceNode(const NodeParts& node, NodeHash node_hash) {
+uint32_t NodePacker::PlaceNode(const NodeContents& node, NodeHash node_hash) {
   const uint32_t hash = node_hash.nonzero();
   uint8_t* const out = Reserve(node);
   const Seen seen = seen_[hash & (seen_.size() - 1)];
@@ -81,10 +81,11 @@ absl::StatusOr<uint32_t> NodePacker::Add(const FunctionTree& tree,
     size_t inlinees = 0;
     for (const Node& inlinee : Inlinees(node))
       hash.Add(inlinee.call_site, top[inlinees++].offset);
-    const NodeParts parts(node.name, node.total, {top, inlinees},
-                          tree.RecordsOf(node), tree.TargetsOf(node),
-                          tree.VtablesOf(node), node.checksum, node.attributes);
-    const uint32_t offset = PlaceNode(parts, hash);
+    const NodeContents contents(node.name, node.total, {top, inlinees},
+                                tree.RecordsOf(node), tree.TargetsOf(node),
+                                tree.VtablesOf(node), node.checksum,
+                                node.attributes);
+    const uint32_t offset = PlaceNode(contents, hash);
     top += inlinees;
     *--top = {node.call_site, offset};
   }

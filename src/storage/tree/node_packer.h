@@ -84,7 +84,7 @@ class NodePacker {
 
     Marks Mark() const { return {records.size, targets.size, inlinees.size}; }
     // What was pushed since `marks`, valid until the next push.
-    NodeParts Take(Marks marks, NameId name, uint64_t total) {
+    NodeContents Take(Marks marks, NameId name, uint64_t total) {
       return {name, total, inlinees.Pop(marks.inlinees),
               records.Pop(marks.records), targets.Pop(marks.targets)};
     }
@@ -106,8 +106,8 @@ class NodePacker {
     open_.records.size = open_.targets.size = open_.inlinees.size = 0;
     return open_;
   }
-  uint32_t PlaceNode(const NodeParts& node, NodeHash node_hash);
-  [[gnu::always_inline]] uint32_t AppendNode(const NodeParts& node) {
+  uint32_t PlaceNode(const NodeContents& node, NodeHash node_hash);
+  [[gnu::always_inline]] uint32_t AppendNode(const NodeContents& node) {
     const size_t offset = block_.size();
     Commit(WriteNode(node, offset, name_bits_, Reserve(node)));
     return static_cast<uint32_t>(offset);
@@ -132,8 +132,8 @@ class NodePacker {
   };
 
   // Whether its ids fit their fields, and its inlinees lie in the open block.
-  bool CanHold(const NodeParts& node) const;
-  uint8_t* Reserve(const NodeParts& node) {
+  bool CanHold(const NodeContents& node) const;
+  uint8_t* Reserve(const NodeContents& node) {
     assert(CanHold(node));
     return reinterpret_cast<uint8_t*>(block_.Reserve(node.MaxBytes()));
   }

@@ -23,7 +23,7 @@ struct PlacedInlinee {
 };
 
 // Its lists are canonical.
-struct NodeParts {
+struct NodeContents {
   NameId name;
   uint64_t total;
   std::span<const PlacedInlinee> inlinees;
@@ -119,7 +119,7 @@ inline uint8_t* PutCounts(uint8_t* out, std::span<const NamedCount> counts,
 }
 
 // Writes to `out` the bytes that the node would have at `offset` in its block.
-[[gnu::always_inline]] inline WrittenNode WriteNode(const NodeParts& node,
+[[gnu::always_inline]] inline WrittenNode WriteNode(const NodeContents& node,
                                                     size_t offset,
                                                     unsigned name_bits,
                                                     uint8_t* out) {

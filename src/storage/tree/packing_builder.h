@@ -51,13 +51,14 @@ class PackingBuilder {
     OpenNode& closing = node();
     if (stacks_->targets.size > closing.marks.targets + 1)
       SortTargets(closing.marks.targets);
-    NodeParts parts = stacks_->Take(closing.marks, closing.name, closing.total);
-    parts.checksum = closing.checksum;
-    parts.attributes = closing.attributes;
-    if (parts.attributes != 0) closing.hash.Add({}, parts.attributes);
+    NodeContents contents =
+        stacks_->Take(closing.marks, closing.name, closing.total);
+    contents.checksum = closing.checksum;
+    contents.attributes = closing.attributes;
+    if (contents.attributes != 0) closing.hash.Add({}, contents.attributes);
     const PlacedInlinee placed{
         closing.call_site,
-        declined_ ? 0 : packer_->PlaceNode(parts, closing.hash)};
+        declined_ ? 0 : packer_->PlaceNode(contents, closing.hash)};
     open_.pop_back();
     *stacks_->inlinees.Push(1) = placed;
     if (!open_.empty()) node().hash.Add(placed.where, placed.offset);

@@ -5,7 +5,7 @@
 // share a key form a group. MergeMetadata() decides the group's checksum and
 // attributes, and which of its nodes are left out. Their lists are then pooled
 // and sorted, and equal keys are added up. Sorting is stable and groups keep
-// the order of the parts, so "the first" always means the first part.
+// the order of the terms, so "the first" always means the first term.
 #include "storage/tree/tree_merge.h"
 
 #include <algorithm>
@@ -19,56 +19,57 @@
 namespace slimprof::internal {
 namespace {
 
-// An entry, or a pointer to a node, and the part that it comes from.
+// An entry, or a pointer to a node, and the term that it comes from.
 template <typename T>
 struct Share {
   T entry;
-  MergePart* part;
+  MergeTerm* term;
 };
 
 // Sums any number of nodes at once: gathers each kind of entry from them all,
-// sorts it, and adds up the runs of equal keys in the order of the parts.
+// sorts it, and adds up the runs of equal keys in the order of the terms.
 class TreeMerger {
  public:
-  TreeMerger(const NameTable& names, Collision collision, bool canonical_parts,
+  TreeMerger(const NameTable& names, Collision collision, bool canonical_terms,
              FunctionTree& sum)
       : order_(&names),
         collision_(collision),
-        canonical_parts_(canonical_parts),
+        canonical_terms_(canonical_terms),
         sum_(sum) {}
 
-  void Run(std::span<MergePart> parts) {
+  void Run(std::span<MergeTerm> terms) {
     sum_.Clear();
-    for (MergePart& part : parts) nodes_.push_back({&part.tree->root(), &part});
+    for (MergeTerm& term : terms) nodes_.push_back({&term.tree->root(), &term});
     Node root;
     const size_t end = MergeMetadata(0, nodes_.size(), root);
     for (size_t i = 0; i < end; ++i) {
-      Add(sum_.head, nodes_[i].part->tree->head, *nodes_[i].part);
+      Add(sum_.head, nodes_[i].term->tree->head, *nodes_[i].term);
     }
     MergeContents(0, end, root);
   }
 
  private:
-  static void Note(MergePart& part, MergeProblem problem) {
-    if (part.problem == MergeProblem::kNone) part.problem = problem;
+  static void Note(MergeTerm& term, MergeProblem problem) {
+    if (term.problem == MergeProblem::kNone) term.problem = problem;
   }
 
-  static void Add(uint64_t& sum, uint64_t count, MergePart& part) {
+  static void Add(uint64_t& sum, uint64_t count, MergeTerm& term) {
     bool saturated = false;
-    sum = SaturatingAdd(sum, SaturatingMultiply(count, part.weight, saturated),
+    sum = SaturatingAdd(sum, SaturatingMultiply(count, term.weight, saturated),
                         saturated);
     if (saturated) [[unlikely]]
-      Note(part, MergeProblem::kSaturated);
+      Note(term, MergeProblem::kSaturated);
   }
 
-  static uint64_t SamplesOf(const Node& top, const MergePart& part) {
+  static uint64_t SamplesOf(const Node& top, const MergeTerm& term) {
     WideSum samples = 0;
     for (const Node& node : std::span(&top, top.size))
-      samples += OwnSamples(*part.tree, node);
-    return Saturate(WideSum{Saturate(samples)} * part.weight);
+      samples += OwnSamples(*term.tree, node);
+    return Saturate(WideSum{Saturate(samples)} * term.weight);
   }
 
-  // Of nodes_[begin, end). The first wins a tie.
+  // The checksum with the most samples in nodes_[begin, end). The first wins a
+  // tie.
   uint64_t HottestChecksum(size_t begin, size_t end) const {
     const auto group = std::span(nodes_).subspan(begin, end - begin);
     uint64_t hottest = group[0].entry->checksum;
@@ -78,11 +79,11 @@ class TreeMerger {
       return hottest;
     }
     HashMap<uint64_t, uint64_t> samples;
-    for (const auto& [node, part] : group) {
+    for (const auto& [node, term] : group) {
       uint64_t& sum = samples[node->checksum];
-      sum = SaturatingAdd(sum, SamplesOf(*node, *part));
+      sum = SaturatingAdd(sum, SamplesOf(*node, *term));
     }
-    for (const auto& [node, part] : group) {
+    for (const auto& [node, term] : group) {
       if (node->checksum != 0 &&
           (hottest == 0 || samples.at(node->checksum) > samples.at(hottest))) {
         hottest = node->checksum;
@@ -91,9 +92,9 @@ class TreeMerger {
     return hottest;
   }
 
-  const MergePart* FirstWith(uint64_t checksum, size_t begin) const {
+  const MergeTerm* FirstWith(uint64_t checksum, size_t begin) const {
     while (nodes_[begin].entry->checksum != checksum) ++begin;
-    return nodes_[begin].part;
+    return nodes_[begin].term;
   }
 
   // The nodes of [begin, end) among which samples decide the checksum.
@@ -105,12 +106,12 @@ class TreeMerger {
     while (next < end && nodes_[next].entry->checksum == first) ++next;
     if (next == end) return {begin, begin};
     for (size_t lead = begin; lead < end; ++lead) {
-      const auto [node, part] = nodes_[lead];
-      if (part->rank == 0 || node->checksum == 0 ||
-          (node->total == 0 && SamplesOf(*node, *part) == 0))
+      const auto [node, term] = nodes_[lead];
+      if (term->rank == 0 || node->checksum == 0 ||
+          (node->total == 0 && SamplesOf(*node, *term) == 0))
         continue;
       next = lead + 1;
-      while (next < end && nodes_[next].part->rank == part->rank) ++next;
+      while (next < end && nodes_[next].term->rank == term->rank) ++next;
       return {lead, next};
     }
     return {begin, begin};
@@ -123,10 +124,10 @@ class TreeMerger {
     uint64_t checksum = first_equal == end_of_equals
                             ? 0
                             : HottestChecksum(first_equal, end_of_equals);
-    const MergePart* winner = nullptr;
+    const MergeTerm* winner = nullptr;
     size_t kept = begin;
     for (size_t i = begin; i < end; ++i) {
-      const auto [other, part] = nodes_[i];
+      const auto [other, term] = nodes_[i];
       const bool by_samples = i < end_of_equals;
       if (collision_ == Collision::kRepeat) {
         if (other->checksum != 0) checksum = other->checksum;
@@ -134,12 +135,12 @@ class TreeMerger {
         checksum = other->checksum;
       } else if (checksum != other->checksum &&
                  (other->checksum != 0 || !by_samples)) {
-        Note(*part, MergeProblem::kChecksumMismatch);
+        Note(*term, MergeProblem::kChecksumMismatch);
         if (winner == nullptr) winner = FirstWith(checksum, first_equal);
-        if (part->winner == nullptr) part->winner = winner;
+        if (term->winner == nullptr) term->winner = winner;
         if (collision_ != Collision::kFold) {
-          part->samples_left_out =
-              SaturatingAdd(part->samples_left_out, SamplesOf(*other, *part));
+          term->samples_left_out =
+              SaturatingAdd(term->samples_left_out, SamplesOf(*other, *term));
           continue;
         }
       }
@@ -151,8 +152,8 @@ class TreeMerger {
                      : collision_ == Collision::kFold && node.attributes == 0) {
         node.attributes = other->attributes;
       }
-      Add(node.total, other->total, *part);
-      nodes_[kept++] = {other, part};
+      Add(node.total, other->total, *term);
+      nodes_[kept++] = {other, term};
     }
     node.checksum = checksum;
     return kept;
@@ -181,9 +182,9 @@ class TreeMerger {
   void MergeInlinees(size_t begin, size_t end) {
     const size_t first = nodes_.size();
     for (size_t i = begin; i < end; ++i) {
-      const auto [node, part] = nodes_[i];
+      const auto [node, term] = nodes_[i];
       for (const Node& inlinee : Inlinees(*node)) {
-        nodes_.push_back({&inlinee, part});
+        nodes_.push_back({&inlinee, term});
       }
     }
     const size_t last = nodes_.size();
@@ -197,9 +198,9 @@ class TreeMerger {
         ++next;
       } while (next < last &&
                order_.Compare(*nodes_[run].entry, *nodes_[next].entry) == 0);
-      if (const auto [only, part] = nodes_[run];
-          next == run + 1 && part->weight == 1 && canonical_parts_) {
-        CopyNodes(*part->tree, {only, only->size}, sum_);
+      if (const auto [only, term] = nodes_[run];
+          next == run + 1 && term->weight == 1 && canonical_terms_) {
+        CopyNodes(*term->tree, {only, only->size}, sum_);
         continue;
       }
       Node node;
@@ -213,13 +214,13 @@ class TreeMerger {
   Range MergeList(size_t begin, size_t end, Range Node::* range,
                   std::vector<T> FunctionTree::* array,
                   std::vector<Share<T>>& shares) {
-    if (canonical_parts_ && SameKeys(begin, end, range, array))
+    if (canonical_terms_ && SameKeys(begin, end, range, array))
       return AddColumns(begin, end, range, array);
     shares.clear();
     for (size_t i = begin; i < end; ++i) {
-      const auto [node, part] = nodes_[i];
+      const auto [node, term] = nodes_[i];
       for (size_t e = (node->*range).begin; e < (node->*range).end; ++e) {
-        shares.push_back({(part->tree->*array)[e], part});
+        shares.push_back({(term->tree->*array)[e], term});
       }
     }
     if (shares.empty()) return {};
@@ -230,12 +231,12 @@ class TreeMerger {
     }
     std::vector<T>& out = sum_.*array;
     const size_t first = out.size();
-    for (const auto& [entry, part] : shares) {
+    for (const auto& [entry, term] : shares) {
       if (out.size() == first || order_.Compare(out.back(), entry) != 0) {
         out.push_back(entry);
         out.back().count = 0;
       }
-      Add(out.back().count, entry.count, *part);
+      Add(out.back().count, entry.count, *term);
     }
     return RangeFrom(first, out);
   }
@@ -245,7 +246,7 @@ class TreeMerger {
   bool SameKeys(size_t begin, size_t end, Range Node::* range,
                 std::vector<T> FunctionTree::* array) const {
     const auto list = [&](size_t i) {
-      return std::span(nodes_[i].part->tree->*array)
+      return std::span(nodes_[i].term->tree->*array)
           .subspan((nodes_[i].entry->*range).begin,
                    (nodes_[i].entry->*range).size());
     };
@@ -267,19 +268,19 @@ class TreeMerger {
     for (size_t e = 0; e < (nodes_[begin].entry->*range).size(); ++e) {
       const auto entry_of = [&](size_t i) {
         return (
-            nodes_[i].part->tree->*array)[(nodes_[i].entry->*range).begin + e];
+            nodes_[i].term->tree->*array)[(nodes_[i].entry->*range).begin + e];
       };
       T sum = entry_of(begin);
       sum.count = 0;
       for (size_t i = begin; i < end; ++i)
-        Add(sum.count, entry_of(i).count, *nodes_[i].part);
+        Add(sum.count, entry_of(i).count, *nodes_[i].term);
       out.push_back(sum);
     }
     return RangeFrom(first, out);
   }
 
   bool NeedsSort(size_t begin, size_t end) const {
-    return end - begin > 1 || !canonical_parts_;
+    return end - begin > 1 || !canonical_terms_;
   }
 
   // Nearly all lists are short, and std::stable_sort allocates for each.
@@ -301,7 +302,7 @@ class TreeMerger {
 
   SiteOrder order_;
   Collision collision_;
-  bool canonical_parts_;
+  bool canonical_terms_;
   FunctionTree& sum_;
   std::vector<Share<const Node*>> nodes_;  // A stack: one group for each level.
   std::vector<Share<Record>> records_;
@@ -315,12 +316,12 @@ std::string_view Describe(MergeProblem problem) {
                                              : "Function hash mismatch";
 }
 
-void MergeTrees(std::span<MergePart> parts, const NameTable& names,
+void MergeTrees(std::span<MergeTerm> terms, const NameTable& names,
                 Collision collision, FunctionTree& sum) {
-  assert(std::ranges::all_of(parts, [&](const MergePart& part) {
-    return IsCanonical(*part.tree, &names);
+  assert(std::ranges::all_of(terms, [&](const MergeTerm& term) {
+    return IsCanonical(*term.tree, &names);
   }));
-  TreeMerger(names, collision, /*canonical_parts=*/true, sum).Run(parts);
+  TreeMerger(names, collision, /*canonical_terms=*/true, sum).Run(terms);
 }
 
 MergeProblem Canonicalize(FunctionTree& tree, const NameTable& names,
@@ -341,9 +342,9 @@ MergeProblem Canonicalize(FunctionTree& tree, const NameTable& names,
   }
   if (canonical) return MergeProblem::kNone;
   const FunctionTree original = std::exchange(tree, {});
-  MergePart part{&original};
-  TreeMerger(names, collision, /*canonical_parts=*/false, tree).Run({&part, 1});
-  return part.problem;
+  MergeTerm term{&original};
+  TreeMerger(names, collision, /*canonical_terms=*/false, tree).Run({&term, 1});
+  return term.problem;
 }
 
 }  // namespace slimprof::internal

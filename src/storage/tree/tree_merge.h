@@ -15,9 +15,9 @@ namespace slimprof::internal {
 // What happens to the metadata of two nodes with one key.
 enum class Collision : uint8_t {
   // As between profiles: the first gives the attributes, the first non-zero
-  // checksum stays, and a later node with another is left out whole. If parts
-  // have
-  // ranks, the first rank with samples settles the checksum, as in kHottest.
+  // checksum stays, and a later node with another is left out whole. If terms
+  // have ranks, the first rank with samples settles the checksum, as in
+  // kHottest.
   kMerge,
   // As within a file: all counts add, and the last non-zero value of each
   // stays.
@@ -36,19 +36,22 @@ enum class MergeProblem : uint8_t { kNone, kSaturated, kChecksumMismatch };
 // In LLVM's words, which scripts look for.
 std::string_view Describe(MergeProblem problem);
 
-struct MergePart {
+// One of the trees that are added up.
+struct MergeTerm {
   const FunctionTree* tree = nullptr;
   uint64_t weight = 1;
-  uint32_t rank = 0;  // 0 is none. Parts that share one stand together.
-  // These three are set by MergeTrees.
+  uint32_t rank = 0;  // 0 is none. Terms that share one stand together.
+  // MergeTrees() sets the remaining fields.
   MergeProblem problem = MergeProblem::kNone;
   uint64_t samples_left_out = 0;
-  const MergePart* winner = nullptr;  // Of its first conflict.
+  const MergeTerm* winner = nullptr;  // What won its first conflict.
 };
 
-// Replaces `sum`, which is none of the parts. The parts are canonical, use
+using MergePart = MergeTerm;
+
+// Replaces `sum`, which is none of the terms. The terms are canonical, use
 // `names`, and are not empty. The first gives the root its name.
-void MergeTrees(std::span<MergePart> parts, const NameTable& names,
+void MergeTrees(std::span<MergeTerm> terms, const NameTable& names,
                 Collision collision, FunctionTree& sum);
 
 // Makes `tree` canonical. Costs one pass if it already is.
