@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
-#include "program/x86_length.h"
+#include "program/decoder.h"
 
 namespace slimprof::internal::program {
 namespace {

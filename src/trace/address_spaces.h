@@ -10,7 +10,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "base/hash_table.h"
-#include "trace/inherited_maps.h"
+#include "trace/persistent_maps.h"
 
 namespace slimprof::internal::trace {
 

@@ -18,7 +18,7 @@
 #include "trace/perf_header.h"
 #include "trace/perf_records.h"
 #include "trace/perf_sample.h"
-#include "trace/reading.h"
+#include "trace/session.h"
 
 namespace slimprof::internal::trace {
 namespace {

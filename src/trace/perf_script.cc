@@ -9,8 +9,8 @@
 #include "base/errors.h"
 #include "file/lists.h"
 #include "trace/line_reader.h"
-#include "trace/reading.h"
 #include "trace/script_line.h"
+#include "trace/session.h"
 
 namespace slimprof::internal::trace {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
+#include "generate/count/binary_matcher.h"
 #include "generate/count/diagnosis.h"
-#include "generate/count/matcher.h"
 #include "generate/count/sample_counter.h"
 #include "generate/count/unsymbolized.h"
 #include "generate/estimate/estimate.h"

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/errors.h"
-#include "generate/count/matcher.h"
+#include "generate/count/binary_matcher.h"
 #include "trace/line_reader.h"
 
 namespace slimprof::internal::generate {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "generate/count/matcher.h"
+#include "generate/count/binary_matcher.h"
 #include "generate/count/sample_tally.h"
 #include "generate/counts.h"
 #include "generate/settings.h"

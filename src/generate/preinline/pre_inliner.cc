@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "generate/preinline/call_order.h"
 #include "generate/preinline/code_sizes.h"
-#include "generate/preinline/context_moves.h"
+#include "generate/preinline/context_tracker.h"
 #include "storage/profile/scan.h"
 namespace slimprof::internal::generate {
 namespace {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "file/compression/zlib_block.h"
 #include "file/cursor.h"
-#include "instr/formats/faults.h"
+#include "instr/formats/errors.h"
 #include "names/ids.h"
 
 namespace slimprof::internal::instr {

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "file/cursor.h"
-#include "instr/formats/faults.h"
+#include "instr/formats/errors.h"
 #include "instr/formats/readers.h"
 
 namespace slimprof::internal::instr {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/hash_table.h"
-#include "instr/formats/faults.h"
+#include "instr/formats/errors.h"
 #include "instr/formats/readers.h"
 
 namespace slimprof::internal::instr {

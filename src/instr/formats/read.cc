@@ -6,7 +6,7 @@
 #include "file/compression/codec.h"
 #include "file/lists.h"
 #include "file/magic.h"
-#include "instr/formats/faults.h"
+#include "instr/formats/errors.h"
 #include "instr/formats/readers.h"
 #include "instr/formats/text_syntax.h"
 

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "file/lists.h"
-#include "instr/formats/faults.h"
+#include "instr/formats/errors.h"
 #include "instr/formats/readers.h"
 #include "instr/formats/text_syntax.h"
 

@@ -1,6 +1,6 @@
 // What the raw and the indexed format have in common.
 
-#include "instr/formats/faults.h"
+#include "instr/formats/errors.h"
 #include "instr/formats/readers.h"
 
 namespace slimprof::internal::instr {

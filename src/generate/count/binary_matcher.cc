@@ -1,4 +1,4 @@
-#include "generate/count/matcher.h"
+#include "generate/count/binary_matcher.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "trace/reading.h"
+#include "trace/session.h"
 
 #include <algorithm>
 

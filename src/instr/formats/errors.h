@@ -1,7 +1,7 @@
 // The errors of the readers. Each begins with llvm-profdata's words, for which
 // scripts search, and goes on to the place and the cause.
-#ifndef SLIMPROF_INSTR_FORMATS_FAULTS_H_
-#define SLIMPROF_INSTR_FORMATS_FAULTS_H_
+#ifndef SLIMPROF_INSTR_FORMATS_ERRORS_H_
+#define SLIMPROF_INSTR_FORMATS_ERRORS_H_
 
 #include <string_view>
 
@@ -39,4 +39,4 @@ inline constexpr const char* kMemProfRefusal =
 
 }  // namespace slimprof::internal::instr
 
-#endif  // SLIMPROF_INSTR_FORMATS_FAULTS_H_
+#endif  // SLIMPROF_INSTR_FORMATS_ERRORS_H_

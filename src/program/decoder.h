@@ -1,7 +1,7 @@
 // x86 instructions that are newer than the decoder, Zydis 4.0. Their encodings
 // are regular, so a length needs no knowledge of the instruction.
-#ifndef SLIMPROF_PROGRAM_X86_LENGTH_H_
-#define SLIMPROF_PROGRAM_X86_LENGTH_H_
+#ifndef SLIMPROF_PROGRAM_DECODER_H_
+#define SLIMPROF_PROGRAM_DECODER_H_
 
 #include <cstdint>
 #include <optional>
@@ -25,4 +25,4 @@ std::optional<WithoutRex2> RemoveRex2(std::string_view bytes);
 
 }  // namespace slimprof::internal::program
 
-#endif  // SLIMPROF_PROGRAM_X86_LENGTH_H_
+#endif  // SLIMPROF_PROGRAM_DECODER_H_

@@ -1,4 +1,4 @@
-#include "program/x86_length.h"
+#include "program/decoder.h"
 
 #include <algorithm>
 

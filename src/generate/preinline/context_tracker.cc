@@ -1,4 +1,4 @@
-#include "generate/preinline/context_moves.h"
+#include "generate/preinline/context_tracker.h"
 
 #include <algorithm>
 #include <utility>

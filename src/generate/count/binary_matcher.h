@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_GENERATE_COUNT_MATCHER_H_
-#define SLIMPROF_GENERATE_COUNT_MATCHER_H_
+#ifndef SLIMPROF_GENERATE_COUNT_BINARY_MATCHER_H_
+#define SLIMPROF_GENERATE_COUNT_BINARY_MATCHER_H_
 
 #include <cstdint>
 #include <optional>
@@ -48,4 +48,4 @@ class Matcher {
 
 }  // namespace slimprof::internal::generate
 
-#endif  // SLIMPROF_GENERATE_COUNT_MATCHER_H_
+#endif  // SLIMPROF_GENERATE_COUNT_BINARY_MATCHER_H_

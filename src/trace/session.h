@@ -1,6 +1,6 @@
 // What the readers of the two formats share.
-#ifndef SLIMPROF_TRACE_READING_H_
-#define SLIMPROF_TRACE_READING_H_
+#ifndef SLIMPROF_TRACE_SESSION_H_
+#define SLIMPROF_TRACE_SESSION_H_
 
 #include <cstdint>
 #include <mutex>
@@ -111,4 +111,4 @@ bool StartsLikePerfScript(std::string_view start);
 
 }  // namespace slimprof::internal::trace
 
-#endif  // SLIMPROF_TRACE_READING_H_
+#endif  // SLIMPROF_TRACE_SESSION_H_

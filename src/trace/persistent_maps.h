@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_TRACE_INHERITED_MAPS_H_
-#define SLIMPROF_TRACE_INHERITED_MAPS_H_
+#ifndef SLIMPROF_TRACE_PERSISTENT_MAPS_H_
+#define SLIMPROF_TRACE_PERSISTENT_MAPS_H_
 
 #include <cstdint>
 #include <utility>
@@ -96,4 +96,4 @@ class InheritedMaps {
 
 }  // namespace slimprof::internal::trace
 
-#endif  // SLIMPROF_TRACE_INHERITED_MAPS_H_
+#endif  // SLIMPROF_TRACE_PERSISTENT_MAPS_H_
