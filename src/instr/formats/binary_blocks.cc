@@ -1,4 +1,4 @@
-// What the raw and the indexed format have in common.
+// Value blocks and binary ids, which the raw and the indexed format share.
 
 #include "instr/formats/errors.h"
 #include "instr/formats/readers.h"

@@ -13,7 +13,7 @@
 namespace slimprof::internal::instr {
 namespace {
 
-// Names are interned so many at a time, since that takes the exclusive lock.
+// Names are interned in batches, since that takes the exclusive lock.
 constexpr size_t kNamesPerLock = 512;
 
 // The end of a zlib stream is a checksum of all of it.
@@ -44,11 +44,13 @@ absl::Status Collector::Exclusively(absl::FunctionRef<absl::Status()> change) {
   return change();
 }
 
-absl::Status Collector::Intern(std::span<Pending> names) {
-  const auto is_new = [](const Pending& name) { return name.id == kNoName; };
+absl::Status Collector::Intern(std::span<PendingName> names) {
+  const auto is_new = [](const PendingName& name) {
+    return name.id == kNoName;
+  };
   if (std::ranges::none_of(names, is_new)) return absl::OkStatus();
   return WithPrefix(input_.name(), Exclusively([&]() -> absl::Status {
-                      for (Pending& name : names) {
+                      for (PendingName& name : names) {
                         if (!is_new(name)) continue;
                         ASSIGN_OR_RETURN(name.id,
                                          catalog_.sum.names().InternHashed(
@@ -61,22 +63,23 @@ absl::Status Collector::Intern(std::span<Pending> names) {
 absl::Status Collector::ReadNameBlocks(
     std::string_view section, uint64_t offset,
     absl::FunctionRef<void(std::span<const NameId>)> use) {
-  // The blocks that are kept follow the size of the sum, and not the number of
-  // inputs.
+  // The cache of blocks may take as much memory as the sum's names and this
+  // much more, however many inputs there are.
   constexpr uint64_t kSpareBytes = uint64_t{4} << 20U;
-  constexpr size_t kMostAlike = 8;
+  constexpr size_t kMaxBlocksPerHash = 8;
   const std::string title = Cat(input_.name(), ": ", kMalformed);
   Cursor cursor({section, title, offset});
   while (!cursor.at_end()) {
     const uint64_t start = offset + cursor.position();
     const uint64_t size = cursor.Uleb("the size of a block of names");
-    const uint64_t packed_size = cursor.Uleb("the size of a block of names");
-    const std::string_view stored =
-        cursor.Take(packed_size != 0 ? packed_size : size, "a block of names");
+    const uint64_t compressed_size =
+        cursor.Uleb("the size of a block of names");
+    const std::string_view stored = cursor.Take(
+        compressed_size != 0 ? compressed_size : size, "a block of names");
     if (!cursor.ok()) break;
     while (cursor.rest().starts_with('\0')) cursor.Take(1, "padding");
 
-    const uint64_t hash = MixHash(HashEnd(stored), packed_size);
+    const uint64_t hash = MixHash(HashEnd(stored), compressed_size);
     const auto find = [&]() -> const Catalog::Block* {
       const auto alike = catalog_.blocks.find(hash);
       if (alike == catalog_.blocks.end()) return nullptr;
@@ -90,11 +93,12 @@ absl::Status Collector::ReadNameBlocks(
       continue;
     }
     ASSIGN_OR_RETURN(std::vector<NameId> ids,
-                     InternBlock(stored, size, packed_size != 0, start));
+                     InternBlock(stored, size, compressed_size != 0, start));
     use(ids);
     RETURN_IF_ERROR(Exclusively([&] {
       if (catalog_.block_bytes < kSpareBytes + names().HeapBytes() &&
-          find() == nullptr && catalog_.blocks[hash].size() < kMostAlike) {
+          find() == nullptr &&
+          catalog_.blocks[hash].size() < kMaxBlocksPerHash) {
         catalog_.block_bytes += sizeof(Catalog::Block) + stored.size() +
                                 (ids.size() * sizeof(NameId));
         catalog_.blocks[hash].push_back(
@@ -106,26 +110,34 @@ absl::Status Collector::ReadNameBlocks(
   return cursor.status();
 }
 
+absl::Status Collector::ReadVtableNames(std::string_view section,
+                                        uint64_t offset) {
+  std::vector<NameId>& names = file_.properties.vtable_names;
+  return ReadNameBlocks(section, offset, [&](std::span<const NameId> ids) {
+    names.insert(names.end(), ids.begin(), ids.end());
+  });
+}
+
 absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
-    std::string_view stored, uint64_t size, bool packed, uint64_t offset) {
+    std::string_view stored, uint64_t size, bool compressed, uint64_t offset) {
   constexpr const char* kWords = "failed to uncompress data (zlib)";
-  std::optional<HeapBlock> unpacked;
+  std::optional<HeapBlock> inflated;
   std::string_view text = stored;
-  if (packed) {
+  if (compressed) {
     if (PassesUnpackLimit(size, stored.size())) {
       return Damaged(input_, kWords, offset, stored.size(),
                      " bytes of names claim to unpack to ", size);
     }
-    unpacked = Inflate(stored, size);
-    if (!unpacked)
+    inflated = Inflate(stored, size);
+    if (!inflated)
       return Damaged(input_, kWords, offset, "a block of names is damaged");
-    text = {unpacked->data(), size};
+    text = {inflated->data(), size};
   }
   std::vector<NameId> ids;
-  std::vector<Pending> found;
+  std::vector<PendingName> found;
   const auto intern = [&]() -> absl::Status {
     RETURN_IF_ERROR(Intern(found));
-    for (const Pending& name : found) ids.push_back(name.id);
+    for (const PendingName& name : found) ids.push_back(name.id);
     found.clear();
     return absl::OkStatus();
   };
@@ -146,7 +158,7 @@ absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
   return ids;
 }
 
-void Collector::Expect(size_t records, size_t names_in_file) {
+void Collector::Reserve(size_t records, size_t names_in_file) {
   if (names().size() != 0) return;
   table().records.reserve(records);
   Exclusively([&] {
@@ -155,7 +167,7 @@ void Collector::Expect(size_t records, size_t names_in_file) {
   }).IgnoreError();
 }
 
-// Each step needs what the one before has fetched.
+// Three passes, since each needs what the one before has fetched.
 void Collector::Prefetch(
     std::span<const std::pair<Guid, uint64_t>> keys) const {
   if (!for_sum_) return;
@@ -171,8 +183,9 @@ void Collector::Prefetch(
   for (const Record* record : records) PrefetchText(sum.NameOf(*record));
 }
 
-// Only in the byte order of this machine does a block match.
-bool Collector::SkipSites(const Record& known, std::string_view values) {
+// Whether `values` is a block of just the sites of `known`, all empty. A block
+// in another byte order never matches, and is then read in full.
+bool Collector::DropIfSitesEmpty(const Record& known, std::string_view values) {
   const Extras& extras = catalog_.sum.table().extras[known.extras];
   if (extras.above_cap || extras.bitmap.size != 0 ||
       extras.uniformity != kNone || values.size() < 8)
@@ -192,7 +205,7 @@ bool Collector::SkipSites(const Record& known, std::string_view values) {
     }
   }
   if (at != values.size() || Load<uint32_t>(&values[4]) != kinds) return false;
-  table().met_again.push_back(known.extras);
+  table().dropped_extras.push_back(known.extras);
   return true;
 }
 
@@ -204,7 +217,8 @@ Record& Collector::Add(Guid guid, uint64_t hash, NameId name,
       .first_counter = table().counters.size() - counter_count,
       .counter_count = static_cast<uint32_t>(counter_count),
       .name = name,
-      .in_sum = known == nullptr ? kNone : static_cast<uint32_t>(guess_ - 1)});
+      .in_sum =
+          known == nullptr ? kNone : static_cast<uint32_t>(next_known_ - 1)});
 }
 
 Record& Collector::AddNamed(std::string_view name, Guid guid, uint64_t hash,
@@ -223,7 +237,7 @@ void Collector::AddValueName(std::string_view name, Guid guid, size_t kind) {
 absl::Status Collector::InternPending(bool last) {
   if (!last && pending_.size() < kNamesPerLock) return absl::OkStatus();
   RETURN_IF_ERROR(Intern(pending_));
-  for (const Pending& name : pending_) {
+  for (const PendingName& name : pending_) {
     if (name.record != kNoRecord) table().records[name.record].name = name.id;
     if (name.is_vtable) file_.properties.vtable_names.push_back(name.id);
   }

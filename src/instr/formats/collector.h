@@ -1,8 +1,8 @@
-// Where the readers put what they read.
+// Builds the InstrFile that a reader of any format fills.
 //
 // Runs of one program differ only in their counts, so most of a file is known
 // from the files before it. A block of names is recognised by its bytes, and is
-// not unpacked or hashed again. A record is looked for right after the one
+// not decompressed or hashed again. A record is looked for right after the one
 // before, and is dropped if it would add nothing to the sum. What remains is
 // small, so threads read files ahead while one thread adds them in order.
 #ifndef SLIMPROF_INSTR_FORMATS_COLLECTOR_H_
@@ -26,29 +26,30 @@
 
 namespace slimprof::internal::instr {
 
-// What the collectors of one merge share.
+// The sum of a merge as its reading threads share it, with the blocks of names
+// that they have met.
 struct Catalog {
   struct Block {
-    std::string stored;
-    uint64_t size;
+    std::string stored;  // As the file has it, which may be compressed.
+    uint64_t size;       // When it is not compressed.
     std::vector<NameId> names;
   };
 
   explicit Catalog(Sum& target) : sum(target) {}
 
-  // Shared to read, and exclusive to change, the blocks and the names and keys
-  // of `sum`.
+  // Guards `blocks`, and the names and keys of `sum`.
   std::shared_mutex mutex;
   Sum& sum;
-  // By a hash of their last bytes.
+  // The key is a hash of a block's last bytes.
   HashMap<uint64_t, std::vector<Block>> blocks = {};
   uint64_t block_bytes = 0;
 };
 
-// Fills one file, and holds the catalog's lock while it lives.
+// Holds the lock of the shared sum for reading while it lives.
 class Collector {
  public:
-  // With `for_sum`, the file is fit only to be added to the catalog's sum.
+  // With `for_sum`, records that would add nothing to the shared sum are left
+  // out of `file`.
   Collector(const Input& input, Catalog& catalog, bool for_sum,
             InstrFile& file);
 
@@ -61,54 +62,59 @@ class Collector {
   absl::Status ReadNameBlocks(
       std::string_view section, uint64_t offset,
       absl::FunctionRef<void(std::span<const NameId>)> use);
+  // Adds the names in the blocks of `section` to the file's vtable names.
+  absl::Status ReadVtableNames(std::string_view section, uint64_t offset);
 
   // The sum's record with this key, or null. It lasts until a name is added.
   const Record* FindKnown(Guid guid, uint64_t hash) {
     ++file_.record_count;
     if (!for_sum_) return nullptr;
     const std::vector<Record>& known = catalog_.sum.table().records;
-    if (guess_ >= known.size() || known[guess_].guid != guid ||
-        known[guess_].hash != hash) [[unlikely]] {
+    if (next_known_ >= known.size() || known[next_known_].guid != guid ||
+        known[next_known_].hash != hash) [[unlikely]] {
       const uint32_t found = catalog_.sum.Find(guid, hash);
       if (found == kNone) return nullptr;
-      guess_ = found;
+      next_known_ = found;
     }
-    return &known[guess_++];
+    return &known[next_known_++];
   }
-  // Whether a record without a bitmap has no count to add to `known`, and is
-  // dealt with. `counters` and the block `values` are as a file has them.
-  bool Skip(const Record* known, std::string_view counters,
-            std::string_view values) {
+  // Returns true if a record without a bitmap would add no count to `known`, so
+  // that the reader need not add it. `counters` and the value block `values`
+  // are the file's bytes.
+  bool DropIfZero(const Record* known, std::string_view counters,
+                  std::string_view values) {
     if (known == nullptr ||
         known->counter_count * sizeof(uint64_t) != counters.size())
       return false;
     for (size_t i = 0; i < counters.size(); i += sizeof(uint64_t)) {
       if (Load<uint64_t>(counters.data() + i) != 0) return false;
     }
-    return known->extras == kNone ? values.empty() : SkipSites(*known, values);
+    return known->extras == kNone ? values.empty()
+                                  : DropIfSitesEmpty(*known, values);
   }
-  // Hints. The first is for a file with so many records, before any is read.
-  void Expect(size_t records, size_t names_in_file);
+  // Makes room for the first file of a merge, before any of it is read.
+  void Reserve(size_t records, size_t names_in_file);
+  // Starts to fetch what FindKnown() will need for these keys.
   void Prefetch(std::span<const std::pair<Guid, uint64_t>> keys) const;
 
   // Adds a record of the last `counter_count` counters of the table. `known` is
   // null, or what FindKnown() has just returned.
   Record& Add(Guid guid, uint64_t hash, NameId name, size_t counter_count,
               const Record* known);
-  // The same for a name that may be new. It gets its id from InternPending(),
-  // and must last until then.
+  // As Add(), for a name that may be new. `name` must stay valid until
+  // InternPending() gives it an id.
   Record& AddNamed(std::string_view name, Guid guid, uint64_t hash,
                    size_t counter_count);
-  // Likewise for the name of a value of that kind.
+  // Notes the name of a call target or vtable, for InternPending().
   void AddValueName(std::string_view name, Guid guid, size_t kind);
-  // Call it now and then, and with `last` at the end.
+  // Interns the waiting names once there are enough, or with `last` at once.
   absl::Status InternPending(bool last);
 
  private:
-  struct Pending {
+  struct PendingName {
     std::string_view text;
     Guid guid;
-    uint64_t hash = 0;  // HashSpelling().
+    uint64_t hash = 0;  // Of `text`, by HashSpelling().
     size_t record = kNoRecord;
     NameId id = kNoName;
     bool is_vtable = false;
@@ -116,20 +122,22 @@ class Collector {
   static constexpr size_t kNoRecord = ~size_t{0};
 
   absl::StatusOr<std::vector<NameId>> InternBlock(std::string_view stored,
-                                                  uint64_t size, bool packed,
+                                                  uint64_t size,
+                                                  bool compressed,
                                                   uint64_t offset);
-  bool SkipSites(const Record& known, std::string_view values);
+  bool DropIfSitesEmpty(const Record& known, std::string_view values);
   // Runs `change` under the exclusive lock.
   absl::Status Exclusively(absl::FunctionRef<absl::Status()> change);
-  absl::Status Intern(std::span<Pending> names);
+  absl::Status Intern(std::span<PendingName> names);
 
   const Input& input_;
   Catalog& catalog_;
   bool for_sum_;
   InstrFile& file_;
   std::shared_lock<std::shared_mutex> lock_;
-  size_t guess_ = 0;
-  std::vector<Pending> pending_;
+  // The record of the sum that follows the last match.
+  size_t next_known_ = 0;
+  std::vector<PendingName> pending_;
 };
 
 }  // namespace slimprof::internal::instr

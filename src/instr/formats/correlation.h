@@ -34,7 +34,8 @@ struct ProgramPlaces {
   std::vector<std::string> binaries;
   std::vector<std::string> debug_files;
   std::vector<std::string> directories;  // With programs by their build ids.
-  CorrelateBy source = CorrelateBy::kEither;  // Of those programs.
+  // Where the programs in `directories` keep their records.
+  CorrelateBy source = CorrelateBy::kEither;
 };
 
 // An executable or a shared library.
@@ -44,18 +45,19 @@ struct CorrelatedProgram {
   uint64_t counters_address = 0;
   uint64_t counters_size = 0;
   uint64_t bitmap_address = 0;
-  // The records are either in a section, as a raw file would have them, or from
-  // the debug information.
+  // Either `data` has the records, as a raw file's data section would, or
+  // `records` has those of the debug information.
   std::string data;
   std::vector<RawRecord> records;
-  std::string names;  // In blocks.
+  std::string names;  // As the names section of a raw file.
 };
 using ProgramPtr = std::shared_ptr<const CorrelatedProgram>;
 
 // Finds the program that wrote a profile. Safe from many threads.
 class Correlation {
  public:
-  // Gives null if there is no such program. Called once for each id.
+  // Finds a program by its build id, or returns null. It is called once for
+  // each id.
   using Finder =
       std::function<absl::StatusOr<ProgramPtr>(const std::string& build_id)>;
 
@@ -63,7 +65,7 @@ class Correlation {
   Correlation(std::vector<ProgramPtr> given, Finder find)
       : given_(std::move(given)), find_(std::move(find)) {}
 
-  // `build_id` may be empty. Then the size of the counters must tell.
+  // If `build_id` is empty, the size of the counters section picks the program.
   absl::StatusOr<const CorrelatedProgram*> ProgramOf(
       const std::string& build_id, uint64_t counters_size) const;
   // Whether a program that was given may have this id.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstddef>
 
 #include "file/cursor.h"
 #include "instr/formats/errors.h"
@@ -24,11 +25,11 @@ class IndexedReader {
   absl::Status Read() {
     file_.format = FileFormat::kIndexed;
     RETURN_IF_ERROR(ReadHeader());
-    // The later parts come first, so that a cut file is known for one at once.
+    // The sections at the end are read first, so that a cut file fails at once.
     ASSIGN_OR_RETURN(const uint64_t names, ReadTable());
-    constexpr size_t kLeastNameBytes = 40;
-    const size_t expected = std::min(names, bytes_.size() / kLeastNameBytes);
-    collector_.Expect(expected, expected);
+    constexpr size_t kMinEntryBytes = 40;
+    const size_t expected = std::min(names, bytes_.size() / kMinEntryBytes);
+    collector_.Reserve(expected, expected);
     RETURN_IF_ERROR(ReadIds());
     RETURN_IF_ERROR(ReadVtableNames());
     RETURN_IF_ERROR(ReadTraces());
@@ -38,7 +39,8 @@ class IndexedReader {
                      left == 1 ? " byte follows" : " bytes follow",
                      " the end of the profile");
     }
-    Cursor cursor(region_, header_size_, table_offset_);
+    Cursor cursor(region_, IndexedHeader::SizeIn(file_.version),
+                  header_.table_offset);
     SkipSummaries(cursor);
     RETURN_IF_ERROR(ReadBuckets(cursor, names));
     if (cursor.left() >= 8) cursor.ExpectEnd("the last function");
@@ -55,60 +57,52 @@ class IndexedReader {
   }
 
   absl::Status ReadHeader() {
-    if (!Has(0, 5, 8)) return Cut(input_, kTruncated, "its header");
-    const auto version = static_cast<uint32_t>(Word(8) & kVersionMask);
+    if (bytes_.size() < IndexedHeader::SizeIn(1))
+      return Cut(input_, kTruncated, "its header");
+    // The fields that the file's version lacks are never used.
+    bytes_.copy(reinterpret_cast<char*>(&header_), sizeof(header_));
+    const auto version = static_cast<uint32_t>(header_.version & kVersionMask);
     file_.version = file_.oldest_version = version;
-    const uint64_t flags = Word(8) & ~kVersionMask;
+    const uint64_t flags = header_.version & ~kVersionMask;
     if (version == 0 || version > kNewestIndexedVersion ||
         (flags & ~kKnownFlags) != 0) {
       return Unsupported(input_,
                          "unsupported instrumentation profile format version: "
                          "it has ",
-                         Word(8) & ~kKnownFlags, ", and 1 to ",
+                         header_.version & ~kKnownFlags, ", and 1 to ",
                          kNewestIndexedVersion, " are known");
     }
     if ((flags & kMemProf) != 0) return Unsupported(input_, kMemProfRefusal);
-    if (Word(24) != 0) {
+    if (header_.hash_type != 0) {
       return Damaged(input_, "unsupported instrumentation profile hash type",
-                     24, "it is not MD5");
+                     offsetof(IndexedHeader, hash_type), "it is not MD5");
     }
     file_.properties.flags = flags & ~kNeedsDebugInfo;
-    table_offset_ = Word(32);
-    header_size_ = 40;
-    uint64_t unused = 0;
-    for (const auto& [offset, since] : {std::pair(&unused, kMemProfVersion),
-                                        {&ids_offset_, kBinaryIdsVersion},
-                                        {&traces_offset_, kTracesVersion},
-                                        {&vtables_offset_, kVtablesVersion}}) {
-      if (version < since) break;
-      if (!Has(header_size_, 1, 8))
-        return Cut(input_, kTruncated, "its header");
-      *offset = Word(header_size_);
-      header_size_ += 8;
-    }
-    if (table_offset_ >= header_size_) return absl::OkStatus();
+    const size_t size = IndexedHeader::SizeIn(version);
+    if (bytes_.size() < size) return Cut(input_, kTruncated, "its header");
+    if (header_.table_offset >= size) return absl::OkStatus();
     // LLVM fills in the offsets last.
-    return Damaged(input_, kBadHeader, 32,
+    return Damaged(input_, kBadHeader, offsetof(IndexedHeader, table_offset),
                    "it does not say where the table is, as when its writer was "
                    "killed");
   }
 
   // Returns the number of names.
   absl::StatusOr<uint64_t> ReadTable() {
-    if (!Has(table_offset_, 2, 8))
+    if (!Has(header_.table_offset, 2, 8))
       return Cut(input_, kTruncated, "its functions");
-    buckets_ = Word(table_offset_);
+    buckets_ = Word(header_.table_offset);
     if (!std::has_single_bit(buckets_)) {
-      return Damaged(input_, kMalformed, table_offset_,
+      return Damaged(input_, kMalformed, header_.table_offset,
                      "the number of buckets is not a power of two");
     }
-    if (!Has(table_offset_ + 16, buckets_, 8))
+    if (!Has(header_.table_offset + 16, buckets_, 8))
       return Cut(input_, kTruncated, "its table");
-    end_ = table_offset_ + 16 + (8 * buckets_);
-    return Word(table_offset_ + 8);
+    end_ = header_.table_offset + 16 + (8 * buckets_);
+    return Word(header_.table_offset + 8);
   }
 
-  // The bytes that follow their size at `offset`.
+  // The contents of the section at `offset`, which begins with its size.
   absl::StatusOr<std::string_view> Section(uint64_t offset, const char* what) {
     if (!Has(offset, 1, 8) || !Has(offset + 8, Word(offset), 1))
       return Cut(input_, kTruncated, what);
@@ -118,7 +112,8 @@ class IndexedReader {
 
   absl::Status ReadIds() {
     if (file_.version < kBinaryIdsVersion) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const auto ids, Section(ids_offset_, "its binary ids"));
+    ASSIGN_OR_RETURN(const auto ids,
+                     Section(header_.binary_ids_offset, "its binary ids"));
     return ReadBinaryIds(input_, ids, {}, /*padded=*/true,
                          file_.properties.binary_ids);
   }
@@ -126,19 +121,15 @@ class IndexedReader {
   absl::Status ReadVtableNames() {
     if (file_.version < kVtablesVersion) return absl::OkStatus();
     ASSIGN_OR_RETURN(const auto blocks,
-                     Section(vtables_offset_, "its vtable names"));
-    std::vector<NameId>& names = file_.properties.vtable_names;
-    return collector_.ReadNameBlocks(
-        blocks, vtables_offset_ + 8, [&](std::span<const NameId> ids) {
-          names.insert(names.end(), ids.begin(), ids.end());
-        });
+                     Section(header_.vtable_names_offset, "its vtable names"));
+    return collector_.ReadVtableNames(blocks, header_.vtable_names_offset + 8);
   }
 
   absl::Status ReadTraces() {
     if (file_.version < kTracesVersion ||
         (file_.properties.flags & kTemporal) == 0)
       return absl::OkStatus();
-    Cursor cursor(region_, std::min(traces_offset_, bytes_.size()),
+    Cursor cursor(region_, std::min(header_.traces_offset, bytes_.size()),
                   bytes_.size());
     const uint64_t traces = cursor.U64("");
     file_.properties.traces_seen = cursor.U64("");
@@ -153,13 +144,13 @@ class IndexedReader {
                        : Cut(input_, kTruncated, "its traces");
   }
 
-  // A number of words that follow it.
+  // Reads a count of the words that follow it.
   static size_t Count(Cursor& cursor, const char* what) {
     const size_t start = cursor.position();
     return cursor.CheckCount(start, what, cursor.U64(what), 8);
   }
 
-  // Bytes that follow their number, and are padded to a word.
+  // Reads a size, that many bytes, and their padding to a whole word.
   static std::string_view TakePadded(Cursor& cursor, const char* what) {
     const std::string_view bytes = cursor.Take(cursor.U64(what), what);
     cursor.Take(-bytes.size() % 8, what);
@@ -168,8 +159,8 @@ class IndexedReader {
 
   void SkipSummaries(Cursor& cursor) const {
     if (file_.version < kSummaryVersion) return;
-    const bool two = (file_.properties.flags & kContextSensitive) != 0;
-    for (int i = 0; i < (two ? 2 : 1); ++i) {
+    const bool has_cs = (file_.properties.flags & kContextSensitive) != 0;
+    for (int i = 0; i < (has_cs ? 2 : 1); ++i) {
       const size_t figures = Count(cursor, "the size of the summary");
       const size_t rows = Count(cursor, "the size of the summary");
       cursor.Take(8 * (figures + (3 * rows)), "the summary");
@@ -204,13 +195,15 @@ class IndexedReader {
       // Names that are pending point into the file.
       const bool release = start - released > kReleaseStep;
       RETURN_IF_ERROR(collector_.InternPending(release));
-      if (release) input_.Release(bytes_.substr(released, start - released));
-      if (release) released = start;
+      if (!release) continue;
+      input_.Release(bytes_.substr(released, start - released));
+      released = start;
     }
     return absl::OkStatus();
   }
 
-  // Returns how many of the `names` that are left the bucket has.
+  // Appends the entries of one bucket and returns their number, which may not
+  // pass `names`.
   size_t ListBucket(Cursor& cursor, uint64_t names,
                     std::vector<Entry>& entries) const {
     const size_t bucket_start = cursor.position();
@@ -225,8 +218,11 @@ class IndexedReader {
       const std::string_view name = cursor.Take(name_size, "a name");
       const size_t data_begin = cursor.position();
       cursor.Take(data_size, "a function's counts");
-      const size_t slot = table_offset_ + 16 + (8 * (guid & (buckets_ - 1)));
-      PrefetchLine(&bytes_[std::min(slot + 512, bytes_.size() - 1)]);
+      const size_t slot =
+          header_.table_offset + 16 + (8 * (guid & (buckets_ - 1)));
+      constexpr size_t kSlotsAhead = 64;
+      PrefetchLine(
+          &bytes_[std::min(slot + (8 * kSlotsAhead), bytes_.size() - 1)]);
       if (Word(slot) != bucket_start)
         cursor.Fail(start, "the table does not lead to ", Quote(name));
       entries.push_back(
@@ -237,7 +233,8 @@ class IndexedReader {
 
   absl::Status ReadName(const Entry& entry) {
     const auto& [start, guid, name, data_begin, data_end] = entry;
-    // The next batch, which the processor would not fetch across pages.
+    // Prefetches the next batch, since the processor does not fetch across
+    // pages.
     constexpr size_t kAhead = 12288;
     for (size_t at = start + kAhead;
          at < std::min(data_end + kAhead, bytes_.size()); at += 64)
@@ -285,7 +282,7 @@ class IndexedReader {
         file_.version >= kValuesVersion &&
         (values.size() != 8 || Load<uint32_t>(values.data() + 4) != 0);
     if (bitmap.empty() && uniformity.empty() &&
-        collector_.Skip(known, counters, has_values ? values : ""))
+        collector_.DropIfZero(known, counters, has_values ? values : ""))
       return absl::OkStatus();
 
     for (size_t i = 0; i < count; ++i)
@@ -314,13 +311,9 @@ class IndexedReader {
   std::string_view bytes_;
   std::string title_;
   Region region_;
-  size_t header_size_ = 0;
-  uint64_t table_offset_ = 0;
-  uint64_t ids_offset_ = 0;
-  uint64_t traces_offset_ = 0;
-  uint64_t vtables_offset_ = 0;
+  IndexedHeader header_;
   uint64_t buckets_ = 0;
-  uint64_t end_ = 0;  // Of the last part that has been found.
+  uint64_t end_ = 0;  // Where the last section found so far ends.
 };
 
 }  // namespace

@@ -12,9 +12,10 @@
 namespace slimprof::internal::instr {
 namespace {
 
-// LLVM's hash table on disk. A bucket's order follows from how it grew.
-struct Chains {
-  explicit Chains(const WriteOrder& order)
+// The buckets of LLVM's on-disk hash table. The order within a bucket follows
+// from how that table grew, so its growth is replayed.
+struct BucketChains {
+  explicit BucketChains(const WriteOrder& order)
       : heads(64, kNone), next(order.name_count()) {
     std::vector<uint64_t> guids(next.size());
     const auto link = [&](uint32_t name) {
@@ -66,8 +67,8 @@ std::vector<const Record*> InSlotOrder(std::span<const Record* const> records,
   return slots;
 }
 
-// Sizes come first, so that the file can go to a pipe, and needs no room in
-// memory.
+// Computes every size before the first byte, so that the file can stream to a
+// pipe and needs no room in memory.
 class IndexedWriter {
  public:
   IndexedWriter(const Sum& sum, const WriteOrder& order,
@@ -91,30 +92,27 @@ class IndexedWriter {
     RETURN_IF_ERROR(ReportLosses());
     PutSummaries();
     const ByteBuffer summaries = std::exchange(buffer_, {});
-    const std::array<uint32_t, 4> later_fields = {
-        kMemProfVersion, kBinaryIdsVersion, kTracesVersion, kVtablesVersion};
-    const size_t header_words =
-        5 + std::ranges::count_if(later_fields, [this](uint32_t since) {
-          return version_ >= since;
-        });
-    uint64_t end = (8 * header_words) + summaries.size();
+    IndexedHeader header{.version = flags_ | version_};
+    const size_t header_size = IndexedHeader::SizeIn(version_);
+    uint64_t end = header_size + summaries.size();
     ASSIGN_OR_RETURN(const std::vector<uint64_t> buckets, PlaceBuckets(end));
-    const uint64_t table = PadTo8(end);
-    const uint64_t ids = table + 16 + (8 * buckets.size());
+    header.table_offset = PadTo8(end);
+    const uint64_t trailer_offset =
+        header.table_offset + 16 + (8 * buckets.size());
+    header.binary_ids_offset = trailer_offset;
     PutBinaryIds();
-    const uint64_t vtables = ids + buffer_.size();
+    header.vtable_names_offset = trailer_offset + buffer_.size();
     RETURN_IF_ERROR(PutVtableNames());
-    const uint64_t traces =
-        (flags_ & kTemporal) != 0 ? ids + buffer_.size() : 0;
-    if (traces != 0) PutTraces();
+    if ((flags_ & kTemporal) != 0) {
+      header.traces_offset = trailer_offset + buffer_.size();
+      PutTraces();
+    }
     const ByteBuffer trailer = std::exchange(buffer_, {});
 
-    const std::array<uint64_t, 9> header = {
-        kIndexedMagic, flags_ | version_, 0, 0, table, 0, ids, traces, vtables};
-    PutWords(std::span(header).first(header_words));
+    buffer_.Append({reinterpret_cast<const char*>(&header), header_size});
     buffer_.Append(summaries.view());
     RETURN_IF_ERROR(WriteBuckets());
-    PutZeros(table - end);
+    PutZeros(header.table_offset - end);
     Put(buckets.size(), order_.name_count());
     PutWords(buckets);
     buffer_.Append(trailer.view());
@@ -136,9 +134,10 @@ class IndexedWriter {
     buffer_.Commit(std::fill_n(buffer_.Reserve(count), count, '\0'));
   }
 
-  void PutPadded(std::span<const uint8_t> bytes) {
+  // Puts the size of `bytes`, then those, then zeros up to a whole word.
+  void PutPadded(const auto& bytes) {
     Put(bytes.size());
-    for (const uint8_t byte : bytes) Put<uint8_t>(byte);
+    buffer_.Append({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     PutZeros(-bytes.size() % 8);
   }
 
@@ -177,6 +176,7 @@ class IndexedWriter {
   }
 
   void PutSummaries() {
+    constexpr uint64_t kSummaryFields = 6;
     std::array<Summariser, 2> plain_and_cs;
     for (const Record* record : order_.records())
       plain_and_cs[IsCsHash(record->hash) ? 1 : 0].Add(
@@ -185,8 +185,8 @@ class IndexedWriter {
          std::span(plain_and_cs)
              .first((flags_ & kContextSensitive) != 0 ? 2 : 1)) {
       const Summary summary = summariser.Finish({.warn = warn_});
-      Put(6, summary.rows.size(), summary.num_functions, summary.num_counts,
-          summary.max_function_count, summary.max_count,
+      Put(kSummaryFields, summary.rows.size(), summary.num_functions,
+          summary.num_counts, summary.max_function_count, summary.max_count,
           summariser.max_internal(), summary.total_count);
       for (const Summary::Row& row : summary.rows)
         Put(row.cutoff, row.min_count, row.num_counts);
@@ -232,7 +232,7 @@ class IndexedWriter {
       const size_t bucket =
           static_cast<uint64_t>(records[0]->guid) & (offsets.size() - 1);
       const uint64_t size = DataSize(records);
-      if (++counts[bucket] > 0xffff || size > 0xffffffff) {
+      if (++counts[bucket] > UINT16_MAX || size > UINT32_MAX) {
         return OutOfRange("the indexed format cannot hold ",
                           Quote(sum_.NameOf(*records[0])));
       }
@@ -253,7 +253,7 @@ class IndexedWriter {
       Put<uint16_t>(count);
       for (uint32_t name = head; name != kNone; name = chains_.next[name])
         PutName(order_.RecordsOf(name));
-      if (buffer_.size() < size_t{1} << 18U) continue;
+      if (buffer_.size() < kWriteBatchBytes) continue;
       RETURN_IF_ERROR(output_.Append(buffer_.view()));
       buffer_.Clear();
     }
@@ -303,11 +303,7 @@ class IndexedWriter {
     uint64_t size = 0;
     for (const std::string& id : ids) size += 8 + PadTo8(id.size());
     Put(size);
-    for (const std::string& id : ids) {
-      Put(id.size());
-      buffer_.Append(id);
-      PutZeros(-id.size() % 8);
-    }
+    for (const std::string& id : ids) PutPadded(id);
   }
 
   absl::Status PutVtableNames() {
@@ -322,14 +318,12 @@ class IndexedWriter {
     }
     std::string block;
     if (names.size() != 0) {
-      ASSIGN_OR_RETURN(const Rope packed, Deflate(names));
+      ASSIGN_OR_RETURN(const Rope compressed, Deflate(names));
       AppendUleb(block, names.size());
-      AppendUleb(block, packed.size());
-      for (const ByteBuffer& piece : packed.pieces()) block += piece.view();
+      AppendUleb(block, compressed.size());
+      for (const ByteBuffer& piece : compressed.pieces()) block += piece.view();
     }
-    Put(block.size());
-    buffer_.Append(block);
-    PutZeros(-block.size() % 8);
+    PutPadded(block);
     return absl::OkStatus();
   }
 
@@ -351,7 +345,7 @@ class IndexedWriter {
   uint32_t version_;
   size_t kinds_;  // How many value kinds the version holds.
   uint64_t flags_;
-  Chains chains_;
+  BucketChains chains_;
   ByteBuffer buffer_;
 };
 

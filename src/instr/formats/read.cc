@@ -28,7 +28,7 @@ bool IsRaw(std::string_view bytes) {
                              });
 }
 
-// Null unless it is one of LLVM's other kinds of counter profile.
+// The message for a MemProf or contextual profile, or else null.
 const char* RefusalOf(std::string_view bytes) {
   if (bytes.starts_with("\x81rforpm\xff") || bytes.starts_with("---\n"))
     return kMemProfRefusal;
@@ -38,7 +38,7 @@ const char* RefusalOf(std::string_view bytes) {
   return nullptr;
 }
 
-// Whether it begins as a binary format does, or as one that is refused.
+// Whether `bytes` begin as a binary format does, or as one that is refused.
 bool HasKnownMagic(std::string_view bytes) {
   return IsRaw(bytes) || HasMagic(bytes, kIndexedMagic) ||
          RefusalOf(bytes) != nullptr;
@@ -50,7 +50,7 @@ bool IsText(std::string_view bytes) {
   });
 }
 
-// The reader of text names that cause.
+// Such a file still goes to the text reader, whose error names the NUL.
 bool HasEarlyNul(std::string_view bytes) {
   return bytes.substr(0, 8).find('\0') != std::string_view::npos;
 }

@@ -12,12 +12,12 @@
 
 namespace slimprof::internal::instr {
 
-// Reads the collector's input, in any format. An error that is OutOfRange means
-// that the file is cut.
+// Reads a file of any format. An OutOfRange error means that the file is cut.
 absl::Status ReadInstrFile(Collector& collector,
                            const Correlation* correlation = nullptr);
 
-// For a report on one file: its records unmerged, with their names in `names`.
+// One file for a report, with its records in file order and not added up. The
+// sum holds only their names.
 struct LoneFile {
   Sum names;
   InstrFile file;
@@ -25,8 +25,8 @@ struct LoneFile {
 absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
                           const Correlation* correlation = nullptr);
 
-// Whether a file that begins with `start` is an instrumentation profile, or of
-// a kind that belongs with them.
+// Whether a file that begins with `start` is an instrumentation profile, or a
+// MemProf or contextual profile, which the reader refuses by name.
 bool StartsLikeInstr(std::string_view start);
 
 }  // namespace slimprof::internal::instr

@@ -1,4 +1,4 @@
-// One entry point for each format, and the parts that two formats share.
+// The reader of each format, and the blocks that the binary formats share.
 #ifndef SLIMPROF_INSTR_FORMATS_READERS_H_
 #define SLIMPROF_INSTR_FORMATS_READERS_H_
 
@@ -38,7 +38,7 @@ absl::Status ReadValueBlock(const Input& input, std::string_view block,
                             ByteOrder order, Record& record,
                             RecordTable& table);
 
-// Appends the ids of `section`, a part of `input`.
+// Appends the ids in `section`, which lies within `input`.
 absl::Status ReadBinaryIds(const Input& input, std::string_view section,
                            ByteOrder order, bool padded,
                            std::vector<std::string>& ids);

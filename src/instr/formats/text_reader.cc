@@ -1,11 +1,11 @@
 // Instrumentation profiles in text.
 
 #include <algorithm>
-#include <charconv>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "base/text.h"
 #include "file/lists.h"
 #include "instr/formats/errors.h"
 #include "instr/formats/readers.h"
@@ -14,34 +14,22 @@
 namespace slimprof::internal::instr {
 namespace {
 
-std::string_view Trim(std::string_view text) {
-  return ToStd(absl::StripAsciiWhitespace(ToAbsl(text)));
-}
-
-std::optional<uint64_t> ParseInBase(std::string_view text, int base) {
-  uint64_t number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return number;
-}
-
 std::optional<uint64_t> ParseDecimal(std::string_view text) {
-  return ParseInBase(Trim(text), 10);
+  return ParseUnsigned(StripBlanks(text), 10);
 }
 
-// With the prefix 0x, 0b, 0o or 0.
+// Accepts decimal, and the prefixes 0x, 0b, 0o and 0.
 std::optional<uint64_t> ParseAnyBase(std::string_view text) {
-  text = Trim(text);
-  if (text.size() < 2 || text[0] != '0') return ParseInBase(text, 10);
+  text = StripBlanks(text);
+  if (text.size() < 2 || text[0] != '0') return ParseUnsigned(text, 10);
   for (const auto& [letter, base] : {std::pair('x', 16), {'b', 2}, {'o', 8}}) {
     if (absl::ascii_tolower(text[1]) == letter)
-      return ParseInBase(text.substr(2), base);
+      return ParseUnsigned(text.substr(2), base);
   }
-  return ParseInBase(text, 8);
+  return ParseUnsigned(text, 8);
 }
 
-// Swift's names begin with a dollar too.
+// Parses "$SIZE". Swift's names begin with a dollar too.
 std::optional<uint64_t> ParseBitmapSize(std::string_view line) {
   return line.starts_with('$') ? ParseAnyBase(line.substr(1)) : std::nullopt;
 }
@@ -52,7 +40,7 @@ bool StartsValues(std::string_view line) {
 
 const TextFlag* FindFlag(std::string_view line) {
   const auto flag = std::ranges::find_if(kTextFlags, [line](const TextFlag& f) {
-    return absl::EqualsIgnoreCase(ToAbsl(Trim(line)), ToAbsl(f.word));
+    return absl::EqualsIgnoreCase(ToAbsl(StripBlanks(line)), ToAbsl(f.word));
   });
   return flag == kTextFlags.end() ? nullptr : &*flag;
 }
@@ -67,20 +55,18 @@ class Lines {
 
   bool at_end() const { return next_.empty(); }
   std::string_view Peek() const { return next_; }
-  // Empty at the end.
+  // Returns "" at the end of the text.
   std::string_view Take() {
     number_ = lines_seen_;
     const std::string_view line = std::exchange(next_, {});
     while (next_.empty() && !rest_.empty()) {
-      const std::string_view found = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(rest_.size(), found.size() + 1));
+      const std::string_view found = TakeLine(rest_);
       ++lines_seen_;
-      if (!found.starts_with('#'))
-        next_ = ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(found)));
+      if (!found.starts_with('#')) next_ = found;
     }
     return line;
   }
-  // Of the line that was taken last.
+  // The number of the line that was taken last.
   size_t number() const { return number_; }
 
  private:
@@ -184,7 +170,7 @@ class TextReader {
       ASSIGN_OR_RETURN(const std::string_view line, Line());
       for (const absl::string_view name :
            absl::StrSplit(ToAbsl(line), ',', absl::SkipWhitespace()))
-        trace.functions.push_back(GuidOf(Trim(ToStd(name))));
+        trace.functions.push_back(GuidOf(StripBlanks(ToStd(name))));
     }
     return absl::OkStatus();
   }

@@ -14,7 +14,7 @@ constexpr std::array<const char*, kValueKinds> kKindNames = {
 
 void AppendFlags(uint64_t flags, std::string& out) {
   for (const auto& [word, bits, comment] : kTextFlags) {
-    // Each flag goes by its highest bit, so that :csir replaces :ir.
+    // A flag is tested by its highest bit, so that :csir replaces :ir.
     if ((flags & std::bit_floor(bits)) == 0) continue;
     flags &= ~bits;
     if (!comment.empty()) out += Cat("# ", comment, "\n");
@@ -129,7 +129,7 @@ absl::Status WriteText(const Sum& sum, const WriteOrder& order,
       AppendTextRecord(sum.table(), *record, sum.NameOf(*record), name_of,
                        kMaxSiteValues, out);
     }
-    if (out.size() < size_t{1} << 18U) continue;
+    if (out.size() < kWriteBatchBytes) continue;
     RETURN_IF_ERROR(output.Append(out));
     out.clear();
   }

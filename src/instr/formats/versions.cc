@@ -90,7 +90,7 @@ uint32_t FirstVersionToHold(const InstrFile& file) {
 }  // namespace
 
 uint32_t IndexedVersionOfLlvm(int release) {
-  // The first release that writes each.
+  // Pairs of an LLVM release and the indexed version that it introduced.
   constexpr std::array<std::pair<int, uint32_t>, 10> kFirstReleases = {
       {{23, 14},
        {22, 13},
@@ -137,9 +137,10 @@ uint32_t VersionChoice::VersionFor(const Sum& sum) const {
   for (const auto& [earliest, safest] : for_raw_) {
     if (indexed_ < earliest) version = std::max(version, safest);
   }
-  // An indexed 12 may date from when the program had no digest. It yields only
-  // to more of them than chance would leave short.
-  const size_t proof = indexed_ == kVtablesVersion ? 4 : 1;
+  // An indexed input of version 12 may date from when the program had no
+  // digest. Only more short digests than chance would give overrule it.
+  constexpr size_t kDigestsBeyondChance = 4;
+  const size_t proof = indexed_ == kVtablesVersion ? kDigestsBeyondChance : 1;
   if (has_front_end_10_ && HasHashesOfClang22(sum, proof))
     version = std::max(version, kShortHashesVersion);
   return version == 0 ? kUsualIndexedVersion : std::max(version, for_text_);

@@ -21,17 +21,19 @@ class VersionChoice {
   void Note(const std::string& path, const InstrFile& file);
 
   uint32_t VersionFor(const Sum& sum) const;
-  // A front-end input whose compiler cannot use `version`, or else "".
+  // The path of a front-end input whose compiler cannot use `version`, or "".
   std::string InputOlderThan(uint32_t version) const;
 
  private:
-  uint32_t indexed_ = 0;   // The latest of the indexed inputs.
-  uint32_t for_text_ = 0;  // The first that holds all of the text inputs.
-  // For raw inputs, from the earliest version that their compiler may have to
-  // the one that is safest for it.
+  uint32_t indexed_ = 0;   // The latest version of any indexed input.
+  uint32_t for_text_ = 0;  // The first version that holds all text inputs.
+  // For the raw inputs, maps the earliest indexed version that their compiler
+  // may have to the version that is safest for that compiler.
   std::map<uint32_t, uint32_t> for_raw_;
-  bool has_front_end_10_ = false;  // Of raw version 10.
-  // The front-end input whose compiler has the earliest version, at most this.
+  // Whether a front-end input has raw version 10.
+  bool has_front_end_10_ = false;
+  // The front-end input with the oldest compiler, and the latest indexed
+  // version that this compiler may read.
   std::string oldest_front_end_;
   uint32_t front_end_limit_ = kShortHashesVersion;
 };

@@ -57,7 +57,8 @@ absl::Status CheckSites(const Sum& sum, const WriteOrder& order,
 
 WriteOrder::WriteOrder(const Sum& sum, const WriteSettings& settings) {
   const RecordTable& table = sum.table();
-  // By name id: first its number of records, and then where the next one goes.
+  // Indexed by name id. It holds the name's number of records, and later the
+  // position of its next record.
   std::vector<uint32_t> places(sum.names().size());
   std::vector<bool> wanted(places.size());
   std::vector<NameId> names;

@@ -15,7 +15,7 @@
 
 namespace slimprof::internal::instr {
 
-// InstrWriteOptions, with the choices of the program.
+// InstrWriteOptions, and the options that only the command line has.
 struct WriteSettings {
   InstrWriteOptions common = {};
   std::function<bool(std::string_view name)> is_dropped = {};
@@ -29,9 +29,13 @@ absl::Status CheckIndexedVersion(uint32_t version);
 absl::Status Write(const Sum& sum, Output& output,
                    const WriteSettings& settings);
 
-// The rest is for the writers of the formats.
+// What follows is shared by the indexed and the text writer.
 
-// The records that are written, by name, and those of a name as first met.
+// A writer passes its bytes on to the output once it has this many.
+inline constexpr size_t kWriteBatchBytes = size_t{256} << 10U;
+
+// The records to write, sorted by name. Those of one name are in the order in
+// which they were first met.
 class WriteOrder {
  public:
   WriteOrder(const Sum& sum, const WriteSettings& settings);
@@ -55,7 +59,7 @@ absl::Status WriteIndexed(const Sum& sum, const WriteOrder& order,
 absl::Status WriteText(const Sum& sum, const WriteOrder& order,
                        const WriteSettings& settings, Output& output);
 
-// Empty for a GUID whose name is not to be told.
+// Returns the name to print for a GUID, or "" if there is none.
 using NameOfGuid = absl::FunctionRef<std::string_view(uint64_t guid)>;
 // Writes at most `max_values` of each site.
 void AppendTextRecord(const RecordTable& table, const Record& record,

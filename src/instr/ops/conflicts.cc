@@ -59,17 +59,17 @@ void Conflicts::Decide() {
 }
 
 uint32_t Conflicts::FindWinner(uint32_t held, const Conflict& conflict) const {
-  // The lowest wins.
-  const auto standing = [this](const RecordTable& table, uint32_t index) {
+  // The record with the lowest tuple wins.
+  const auto precedence = [this](const RecordTable& table, uint32_t index) {
     const Record& record = table.records[index];
     const uint64_t samples = SamplesIn(table, record);
     return std::tuple(samples == 0, inputs_[record.lead_input()].rank,
                       kMaxCount - samples, record.lead_input());
   };
   uint32_t winner = kNone;
-  auto best = standing(sum_.table(), held);
+  auto best = precedence(sum_.table(), held);
   for (const auto& [shape, rival] : conflict.rivals) {
-    if (const auto other = standing(rivals_.table(), rival); other < best) {
+    if (const auto other = precedence(rivals_.table(), rival); other < best) {
       best = other;
       winner = rival;
     }

@@ -1,9 +1,10 @@
-// Records of one name and hash whose shapes differ, by the rule of
-// file/merge_rules.h.
+// Decides between records of one name and hash whose shapes differ, by the rule
+// of file/merge_rules.h.
 //
 // The sum keeps the first shape to the end, since files that are read ahead
-// depend on it. Each other shape is added up here. The winner is known at the
-// end of a rank, and takes its place in the sum at the end of the merge.
+// depend on it. Each other shape, a rival, is added up here. The winner is
+// known at the end of a rank, and takes its place in the sum at the end of the
+// merge.
 #ifndef SLIMPROF_INSTR_OPS_CONFLICTS_H_
 #define SLIMPROF_INSTR_OPS_CONFLICTS_H_
 
@@ -34,18 +35,18 @@ class Conflicts {
            Addend addend);
   // Call it after the last input of each rank.
   void Decide();
-  // Puts each winner into the sum, and adds the others as far as they fit it.
-  // `to_counts` is for the figures in `log`.
+  // Puts each winner into the sum, and adds the losers as far as they fit it.
+  // `to_counts` scales the lost counts that `log` reports.
   void Settle(Factor to_counts, ConflictLog& log, bool& overflow);
 
-  // To be scaled whenever the sum's is.
+  // The rivals' records, which must be scaled whenever the sum's are.
   RecordTable& table() { return rivals_.table(); }
 
  private:
-  // Equal if FindMismatch() finds nothing.
+  // Two shapes are equal if FindMismatch() finds no difference.
   using Shape = std::array<size_t, 2 + kValueKinds>;
   struct Conflict {
-    std::map<Shape, uint32_t> rivals;  // Their records.
+    std::map<Shape, uint32_t> rivals;  // Each maps to its record in `rivals_`.
     std::optional<uint32_t> winner;    // A rival, or kNone for the sum's own.
   };
 
@@ -53,8 +54,10 @@ class Conflicts {
 
   Sum& sum_;
   std::span<const WeightedFile> inputs_;
-  Sum rivals_;  // Its names are those of `sum_`, and each hash is a number.
-  std::map<uint32_t, Conflict> conflicts_;  // By the sum's record.
+  // Its name ids are those of `sum_`. A record's hash is its index, to keep
+  // keys apart.
+  Sum rivals_;
+  std::map<uint32_t, Conflict> conflicts_;  // By the index of the sum's record.
   std::vector<uint32_t> to_decide_;
 };
 

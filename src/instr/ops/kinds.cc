@@ -5,12 +5,12 @@
 namespace slimprof::internal::instr {
 namespace {
 
-// Between the marks 2i and 2i+1.
+// Two sides that must not meet in one merge, and the words for each.
 struct KindConflict {
   const char* words;
   const char* property;
   const char* opposite;
-  // The warning if it is allowed, or null if it never is.
+  // The warning if mixing is allowed, or null if it never is.
   const char* if_mixed = nullptr;
 };
 
@@ -18,7 +18,7 @@ constexpr const char* kLlvmWords =
     "Merge IR generated profile with Clang generated profile. Here ";
 constexpr const char* kOtherEdges =
     "the counters would be added to those of other edges: ";
-// Those that are never allowed come first.
+// The conflicts that are never allowed come first.
 constexpr std::array<KindConflict, Kinds::kConflictCount> kKindConflicts = {{
     {kLlvmWords, "is marked :fe", "is IR"},
     {kLlvmWords, "covers only function entries", "counts blocks"},
@@ -30,7 +30,9 @@ constexpr std::array<KindConflict, Kinds::kConflictCount> kKindConflicts = {{
      "has counts", "the result is marked as coverage, though "},
 }};
 
-std::array<bool, 2 * Kinds::kConflictCount> MarksOf(const InstrFile& file) {
+// Element 2i tells whether `file` has the property of conflict i, and element
+// 2i+1 whether it has the opposite.
+std::array<bool, 2 * Kinds::kConflictCount> SidesOf(const InstrFile& file) {
   const uint64_t flags = file.properties.flags;
   const bool has_records = file.record_count != 0;
   const bool counts_edges =
@@ -56,24 +58,24 @@ std::array<bool, 2 * Kinds::kConflictCount> MarksOf(const InstrFile& file) {
 
 absl::Status Kinds::Admit(const std::string& path, const InstrFile& file,
                           const WarningHandler& warn) {
-  const auto marks = MarksOf(file);
-  for (size_t mark = 0; mark < marks.size(); ++mark) {
-    const std::string& other = first_with_[mark ^ 1U];
-    if (!marks[mark] || other.empty()) continue;
-    const KindConflict& conflict = kKindConflicts[mark / 2];
-    const bool has_it = mark % 2 == 0;
-    const std::string sides =
+  const auto is_on_side = SidesOf(file);
+  for (size_t side = 0; side < is_on_side.size(); ++side) {
+    const std::string& other = first_with_[side ^ 1U];
+    if (!is_on_side[side] || other.empty()) continue;
+    const KindConflict& conflict = kKindConflicts[side / 2];
+    const bool has_it = side % 2 == 0;
+    const std::string contrast =
         Cat(has_it ? "it" : other, " ", conflict.property, ", and ",
             has_it ? other : "it", " ", conflict.opposite);
     if (conflict.if_mixed == nullptr || !may_mix_) {
-      return InvalidArgument(path, ": ", conflict.words, sides,
+      return InvalidArgument(path, ": ", conflict.words, contrast,
                              "; merge each kind apart");
     }
-    if (first_with_[mark].empty())
-      Warn(warn, path, ": ", conflict.if_mixed, sides);
+    if (first_with_[side].empty())
+      Warn(warn, path, ": ", conflict.if_mixed, contrast);
   }
-  for (size_t mark = 0; mark < marks.size(); ++mark) {
-    if (marks[mark] && first_with_[mark].empty()) first_with_[mark] = path;
+  for (size_t side = 0; side < is_on_side.size(); ++side) {
+    if (is_on_side[side] && first_with_[side].empty()) first_with_[side] = path;
   }
   return absl::OkStatus();
 }

@@ -11,11 +11,11 @@
 
 namespace slimprof::internal::instr {
 
-// The kinds of instrumentation that the inputs of a merge have had so far.
+// Checks that the inputs of a merge are instrumented in compatible ways.
 class Kinds {
  public:
-  // With `may_mix`, kinds that one profile can hold side by side, though no
-  // compiler can use it, only give a warning.
+  // With `may_mix`, kinds that one file can hold together give only a warning,
+  // though no compiler can use the result.
   explicit Kinds(bool may_mix) : may_mix_(may_mix) {}
 
   // Refuses a file whose counters mean other things than those before it.

@@ -55,8 +55,7 @@ class Scorer {
 
 std::vector<ValueCount> ByValue(std::span<const ValueCount> values) {
   std::vector<ValueCount> sorted(values.begin(), values.end());
-  std::sort(sorted.begin(), sorted.end(),
-            [](ValueCount a, ValueCount b) { return a.value < b.value; });
+  SortByValue(sorted);
   return sorted;
 }
 
@@ -74,7 +73,7 @@ void ScoreSite(std::span<const ValueCount> base_values,
 }  // namespace
 
 InstrOverlap MeasureOverlap(
-    const Sum& base, const TestSide& test, bool cs,
+    const Sum& base, const TestProfile& test, bool cs,
     absl::FunctionRef<void(const Record&, const InstrOverlap&)> visit) {
   const RecordTable& base_table = base.table();
   const RecordTable& table = test.table;

@@ -18,23 +18,25 @@ struct Tally {
   Figures figures = {};
 };
 
-// Of one record, whose entries are counters, or of all, which are the entries.
+// The overlap of one record, whose entries are its counters, or of two whole
+// profiles, whose entries are their records.
 struct InstrOverlap {
   Figures base_sums = {};
   Figures test_sums = {};
-  // These have shares of the sums.
+  // The figures of these three groups are shares of the sums.
   Tally common = {};
   Tally mismatched = {};
   Tally test_only = {};
 };
 
-// Whether a record of a profile with `flags` is of the class asked for.
+// Whether `record` is context-sensitive if `cs` is set, and plain if not. In a
+// front-end profile, by its `flags`, every record is both.
 constexpr bool IsOfClass(const Record& record, uint64_t flags, bool cs) {
   return (flags & kIr) == 0 || IsCsHash(record.hash) == cs;
 }
 
-// The records of a file or of a sum.
-struct TestSide {
+// The profile that is compared with the base. It may be a file or a sum.
+struct TestProfile {
   const NamePool& names;
   const RecordTable& table;
   uint64_t flags;
@@ -44,7 +46,7 @@ struct TestSide {
 // each record of `test` that has been compared counter by counter. If either
 // sum of counters is 0, the result has only the sums.
 InstrOverlap MeasureOverlap(
-    const Sum& base, const TestSide& test, bool cs,
+    const Sum& base, const TestProfile& test, bool cs,
     absl::FunctionRef<void(const Record&, const InstrOverlap&)> visit);
 
 }  // namespace slimprof::internal::instr

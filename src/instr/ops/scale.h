@@ -1,14 +1,14 @@
-// What a FixedPoint needs to know of records, and to do to them.
+// Measures and scales records, for fractional weights and normalising.
 #ifndef SLIMPROF_INSTR_OPS_SCALE_H_
 #define SLIMPROF_INSTR_OPS_SCALE_H_
 
+#include "file/blend.h"
 #include "file/factor.h"
-#include "file/fixed_point.h"
 #include "instr/store/records.h"
 
 namespace slimprof::internal::instr {
 
-// Its samples are the sum of its counters. Pseudo counts are left out.
+// The samples of the result are the sum of the counters, without pseudo counts.
 InputSize SizeOf(const RecordTable& table);
 
 // Multiplies the counters, except pseudo counts, and the counts of values.

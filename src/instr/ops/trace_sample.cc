@@ -12,7 +12,8 @@ namespace slimprof::internal::instr {
 
 void TraceSample::Add(std::vector<Trace> traces, uint64_t seen) {
   if (traces.empty()) return;
-  // With one seed, a run that is added every night would always draw one lot.
+  // The seed varies, since a run that is added every night would otherwise
+  // always draw the same lot.
   std::seed_seq seed{seen_, seen, arrivals_};
   std::mt19937_64 random(seed);
   seen_ = SaturatingAdd(seen_, seen);

@@ -8,16 +8,17 @@
 
 namespace slimprof::internal::instr {
 
-// A uniform sample of the traces of all runs. Each run draws a lot, and the
-// lowest lots are kept. A stored sample stands for all the runs that it has
-// seen, so its traces get the lowest of that many lots.
+// A reservoir that keeps a uniform sample of the temporal traces of all runs.
+// Each run draws a random lot, and the lowest lots are kept. A stored sample
+// stands for all the runs that it has seen, so its traces get the lowest of
+// that many lots.
 class TraceSample {
  public:
   // With `keep_first`, the first traces are kept in place of a sample.
   TraceSample(uint64_t capacity, bool keep_first)
       : capacity_(capacity), keep_first_(keep_first) {}
 
-  // `traces` are a sample of `seen`. The same calls give the same result.
+  // `traces` are a sample of `seen` runs. The same calls give the same result.
   void Add(std::vector<Trace> traces, uint64_t seen);
   // Gives `properties` the traces, in the order in which they came.
   void MoveTo(Properties& properties);

@@ -2,6 +2,7 @@
 #ifndef SLIMPROF_INSTR_STORE_RECORDS_H_
 #define SLIMPROF_INSTR_STORE_RECORDS_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -26,30 +27,41 @@ struct Slice {
   size_t size = 0;
 };
 
+// A value site: one indirect call, memory operation or vtable load.
 struct Site {
+  // Its values, as positions in RecordTable::values.
   size_t begin = 0;
   uint32_t size = 0;
-  // The rest is for a sum.
-  uint32_t room = 0;
-  bool by_value = false;  // Else the values are in the order of their file.
-  bool has_repeats = false;
-  bool is_large = false;  // Then they are in no order, and have an index.
+  // Only a Sum uses the remaining fields.
+  uint32_t capacity = 0;
+  bool by_value = false;     // If false, the values are in file order.
+  bool has_repeats = false;  // Whether one value occurs twice.
+  bool is_large =
+      false;  // If true, the values are unsorted, and Sum indexes them.
 };
 
-// What most records lack.
+// Deliberately not stable: this sort decides how the repeats of a value pair
+// off, and gives LLVM's result.
+inline void SortByValue(std::span<ValueCount> values) {
+  std::sort(values.begin(), values.end(),
+            [](ValueCount a, ValueCount b) { return a.value < b.value; });
+}
+
+// The bitmap, value sites and uniformity of a record, kept apart because most
+// records have none.
 struct Extras {
   Slice bitmap = {};
   std::array<Slice, kValueKinds> sites = {};
   uint32_t uniformity = kNone;
-  // The rest is for a sum. Adding zeros to a counter above the cap has an
-  // effect.
-  bool above_cap = false;
-  bool met_again = false;
+  // Only a Sum uses the remaining fields.
+  bool above_cap = false;  // Adding even zeros would cap one of the counters.
+  bool sites_sorted = false;  // A dropped record has already sorted the sites.
 };
 
+// The counters of one function, keyed by its name and its structural hash.
 struct Record {
-  // In a sum: the first input that had counts for it, or else the first that
-  // had it. A sum has no other use for `in_sum`.
+  // In a Sum, the first input with counts for this record, or else the first
+  // that had the record. It reuses a field that only files need.
   uint32_t& lead_input() { return in_sum; }
   uint32_t lead_input() const { return in_sum; }
 
@@ -59,7 +71,7 @@ struct Record {
   uint32_t counter_count;  // Never 0.
   NameId name;
   uint32_t extras = kNone;
-  // In a file, the record of the sum that has this key, if that is known.
+  // In a file, the index of the sum's record with this key, if it is known.
   uint32_t in_sum = kNone;
 };
 
@@ -99,7 +111,7 @@ struct RecordTable {
     return counters[record.first_counter] > kCounterCap;
   }
 
-  // Gives `record` some if it has none.
+  // These return what `record` has, and first create it if it has none.
   Extras& MakeExtras(Record& record) {
     if (record.extras != kNone) return extras[record.extras];
     record.extras = static_cast<uint32_t>(extras.size());
@@ -120,7 +132,7 @@ struct RecordTable {
     sites.clear();
     values.clear();
     uniformities.clear();
-    met_again.clear();
+    dropped_extras.clear();
   }
 
   std::vector<Record> records;
@@ -130,12 +142,14 @@ struct RecordTable {
   std::vector<Site> sites;
   std::vector<ValueCount> values;
   std::vector<Uniformity> uniformities;
-  // In a file, the extras of the sum's records to which it adds no count. That
-  // still changes the order of their values.
-  std::vector<uint32_t> met_again;
+  // For each record with value sites that the reader dropped from a file as all
+  // zeros, the extras of the sum's record. In LLVM such a record still sorts
+  // the values.
+  std::vector<uint32_t> dropped_extras;
 };
 
-// The functions of one run, in the order in which each was first called.
+// A temporal trace: the functions of one run, in the order of their first
+// calls.
 struct Trace {
   uint64_t weight = 1;
   std::vector<Guid> functions = {};
@@ -160,14 +174,15 @@ inline constexpr std::string_view kLacksValues =
 // repeat.
 struct InstrFile {
   FileFormat format = FileFormat::kEmpty;
-  // 0 for text. The profiles in one raw file may differ.
+  // The newest and the oldest format version, which differ if a raw file joins
+  // several profiles. Both are 0 for text.
   uint32_t version = 0;
   uint32_t oldest_version = 0;
-  bool marked_front_end = false;  // By `:fe`, in text.
-  // The flags that decide which edges are counted, of any IR profile in a raw
-  // file.
+  bool marked_front_end = false;  // Whether a text file has the flag `:fe`.
+  // In a raw file with an IR profile, that profile's kEntryFirst and
+  // kLoopEntries, which decide which edges are counted.
   std::optional<uint64_t> edge_flags = {};
-  // These two also count what a merge has left out of `table`.
+  // The file's bytes and records, including those left out of `table`.
   uint64_t size = 0;
   size_t record_count = 0;
   Properties properties = {};

@@ -9,13 +9,7 @@
 namespace slimprof::internal::instr {
 namespace {
 
-// Not stable. That decides how the repeats of a value pair off, and gives
-// LLVM's result.
-void SortByValue(std::span<ValueCount> values) {
-  std::sort(values.begin(), values.end(),
-            [](ValueCount a, ValueCount b) { return a.value < b.value; });
-}
-
+// Stable, with the largest count first.
 void SortByCount(std::span<ValueCount> values) {
   constexpr size_t kFew = 16;
   if (values.size() > kFew)
@@ -42,7 +36,8 @@ uint64_t AddCapped(uint64_t old, uint64_t count, uint64_t weight,
   return kCounterCap;
 }
 
-// Calls `visit(entry, repeats)` with how often its value came before.
+// Calls `visit(entry, repeats)`, where `repeats` is the number of earlier
+// entries with the same value.
 void ForEachWithRepeats(std::span<const ValueCount> by_value, auto visit) {
   uint32_t repeats = 0;
   for (size_t i = 0; i < by_value.size(); ++i) {
@@ -83,7 +78,7 @@ uint32_t Sum::Find(std::string_view name, uint64_t hash) const {
 }
 
 void Sum::Add(const RecordTable& from, Addend addend,
-              absl::FunctionRef<void(uint32_t held, const Record&)> misfit,
+              absl::FunctionRef<void(uint32_t held, const Record&)> on_mismatch,
               absl::FunctionRef<void(const Record&)> on_overflow) {
   if (table_.records.empty()) {
     ReserveToFill(table_.records, from.records.size());
@@ -91,9 +86,9 @@ void Sum::Add(const RecordTable& from, Addend addend,
     index_ = HashIndex(from.records.size());
   }
   bool overflow = false;
-  for (const uint32_t known : from.met_again) {
+  for (const uint32_t known : from.dropped_extras) {
     Extras& extras = table_.extras[known];
-    if (std::exchange(extras.met_again, true)) continue;
+    if (std::exchange(extras.sites_sorted, true)) continue;
     for (const Slice sites : extras.sites) {
       for (Site& site :
            std::span(table_.sites).subspan(sites.begin, sites.size))
@@ -113,7 +108,7 @@ void Sum::Add(const RecordTable& from, Addend addend,
       if (Insert(from, record, addend)) on_overflow(record);
     } else if (FindMismatch(table_, table_.records[held], from, record) !=
                Mismatch::kNothing) [[unlikely]] {
-      misfit(held, record);
+      on_mismatch(held, record);
     } else if (AddTo(held, from, record, addend)) {
       on_overflow(record);
     }
@@ -169,7 +164,7 @@ bool Sum::Fill(Record& held, const RecordTable& from, const Record& record,
     uniformity = from.UniformityOf(record);
     for (uint64_t& count : uniformity.counters)
       count = SaturatingMultiply(count, weight, overflow);
-    if (!uniformity.counters.empty()) uniformity.Judge(counters);
+    if (!uniformity.counters.empty()) uniformity.UpdateBits(counters);
   }
   return overflow;
 }
@@ -256,10 +251,10 @@ void Sum::AddSite(Site& held, std::span<const ValueCount> values,
   std::ranges::merge(old, added_, incoming_.begin(), {}, &ValueCount::value,
                      &ValueCount::value);
   held.size = static_cast<uint32_t>(incoming_.size());
-  if (held.size > held.room) {
+  if (held.size > held.capacity) {
     held.begin = table_.values.size();
-    held.room = held.size + (held.size / 2);
-    table_.values.resize(held.begin + held.room);
+    held.capacity = held.size + (held.size / 2);
+    table_.values.resize(held.begin + held.capacity);
   }
   std::ranges::copy(incoming_, table_.ValuesOf(held).begin());
   held.has_repeats = HasRepeats(incoming_);
@@ -275,18 +270,18 @@ void Sum::AddToLargeSite(Site& held, std::span<const ValueCount> values,
     held.by_value = true;
     uint32_t place = 0;
     ForEachWithRepeats(old, [&](ValueCount entry, uint32_t repeats) {
-      places_[{site, entry.value, repeats}] = place++;
+      large_site_index_[{site, entry.value, repeats}] = place++;
     });
   }
   incoming_.assign(values.begin(), values.end());
   SortByValue(incoming_);
   ForEachWithRepeats(incoming_, [&](ValueCount entry, uint32_t repeats) {
     const auto [place, is_new] =
-        places_.try_emplace({site, entry.value, repeats}, held.size);
-    if (is_new && held.size == held.room) {
+        large_site_index_.try_emplace({site, entry.value, repeats}, held.size);
+    if (is_new && held.size == held.capacity) {
       const size_t begin = table_.values.size();
-      held.room = held.size + (held.size / 2);
-      table_.values.resize(begin + held.room);
+      held.capacity = held.size + (held.size / 2);
+      table_.values.resize(begin + held.capacity);
       std::ranges::copy(table_.ValuesOf(held), &table_.values[begin]);
       held.begin = begin;
     }
@@ -298,7 +293,7 @@ void Sum::AddToLargeSite(Site& held, std::span<const ValueCount> values,
 }
 
 void Sum::Finish() {
-  places_.clear();
+  large_site_index_.clear();
   for (const Site& site : table_.sites) {
     // Equal counts are in order of value.
     if (site.is_large) SortByValue(table_.ValuesOf(site));

@@ -24,13 +24,14 @@ enum class Mismatch : uint8_t { kNothing, kCounters, kBitmap, kSites };
 Mismatch FindMismatch(const RecordTable& table, const Record& record,
                       const RecordTable& other_table, const Record& other);
 
-// Of the input that a record comes from.
+// The weight and the number of the input that a record comes from.
 struct Addend {
   uint64_t weight = 1;
-  uint32_t input = 0;  // Its number.
+  uint32_t input = 0;
 };
 
-// Records added up by name and hash. The first to have a key fixes its shape.
+// Records added up by name and hash. The first record with a key fixes its
+// shape: its numbers of counters, bitmap bytes and value sites.
 //
 // Find() reads only keys, so it may run while Add() changes the counts of known
 // records, unless it adds uniformity.
@@ -68,24 +69,27 @@ class Sum {
     return found ? &table_.records[*found] : nullptr;
   }
 
-  // Adds the records of `from`, whose names are in names(). One that does not
-  // fit the record `held` goes to `misfit` instead.
+  // Adds the records of `from`, whose names are in names(). A record whose
+  // shape differs from that of the sum's record `held` goes to `on_mismatch`
+  // instead.
   void Add(const RecordTable& from, Addend addend,
-           absl::FunctionRef<void(uint32_t held, const Record&)> misfit,
+           absl::FunctionRef<void(uint32_t held, const Record&)> on_mismatch,
            absl::FunctionRef<void(const Record&)> on_overflow);
 
-  // These two tell whether a count has overflowed. Insert() takes a new key.
-  // AddTo() takes counters that fit, and leaves out what else does not.
+  // Insert() and AddTo() return whether a count overflowed. Insert() needs a
+  // new key. AddTo() needs the same number of counters, and leaves out a bitmap
+  // or sites of another shape.
   bool Insert(const RecordTable& from, const Record& record, Addend addend);
   bool AddTo(uint32_t index, const RecordTable& from, const Record& record,
              Addend addend);
-  // Gives a record all but the key of one from another sum.
+  // Overwrites record `index`, except for its key, with a record of another
+  // sum.
   void Replace(uint32_t index, const RecordTable& from, const Record& record);
 
   // Puts every site in order of descending count. Nothing is added after it.
   void Finish();
 
-  // What suits the compilers that made the inputs.
+  // The indexed version that suits the compilers of the inputs.
   uint32_t default_version = kUsualIndexedVersion;
   // An input whose hashes a compiler would misread in that version, if any.
   std::string older_front_end_input;
@@ -106,9 +110,9 @@ class Sum {
   RecordTable table_;
   HashIndex index_;
   Properties properties_;
-  // Where a large site has a value: by the site, the value, and the number of
-  // times that the site has it before.
-  std::map<std::tuple<size_t, uint64_t, uint32_t>, uint32_t> places_;
+  // The position of each value in a large site. The key is the site, the value,
+  // and the number of earlier entries with that value.
+  std::map<std::tuple<size_t, uint64_t, uint32_t>, uint32_t> large_site_index_;
   // Scratch for AddSite().
   std::vector<ValueCount> incoming_;
   std::vector<ValueCount> added_;

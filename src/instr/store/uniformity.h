@@ -10,13 +10,13 @@
 namespace slimprof::internal::instr {
 
 struct Uniformity {
-  // Sets `bits` by the share that `counters` are of the record's `counts`.
-  void Judge(std::span<const uint64_t> counts);
-  // `counts` are the record's, after the other's have been added.
+  // Recomputes `bits` from the share of the record's `counts` that was uniform.
+  void UpdateBits(std::span<const uint64_t> counts);
+  // `counts` are the record's counters after those of `other` were added.
   void Add(const Uniformity& other, uint64_t weight,
            std::span<const uint64_t> counts);
 
-  // One for each of the record's, or none once an input has lacked them.
+  // The uniform entries of each block. Empty once an input has lacked them.
   std::vector<uint64_t> counters = {};
   std::vector<uint8_t> bits = {};
 };
