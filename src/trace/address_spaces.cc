@@ -1,10 +1,12 @@
 #include "trace/address_spaces.h"
 
 #include <algorithm>
-#include <iterator>
+#include <ranges>
+#include <span>
 
 namespace slimprof::internal::trace {
 
+// An address, and the addresses and times that have the same answer so far.
 struct AddressSpaces::Search {
   uint64_t address;
   uint64_t begin = 0;
@@ -13,120 +15,77 @@ struct AddressSpaces::Search {
   uint64_t until = UINT64_MAX;
 };
 
-AddressSpaces::Image& AddressSpaces::Current(uint32_t pid) {
-  auto& images = processes_[pid];
-  if (images.empty()) images.push_back(std::make_unique<Image>(Image{0}));
-  return *images.back();
+AddressSpaces::Epoch& AddressSpaces::CurrentEpoch(uint32_t pid) {
+  std::vector<Epoch>& epochs = processes_[pid];
+  return epochs.empty() ? epochs.emplace_back(Epoch{0}) : epochs.back();
 }
 
 void AddressSpaces::Map(uint64_t time, const Mapping& mapping,
                         bool for_any_process) {
   if (mapping.begin >= mapping.end) return;
-  const auto number = static_cast<uint32_t>(mappings_.size());
   mappings_.push_back(mapping);
-  Insert(time, number, mapping.pid);
+  AddLastMapping(time, mapping.pid);
   if (!for_any_process || mapping.pid == kKernel) return;
-  Insert(time, number, kAnyProcess);
-  if (mapping.bias) Insert(time, number, kBinaryOfAny);
+  AddLastMapping(time, kAnyProcess);
+  if (mapping.bias) AddLastMapping(time, kBinaryOfAny);
 }
 
-AddressSpaces::Snapshots::MapId AddressSpaces::Snapshot(Image& image) {
-  for (const uint32_t number : image.newer) {
-    const Mapping& mapping = mappings_[number];
-    image.passed_on = snapshots_.With(image.passed_on,
-                                      {mapping.begin, mapping.end, {number}});
-  }
-  image.newer.clear();
-  return image.passed_on;
+PersistentMaps::MapId AddressSpaces::Snapshot(uint64_t time, uint32_t pid) {
+  const Epoch& epoch = CurrentEpoch(pid);
+  const PersistentMaps::MapId snapshot =
+      snapshots_.With(epoch.snapshot, epoch.recent);
+  if (!epoch.recent.empty()) processes_[pid].push_back({time, snapshot});
+  return snapshot;
 }
 
-// A mapping adds a use to each segment that it covers, and copies the uses of
-// those that it cuts. For one that grows page by page, that would be quadratic.
-bool AddressSpaces::IsCrowded(const Image& image, const Mapping& mapping) {
-  constexpr size_t kMostUses = 32;
-  auto at = image.segments.upper_bound(mapping.begin);
-  if (at != image.segments.begin() && std::prev(at)->second.end > mapping.begin)
-    --at;
-  size_t uses = 0;
-  for (; at != image.segments.end() && at->first < mapping.end; ++at) {
-    uses += at->second.uses.size();
-    if (uses > kMostUses) return true;
-  }
-  return false;
-}
-
-void AddressSpaces::Insert(uint64_t time, uint32_t number, uint32_t pid) {
-  const Mapping& mapping = mappings_[number];
-  if (IsCrowded(Current(pid), mapping)) Fork(time, pid, pid);
-  Image& image = Current(pid);
-  image.newer.push_back(number);
-  auto& segments = image.segments;
-  for (const uint64_t cut : {mapping.begin, mapping.end}) {
-    const auto after = segments.lower_bound(cut);
-    if (after == segments.begin() || std::prev(after)->second.end <= cut)
-      continue;
-    Segment& across = std::prev(after)->second;
-    segments.emplace_hint(after, cut, across);
-    across.end = cut;
-  }
-  auto next = segments.lower_bound(mapping.begin);
-  for (uint64_t at = mapping.begin; at < mapping.end; at = next++->second.end) {
-    if (next == segments.end() || next->first > at) {
-      const uint64_t end = next == segments.end()
-                               ? mapping.end
-                               : std::min(mapping.end, next->first);
-      next = segments.try_emplace(next, at);
-      next->second.end = end;
-    }
-    next->second.uses.push_back({time, {number}});
-  }
+void AddressSpaces::AddLastMapping(uint64_t time, uint32_t pid) {
+  if (CurrentEpoch(pid).recent.size() == kMaxRecentMappings)
+    Snapshot(time, pid);
+  const Mapping& mapping = mappings_.back();
+  CurrentEpoch(pid).recent.push_back(
+      {{mapping.begin, mapping.end, static_cast<uint32_t>(mappings_.size())},
+       time});
 }
 
 void AddressSpaces::Fork(uint64_t time, uint32_t pid, uint32_t parent) {
-  const Snapshots::MapId inherited = Snapshot(Current(parent));
-  processes_[pid].push_back(std::make_unique<Image>(Image{time, inherited}));
+  const PersistentMaps::MapId inherited = Snapshot(time, parent);
+  processes_[pid].push_back({time, inherited});
 }
 
 void AddressSpaces::Exec(uint64_t time, uint32_t pid) {
-  processes_[pid].push_back(std::make_unique<Image>(Image{time}));
+  processes_[pid].push_back({time});
 }
 
 const Mapping* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
                                      Search& search) const {
   const auto process = processes_.find(pid);
   if (process == processes_.end()) return nullptr;
-  // The last of `items` that had begun by `time`, or null.
-  const auto in_force = [&](const auto& items, auto since) {
+  // The `items` that had begun by `time`, latest first.
+  const auto begun = [&](const auto& items, auto since) {
     const auto after = std::ranges::upper_bound(items, time, {}, since);
     if (after != items.end())
-      search.until = std::min(search.until, since(*after));
+      search.until = std::min(search.until, (*after).*since);
     if (after != items.begin())
-      search.since = std::max(search.since, since(after[-1]));
-    return after == items.begin() ? nullptr : &after[-1];
+      search.since = std::max(search.since, after[-1].*since);
+    return std::views::reverse(std::span(items.begin(), after));
   };
-  const auto* const current =
-      in_force(process->second, [](const auto& image) { return image->since; });
-  if (current == nullptr) return nullptr;
-  const Image& image = **current;
-  const auto after = image.segments.upper_bound(search.address);
-  if (after != image.segments.end())
-    search.end = std::min(search.end, after->first);
-  if (after != image.segments.begin()) {
-    const auto& [begin, segment] = *std::prev(after);
-    const bool inside = search.address < segment.end;
-    search.begin = std::max(search.begin, inside ? begin : segment.end);
-    if (inside) {
-      search.end = std::min(search.end, segment.end);
-      if (const Use* use =
-              in_force(segment.uses, [](Use u) { return u.since; }))
-        return &mappings_[use->content.mapping];
+  const auto epochs = begun(process->second, &Epoch::since);
+  if (epochs.empty()) return nullptr;
+  const auto answer = [&](const PersistentMaps::Run& run) {
+    search.begin = std::max(search.begin, run.begin);
+    search.end = std::min(search.end, run.end);
+    return run.value == 0 ? nullptr : &mappings_[run.value - 1];
+  };
+  for (const TimedRun& run : begun(epochs.front().recent, &TimedRun::time)) {
+    if (search.address < run.begin) {
+      search.end = std::min(search.end, run.begin);
+    } else if (search.address >= run.end) {
+      search.begin = std::max(search.begin, run.end);
+    } else {
+      return answer(run);
     }
   }
-  const Snapshots::Run run = snapshots_.Find(image.inherited, search.address);
-  search.begin = std::max(search.begin, run.begin);
-  search.end = std::min(search.end, run.end);
-  return run.value.mapping == kNoMapping ? nullptr
-                                         : &mappings_[run.value.mapping];
+  return answer(snapshots_.Find(epochs.front().snapshot, search.address));
 }
 
 const Mapping* AddressSpaces::MappingAt(uint32_t pid, uint64_t time,

@@ -3,19 +3,16 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "base/hash_table.h"
 #include "trace/persistent_maps.h"
 
 namespace slimprof::internal::trace {
 
-// Two processes that are none: the kernel's mappings are in every process, and
-// a sample that does not tell its process sees everyone's.
+// Two pseudo pids. The mappings of kKernel are in every process. A sample that
+// does not name its process has kAnyProcess, and sees the mappings of all.
 inline constexpr uint32_t kKernel = 0xffffffff;
 inline constexpr uint32_t kAnyProcess = 0xfffffffe;
 
@@ -27,13 +24,13 @@ struct Mapping {
   uint64_t end = 0;
   uint64_t offset = 0;  // In the file.
   uint32_t file = kNoFile;
-  // Set for the binary that is being profiled: what makes an address the
-  // binary's own.
+  // Set only for the binary that is being profiled. A run-time address plus the
+  // bias is the address at link time.
   std::optional<uint64_t> bias = {};
-  bool anonymous = false;  // Memory, and no linked file.
+  bool anonymous = false;  // Whether it maps plain memory, and no ELF file.
 };
 
-// Some addresses of one process that mean the same for some time.
+// The answer to a look-up, with the addresses and the times for which it holds.
 struct Window {
   uint64_t begin = 0;
   uint64_t size = 0;
@@ -41,8 +38,8 @@ struct Window {
   uint64_t until = 0;
   uint32_t file = kNoFile;
   bool in_binary = false;
-  // Another process has since mapped another file here, and the sample may be
-  // its.
+  // Whether another process has since mapped another file here, so that a
+  // sample without a pid may belong to either.
   bool contested = false;
   uint64_t bias = 0;
 };
@@ -57,58 +54,48 @@ class AddressSpaces {
 
   bool Knows(uint32_t pid) const { return processes_.contains(pid); }
   Window Find(uint32_t pid, uint64_t time, uint64_t address) const;
-  // Of the process itself, or null. It lasts until the next Map().
+  // The process's own mapping there, or null. It is valid until the next Map().
   const Mapping* MappingAt(uint32_t pid, uint64_t time, uint64_t address) const;
 
  private:
-  static constexpr uint32_t kNoMapping = 0xffffffff;
   // As kAnyProcess, but with only the binary's mappings.
   static constexpr uint32_t kBinaryOfAny = 0xfffffffd;
 
-  struct Content {
-    uint32_t mapping = kNoMapping;
+  // An epoch lists this many mappings at most, which bounds a search's scan.
+  static constexpr size_t kMaxRecentMappings = 16;
+
+  // The value of the run is the mapping's index in `mappings_`, plus 1.
+  struct TimedRun : PersistentMaps::Run {
+    uint64_t time;
   };
-  struct Use {
+  // A stretch of a process's life: what it had mapped when that began, and what
+  // it has mapped since. A snapshot for each mapping would take far more
+  // memory.
+  struct Epoch {
     uint64_t since;
-    Content content;
+    PersistentMaps::MapId snapshot = 0;
+    std::vector<TimedRun> recent = {};
   };
-  using Snapshots = InheritedMaps<Content>;
-  // Addresses that have had the same mappings.
-  struct Segment {
-    uint64_t end;
-    absl::InlinedVector<Use, 1> uses;
-  };
-  // A process from its fork or exec on, or from when its segments had gathered
-  // too much history.
-  struct Image {
-    uint64_t since;
-    Snapshots::MapId inherited = 0;
-    std::map<uint64_t, Segment> segments = {};
-    // What its last child inherited, and the mappings that it has made since.
-    Snapshots::MapId passed_on = inherited;
-    absl::InlinedVector<uint32_t, 4> newer = {};
-  };
-  // The range that a search has narrowed to.
   struct Search;
 
-  Image& Current(uint32_t pid);
-  // What `image` has mapped by now.
-  Snapshots::MapId Snapshot(Image& image);
-  static bool IsCrowded(const Image& image, const Mapping& mapping);
-  void Insert(uint64_t time, uint32_t mapping, uint32_t pid);
+  Epoch& CurrentEpoch(uint32_t pid);
+  // Returns all that `pid` has mapped, and begins an epoch with that if needed.
+  PersistentMaps::MapId Snapshot(uint64_t time, uint32_t pid);
+  // Gives `pid` the last of `mappings_`.
+  void AddLastMapping(uint64_t time, uint32_t pid);
   const Mapping* FindIn(uint32_t pid, uint64_t time, Search& search) const;
 
   std::vector<Mapping> mappings_;
-  Snapshots snapshots_;
-  HashMap<uint32_t, std::vector<std::unique_ptr<Image>>> processes_;
+  PersistentMaps snapshots_;
+  HashMap<uint32_t, std::vector<Epoch>> processes_;
 };
 
-// Answers for one process at one time, mostly from the last few windows. For
-// one thread, and only until `spaces` changes.
+// Looks up the addresses of one process at one time, with a cache of the last
+// few windows. For one thread, and only until `spaces` changes.
 class Locator {
  public:
-  // With `unmapped_is_own`, an address outside every mapping is taken for one
-  // of a binary that lies where it was linked.
+  // With `unmapped_is_own`, an address outside every mapping is taken to be in
+  // the binary, loaded at its link-time address.
   Locator(const AddressSpaces& spaces, bool unmapped_is_own)
       : spaces_(spaces), unmapped_is_own_(unmapped_is_own) {}
 

@@ -4,7 +4,7 @@
 
 namespace slimprof::internal::trace {
 
-std::string_view BareEvent(std::string_view name) {
+std::string_view BaseEventName(std::string_view name) {
   constexpr size_t kNone = std::string_view::npos;
   // "PMU/EVENT,SETTINGS/", "PMU/CODES/" or "EVENT/SETTINGS/"
   if (const size_t slash = name.find('/'); slash != kNone) {
@@ -18,7 +18,7 @@ std::string_view BareEvent(std::string_view name) {
            : first.empty() || first.find('=') != kNone ? outer
                                                        : first;
   }
-  // A tracepoint has a colon too.
+  // Modifiers follow a colon, but so does the name of a tracepoint.
   if (const size_t colon = name.rfind(':');
       colon != kNone &&
       name.find_first_not_of("ukhpebDGHIPRSW", colon + 1) == kNone)
@@ -26,10 +26,11 @@ std::string_view BareEvent(std::string_view name) {
   return name == "cpu-cycles" ? "cycles" : name;
 }
 
-bool IsChosen(std::span<const std::string> chosen, std::string_view name) {
-  return chosen.empty() ||
-         std::ranges::any_of(chosen, [name](const std::string& each) {
-           return each == name || each == BareEvent(name);
+bool IsEventSelected(std::span<const std::string> selected,
+                     std::string_view name) {
+  return selected.empty() ||
+         std::ranges::any_of(selected, [name](const std::string& each) {
+           return each == name || each == BaseEventName(name);
          });
 }
 

@@ -10,10 +10,11 @@ namespace slimprof::internal::trace {
 
 // `name` without its kind of core, its settings and its modifiers:
 // "cpu_atom/cycles/P" and "cycles:u" are both "cycles".
-std::string_view BareEvent(std::string_view name);
+std::string_view BaseEventName(std::string_view name);
 
-// Whether `chosen` is empty, or has the event by its whole or bare name.
-bool IsChosen(std::span<const std::string> chosen, std::string_view name);
+// Whether `selected` is empty, or lists the event by its full or its base name.
+bool IsEventSelected(std::span<const std::string> selected,
+                     std::string_view name);
 
 }  // namespace slimprof::internal::trace
 

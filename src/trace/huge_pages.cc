@@ -8,23 +8,25 @@
 namespace slimprof::internal::trace {
 namespace {
 
-// `copy` as the binary's, if it lies in a segment where `part` has the binary.
-std::optional<Mapping> AsMovedCode(const Mapping* copy, const Mapping* part,
+// Returns `copy` as a mapping of the binary, if it lies in one of the code
+// segments as `original` places them.
+std::optional<Mapping> AsMovedCode(const Mapping* copy, const Mapping* original,
                                    std::span<const CodeSegment> segments) {
   // A copy may be rounded to whole huge pages.
   constexpr uint64_t kHugePage = uint64_t{2} << 20U;
-  if (copy == nullptr || !copy->anonymous || copy->bias || part == nullptr ||
-      !part->bias)
+  if (copy == nullptr || !copy->anonymous || copy->bias ||
+      original == nullptr || !original->bias)
     return std::nullopt;
-  const uint64_t begin = copy->begin + *part->bias;
-  const uint64_t end = copy->end + *part->bias;
+  const uint64_t begin = copy->begin + *original->bias;
+  const uint64_t end = copy->end + *original->bias;
   for (const CodeSegment segment : segments) {
-    // In differences, since a copy may begin below the linked address 0.
+    // Compares differences, since a copy may begin below the link-time address
+    // 0.
     if (segment.end - begin - 1 < segment.end - segment.begin + kHugePage &&
         end - segment.begin - 1 < segment.end - segment.begin + kHugePage) {
       Mapping moved = *copy;
-      moved.file = part->file;
-      moved.bias = part->bias;
+      moved.file = original->file;
+      moved.bias = original->bias;
       return moved;
     }
   }
@@ -42,8 +44,8 @@ bool IsAnonymous(std::string_view path) {
                                                       "hugetlb"};
   return std::ranges::any_of(
              kStarts, [path](auto start) { return path.starts_with(start); }) ||
-         std::ranges::any_of(kParts, [path](auto part) {
-           return path.find(part) != std::string_view::npos;
+         std::ranges::any_of(kParts, [path](auto original) {
+           return path.find(original) != std::string_view::npos;
          });
 }
 
@@ -71,7 +73,7 @@ void MapWithMovedCode(uint64_t time, const Mapping& mapping,
       moved = AsMovedCode(at(upward ? moved->end : moved->begin - 1), &added,
                           segments);
       if (!moved) break;
-      // The process may have inherited it.
+      // The process may have inherited the copy, with its parent's pid.
       moved->pid = added.pid;
       spaces.Map(time, *moved, for_any_process);
     }

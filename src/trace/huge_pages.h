@@ -20,9 +20,9 @@ struct CodeSegment {
 // Whether `path` stands for memory, and not for a file that a linker wrote.
 bool IsAnonymous(std::string_view path);
 
-// Maps `mapping`. An anonymous one within a segment of which the process has
-// another part becomes the binary's. It may come after that part, or before it
-// if perf attached later.
+// Adds `mapping` to `spaces`. An anonymous mapping counts as the binary's if it
+// lies within a code segment of which the process has mapped another stretch.
+// It may come after that stretch, or before it if perf attached later.
 void MapWithMovedCode(uint64_t time, const Mapping& mapping,
                       bool for_any_process,
                       std::span<const CodeSegment> segments,

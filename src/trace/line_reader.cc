@@ -1,7 +1,7 @@
 #include "trace/line_reader.h"
 
-#include "absl/strings/ascii.h"
 #include "base/errors.h"
+#include "base/text.h"
 #include "file/lists.h"
 
 namespace slimprof::internal::trace {
@@ -22,8 +22,8 @@ absl::StatusOr<std::string_view> LineReader::Next() {
     }
     line_ += rest_.substr(0, end);
     if (!ended_) rest_.remove_prefix(end + 1);
-    const std::string_view line = ToStd(absl::StripAsciiWhitespace(
-        ToAbsl(number_ == 1 ? SkipByteOrderMark(line_) : line_)));
+    const std::string_view line =
+        StripBlanks(number_ == 1 ? SkipByteOrderMark(line_) : line_);
     if (line.find('\r') != std::string_view::npos) return Error(kBareReturn);
     if (!line.empty()) return line;
   }

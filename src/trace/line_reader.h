@@ -19,7 +19,7 @@ class LineReader {
   // The next line that is not blank, trimmed, which lasts until the next call.
   // Empty at the end.
   absl::StatusOr<std::string_view> Next();
-  // "FILE:LINE: problem", of the last line.
+  // "FILE:LINE: problem", for the line that Next() returned last.
   absl::Status Error(std::string_view problem) const;
 
  private:

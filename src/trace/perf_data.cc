@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -23,17 +24,16 @@
 namespace slimprof::internal::trace {
 namespace {
 
-constexpr uint32_t kAuxTraceRecord = 71;
-// These are later than the oldest headers that the project builds with.
-constexpr uint32_t kDeferredStackRecord = 22;
+// PERF_RECORD_MISC_LOST_SAMPLES_BPF: a filter has dropped the samples.
 constexpr uint16_t kLostToFilter = 1U << 15U;
 
-// The files `path`.N, in the order of their numbers, which may have gaps.
-absl::StatusOr<std::vector<std::string>> ListParts(const std::string& path) {
+// The files `path`.N of `perf record --threads`, by N, which may have gaps.
+absl::StatusOr<std::multimap<uint64_t, std::string>> ListDataFiles(
+    const std::string& path) {
   namespace fs = std::filesystem;
   const std::string prefix = fs::path(path).filename().string() + ".";
   const fs::path folder = fs::path(path).replace_filename(".");
-  std::vector<std::pair<uint64_t, std::string>> numbered;
+  std::multimap<uint64_t, std::string> paths;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
@@ -41,15 +41,11 @@ absl::StatusOr<std::vector<std::string>> ListParts(const std::string& path) {
     uint64_t number = 0;
     if (name.starts_with(prefix) &&
         absl::SimpleAtoi(name.substr(prefix.size()), &number))
-      numbered.emplace_back(number, path + name.substr(prefix.size() - 1));
+      paths.emplace(number, path + name.substr(prefix.size() - 1));
   }
   if (error) return FileError(folder.string(), error.value());
-  if (numbered.empty()) return FileError(path + ".0", ENOENT);
-  std::ranges::sort(numbered);
-  std::vector<std::string> parts;
-  parts.reserve(numbered.size());
-  for (auto& [number, part] : numbered) parts.push_back(std::move(part));
-  return parts;
+  if (paths.empty()) return FileError(path + ".0", ENOENT);
+  return paths;
 }
 
 // A mapping, a fork or an exec.
@@ -57,80 +53,80 @@ struct ProcessEvent {
   uint32_t type;
   uint64_t time;
   uint64_t position;
-  Mapping mapping;  // The others use its pid.
+  Mapping mapping;  // A fork or an exec uses only its pid.
   uint32_t parent = 0;
   MappedFile file = {};
 };
 
-// Before each sample of a batch.
+// Precedes each sample record in a batch.
 struct SamplePlace {
-  uint64_t position;  // Among the records.
+  uint64_t position;  // The number of the record.
   uint64_t offset;
 };
 
 class PerfDataReader {
  public:
-  PerfDataReader(TraceStream& stream, Reading& reading)
-      : stream_(stream), reading_(reading) {}
+  PerfDataReader(TraceStream& stream, Session& session)
+      : stream_(stream), session_(session) {}
 
   absl::Status Read() {
     ASSIGN_OR_RETURN(const InputPtr file, stream_.Whole());
     RETURN_IF_ERROR(header_.Read(*file));
-    parts_.push_back({file, header_.data_begin, header_.data_end});
+    files_.push_back({file, header_.data_begin, header_.data_end});
     stored_size_ = std::max(stream_.stored_size(), stream_.stored_bytes_read());
     if (header_.is_directory) {
       RETURN_IF_ERROR(WithPrefix(
-          reading_.name() +
+          session_.name() +
               ": its samples are in the other files of its directory",
-          OpenParts()));
+          OpenDataFiles()));
     }
-    reading_.facts().format = header_.is_pipe        ? "perf.data, pipe mode"
+    session_.facts().format = header_.is_pipe        ? "perf.data, pipe mode"
                               : header_.is_directory ? "perf.data, directory"
                                                      : "perf.data";
-    // A sample may come before its mapping, so those are all read first.
+    // A sample may come before its mapping, so all mappings are read first.
     RETURN_IF_ERROR(ReadProcessEvents());
     ApplyProcessEvents();
     DescribeEvents();
-    next_part_ = 0;
+    next_file_ = 0;
     position_ = 0;
-    return reading_.Run([this](Batch& batch) { return Fill(batch); },
-                        [this](const Batch& batch, Reading::Worker& worker) {
+    return session_.Run([this](Batch& batch) { return Fill(batch); },
+                        [this](const Batch& batch, Session::Worker& worker) {
                           ReadSamples(batch.bytes.view(), worker);
                         });
   }
 
  private:
-  struct Part {
+  struct DataFile {
     InputPtr file;
     uint64_t begin = 0;
     uint64_t end = 0;
   };
 
-  absl::Status OpenParts() {
-    ASSIGN_OR_RETURN(const auto paths, ListParts(stream_.path()));
-    for (const std::string& path : paths) {
+  absl::Status OpenDataFiles() {
+    ASSIGN_OR_RETURN(const auto paths, ListDataFiles(stream_.path()));
+    for (const auto& [number, path] : paths) {
       ASSIGN_OR_RETURN(InputPtr file, Input::Open(path, /*unpack=*/false));
       stored_size_ += file->bytes().size();
-      parts_.push_back({std::move(file)});
+      files_.push_back({std::move(file)});
     }
     return absl::OkStatus();
   }
 
-  // Of all the parts in turn. Empty at the end.
+  // The next record of all the data files in turn. Empty at the end.
   absl::StatusOr<std::string_view> NextRecord() {
     for (;; reader_.reset()) {
       if (!reader_) {
-        if (next_part_ == parts_.size()) return std::string_view();
-        const Part& part = parts_[next_part_++];
-        reader_.emplace(*part.file, part.begin, part.end);
+        if (next_file_ == files_.size()) return std::string_view();
+        const DataFile& data = files_[next_file_++];
+        reader_.emplace(*data.file, data.begin, data.end);
       }
       ASSIGN_OR_RETURN(const std::string_view record, reader_->Next());
       ++position_;
       if (!record.empty()) return record;
       RETURN_IF_ERROR(
-          parts_[next_part_ - 1].file->CheckUnchanged(Freshness::kNow));
+          files_[next_file_ - 1].file->CheckUnchanged(Freshness::kNow));
       if (reader_->is_cut() && cut_.empty())
-        cut_ = Cat(parts_[next_part_ - 1].file->name(), ": byte ",
+        cut_ = Cat(files_[next_file_ - 1].file->name(), ": byte ",
                    reader_->offset());
     }
   }
@@ -139,8 +135,8 @@ class PerfDataReader {
     for (;;) {
       ASSIGN_OR_RETURN(const std::string_view record, NextRecord());
       if (record.empty()) break;
-      if (Load<uint32_t>(record.data()) == PERF_RECORD_SAMPLE) continue;
-      RETURN_IF_ERROR(reading_.Keep(record.size(), stored_size_));
+      if (HeaderOf(record).type == PERF_RECORD_SAMPLE) continue;
+      RETURN_IF_ERROR(session_.CountRetainedBytes(record.size(), stored_size_));
       header_.AddRecord(record);
       RETURN_IF_ERROR(AddProcessEvent(record));
     }
@@ -150,33 +146,31 @@ class PerfDataReader {
   }
 
   void WarnOfDamage() const {
-    const WarningHandler& warn = reading_.options().warn;
+    const WarningHandler& warn = session_.options().warn;
     if (!cut_.empty()) {
       Warn(warn, cut_, ": the trace is cut; the records before are used");
     } else if (!header_.is_pipe &&
                (header_.data_end == 0 || header_.lacks_features)) {
-      Warn(warn, reading_.name(),
+      Warn(warn, session_.name(),
            ": the trace is cut, as when perf is killed; its records are used, "
            "but its build ids are lost");
     } else if (header_.has_damaged_build_ids) {
-      Warn(warn, reading_.name(),
+      Warn(warn, session_.name(),
            ": its table of build ids is damaged, so some files are known only "
            "by their names");
     }
     if (header_.trailing_bytes != 0) {
-      Warn(warn, reading_.name(), ": its ", header_.trailing_bytes,
+      Warn(warn, session_.name(), ": its ", header_.trailing_bytes,
            " trailing bytes are no part of perf.data, and are left out");
     }
   }
 
   absl::Status AddProcessEvent(std::string_view record) {
-    const auto type = Load<uint32_t>(record.data());
-    const auto misc = Load<uint16_t>(record.data() + 4);
-    const std::string& name = parts_[next_part_ - 1].file->name();
-    Cursor body({record, name, reader_->offset()}, kRecordHeaderBytes,
-                record.size());
+    const auto [type, misc, size] = HeaderOf(record);
+    const std::string& name = files_[next_file_ - 1].file->name();
+    Cursor body({record, name, reader_->offset()}, kRecordHeaderBytes, size);
     constexpr const char* kWhat = "a record";
-    TraceFacts& facts = reading_.facts();
+    TraceFacts& facts = session_.facts();
     facts.has_hardware_trace |= type == kAuxTraceRecord;
     if (type == kDeferredStackRecord)
       facts.user_frames = TraceFacts::UserFrames::kDeferred;
@@ -199,7 +193,8 @@ class PerfDataReader {
         type == PERF_RECORD_FORK && (misc & PERF_RECORD_MISC_FORK_EXEC) == 0;
     if (!is_mapping && !is_exec && !is_fork) return absl::OkStatus();
 
-    ProcessEvent event{type, TimeOf(record), position_, {body.U32(kWhat)}};
+    ProcessEvent event{
+        type, TimeOfRecord(record, header_), position_, {body.U32(kWhat)}};
     event.parent = body.U32(kWhat);
     bool executable = (misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
     if (is_mapping) {
@@ -209,7 +204,8 @@ class PerfDataReader {
       mapping.offset = body.U64(kWhat);
       if (type == PERF_RECORD_MMAP2) {
         const std::string_view id = body.Take(24, kWhat);
-        // The kernel may leave the flag set for another recording that asked.
+        // The kernel may leave this flag set because another recording asked
+        // for build ids.
         if ((misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 &&
             header_.maps_with_build_ids && body.ok())
           event.file.build_id = id.substr(4, static_cast<uint8_t>(id[0]));
@@ -227,23 +223,6 @@ class PerfDataReader {
     return body.status();
   }
 
-  // The time that ends a record other than a sample.
-  uint64_t TimeOf(std::string_view record) const {
-    const PerfEvent* event = header_.EventWithId(0);
-    if (event != nullptr && (event->sample_type & PERF_SAMPLE_IDENTIFIER) != 0)
-      event = header_.EventWithId(
-          Load<uint64_t>(record.data() + record.size() - 8));
-    if (event == nullptr || (event->sample_type & PERF_SAMPLE_TIME) == 0)
-      return 0;
-    const uint64_t from_end =
-        8 * (1 + Words(event->sample_type &
-                       (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                        PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)));
-    return from_end < record.size()
-               ? Load<uint64_t>(record.data() + record.size() - from_end)
-               : 0;
-  }
-
   void ApplyProcessEvents() {
     has_times_ =
         std::ranges::all_of(header_.events, [](const PerfEvent& event) {
@@ -259,30 +238,30 @@ class PerfDataReader {
     for (ProcessEvent& event : std::exchange(process_events_, {})) {
       const uint64_t time = has_times_ ? event.time : event.position;
       if (event.type == PERF_RECORD_FORK) {
-        reading_.spaces().Fork(time, event.mapping.pid, event.parent);
+        session_.spaces().Fork(time, event.mapping.pid, event.parent);
       } else if (event.type == PERF_RECORD_COMM) {
-        reading_.spaces().Exec(time, event.mapping.pid);
+        session_.spaces().Exec(time, event.mapping.pid);
       } else {
         if (event.file.build_id.empty())
           event.file.build_id = header_.BuildIdOf(event.file.path);
-        reading_.Map(time, event.mapping, std::move(event.file), lacks_pids);
+        session_.Map(time, event.mapping, std::move(event.file), lacks_pids);
       }
     }
   }
 
   void DescribeEvents() {
-    TraceFacts& facts = reading_.facts();
+    TraceFacts& facts = session_.facts();
     bool warned = false;
     for (const PerfEvent& event : header_.events) {
-      if (!IsChosen(reading_.options().events, event.name)) continue;
+      if (!IsEventSelected(session_.options().events, event.name)) continue;
       if (event.FiltersBranches()) facts.filtered_events.push_back(event.name);
       if ((event.sample_type & PERF_SAMPLE_CALLCHAIN) != 0 &&
           event.excludes_user_frames && !event.ListsOpenCalls())
         facts.user_frames = TraceFacts::UserFrames::kExcluded;
       if (event.ListsOpenCalls() && !std::exchange(warned, true)) {
-        reading_.Note("the event ", Quote(event.name),
-                      " has open calls for branches, which are left out; "
-                      "record with perf record -b");
+        session_.WarnLater("the event ", Quote(event.name),
+                           " has open calls for branches, which are left out; "
+                           "record with perf record -b");
       }
     }
   }
@@ -291,25 +270,24 @@ class PerfDataReader {
     while (batch.bytes.size() < Batch::kBytes) {
       ASSIGN_OR_RETURN(const std::string_view record, NextRecord());
       if (record.empty()) break;
-      if (Load<uint32_t>(record.data()) != PERF_RECORD_SAMPLE) continue;
+      if (HeaderOf(record).type != PERF_RECORD_SAMPLE) continue;
       const SamplePlace place{position_, reader_->offset()};
       batch.bytes.Append(
           {reinterpret_cast<const char*>(&place), sizeof(place)});
       batch.bytes.Append(record);
     }
-    reading_.ShowProgress(position_, records_);
+    session_.ShowProgress(position_, records_);
     return absl::OkStatus();
   }
 
-  void ReadSamples(std::string_view samples, Reading::Worker& worker) const {
-    Locator locator(reading_.spaces(), /*unmapped_is_own=*/false);
+  void ReadSamples(std::string_view samples, Session::Worker& worker) const {
+    Locator locator(session_.spaces(), /*unmapped_is_own=*/false);
     while (!samples.empty()) {
       const auto place = Load<SamplePlace>(samples.data());
       samples.remove_prefix(sizeof(place));
-      const size_t size = Load<uint16_t>(samples.data() + 6);
-      const std::string_view record = samples.substr(0, size);
-      samples.remove_prefix(size);
-      const PerfEvent* const event = EventOf(record.substr(kRecordHeaderBytes));
+      const std::string_view record = samples.substr(0, HeaderOf(samples).size);
+      samples.remove_prefix(record.size());
+      const PerfEvent* const event = EventOfSample(record, header_);
       Sample sample;
       if (event == nullptr) {
         worker.AddUnreadable(place.offset, "a sample of an unknown event");
@@ -324,42 +302,28 @@ class PerfDataReader {
     }
   }
 
-  // The id has the same place in the samples of every event.
-  const PerfEvent* EventOf(std::string_view body) const {
-    const PerfEvent* const first = header_.EventWithId(0);
-    if (header_.events.size() < 2) return first;
-    const uint64_t type = first->sample_type;
-    if ((type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) == 0) return first;
-    const size_t at =
-        (type & PERF_SAMPLE_IDENTIFIER) != 0
-            ? 0
-            : 8 * Words(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-                                PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
-    return at + 8 <= body.size()
-               ? header_.EventWithId(Load<uint64_t>(&body[at]))
-               : nullptr;
-  }
-
   TraceStream& stream_;
-  Reading& reading_;
+  Session& session_;
   PerfHeader header_;
-  std::vector<Part> parts_;
-  uint64_t stored_size_ = 0;  // Of them all, before any unpacking.
-  size_t next_part_ = 0;
+  std::vector<DataFile> files_;
+  // The size of all files, before any decompression.
+  uint64_t stored_size_ = 0;
+  size_t next_file_ = 0;
   std::optional<RecordReader> reader_;
   uint64_t position_ = 0;
   uint64_t records_ = 0;
-  std::string cut_;  // Where, if anywhere.
+  std::string cut_;  // "FILE: byte N" if the trace is cut there.
+  // The sums of PERF_RECORD_LOST and of PERF_RECORD_LOST_SAMPLES.
   std::array<uint64_t, 2> lost_ = {};
   std::vector<ProcessEvent> process_events_;
-  // Without times, the order of the records serves.
+  // If the records have no times, their numbers serve as times.
   bool has_times_ = false;
 };
 
 }  // namespace
 
-absl::Status ReadPerfData(TraceStream& stream, Reading& reading) {
-  return PerfDataReader(stream, reading).Read();
+absl::Status ReadPerfData(TraceStream& stream, Session& session) {
+  return PerfDataReader(stream, session).Read();
 }
 
 }  // namespace slimprof::internal::trace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 
 #include "base/bytes.h"
 #include "base/counts.h"
@@ -15,12 +16,27 @@
 namespace slimprof::internal::trace {
 namespace {
 
-constexpr size_t kPipeHeaderBytes = 16;
-constexpr size_t kFileHeaderBytes = 104;
+// These two are perf's perf_file_section and perf_file_header.
+struct FileSection {
+  uint64_t offset;
+  uint64_t size;
+};
+struct FileHeader {
+  uint64_t magic;
+  uint64_t size;
+  uint64_t
+      attribute_size;  // With the FileSection of its ids, which follows it.
+  FileSection attributes;
+  FileSection data;
+  FileSection event_types;
+  std::array<uint64_t, 4> features;
+};
+constexpr size_t kPipeHeaderBytes = offsetof(FileHeader, attribute_size);
 
-constexpr uint32_t kAttributeRecord = 64;
-constexpr uint32_t kBuildIdRecord = 67;
-constexpr uint32_t kFeatureRecord = 80;
+// These bound the memory that a damaged header can claim.
+constexpr uint64_t kMaxEvents = 1U << 16U;
+constexpr uint64_t kMaxAttributeBytes = 4096;
+constexpr uint64_t kMaxIdBytes = uint64_t{64} << 20U;
 
 constexpr uint64_t kBuildIdFeature = 2;
 constexpr uint64_t kEventNamesFeature = 12;
@@ -29,8 +45,9 @@ constexpr uint64_t kDirectoryFeature = 24;
 // Where the path begins in the record of a build id.
 constexpr size_t kBuildIdPath = 36;
 
-// As much of it as the file has.
-std::string_view Part(std::string_view file, uint64_t offset, uint64_t size) {
+// The `size` bytes at `offset`, or as many of them as the file has.
+std::string_view BytesAt(std::string_view file, uint64_t offset,
+                         uint64_t size) {
   return file.substr(std::min<uint64_t>(offset, file.size()), size);
 }
 
@@ -41,24 +58,34 @@ bool IsKernelModule(std::string_view path) {
          name.ends_with(".ko") || name.find(".ko.") != std::string_view::npos;
 }
 
-// An attribute has as many fields as its version had, and the others are 0.
+// A field that does not lie wholly within `bytes` is 0.
 template <typename T>
 T Field(std::string_view bytes, size_t offset) {
   return offset + sizeof(T) <= bytes.size() ? Load<T>(bytes.data() + offset)
-                                            : 0;
+                                            : T{};
 }
 
-// For a file that does not name its events.
+// A structure of which `bytes` may have only the start. The rest is zeros.
+template <typename T>
+T LoadPrefix(std::string_view bytes) {
+  T value = {};
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof(T));
+  return value;
+}
+
+// The name of an event, for a file that does not name its events.
 std::string NameOfEvent(uint32_t type, uint64_t config) {
   constexpr std::array<const char*, 6> kHardware = {
       "cycles",       "instructions", "cache-references",
       "cache-misses", "branches",     "branch-misses"};
   constexpr std::array<const char*, 4> kSoftware = {
       "cpu-clock", "task-clock", "page-faults", "context-switches"};
-  // The upper half tells the kind of core.
+  // The upper half of a hardware event's config is the kind of core.
   const auto hardware = static_cast<uint32_t>(config);
-  if (type == 0 && hardware < kHardware.size()) return kHardware[hardware];
-  if (type == 1 && config < kSoftware.size()) return kSoftware[config];
+  if (type == PERF_TYPE_HARDWARE && hardware < kHardware.size())
+    return kHardware[hardware];
+  if (type == PERF_TYPE_SOFTWARE && config < kSoftware.size())
+    return kSoftware[config];
   return Cat("type ", type, ", config 0x", absl::Hex(config));
 }
 
@@ -84,44 +111,43 @@ bool PerfEvent::FiltersBranches() const {
 absl::Status PerfHeader::Read(const Input& file) {
   const std::string& name = file.name();
   const std::string_view bytes = file.bytes();
-  const std::string_view header = Part(bytes, 0, kFileHeaderBytes);
-  std::array<uint64_t, kFileHeaderBytes / 8> words = {};
-  header.copy(reinterpret_cast<char*>(words.data()), sizeof(words));
-  is_pipe = words[1] == kPipeHeaderBytes;
+  const auto header = LoadPrefix<FileHeader>(bytes);
+  is_pipe = header.size == kPipeHeaderBytes;
   data_begin = kPipeHeaderBytes;
   if (is_pipe) return absl::OkStatus();
-  if (header.size() < kFileHeaderBytes)
-    return DataLoss(name, ": byte ", header.size(),
+  if (bytes.size() < sizeof(header))
+    return DataLoss(name, ": byte ", bytes.size(),
                     ": the file is cut in its header");
-  const uint64_t entry_size = words[2];
-  constexpr uint64_t kMostEvents = 1U << 16U;
-  if (words[1] != kFileHeaderBytes || entry_size < 64 || entry_size > 4096 ||
-      words[4] / entry_size > kMostEvents || words[5] + words[6] < words[5])
+  const uint64_t entry_size = header.attribute_size;
+  const FileSection list = header.attributes;
+  data_begin = header.data.offset;
+  data_end = header.data.size == 0 ? 0 : data_begin + header.data.size;
+  if (header.size != sizeof(header) || entry_size < PERF_ATTR_SIZE_VER0 ||
+      entry_size > kMaxAttributeBytes || list.size / entry_size > kMaxEvents ||
+      header.data.size > UINT64_MAX - data_begin)
     return DataLoss(name, ": byte 8: the header is damaged");
-  data_begin = words[5];
-  data_end = words[6] == 0 ? 0 : words[5] + words[6];
 
-  const std::string_view entries = Part(bytes, words[3], words[4]);
-  if (entries.size() < words[4])
-    return DataLoss(name, ": byte ", words[3],
+  const std::string_view entries = BytesAt(bytes, list.offset, list.size);
+  if (entries.size() < list.size)
+    return DataLoss(name, ": byte ", list.offset,
                     ": the file is cut in its list of events");
-  uint64_t end = words[3] + words[4];
-  uint64_t id_bytes_allowed = uint64_t{64} << 20U;
+  uint64_t end = list.offset + list.size;
+  uint64_t id_bytes_allowed = kMaxIdBytes;
   for (size_t at = 0; at + entry_size <= entries.size(); at += entry_size) {
-    const std::string_view entry = entries.substr(at, entry_size);
-    const auto ids_at = Field<uint64_t>(entry, entry_size - 16);
-    const std::string_view ids = Part(
-        bytes, ids_at,
-        std::min(id_bytes_allowed, Field<uint64_t>(entry, entry_size - 8)));
-    if (!ids.empty()) end = std::max(end, ids_at + ids.size());
+    const std::string_view attribute =
+        entries.substr(at, entry_size - sizeof(FileSection));
+    const auto place = Field<FileSection>(entries, at + attribute.size());
+    const std::string_view ids =
+        BytesAt(bytes, place.offset, std::min(id_bytes_allowed, place.size));
+    if (!ids.empty()) end = std::max(end, place.offset + ids.size());
     id_bytes_allowed -= ids.size();
-    AddEvent(entry.substr(0, entry_size - 16), ids);
+    AddEvent(attribute, ids);
   }
 
-  is_directory = (words[9] >> kDirectoryFeature & 1U) != 0;
+  is_directory = (header.features[0] >> kDirectoryFeature & 1U) != 0;
   if (data_end == 0) return absl::OkStatus();
-  end = std::max(end, ReadFeatures(bytes, std::span(words).subspan(9)));
-  const std::string_view rest = Part(bytes, end, SIZE_MAX);
+  end = std::max(end, ReadFeatures(bytes, header.features));
+  const std::string_view rest = BytesAt(bytes, end, SIZE_MAX);
   const size_t more = rest.find_first_not_of('\0');
   if (more == std::string_view::npos) return absl::OkStatus();
   if (rest.substr(more).starts_with(kPerfMagic))
@@ -137,13 +163,13 @@ uint64_t PerfHeader::ReadFeatures(std::string_view file,
   uint64_t end = 0;
   for (uint64_t feature = 0; feature < 64 * bits.size(); ++feature) {
     if ((bits[feature / 64] >> (feature % 64) & 1U) == 0) continue;
-    const std::string_view entry = Part(file, table, 16);
+    const std::string_view entry = BytesAt(file, table, 16);
     table = SaturatingAdd(table, 16);
     const auto offset = Field<uint64_t>(entry, 0);
     const auto size = Field<uint64_t>(entry, 8);
     end = std::max(end, SaturatingAdd(offset, size));
     if (feature != kBuildIdFeature && feature != kEventNamesFeature) continue;
-    const std::string_view bytes = Part(file, offset, size);
+    const std::string_view bytes = BytesAt(file, offset, size);
     lacks_features |= entry.size() < 16 || bytes.size() < size;
     AddFeature(feature, bytes);
   }
@@ -152,7 +178,7 @@ uint64_t PerfHeader::ReadFeatures(std::string_view file,
 
 void PerfHeader::AddRecord(std::string_view record) {
   const std::string_view body = record.substr(kRecordHeaderBytes);
-  const auto type = Load<uint32_t>(record.data());
+  const uint32_t type = HeaderOf(record).type;
   if (type == kAttributeRecord) {
     const size_t size = std::min<size_t>(body.size(), Field<uint32_t>(body, 4));
     AddEvent(body.substr(0, size), body.substr(size));
@@ -164,22 +190,17 @@ void PerfHeader::AddRecord(std::string_view record) {
 }
 
 void PerfHeader::AddEvent(std::string_view attribute, std::string_view ids) {
-  constexpr unsigned kSampleIdAllBit = 18;
-  constexpr unsigned kExcludeUserFramesBit = 22;
-  constexpr unsigned kBuildIdBit = 34;
-  const auto has = [flags = Field<uint64_t>(attribute, 40)](unsigned bit) {
-    return (flags >> bit & 1U) != 0;
-  };
-  maps_with_build_ids |= has(kBuildIdBit);
+  // An attribute has as many fields as its kernel had.
+  const auto attr = LoadPrefix<perf_event_attr>(attribute);
+  maps_with_build_ids |= attr.build_id != 0;
   for (size_t at = 0; at + 8 <= ids.size(); at += 8)
     by_id_[Load<uint64_t>(ids.data() + at)] = events.size();
-  events.push_back({.name = NameOfEvent(Field<uint32_t>(attribute, 0),
-                                        Field<uint64_t>(attribute, 8)),
-                    .sample_type = Field<uint64_t>(attribute, 24),
-                    .read_format = Field<uint64_t>(attribute, 32),
-                    .branch_type = Field<uint64_t>(attribute, 72),
-                    .sample_id_all = has(kSampleIdAllBit),
-                    .excludes_user_frames = has(kExcludeUserFramesBit)});
+  events.push_back({.name = NameOfEvent(attr.type, attr.config),
+                    .sample_type = attr.sample_type,
+                    .read_format = attr.read_format,
+                    .branch_type = attr.branch_sample_type,
+                    .sample_id_all = attr.sample_id_all != 0,
+                    .excludes_user_frames = attr.exclude_callchain_user != 0});
 }
 
 void PerfHeader::AddFeature(uint64_t feature, std::string_view bytes) {
@@ -202,7 +223,7 @@ void PerfHeader::AddBuildId(std::string_view record) {
   constexpr size_t kLongestId = 20;
   constexpr uint16_t kHasSize = 0x8000;
   if (record.size() <= kBuildIdPath || IsOfGuest(record)) return;
-  const auto flags = Field<uint16_t>(record, 4);
+  const uint16_t flags = HeaderOf(record).misc;
   const size_t size = (flags & kHasSize) != 0
                           ? Field<uint8_t>(record, kId + kLongestId)
                           : kLongestId;

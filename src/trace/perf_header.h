@@ -15,7 +15,7 @@
 namespace slimprof::internal::trace {
 
 struct PerfEvent {
-  // Whether its branches are the calls that have not returned.
+  // Whether its branch stack lists the open calls, as with --call-graph lbr.
   bool ListsOpenCalls() const;
   // Whether it has only some kinds of branch.
   bool FiltersBranches() const;
@@ -34,10 +34,10 @@ class PerfHeader {
   // In pipe mode the header comes as records. Any record may be given.
   void AddRecord(std::string_view record);
 
-  // Null if there is none. With several, the id selects one.
+  // The event with this sample id, or null. A lone event matches every id.
   const PerfEvent* EventWithId(uint64_t id) const;
 
-  // Of a mapping's file. Empty if it is not known.
+  // The build id of a mapped file, or "" if it is not known.
   std::string BuildIdOf(const std::string& path) const;
 
   std::vector<PerfEvent> events;
@@ -45,15 +45,16 @@ class PerfHeader {
   uint64_t data_end = 0;  // 0 for the end of the file.
   bool is_pipe = false;
   bool is_directory = false;
-  bool lacks_features = false;  // Because the file is cut.
+  bool lacks_features = false;  // Whether the file is cut in its features.
   bool has_damaged_build_ids = false;
   // Whether an event asked for build ids in the records of mappings.
   bool maps_with_build_ids = false;
-  // What follows the last part that the header lists, unless it is all zeros.
+  // The bytes after the last section that the header lists, unless all are
+  // zeros.
   uint64_t trailing_bytes = 0;
 
  private:
-  // Returns where the last of them ends.
+  // Returns where the last feature ends.
   uint64_t ReadFeatures(std::string_view file, std::span<const uint64_t> bits);
   void AddEvent(std::string_view attribute, std::string_view ids);
   void AddFeature(uint64_t feature, std::string_view bytes);

@@ -8,14 +8,6 @@
 #include "base/errors.h"
 
 namespace slimprof::internal::trace {
-namespace {
-
-constexpr uint32_t kTracingData = 66;
-constexpr uint32_t kAuxTrace = 71;
-constexpr uint32_t kCompressed = 81;
-constexpr uint32_t kCompressed2 = 83;
-
-}  // namespace
 
 absl::Status JoinedTraceError(const Input& file, uint64_t offset) {
   return InvalidArgument(file.name(), ": byte ", offset, ": the ",
@@ -24,10 +16,10 @@ absl::Status JoinedTraceError(const Input& file, uint64_t offset) {
                          "cannot be joined, so give each as a trace");
 }
 
-absl::StatusOr<std::string_view> RecordReader::First(
+absl::StatusOr<std::string_view> RecordReader::FirstRecord(
     std::string_view bytes) const {
   if (bytes.size() < kRecordHeaderBytes) return std::string_view();
-  const auto size = Load<uint16_t>(bytes.data() + 6);
+  const uint16_t size = HeaderOf(bytes).size;
   if (size < kRecordHeaderBytes)
     return DataLoss(file_.name(), ": byte ", offset_,
                     ": a record has the size ", size);
@@ -47,54 +39,56 @@ absl::StatusOr<std::string_view> RecordReader::NextStored() {
   std::string_view record;
   // A file whose writer was killed may end in zeros.
   if (end_ != 0 || !rest.starts_with(std::string_view("\0\0\0\0\0\0\0\0", 8))) {
-    ASSIGN_OR_RETURN(record, First(rest));
+    ASSIGN_OR_RETURN(record, FirstRecord(rest));
   }
   next_ += record.size();
-  is_cut_ = record.empty() &&
-            (next_ != data.size() || data.size() < end_ || !unpacked_.empty());
+  is_cut_ = record.empty() && (next_ != data.size() || data.size() < end_ ||
+                               !decompressed_.empty());
   return record;
 }
 
-absl::StatusOr<std::string_view> RecordReader::NextUnpacked() {
+absl::StatusOr<std::string_view> RecordReader::NextDecompressed() {
   for (;;) {
-    ASSIGN_OR_RETURN(const std::string_view record, First(unpacked_));
-    unpacked_.remove_prefix(record.size());
-    if (!record.empty() || !may_unpack_more_) return record;
-    buffer_.resize(size_t{192} << 10U);  // A record has less than 64 KiB.
-    if (!unpacked_.empty())
-      std::memmove(buffer_.data(), unpacked_.data(), unpacked_.size());
-    Flow flow{packed_, std::span(buffer_).subspan(unpacked_.size())};
+    ASSIGN_OR_RETURN(const std::string_view record, FirstRecord(decompressed_));
+    decompressed_.remove_prefix(record.size());
+    if (!record.empty() || !has_more_output_) return record;
+    constexpr size_t kBufferBytes = size_t{3} << 16U;  // Three longest records.
+    buffer_.resize(kBufferBytes);
+    if (!decompressed_.empty())
+      std::memmove(buffer_.data(), decompressed_.data(), decompressed_.size());
+    Flow flow{compressed_, std::span(buffer_).subspan(decompressed_.size())};
     RETURN_IF_ERROR(WithPrefix(
         Cat(file_.name(), ": byte ", offset_, ": a compressed record"),
         decoder_->Step(flow).status()));
-    unpacked_ = {buffer_.data(), buffer_.size() - flow.out.size()};
-    packed_ = flow.in;
-    may_unpack_more_ = !packed_.empty() || flow.out.empty();
+    decompressed_ = {buffer_.data(), buffer_.size() - flow.out.size()};
+    compressed_ = flow.in;
+    has_more_output_ = !compressed_.empty() || flow.out.empty();
   }
 }
 
 absl::StatusOr<std::string_view> RecordReader::Next() {
   for (;;) {
     if (decoder_ != nullptr) {
-      ASSIGN_OR_RETURN(const std::string_view record, NextUnpacked());
+      ASSIGN_OR_RETURN(const std::string_view record, NextDecompressed());
       if (!record.empty()) return record;
     }
     ASSIGN_OR_RETURN(const std::string_view record, NextStored());
     if (record.empty()) return record;
-    const auto type = Load<uint32_t>(record.data());
+    const uint32_t type = HeaderOf(record).type;
     const std::string_view body = record.substr(kRecordHeaderBytes);
-    if (type == kCompressed || (type == kCompressed2 && body.size() >= 8)) {
+    if (type == kCompressedRecord ||
+        (type == kCompressed2Record && body.size() >= 8)) {
       if (decoder_ == nullptr) decoder_ = MakeDecoder(Codec::kZstd);
-      packed_ = type == kCompressed
-                    ? body
-                    : body.substr(8, Load<uint64_t>(body.data()));
-      may_unpack_more_ = true;
+      compressed_ = type == kCompressedRecord
+                        ? body
+                        : body.substr(8, Load<uint64_t>(body.data()));
+      has_more_output_ = true;
       continue;
     }
     uint64_t payload = 0;
-    if (type == kTracingData && body.size() >= 4)
+    if (type == kTracingDataRecord && body.size() >= 4)
       payload = (uint64_t{Load<uint32_t>(body.data())} + 7) / 8 * 8;
-    if (type == kAuxTrace && body.size() >= 8)
+    if (type == kAuxTraceRecord && body.size() >= 8)
       payload = Load<uint64_t>(body.data());
     next_ = SaturatingAdd(next_, payload);
     return record;

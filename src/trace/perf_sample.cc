@@ -9,7 +9,7 @@
 namespace slimprof::internal::trace {
 namespace {
 
-// These are later than the oldest headers that the project builds with.
+// These are newer than the oldest kernel headers that the project builds with.
 constexpr uint64_t kFormatLost = 1U << 4U;
 constexpr auto kDeferredContext = static_cast<uint64_t>(-640);
 
@@ -22,10 +22,10 @@ void SkipWords(Cursor& in, uint64_t words) { in.Take(8 * words, ""); }
 void SkipValues(Cursor& in, uint64_t format) {
   const uint64_t values =
       (format & PERF_FORMAT_GROUP) != 0 ? TakeCount(in, 8) : 1;
-  SkipWords(
-      in, Words(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
-                          PERF_FORMAT_TOTAL_TIME_RUNNING)) +
-              (values * (1 + Words(format & (PERF_FORMAT_ID | kFormatLost)))));
+  SkipWords(in, WordsFor(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                   PERF_FORMAT_TOTAL_TIME_RUNNING)) +
+                    (values *
+                     (1 + WordsFor(format & (PERF_FORMAT_ID | kFormatLost)))));
 }
 
 void ReadStack(Cursor& in, std::vector<uint64_t>& stack) {
@@ -45,9 +45,9 @@ void ReadBranchStack(Cursor& in, uint64_t type, std::vector<Branch>& branches) {
   constexpr size_t kOutcomeByte = 19;
   constexpr unsigned kWrongPath = 1;
   const size_t count = TakeCount(in, kEntryBytes);
-  // The kernel may then leave out the index too.
+  // Without entries, the kernel may leave out the hardware index too.
   if (count == 0) return;
-  SkipWords(in, Words(type & PERF_SAMPLE_BRANCH_HW_INDEX));
+  SkipWords(in, WordsFor(type & PERF_SAMPLE_BRANCH_HW_INDEX));
   const std::string_view entries = in.Take(count * kEntryBytes, "");
   for (size_t at = 0; at < entries.size(); at += kEntryBytes) {
     // Hardware that recorded nothing leaves zeros.
@@ -60,6 +60,39 @@ void ReadBranchStack(Cursor& in, uint64_t type, std::vector<Branch>& branches) {
 
 }  // namespace
 
+// The id has the same place in the samples of every event.
+const PerfEvent* EventOfSample(std::string_view record,
+                               const PerfHeader& header) {
+  const PerfEvent* const first = header.EventWithId(0);
+  if (header.events.size() < 2) return first;
+  const uint64_t type = first->sample_type;
+  if ((type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) == 0) return first;
+  size_t at = kRecordHeaderBytes;
+  if ((type & PERF_SAMPLE_IDENTIFIER) == 0)
+    at += 8 * WordsFor(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                               PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
+  return at + 8 <= record.size()
+             ? header.EventWithId(Load<uint64_t>(&record[at]))
+             : nullptr;
+}
+
+uint64_t TimeOfRecord(std::string_view record, const PerfHeader& header) {
+  const auto word_from_end = [record](uint64_t words) {
+    return 8 * words < record.size()
+               ? Load<uint64_t>(&record[record.size() - (8 * words)])
+               : 0;
+  };
+  const PerfEvent* event = header.EventWithId(0);
+  if (event != nullptr && (event->sample_type & PERF_SAMPLE_IDENTIFIER) != 0)
+    event = header.EventWithId(word_from_end(1));
+  if (event == nullptr || (event->sample_type & PERF_SAMPLE_TIME) == 0)
+    return 0;
+  return word_from_end(
+      WordsFor(event->sample_type &
+               (PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)));
+}
+
 [[gnu::flatten]] bool ParseSample(std::string_view record,
                                   const PerfEvent& event,
                                   std::vector<uint64_t>& stack,
@@ -71,15 +104,15 @@ void ReadBranchStack(Cursor& in, uint64_t type, std::vector<Branch>& branches) {
   };
   sample.event = event.name;
   sample.in_guest = IsOfGuest(record);
-  SkipWords(in, Words(event.sample_type & PERF_SAMPLE_IDENTIFIER));
+  SkipWords(in, WordsFor(event.sample_type & PERF_SAMPLE_IDENTIFIER));
   if (has(PERF_SAMPLE_IP)) sample.ip = in.U64("");
   if (has(PERF_SAMPLE_TID))
     sample.pid = sample.stated_pid = static_cast<uint32_t>(in.U64(""));
   if (has(PERF_SAMPLE_TIME)) sample.time = in.U64("");
-  SkipWords(in,
-            Words(event.sample_type &
-                  (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                   PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
+  SkipWords(
+      in, WordsFor(event.sample_type &
+                   (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                    PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
   if (has(PERF_SAMPLE_READ)) SkipValues(in, event.read_format);
   stack.clear();
   if (has(PERF_SAMPLE_CALLCHAIN)) ReadStack(in, stack);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
+#include "base/text.h"
 #include "file/lists.h"
 #include "trace/line_reader.h"
 #include "trace/script_line.h"
@@ -19,19 +20,13 @@ constexpr std::string_view kRecordMark = "PERF_RECORD_";
 constexpr size_t kMaxLineBytes = size_t{1} << 20U;
 constexpr size_t kNpos = std::string_view::npos;
 
-// Without the blanks at its end.
-std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(line)));
-}
-
-// The samples of one batch. A sample is one line, or else a line of fields, a
-// line for each frame, and a line of branches, each of which may be absent.
-class BatchReader {
+// Parses the samples of one batch. A sample is one line, or else a line of
+// fields, a line for each frame, and a line of branches, each of which may be
+// absent.
+class SampleParser {
  public:
-  BatchReader(const AddressSpaces& spaces, uint64_t mapped_at,
-              Reading::Worker& worker)
+  SampleParser(const AddressSpaces& spaces, uint64_t mapped_at,
+               Session::Worker& worker)
       : spaces_(spaces),
         mapped_at_(mapped_at),
         locators_{Locator(spaces, true), Locator(spaces, false)},
@@ -60,7 +55,7 @@ class BatchReader {
     const std::string_view before = line.substr(0, branches_at);
     // A crash may leave zeros in place of any number of lines.
     if (before.find('\0') != kNpos) {
-      Complain(line);
+      AddUnreadable(line);
       return Flush();
     }
     if (line.empty() || line[0] == '#' || before.find(kRecordMark) != kNpos)
@@ -72,7 +67,7 @@ class BatchReader {
       is_stack_ = true;
       if (line.ends_with("(inlined)")) return;
       const std::optional<uint64_t> frame = ParseFrame(line);
-      return frame ? worker_.stack.push_back(*frame) : Complain(line);
+      return frame ? worker_.stack.push_back(*frame) : AddUnreadable(line);
     }
     if (const std::optional<uint64_t> weight = ParseWeight(line)) {
       Flush();
@@ -87,12 +82,13 @@ class BatchReader {
       fields_ = fields;
       is_stack_ = true;
     } else if (is_bare) {
-      // A sample, unless branches follow that make these a stack.
+      // A bare address is a sample, unless branches follow that make it a
+      // frame.
       worker_.stack.push_back(*fields.ip);
     } else if (fields.ip) {
       Deliver(fields, *fields.ip, {});
     } else if (fields.event.empty()) {
-      Complain(line);
+      AddUnreadable(line);
     }
   }
 
@@ -104,8 +100,8 @@ class BatchReader {
       Flush();
     }
     if (!ParseBranches(text, worker_.branches))
-      Complain(worker_.branches.empty() ? text
-                                        : text.substr(text.rfind(' ') + 1));
+      AddUnreadable(
+          worker_.branches.empty() ? text : text.substr(text.rfind(' ') + 1));
     if (!worker_.branches.empty())
       Deliver(fields, fields.ip.value_or(worker_.branches[0].to),
               worker_.stack);
@@ -114,7 +110,7 @@ class BatchReader {
     Flush();
   }
 
-  // Delivers what has turned out to have no branches.
+  // Delivers the pending addresses, which have turned out to have no branches.
   void Flush() {
     if (is_stack_ && !worker_.stack.empty()) {
       Deliver(fields_, worker_.stack[0], worker_.stack);
@@ -130,7 +126,7 @@ class BatchReader {
                std::span<const uint64_t> stack) {
     // Without --show-task-events, a child has no mappings of its own.
     const bool known = fields.pid != kAnyProcess && spaces_.Knows(fields.pid);
-    const Sample sample{
+    Sample sample{
         .pid = known ? fields.pid : kAnyProcess,
         .stated_pid = known || fields.pid_is_certain ? fields.pid : kAnyProcess,
         .time = time_,
@@ -142,15 +138,16 @@ class BatchReader {
     worker_.Add(sample, locators_[time_ < mapped_at_ ? 0 : 1]);
   }
 
-  void Complain(std::string_view text) {
+  void AddUnreadable(std::string_view text) {
     worker_.AddUnreadable(time_, Quote(text));
   }
 
   const AddressSpaces& spaces_;
   uint64_t mapped_at_;
+  // For the samples before the binary is first mapped, and for those after.
   std::array<Locator, 2> locators_;
-  Reading::Worker& worker_;
-  uint64_t time_ = 0;  // The offset in the text serves as that.
+  Session::Worker& worker_;
+  uint64_t time_ = 0;  // A sample's offset in the text serves as its time.
   uint64_t weight_ = 1;
   LineFields fields_;
   bool is_stack_ = false;
@@ -178,16 +175,17 @@ size_t LastBoundary(std::string_view text) {
   return fallback;
 }
 
+// Cuts the text into batches of whole samples.
 class ScriptReader {
  public:
-  ScriptReader(TraceStream& stream, Reading& reading)
-      : stream_(stream), reading_(reading) {}
+  ScriptReader(TraceStream& stream, Session& session)
+      : stream_(stream), session_(session) {}
 
   absl::Status Read() {
-    reading_.facts().format = "perf script";
-    return reading_.Run([this](Batch& batch) { return Fill(batch); },
-                        [this](const Batch& batch, Reading::Worker& worker) {
-                          BatchReader(reading_.spaces(), mapped_at_, worker)
+    session_.facts().format = "perf script";
+    return session_.Run([this](Batch& batch) { return Fill(batch); },
+                        [this](const Batch& batch, Session::Worker& worker) {
+                          SampleParser(session_.spaces(), mapped_at_, worker)
                               .Read(batch.bytes.view(), batch.offset);
                         });
   }
@@ -200,14 +198,14 @@ class ScriptReader {
     for (size_t wanted = Batch::kBytes; size == 0 && !ended_;
          wanted = 2 * bytes.size()) {
       if (bytes.size() > kMaxLineBytes) {
-        return OutOfRange(reading_.name(), ": byte ", offset_,
+        return OutOfRange(session_.name(), ": byte ", offset_,
                           ": a sample is longer than the limit of ",
                           kMaxLineBytes, " bytes");
       }
       while (bytes.size() < wanted && !ended_) {
         ASSIGN_OR_RETURN(const std::string_view more, stream_.Next());
         ended_ = more.empty();
-        // One piece of zeros tells as much as all.
+        // A crash may leave gigabytes of zeros, of which one buffer is kept.
         if (bytes.view().ends_with('\0') &&
             more.find_first_not_of('\0') == kNpos)
           continue;
@@ -216,51 +214,55 @@ class ScriptReader {
       }
       if (std::string_view text = bytes.view();
           offset_ == 0 && TakeLine(text).find('\r') != kNpos)
-        return InvalidArgument(reading_.name(), ":1: ", kBareReturn);
-      size = ended_ ? WholeSize(bytes.view()) : LastBoundary(bytes.view());
+        return InvalidArgument(session_.name(), ":1: ", kBareReturn);
+      size = ended_ ? IntactSize(bytes.view()) : LastBoundary(bytes.view());
     }
     rest_ = ended_ ? "" : bytes.view().substr(size);
     bytes.Commit(bytes.data() + size);
     std::fill_n(bytes.Reserve(kLinePadding), kLinePadding, '\n');
     batch.offset = std::exchange(offset_, offset_ + size);
     RETURN_IF_ERROR(ApplyRecords(batch));
-    reading_.ShowProgress(stream_.stored_bytes_read(), stream_.stored_size());
+    session_.ShowProgress(stream_.stored_bytes_read(), stream_.stored_size());
     return absl::OkStatus();
   }
 
-  // How much of the end of the trace is whole. An editor may leave out the last
-  // newline, so a last word that looks like the one before it counts.
-  size_t WholeSize(std::string_view text) const {
+  // How many bytes of `text`, the end of the trace, are intact. An editor may
+  // leave out the last newline, so a last word counts if it looks like the one
+  // before it.
+  size_t IntactSize(std::string_view text) const {
     if (text.empty() || absl::ascii_isspace(text.back())) return text.size();
     if (text.back() == '\0') {
-      reading_.Note(
+      session_.WarnLater(
           "the trace is cut, and ends in zeros; the samples before them are "
           "used");
       return text.rfind('\n') + 1;
     }
     const size_t word = text.find_last_of(" \t\n") + 1;
-    const std::string_view head =
-        ToStd(absl::StripTrailingAsciiWhitespace(ToAbsl(text.substr(0, word))));
+    const std::string_view head = StripTrailingBlanks(text.substr(0, word));
     const std::string_view before = head.substr(head.find_last_of(" \t\n") + 1);
     const std::string_view last = text.substr(word);
     const auto slashes = std::ranges::count(last, '/');
     const size_t line = text.rfind('\n') + 1;
+    // perf pads a whole address to kIpColumns, so a shorter line is cut.
     const bool is_cut =
         last.starts_with("0x") || last == "0"
             ? slashes < 2 &&
                   (slashes == 0 || std::ranges::count(before, '/') > 1)
             : ParseFrame(last) && last.size() < before.size() &&
-                  text.size() - line < 16 && before.size() < 16;
+                  text.size() - line < kIpColumns && before.size() < kIpColumns;
     if (!is_cut) return text.size();
-    reading_.Note(
+    session_.WarnLater(
         "the trace is cut in its last line; the samples before it are used");
     return line;
   }
 
+  // Applies the mappings, forks and execs of a batch before its samples are
+  // read.
   absl::Status ApplyRecords(const Batch& batch) {
     const std::string_view text = batch.bytes.view();
     std::unique_lock<std::shared_mutex> paused;
-    // Branches are full of the mark's letters, but not of its underscore.
+    // The search starts at the underscore, since the flags of branches are full
+    // of the mark's first letters.
     constexpr size_t kUnderscore = kRecordMark.find('_');
     for (size_t at = kUnderscore;
          (at = text.find(kRecordMark.substr(kUnderscore), at)) != kNpos;) {
@@ -268,18 +270,19 @@ class ScriptReader {
       const uint64_t time = batch.offset + at;
       const std::string_view line = TakeLine(rest);
       at = text.size() - rest.size() + kUnderscore;
-      RETURN_IF_ERROR(reading_.Keep(line.size(), stream_.stored_bytes_read()));
-      if (!paused) paused = reading_.Pause();
+      RETURN_IF_ERROR(session_.CountRetainedBytes(line.size(),
+                                                  stream_.stored_bytes_read()));
+      if (!paused) paused = session_.PauseWorkers();
       if (line.starts_with("PERF_RECORD_MMAP")) {
         AddMapping(time, line);
       } else if (line.starts_with("PERF_RECORD_FORK(")) {
         // "(PID:TID):(PARENT:TID)"
         const uint32_t pid = NumberAt(line, line.find('(') + 1);
         const uint32_t parent = NumberAt(line, line.rfind('(') + 1);
-        if (pid != parent) reading_.spaces().Fork(time, pid, parent);
+        if (pid != parent) session_.spaces().Fork(time, pid, parent);
       } else if (line.starts_with("PERF_RECORD_COMM exec")) {
         // "NAME:PID/TID"
-        reading_.spaces().Exec(time, NumberAt(line, line.rfind(':') + 1));
+        session_.spaces().Exec(time, NumberAt(line, line.rfind(':') + 1));
       }
     }
     return absl::OkStatus();
@@ -296,18 +299,19 @@ class ScriptReader {
     std::optional<MappingLine> parsed = ParseMappingLine(line);
     if (!parsed) {
       if (!std::exchange(warned_of_mapping_, true)) {
-        reading_.Note("byte ", time, ": cannot read the mapping ", Quote(line));
+        session_.WarnLater("byte ", time, ": cannot read the mapping ",
+                           Quote(line));
       }
       return;
     }
     if (!parsed->executable) return;
-    reading_.Map(time, parsed->mapping, std::move(parsed->file),
+    session_.Map(time, parsed->mapping, std::move(parsed->file),
                  /*for_any_process=*/true);
-    if (reading_.facts().maps_binary) mapped_at_ = std::min(mapped_at_, time);
+    if (session_.facts().maps_binary) mapped_at_ = std::min(mapped_at_, time);
   }
 
   TraceStream& stream_;
-  Reading& reading_;
+  Session& session_;
   std::string rest_;  // Read, and not yet in a batch.
   uint64_t offset_ = 0;
   bool ended_ = false;
@@ -318,8 +322,8 @@ class ScriptReader {
 
 }  // namespace
 
-absl::Status ReadPerfScript(TraceStream& stream, Reading& reading) {
-  return ScriptReader(stream, reading).Read();
+absl::Status ReadPerfScript(TraceStream& stream, Session& session) {
+  return ScriptReader(stream, session).Read();
 }
 
 bool StartsLikePerfScript(std::string_view start) {

@@ -9,20 +9,19 @@
 
 namespace slimprof::internal::trace {
 
-// Maps from addresses to values, each made from an earlier one that stays as it
-// was. They are treaps that share their nodes, so a fork copies nothing, and a
-// search takes no longer in a process with many ancestors.
-template <typename Value>
-class InheritedMaps {
+// Maps from addresses to numbers, each made from an earlier map that stays as
+// it was. They are treaps that share their nodes, so a fork copies nothing, and
+// a search takes no longer in a process with many ancestors.
+class PersistentMaps {
  public:
-  // In the map 0, every address has Value().
+  // In map 0, every address has the value 0.
   using MapId = uint32_t;
 
-  // Addresses that have one value.
+  // Consecutive addresses that have one value.
   struct Run {
     uint64_t begin = 0;
     uint64_t end = UINT64_MAX;
-    Value value = {};
+    uint32_t value = 0;
   };
 
   Run Find(MapId map, uint64_t address) const {
@@ -41,19 +40,24 @@ class InheritedMaps {
     return run;
   }
 
-  // `map`, but with `run`, which is not empty.
-  MapId With(MapId map, const Run& run) {
-    const MapId first = Add({run.begin, run.value});
-    const MapId next = Add({run.end, Find(map, run.end).value});
-    return Join(Join(Below(map, run.begin), Join(first, next)),
-                Above(map, run.end));
+  // A new map: `map` with `runs` written over it in turn. No run is empty.
+  MapId With(MapId map, const auto& runs) {
+    shared_nodes_ = nodes_.size();
+    for (const Run& run : runs) {
+      const MapId first = Add({run.begin, run.value});
+      const MapId next = Add({run.end, Find(map, run.end).value});
+      const auto [rest, above] = Split(map, run.end);
+      const MapId below = run.begin == 0 ? 0 : Split(rest, run.begin - 1).first;
+      map = Join(Join(below, Join(first, next)), above);
+    }
+    return map;
   }
 
  private:
-  // Its value holds up to the next node in order.
+  // A node's value holds from `begin` up to the next node in order.
   struct Node {
     uint64_t begin;
-    Value value;
+    uint32_t value;
     MapId left = 0;
     MapId right = 0;
   };
@@ -64,24 +68,26 @@ class InheritedMaps {
         {At(map).begin, At(map).begin});
   }
 
-  MapId Add(const Node& node) {
+  MapId Add(Node node) {
     nodes_.push_back(node);
     return static_cast<MapId>(nodes_.size());
   }
   MapId WithChild(MapId map, MapId Node::* side, MapId child) {
-    Node node = At(map);
-    return std::exchange(node.*side, child) == child ? map : Add(node);
+    if (At(map).*side == child) return map;
+    if (map <= shared_nodes_) map = Add(At(map));
+    nodes_[map - 1].*side = child;
+    return map;
   }
 
-  MapId Below(MapId map, uint64_t address) {
-    if (map == 0) return 0;
-    if (At(map).begin >= address) return Below(At(map).left, address);
-    return WithChild(map, &Node::right, Below(At(map).right, address));
-  }
-  MapId Above(MapId map, uint64_t address) {
-    if (map == 0) return 0;
-    if (At(map).begin <= address) return Above(At(map).right, address);
-    return WithChild(map, &Node::left, Above(At(map).left, address));
+  // The nodes that begin at or before `address`, and the others.
+  std::pair<MapId, MapId> Split(MapId map, uint64_t address) {
+    if (map == 0) return {};
+    if (At(map).begin <= address) {
+      const auto [low, high] = Split(At(map).right, address);
+      return {WithChild(map, &Node::right, low), high};
+    }
+    const auto [low, high] = Split(At(map).left, address);
+    return {low, WithChild(map, &Node::left, high)};
   }
   MapId Join(MapId low, MapId high) {
     if (low == 0) return high;
@@ -92,6 +98,9 @@ class InheritedMaps {
   }
 
   std::vector<Node> nodes_;
+  // The nodes from before the current With() belong to finished maps, and are
+  // copied. Later ones are changed in place.
+  size_t shared_nodes_ = 0;
 };
 
 }  // namespace slimprof::internal::trace

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <string>
 
 #include "absl/strings/ascii.h"
 #include "base/bytes.h"
 #include "base/counts.h"
-#include "base/strings.h"
+#include "base/text.h"
 
 namespace slimprof::internal::trace {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 constexpr uint64_t kOnes = 0x0101010101010101;
 constexpr uint64_t kHighBits = 0x80 * kOnes;
 
-// The high bit of each byte from `low` to `high`.
+// Sets the high bit of each byte of `word` whose value is from `low` to `high`.
 constexpr uint64_t BytesIn(uint64_t word, unsigned char low,
                            unsigned char high) {
   const uint64_t ascii = word & ~kHighBits;
@@ -56,8 +55,9 @@ constexpr uint64_t BytesIn(uint64_t word, unsigned char low,
 // blank.
 bool StartsWithFile(const char* at) { return at[at[0] == ' ' ? 1 : 0] == '('; }
 
-// The slash after such a file, or null. A path may have parentheses of its own,
-// so what follows must be a target, or flags such as "P/" and "MN/".
+// Returns the slash after a "(PATH)" at `at`, or null. A path may have
+// parentheses of its own, so what follows must be a target, or flags such as
+// "P/" and "MN/".
 [[gnu::noinline]] const char* SkipFile(const char* at, const char* end) {
   if (!StartsWithFile(at)) return nullptr;
   const std::string_view rest(at, end);
@@ -71,19 +71,11 @@ bool StartsWithFile(const char* at) { return at[at[0] == ' ' ? 1 : 0] == '('; }
   return nullptr;
 }
 
-std::optional<uint64_t> ParseWhole(std::string_view word, int base) {
-  uint64_t number = 0;
-  const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number, base);
-  return error == std::errc() && stop == end ? std::optional(number)
-                                             : std::nullopt;
-}
-
 std::optional<uint64_t> ParseHex(std::string_view word) {
-  return ParseWhole(word.substr(word.starts_with("0x") ? 2 : 0), 16);
+  return ParseUnsigned(word.substr(word.starts_with("0x") ? 2 : 0), 16);
 }
 
-// Leaves `rest` right after the word, which is empty at the end.
+// Removes the next word from `rest` and returns it. Empty at the end.
 std::string_view TakeWord(std::string_view& rest) {
   size_t begin = 0;
   while (begin < rest.size() && absl::ascii_isblank(rest[begin])) ++begin;
@@ -102,7 +94,8 @@ bool IsTime(std::string_view word) {
 std::string BytesOfHex(std::string_view digits) {
   std::string bytes;
   for (; digits.size() >= 2; digits.remove_prefix(2))
-    bytes += static_cast<char>(ParseWhole(digits.substr(0, 2), 16).value_or(0));
+    bytes +=
+        static_cast<char>(ParseUnsigned(digits.substr(0, 2), 16).value_or(0));
   return bytes;
 }
 
@@ -111,7 +104,6 @@ std::string BytesOfHex(std::string_view digits) {
 // The order is: command, pid/tid, [cpu], time:, period, event:, ip, symbol,
 // (file).
 LineFields ParseFields(std::string_view text) {
-  constexpr size_t kIpColumns = 16;
   LineFields fields;
   std::string_view previous;
   bool after_colon = false;
@@ -121,14 +113,14 @@ LineFields ParseFields(std::string_view text) {
     ++fields.words;
     const size_t slash = word.find('/');
     if (word.starts_with('[') || IsTime(word)) {
-      const auto pid = ParseWhole(previous, 10);
+      const auto pid = ParseUnsigned(previous, 10);
       if (pid && fields.pid == kAnyProcess)
         fields.pid = static_cast<uint32_t>(*pid);
     } else if (word.ends_with(':') && fields.event.empty()) {
       fields.event = word.substr(0, word.size() - 1);
     } else if (slash != std::string_view::npos &&
-               ParseWhole(word.substr(slash + 1), 10)) {
-      const auto pid = ParseWhole(word.substr(0, slash), 10);
+               ParseUnsigned(word.substr(slash + 1), 10)) {
+      const auto pid = ParseUnsigned(word.substr(0, slash), 10);
       fields.pid_is_certain = pid.has_value();
       fields.pid = static_cast<uint32_t>(pid.value_or(kAnyProcess));
     }
@@ -163,8 +155,8 @@ size_t SourceLineSize(std::string_view text) {
   const bool fits =
       word[mark] == '['
           ? number.ends_with(']') &&
-                ParseWhole(number.substr(0, number.size() - 1), 16)
-          : ParseWhole(number, 10).has_value();
+                ParseUnsigned(number.substr(0, number.size() - 1), 16)
+          : ParseUnsigned(number, 10).has_value();
   const std::string_view rest = text.substr(2 + word.size());
   // The name of a command may look the same, but other fields follow that.
   const size_t next = std::min(rest.find_first_not_of(" \r"), rest.size());
@@ -196,7 +188,7 @@ size_t FindBranches(std::string_view line) {
 
 [[gnu::flatten]] bool ParseBranches(std::string_view text,
                                     std::vector<Branch>& branches) {
-  // Not NUL, which a crash leaves in place of text.
+  // NUL is no blank, since a crash leaves it in place of text.
   const auto is_blank = [](char c) {
     return static_cast<unsigned char>(c - 1) < ' ';
   };
@@ -215,7 +207,7 @@ size_t FindBranches(std::string_view line) {
       if (at == nullptr) return false;
     }
     branches.push_back(branch);
-    // The line's padding ends this.
+    // The padding after the line ends this loop.
     uint64_t blanks = 0;
     while ((blanks = BytesIn(Load<uint64_t>(at), 0, ' ')) == 0) at += 8;
     at += std::countr_zero(blanks) / 8;
@@ -229,7 +221,7 @@ size_t FindBranches(std::string_view line) {
 }
 
 std::optional<uint64_t> ParseWeight(std::string_view line) {
-  return ParseWhole(line, 10);
+  return ParseUnsigned(line, 10);
 }
 
 std::optional<MappingLine> ParseMappingLine(std::string_view line) {
@@ -249,7 +241,7 @@ std::optional<MappingLine> ParseMappingLine(std::string_view line) {
   if (paren == std::string_view::npos || paren == 0 || TakeWord(rest) != "@")
     return std::nullopt;
   const std::optional<uint64_t> process =
-      pid == "-1" ? kKernel : ParseWhole(pid, 10);
+      pid == "-1" ? kKernel : ParseUnsigned(pid, 10);
   const auto begin = ParseHex(range.substr(1, paren - 1));
   const auto size = ParseHex(range.substr(paren + 1, range.size() - paren - 2));
   const auto offset = ParseHex(TakeWord(rest));
@@ -260,10 +252,10 @@ std::optional<MappingLine> ParseMappingLine(std::string_view line) {
   if (const std::string_view id = TakeWord(rest);
       id.size() > 2 && id.starts_with('<'))
     result.file.build_id = BytesOfHex(id.substr(1, id.size() - 2));
-  result.file.inode = ParseWhole(TakeWord(rest), 10).value_or(0);
+  result.file.inode = ParseUnsigned(TakeWord(rest), 10).value_or(0);
   rest = line.substr(close + 3);
   result.executable = TakeWord(rest).find('x') != std::string_view::npos;
-  result.file.path = std::string(absl::StripAsciiWhitespace(ToAbsl(rest)));
+  result.file.path = StripBlanks(rest);
   return result;
 }
 

@@ -11,16 +11,20 @@
 
 namespace slimprof::internal::trace {
 
-// So many bytes must be readable after any line, and the first is a blank.
+// The parsers load whole words, so this many bytes must be readable after any
+// line. The first of them must be a blank.
 inline constexpr size_t kLinePadding = 32;
 
-// What stands before the branches.
+// perf pads the address of a sample to this width.
+inline constexpr size_t kIpColumns = 16;
+
+// The fields that stand before a line's branches.
 struct LineFields {
   uint32_t pid = kAnyProcess;
   bool pid_is_certain = false;
   std::string_view event;
   std::optional<uint64_t> ip;
-  bool ip_is_aligned = false;  // To 16 columns, as perf prints it.
+  bool ip_is_aligned = false;  // Whether it is padded to kIpColumns.
   size_t words = 0;
 };
 LineFields ParseFields(std::string_view text);
@@ -29,17 +33,17 @@ LineFields ParseFields(std::string_view text);
 std::optional<uint64_t> ParseFrame(std::string_view line);
 
 // The field srcline breaks a sample's line, or follows a frame, with a line
-// such as "  a.c:12". How much of `text` that is, if it begins with one.
+// such as "  a.c:12". Returns the size of such a start of `text`, or 0.
 size_t SourceLineSize(std::string_view text);
 
 // Where the first 0xFROM/0xTO or 0xFROM(FILE)/0xTO(FILE) begins, or npos.
 size_t FindBranches(std::string_view line);
 
-// Appends the branches of `text` that were taken, and tells whether all its
-// words were such.
+// Appends the branches in `text`, except those on a mispredicted path. Returns
+// false at a word that is not a branch.
 bool ParseBranches(std::string_view text, std::vector<Branch>& branches);
 
-// Digits alone, unindented.
+// Parses the line that gives the next sample's weight: digits, not indented.
 std::optional<uint64_t> ParseWeight(std::string_view line);
 
 }  // namespace slimprof::internal::trace

@@ -6,25 +6,28 @@
 #include "base/errors.h"
 #include "file/input.h"
 #include "trace/events.h"
-#include "trace/perf_records.h"
 
 namespace slimprof::internal::trace {
 
-inline Reading::Worker::Event& Reading::Worker::EventOf(std::string_view name) {
+inline Session::Worker::Event& Session::Worker::EventOf(std::string_view name) {
   if (last_event_ == nullptr || last_event_->first != name) {
     const auto [known, is_new] = by_event_.try_emplace(ToAbsl(name));
-    if (is_new) known->second.is_chosen = IsChosen(options_->events, name);
+    if (is_new) {
+      known->second = {static_cast<uint32_t>(by_event_.size() - 1),
+                       IsEventSelected(options_->events, name)};
+    }
     last_event_ = &*known;
   }
   return last_event_->second;
 }
 
-void Reading::Worker::Add(const Sample& sample, Locator& locator) {
+void Session::Worker::Add(Sample& sample, Locator& locator) {
   const auto add = [&sample](uint64_t& sum) {
     sum = SaturatingAdd(sum, sample.weight);
   };
   add(facts_.samples);
   Event& event = EventOf(sample.event);
+  sample.event_number = event.number;
   add(event.samples);
   event.has_branches |= !sample.branches.empty();
   if (!sample.branches.empty()) add(facts_.with_branches);
@@ -32,7 +35,7 @@ void Reading::Worker::Add(const Sample& sample, Locator& locator) {
   if (options_->pid && sample.stated_pid != kAnyProcess &&
       sample.stated_pid != *options_->pid)
     return add(facts_.of_other_processes);
-  if (!event.is_chosen) return add(facts_.of_other_events);
+  if (!event.is_selected) return add(facts_.of_other_events);
   if (sample.in_guest) return add(facts_.of_guests);
   locator.MoveTo(sample.pid, sample.time);
   const uint32_t file = locator.Find(sample.ip).file;
@@ -41,13 +44,13 @@ void Reading::Worker::Add(const Sample& sample, Locator& locator) {
   if (sink_ != nullptr) sink_->Add(sample, locator);
 }
 
-void Reading::Worker::AddUnreadable(uint64_t offset, std::string_view what) {
+void Session::Worker::AddUnreadable(uint64_t offset, std::string_view what) {
   ++facts_.unreadable;
   if (offset < first_unreadable_.first)
     first_unreadable_ = {offset, std::string(what)};
 }
 
-Reading::Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
+Session::Session(const TraceStream& stream, std::span<SampleSink* const> sinks,
                  const TraceOptions& options)
     : name_(stream.name()),
       options_(options),
@@ -59,7 +62,7 @@ Reading::Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
   }
 }
 
-void Reading::Map(uint64_t time, Mapping mapping, MappedFile file,
+void Session::Map(uint64_t time, Mapping mapping, MappedFile file,
                   bool for_any_process) {
   const bool is_wanted = !for_any_process || mapping.pid == kKernel ||
                          options_.pid.value_or(mapping.pid) == mapping.pid;
@@ -74,7 +77,7 @@ void Reading::Map(uint64_t time, Mapping mapping, MappedFile file,
   MapWithMovedCode(time, mapping, for_any_process, options_.segments, spaces_);
 }
 
-absl::Status Reading::Keep(uint64_t bytes, uint64_t stored) {
+absl::Status Session::CountRetainedBytes(uint64_t bytes, uint64_t stored) {
   kept_bytes_ += bytes;
   if (!PassesUnpackLimit(kept_bytes_, stored)) return absl::OkStatus();
   return OutOfRange(name_, ": ", stored, " bytes unpack to ", kept_bytes_,
@@ -84,12 +87,12 @@ absl::Status Reading::Keep(uint64_t bytes, uint64_t stored) {
                     kMaxUnpackRatio, " times the compressed size");
 }
 
-void Reading::ShowProgress(uint64_t done, uint64_t total) const {
+void Session::ShowProgress(uint64_t done, uint64_t total) const {
   if (options_.progress && total != 0)
     options_.progress("counting", std::min(done, total), total);
 }
 
-absl::Status Reading::Run(absl::FunctionRef<absl::Status(Batch&)> fill,
+absl::Status Session::Run(absl::FunctionRef<absl::Status(Batch&)> fill,
                           absl::FunctionRef<void(const Batch&, Worker&)> read) {
   std::mutex turn;
   bool ended = false;
@@ -107,7 +110,7 @@ absl::Status Reading::Run(absl::FunctionRef<absl::Status(Batch&)> fill,
   });
 }
 
-TraceFacts Reading::Finish() {
+TraceFacts Session::Finish() {
   std::pair<uint64_t, std::string> first = {UINT64_MAX, ""};
   const auto add = [](uint64_t& sum, uint64_t more) {
     sum = SaturatingAdd(sum, more);
@@ -126,7 +129,7 @@ TraceFacts Reading::Finish() {
       if (name.empty()) continue;
       add(facts_.events[name], event.samples);
       if (event.has_branches)
-        facts_.events_with_branches.emplace(BareEvent(name));
+        facts_.events_with_branches.emplace(BaseEventName(name));
     }
     first = std::min(first, worker.first_unreadable_);
   }
@@ -139,38 +142,6 @@ TraceFacts Reading::Finish() {
   }
   std::ranges::stable_sort(facts_.files, std::greater(), &MappedFile::samples);
   return std::move(facts_);
-}
-
-absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
-                                     std::span<SampleSink* const> sinks,
-                                     const TraceOptions& options) {
-  const std::string_view head = stream.head();
-  Reading reading(stream, sinks, options);
-  if (head.starts_with("2ELIFREP")) {
-    return absl::UnimplementedError(
-        stream.name() +
-        ": perf.data of a big-endian machine is not supported; give the text "
-        "of perf script");
-  }
-  if (head.starts_with(kPerfMagic)) {
-    RETURN_IF_ERROR(ReadPerfData(stream, reading));
-    return reading.Finish();
-  }
-  if (head.empty())
-    return InvalidArgument(stream.name(), ": the file is empty");
-  if (const char* other = DescribeOtherFile(head))
-    return InvalidArgument(stream.name(), ": not a trace: it is ", other);
-  if (head.substr(0, 256).find('\0') != std::string_view::npos) {
-    return InvalidArgument(stream.name(),
-                           ": not a trace: it is neither perf.data nor text");
-  }
-  RETURN_IF_ERROR(ReadPerfScript(stream, reading));
-  return reading.Finish();
-}
-
-bool StartsLikeTrace(std::string_view start) {
-  return start.starts_with(kPerfMagic) || start.starts_with("2ELIFREP") ||
-         StartsLikePerfScript(start);
 }
 
 }  // namespace slimprof::internal::trace

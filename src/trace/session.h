@@ -1,4 +1,5 @@
-// What the readers of the two formats share.
+// The state of reading one trace, in either format: its mappings, its
+// statistics and its worker threads.
 #ifndef SLIMPROF_TRACE_SESSION_H_
 #define SLIMPROF_TRACE_SESSION_H_
 
@@ -21,20 +22,21 @@
 
 namespace slimprof::internal::trace {
 
-// Some whole samples of a trace. There are none at its end.
+// Some whole samples of a trace. An empty batch marks its end.
 struct Batch {
   static constexpr size_t kBytes = size_t{128} << 10U;
 
   ByteBuffer bytes;
-  uint64_t offset = 0;  // In text.
+  uint64_t offset = 0;  // Where the batch begins, in a text trace.
 };
 
-class Reading {
+class Session {
  public:
   // Tallies and passes on the samples of one thread.
   class Worker {
    public:
-    void Add(const Sample& sample, Locator& locator);
+    // Sets the sample's `event_number`.
+    void Add(Sample& sample, Locator& locator);
     void AddUnreadable(uint64_t offset, std::string_view what);
 
     // Scratch for a reader.
@@ -42,10 +44,11 @@ class Reading {
     std::vector<uint64_t> stack;
 
    private:
-    friend class Reading;
+    friend class Session;
 
     struct Event {
-      bool is_chosen = false;
+      uint32_t number = 0;
+      bool is_selected = false;
       bool has_branches = false;
       uint64_t samples = 0;
     };
@@ -61,7 +64,7 @@ class Reading {
     std::pair<uint64_t, std::string> first_unreadable_ = {UINT64_MAX, ""};
   };
 
-  Reading(const TraceStream& stream, std::span<SampleSink* const> sinks,
+  Session(const TraceStream& stream, std::span<SampleSink* const> sinks,
           const TraceOptions& options);
 
   const std::string& name() const { return name_; }
@@ -70,20 +73,20 @@ class Reading {
   AddressSpaces& spaces() { return spaces_; }
   // For `fill`: waits until no batch is being read, so that spaces() may
   // change.
-  std::unique_lock<std::shared_mutex> Pause() {
+  std::unique_lock<std::shared_mutex> PauseWorkers() {
     return std::unique_lock(pause_);
   }
-  // It is shown at the end.
-  void Note(const auto&... warning) {
+  // Finish() gives these warnings, on the caller's thread.
+  void WarnLater(const auto&... warning) {
     warnings_.push_back(Cat(name_, ": ", warning...));
   }
 
-  // For an executable mapping, which lacks its file and bias.
+  // Adds an executable mapping, after filling in its file and its bias.
   void Map(uint64_t time, Mapping mapping, MappedFile file,
            bool for_any_process);
-  // Samples pass, but other records stay in memory. So those have the limit of
-  // any unpacking: `bytes` more of them came from `stored` bytes in all.
-  absl::Status Keep(uint64_t bytes, uint64_t stored);
+  // Counts `bytes` of records other than samples. Those stay in memory, so they
+  // are held to the limit of decompression against the trace's `stored` bytes.
+  absl::Status CountRetainedBytes(uint64_t bytes, uint64_t stored);
   void ShowProgress(uint64_t done, uint64_t total) const;
 
   // Each worker in turn calls `fill`, and then `read`s that batch beside the
@@ -105,8 +108,8 @@ class Reading {
   HashMap<std::pair<std::string, std::string>, uint32_t> files_;
 };
 
-absl::Status ReadPerfData(TraceStream& stream, Reading& reading);
-absl::Status ReadPerfScript(TraceStream& stream, Reading& reading);
+absl::Status ReadPerfData(TraceStream& stream, Session& session);
+absl::Status ReadPerfScript(TraceStream& stream, Session& session);
 bool StartsLikePerfScript(std::string_view start);
 
 }  // namespace slimprof::internal::trace

@@ -31,15 +31,19 @@ struct Branch {
 
 struct Sample {
   uint32_t pid = kAnyProcess;
-  // For TraceOptions::pid. Text often gives a thread, or nothing.
+  // The pid that TraceOptions::pid is compared with. Text often has only a
+  // thread id, or nothing.
   uint32_t stated_pid = kAnyProcess;
   uint64_t time = 0;
   uint64_t weight = 1;
   uint64_t ip = 0;
   std::span<const Branch> branches = {};  // Newest first.
   std::span<const uint64_t> stack = {};   // Leaf first.
-  std::string_view event = {};            // Text may not tell.
-  bool in_guest = false;  // So its addresses are a virtual machine's.
+  std::string_view event = {};  // Empty if the text has no such field.
+  // Each worker numbers the events of a trace from 0, as it meets them.
+  uint32_t event_number = 0;
+  // Whether its addresses are those of a virtual machine.
+  bool in_guest = false;
 };
 
 // Takes the samples that one worker reads, in no particular order.
@@ -53,25 +57,25 @@ class SampleSink {
 struct MappedFile {
   std::string path;
   std::string build_id = {};  // As bytes. Empty if the trace does not tell.
-  uint64_t inode = 0;         // Of its first mapping, if the trace tells.
-  uint64_t samples = 0;       // By the address of each.
+  uint64_t inode = 0;         // From its first mapping, or 0 if unknown.
+  uint64_t samples = 0;       // Those whose own address is in this file.
 };
 
 struct TraceOptions {
   // Leaves out other processes.
   std::optional<uint32_t> pid = {};
-  // Unless it is empty, leaves out other events. See IsChosen().
+  // Unless it is empty, leaves out other events. See IsEventSelected().
   std::span<const std::string> events = {};
   // Gives Mapping::bias for each executable mapping.
   std::function<std::optional<uint64_t>(const MappedFile&, const Mapping&)>
       bias_of = {};
-  // Of the binary, for code that has been moved to huge pages.
+  // The binary's code segments, by which code on huge pages is recognised.
   std::vector<CodeSegment> segments = {};
   WarningHandler warn = {};
   ProgressHandler progress = {};
 };
 
-// Figures of samples include their weights.
+// Statistics of one trace. Each sample counts with its weight.
 struct TraceFacts {
   std::string format;
   uint64_t samples = 0;
@@ -81,11 +85,11 @@ struct TraceFacts {
   uint64_t of_other_events = 0;
   uint64_t of_guests = 0;
   uint64_t unmapped = 0;
-  // These two are not among `samples`.
+  // `samples` includes neither the unreadable nor the lost ones.
   uint64_t unreadable = 0;
-  uint64_t lost = 0;  // By the kernel, while it was recorded.
+  uint64_t lost = 0;  // Records that the kernel dropped.
   std::map<std::string, uint64_t> events = {};
-  std::set<std::string> events_with_branches = {};  // By their bare names.
+  std::set<std::string> events_with_branches = {};  // By BaseEventName().
   std::vector<MappedFile> files = {};               // Most samples first.
   // The events that recorded only some kinds of branch.
   std::vector<std::string> filtered_events = {};
@@ -93,7 +97,7 @@ struct TraceFacts {
   enum class UserFrames : uint8_t { kInSamples, kExcluded, kDeferred };
   UserFrames user_frames = UserFrames::kInSamples;
   bool maps_binary = false;
-  bool has_hardware_trace = false;  // Which perf must decode first.
+  bool has_hardware_trace = false;  // Such as Intel PT, which perf must decode.
 };
 
 // There is a worker for each sink. A sink may be null.

@@ -12,7 +12,7 @@ namespace slimprof::internal::trace {
 namespace {
 
 constexpr size_t kHeadBytes = size_t{64} << 10U;
-// Traces pack far better than profiles: with --call-graph dwarf,65528 each
+// Traces compress far better than profiles: with --call-graph dwarf,65528 each
 // sample copies the same 64 KiB of stack, and zstd has reached 1,400.
 constexpr uint64_t kMaxCopyRatio = 8192;
 

@@ -12,7 +12,8 @@
 
 namespace slimprof::internal::trace {
 
-// The content of a trace, unpacked, whose beginning can be looked at first.
+// The decompressed content of a trace, whose head can be inspected before it is
+// read.
 class TraceStream {
  public:
   // A directory stands for the file `data` in it. With `bytes`, those are read
@@ -25,7 +26,7 @@ class TraceStream {
   const std::string& name() const { return name_; }
   // The first 64 KiB or more.
   std::string_view head() const { return head_; }
-  // These two are for a display of progress. The size of a pipe is 0.
+  // The bytes as stored, in all and so far. The size of a pipe is 0.
   uint64_t stored_size() const { return stored_size_; }
   uint64_t stored_bytes_read() const {
     return content_ != nullptr ? content_->source_bytes() : taken_;
@@ -33,8 +34,8 @@ class TraceStream {
 
   // Starts with head(). An empty piece is the end.
   absl::StatusOr<std::string_view> Next();
-  // In place of Next(): all the content, mapped. That takes a temporary copy if
-  // it comes from a pipe, or is packed.
+  // Maps the whole content, in place of calls of Next(). A pipe or a compressed
+  // file is first copied to a temporary file.
   absl::StatusOr<InputPtr> Whole();
 
  private:
@@ -42,10 +43,10 @@ class TraceStream {
 
   std::string path_;
   std::string name_;
-  // The content is in one of these.
+  // A plain file is mapped into `bytes_`, and any other comes from `content_`.
   InputPtr bytes_;
   std::unique_ptr<Unpacker> content_;
-  size_t taken_ = 0;  // Of `bytes_`.
+  size_t taken_ = 0;  // How much of `bytes_` Next() has returned.
   std::string_view last_;
   std::string head_;
   uint64_t stored_size_ = 0;

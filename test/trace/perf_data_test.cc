@@ -217,10 +217,10 @@ TEST(Events, TheBareNameLacksCoreSettingsAndModifiers) {
   for (const char* name :
        {"cycles", "cycles:ppH", "cpu-cycles:u", "cpu_core/cycles:ppp/",
         "cpu_atom/cycles/P", "cycles/period=9/u", "cpu/cycles,period=9/"})
-    EXPECT_EQ(internal::trace::BareEvent(name), "cycles") << name;
-  EXPECT_EQ(internal::trace::BareEvent("sched:sched_switch"),
+    EXPECT_EQ(internal::trace::BaseEventName(name), "cycles") << name;
+  EXPECT_EQ(internal::trace::BaseEventName("sched:sched_switch"),
             "sched:sched_switch");
-  EXPECT_EQ(internal::trace::BareEvent("cpu/event=0xc4,umask=0x20/upp"),
+  EXPECT_EQ(internal::trace::BaseEventName("cpu/event=0xc4,umask=0x20/upp"),
             "event=0xc4,umask=0x20");
 }
 

@@ -30,7 +30,7 @@ void AddressSamples::LookUp(std::string_view event) {
 void AddressSamples::AddEventsTo(EventSamples& events) const {
   for (const auto& [name, number] : numbers) {
     if (samples[number] != 0)
-      events[std::string(trace::BareEvent(name))] += samples[number];
+      events[std::string(trace::BaseEventName(name))] += samples[number];
   }
 }
 
@@ -39,7 +39,7 @@ void AddressSamples::MoveInto(const std::string* event,
                               CountTable& all_stack_calls) {
   std::vector<bool> counts(samples.size());
   for (const auto& [name, number] : numbers)
-    counts[number] = event == nullptr || trace::BareEvent(name) == *event;
+    counts[number] = event == nullptr || trace::BaseEventName(name) == *event;
   for (const auto& [from, to] : {std::pair(&addresses, &all_addresses),
                                  {&stack_calls, &all_stack_calls}}) {
     from->Drain([&counts, to = to](const CountTable::Slot& slot) {

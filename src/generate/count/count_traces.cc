@@ -208,8 +208,8 @@ class TraceCounter {
   void NoteEvents(const std::string& name, const trace::TraceFacts& facts) {
     const std::vector<std::string>& chosen = settings_.common.events;
     for (const auto& [event, samples] : facts.events) {
-      if (!trace::IsChosen(chosen, event))
-        other_events_.emplace(trace::BareEvent(event));
+      if (!trace::IsEventSelected(chosen, event))
+        other_events_.emplace(trace::BaseEventName(event));
     }
     if (chosen.empty() && facts.events_with_branches.size() > 1) {
       note_on_events_ =
