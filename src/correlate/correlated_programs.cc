@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "instr/store/layout.h"
+#include "program/debug_files.h"
 #include "program/dwarf/counter_variables.h"
 #include "program/elf_file.h"
 
@@ -40,7 +40,7 @@ absl::Status TakeRecordsFromDwarf(const ElfFile& file,
   RETURN_IF_ERROR(
       ForEachCounterVariable(file, [&](const CounterVariable& variable) {
         const uint64_t offset = variable.address - program.counters_address;
-        // The linker has discarded it.
+        // A variable outside the counters section was discarded by the linker.
         if (offset >= program.counters_size) return;
         program.records.push_back(
             {GuidOf(variable.function), variable.hash, offset,
@@ -51,7 +51,7 @@ absl::Status TakeRecordsFromDwarf(const ElfFile& file,
         names += variable.function;
       }));
   AppendUleb(program.names, names.size());
-  AppendUleb(program.names, 0);  // It is not compressed.
+  AppendUleb(program.names, 0);  // A compressed size of 0 marks a plain block.
   program.names += names;
   return absl::OkStatus();
 }
@@ -91,10 +91,8 @@ absl::StatusOr<instr::ProgramPtr> ReadCorrelatedProgram(const std::string& path,
 
 absl::StatusOr<instr::ProgramPtr> FindCorrelatedProgram(
     const instr::ProgramPlaces& places, const std::string& build_id) {
-  const std::string hex = absl::BytesToHexString(build_id);
   for (const std::string& directory : places.directories) {
-    const std::string path = Cat(directory, "/.build-id/", hex.substr(0, 2),
-                                 "/", hex.substr(2), ".debug");
+    const std::string path = program::BuildIdPath(directory, build_id);
     std::error_code error;
     if (!std::filesystem::exists(path, error) && !error) continue;
     ASSIGN_OR_RETURN(instr::ProgramPtr found,

@@ -1,126 +1,20 @@
 #include "program/code.h"
 
-#include <Zydis/Zydis.h>
 #include <elf.h>
 
 #include <algorithm>
 
 #include "base/bytes.h"
-#include "program/decoder.h"
 
 namespace slimprof::internal::program {
 namespace {
-
-struct Decoded {
-  Kind kind = Kind::kInside;
-  uint32_t size = 1;
-  bool indirect = false;
-  std::optional<int64_t> distance = {};  // From its first byte to its target.
-  bool is_padding = false;
-  bool is_trap = false;
-};
-
-Decoded DecodeX86(std::string_view bytes) {
-  static const ZydisDecoder kDecoder = [] {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64,
-                     ZYDIS_STACK_WIDTH_64);
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-    return decoder;
-  }();
-  // A jump may skip a lock prefix, so that counts as an instruction.
-  if (bytes.starts_with('\xf0') || bytes.starts_with("\xf2\xf0") ||
-      bytes.starts_with("\xf3\xf0"))
-    return {Kind::kPlain};
-  ZydisDecodedInstruction instruction;
-  if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(
-          &kDecoder, nullptr, bytes.data(), bytes.size(), &instruction)))
-    return {};
-  Decoded decoded{Kind::kPlain, instruction.length};
-  const auto& immediate = instruction.raw.imm[0];
-  switch (instruction.mnemonic) {
-    case ZYDIS_MNEMONIC_CALL:
-      decoded.kind = Kind::kCall;
-      break;
-    case ZYDIS_MNEMONIC_NOP:
-      decoded.is_padding = true;
-      break;
-    case ZYDIS_MNEMONIC_INT3:
-      decoded.is_padding = decoded.is_trap = true;
-      break;
-    case ZYDIS_MNEMONIC_UD2:
-      decoded.is_trap = true;
-      break;
-    case ZYDIS_MNEMONIC_RET:
-    case ZYDIS_MNEMONIC_IRET:
-    case ZYDIS_MNEMONIC_IRETD:
-    case ZYDIS_MNEMONIC_IRETQ:
-      return {Kind::kReturn, instruction.length};
-    case ZYDIS_MNEMONIC_JMP:
-      decoded.indirect = immediate.is_relative == 0;
-      decoded.kind = decoded.indirect ? Kind::kBranch : Kind::kJump;
-      break;
-    default:
-      if (immediate.is_relative != 0) decoded.kind = Kind::kBranch;
-  }
-  if (immediate.is_relative != 0)
-    decoded.distance = instruction.length + immediate.value.s;
-  return decoded;
-}
-
-Decoded DecodeNewX86(std::string_view bytes) {
-  if (const uint32_t size = LengthByEncoding(bytes); size != 0)
-    return {Kind::kPlain, size};
-  const std::optional<WithoutRex2> old = RemoveRex2(bytes);
-  Decoded decoded = old ? DecodeX86(old->bytes) : Decoded();
-  if (decoded.kind == Kind::kInside) return decoded;
-  decoded.size += old->shorter_by;
-  if (decoded.distance) *decoded.distance += old->shorter_by;
-  if (old->is_absolute_jump) decoded.kind = Kind::kJump;
-  return decoded;
-}
-
-// Every word is an instruction, so that later extensions need nothing here.
-Decoded DecodeArm(std::string_view bytes) {
-  if (bytes.size() < 4) return {};
-  const auto word = Load<uint32_t>(bytes.data());
-  const auto distance = [word](unsigned low_bit, unsigned bits) {
-    return int64_t{static_cast<int32_t>(word << (32 - low_bit - bits)) >>
-                   (32 - bits)} *
-           4;
-  };
-  if (word >> 26U == 0x25)
-    return {Kind::kCall, 4, false, distance(0, 26)};  // bl
-  if (word >> 26U == 0x05)
-    return {Kind::kJump, 4, false, distance(0, 26)};         // b
-  if (word >> 24U == 0x54 || (word >> 25U & 0x3fU) == 0x1a)  // b.cond, cbz
-    return {Kind::kBranch, 4, false, distance(5, 19)};
-  if ((word >> 25U & 0x3fU) == 0x1b)
-    return {Kind::kBranch, 4, false, distance(5, 14)};  // tbz
-  if ((word >> 25U & 0x3fU) == 0x3a)
-    return {Kind::kBranch, 4, false, distance(5, 9)};  // cbge and its kin
-  if (word >> 25U == 0x6b) {
-    // With or without pointer authentication.
-    const uint32_t operation = word >> 21U & 7U;
-    if (operation == 0) return {Kind::kBranch, 4, true};  // br
-    if (operation == 1) return {Kind::kCall, 4};          // blr
-    if (operation == 2 || operation == 4)
-      return {Kind::kReturn, 4};  // ret, eret
-  }
-  if (word >> 22U == 0x154) return {Kind::kReturn, 4};  // retaasppc, retabsppc
-  return {.kind = Kind::kPlain,
-          .size = 4,
-          .is_padding = word == 0xd503201f,  // nop
-          .is_trap = word >> 21U == 0x6a1};  // brk
-}
 
 Decoded DecodeAt(const Image& image, const CodeSection& section,
                  Address address) {
   const std::string_view bytes =
       section.bytes.substr(address - section.range.begin);
-  if (image.file().machine() != EM_X86_64) return DecodeArm(bytes);
-  const Decoded known = DecodeX86(bytes);
-  return known.kind != Kind::kInside ? known : DecodeNewX86(bytes);
+  return image.file().machine() == EM_X86_64 ? DecodeX86(bytes)
+                                             : DecodeAArch64(bytes);
 }
 
 }  // namespace
@@ -202,30 +96,31 @@ bool Code::MayBeNop(Address address) const {
                              });
 }
 
-// No byte is walked twice, since what is found straight is kept, and joined
-// with its neighbours.
+// Each straight range that is found is kept and joined with its neighbours, so
+// no byte is walked twice.
 bool Code::IsLongRangeStraight(Address first, Address last) const {
   const std::scoped_lock lock(runs_mutex_);
   Address begin = first;
   Address at = first;
-  for (bool is_open = true; is_open && at < last;) {
-    const auto run = runs_.lower_bound(at);
-    if (run != runs_.end() && run->second <= at) {
+  for (bool is_straight = true; is_straight && at < last;) {
+    const auto run = straight_runs_.lower_bound(at);
+    if (run != straight_runs_.end() && run->second <= at) {
       if (run->second <= first && run->first >= last) return true;
       begin = std::min(begin, run->second);
       at = run->first;
-      runs_.erase(run);
+      straight_runs_.erase(run);
       continue;
     }
     const Address until =
-        run == runs_.end() ? last : std::min(last, run->second);
-    is_open = ForEach({at, until}, [&](Address next, Instruction instruction) {
-      at = next;
-      return RunsOn(next, instruction);
-    });
-    if (is_open) at = until;
+        run == straight_runs_.end() ? last : std::min(last, run->second);
+    is_straight =
+        ForEach({at, until}, [&](Address next, Instruction instruction) {
+          at = next;
+          return RunsOn(next, instruction);
+        });
+    if (is_straight) at = until;
   }
-  if (at > begin) runs_[at] = begin;
+  if (at > begin) straight_runs_[at] = begin;
   return at >= last;
 }
 

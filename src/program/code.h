@@ -10,22 +10,13 @@
 #include <optional>
 #include <vector>
 
+#include "program/decoder.h"
 #include "program/image.h"
 
 namespace slimprof::internal::program {
 
-enum class Kind : uint8_t {
-  kUnknown,  // Not decoded yet.
-  kNotCode,  // Before any symbol of its section, or in none.
-  kInside,   // Of an instruction, or of bytes that are none.
-  kPlain,
-  kBranch,  // Conditional, or else an indirect jump.
-  // These three end straight-line execution.
-  kCall,
-  kReturn,
-  kJump,
-};
-
+// An instruction's kind and size in one byte, as Code stores it for each
+// address.
 struct Instruction {
   Kind kind() const { return static_cast<Kind>(bits & 7U); }
   bool exists() const { return kind() >= Kind::kPlain; }
@@ -36,7 +27,8 @@ struct Instruction {
   uint8_t bits;
 };
 
-// What only the search for control flow needs, so Code does not store it.
+// The facts about an instruction that only the control-flow graph needs, and
+// that Code therefore does not store.
 struct Details {
   std::optional<Address> target;  // Of a direct call, jump or branch.
   bool is_padding;
@@ -87,7 +79,7 @@ class Code {
   // Whether a kernel may have made a nop of the call or jump there: it does so
   // with calls of __fentry__, and with the jumps of static keys.
   bool MayBeNop(Address address) const;
-  // Of the bytes that have been looked at, the first that are no instruction.
+  // The first address, among those decoded so far, that holds no instruction.
   std::optional<Address> FirstUndecodable() const;
   // The instruction right before, or kOutside.
   Address Previous(Address address) const;
@@ -112,7 +104,9 @@ class Code {
   mutable std::vector<std::unique_ptr<Page>> owned_pages_;
   mutable Address undecodable_ = kOutside;
   mutable std::mutex runs_mutex_;
-  mutable std::map<Address, Address> runs_;  // Straight ones: end, and begin.
+  // Long ranges that are known to run straight through, as a map from end to
+  // begin.
+  mutable std::map<Address, Address> straight_runs_;
 };
 
 }  // namespace slimprof::internal::program

@@ -16,19 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path FolderOf(const ElfFile& file) {
-  std::error_code error;
-  return fs::canonical(file.path(), error).parent_path();
-}
-
-fs::path PlaceOfBuild(std::string_view id, const DebugSearch& search) {
-  const std::string hex = absl::BytesToHexString(ToAbsl(id));
-  if (hex.size() <= 2) return {};
-  return Cat(search.directory, "/.build-id/", hex.substr(0, 2), "/",
-             hex.substr(2), ".debug");
-}
-
-// Null if none fits, unless one could not be read.
+// Opens the first of `places` that `fits`. If none does, returns the error of
+// one that could not be read, or else null.
 absl::StatusOr<std::unique_ptr<ElfFile>> OpenFirst(
     const std::vector<fs::path>& places,
     absl::FunctionRef<bool(const ElfFile&)> fits) {
@@ -43,7 +32,8 @@ absl::StatusOr<std::unique_ptr<ElfFile>> OpenFirst(
   return nullptr;
 }
 
-// A supplement has only the id, and no path.
+// A debug file's link to its supplementary file. In the supplementary file
+// itself, `path` is empty.
 struct SupplementLink {
   std::string_view path;
   std::string_view id;
@@ -72,6 +62,13 @@ bool HasDwarf(const ElfFile& file) {
          file.Find(".zdebug_info") != nullptr;
 }
 
+std::string BuildIdPath(std::string_view directory, std::string_view build_id) {
+  const std::string hex = absl::BytesToHexString(ToAbsl(build_id));
+  if (hex.size() <= 2) return "";
+  return Cat(directory, "/.build-id/", hex.substr(0, 2), "/", hex.substr(2),
+             ".debug");
+}
+
 absl::StatusOr<std::unique_ptr<ElfFile>> FindDebugFile(
     const ElfFile& file, const DebugSearch& search) {
   const std::string& id = file.build_id();
@@ -84,10 +81,10 @@ absl::StatusOr<std::unique_ptr<ElfFile>> FindDebugFile(
                            file.name(), " has ", absl::BytesToHexString(id));
   }
   if (HasDwarf(file)) return nullptr;
-  std::vector<fs::path> places = {PlaceOfBuild(id, search)};
+  std::vector<fs::path> places = {BuildIdPath(search.directory, id)};
   GElf_Word checksum = 0;
   if (const char* link = dwelf_elf_gnu_debuglink(file.handle(), &checksum)) {
-    const fs::path folder = FolderOf(file);
+    const fs::path folder = file.Folder();
     const fs::path name = fs::path(link).filename();
     places.insert(places.end(),
                   {folder / name, folder / ".debug" / name,
@@ -107,14 +104,15 @@ absl::StatusOr<std::unique_ptr<ElfFile>> FindSupplement(
   // A package that is unpacked elsewhere still names the usual directory.
   const fs::path moved =
       search.directory / path.lexically_relative(DebugSearch().directory);
-  ASSIGN_OR_RETURN(
-      std::unique_ptr<ElfFile> found,
-      OpenFirst({FolderOf(file) / path, moved, PlaceOfBuild(link.id, search),
-                 FolderOf(file) / path.filename(), path},
-                [&link](const ElfFile& other) {
-                  const auto own = ReadSupplementLink(other);
-                  return own.ok() && own->path.empty() && own->id == link.id;
-                }));
+  ASSIGN_OR_RETURN(std::unique_ptr<ElfFile> found,
+                   OpenFirst({file.Folder() / path, moved,
+                              BuildIdPath(search.directory, link.id),
+                              file.Folder() / path.filename(), path},
+                             [&link](const ElfFile& other) {
+                               const auto own = ReadSupplementLink(other);
+                               return own.ok() && own->path.empty() &&
+                                      own->id == link.id;
+                             }));
   if (found != nullptr) return found;
   return absl::NotFoundError(
       Cat(file.name(), ": a part of its debug information is in ",

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "program/elf_file.h"
@@ -17,6 +18,10 @@ struct DebugSearch {
 };
 
 bool HasDwarf(const ElfFile& file);
+
+// Where `directory` has the debug file with this build id. Empty if the id is
+// too short for such a path.
+std::string BuildIdPath(std::string_view directory, std::string_view build_id);
 
 // The separate debug file. Null if there is none.
 absl::StatusOr<std::unique_ptr<ElfFile>> FindDebugFile(

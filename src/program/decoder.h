@@ -1,27 +1,38 @@
-// x86 instructions that are newer than the decoder, Zydis 4.0. Their encodings
-// are regular, so a length needs no knowledge of the instruction.
+// The length of one machine instruction, and its effect on control flow.
 #ifndef SLIMPROF_PROGRAM_DECODER_H_
 #define SLIMPROF_PROGRAM_DECODER_H_
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace slimprof::internal::program {
 
-// Of an instruction with VEX or EVEX, or of the maps 0F 38 and 0F 3A. None of
-// these branches. 0 for any other bytes.
-uint32_t LengthByEncoding(std::string_view bytes);
-
-// An instruction with APX's prefix REX2, as it would be without APX's
-// registers.
-struct WithoutRex2 {
-  std::string bytes;
-  uint32_t shorter_by;
-  bool is_absolute_jump;  // Which has the length of the load in `bytes`.
+enum class Kind : uint8_t {
+  kUnknown,  // Not decoded yet.
+  kNotCode,  // Before any symbol of its section, or in none.
+  kInside,   // Within an instruction, or within bytes that are none.
+  kPlain,
+  kBranch,  // Conditional, or else an indirect jump.
+  // These three end straight-line execution.
+  kCall,
+  kReturn,
+  kJump,
 };
-std::optional<WithoutRex2> RemoveRex2(std::string_view bytes);
+
+struct Decoded {
+  Kind kind = Kind::kInside;
+  uint32_t size = 1;
+  bool indirect = false;
+  std::optional<int64_t> distance = {};  // From its first byte to its target.
+  bool is_padding = false;
+  bool is_trap = false;
+};
+
+// Both decode the instruction that `bytes` begin with. The kind is kInside if
+// they begin with none.
+Decoded DecodeX86(std::string_view bytes);
+Decoded DecodeAArch64(std::string_view bytes);
 
 }  // namespace slimprof::internal::program
 

@@ -26,43 +26,47 @@ namespace {
 constexpr uint32_t kElfZstd = 2;  // ELFCOMPRESS_ZSTD, which glibc 2.36 lacks.
 
 // A section's compressed bytes, and what its header says of them.
-struct Packed {
+struct CompressedSection {
   uint32_t method;
   uint64_t size;
   std::string_view stream;
 };
 
-std::optional<Packed> FindPacked(Elf* elf, const Section& section,
-                                 std::string_view stored) {
+std::optional<CompressedSection> FindCompressed(Elf* elf,
+                                                const Section& section,
+                                                std::string_view stored) {
   constexpr size_t kGnuHeader = 12;
   if (section.name.starts_with(".zdebug_") && stored.starts_with("ZLIB") &&
       stored.size() >= kGnuHeader) {
-    return Packed{ELFCOMPRESS_ZLIB,
-                  __builtin_bswap64(Load<uint64_t>(stored.data() + 4)),
-                  stored.substr(kGnuHeader)};
+    return CompressedSection{
+        ELFCOMPRESS_ZLIB, __builtin_bswap64(Load<uint64_t>(stored.data() + 4)),
+        stored.substr(kGnuHeader)};
   }
   GElf_Chdr header;
   if ((section.flags & SHF_COMPRESSED) == 0 ||
       gelf_getchdr(elf_getscn(elf, section.index), &header) == nullptr)
     return std::nullopt;
-  return Packed{header.ch_type, header.ch_size,
-                stored.substr(gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT))};
+  return CompressedSection{
+      header.ch_type, header.ch_size,
+      stored.substr(gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT))};
 }
 
-std::optional<HeapBlock> UnpackSection(const Packed& packed) {
-  // Neither method packs more tightly, so a larger size is damage.
+std::optional<HeapBlock> Decompress(const CompressedSection& compressed) {
+  // Neither method compresses better than this, so a larger size is damage.
   constexpr uint64_t kBestRatio = uint64_t{1} << 15U;
-  if (packed.size / kBestRatio > packed.stream.size()) return std::nullopt;
-  if (packed.method == ELFCOMPRESS_ZLIB)
-    return Inflate(packed.stream, packed.size);
-  if (packed.method != kElfZstd) return std::nullopt;
+  if (compressed.size / kBestRatio > compressed.stream.size())
+    return std::nullopt;
+  if (compressed.method == ELFCOMPRESS_ZLIB)
+    return Inflate(compressed.stream, compressed.size);
+  if (compressed.method != kElfZstd) return std::nullopt;
   HeapBlock bytes;
-  bytes.Resize(packed.size);
-  const size_t result = ZSTD_decompress(
-      bytes.data(), packed.size, packed.stream.data(), packed.stream.size());
+  bytes.Resize(compressed.size);
+  const size_t result =
+      ZSTD_decompress(bytes.data(), compressed.size, compressed.stream.data(),
+                      compressed.stream.size());
   if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
     throw std::bad_alloc();
-  if (result != packed.size) return std::nullopt;
+  if (result != compressed.size) return std::nullopt;
   return bytes;
 }
 
@@ -111,6 +115,11 @@ absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
 ElfFile::~ElfFile() {
   elf_end(elf_);
   if (descriptor_ >= 0) close(descriptor_);
+}
+
+std::filesystem::path ElfFile::Folder() const {
+  std::error_code error;
+  return std::filesystem::canonical(path_, error).parent_path();
 }
 
 absl::Status ElfFile::CloseDescriptor() {
@@ -179,22 +188,23 @@ const Section* ElfFile::Find(std::string_view name) const {
 
 absl::StatusOr<std::string_view> ElfFile::Contents(
     const Section& section) const {
-  auto known = unpacked_.find(section.index);
-  if (known == unpacked_.end()) {
+  auto known = decompressed_.find(section.index);
+  if (known == decompressed_.end()) {
     const Elf_Data* const data =
         elf_getdata(elf_getscn(elf_, section.index), nullptr);
     if (data == nullptr) return LastError();
     if (data->d_buf == nullptr) return std::string_view();
     const std::string_view stored(static_cast<const char*>(data->d_buf),
                                   data->d_size);
-    const std::optional<Packed> packed = FindPacked(elf_, section, stored);
-    if (!packed) return stored;
-    std::optional<HeapBlock> bytes = UnpackSection(*packed);
+    const std::optional<CompressedSection> compressed =
+        FindCompressed(elf_, section, stored);
+    if (!compressed) return stored;
+    std::optional<HeapBlock> bytes = Decompress(*compressed);
     if (!bytes) {
       return DataLoss(name(), ": its compressed section ",
                       Printable(section.name), " is damaged");
     }
-    known = unpacked_.emplace(section.index, *std::move(bytes)).first;
+    known = decompressed_.emplace(section.index, *std::move(bytes)).first;
   }
   return std::string_view(known->second.data(), known->second.size());
 }
@@ -206,7 +216,7 @@ absl::StatusOr<std::string_view> ElfFile::DebugSection(
   return section == nullptr ? std::string_view() : Contents(*section);
 }
 
-absl::Status ElfFile::UnpackDebugSections(Elf* elf) const {
+absl::Status ElfFile::DecompressDebugSections(Elf* elf) const {
   for (const Section& section : sections_) {
     if (!section.name.starts_with(".debug_") || section.type == SHT_NOBITS)
       continue;

@@ -2,6 +2,7 @@
 #define SLIMPROF_PROGRAM_ELF_FILE_H_
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <string>
@@ -53,32 +54,35 @@ class ElfFile {
   ~ElfFile();
 
   const std::string& path() const { return path_; }
-  // For messages.
+  // The folder that holds the file, after symbolic links are followed.
+  std::filesystem::path Folder() const;
+  // What messages call the file.
   const std::string& name() const { return input_->name(); }
   Elf* handle() const { return elf_; }
   uint16_t type() const { return type_; }
   uint16_t machine() const { return machine_; }
   const std::vector<Section>& sections() const { return sections_; }
-  const std::vector<Segment>& segments() const {
-    return segments_;
-  }  // PT_LOAD.
-  // As bytes. Empty if it has none.
+  // Only those of type PT_LOAD.
+  const std::vector<Segment>& segments() const { return segments_; }
+  // The build id as bytes, or "" if the file has none.
   const std::string& build_id() const { return build_id_; }
 
   // Null unless there is such a section, and the file has its bytes.
   const Section* Find(std::string_view name) const;
-  // Unpacked.
+  // A section's bytes, decompressed if need be.
   absl::StatusOr<std::string_view> Contents(const Section& section) const;
-  // Of the section with that name, or with its old compressed form's. Empty if
-  // there is none.
+  // The contents of the section `name`, or of its old .zdebug form. Empty if
+  // there is neither.
   absl::StatusOr<std::string_view> DebugSection(std::string_view name) const;
-  // Gives `elf`, which is handle() or another on this file, the debug sections
-  // unpacked. libdw takes one that it cannot unpack for an absent one.
-  absl::Status UnpackDebugSections(Elf* elf) const;
-  // Another handle, for relocating in memory. The caller ends it, before this.
+  // Replaces the compressed debug sections of `elf`, which is handle() or
+  // another handle on this file, by their contents. libdw takes a section that
+  // it cannot decompress for an absent one.
+  absl::Status DecompressDebugSections(Elf* elf) const;
+  // Opens another handle, for relocating in memory. The caller must end it
+  // before this file is destroyed.
   absl::StatusOr<Elf*> OpenWritableCopy() const;
-  // Those of .symtab, in its order. The defined ones are those in a section,
-  // and the exported ones those that .dynsym defines.
+  // kAll visits .symtab in its order, and kDefined only its symbols that lie in
+  // a section. kExported visits the symbols that .dynsym defines.
   enum class Symbols : uint8_t { kDefined, kAll, kExported };
   absl::Status ForEachSymbol(absl::FunctionRef<void(const ElfSymbol&)> visit,
                              Symbols which = Symbols::kDefined) const;
@@ -86,7 +90,8 @@ class ElfFile {
   uint32_t Checksum() const;
   // Lets the file's pages leave resident memory. They stay readable.
   void Release() const;
-  // For one of many files that stay in use.
+  // Frees the descriptor and keeps the file readable, since a binary may have
+  // more split units than a process may have descriptors.
   absl::Status CloseDescriptor();
 
  private:
@@ -98,7 +103,7 @@ class ElfFile {
   absl::Status LastError() const;
 
   std::string path_;
-  // libelf maps the file again. This one is never read: it notices a change.
+  // This mapping serves to notice a change of the file. libelf has its own.
   InputPtr input_;
   int descriptor_;  // libdw finds split units by its folder.
   Elf* elf_ = nullptr;
@@ -107,11 +112,11 @@ class ElfFile {
   std::vector<Section> sections_;
   std::vector<Segment> segments_;
   std::string build_id_;
-  mutable std::map<size_t, HeapBlock> unpacked_;  // By section.
+  mutable std::map<size_t, HeapBlock> decompressed_;  // By section index.
 };
 
-// After a call of libelf or libdw. They take what they could not allocate or
-// map for damaged or absent, and only errno tells the difference.
+// Call it after libelf or libdw. They report what they could not allocate or
+// map as damaged or absent, and only errno tells the difference.
 absl::Status CheckElfutilsHadMemory();
 
 // Makes libelf take `bytes`, which must outlive `elf`, for those of a section.

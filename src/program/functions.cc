@@ -10,7 +10,8 @@
 namespace slimprof::internal::program {
 namespace {
 
-// Each is cut at its last place, unless another dot follows.
+// Cuts `name` at the last occurrence of each suffix, unless another dot
+// follows.
 std::string_view WithoutSuffixes(std::string_view name,
                                  std::span<const std::string_view> suffixes) {
   for (const std::string_view suffix : suffixes) {
@@ -117,7 +118,7 @@ void Functions::AddSymbol(const CodeSymbol& symbol) {
   last_ = nullptr;
 }
 
-// Those of the last function that begins at or before `address`.
+// Adds the symbols of the last function that begins at or before `address`.
 void Functions::ReadSymbolsBefore(Address address) {
   std::span<const CodeSymbol> before = image_.SymbolsIn({0, address + 1});
   while (!before.empty() && before.back().size == 0)
@@ -179,7 +180,9 @@ void Functions::Complete(const HashSet<NameId>& names) {
          dot = name.find('.', dot + 1))
       wanted = is_wanted(name.substr(0, dot));
     if (wanted) found.push_back(symbol.address);
-    if ((&symbol - image_.symbols().data()) % 16384 == 16383) image_.Release();
+    constexpr ptrdiff_t kSymbolsPerRelease = 16384;
+    if ((&symbol - image_.symbols().data() + 1) % kSymbolsPerRelease == 0)
+      image_.Release();
   }
   for (const Address address : found) PieceAt(address);
 }

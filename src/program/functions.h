@@ -22,7 +22,7 @@ struct Piece {
   AddressRange range;
   Function* function;
   std::optional<DebugInfo::SubprogramId>
-      subprogram;  // None if a symbol gave it.
+      subprogram;  // Unset if only the symbol table describes this code.
 };
 
 // All the code of one name, even of static functions in different files.
@@ -40,8 +40,8 @@ std::string_view WithoutCloneSuffix(std::string_view name);
 // The functions of an image, which are read as they are asked for. For one
 // thread at a time.
 //
-// Questions come by the million, so the first failure sticks and the answers
-// are then empty. Check status() at the end.
+// Look-ups come by the million, so the first failure sticks and later answers
+// are empty. Check status() at the end.
 class Functions {
  public:
   // With `from_symbols`, the symbol table adds those that DWARF lacks.
@@ -54,7 +54,7 @@ class Functions {
 
   const absl::Status& status() const { return status_; }
 
-  // Null if there is none.
+  // These return null for an address outside every function.
   const Piece* PieceAt(Address address);
   Function* FunctionAt(Address address) {
     const Piece* const piece = PieceAt(address);
@@ -62,21 +62,23 @@ class Functions {
   }
   Place PlaceOf(Address address);
 
-  // A function may have pieces in units that have not been read. This finds
-  // those of the functions with these names, through the symbols.
+  // Reads every unit that may hold code of the functions with these names, as
+  // the symbol table tells. The functions are then complete.
   void Complete(const HashSet<NameId>& names);
   void ReadAll();
-  // These two know what has been read so far.
+  // Find() and all() know only the units that have been read so far.
   Function* Find(NameId name);
   std::deque<Function>& all() { return functions_; }
 
   // The functions that the linker has folded into `pieces`, each as a piece
   // with the same range.
   std::vector<Piece> FoldedInto(std::span<const Piece* const> pieces);
-  // Lets one of those answer for its addresses. Returns the one that did.
+  // Makes `piece`, a result of FoldedInto(), the owner of its addresses.
+  // Returns the former owner.
   Piece Exchange(const Piece& piece);
 
-  // Whether a call enters its function there. The function must be complete.
+  // Whether calls enter the function at the start of `piece`. The function must
+  // be complete.
   bool IsEntry(const Piece& piece) const;
 
  private:
@@ -94,8 +96,9 @@ class Functions {
   std::deque<Function> functions_;
   HashMap<NameId, Function*> by_name_;
   std::map<Address, Piece> pieces_;
+  // The last answer of PieceAt(), which holds up to `last_end_`.
   const Piece* last_ = nullptr;
-  Address last_end_ = 0;  // Where another piece may take over from `last_`.
+  Address last_end_ = 0;
   HashSet<const CodeSymbol*> added_symbols_;
 };
 

@@ -129,7 +129,8 @@ absl::Status Image::ReadSymbols() {
              : absl::OkStatus();
 }
 
-// An entry begins with the distance from itself to its instruction.
+// Each entry of the kernel's jump table begins with the distance from itself to
+// its instruction.
 absl::Status Image::ReadStaticKeys(uint64_t begin, uint64_t end) {
   constexpr uint64_t kEntrySize = 16;
   for (const Section& section : file_->sections()) {

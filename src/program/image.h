@@ -42,8 +42,9 @@ struct CodeSection {
 // information.
 class Image {
  public:
-  // Without `for_decoding` it may be for any little-endian processor, have only
-  // dynamic symbols, or be a debug file, and its sections have no bytes.
+  // Without `for_decoding`, the file may be for any little-endian processor,
+  // have only dynamic symbols, or be a debug file. Its sections then have no
+  // bytes.
   static absl::StatusOr<std::unique_ptr<Image>> Open(const std::string& path,
                                                      const DebugSearch& search,
                                                      bool for_decoding = true);
@@ -54,7 +55,7 @@ class Image {
     return debug_ != nullptr ? *debug_ : *file_;
   }
   const DebugSearch& search() const { return search_; }
-  // The one of the two that has `section`, or else the file itself.
+  // Whichever of file() and debug_file() has `section`, preferring file().
   const ElfFile& FileWith(std::string_view section) const;
 
   // Where the first executable segment's first page is linked.
@@ -64,11 +65,11 @@ class Image {
     return linked - base_ < size_ ? static_cast<Address>(linked - base_)
                                   : kOutside;
   }
-  // None if it is empty, or begins outside, as that of a discarded function
-  // does.
+  // Converts link-time addresses. Returns nullopt for a range that is empty or
+  // begins outside the code, as that of a discarded function does.
   std::optional<AddressRange> ToRange(uint64_t begin, uint64_t end) const;
 
-  // These two are by address. The PLT is not code.
+  // Sections and symbols are sorted by address. The PLT does not count as code.
   std::span<const CodeSection> sections() const { return sections_; }
   std::span<const CodeSymbol> symbols() const { return symbols_; }
   std::span<const CodeSymbol> SymbolsIn(AddressRange range) const;
@@ -80,10 +81,12 @@ class Image {
     return std::ranges::binary_search(static_keys_, address);
   }
 
-  // What may turn an address of a mapping of the file into a linked one, the
-  // likeliest first. There are several if segments share a page of the file.
+  // The possible biases of a mapping of the file, the likeliest first. A
+  // run-time address plus the bias is the address at link time. There are
+  // several if segments share a page of the file.
   std::vector<uint64_t> BiasesOf(uint64_t begin, uint64_t size, uint64_t offset,
                                  bool executable) const;
+  // Lets the pages of both files leave resident memory.
   void Release() const;
 
  private:

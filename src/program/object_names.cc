@@ -98,7 +98,7 @@ class NameFinder {
     }
     ASSIGN_OR_RETURN(Elf* const opened, file_.OpenWritableCopy());
     OwnedElf copy(opened, elf_end);
-    RETURN_IF_ERROR(file_.UnpackDebugSections(opened));
+    RETURN_IF_ERROR(file_.DecompressDebugSections(opened));
     // Unlike libdw, libdwfl applies the relocations that lead to the names.
     const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(
         dwfl_begin(&kCallbacks), dwfl_end);
@@ -124,7 +124,7 @@ class NameFinder {
       if (type == DW_UT_compile) RETURN_IF_ERROR(ReadUnit(root));
       if (type == DW_UT_skeleton)
         RETURN_IF_ERROR(split.cu != nullptr ? ReadUnit(split)
-                                            : ReadLostUnit(root));
+                                            : ReadMissingUnit(root));
     }
     if (result < 0) return Damaged(dwarf_errmsg(-1));
     if (has_inlined_cpp_ && !has_linkage_names_) {
@@ -155,7 +155,7 @@ class NameFinder {
     return whole ? absl::OkStatus() : Damaged(dwarf_errmsg(-1));
   }
 
-  absl::Status ReadLostUnit(Dwarf_Die& skeleton) {
+  absl::Status ReadMissingUnit(Dwarf_Die& skeleton) {
     // With -gsplit-dwarf=single it is in the object, where libdw does not look.
     // Its strings include the names, and any other string does no harm.
     if (const Section* section = file_.Find(".debug_str.dwo")) {

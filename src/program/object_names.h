@@ -11,8 +11,8 @@
 
 namespace slimprof::internal::program {
 
-// Those that its symbols, debug information and pseudo probes name, sorted.
-// `warn` hears if the file cannot name the inlined ones.
+// The sorted names in its symbols, debug information and pseudo probes. Warns
+// if the file cannot name the inlined functions.
 absl::StatusOr<std::vector<std::string>> FunctionNamesIn(
     const std::string& path, const WarningHandler& warn);
 

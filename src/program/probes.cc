@@ -15,7 +15,11 @@ constexpr uint8_t kSentinel = 0x20;
 constexpr uint8_t kHasDiscriminator = 0x40;
 constexpr uint8_t kIsDelta = 0x80;
 
-// Each address is told by the one before.
+constexpr size_t kMinProbeBytes = 3;
+constexpr size_t kMinInlineeBytes = 11;
+
+// Decodes the addresses of probes, most of which are deltas from the one
+// before.
 struct AddressDecoder {
   void MoveToSymbol(Guid guid) {
     const auto symbol = filter.symbols.find(guid);
@@ -97,8 +101,9 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
     const auto call_site = static_cast<uint32_t>(
         is_top ? 0 : in.Uleb("a call site", kMaxLineOffset));
     const Guid guid{in.U64("a GUID")};
-    const size_t probes = in.UlebCount("the number of probes", 3);
-    const size_t inlinees = in.UlebCount("the number of inlinees", 11);
+    const size_t probes = in.UlebCount("the number of probes", kMinProbeBytes);
+    const size_t inlinees =
+        in.UlebCount("the number of inlinees", kMinInlineeBytes);
     const uint32_t parent = is_top ? kNoRecord : open.back().record;
     uint32_t record = kNoRecord;
     if (is_top ? filter.functions.contains(guid) : parent != kNoRecord) {
@@ -198,7 +203,8 @@ std::span<const Probe> Probes::In(AddressRange range) const {
 
 const Probe* Probes::CallAt(Address address) const {
   for (const Probe& probe : In({address, address + 1})) {
-    if (probe.type == 1 || probe.type == 2) return &probe;
+    if (probe.type == Probe::kIndirectCall || probe.type == Probe::kDirectCall)
+      return &probe;
   }
   return nullptr;
 }

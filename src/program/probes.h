@@ -22,7 +22,10 @@ namespace slimprof::internal::program {
 inline constexpr uint32_t kNoRecord = 0xffffffff;
 
 struct Probe {
-  bool is_block() const { return type == 0; }
+  // The types, as LLVM numbers them.
+  enum : uint8_t { kBlock, kIndirectCall, kDirectCall };
+
+  bool is_block() const { return type == kBlock; }
   LineLocation location() const { return {index, discriminator}; }
 
   Address address;
@@ -38,7 +41,8 @@ constexpr uint32_t ProbeIndexOf(uint32_t discriminator) {
          ((discriminator >> 28U & 1U) != 0 ? 0x1fffU : 0xffffU);
 }
 
-// A function, or one inlined copy. Those below it follow it.
+// A node of the inline tree: a function, or one inlined copy. Its inlinees
+// follow it in the list.
 struct ProbeRecord {
   Guid guid;
   uint32_t parent;
@@ -51,10 +55,10 @@ struct ProbeRecord {
 struct ProbeSections {
   Region probes;
   Region descriptions;
-  uint64_t base = 0;  // As of an Image.
+  uint64_t base = 0;  // Image::base().
 };
 
-// None unless `image` has both sections.
+// Returns nullopt unless `image` has both sections.
 absl::StatusOr<std::optional<ProbeSections>> FindProbeSections(
     const Image& image);
 
@@ -85,11 +89,11 @@ class Probes {
     return std::span(in_file_order_)
         .subspan(records_[record].first_probe, records_[record].probe_count);
   }
-  // By address, and then in file order.
+  // The probes in `range`, by address and then in file order.
   std::span<const Probe> In(AddressRange range) const;
-  // Null if there is none.
+  // The probe of the call instruction at `address`, or null.
   const Probe* CallAt(Address address) const;
-  // 0 for a function without a description.
+  // The checksum of a function's control flow, or 0 if it has no descriptor.
   uint64_t ChecksumOf(NameId name) const;
   // Whether any probe of the binary, kept or not, is of a call or is inlined.
   // Clang can tell neither unless it compiles with debug information.

@@ -8,22 +8,24 @@
 namespace slimprof::internal::program {
 namespace {
 
-// LLVM packs up to three numbers into a discriminator. This is the first.
-uint32_t FirstPart(uint32_t bits) {
+// LLVM encodes up to three numbers in a discriminator. This decodes the first.
+uint32_t FirstComponent(uint32_t bits) {
   if ((bits & 1U) != 0) return 0;
   bits >>= 1U;
   return (bits & 31U) | ((bits & 32U) != 0 ? bits >> 1U & 0xfe0U : 0);
 }
 
-// 0 for LLVM. A program from clang or rustc has start-up code and libraries
-// from GCC, so only one that is all GCC's is taken to be for GCC.
+// Returns 0 if the profile is for LLVM. A program from clang or rustc has
+// start-up code and libraries from GCC, so only one that is all GCC's is taken
+// to be for GCC.
 absl::StatusOr<uint32_t> ChooseGcovVersion(DebugInfo& debug,
                                            const ProgramOptions& options) {
   if (options.for_gcc == false) return 0;
-  const bool is_open = !options.for_gcc.has_value();
+  const bool auto_detect = !options.for_gcc.has_value();
   ASSIGN_OR_RETURN(const Producers producers,
-                   debug.FindProducers(/*until_other=*/is_open));
-  if (is_open && (producers.has_others || producers.newest_gcc == 0)) return 0;
+                   debug.FindProducers(/*until_other=*/auto_detect));
+  if (auto_detect && (producers.has_others || producers.newest_gcc == 0))
+    return 0;
   return options.gcov_version != 0 ? options.gcov_version
                                    : GcovVersionFor(producers.newest_gcc);
 }
@@ -88,7 +90,7 @@ absl::StatusOr<Probes> Program::ReadProbes(
 LineLocation Program::InProfile(LineLocation where) const {
   const uint32_t bits = where.discriminator;
   if (image_->flow_sensitive()) return where;
-  if (bits <= 7 || (bits & 7U) != 7) return {where.line, FirstPart(bits)};
+  if (bits <= 7 || (bits & 7U) != 7) return {where.line, FirstComponent(bits)};
   return {where.line,
           (bits >> 28U & 1U) != 0 ? bits >> 16U & 7U : ProbeIndexOf(bits)};
 }
@@ -97,7 +99,7 @@ uint32_t Program::CopiesOf(LineLocation where) const {
   if (image_->flow_sensitive()) return 1;
   const uint32_t bits = where.discriminator;
   const unsigned first_bits = (bits & 1U) != 0 ? 1 : (bits & 64U) != 0 ? 14 : 7;
-  return std::max(FirstPart(bits >> first_bits), 1U);
+  return std::max(FirstComponent(bits >> first_bits), 1U);
 }
 
 absl::Status Program::CheckAnswers(const WarningHandler& warn) const {

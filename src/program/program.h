@@ -17,8 +17,11 @@ namespace slimprof::internal::program {
 struct ProgramOptions {
   DebugSearch debug = {};
   bool ignore_probes = false;
-  bool functions_from_symbols = true;  // With probes.
-  // Whether GCC will read the profile. If unset, it will if it built all.
+  // Whether symbols add the functions that DWARF lacks, in a binary with
+  // probes.
+  bool functions_from_symbols = true;
+  // Whether GCC will read the profile. If unset, that is assumed when GCC built
+  // every unit.
   std::optional<bool> for_gcc = false;
   uint32_t gcov_version = 0;  // If 0, that of the newest GCC in the binary.
 };
@@ -40,15 +43,17 @@ class Program {
   // 0 unless the profile is for GCC.
   uint32_t gcov_version() const { return debug_->naming().gcov_version; }
 
-  // Of these functions, which are complete.
+  // Reads the probes of `functions`, which must be complete.
   absl::StatusOr<Probes> ReadProbes(std::span<Function* const> functions);
 
-  // The location that a profile for LLVM has for one of DWARF's.
+  // Turns a location with DWARF's discriminator into the one that LLVM looks up
+  // in a profile.
   LineLocation InProfile(LineLocation where) const;
-  // How many copies of a line the compiler made, of which this is one.
+  // The duplication factor in a discriminator: how many copies of the line the
+  // compiler made, as by unrolling.
   uint32_t CopiesOf(LineLocation where) const;
-  // Fails if the questions so far could not all be answered, and warns of split
-  // units that were not found.
+  // Fails if any look-up of a function or a line has failed so far, and warns
+  // of split units that could not be read.
   absl::Status CheckAnswers(const WarningHandler& warn) const;
 
  private:

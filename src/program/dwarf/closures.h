@@ -11,7 +11,7 @@ namespace slimprof::internal::program {
 // lines from there. The class of the closure has that place.
 class Closures {
  public:
-  // The entry that has the place of `function`: itself, or its class.
+  // The entry that has the file and line of `function`: itself, or its class.
   Dwarf_Die Declaring(Dwarf_Die function);
 
  private:

@@ -15,13 +15,6 @@ namespace {
 
 constexpr int kAnnotationTag = 0x6000;  // DW_TAG_LLVM_annotation.
 
-std::string_view TextOf(Dwarf_Die& entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  const char* const text =
-      dwarf_formstring(dwarf_attr(&entry, name, &attribute));
-  return text == nullptr ? "" : text;
-}
-
 std::optional<uint64_t> AddressOfVariable(Dwarf_Die& variable) {
   Dwarf_Attribute location;
   Dwarf_Op* steps = nullptr;
@@ -98,7 +91,7 @@ absl::Status ForEachCounterVariable(
     const ElfFile& file,
     absl::FunctionRef<void(const CounterVariable&)> visit) {
   if (!HasDwarf(file)) return absl::OkStatus();
-  RETURN_IF_ERROR(file.UnpackDebugSections(file.handle()));
+  RETURN_IF_ERROR(file.DecompressDebugSections(file.handle()));
   const auto damaged = [&file] {
     RETURN_IF_ERROR(CheckElfutilsHadMemory());
     return DataLoss(file.name(),

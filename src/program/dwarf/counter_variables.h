@@ -21,8 +21,8 @@ struct CounterVariable {
   uint64_t bitmap_bits = 0;
 };
 
-// In the order of the file, with those that the linker has discarded. A name
-// lasts only for its visit.
+// Visits the variables in file order, including those that the linker has
+// discarded. A function's name is valid only during its visit.
 absl::Status ForEachCounterVariable(
     const ElfFile& file, absl::FunctionRef<void(const CounterVariable&)> visit);
 

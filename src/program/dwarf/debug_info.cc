@@ -19,10 +19,11 @@ bool IsAssembly(UnitEntries& unit) {
   return NumberOf(unit.root, DW_AT_language) == DW_LANG_Mips_Assembler;
 }
 
-std::string_view WithoutCoroutinePart(std::string_view name) {
-  for (const std::string_view part :
+std::string_view WithoutCoroutineSuffix(std::string_view name) {
+  for (const std::string_view suffix :
        {".resume", ".destroy", ".cleanup", ".noalloc"}) {
-    if (name.ends_with(part)) return name.substr(0, name.size() - part.size());
+    if (name.ends_with(suffix))
+      return name.substr(0, name.size() - suffix.size());
   }
   return name;
 }
@@ -37,11 +38,13 @@ template <typename T>
 using FewPerFunction = absl::InlinedVector<T, 16>;
 using InlinedCalls = FewPerFunction<InlinedCall>;
 
-// In pre-order, and without those of functions that are defined in this one.
+// The inlined calls in `function` in pre-order, without those of functions that
+// are nested in it.
 absl::StatusOr<InlinedCalls> InlinedCallsOf(Dwarf_Die& function,
                                             const UnitEntries& unit) {
   InlinedCalls calls;
-  FewPerFunction<size_t> open;  // The depth of the entry of each.
+  // The depths of the calls that enclose the current entry.
+  FewPerFunction<size_t> open;
   size_t foreign_depth = SIZE_MAX;
   const bool whole =
       ForEachBelow(function, [&](Dwarf_Die& entry, size_t depth) {
@@ -60,7 +63,7 @@ absl::StatusOr<InlinedCalls> InlinedCallsOf(Dwarf_Die& function,
 
 }  // namespace
 
-struct DebugInfo::Unit {
+struct DebugInfo::UnitState {
   UnitEntries* entries = nullptr;
   bool has_been_read = false;
   bool lacks_first_lines = false;
@@ -69,22 +72,23 @@ struct DebugInfo::Unit {
 };
 
 struct DebugInfo::Subprogram {
-  // From `begin` on, the innermost function is this.
+  // From `begin` up to the next run, the code belongs to `scope`.
   struct Run {
     Address begin;
     ContextId scope;
     uint32_t first_line;
-    // Set within a function without a name, which counts as the place of its
-    // call.
-    std::optional<LineLocation> fixed = {};
+    // Set within an inlined function that has no name, whose code counts as the
+    // line of its call.
+    std::optional<LineLocation> call_site = {};
   };
 
   Dwarf_Die entry;
   UnitId unit;
   Identity identity;
-  // Of a folded function whose entries have no addresses: the one that has.
+  // For a folded function whose entries have no addresses, the kept function
+  // whose addresses serve.
   std::optional<SubprogramId> model = {};
-  // These two are found when they are first needed.
+  // Prepare() fills `runs` and `sequence` when they are first needed.
   std::vector<Run> runs = {};
   uint32_t sequence = LineTable::kAnySequence;
 };
@@ -95,25 +99,25 @@ struct DebugInfo::Declared {
   bool has_namesakes = false;
 };
 
-// Finds the runs of one function: each inlined copy covers a part of its
-// caller.
-class DebugInfo::ScopePainter {
+// Finds the runs of one function. Each inlined copy covers some of its caller's
+// addresses.
+class DebugInfo::ScopeFinder {
  public:
-  explicit ScopePainter(DebugInfo& info) : info_(info) {}
+  explicit ScopeFinder(DebugInfo& info) : info_(info) {}
 
-  absl::Status Paint(Subprogram& function) {
+  absl::Status Find(Subprogram& function) {
     const Identity own = function.identity;
     ASSIGN_OR_RETURN(
         const ContextId top,
         info_.scopes_.Intern(ContextTrie::Vertex{kNoContext, own.name}));
     open_.push_back({0, top, own.line});
     runs_[0] = open_.back();
-    const UnitEntries* unit = info_.read_[function.unit].entries;
+    const UnitEntries* unit = info_.unit_states_[function.unit].entries;
     ASSIGN_OR_RETURN(InlinedCalls calls, InlinedCallsOf(function.entry, *unit));
     InlinedCalls models;
     if (function.model) {
       Subprogram& model = info_.subprograms_[*function.model];
-      unit = info_.read_[model.unit].entries;
+      unit = info_.unit_states_[model.unit].entries;
       ASSIGN_OR_RETURN(models, InlinedCallsOf(model.entry, *unit));
       if (!std::ranges::equal(calls, models, {}, &InlinedCall::depth,
                               &InlinedCall::depth))
@@ -142,7 +146,7 @@ class DebugInfo::ScopePainter {
       return OutOfRange(info_.image_.debug_file().name(), ": ",
                         TooDeepMessage());
     Run run = open_.back();
-    if (!run.fixed) {
+    if (!run.call_site) {
       const LineLocation site{
           static_cast<uint32_t>(NumberOf(entry, DW_AT_call_line) -
                                 run.first_line) &
@@ -150,8 +154,8 @@ class DebugInfo::ScopePainter {
           static_cast<uint32_t>(NumberOf(entry, kDiscriminatorAttribute))};
       ASSIGN_OR_RETURN(const Identity callee, OriginOf(entry));
       if (callee.name == kNoName) {
-        run.fixed = site;
-      } else if (!IsRejoined(entry, run.scope, site, callee.name)) {
+        run.call_site = site;
+      } else if (!IsInlinedSplitBody(entry, run.scope, site, callee.name)) {
         ASSIGN_OR_RETURN(run.scope, info_.scopes_.Intern(ContextTrie::Vertex{
                                         run.scope, callee.name, site}));
         run.first_line = callee.line;
@@ -171,15 +175,16 @@ class DebugInfo::ScopePainter {
 
   // GCC may split a function and inline the body back. That looks like a call
   // of itself at its own declaration, and with a profile there is no such call.
-  bool IsRejoined(Dwarf_Die& entry, ContextId caller, LineLocation site,
-                  NameId callee) const {
+  bool IsInlinedSplitBody(Dwarf_Die& entry, ContextId caller, LineLocation site,
+                          NameId callee) const {
     return info_.naming_.gcov_version != 0 && site.line == 0 &&
            info_.scopes_.function(caller) == callee &&
            NumberOf(entry, DW_AT_call_column) ==
                InheritedNumber(entry, DW_AT_decl_column);
   }
 
-  // Most inlined functions have many copies.
+  // The identity of an inlined call's callee. It is cached, since most inlined
+  // functions have many copies.
   absl::StatusOr<Identity> OriginOf(Dwarf_Die& entry) {
     Dwarf_Die origin = entry;
     if (!Follow(origin, DW_AT_abstract_origin)) return info_.IdentityOf(&entry);
@@ -200,7 +205,7 @@ DebugInfo::DebugInfo(const Image& image, NamePool& names,
       names_(names),
       units_(std::move(units)),
       closures_(std::make_unique<Closures>()),
-      read_(units_->size()) {}
+      unit_states_(units_->size()) {}
 
 DebugInfo::~DebugInfo() = default;
 
@@ -242,20 +247,20 @@ absl::StatusOr<Producers> DebugInfo::FindProducers(bool until_other) {
     found.newest_gcc = std::max(found.newest_gcc, release);
     found.has_others |= release == 0;
     if (found.has_others && until_other) break;
-    if (id % 32 == 31) image_.Release();
+    units_->ReleasePagesAfter(id);
   }
   return found;
 }
 
 int DebugInfo::GccReleaseOf(SubprogramId subprogram) const {
-  return read_[subprograms_[subprogram].unit].gcc_release;
+  return unit_states_[subprograms_[subprogram].unit].gcc_release;
 }
 
 absl::StatusOr<std::string> DebugInfo::SourceFileOf(SubprogramId subprogram) {
   ASSIGN_OR_RETURN(
-      Units::Source source,
-      units_->SourceOf(closures_->Declaring(subprograms_[subprogram].entry)));
-  return std::move(source.file.path);
+      SourceFile file,
+      units_->FileOf(closures_->Declaring(subprograms_[subprogram].entry)));
+  return std::move(file.path);
 }
 
 absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(
@@ -267,7 +272,7 @@ absl::StatusOr<DebugInfo::Identity> DebugInfo::IdentityOf(
     name = NameBeforeCloning(name, naming_.gcov_version);
     declaring = closures_->Declaring(declaring);
   } else if (naming_.joins_coroutines) {
-    name = WithoutCoroutinePart(name);
+    name = WithoutCoroutineSuffix(name);
   }
   ASSIGN_OR_RETURN(const NameId id, names_.Intern(name));
   return Identity{id, Declare(id, &declaring)};
@@ -312,15 +317,14 @@ bool DebugInfo::HasDeclaration(NameId function) const {
 
 absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) {
   auto [entry, line, has_namesakes] = declarations_[Index(function)];
-  ASSIGN_OR_RETURN(const Units::Source source, units_->SourceOf(entry));
-  return Declaration{source.file.path, source.directory, source.file.md5, line,
-                     has_namesakes};
+  ASSIGN_OR_RETURN(const SourceFile file, units_->FileOf(entry));
+  return Declaration{file.path, file.directory, file.md5, line, has_namesakes};
 }
 
 absl::Status DebugInfo::ReadUnit(
     UnitId id,
     absl::FunctionRef<void(NameId, SubprogramId, AddressRange)> visit) {
-  Unit& unit = read_[id];
+  UnitState& unit = unit_states_[id];
   if (std::exchange(unit.has_been_read, true)) return absl::OkStatus();
   RETURN_IF_ERROR(OpenUnit(id));
   if (unit.entries == nullptr) return absl::OkStatus();
@@ -345,7 +349,7 @@ absl::Status DebugInfo::ReadUnit(
 }
 
 absl::Status DebugInfo::OpenUnit(UnitId id) {
-  Unit& unit = read_[id];
+  UnitState& unit = unit_states_[id];
   ASSIGN_OR_RETURN(unit.entries, units_->EntriesOf(id));
   if (unit.entries != nullptr)
     unit.gcc_release =
@@ -355,7 +359,7 @@ absl::Status DebugInfo::OpenUnit(UnitId id) {
 
 bool DebugInfo::LacksFirstLines(Address address) const {
   const std::optional<UnitId> unit = UnitAt(address);
-  return unit && read_[*unit].lacks_first_lines;
+  return unit && unit_states_[*unit].lacks_first_lines;
 }
 
 absl::StatusOr<std::vector<DebugInfo::Folded>> DebugInfo::FindFoldedInto(
@@ -379,7 +383,7 @@ absl::StatusOr<std::vector<DebugInfo::Folded>> DebugInfo::FindFoldedInto(
 }
 
 absl::Status DebugInfo::Prepare(Subprogram& function, Address address) {
-  std::optional<LineTable>& lines = read_[function.unit].lines;
+  std::optional<LineTable>& lines = unit_states_[function.unit].lines;
   if (!lines) {
     ASSIGN_OR_RETURN(lines, units_->ReadLines(function.unit));
   }
@@ -387,7 +391,7 @@ absl::Status DebugInfo::Prepare(Subprogram& function, Address address) {
       address,
       static_cast<uint32_t>(InheritedNumber(function.entry, DW_AT_decl_file)),
       function.identity.line);
-  return ScopePainter(*this).Paint(function);
+  return ScopeFinder(*this).Find(function);
 }
 
 absl::StatusOr<Place> DebugInfo::PlaceOf(SubprogramId id, Address address) {
@@ -396,9 +400,9 @@ absl::StatusOr<Place> DebugInfo::PlaceOf(SubprogramId id, Address address) {
     RETURN_IF_ERROR(Prepare(function, address));
   const Subprogram::Run& run = std::ranges::upper_bound(
       function.runs, address, {}, &Subprogram::Run::begin)[-1];
-  if (run.fixed) return Place{run.scope, *run.fixed};
+  if (run.call_site) return Place{run.scope, *run.call_site};
   const LineTable::Row row =
-      read_[function.unit].lines->Find(address, function.sequence);
+      unit_states_[function.unit].lines->Find(address, function.sequence);
   return Place{
       run.scope,
       {(row.line - run.first_line) & kMaxLineOffset, row.discriminator}};
@@ -407,7 +411,7 @@ absl::StatusOr<Place> DebugInfo::PlaceOf(SubprogramId id, Address address) {
 std::span<const LineTable::Row> DebugInfo::RowsAt(SubprogramId id,
                                                   Address address) const {
   const Subprogram& function = subprograms_[id];
-  const std::optional<LineTable>& lines = read_[function.unit].lines;
+  const std::optional<LineTable>& lines = unit_states_[function.unit].lines;
   if (!lines) return {};
   return lines->FindAll(address, function.sequence);
 }
@@ -416,7 +420,7 @@ Address DebugInfo::EndOfPlace(SubprogramId id, Address address) const {
   const Subprogram& function = subprograms_[id];
   const auto run = std::ranges::upper_bound(function.runs, address, {},
                                             &Subprogram::Run::begin);
-  const std::optional<LineTable>& lines = read_[function.unit].lines;
+  const std::optional<LineTable>& lines = unit_states_[function.unit].lines;
   return std::min(run == function.runs.end() ? kOutside : run->begin,
                   lines ? lines->After(address, function.sequence) : kOutside);
 }

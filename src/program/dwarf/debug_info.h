@@ -34,18 +34,21 @@ struct Declaration {
   std::string directory;  // Where the compiler ran.
   std::string md5 = {};   // Of the file, if the compiler has recorded it.
   uint32_t line = 0;
-  bool has_namesakes = false;  // As a static function may.
+  // Whether another function has the same name and another line.
+  bool has_namesakes = false;
 };
 
 // Which compilers built an image.
 struct Producers {
-  int newest_gcc = 0;  // Its release, or 0 if no unit is from GCC.
+  // The newest release of GCC, or 0 if no unit is from GCC.
+  int newest_gcc = 0;
   bool has_others = false;
 };
 
 // What functions are called, which depends on the compiler that looks for them.
 struct Naming {
-  // Unless it is 0, functions are as GCC knows them when it reads that version.
+  // Unless it is 0, functions have the names that GCC looks up in a profile of
+  // this gcov version.
   uint32_t gcov_version = 0;
   // Clang applies a profile before it splits "f.resume" and its kin from "f".
   bool joins_coroutines = true;
@@ -62,7 +65,7 @@ class DebugInfo {
   using UnitId = uint32_t;
   using SubprogramId = uint32_t;
 
-  // Both must outlive the result.
+  // `image` and `names` must outlive the result.
   static absl::StatusOr<std::unique_ptr<DebugInfo>> Open(const Image& image,
                                                          NamePool& names);
   ~DebugInfo();
@@ -72,13 +75,14 @@ class DebugInfo {
   // Call it before any unit is read.
   void SetNaming(Naming naming) { naming_ = naming; }
   const Naming& naming() const { return naming_; }
-  // The release of GCC that compiled it, or else 0.
+  // The release of GCC that compiled a function, or 0 for another compiler.
   int GccReleaseOf(SubprogramId subprogram) const;
-  // Empty if it is not known.
+  // The path of the file that declares a function, or "".
   absl::StatusOr<std::string> SourceFileOf(SubprogramId subprogram);
 
   size_t unit_count() const;
-  // Of several that claim it, the first: the linker kept that one's copy.
+  // The unit with the code at `address`. If several claim it, the linker kept
+  // the copy of the first.
   std::optional<UnitId> UnitAt(Address address) const;
   // How many units have a copy of the function that begins there.
   size_t CopiesAt(Address address) const;
@@ -98,7 +102,7 @@ class DebugInfo {
     NameId name;
     SubprogramId subprogram;
   };
-  // Each of `kept` has the address at which it begins.
+  // `kept` pairs each function with the address at which it begins.
   absl::StatusOr<std::vector<Folded>> FindFoldedInto(
       std::span<const std::pair<SubprogramId, Address>> kept);
 
@@ -112,38 +116,41 @@ class DebugInfo {
   std::span<const LineTable::Row> RowsAt(SubprogramId id,
                                          Address address) const;
 
-  // The three that follow know the functions that are met from now on.
+  // From now on, remembers where each function that is met is declared. The
+  // next three methods need that.
   void KeepDeclarations() { keeps_declarations_ = true; }
-  // Gives a function another name.
+  // Records the declaration of `subprogram` under `name` too.
   void Declare(NameId name, SubprogramId subprogram);
   bool HasDeclaration(NameId function) const;
-  // Of the first function of that name, which must have one.
+  // The declaration of the first function with that name. HasDeclaration() must
+  // be true.
   absl::StatusOr<Declaration> DeclarationOf(NameId function);
 
   const ContextTrie& scopes() const { return scopes_; }
   // The names of the split units that were needed, and not found.
   const std::vector<std::string>& missing_units() const;
-  // For those that were found and could not be read, the file and the cause.
+  // The file and the cause, for each split unit that could not be read.
   const std::vector<std::string>& unusable_units() const;
 
  private:
-  struct Unit;
+  struct UnitState;
   struct Subprogram;
   struct Declared;
+  // A function's name in a profile, and the line from which its offsets count.
   struct Identity {
     NameId name;
     uint32_t line;
   };
-  class ScopePainter;
+  class ScopeFinder;
 
   DebugInfo(const Image& image, NamePool& names, std::unique_ptr<Units> units);
   absl::Status OpenUnit(UnitId id);
   absl::Status Prepare(Subprogram& function, Address address);
   // `entry` is a Dwarf_Die, which cannot be declared here.
   absl::StatusOr<Identity> IdentityOf(void* entry, std::string_view name = {});
-  // The same for a function whose code begins at `start`.
+  // As IdentityOf(), for a function whose code begins at `start`.
   absl::StatusOr<Identity> IdentityAt(void* entry, Address start);
-  // Returns its line.
+  // Records the declaration of `entry`, and returns its line.
   uint32_t Declare(NameId name, void* entry);
 
   const Image& image_;
@@ -151,12 +158,13 @@ class DebugInfo {
   Naming naming_;
   std::unique_ptr<Units> units_;
   std::unique_ptr<Closures> closures_;
-  std::vector<Unit> read_;  // What is known of each unit.
+  std::vector<UnitState> unit_states_;  // By UnitId.
   std::vector<Subprogram> subprograms_;
+  // By the address of an abstract origin's entry.
   HashMap<const void*, Identity> origins_;
   ContextTrie scopes_;
   bool keeps_declarations_ = false;
-  std::vector<Declared> declarations_;  // By name.
+  std::vector<Declared> declarations_;  // By name id.
 };
 
 }  // namespace slimprof::internal::program

@@ -14,7 +14,7 @@ namespace slimprof::internal::program {
 // DW_AT_GNU_discriminator, which elfutils 0.188 does not name.
 inline constexpr unsigned kDiscriminatorAttribute = 0x2136;
 
-// 0 if it has no such attribute.
+// These return 0 if there is no such attribute.
 inline uint64_t NumberOf(Dwarf_Attribute* attribute) {
   Dwarf_Word number = 0;
   return attribute != nullptr && dwarf_formudata(attribute, &number) == 0
@@ -26,7 +26,18 @@ inline uint64_t NumberOf(Dwarf_Die& entry, unsigned name) {
   return NumberOf(dwarf_attr(&entry, name, &attribute));
 }
 
-// Makes `entry` that which its attribute `name` refers to, if it has one.
+// These return "" if there is no such attribute.
+inline std::string_view TextOf(Dwarf_Attribute* attribute) {
+  const char* const text = dwarf_formstring(attribute);
+  return text == nullptr ? "" : text;
+}
+inline std::string_view TextOf(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  return TextOf(dwarf_attr(&entry, name, &attribute));
+}
+
+// Moves `entry` to the entry that its attribute `name` refers to, if it has
+// one.
 inline bool Follow(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
   if (dwarf_attr(&entry, name, &attribute) == nullptr) return false;
@@ -38,8 +49,8 @@ inline bool Follow(Dwarf_Die& entry, unsigned name) {
   return true;
 }
 
-// Goes on to what `entry` is a copy or the definition of, until it has the
-// attribute `name`.
+// Follows abstract origins and specifications until `entry` has the attribute
+// `name`. Returns false if none has it.
 inline bool MoveToOwnerOf(Dwarf_Die& entry, unsigned name) {
   constexpr int kLongestChain = 16;  // A damaged file may have a cycle.
   for (int i = 0; i < kLongestChain; ++i) {
@@ -51,7 +62,8 @@ inline bool MoveToOwnerOf(Dwarf_Die& entry, unsigned name) {
   return false;
 }
 
-// Fills `attribute` from that owner, and returns it. Null if there is none.
+// Fills `attribute` from `entry` or from what it inherits, and returns it. Null
+// if there is no such attribute.
 inline Dwarf_Attribute* Inherited(Dwarf_Die entry, unsigned name,
                                   Dwarf_Attribute& attribute) {
   return MoveToOwnerOf(entry, name) ? dwarf_attr(&entry, name, &attribute)
@@ -61,11 +73,9 @@ inline uint64_t InheritedNumber(const Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
   return NumberOf(Inherited(entry, name, attribute));
 }
-// Empty if it has none.
 inline std::string_view InheritedText(const Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
-  const char* const text = dwarf_formstring(Inherited(entry, name, attribute));
-  return text == nullptr ? "" : text;
+  return TextOf(Inherited(entry, name, attribute));
 }
 
 inline std::string_view LinkageNameOf(const Dwarf_Die& entry) {
@@ -79,14 +89,9 @@ inline std::string_view NameOf(const Dwarf_Die& entry) {
 }
 
 // The name of the file that has the rest of a split unit, or else "".
-inline const char* SplitFileOf(Dwarf_Die& skeleton) {
-  for (const unsigned name : {DW_AT_dwo_name, DW_AT_GNU_dwo_name}) {
-    Dwarf_Attribute attribute;
-    if (const char* text =
-            dwarf_formstring(dwarf_attr(&skeleton, name, &attribute)))
-      return text;
-  }
-  return "";
+inline std::string_view SplitFileOf(Dwarf_Die& skeleton) {
+  const std::string_view name = TextOf(skeleton, DW_AT_dwo_name);
+  return name.empty() ? TextOf(skeleton, DW_AT_GNU_dwo_name) : name;
 }
 
 // Calls `visit(entry, depth)` for all below `root`, in pre-order and from depth

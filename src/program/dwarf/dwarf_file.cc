@@ -21,7 +21,8 @@ constexpr auto kDwarfSections = std::to_array<
      {".debug_ranges", &DwarfSections::ranges},
      {".debug_rnglists", &DwarfSections::rnglists}});
 
-// Sections 1 and up are those of kDwarfSections, with one byte each.
+// An ELF file whose sections from 1 on are those of kDwarfSections, with one
+// byte each. ReplaceContents() then gives them their real bytes.
 std::string StandInFile() {
   struct Headers {
     Elf64_Ehdr file;
@@ -84,7 +85,8 @@ DwarfFile::~DwarfFile() {
 
 absl::Status DwarfFile::LastError() const {
   RETURN_IF_ERROR(CheckElfutilsHadMemory());
-  // DW_FORM_LLVM_addrx_offset, of DW_AT_low_pc or DW_AT_call_return_pc.
+  // Looks for an abbreviation that gives DW_AT_low_pc or DW_AT_call_return_pc
+  // the form DW_FORM_LLVM_addrx_offset.
   for (const std::string_view pair : {"\x11\x81\x40", "\x7d\x81\x40"}) {
     if (sections_.abbrev.find(pair) == std::string_view::npos) continue;
     return absl::UnimplementedError(

@@ -13,7 +13,7 @@
 
 namespace slimprof::internal::program {
 
-// The sections that we read, unpacked.
+// The debug sections that slimprof reads, decompressed.
 struct DwarfSections {
   // `suffix` is ".dwo" for those of split units.
   static absl::StatusOr<DwarfSections> Of(const ElfFile& file,
@@ -30,7 +30,8 @@ struct DwarfSections {
   std::string_view rnglists;
 };
 
-// libdw at work on sections that lie anywhere in memory, and must outlive this.
+// A libdw session on sections that may lie anywhere in memory. They must
+// outlive it.
 //
 // Given the file, libdw 0.188 would unpack sections that we never read, fail on
 // zstd, and see neither a package nor the split unit in an object file.
@@ -45,7 +46,7 @@ class DwarfFile {
 
   Dwarf* handle() const { return dwarf_; }
   const DwarfSections& sections() const { return sections_; }
-  // Why an entry of it could not be read.
+  // The error of the libdw call that has just failed.
   absl::Status LastError() const;
 
  private:

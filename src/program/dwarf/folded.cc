@@ -15,7 +15,8 @@ absl::string_view StemOf(std::string_view name) {
   return ToAbsl(name.substr(0, name.find('.')));
 }
 
-// GNU ld cannot. The others sign their work.
+// GNU ld cannot fold functions. lld, mold and gold can, and leave their names
+// in the binary.
 bool LinkerMayFold(const Image& image) {
   const ElfFile& file = image.FileWith(".comment");
   const std::string_view comment = file.DebugSection(".comment").value_or("");
@@ -31,8 +32,9 @@ struct OtherNames {
 };
 using NamesByAddress = HashMap<Address, OtherNames>;
 
-// Empty unless there is a sign of folding, since the search reads every line
-// table. Constructors and destructors have aliases in any case.
+// Returns nothing unless there is a sign of folding, since the search that
+// follows reads every line table. Constructors and destructors have aliases
+// without it.
 NamesByAddress FindOtherNames(const Image& image,
                               std::span<const KeptFunction> kept) {
   NamesByAddress found;
@@ -63,7 +65,7 @@ absl::StatusOr<std::vector<FoldedFunction>> FindFolded(
   std::vector<FoldedFunction> folded;
   HashSet<std::pair<size_t, absl::string_view>> taken;
   for (Units::Id id = 0; id < units.size() && !names.empty(); ++id) {
-    if (id % 32 == 31) image.Release();
+    units.ReleasePagesAfter(id);
     ASSIGN_OR_RETURN(const LineTable lines, units.ReadLines(id));
     std::vector<Address> starts = lines.SequenceStarts();
     starts.erase(std::ranges::unique(starts).begin(), starts.end());

@@ -22,7 +22,7 @@ struct KeptFunction {
 };
 
 struct FoldedFunction {
-  size_t kept;  // An index of those that were asked about.
+  size_t kept;  // An index into the `kept` of FindFolded().
   Units::Id unit;
   Dwarf_Die entry;
   bool has_addresses;

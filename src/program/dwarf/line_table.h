@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,40 +21,29 @@ class LineTable {
   struct Row {
     Address address = 0;
     uint32_t line : 31 = 0;
-    bool is_statement : 1 = false;  // Whether one begins there.
+    bool is_statement : 1 = false;  // DWARF's is_stmt.
     uint32_t discriminator = 0;
   };
 
-  struct File {
-    std::string path = {};  // May be relative to where the compiler ran.
-    std::string md5 = {};   // Of its contents: 16 bytes, or none.
-  };
-
-  // Of the table at `offset` in .debug_line.
+  // Reads the table at `offset` in .debug_line.
   static absl::StatusOr<LineTable> Read(const Region& section, uint64_t offset,
                                         const Image& image);
 
-  // That table's files. libdw gives none for a table with a discriminator of
-  // over 24 bits, as those of probes are.
-  static absl::StatusOr<std::vector<File>> ReadFiles(const Region& section,
-                                                     uint64_t offset,
-                                                     const ElfFile& file);
-
   // Where a linker has folded functions into one, each keeps its sequence of
-  // rows. This gives that of the function that is declared in the file of that
-  // number on `line`, or kAnySequence if there is no choice.
+  // rows. Returns the sequence of the function that is declared in file number
+  // `file` on `line`, or kAnySequence if there is only one.
   uint32_t ChooseSequence(Address address, uint32_t file, uint32_t line) const;
   static constexpr uint32_t kAnySequence = UINT32_MAX;
-  // The first address of each.
+  // The first address of each sequence, in ascending order.
   std::vector<Address> SequenceStarts() const;
 
   // The last row at or before `address` in its sequence, or else line 0.
-  Row Find(Address address, uint32_t chosen = kAnySequence) const;
+  Row Find(Address address, uint32_t preferred = kAnySequence) const;
   // All the rows of the address that Find() gives. The last describes the code.
   std::span<const Row> FindAll(Address address,
-                               uint32_t chosen = kAnySequence) const;
+                               uint32_t preferred = kAnySequence) const;
   // The next address at which Find() may give another row, or else kOutside.
-  Address After(Address address, uint32_t chosen = kAnySequence) const;
+  Address After(Address address, uint32_t preferred = kAnySequence) const;
 
  private:
   struct Sequence {
@@ -65,10 +53,10 @@ class LineTable {
     uint32_t first_file;
   };
 
-  // The first that begins after `address`.
+  // The first sequence that begins after `address`.
   std::vector<Sequence>::const_iterator SequenceAfter(Address address) const;
-  // Null if there is none.
-  const Sequence* SequenceOf(Address address, uint32_t chosen) const;
+  // The sequence that holds `address`, or null.
+  const Sequence* SequenceOf(Address address, uint32_t preferred) const;
   std::span<const Row> RowsOf(const Sequence& sequence) const {
     return std::span(rows_).subspan(sequence.first_row, sequence.row_count);
   }

@@ -19,23 +19,23 @@ class RangeReader {
   using Visit = absl::FunctionRef<void(uint64_t begin, uint64_t end)>;
 
   RangeReader(Dwarf_Die& root, const DwarfSections& sections);
-  // For the split unit of the skeleton `root`.
+  // The reader for the split unit whose skeleton is `root`.
   RangeReader ForSplit(Dwarf_Die& root, const DwarfSections& split) const;
 
-  // Tells whether they could be read.
+  // Visits the address ranges of `entry`. Returns false if they are damaged.
   bool ForEach(Dwarf_Die& entry, Visit visit) const;
 
  private:
   class Values;
 
-  // An address, an offset or an index. None if the form is no such thing.
+  // The address or section offset in `attribute`, or nullopt for another form.
   std::optional<uint64_t> ValueOf(const Dwarf_Attribute& attribute) const;
   uint64_t ValueOrZero(Dwarf_Die& entry, unsigned name) const;
   bool ReadList(uint64_t offset, Visit visit) const;
   bool ReadOldList(uint64_t offset, Visit visit) const;
 
   std::string_view info_;
-  std::string_view addresses_;  // From the unit's first on.
+  std::string_view addresses_;  // .debug_addr, from the unit's base on.
   std::string_view lists_;
   uint64_t first_list_ = 0;  // Where the offsets of the unit's lists are.
   uint64_t base_ = 0;

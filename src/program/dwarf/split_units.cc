@@ -16,7 +16,8 @@ uint64_t IdOfUnit(Dwarf_CU* unit) {
   return id;
 }
 
-// The section of a column of a package's index, if we read that one.
+// The section that a DW_SECT column of a package's index stands for, or null if
+// it is not one that is read.
 std::string_view DwarfSections::* SectionOfColumn(uint32_t column,
                                                   uint32_t version) {
   switch (column) {
@@ -116,9 +117,7 @@ absl::Status SplitUnits::IndexPackage() {
 std::vector<std::filesystem::path> SplitUnits::PlacesOf(
     Dwarf_Die& skeleton) const {
   namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::path folder =
-      fs::canonical(image_.debug_file().path(), error).parent_path();
+  const fs::path folder = image_.debug_file().Folder();
   const fs::path built_in = InheritedText(skeleton, DW_AT_comp_dir);
   const fs::path name = SplitFileOf(skeleton);
   return {folder / name, folder / built_in / name, built_in / name, name,

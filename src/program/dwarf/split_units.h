@@ -28,12 +28,13 @@ class SplitUnits {
 
   explicit SplitUnits(const Image& image) : image_(image) {}
 
-  // None if one of the two lists below has gained an entry.
+  // If the unit is not found, returns nullopt and adds it to missing() or
+  // unusable().
   absl::StatusOr<std::optional<Found>> Find(Dwarf_Die& skeleton);
 
-  // The names of those that were needed, and not found.
+  // The names of the split units that were needed, and not found.
   const std::vector<std::string>& missing() const { return missing_; }
-  // For those that were found and could not be read, the file and the cause.
+  // The file and the cause, for each split unit that could not be read.
   const std::vector<std::string>& unusable() const { return unusable_; }
 
  private:

@@ -67,7 +67,7 @@ absl::Status Units::IndexAddresses() {
   int result = 0;
   while ((result = dwarf_get_units(file_->handle(), handle, &handle, nullptr,
                                    &type, &root, nullptr)) == 0) {
-    // libdw takes a skeleton of DWARF 4 for the other half if it has children.
+    // libdw reports a DWARF 4 skeleton that has children as a split unit.
     if (type != DW_UT_compile && type != DW_UT_skeleton &&
         type != DW_UT_split_compile)
       continue;
@@ -75,8 +75,7 @@ absl::Status Units::IndexAddresses() {
     units_.push_back({root, type != DW_UT_compile});
     RETURN_IF_ERROR(InBinary(root).ForEachRange(
         root, [&](AddressRange range) { claims.emplace_back(range, id); }));
-    // Each unit brings many pages in with the one that is read.
-    if (id % 32 == 31) image_.Release();
+    ReleasePagesAfter(id);
   }
   if (result < 0) return file_->LastError();
   std::ranges::stable_sort(claims, {},
@@ -127,8 +126,8 @@ absl::StatusOr<LineTable> Units::ReadLines(Id id) {
   return LineTable::Read(lines(), NumberOf(root, DW_AT_stmt_list), image_);
 }
 
-absl::StatusOr<Units::Source> Units::SourceOf(const Dwarf_Die& entry) {
-  Source found;
+absl::StatusOr<SourceFile> Units::FileOf(const Dwarf_Die& entry) {
+  SourceFile found;
   Dwarf_Attribute number;
   Dwarf_Die root;
   if (Inherited(entry, DW_AT_decl_file, number) == nullptr ||
@@ -141,12 +140,12 @@ absl::StatusOr<Units::Source> Units::SourceOf(const Dwarf_Die& entry) {
       dwarf_hasattr(&root, DW_AT_stmt_list) == 0)
     return found;
   const uint64_t table = NumberOf(root, DW_AT_stmt_list);
-  std::vector<LineTable::File>& files = files_[table];
+  std::vector<SourceFile>& files = files_[table];
   if (files.empty()) {
     ASSIGN_OR_RETURN(files,
-                     LineTable::ReadFiles(lines(), table, image_.debug_file()));
+                     ReadSourceFiles(lines(), table, image_.debug_file()));
   }
-  if (NumberOf(&number) < files.size()) found.file = files[NumberOf(&number)];
+  if (NumberOf(&number) < files.size()) found = files[NumberOf(&number)];
   found.directory = InheritedText(root, DW_AT_comp_dir);
   return found;
 }

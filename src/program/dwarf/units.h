@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "base/hash_table.h"
 #include "program/dwarf/dwarf_file.h"
+#include "program/dwarf/line_header.h"
 #include "program/dwarf/line_table.h"
 #include "program/dwarf/range_reader.h"
 #include "program/dwarf/split_units.h"
@@ -23,7 +24,7 @@ namespace slimprof::internal::program {
 
 // The entries of a compilation unit, in whichever file they are.
 struct UnitEntries {
-  // Those that are code of the image.
+  // Visits those address ranges of `entry` that are code of the image.
   absl::Status ForEachRange(Dwarf_Die& entry,
                             absl::FunctionRef<void(AddressRange)> visit) const;
   // Calls `visit` for each function that has code, or had until it was linked.
@@ -45,23 +46,26 @@ class Units {
   static absl::StatusOr<std::unique_ptr<Units>> Open(const Image& image);
 
   size_t size() const { return units_.size(); }
-  // Of several that claim it, the first: the linker kept that one's copy.
+  // The unit with the code at `address`. If several claim it, the linker kept
+  // the copy of the first.
   std::optional<Id> At(Address address) const;
-  // How many have a copy of the function that begins there.
+  // How many units have a copy of the function that begins at `address`.
   size_t CopiesAt(Address address) const;
 
   bool IsSplit(Id id) const { return units_[id].is_split; }
-  // Null if it is split, and its file is missing or unusable.
+  // Null for a split unit whose file is missing or unusable.
   absl::StatusOr<UnitEntries*> EntriesOf(Id id);
   const SplitUnits& split() const { return split_; }
-  // It is read anew each time.
+  // Reads a unit's line table, which is not cached here.
   absl::StatusOr<LineTable> ReadLines(Id id);
-  // The file of an entry. Its parts are empty if they are not known.
-  struct Source {
-    LineTable::File file;
-    std::string directory;  // Where the compiler ran.
-  };
-  absl::StatusOr<Source> SourceOf(const Dwarf_Die& entry);
+  // The file that declares `entry`. Fields that are not known are empty.
+  absl::StatusOr<SourceFile> FileOf(const Dwarf_Die& entry);
+  // For loops over all units. Reading one brings many neighbouring pages into
+  // memory, so this releases the image's pages after every few.
+  void ReleasePagesAfter(Id id) const {
+    constexpr Id kUnitsPerRelease = 32;
+    if ((id + 1) % kUnitsPerRelease == 0) image_.Release();
+  }
 
  private:
   struct Unit {
@@ -85,11 +89,12 @@ class Units {
   std::unique_ptr<DwarfFile> file_;
   SplitUnits split_;
   std::vector<Unit> units_;
-  // Each range of addresses, from its start on, and its unit if it has one.
+  // The start of each range of addresses, and its unit if it has one.
   std::vector<std::pair<Address, std::optional<Id>>> owners_;
-  std::vector<AddressRange> shared_ranges_;  // Of units that do not own them.
-  HashMap<const Dwarf_CU*, Id> skeletons_;   // By split unit.
-  HashMap<uint64_t, std::vector<LineTable::File>> files_;  // By line table.
+  // The ranges that an earlier unit also claims.
+  std::vector<AddressRange> shared_ranges_;
+  HashMap<const Dwarf_CU*, Id> skeletons_;            // By split unit.
+  HashMap<uint64_t, std::vector<SourceFile>> files_;  // By line table.
 };
 
 }  // namespace slimprof::internal::program
