@@ -1,15 +1,15 @@
 #include "generate/count/address_samples.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
-#include "base/strings.h"
-#include "trace/events.h"
-
 namespace slimprof::internal::generate {
 
-std::string ChooseEvent(const EventSamples& events) {
+namespace {
+
+std::string ChooseEvent(const std::map<std::string, WideSum>& events) {
   const auto best = std::ranges::max_element(events, {}, [](const auto& event) {
     const std::string& name = event.first;
     const bool is_time =
@@ -19,34 +19,40 @@ std::string ChooseEvent(const EventSamples& events) {
   return best == events.end() ? "" : best->first;
 }
 
-void AddressSamples::LookUp(std::string_view event) {
-  const auto [known, is_new] =
-      numbers.try_emplace(ToAbsl(event), static_cast<uint32_t>(samples.size()));
-  if (is_new) samples.push_back(0);
-  last_event = event;
-  last_number = known->second;
-}
+}  // namespace
 
-void AddressSamples::AddEventsTo(EventSamples& events) const {
-  for (const auto& [name, number] : numbers) {
-    if (samples[number] != 0)
-      events[std::string(trace::BaseEventName(name))] += samples[number];
+void AddressSamples::AddTrace(std::span<SamplesByEvent> threads,
+                              bool all_events) {
+  std::map<std::string, WideSum> events;
+  for (const SamplesByEvent& thread : threads) {
+    for (const auto& [name, samples] : thread.events) {
+      if (samples != 0) events[*name] += samples;
+    }
+  }
+  const std::string chosen = ChooseEvent(events);
+  for (const auto& [name, samples] : events) {
+    if (all_events || name == chosen) continue;
+    other_events_.insert(name);
+    of_other_events_ += samples;
+  }
+  for (SamplesByEvent& thread : threads) {
+    for (const auto& [from, to] : {std::pair(&thread.addresses, &addresses_),
+                                   {&thread.stack_calls, &stack_calls_}}) {
+      from->Drain([&, to = to](const CountTable::Slot& slot) {
+        if (all_events || thread.events[slot.tag].base_name == chosen)
+          to->Add(0, slot.from, slot.to, slot.count);
+      });
+    }
   }
 }
 
-void AddressSamples::MoveInto(const std::string* event,
-                              CountTable& all_addresses,
-                              CountTable& all_stack_calls) {
-  std::vector<bool> counts(samples.size());
-  for (const auto& [name, number] : numbers)
-    counts[number] = event == nullptr || trace::BaseEventName(name) == *event;
-  for (const auto& [from, to] : {std::pair(&addresses, &all_addresses),
-                                 {&stack_calls, &all_stack_calls}}) {
-    from->Drain([&counts, to = to](const CountTable::Slot& slot) {
-      if (counts[slot.first]) to->Add(0, slot.from, slot.to, slot.count);
-    });
-  }
-  *this = {};
+void AddressSamples::MoveInto(Counts& counts) {
+  stack_calls_.Drain([&](const CountTable::Slot& slot) {
+    counts.stack_calls.push_back({kNoContext, slot.from, slot.to, slot.count});
+  });
+  addresses_.Drain([&](const CountTable::Slot& slot) {
+    counts.ranges.push_back({kNoContext, slot.from, slot.from, slot.count});
+  });
 }
 
 }  // namespace slimprof::internal::generate

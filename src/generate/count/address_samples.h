@@ -4,43 +4,50 @@
 #define SLIMPROF_GENERATE_COUNT_ADDRESS_SAMPLES_H_
 
 #include <cstdint>
-#include <map>
+#include <optional>
+#include <set>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/counts.h"
-#include "base/hash_table.h"
 #include "generate/count/count_table.h"
+#include "generate/counts.h"
 
 namespace slimprof::internal::generate {
 
-// Samples by the bare name of their event.
-using EventSamples = std::map<std::string, WideSum>;
+// One thread's share of the current trace. The tag in both tables is
+// trace::Sample::event_number, which also indexes `events`.
+struct SamplesByEvent {
+  struct Event {
+    std::optional<std::string> base_name = {};  // Unset until it has a sample.
+    WideSum samples = 0;  // Those whose own address is in the binary.
+  };
 
-// The event that an estimate is made from: a clock or cycles, or else
-// instructions, or else any. Among equals, that with the most samples.
-std::string ChooseEvent(const EventSamples& events);
-
-// Of one trace, on one thread.
-struct AddressSamples {
-  // What stands for `event` as `first` in the tables.
-  uint32_t NumberOf(std::string_view event) {
-    if (samples.empty() || event != last_event) LookUp(event);
-    return last_number;
-  }
-  void LookUp(std::string_view event);
-  void AddEventsTo(EventSamples& events) const;
-  // Moves the counts of `event`, or with null of all, and forgets the others.
-  void MoveInto(const std::string* event, CountTable& all_addresses,
-                CountTable& all_stack_calls);
-
-  CountTable addresses;  // As `from`.
+  std::vector<Event> events;
+  CountTable addresses;  // The address is in `from`.
   CountTable stack_calls;
-  HashMap<std::string, uint32_t> numbers;
-  std::vector<WideSum> samples;  // In the binary, by number.
-  std::string last_event;
-  uint32_t last_number = 0;
+};
+
+// The samples of the chosen event of each trace.
+class AddressSamples {
+ public:
+  // Takes one trace's samples from its `threads`. Unless `all_events` is set,
+  // it keeps one event: a clock or cycles, or else instructions, or else any.
+  // Among equals it is the one with the most samples.
+  void AddTrace(std::span<SamplesByEvent> threads, bool all_events);
+  // Adds each sample to `counts` as a range of one instruction.
+  void MoveInto(Counts& counts);
+
+  // The events that were not chosen, and their samples.
+  const std::set<std::string>& other_events() const { return other_events_; }
+  WideSum of_other_events() const { return of_other_events_; }
+
+ private:
+  CountTable addresses_;
+  CountTable stack_calls_;
+  std::set<std::string> other_events_;
+  WideSum of_other_events_ = 0;
 };
 
 }  // namespace slimprof::internal::generate

@@ -28,7 +28,7 @@ std::string WithoutDeleted(const std::string& path) {
 
 }  // namespace
 
-bool Matcher::HasName(const std::string& path) const {
+bool BinaryMatcher::HasName(const std::string& path) const {
   const fs::path own = image_.file().path();
   std::error_code error;
   const fs::path real = fs::canonical(own, error);
@@ -40,7 +40,7 @@ bool Matcher::HasName(const std::string& path) const {
          (name == own.filename() || name == real.filename());
 }
 
-void Matcher::Start(const std::string& path) {
+void BinaryMatcher::Start(const std::string& path) {
   struct stat info = {};
   const bool is_file =
       path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode);
@@ -49,8 +49,9 @@ void Matcher::Start(const std::string& path) {
   last_biases_.clear();
 }
 
-// Where the trace has none, the file that ran may still be there to tell.
-std::string Matcher::BuildIdOf(const trace::MappedFile& file) const {
+// If the trace has no build id, the mapped file gives it, provided that it has
+// not changed since the trace was written.
+std::string BinaryMatcher::BuildIdOf(const trace::MappedFile& file) const {
   struct stat info = {};
   if (!file.build_id.empty() || !file.path.starts_with('/') ||
       stat(file.path.c_str(), &info) != 0 || info.st_ino != file.inode ||
@@ -60,14 +61,14 @@ std::string Matcher::BuildIdOf(const trace::MappedFile& file) const {
   return mapped.ok() ? (*mapped)->build_id() : "";
 }
 
-std::string Matcher::OtherBuildOf(const trace::MappedFile& file) const {
+std::string BinaryMatcher::OtherBuildOf(const trace::MappedFile& file) const {
   const std::string& id = image_.file().build_id();
   if (id.empty() || !HasName(file.path)) return "";
   std::string other = BuildIdOf(file);
   return program::SameBuildId(id, other) ? "" : other;
 }
 
-bool Matcher::Matches(const trace::MappedFile& file) {
+bool BinaryMatcher::Matches(const trace::MappedFile& file) {
   const std::string& id = image_.file().build_id();
   if (!id.empty() && !file.build_id.empty())
     return program::SameBuildId(id, file.build_id);
@@ -83,8 +84,8 @@ bool Matcher::Matches(const trace::MappedFile& file) {
 }
 
 // The symbol that follows the name of the mapping tells where the kernel lies.
-uint64_t Matcher::KernelBias(const trace::MappedFile& file,
-                             const trace::Mapping& mapping) const {
+uint64_t BinaryMatcher::KernelBias(const trace::MappedFile& file,
+                                   const trace::Mapping& mapping) const {
   const std::string_view symbol =
       std::string_view(file.path).substr(trace::kKernelPath.size());
   const auto found = std::ranges::find_if(
@@ -101,8 +102,8 @@ uint64_t Matcher::KernelBias(const trace::MappedFile& file,
 }
 
 // All the segments of one load have one bias, and are mapped in their order.
-std::optional<uint64_t> Matcher::ChooseBias(const trace::Mapping& mapping,
-                                            bool executable) {
+std::optional<uint64_t> BinaryMatcher::ChooseBias(const trace::Mapping& mapping,
+                                                  bool executable) {
   const std::vector<uint64_t> biases = image_.BiasesOf(
       mapping.begin, mapping.end - mapping.begin, mapping.offset, executable);
   if (biases.empty()) return std::nullopt;
@@ -112,9 +113,9 @@ std::optional<uint64_t> Matcher::ChooseBias(const trace::Mapping& mapping,
   return last;
 }
 
-std::optional<uint64_t> Matcher::BiasOf(const trace::MappedFile& file,
-                                        const trace::Mapping& mapping,
-                                        bool executable) {
+std::optional<uint64_t> BinaryMatcher::BiasOf(const trace::MappedFile& file,
+                                              const trace::Mapping& mapping,
+                                              bool executable) {
   if (!Matches(file)) return std::nullopt;
   const std::optional<uint64_t> bias = file.path.starts_with(trace::kKernelPath)
                                            ? KernelBias(file, mapping)

@@ -15,14 +15,15 @@ namespace slimprof::internal::generate {
 
 // Tells which mappings of a trace are of the binary: by build id if both have
 // one, and else by name.
-class Matcher {
+class BinaryMatcher {
  public:
-  Matcher(const program::Image& image, const Settings& settings)
+  BinaryMatcher(const program::Image& image, const Settings& settings)
       : image_(image), settings_(settings) {}
 
-  // For the mappings of another trace, which is at `path`.
+  // Prepares for the mappings of the next trace, which is at `path`.
   void Start(const std::string& path);
-  // As trace::Mapping::bias.
+  // The trace::Mapping::bias of a mapping of the binary, and nullopt for any
+  // other.
   std::optional<uint64_t> BiasOf(const trace::MappedFile& file,
                                  const trace::Mapping& mapping,
                                  bool executable = true);
@@ -41,7 +42,9 @@ class Matcher {
 
   const program::Image& image_;
   const Settings& settings_;
-  WideSum trace_time_ = 0;  // When it was last written, if it is a file.
+  // When the trace was last written, or 0 if it is not a file.
+  WideSum trace_time_ = 0;
+  // The answers of Matches(), by path and inode.
   HashMap<std::pair<std::string, uint64_t>, bool> by_file_;
   HashMap<uint32_t, uint64_t> last_biases_;  // By process.
 };

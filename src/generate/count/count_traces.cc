@@ -44,7 +44,8 @@ class TraceCounter {
         counts_(counts),
         matcher_(program.image(), settings),
         unwinding_{program, settings.contexts, counts} {
-    // One thread reads for them all, and keeps about so many busy.
+    // Only one worker at a time reads the file, which keeps about this many
+    // busy.
     constexpr int kMostWorkers = 8;
     for (int i = 0; i < std::clamp(settings.common.threads, 1, kMostWorkers);
          ++i)
@@ -78,16 +79,21 @@ class TraceCounter {
     ASSIGN_OR_RETURN(const trace::TraceFacts facts,
                      trace::ReadTrace(stream, sinks_, options));
     SampleTally tally;
-    for (SampleCounter& counter : counters_)
+    std::vector<SamplesByEvent> by_event;
+    for (SampleCounter& counter : counters_) {
       tally.Add(std::exchange(counter.tally, {}));
+      by_event.push_back(std::exchange(counter.by_event, {}));
+    }
     const Diagnosis diagnosis{stream.name(), facts, tally, program_, settings_};
     RETURN_IF_ERROR(diagnosis.Check(matcher_));
     if (diagnosis.IsUseless()) {
       useless_.push_back(
           FailedPrecondition(stream.name(), ": ", diagnosis.WhyUseless()));
     }
-    ChooseAddresses();
-    JudgeStacks(diagnosis);
+    // The reader has already left out the events that the user did not choose.
+    addresses_.AddTrace(by_event,
+                        /*all_events=*/!settings_.common.events.empty());
+    CheckStacks(diagnosis);
     NoteEvents(stream.name(), facts);
     tally_.Add(tally);
     samples_ += facts.samples;
@@ -106,14 +112,13 @@ class TraceCounter {
                           settings_.common.ignore_stacks);
     const bool takes_stackless = !counts_.has_contexts || flatten;
     report.from_addresses = with_contexts_.empty() && without_contexts_.empty();
-    if (takes_stackless) TakeSteps();
+    if (takes_stackless) TakeCountsWithoutContexts();
     TakeContexts();
     if (report.from_addresses) {
       const uint64_t samples =
-          Saturate(tally_.only_address - addresses_of_other_events_);
-      RETURN_IF_ERROR(CheckThickness(samples, program_, settings_));
-      TakeStackCalls();
-      TakeAddresses();
+          Saturate(tally_.only_address - addresses_.of_other_events());
+      RETURN_IF_ERROR(CheckSampleCount(samples, program_, settings_));
+      addresses_.MoveInto(counts_);
       EstimateCounts(samples, program_, counts_);
     }
     counts_.Normalise();
@@ -136,6 +141,8 @@ class TraceCounter {
     for (const std::string& note : {note_on_stacks_, note_on_events_}) {
       if (!note.empty()) report.notes.push_back(note);
     }
+    other_events_.insert(addresses_.other_events().begin(),
+                         addresses_.other_events().end());
     const std::string other_events =
         "of other events, which --event can choose: " + QuoteAll(other_events_);
     for (const auto& [reason, samples] :
@@ -143,7 +150,7 @@ class TraceCounter {
              {"of other processes", of_other_processes_},
              {other_events.c_str(),
               of_other_events_ +
-                  (report.from_addresses ? addresses_of_other_events_ : 0)},
+                  (report.from_addresses ? addresses_.of_other_events() : 0)},
              {"of virtual machines", of_guests_},
              {"outside the binary's code", samples_ - of_other_processes_ -
                                                of_other_events_ - of_guests_ -
@@ -164,26 +171,7 @@ class TraceCounter {
     }
   }
 
-  // Of the trace that has just been read, as are the next two.
-  void ChooseAddresses() {
-    EventSamples events;
-    for (const SampleCounter& counter : counters_)
-      counter.by_event.AddEventsTo(events);
-    const std::string chosen = ChooseEvent(events);
-    // The reader has already left out what the user did not choose.
-    const bool takes_all = !settings_.common.events.empty();
-    for (SampleCounter& counter : counters_) {
-      counter.by_event.MoveInto(takes_all ? nullptr : &chosen,
-                                counter.addresses, counter.stack_calls);
-    }
-    for (const auto& [event, samples] : events) {
-      if (takes_all || event == chosen) continue;
-      other_events_.insert(event);
-      addresses_of_other_events_ += samples;
-    }
-  }
-
-  void JudgeStacks(const Diagnosis& diagnosis) {
+  void CheckStacks(const Diagnosis& diagnosis) {
     const SampleTally& tally = diagnosis.tally;
     const bool ignores_stacks = settings_.common.ignore_stacks;
     if (tally.WithBranches() != 0) {
@@ -218,22 +206,23 @@ class TraceCounter {
     }
   }
 
-  void TakeSteps() {
+  void TakeCountsWithoutContexts() {
     std::map<std::pair<Address, Address>, WideSum> bad;
     for (SampleCounter& counter : counters_) {
-      std::exchange(counter.steps, {}).Drain([&](const CountTable::Slot& step) {
-        if (step.to != kOutside)
-          counts_.branches.push_back(
-              {kNoContext, step.from, step.to, step.count});
-        if (step.first == kOutside || step.from == kOutside) return;
-        tally_.unwinding.ranges += step.count;
-        if (program_.code().IsStraight(step.first, step.from))
-          return counts_.ranges.push_back(
-              {kNoContext, step.first, step.from, step.count});
-        tally_.unwinding.bad_ranges += step.count;
-        if (settings_.list_bad_ranges)
-          bad[{step.first, step.from}] += step.count;
-      });
+      std::exchange(counter.range_branches, {})
+          .Drain([&](const CountTable::Slot& step) {
+            if (step.to != kOutside)
+              counts_.branches.push_back(
+                  {kNoContext, step.from, step.to, step.count});
+            if (step.tag == kOutside || step.from == kOutside) return;
+            tally_.ranges += step.count;
+            if (program_.code().IsStraight(step.tag, step.from))
+              return counts_.ranges.push_back(
+                  {kNoContext, step.tag, step.from, step.count});
+            tally_.bad_ranges += step.count;
+            if (settings_.list_bad_ranges)
+              bad[{step.tag, step.from}] += step.count;
+          });
     }
     const uint64_t base = program_.image().base();
     for (const auto& [range, count] : bad) {
@@ -252,25 +241,7 @@ class TraceCounter {
       list->reserve(list->size() + table->size());
       std::exchange(*table, {}).Drain([list](const CountTable::Slot& slot) {
         list->push_back(
-            {ToContextId(slot.first), slot.from, slot.to, slot.count});
-      });
-    }
-  }
-
-  void TakeStackCalls() {
-    for (SampleCounter& counter : counters_) {
-      counter.stack_calls.Drain([this](const CountTable::Slot& slot) {
-        counts_.stack_calls.push_back(
-            {kNoContext, slot.from, slot.to, slot.count});
-      });
-    }
-  }
-
-  void TakeAddresses() {
-    for (SampleCounter& counter : counters_) {
-      counter.addresses.Drain([this](const CountTable::Slot& slot) {
-        counts_.ranges.push_back(
-            {kNoContext, slot.from, slot.from, slot.count});
+            {ToContextId(slot.tag), slot.from, slot.to, slot.count});
       });
     }
   }
@@ -279,23 +250,24 @@ class TraceCounter {
   const Settings& settings_;
   const WarningHandler& warn_;
   Counts& counts_;
-  Matcher matcher_;
-  Unwinding unwinding_;
+  BinaryMatcher matcher_;
+  SharedUnwindState unwinding_;
   std::deque<SampleCounter> counters_;
   std::vector<trace::SampleSink*> sinks_;
+  AddressSamples addresses_;
   SampleTally tally_;
   WideSum samples_ = 0;
   WideSum of_other_processes_ = 0;
   WideSum of_guests_ = 0;
-  // Those that the user did not choose, and those that ChooseEvent() did not.
+  // The samples and the events that --event has left out.
   WideSum of_other_events_ = 0;
-  WideSum addresses_of_other_events_ = 0;
   std::set<std::string> other_events_;
-  // The name of a trace of each kind, if there is one.
+  // The name of one trace with calling contexts and of one without, or "".
   std::string with_contexts_;
   std::string without_contexts_;
   bool has_bad_stacks_ = false;
-  // One of each is enough, however many traces there are.
+  // The report has at most one note of each kind, however many traces there
+  // are.
   std::string note_on_stacks_;
   std::string note_on_events_;
   std::vector<absl::Status> useless_;

@@ -48,7 +48,7 @@ absl::StatusOr<std::vector<VtableAccess>> ReadVtableAccesses(
   ASSIGN_OR_RETURN(trace::TraceStream stream,
                    trace::TraceStream::Open(settings.data_access_trace));
   trace::LineReader lines(stream);
-  Matcher matcher(image, settings);
+  BinaryMatcher matcher(image, settings);
   trace::AddressSpaces spaces;
   std::map<std::pair<Address, std::string_view>, uint64_t> counts;
   const auto is_wanted = [&](uint32_t pid) {

@@ -10,6 +10,8 @@
 namespace slimprof::internal::generate {
 namespace {
 
+// Up to this share of late stacks, bad addresses or bad ranges gives no
+// warning.
 constexpr double kToleratedShare = 0.05;
 constexpr const char* kDecodeAdvice =
     "decode that with perf inject --itrace=i100usle --strip";
@@ -40,23 +42,25 @@ std::string DescribeLateStacks(const SampleTally& tally) {
              "(record a precise event, such as -e cycles:pp)");
 }
 
-// Text does not tell that perf filtered its branches. Any program that breaks
-// many ranges has both conditional branches and calls or returns, though.
-bool LacksAKind(std::span<const Count> branches, const program::Code& code) {
+// Text does not tell that perf filtered its branches. But a full trace has both
+// conditional branches and calls or returns, so the lack of either shows it.
+bool LacksABranchKind(std::span<const Count> branches,
+                      const program::Code& code) {
   bool conditional = false;
   bool between_functions = false;
   for (const Count& branch : branches) {
     if (branch.from == kOutside) continue;
-    const program::Instruction source = code.At(branch.from);
-    conditional |=
-        source.kind() == program::Kind::kBranch && !source.is_indirect_jump();
-    between_functions |= source.kind() == program::Kind::kCall ||
-                         source.kind() == program::Kind::kReturn;
+    const program::Instruction instruction = code.At(branch.from);
+    conditional |= instruction.kind() == program::Kind::kBranch &&
+                   !instruction.is_indirect_jump();
+    between_functions |= instruction.kind() == program::Kind::kCall ||
+                         instruction.kind() == program::Kind::kReturn;
   }
   return !conditional || !between_functions;
 }
 
-// The other cause of addresses that are no instruction's, if it may apply.
+// For a message on addresses within instructions: names an instruction that
+// could not be decoded, if there is one, since that would explain them too.
 std::string Undecodable(const program::Program& program) {
   const std::optional<Address> address = program.code().FirstUndecodable();
   if (!address) return "";
@@ -67,14 +71,16 @@ std::string Undecodable(const program::Program& program) {
 
 }  // namespace
 
-absl::Status Diagnosis::Check(const Matcher& matcher) const {
+absl::Status Diagnosis::Check(const BinaryMatcher& matcher) const {
   const WarningHandler& warn = settings.common.warn;
   if (facts.lost != 0)
     Warn(warn, name, ": perf lost ", facts.lost, " records while it recorded");
   const std::string& binary = program.name();
-  if (tally.stray > tally.fitting) {
+  if (tally.off_instruction > tally.on_instruction) {
     return InvalidArgument(
-        name, ": ", Percent(tally.stray, tally.stray + tally.fitting),
+        name, ": ",
+        Percent(tally.off_instruction,
+                tally.off_instruction + tally.on_instruction),
         " of its addresses in ", binary, " are not those of an instruction; ",
         Undecodable(program), "it is a trace of another build");
   }
@@ -178,10 +184,8 @@ std::string Diagnosis::WhyNoContexts() const {
            " of its call stacks do not fit their branches (perf script may "
            "have printed file offsets for them; give perf.data itself)";
   }
-  const UnwindTally& unwinding = tally.unwinding;
-  if (unwinding.cut_stacks > unwinding.whole_stacks) {
-    return Percent(unwinding.cut_stacks,
-                   unwinding.cut_stacks + unwinding.whole_stacks) +
+  if (tally.cut_stacks > tally.whole_stacks) {
+    return Percent(tally.cut_stacks, tally.cut_stacks + tally.whole_stacks) +
            " of its call stacks are cut (build with -fno-omit-frame-pointer)";
   }
   return "";
@@ -197,21 +201,23 @@ absl::Status CheckRanges(const SampleTally& tally,
                          std::span<const Count> branches,
                          const program::Program& program,
                          const WarningHandler& warn) {
-  const bool has_strays =
-      Share(tally.stray, tally.stray + tally.fitting) > kToleratedShare;
-  if (has_strays) {
-    Warn(warn, Percent(tally.stray, tally.stray + tally.fitting),
+  const bool many_off_instruction =
+      Share(tally.off_instruction,
+            tally.off_instruction + tally.on_instruction) > kToleratedShare;
+  if (many_off_instruction) {
+    Warn(warn,
+         Percent(tally.off_instruction,
+                 tally.off_instruction + tally.on_instruction),
          " of the addresses in ", program.name(),
          " are not those of an instruction; ", Undecodable(program),
          "is it the build that ran?");
   }
-  const UnwindTally& unwinding = tally.unwinding;
-  if (Share(unwinding.bad_ranges, unwinding.ranges) <= kToleratedShare)
+  if (Share(tally.bad_ranges, tally.ranges) <= kToleratedShare)
     return absl::OkStatus();
   const std::string problem =
-      Percent(unwinding.bad_ranges, unwinding.ranges) +
+      Percent(tally.bad_ranges, tally.ranges) +
       " of the ranges between two branches cannot have run straight through";
-  if (!has_strays && LacksAKind(branches, program.code())) {
+  if (!many_off_instruction && LacksABranchKind(branches, program.code())) {
     return InvalidArgument(problem,
                            ", since the trace has only some kinds of branch; ",
                            kAllBranchesAdvice);
@@ -221,16 +227,16 @@ absl::Status CheckRanges(const SampleTally& tally,
   return absl::OkStatus();
 }
 
-absl::Status CheckThickness(uint64_t samples, const program::Program& program,
-                            const Settings& settings) {
-  // The section loop_thin of the results measures what fewer do.
-  constexpr uint64_t kLeast = 2000;
-  if (samples >= kLeast || samples == 0 || settings.common.allow_thin)
+absl::Status CheckSampleCount(uint64_t samples, const program::Program& program,
+                              const Settings& settings) {
+  // The section loop_thin of RESULTS.md measures the harm of fewer samples.
+  constexpr uint64_t kMinSamples = 2000;
+  if (samples >= kMinSamples || samples == 0 || settings.common.allow_thin)
     return absl::OkStatus();
   return FailedPrecondition(
       program.name(), ": a profile from so few samples without branches (",
-      samples, ") can make the program slower; it takes ", kLeast,
-      ", so record at least ", (kLeast + samples - 1) / samples,
+      samples, ") can make the program slower; it takes ", kMinSamples,
+      ", so record at least ", (kMinSamples + samples - 1) / samples,
       " times as long or as often (perf record -F), or give --allow-thin");
 }
 

@@ -14,10 +14,11 @@
 
 namespace slimprof::internal::generate {
 
-// One trace that has been read.
+// The checks on one trace that has been read.
 struct Diagnosis {
   // Refuses a trace that would make the profile wrong, and warns of doubts.
-  absl::Status Check(const Matcher& matcher) const;
+  absl::Status Check(const BinaryMatcher& matcher) const;
+  // Whether the trace has no usable sample of the binary.
   bool IsUseless() const {
     return tally.WithBranches() + tally.only_address == 0;
   }
@@ -35,15 +36,15 @@ struct Diagnosis {
   const Settings& settings;
 };
 
-// The same for the sum of all traces, whose `branches` these are.
+// As Diagnosis::Check(), for the sum of all traces, which has these `branches`.
 absl::Status CheckRanges(const SampleTally& tally,
                          std::span<const Count> branches,
                          const program::Program& program,
                          const WarningHandler& warn);
 
 // Refuses an estimate from so few `samples` that it may do harm.
-absl::Status CheckThickness(uint64_t samples, const program::Program& program,
-                            const Settings& settings);
+absl::Status CheckSampleCount(uint64_t samples, const program::Program& program,
+                              const Settings& settings);
 
 }  // namespace slimprof::internal::generate
 

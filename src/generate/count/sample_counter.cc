@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trace/events.h"
+
 namespace slimprof::internal::generate {
 
 inline Address SampleCounter::Translate(uint64_t address,
@@ -13,10 +15,10 @@ inline Address SampleCounter::Translate(uint64_t address,
   const program::Instruction instruction =
       code_.At(static_cast<Address>(offset));
   if (instruction.exists()) [[likely]] {
-    ++tally.fitting;
+    ++tally.on_instruction;
     return static_cast<Address>(offset);
   }
-  if (instruction.kind() == program::Kind::kInside) ++tally.stray;
+  if (instruction.kind() == program::Kind::kInside) ++tally.off_instruction;
   return kOutside;
 }
 
@@ -28,19 +30,23 @@ void SampleCounter::TranslateStack(const trace::Sample& sample,
 }
 
 bool SampleCounter::BranchesFit() const {
-  return !jumps_.empty() && std::ranges::all_of(jumps_, [this](Jump jump) {
-    return jump.from == kOutside ||
-           code_.At(jump.from).kind() != program::Kind::kPlain;
-  });
+  return !sample_branches_.empty() &&
+         std::ranges::all_of(sample_branches_, [this](CodeBranch code_branch) {
+           return code_branch.from == kOutside ||
+                  code_.At(code_branch.from).kind() != program::Kind::kPlain;
+         });
 }
 
 void SampleCounter::AddAddress(const trace::Sample& sample, Address address,
                                uint64_t weight, trace::Locator& locator) {
   if (address == kOutside && sample.stack.size() < 2) return;
-  const uint32_t event = by_event.NumberOf(sample.event);
+  const uint32_t event = sample.event_number;
+  if (event >= by_event.events.size()) by_event.events.resize(event + 1);
+  auto& [base_name, samples] = by_event.events[event];
+  if (!base_name) base_name = trace::BaseEventName(sample.event);
   if (address != kOutside) {
     tally.only_address += sample.weight;
-    by_event.samples[event] += sample.weight;
+    samples += sample.weight;
     by_event.addresses.Add(event, address, 0, weight);
   }
   if (sample.stack.size() < 2) return;
@@ -51,27 +57,28 @@ void SampleCounter::AddAddress(const trace::Sample& sample, Address address,
 
 void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
   const uint64_t weight = Saturate(WideSum{sample.weight} * trace_weight);
-  const uint64_t fitting = tally.fitting;
-  const uint64_t stray = tally.stray;
+  const uint64_t on_instruction = tally.on_instruction;
+  const uint64_t off_instruction = tally.off_instruction;
   is_contested_ = false;
-  jumps_.clear();
+  sample_branches_.clear();
   for (const trace::Branch branch : sample.branches) {
-    const Jump jump{Translate(branch.from, locator),
-                    Translate(branch.to, locator)};
-    if ((jump.from & jump.to) != kOutside) jumps_.push_back(jump);
+    const CodeBranch code_branch{Translate(branch.from, locator),
+                                 Translate(branch.to, locator)};
+    if ((code_branch.from & code_branch.to) != kOutside)
+      sample_branches_.push_back(code_branch);
   }
   const Address address =
       sample.branches.empty() ? Translate(sample.ip, locator) : kOutside;
   if (is_contested_) {
-    const bool fits = tally.stray == stray && BranchesFit();
+    const bool fits = tally.off_instruction == off_instruction && BranchesFit();
     (fits ? tally.contested : tally.uncertain) += sample.weight;
-    tally.fitting = fitting;
-    tally.stray = stray;
+    tally.on_instruction = on_instruction;
+    tally.off_instruction = off_instruction;
     if (!fits) return;
   }
   if (sample.branches.empty())
     return AddAddress(sample, address, weight, locator);
-  if (jumps_.empty()) return;
+  if (sample_branches_.empty()) return;
   if (sample.stack.empty()) {
     tally.without_stack += sample.weight;
   } else {
@@ -88,12 +95,13 @@ void SampleCounter::Add(const trace::Sample& sample, trace::Locator& locator) {
       if (stack_[0] == kOutside && newest != kOutside)
         tally.leaf_outside += sample.weight;
       if (!ignore_stacks_)
-        return unwinder_.Unwind(jumps_, weight, tally.unwinding);
+        return unwinder_.Unwind(sample_branches_, weight, tally);
     }
   }
-  for (size_t i = 0; i < jumps_.size(); ++i) {
-    steps.Add(i + 1 < jumps_.size() ? jumps_[i + 1].to : kOutside,
-              jumps_[i].from, jumps_[i].to, weight);
+  for (size_t i = 0; i < sample_branches_.size(); ++i) {
+    range_branches.Add(
+        i + 1 < sample_branches_.size() ? sample_branches_[i + 1].to : kOutside,
+        sample_branches_[i].from, sample_branches_[i].to, weight);
   }
 }
 

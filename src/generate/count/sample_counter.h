@@ -15,7 +15,7 @@ namespace slimprof::internal::generate {
 // Counts the samples of one thread.
 class alignas(128) SampleCounter final : public trace::SampleSink {
  public:
-  SampleCounter(Unwinding& shared, bool ignore_stacks)
+  SampleCounter(SharedUnwindState& shared, bool ignore_stacks)
       : code_(shared.program.code()),
         base_(shared.program.image().base()),
         size_(shared.program.image().size()),
@@ -27,16 +27,13 @@ class alignas(128) SampleCounter final : public trace::SampleSink {
 
   uint64_t trace_weight = 1;
   SampleTally tally;
-  // Without contexts: each branch, by where the range before it began. One
-  // count then serves for both.
-  CountTable steps;
-  // The samples without branches of the current trace. The counts of one of
-  // their events then move to the two tables below.
-  AddressSamples by_event;
-  CountTable addresses;    // Of the samples without branches, as `from`.
-  CountTable stack_calls;  // Of the same samples.
+  // The branches without a context. Each has the start of the range before it
+  // as its tag, so that one count serves for both the range and the branch.
+  CountTable range_branches;
+  SamplesByEvent by_event;  // The samples without branches.
 
  private:
+  // From a run-time address to the instruction that begins there, or kOutside.
   Address Translate(uint64_t address, trace::Locator& locator);
   void TranslateStack(const trace::Sample& sample, trace::Locator& locator);
   bool BranchesFit() const;
@@ -49,7 +46,7 @@ class alignas(128) SampleCounter final : public trace::SampleSink {
   bool ignore_stacks_;
   Unwinder unwinder_;
   bool is_contested_ = false;  // Of the current sample.
-  std::vector<Jump> jumps_;
+  std::vector<CodeBranch> sample_branches_;
   std::vector<Address> stack_;
 };
 

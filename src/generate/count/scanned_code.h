@@ -15,8 +15,9 @@ class ScannedCode {
  public:
   using Address = program::Address;
 
-  // Calls `scan(begin, end)` for what is new between `first` and `last`. Each
-  // of its addresses is one that this or an earlier call was given.
+  // Calls `scan(begin, end)` for each stretch from `first` to `last` that no
+  // earlier call has covered. Each `begin` and `end` is an address that this or
+  // an earlier call was given, and so begins an instruction.
   template <typename Scan>
   void Cover(Address first, Address last, Scan scan) {
     auto run = runs_.upper_bound(first);

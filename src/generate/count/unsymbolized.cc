@@ -15,14 +15,16 @@
 namespace slimprof::internal::generate {
 namespace {
 
-// What the format has for an address outside the binary, before it is moved.
+// The format's address for anything outside the binary, before the origin is
+// subtracted.
 constexpr uint64_t kExternal = 1;
 
 uint64_t OriginOf(const program::Image& image, AddressBase base) {
+  constexpr uint64_t kPageBytes = 4096;
   if (base == AddressBase::kZero) return 0;
   for (const program::Segment& segment : image.file().segments()) {
-    if (base == AddressBase::kFirstSegment && segment.address >= 4096)
-      return segment.address / 4096 * 4096;
+    if (base == AddressBase::kFirstSegment && segment.address >= kPageBytes)
+      return segment.address / kPageBytes * kPageBytes;
   }
   return image.base();
 }
@@ -36,10 +38,11 @@ std::pair<absl::string_view, absl::string_view> Split(
   return absl::StrSplit(text, absl::MaxSplits(separator, 1));
 }
 
-class Reader {
+class UnsymbolizedReader {
  public:
-  Reader(trace::TraceStream& stream, uint64_t weight, program::Program& program,
-         const Settings& settings, Counts& counts)
+  UnsymbolizedReader(trace::TraceStream& stream, uint64_t weight,
+                     program::Program& program, const Settings& settings,
+                     Counts& counts)
       : name_(stream.name()),
         lines_(stream),
         weight_(weight),
@@ -62,7 +65,7 @@ class Reader {
       RETURN_IF_ERROR(ReadList(key, /*branches=*/false));
       RETURN_IF_ERROR(ReadList(key, /*branches=*/true));
     }
-    if (stray_ > fitting_) {
+    if (off_instruction_ > on_instruction_) {
       return InvalidArgument(name_, ": most of its addresses in ",
                              program_.name(),
                              " are not those of an instruction; it is of "
@@ -83,7 +86,8 @@ class Reader {
   }
 
   absl::Status Expected(const char* what, bool branches) const {
-    // There, single addresses stand between the ranges and the branches.
+    // In the text of create_llvm_prof, single addresses stand between the
+    // ranges and the branches.
     const auto [place, count] = Split(ToAbsl(line_), ":");
     uint64_t address = 0;
     if (IsNumber(count) &&
@@ -122,7 +126,8 @@ class Reader {
       ranges_ += branches ? 0 : 1;
       for (const Address end : {entry.from, entry.to}) {
         if (end != kOutside)
-          ++(program_.code().At(end).exists() ? fitting_ : stray_);
+          ++(program_.code().At(end).exists() ? on_instruction_
+                                              : off_instruction_);
       }
       if (entry.to != kOutside && (branches || entry.from <= entry.to)) {
         (branches ? counts_.branches : counts_.ranges).push_back(entry);
@@ -141,15 +146,15 @@ class Reader {
 
   absl::StatusOr<ContextId> ReadKey(absl::string_view text) {
     if (text.empty()) return kNoContext;
-    const std::vector<absl::string_view> parts = absl::StrSplit(text, " @ ");
-    if (parts.size() > kMaxContextFrames)
+    const std::vector<absl::string_view> words = absl::StrSplit(text, " @ ");
+    if (words.size() > kMaxContextFrames)
       return lines_.Error(Cat("a context has more than the limit of ",
                               kMaxContextFrames, " frames"));
     std::vector<ContextFrame> frames;
-    for (const absl::string_view part : parts) {
+    for (const absl::string_view word : words) {
       uint64_t address = 0;
       const bool is_address =
-          ToStd(part).starts_with("0x") && absl::SimpleHexAtoi(part, &address);
+          ToStd(word).starts_with("0x") && absl::SimpleHexAtoi(word, &address);
       if (is_address != program_.has_probes()) {
         return lines_.Error(
             is_address
@@ -158,7 +163,7 @@ class Reader {
       }
       if (!is_address) {
         ASSIGN_OR_RETURN(frames.emplace_back(),
-                         ReadFrame(part, frames.size() + 1 == parts.size()));
+                         ReadFrame(word, frames.size() + 1 == words.size()));
       } else if (ToAddress(address) == kOutside) {
         frames.clear();
       } else {
@@ -168,7 +173,7 @@ class Reader {
     return frames.empty() ? kNoContext : Intern(counts_.keys, frames);
   }
 
-  // "NAME:LINE.DISCRIMINATOR", or for the last a name alone.
+  // Parses "NAME:LINE.DISCRIMINATOR". The last frame is a name alone.
   absl::StatusOr<ContextFrame> ReadFrame(absl::string_view text, bool is_last) {
     const size_t colon = is_last ? text.size() : text.rfind(':');
     ContextFrame frame;
@@ -198,8 +203,8 @@ class Reader {
   size_t ranges_ = 0;
   size_t outside_ = 0;
   // Addresses that begin an instruction, and others in the code.
-  size_t fitting_ = 0;
-  size_t stray_ = 0;
+  size_t on_instruction_ = 0;
+  size_t off_instruction_ = 0;
 };
 
 }  // namespace
@@ -227,7 +232,7 @@ absl::StatusOr<bool> ReadUnsymbolized(trace::TraceStream& stream,
                                       program::Program& program,
                                       const Settings& settings,
                                       Counts& counts) {
-  return Reader(stream, weight, program, settings, counts).Read();
+  return UnsymbolizedReader(stream, weight, program, settings, counts).Read();
 }
 
 absl::Status WriteUnsymbolized(const Counts& counts,
@@ -276,7 +281,8 @@ absl::Status WriteUnsymbolized(const Counts& counts,
                         entry.count, "\n");
       }
     }
-    if (text.size() < size_t{1} << 18U) continue;
+    constexpr size_t kBatchBytes = size_t{256} << 10U;
+    if (text.size() < kBatchBytes) continue;
     RETURN_IF_ERROR(output.Append(text));
     text.clear();
   }

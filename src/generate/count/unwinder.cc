@@ -11,12 +11,13 @@ namespace {
 
 using program::Kind;
 
-// Stands for the call of a return that leads to no call, as from a signal.
+// Stands for the call site of a return address that follows no call, as after a
+// signal.
 constexpr Address kNoCall = kOutside - 1;
 
-// A worker's tables stay about the size of its cache.
-constexpr size_t kMostCounts = 40000;
-constexpr size_t kMostStacks = 100000;
+// These limits keep a worker's tables about the size of the processor's cache.
+constexpr size_t kMaxCachedCounts = 40000;
+constexpr size_t kMaxCachedStacks = 100000;
 
 }  // namespace
 
@@ -38,7 +39,8 @@ const program::Function* Unwinder::FunctionAt(Address address) {
   return known->second = shared_.program.functions().FunctionAt(address);
 }
 
-// In the first two instructions of a piece, and the last two before it returns.
+// A function is taken to have no frame in its first two instructions, and in
+// the last two up to a return.
 bool Unwinder::LacksFrame(Address leaf) {
   if (leaf == kOutside) return false;
   const auto [known, is_new] = lacks_frame_.try_emplace(leaf);
@@ -74,7 +76,7 @@ bool Unwinder::Start(std::span<const Address> stack) {
   return !LacksFrame(stack[0]);
 }
 
-std::span<const Jump> Unwinder::CallsOf(std::span<const Address> stack) {
+std::span<const CodeBranch> Unwinder::CallsOf(std::span<const Address> stack) {
   calls_.clear();
   Address callee = LacksFrame(stack[0]) ? kOutside : stack[0];
   for (size_t i = 1; i < stack.size(); ++i) {
@@ -147,7 +149,7 @@ ContextId Unwinder::MakeLineKey() {
   return key;
 }
 
-void Unwinder::FindParts(Address first, Address last) {
+void Unwinder::FindInlineBoundaries(Address first, Address last) {
   const std::scoped_lock lock(shared_.mutex);
   program::Program& program = shared_.program;
   const auto call_of = [&program](ContextId id) {
@@ -160,38 +162,39 @@ void Unwinder::FindParts(Address first, Address last) {
     const ContextId scope = program.functions().PlaceOf(at).scope;
     if (before != kOutside && (scope == kNoContext || previous == kNoContext ||
                                call_of(scope) != call_of(previous)))
-      part_starts_.emplace(at, before);
+      inline_boundaries_.emplace(at, before);
     before = at;
     previous = scope;
     return true;
   });
 }
 
-const Unwinder::Parts& Unwinder::PartsOf(Address from, Address to) {
-  const auto [known, is_new] = parts_.try_emplace({from, to});
-  Parts& parts = known->second;
-  if (!is_new) return parts;
+const Unwinder::InlineRanges& Unwinder::SplitByInlining(Address from,
+                                                        Address to) {
+  const auto [known, is_new] = inline_ranges_.try_emplace({from, to});
+  InlineRanges& split = known->second;
+  if (!is_new) return split;
   scanned_.Cover(from, to, [this](Address first, Address last) {
-    FindParts(first, last);
+    FindInlineBoundaries(first, last);
   });
-  for (auto next = part_starts_.upper_bound(from);
-       next != part_starts_.end() && next->first <= to; ++next)
-    parts.emplace_back(std::exchange(from, next->first), next->second);
-  parts.emplace_back(from, to);
-  return parts;
+  for (auto next = inline_boundaries_.upper_bound(from);
+       next != inline_boundaries_.end() && next->first <= to; ++next)
+    split.emplace_back(std::exchange(from, next->first), next->second);
+  split.emplace_back(from, to);
+  return split;
 }
 
 void Unwinder::AddRange(StackId callers, Address from, Address to,
                         uint64_t weight) {
   if (shared_.program.has_probes())
     return ranges_.Add(Index(KeyOf(callers)), from, to, weight);
-  for (const auto& [first, last] : PartsOf(from, to))
+  for (const auto& [first, last] : SplitByInlining(from, to))
     ranges_.Add(Index(KeyOf(Push(callers, first))), first, last, weight);
 }
 
-void Unwinder::Unwind(std::span<const Jump> jumps, uint64_t weight,
-                      UnwindTally& tally) {
-  if (stacks_.empty() || stacks_.size() > kMostStacks) {
+void Unwinder::Unwind(std::span<const CodeBranch> branches, uint64_t weight,
+                      SampleTally& tally) {
+  if (stacks_.empty() || stacks_.size() > kMaxCachedStacks) {
     stacks_.assign(1, {0, kOutside, kNoContext, true});
     stack_ids_.clear();
   }
@@ -199,12 +202,12 @@ void Unwinder::Unwind(std::span<const Jump> jumps, uint64_t weight,
   for (const Address call : std::views::reverse(callers_))
     callers = Push(callers, call);
   size_t returns_undone = 0;
-  bool judged = is_cut_;
+  bool is_tallied = is_cut_;
   if (is_cut_) tally.cut_stacks += weight;
   bool broken = false;
-  for (size_t i = 0; i < jumps.size(); ++i) {
-    const auto [from, to] = jumps[i];
-    if (const Address end = i == 0 ? kOutside : jumps[i - 1].from;
+  for (size_t i = 0; i < branches.size(); ++i) {
+    const auto [from, to] = branches[i];
+    if (const Address end = i == 0 ? kOutside : branches[i - 1].from;
         i > 0 && (to != kOutside || end != kOutside)) {
       const bool valid =
           to != kOutside && end != kOutside && code_.IsStraight(to, end);
@@ -220,7 +223,7 @@ void Unwinder::Unwind(std::span<const Jump> jumps, uint64_t weight,
                (from == kOutside && CallBefore(to) == kNoCall)) {
       const bool matches = callers != 0 && stacks_[callers].top == from;
       if (returns_undone == 0 && kind == Kind::kCall && to != kOutside &&
-          !std::exchange(judged, true))
+          !std::exchange(is_tallied, true))
         (matches ? tally.whole_stacks : tally.cut_stacks) += weight;
       if (matches) callers = stacks_[callers].callers;
       if (matches && returns_undone > 0) --returns_undone;
@@ -235,7 +238,7 @@ void Unwinder::Unwind(std::span<const Jump> jumps, uint64_t weight,
                               : KeyOf(Push(callers, from));
     branches_.Add(Index(key), from, to, weight);
   }
-  if (std::max(ranges_.size(), branches_.size()) > kMostCounts) Flush();
+  if (std::max(ranges_.size(), branches_.size()) > kMaxCachedCounts) Flush();
 }
 
 void Unwinder::Flush() {

@@ -19,50 +19,53 @@
 
 namespace slimprof::internal::generate {
 
-// A branch within the binary's addresses. Either end may be kOutside.
-struct Jump {
-  auto operator<=>(const Jump&) const = default;
+// A taken branch, in the binary's addresses. Either end may be kOutside.
+struct CodeBranch {
+  auto operator<=>(const CodeBranch&) const = default;
 
   Address from;
   Address to;
 };
 
 // What the unwinders of all threads share.
-struct Unwinding {
+struct SharedUnwindState {
   program::Program& program;
   const ContextLimits& limits;
   Counts& counts;  // Only its keys are filled here.
-  // Guards all of that, and the two tables.
+  // Guards `program`, `counts` and the two tables.
   std::mutex mutex = {};
   CountTable ranges = {};
   CountTable branches = {};
 };
 
-// For one thread.
+// Each thread has an unwinder of its own.
 class Unwinder {
  public:
-  explicit Unwinder(Unwinding& shared)
+  explicit Unwinder(SharedUnwindState& shared)
       : shared_(shared), code_(shared.program.code()) {}
 
-  // Takes a stack, leaf first, of instructions or kOutside. Declines one whose
-  // leaf is where its function has no frame, since the caller is then missing.
+  // Takes a stack of instructions or kOutside, leaf first. Returns false if the
+  // leaf is in a prologue or epilogue, since its caller is then missing.
   bool Start(std::span<const Address> stack);
-  // `jumps` are newest first, and not empty.
-  void Unwind(std::span<const Jump> jumps, uint64_t weight, UnwindTally& tally);
+  // Counts the ranges and branches under the stack from Start(). `branches` are
+  // newest first, and not empty.
+  void Unwind(std::span<const CodeBranch> branches, uint64_t weight,
+              SampleTally& tally);
   // Whether two addresses of the binary are in different functions.
   bool AreApart(Address a, Address b) {
     return a != b && a != kOutside && b != kOutside &&
            FunctionAt(a) != FunctionAt(b);
   }
-  // Each call of `stack` within the binary once, with where its callee is. The
-  // result lasts until the next call.
-  std::span<const Jump> CallsOf(std::span<const Address> stack);
+  // The distinct calls of `stack` within the binary, each as the call
+  // instruction and the address in its callee. The result is valid until the
+  // next call.
+  std::span<const CodeBranch> CallsOf(std::span<const Address> stack);
   // Moves what has been counted to the shared tables.
   void Flush();
 
  private:
-  // A list of return addresses. These are a cache in front of the keys, which
-  // are far fewer where a program recurses.
+  // A stack is an interned list of call addresses. Stacks are a cache in front
+  // of the shared keys, which are far fewer where a program recurses.
   using StackId = uint32_t;
   struct Stack {
     StackId callers;
@@ -70,8 +73,9 @@ class Unwinder {
     ContextId key;
     bool has_key;
   };
-  // Instructions that the same calls have been inlined around.
-  using Parts = std::vector<std::pair<Address, Address>>;
+  // Each pair is the first and the last instruction of a range with one inline
+  // stack.
+  using InlineRanges = std::vector<std::pair<Address, Address>>;
 
   Address CallBefore(Address address);
   const program::Function* FunctionAt(Address address);
@@ -83,10 +87,10 @@ class Unwinder {
   ContextId MakeKey(StackId stack);
   ContextId MakeLineKey();
   void AddRange(StackId callers, Address from, Address to, uint64_t weight);
-  void FindParts(Address first, Address last);
-  const Parts& PartsOf(Address from, Address to);
+  void FindInlineBoundaries(Address first, Address last);
+  const InlineRanges& SplitByInlining(Address from, Address to);
 
-  Unwinding& shared_;
+  SharedUnwindState& shared_;
   const program::Code& code_;
   CountTable ranges_;
   CountTable branches_;
@@ -94,15 +98,16 @@ class Unwinder {
   HashMap<std::pair<StackId, Address>, StackId> stack_ids_;
   HashMap<Address, Address> calls_before_;
   HashMap<Address, bool> lacks_frame_;
-  HashMap<std::pair<Address, Address>, Parts> parts_;
+  HashMap<std::pair<Address, Address>, InlineRanges> inline_ranges_;
   HashMap<Address, const program::Function*> functions_;
-  // Within `scanned_`: where each part begins, and the instruction before.
+  // Within `scanned_`, maps each instruction at which the inline stack changes
+  // to the instruction before it.
   ScannedCode scanned_;
-  std::map<Address, Address> part_starts_;
+  std::map<Address, Address> inline_boundaries_;
   // From Start(): the callers, innermost first.
   std::vector<Address> callers_;
   bool is_cut_ = false;
-  std::vector<Jump> calls_;
+  std::vector<CodeBranch> calls_;
   std::vector<ContextFrame> addresses_;
   std::vector<ContextFrame> frames_;
 };

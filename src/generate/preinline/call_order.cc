@@ -8,10 +8,10 @@
 namespace slimprof::internal::generate {
 namespace {
 
-class Orderer {
+class CallGraphSorter {
  public:
-  Orderer(uint32_t functions, const std::vector<CallEdge>& edges,
-          bool by_weight)
+  CallGraphSorter(uint32_t functions, const std::vector<CallEdge>& edges,
+                  bool by_weight)
       : edges_(edges),
         by_weight_(by_weight),
         states_(functions),
@@ -31,7 +31,8 @@ class Orderer {
     uint32_t found = 0;
     uint32_t lowest = 0;
     uint32_t component = 0;  // The `found` of its root, once that is complete.
-    // For the order within a component.
+    // For the order within a component. `tree` is a parent in a union-find
+    // forest.
     uint32_t tree = 0;
     uint32_t kept_callers = 0;
     bool queued = false;
@@ -41,7 +42,8 @@ class Orderer {
     return std::ranges::equal_range(edges_, caller, {}, &CallEdge::caller);
   }
 
-  // Without recursion, since a chain of calls may be as long as the program.
+  // The depth-first search has its own stack, since a chain of calls may be as
+  // long as the program.
   void Search(uint32_t root) {
     std::vector<std::pair<uint32_t, std::span<const CallEdge>>> path;
     const auto enter = [&](uint32_t function) {
@@ -84,7 +86,7 @@ class Orderer {
     return function;
   }
 
-  // By the calls of a spanning tree of the greatest weight.
+  // Orders the members of a cycle by the calls of its maximum spanning tree.
   std::vector<uint32_t> CalleesFirst(const std::vector<uint32_t>& members) {
     std::vector<const CallEdge*> inside;
     for (const uint32_t member : members) {
@@ -131,7 +133,7 @@ class Orderer {
 std::vector<uint32_t> TopDownOrder(uint32_t functions,
                                    const std::vector<CallEdge>& edges,
                                    bool by_weight) {
-  return Orderer(functions, edges, by_weight).Run();
+  return CallGraphSorter(functions, edges, by_weight).Run();
 }
 
 }  // namespace slimprof::internal::generate

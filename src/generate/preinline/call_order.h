@@ -13,9 +13,9 @@ struct CallEdge {
   uint64_t weight;
 };
 
-// All `functions`, callers before their callees. `edges` are by caller and then
-// callee, without repeats. With `by_weight`, the heaviest calls within a cycle
-// decide the order of its members.
+// Returns all `functions`, with callers before their callees. `edges` are
+// sorted by caller and then by callee, without repeats. With `by_weight`, the
+// heaviest calls within a cycle decide the order of its members.
 std::vector<uint32_t> TopDownOrder(uint32_t functions,
                                    const std::vector<CallEdge>& edges,
                                    bool by_weight);

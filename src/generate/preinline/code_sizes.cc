@@ -128,8 +128,8 @@ uint32_t CodeSizes::SizeOf(NameId function, NextCaller next_caller) const {
     id = *found;
     if (sizes_[Index(id)]) size = sizes_[Index(id)];
   }
-  // Else any other copy serves. As in LLVM, for a function without code that is
-  // a copy of another function.
+  // If no copy matches, any other serves. As in LLVM, a function without code
+  // then gets the size of another function.
   while (!size && first_caller_[Index(id)] != kNoContext) {
     id = first_caller_[Index(id)];
     size = sizes_[Index(id)];

@@ -15,10 +15,11 @@ class CodeSizes {
  public:
   explicit CodeSizes(Sampled& sampled);
 
-  // Gives the next caller of a context, and the call site in it, or else none.
+  // Returns a context's next caller with the call site in it, or nullopt at the
+  // end.
   using NextCaller = absl::FunctionRef<std::optional<ContextFrame>()>;
-  // Of the copy of `function` whose callers match the most. Names are those of
-  // the program, or kNoName.
+  // The size of the copy of `function` whose callers match the context
+  // furthest. Names are ids of the program's, or kNoName.
   uint32_t SizeOf(NameId function, NextCaller next_caller) const;
 
  private:
@@ -30,7 +31,8 @@ class CodeSizes {
                   std::span<program::Function* const> functions);
   void Add(ContextId id, uint32_t bytes);
 
-  // Read from the leaf outward: each vertex is a caller of its parent.
+  // The trie runs from the leaf outward: each vertex is a caller of its parent.
+  // The two vectors are indexed by vertex.
   ContextTrie trie_;
   std::vector<std::optional<uint32_t>> sizes_;
   std::vector<ContextId> first_caller_;

@@ -12,23 +12,23 @@
 
 namespace slimprof::internal::generate {
 
-ContextMoves::ContextMoves(const FunctionSource& source)
+ContextTracker::ContextTracker(const FunctionSource& source)
     : source_(source),
       trie_(*source.contexts()),
       vertices_(trie_.size()),
       profiles_(source.size()),
-      parts_(FunctionSource::kPrefetchBatch),
+      operands_(FunctionSource::kPrefetchBatch),
       tops_(source.names().size()) {
   for (size_t name = 0; name < tops_.size(); ++name)
     guids_.push_back(source.names().GuidAt(ToNameId(name)));
   for (uint32_t profile = 0; profile < profiles_.size(); ++profile) {
     // A location on the last frame tells nothing about inlining.
-    const ContextId place = trie_.Plain(source.key(profile).context);
+    const ContextId context = trie_.Plain(source.key(profile).context);
     profiles_[profile].last = profile;
-    AddProfile(profile, place);
+    AddProfile(profile, context);
     // The trie may have vertices that lead to no function.
-    for (ContextId id = place; id != kNoContext && !vertices_[Index(id)].linked;
-         id = CallerOf(id)) {
+    for (ContextId id = context;
+         id != kNoContext && !vertices_[Index(id)].linked; id = CallerOf(id)) {
       const ContextTrie::Vertex vertex = trie_.vertex(id);
       vertices_[Index(id)].name = vertex.name;
       Link(id, vertex.parent);
@@ -36,7 +36,7 @@ ContextMoves::ContextMoves(const FunctionSource& source)
   }
 }
 
-void ContextMoves::Link(ContextId id, ContextId caller) {
+void ContextTracker::Link(ContextId id, ContextId caller) {
   Vertex& vertex = vertices_[Index(id)];
   vertex.linked = true;
   vertex.caller = caller;
@@ -46,7 +46,7 @@ void ContextMoves::Link(ContextId id, ContextId caller) {
   if (caller == kNoContext) tops_[Index(vertex.name)] = id;
 }
 
-void ContextMoves::Unlink(ContextId id) {
+void ContextTracker::Unlink(ContextId id) {
   Vertex& vertex = vertices_[Index(id)];
   if (std::exchange(vertex.moved, false)) moved_.erase(EdgeTo(id));
   vertex.linked = false;
@@ -57,8 +57,8 @@ void ContextMoves::Unlink(ContextId id) {
     vertices_[Index(vertex.next)].previous = vertex.previous;
 }
 
-ContextId ContextMoves::Find(ContextId caller, LineLocation call_site,
-                             NameId name) const {
+ContextId ContextTracker::Find(ContextId caller, LineLocation call_site,
+                               NameId name) const {
   const Vertex& parent = vertices_[Index(caller)];
   if (parent.first_callee == kNoContext) return kNoContext;
   if (const Vertex& first = vertices_[Index(parent.first_callee)];
@@ -79,8 +79,8 @@ ContextId ContextMoves::Find(ContextId caller, LineLocation call_site,
              : kNoContext;
 }
 
-void ContextMoves::AppendCallees(ContextId id,
-                                 std::vector<ContextId>& callees) const {
+void ContextTracker::AppendCallees(ContextId id,
+                                   std::vector<ContextId>& callees) const {
   const size_t first = callees.size();
   for (id = vertices_[Index(id)].first_callee; id != kNoContext;
        id = vertices_[Index(id)].next)
@@ -93,9 +93,9 @@ void ContextMoves::AppendCallees(ContextId id,
                     });
 }
 
-void ContextMoves::AddProfile(uint32_t profile, ContextId to) {
+void ContextTracker::AddProfile(uint32_t profile, ContextId to) {
   uint32_t& held = vertices_[Index(to)].profile;
-  profiles_[profile].place = held == kNoProfile ? to : kNoContext;
+  profiles_[profile].context = held == kNoProfile ? to : kNoContext;
   if (held == kNoProfile) {
     held = profile;
   } else {
@@ -104,13 +104,13 @@ void ContextMoves::AddProfile(uint32_t profile, ContextId to) {
   }
 }
 
-void ContextMoves::MoveToTop(ContextId id) {
+void ContextTracker::PromoteToTop(ContextId id) {
   Unlink(id);
   AddBelow(id, kNoContext);
 }
 
-// `id` is in no list.
-void ContextMoves::AddBelow(ContextId id, ContextId caller) {
+// Puts the unlinked `id` below `caller`, or adds it to the equal context there.
+void ContextTracker::AddBelow(ContextId id, ContextId caller) {
   const ContextId twin = caller == kNoContext
                              ? Top(NameOf(id))
                              : Find(caller, trie_.call_site(id), NameOf(id));
@@ -131,15 +131,15 @@ void ContextMoves::AddBelow(ContextId id, ContextId caller) {
   }
 }
 
-absl::Status ContextMoves::DecodeOne(uint32_t profile, FunctionTree& tree) {
+absl::Status ContextTracker::DecodeOne(uint32_t profile, FunctionTree& tree) {
   if (!profiles_[profile].has_sum) return source_.Decode(profile, tree);
   tree = sums_[profile];
-  // One that has been added to another is read for the last time.
-  if (PlaceOf(profile) == kNoContext) sums_.erase(profile);
+  // A profile that has been added to another is read here for the last time.
+  if (ContextOf(profile) == kNoContext) sums_.erase(profile);
   return absl::OkStatus();
 }
 
-absl::Status ContextMoves::Decode(uint32_t profile, FunctionTree& tree) {
+absl::Status ContextTracker::Decode(uint32_t profile, FunctionTree& tree) {
   RETURN_IF_ERROR(DecodeOne(profile, tree));
   uint32_t attributes =
       tree.root().attributes | (IsInlined(profile) ? kShouldBeInlined : 0);
@@ -147,20 +147,20 @@ absl::Status ContextMoves::Decode(uint32_t profile, FunctionTree& tree) {
   const bool grows = own.next != kNoProfile;
   while (own.next != kNoProfile) {
     absl::InlinedVector<uint32_t, FunctionSource::kPrefetchBatch> batch;
-    for (; own.next != kNoProfile && batch.size() + 1 < parts_.size();
+    for (; own.next != kNoProfile && batch.size() + 1 < operands_.size();
          own.next = profiles_[own.next].next)
       batch.push_back(own.next);
     source_.Prefetch(batch);
-    absl::InlinedVector<MergePart, FunctionSource::kPrefetchBatch> parts = {
+    absl::InlinedVector<MergePart, FunctionSource::kPrefetchBatch> operands = {
         {&tree}};
     for (const uint32_t added : batch) {
-      FunctionTree& part = parts_[parts.size()];
-      RETURN_IF_ERROR(DecodeOne(added, part));
-      attributes |= part.root().attributes & kShouldBeInlined;
-      parts.push_back({&part});
+      FunctionTree& operand = operands_[operands.size()];
+      RETURN_IF_ERROR(DecodeOne(added, operand));
+      attributes |= operand.root().attributes & kShouldBeInlined;
+      operands.push_back({&operand});
     }
-    MergeTrees(parts, source_.names(), Collision::kFold, parts_[0]);
-    std::swap(tree, parts_[0]);
+    MergeTrees(operands, source_.names(), Collision::kFold, operands_[0]);
+    std::swap(tree, operands_[0]);
   }
   tree.nodes[0].attributes = attributes;
   if (grows) {
@@ -171,7 +171,7 @@ absl::Status ContextMoves::Decode(uint32_t profile, FunctionTree& tree) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<SourcePtr> ContextMoves::Result() {
+absl::StatusOr<SourcePtr> ContextTracker::Result() {
   std::vector<ContextId> callees;
   const auto trie = std::make_shared<ContextTrie>();
   auto list = std::make_shared<TreeList>(Tables{source_.tables().names, trie});

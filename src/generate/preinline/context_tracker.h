@@ -11,16 +11,16 @@
 
 namespace slimprof::internal::generate {
 
-// The contexts of a source, while subtrees of them move to the top and are
-// added to what is there. The source does not change: a vertex keeps its id in
-// the trie, and only its links are held here.
+// The calling contexts of a profile, while the pre-inliner promotes subtrees to
+// the top and adds them to what is there. The source does not change: a vertex
+// keeps its id in the trie, and only its links are held here.
 //
 // A *profile* is a function of the source, with any that have been added to it.
-class ContextMoves {
+class ContextTracker {
  public:
   static constexpr uint32_t kNoProfile = 0xffffffff;
 
-  explicit ContextMoves(const FunctionSource& source);
+  explicit ContextTracker(const FunctionSource& source);
 
   NameId NameOf(ContextId id) const { return vertices_[Index(id)].name; }
   Guid GuidOf(ContextId id) const { return guids_[Index(NameOf(id))]; }
@@ -28,25 +28,27 @@ class ContextMoves {
   LineLocation CallSiteOf(ContextId id) const {
     return CallerOf(id) == kNoContext ? LineLocation{} : trie_.call_site(id);
   }
-  // In LLVM's order.
+  // Appends the callees of `id`, in LLVM's order.
   void AppendCallees(ContextId id, std::vector<ContextId>& callees) const;
-  // kNoContext if there is none.
+  // The top-level context of `name`, or kNoContext.
   ContextId Top(NameId name) const { return tops_[Index(name)]; }
 
   uint32_t ProfileAt(ContextId id) const {
     return vertices_[Index(id)].profile;
   }
-  // kNoContext once it has been added to another.
-  ContextId PlaceOf(uint32_t profile) const { return profiles_[profile].place; }
+  // kNoContext once the profile has been added to another.
+  ContextId ContextOf(uint32_t profile) const {
+    return profiles_[profile].context;
+  }
   void MarkInlined(uint32_t profile) { profiles_[profile].inlined = true; }
   bool IsInlined(uint32_t profile) const { return profiles_[profile].inlined; }
-  // The sum, with the attributes of the first. It is kept, so that no function
-  // is
-  // decoded for a sum twice.
+  // Decodes the sum of `profile` and those added to it, with the attributes of
+  // the first. The sum is kept, so that no function is decoded for it twice.
   absl::Status Decode(uint32_t profile, FunctionTree& tree);
 
-  // Takes `id` from its caller, with all below it.
-  void MoveToTop(ContextId id);
+  // Detaches `id` from its caller, and moves it to the top with its whole
+  // subtree.
+  void PromoteToTop(ContextId id);
 
   // The contexts as they are now.
   absl::StatusOr<SourcePtr> Result();
@@ -56,21 +58,21 @@ class ContextMoves {
     NameId name = kNoName;
     ContextId caller = kNoContext;
     uint32_t profile = kNoProfile;
-    // Its callees are a list, in no order.
+    // A vertex's callees form a linked list, in no order.
     ContextId first_callee = kNoContext;
     ContextId next = kNoContext;
     ContextId previous = kNoContext;
     bool linked = false;
-    bool moved = false;  // It is in `moved_`.
+    bool moved = false;  // Whether it is in `moved_`.
     bool has_moved_callees = false;
   };
   struct Profile {
-    ContextId place;
-    // The functions that are added to it are a list.
+    ContextId context;
+    // The profiles that have been added to this one form a linked list.
     uint32_t next = kNoProfile;
     uint32_t last;
     bool inlined = false;
-    bool has_sum = false;  // In place of its function.
+    bool has_sum = false;  // Whether `sums_` has it.
   };
   using Edge = std::tuple<ContextId, uint64_t, NameId>;
 
@@ -89,11 +91,12 @@ class ContextMoves {
   std::vector<Vertex> vertices_;
   std::vector<Profile> profiles_;
   HashMap<uint32_t, FunctionTree> sums_;
-  std::vector<FunctionTree> parts_;  // Scratch.
-  // These two are by name.
+  std::vector<FunctionTree> operands_;  // Scratch.
+  // Both vectors are indexed by name id.
   std::vector<Guid> guids_;
   std::vector<ContextId> tops_;
-  HashMap<Edge, ContextId> moved_;  // The others are found in the trie.
+  // The edges that moves have made. All other edges are found in the trie.
+  HashMap<Edge, ContextId> moved_;
 };
 
 }  // namespace slimprof::internal::generate

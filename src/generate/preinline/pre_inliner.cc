@@ -11,13 +11,17 @@
 #include "generate/preinline/code_sizes.h"
 #include "generate/preinline/context_tracker.h"
 #include "storage/profile/scan.h"
+
 namespace slimprof::internal::generate {
 namespace {
 
-constexpr uint32_t kNoProfile = ContextMoves::kNoProfile;
+constexpr uint32_t kNoProfile = ContextTracker::kNoProfile;
+// The hottest call may inline this multiple of the hot threshold, as in LLVM.
+constexpr double kHottestFactor = 100;
 
 struct Candidate {
-  // A better one is greater. One that has no code comes first.
+  // A better candidate compares greater. One without code is best, then a
+  // heavier one, then a smaller one.
   bool operator<(const Candidate& other) const {
     return std::tuple(size == 0, weight, other.size, guid) <
            std::tuple(other.size == 0, other.weight, size, other.guid);
@@ -59,19 +63,21 @@ class PreInliner {
                       rule_.order_cycles_by_weight)) {
       const uint32_t name = Index(sorted[rank]);
       for (const uint32_t profile : profiles_by_name_[name]) {
-        const ContextId place = contexts_.PlaceOf(profile);
-        if (place != kNoContext && contexts_.CallerOf(place) != kNoContext &&
+        const ContextId context = contexts_.ContextOf(profile);
+        if (context != kNoContext &&
+            contexts_.CallerOf(context) != kNoContext &&
             !contexts_.IsInlined(profile))
-          contexts_.MoveToTop(place);
+          contexts_.PromoteToTop(context);
       }
       const ContextId top = contexts_.Top(ToNameId(name));
-      if (contexts_.ProfileAt(top) != kNoProfile) RETURN_IF_ERROR(Decide(top));
+      if (contexts_.ProfileAt(top) != kNoProfile)
+        RETURN_IF_ERROR(InlineInto(top));
     }
     return contexts_.Result();
   }
 
  private:
-  // Breadth first.
+  // Fills `profiles_by_name_`, in breadth-first order.
   void ListProfiles() {
     std::vector<ContextId> queue = {kNoContext};
     for (size_t next = 0; next < queue.size(); ++next) {
@@ -83,9 +89,8 @@ class PreInliner {
     }
   }
 
-  // The calls between names, which are numbered as in `sorted`. A call weighs
-  // what its callee was entered, or what its caller counts for it if that is
-  // more.
+  // The call graph, with names numbered as in `sorted`. A call's weight is the
+  // larger of its callee's entry count and its caller's count for that target.
   absl::StatusOr<std::vector<CallEdge>> FindCalls(
       const std::vector<NameId>& sorted) const {
     const ContextTrie& trie = *source_.contexts();
@@ -172,7 +177,7 @@ class PreInliner {
         });
   }
 
-  bool IsWorthIt(const Candidate& call) const {
+  bool ShouldInline(const Candidate& call) const {
     if (rule_.replay) return call.was_inlined;
     if (call.weight <= hotness_.cold) return call.size < rule_.cold_threshold;
     const auto cold = static_cast<double>(hotness_.cold);
@@ -180,14 +185,15 @@ class PreInliner {
         std::clamp((static_cast<double>(call.weight) - cold) /
                        (static_cast<double>(hotness_.hottest) - cold),
                    0.0, 1.0);
-    // It wraps at 32 bits, as LLVM's does.
-    auto threshold = static_cast<uint32_t>(static_cast<uint64_t>(
-        (rule_.hot_threshold * heat * 100) + rule_.cold_threshold + 1));
+    // The threshold wraps at 32 bits, as LLVM's does.
+    auto threshold = static_cast<uint32_t>(
+        static_cast<uint64_t>((rule_.hot_threshold * heat * kHottestFactor) +
+                              rule_.cold_threshold + 1));
     if (call.was_inlined) threshold *= rule_.previous_inlining_factor;
     return call.size < threshold;
   }
 
-  absl::Status Decide(ContextId top) {
+  absl::Status InlineInto(ContextId top) {
     if (!sizes_)
       RETURN_IF_ERROR(contexts_.Decode(contexts_.ProfileAt(top), callee_));
     uint32_t size = SizeOf(top, callee_);
@@ -198,7 +204,7 @@ class PreInliner {
     while (!candidates.empty() && size < budget) {
       const Candidate best = candidates.top();
       candidates.pop();
-      if (!IsWorthIt(best)) continue;
+      if (!ShouldInline(best)) continue;
       contexts_.MarkInlined(contexts_.ProfileAt(best.id));
       size += best.size;
       RETURN_IF_ERROR(AddCandidates(best.id, candidates));
@@ -212,10 +218,10 @@ class PreInliner {
   const NamePool& program_names_;
   const PreInlineRule& rule_;
   Hotness hotness_;
-  // This comes first, since it adds to the program's names, which may be
-  // `names_`.
+  // `sizes_` is built before the members below, since it adds to the program's
+  // names, which may be `names_`.
   std::optional<CodeSizes> sizes_;
-  ContextMoves contexts_;
+  ContextTracker contexts_;
   std::vector<std::vector<uint32_t>> profiles_by_name_;
   std::vector<std::optional<NameId>> in_program_;
   std::vector<ContextId> callees_;

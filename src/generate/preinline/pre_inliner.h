@@ -13,13 +13,14 @@
 
 namespace slimprof::internal::generate {
 
-// The weights at and below which a call is cold, and from which it is hottest.
+// A call is cold up to the weight `cold`, and reaches the largest size
+// threshold at the weight `hottest`.
 struct Hotness {
   uint64_t cold;
   uint64_t hottest;
 };
 
-// `source` has contexts.
+// `source` must have calling contexts.
 absl::StatusOr<SourcePtr> PreInline(const FunctionSource& source,
                                     Sampled& sampled, const PreInlineRule& rule,
                                     Hotness hotness, int threads);
