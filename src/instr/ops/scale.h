@@ -2,8 +2,8 @@
 #ifndef SLIMPROF_INSTR_OPS_SCALE_H_
 #define SLIMPROF_INSTR_OPS_SCALE_H_
 
-#include "file/blend.h"
 #include "file/factor.h"
+#include "file/fixed_point.h"
 #include "instr/store/records.h"
 
 namespace slimprof::internal::instr {
