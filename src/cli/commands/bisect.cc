@@ -10,7 +10,7 @@
 #include "base/errors.h"
 #include "bisect/command_search.h"
 #include "cli/commands/commands.h"
-#include "cli/samples/writing_command.h"
+#include "cli/shared/sample_writer.h"
 #include "slimprof/backends/arena.h"
 
 namespace slimprof::internal::cli {

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "cli/framework/command.h"
-#include "cli/framework/merge_flags.h"
+#include "cli/shared/input_flags.h"
 
 namespace slimprof::internal::cli {
 

@@ -5,7 +5,7 @@
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/generate/commands.h"
-#include "cli/samples/writing_command.h"
+#include "cli/shared/sample_writer.h"
 #include "ops/nm_list.h"
 #include "ops/trim.h"
 

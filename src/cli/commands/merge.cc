@@ -3,7 +3,7 @@
 
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/samples/merging_command.h"
+#include "cli/shared/merge_steps.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::internal::cli {

@@ -3,7 +3,7 @@
 #include "analysis/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/function_filter.h"
+#include "analysis/function_filter.h"
 #include "cli/samples/sample_command.h"
 #include "slimprof/compare.h"
 

@@ -6,7 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
 #include "cli/reports/share_flag.h"
-#include "cli/samples/writing_command.h"
+#include "cli/shared/sample_writer.h"
 #include "ops/trim.h"
 #include "slimprof/layout.h"
 

@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "cli/framework/function_filter.h"
+#include "analysis/function_filter.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
-#include "cli/instr/supplement.h"
+#include "analysis/supplement.h"
 #include "instr/formats/versions.h"
 #include "instr/formats/write.h"
 #include "instr/ops/replacement.h"

@@ -1,13 +1,13 @@
-#ifndef SLIMPROF_CLI_SAMPLES_MERGING_COMMAND_H_
-#define SLIMPROF_CLI_SAMPLES_MERGING_COMMAND_H_
+#ifndef SLIMPROF_CLI_SHARED_MERGE_STEPS_H_
+#define SLIMPROF_CLI_SHARED_MERGE_STEPS_H_
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cli/framework/function_filter.h"
-#include "cli/framework/merge_flags.h"
-#include "cli/samples/writing_command.h"
+#include "analysis/function_filter.h"
+#include "cli/shared/input_flags.h"
+#include "cli/shared/sample_writer.h"
 #include "ops/merge/scale.h"
 #include "slimprof/layout.h"
 #include "slimprof/merge.h"
@@ -53,4 +53,4 @@ class MergingCommand : public WritingCommand {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_MERGING_COMMAND_H_
+#endif  // SLIMPROF_CLI_SHARED_MERGE_STEPS_H_

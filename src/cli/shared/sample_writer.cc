@@ -1,4 +1,4 @@
-#include "cli/samples/writing_command.h"
+#include "cli/shared/sample_writer.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // What `show` prints: the functions, and figures on the profile as a whole.
 
-#ifndef SLIMPROF_CLI_SAMPLES_PRINTERS_H_
-#define SLIMPROF_CLI_SAMPLES_PRINTERS_H_
+#ifndef SLIMPROF_CLI_PRINT_SHOW_H_
+#define SLIMPROF_CLI_PRINT_SHOW_H_
 
 #include <cstdint>
 #include <string>
@@ -53,4 +53,4 @@ class HotList {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_PRINTERS_H_
+#endif  // SLIMPROF_CLI_PRINT_SHOW_H_

@@ -5,7 +5,7 @@
 #include "base/errors.h"
 #include "cli/generate/commands.h"
 #include "cli/generate/profgen_flags.h"
-#include "cli/samples/merging_command.h"
+#include "cli/shared/merge_steps.h"
 #include "generate/generator.h"
 #include "slimprof/backends/arena.h"
 

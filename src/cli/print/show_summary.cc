@@ -3,7 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/strings.h"
-#include "cli/samples/printers.h"
+#include "cli/print/show.h"
 #include "storage/profile/scan.h"
 
 namespace slimprof::internal::cli {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
-#include "cli/framework/function_filter.h"
+#include "analysis/function_filter.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"
 

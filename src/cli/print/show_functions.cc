@@ -5,7 +5,7 @@
 
 #include "cli/framework/json.h"
 #include "cli/framework/json_layout.h"
-#include "cli/samples/printers.h"
+#include "cli/print/show.h"
 #include "io/text/text_buffer.h"
 #include "names/spellings.h"
 #include "storage/profile/scan.h"

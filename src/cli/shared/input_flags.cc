@@ -1,4 +1,4 @@
-#include "cli/framework/merge_flags.h"
+#include "cli/shared/input_flags.h"
 
 #include "absl/strings/str_cat.h"
 #include "base/strings.h"

@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
-#include "cli/framework/function_filter.h"
+#include "analysis/function_filter.h"
 #include "cli/framework/summary_report.h"
 #include "cli/instr/commands.h"
 #include "cli/instr/instr_command.h"

@@ -1,4 +1,4 @@
-#include "cli/instr/supplement.h"
+#include "analysis/supplement.h"
 
 #include <md5.h>
 

@@ -1,4 +1,4 @@
-#include "cli/framework/function_filter.h"
+#include "analysis/function_filter.h"
 
 #include <charconv>
 #include <cstdint>

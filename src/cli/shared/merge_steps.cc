@@ -1,4 +1,4 @@
-#include "cli/samples/merging_command.h"
+#include "cli/shared/merge_steps.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 // The flags that choose functions by name, for any kind of profile.
-#ifndef SLIMPROF_CLI_FRAMEWORK_FUNCTION_FILTER_H_
-#define SLIMPROF_CLI_FRAMEWORK_FUNCTION_FILTER_H_
+#ifndef SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
+#define SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
 
 #include <cstddef>
 #include <functional>
@@ -100,4 +100,4 @@ class FilterFlags {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_FRAMEWORK_FUNCTION_FILTER_H_
+#endif  // SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
-#define SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
+#ifndef SLIMPROF_CLI_SHARED_SAMPLE_WRITER_H_
+#define SLIMPROF_CLI_SHARED_SAMPLE_WRITER_H_
 
 #include <string>
 
@@ -48,4 +48,4 @@ class WritingCommand : public SampleCommand {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_WRITING_COMMAND_H_
+#endif  // SLIMPROF_CLI_SHARED_SAMPLE_WRITER_H_

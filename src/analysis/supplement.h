@@ -1,7 +1,7 @@
 // Raises the functions that are cold in an instrumentation profile, and busy in
 // a sample profile.
-#ifndef SLIMPROF_CLI_INSTR_SUPPLEMENT_H_
-#define SLIMPROF_CLI_INSTR_SUPPLEMENT_H_
+#ifndef SLIMPROF_ANALYSIS_SUPPLEMENT_H_
+#define SLIMPROF_ANALYSIS_SUPPLEMENT_H_
 
 #include <cstdint>
 
@@ -25,4 +25,4 @@ absl::Status Supplement(instr::Sum& sum, const Profile& samples,
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_INSTR_SUPPLEMENT_H_
+#endif  // SLIMPROF_ANALYSIS_SUPPLEMENT_H_
