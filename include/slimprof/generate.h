@@ -16,6 +16,10 @@
 
 namespace slimprof {
 
+namespace internal::generate {
+struct Settings;
+}  // namespace internal::generate
+
 struct TraceInput {
   // perf.data, the text of `perf script`, or an unsymbolized profile.
   std::string path;
@@ -62,6 +66,8 @@ struct GenerateOptions {
   // Takes only these events, by names such as "cycles". By default all that
   // have branches count, or else one: a clock or cycles if there is one.
   std::vector<std::string> events = {};
+  // For the library's own use.
+  const internal::generate::Settings* settings = nullptr;
 };
 
 // The traces add up. A profile that would be empty is an error that tells why.

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <utility>
 
+#include "analysis/pattern.h"
 #include "base/errors.h"
 #include "file/lists.h"
+#include "slimprof/trim.h"
 #include "spelling/regex.h"
+#include "storage/profile/view.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
 
 Guid GuidOfListed(std::string_view name) {
@@ -16,12 +19,6 @@ Guid GuidOfListed(std::string_view name) {
   const char* const end = name.data() + name.size();
   const auto [stop, error] = std::from_chars(name.data(), end, number);
   return error == std::errc() && stop == end ? Guid{number} : GuidOf(name);
-}
-
-absl::StatusOr<FilterFlags::Matcher> CompileRegex(const std::string& text) {
-  ASSIGN_OR_RETURN(const Regex regex, Regex::Compile(text));
-  return FilterFlags::Matcher(
-      [regex](std::string_view key) { return regex.Matches(key); });
 }
 
 }  // namespace
@@ -40,68 +37,88 @@ bool NameList::Has(std::string_view name) const {
          guids_.contains(GuidOfListed(name));
 }
 
-void FunctionLists::Define(Flags& flags) {
-  flags.Add("function-list=FILE", &keep_.files,
-            "Take the functions that FILE names, one a line");
-  flags.Add("no-function-list=FILE", &drop_.files,
-            "Leave out the functions that FILE names");
-}
-
 absl::Status FunctionLists::Read() {
-  RETURN_IF_ERROR(keep_.Read());
-  return drop_.Read();
+  RETURN_IF_ERROR(keep.Read());
+  return drop.Read();
 }
 
-void FilterFlags::Define(Flags& flags) {
-  flags.Add("function=REGEX", &keep_, "Keep only the functions that match");
-  flags.Add("no-function=REGEX", &drop_, "Drop the functions that match");
-  lists_.Define(flags);
+SourcePtr SelectFunctions(const SourcePtr& source, const std::string& function,
+                          const FunctionLists& lists) {
+  if (function.empty() && !lists.given()) return source;
+  const Pattern wanted = Pattern::Exactly(function);
+  const bool bracketed = function.starts_with('[') && function.ends_with(']');
+  const Pattern bare =
+      bracketed ? Pattern::Exactly(function.substr(1, function.size() - 2))
+                : wanted;
+  bool exists = function.empty();
+  SourcePtr found = ViewWhere(source, [&](uint32_t number) {
+    const FunctionKey key = source->key(number);
+    const std::string name = source->names().ToString(key.name);
+    const std::string context =
+        source->contexts() != nullptr ? source->KeyToString(key) : "";
+    std::optional<bool> matches;
+    if (!function.empty()) {
+      matches =
+          wanted.Matches(name) || (!context.empty() && bare.Matches(context));
+      exists |= *matches;
+    }
+    return lists.Selects(matches, context, name);
+  });
+  return exists ? found : nullptr;
 }
 
-Words FilterFlags::files() const {
-  Words files = lists_.keep().files;
-  const Words& more = lists_.drop().files;
-  files.insert(files.end(), more.begin(), more.end());
-  return files;
+absl::StatusOr<Profile> FunctionFilter::Apply(const Profile& profile,
+                                              int threads) {
+  RETURN_IF_ERROR(CompileFor(&profile));
+  const auto stays = [this](const std::string& key) {
+    return CountOne(key, FunctionOfContext(key));
+  };
+  return FilterFunctions(profile, stays, threads);
 }
 
-absl::Status FilterFlags::CompilePatterns(const Compiler& compile) {
-  for (const auto& [text, matcher] :
-       {std::pair(&keep_, &keeps_), std::pair(&drop_, &drops_)}) {
+absl::Status FunctionFilter::CompileFor(const Profile* samples) {
+  for (const auto& [text, matches] :
+       {std::pair(&keep, &keeps_), std::pair(&drop, &drops_)}) {
     if (text->empty()) continue;
-    ASSIGN_OR_RETURN(*matcher, compile ? compile(*text) : CompileRegex(*text));
+    if (samples == nullptr) {
+      ASSIGN_OR_RETURN(const Regex regex, Regex::Compile(*text));
+      *matches = [regex](std::string_view key) { return regex.Matches(key); };
+    } else {
+      ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Compile(*text));
+      RETURN_IF_ERROR(pattern.CheckFits(*samples));
+      *matches = [pattern](std::string_view key) {
+        return pattern.Matches(std::string(key));
+      };
+    }
   }
   return absl::OkStatus();
 }
 
-bool FilterFlags::Keeps(std::string_view key) const {
-  return lists_.Selects(keeps_ ? std::optional(keeps_(key)) : std::nullopt,
-                        key) &&
-         !(drops_ && drops_(key));
+bool FunctionFilter::Keeps(std::string_view name) const {
+  return lists.Selects(keeps_ ? std::optional(keeps_(name)) : std::nullopt,
+                       name) &&
+         !(drops_ && drops_(name));
 }
 
-bool FilterFlags::Count(std::string_view key, std::string_view name) {
+void FunctionFilter::Count(const instr::Sum& sum) {
+  std::vector<bool> seen(sum.names().size());
+  for (const instr::Record& record : sum.table().records) {
+    if (!seen[Index(record.name)]) CountOne(sum.NameOf(record));
+    seen[Index(record.name)] = true;
+  }
+}
+
+bool FunctionFilter::CountOne(std::string_view key, std::string_view name) {
   const auto matches = keeps_ ? std::optional(keeps_(key)) : std::nullopt;
   const bool dropped = drops_ && drops_(key);
-  kept_ |= matches == true;
-  dropped_ |= dropped;
-  kept_by_list_ = kept_by_list_ || lists_.Keeps(key, name);
-  const bool stays = !dropped && lists_.Selects(matches, key, name);
-  ++functions_;
-  filtered_ += stays ? 0 : 1;
+  report_.keep_matched |= matches == true;
+  report_.drop_matched |= dropped;
+  report_.keep_list_matched =
+      report_.keep_list_matched || lists.Keeps(key, name);
+  const bool stays = !dropped && lists.Selects(matches, key, name);
+  ++report_.functions;
+  report_.filtered += stays ? 0 : 1;
   return stays;
 }
 
-// A list of what to leave out may well name nothing that ran.
-void FilterFlags::Report(Console& console) const {
-  if (keeps_ && !kept_)
-    console.Warn("--function: no name matches ", Quote(keep_));
-  if (drops_ && !dropped_)
-    console.Warn("--no-function: no name matches ", Quote(drop_));
-  if (lists_.keep().given() && !kept_by_list_)
-    console.Warn("--function-list: the profile has none of these functions");
-  console.Note(filtered_, " of ", functions_,
-               " functions in the original profile are filtered.");
-}
-
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

@@ -1,4 +1,4 @@
-// The flags that choose functions by name, for any kind of profile.
+// Chooses functions by name, in any kind of profile.
 #ifndef SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
 #define SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
 
@@ -7,14 +7,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/hash_table.h"
-#include "cli/framework/console.h"
-#include "cli/framework/flags.h"
-#include "slimprof/name.h"
+#include "instr/store/sum.h"
+#include "slimprof/profile.h"
+#include "storage/profile/function_source.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 
 // Whole names from files, one on each line. A name also finds its GUID, and a
 // GUID in decimal its name.
@@ -25,79 +26,82 @@ class NameList {
   // `name` may be a GUID in decimal.
   bool Has(std::string_view name) const;
 
-  Words files;
+  std::vector<std::string> files;
 
  private:
   HashSet<Guid> guids_;
 };
 
-// --function-list and --no-function-list, beside a command's own --function.
-// Const methods may run concurrently.
-class FunctionLists {
- public:
-  void Define(Flags& flags);
+// The lists of functions to take and to leave out. Const methods may run
+// concurrently.
+struct FunctionLists {
   absl::Status Read();
-  bool given() const { return keep_.given() || drop_.given(); }
+  bool given() const { return keep.given() || drop.given(); }
 
   // A calling context is found by its `key`, or by the `name` of its function.
   bool Keeps(std::string_view key, std::string_view name = {}) const {
-    return keep_.Has(key) || keep_.Has(name);
+    return keep.Has(key) || keep.Has(name);
   }
   bool Drops(std::string_view key, std::string_view name = {}) const {
-    return drop_.Has(key) || drop_.Has(name);
+    return drop.Has(key) || drop.Has(name);
   }
-  // `matches` is the verdict of --function, if that was given.
+  // `matches` is the verdict of a pattern beside the lists, if there is one.
   bool Selects(std::optional<bool> matches, std::string_view key,
                std::string_view name = {}) const {
-    return (matches.value_or(!keep_.given()) || Keeps(key, name)) &&
+    return (matches.value_or(!keep.given()) || Keeps(key, name)) &&
            !Drops(key, name);
   }
 
-  const NameList& keep() const { return keep_; }
-  const NameList& drop() const { return drop_; }
-
- private:
-  NameList keep_;
-  NameList drop_;
+  NameList keep;
+  NameList drop;
 };
 
-// The four flags by which `merge` filters. A function stays if --function or
-// --function-list has it, or neither is given, unless one of the others has it.
-class FilterFlags {
+// A view of the functions that `lists` select or that `function` names: a name,
+// a context with or without its brackets, or nothing if it is empty. Null if no
+// function has that name.
+SourcePtr SelectFunctions(const SourcePtr& source, const std::string& function,
+                          const FunctionLists& lists);
+
+// The filter of a merge. A function stays if `keep` or the list to keep has it,
+// or neither is given, unless `drop` or the list to drop has it.
+class FunctionFilter {
  public:
-  using Matcher = std::function<bool(std::string_view key)>;
-  using Compiler = std::function<absl::StatusOr<Matcher>(const std::string&)>;
+  // What the filter has met.
+  struct Report {
+    size_t functions = 0;
+    size_t filtered = 0;
+    bool keep_matched = false;
+    bool drop_matched = false;
+    bool keep_list_matched = false;
+  };
 
-  void Define(Flags& flags);
-  bool given() const {
-    return !keep_.empty() || !drop_.empty() || lists_.given();
-  }
-  Words files() const;
-  absl::Status ReadLists() { return lists_.Read(); }
-  // Without `compile`, a pattern is a Regex.
-  absl::Status CompilePatterns(const Compiler& compile = nullptr);
+  bool given() const { return !keep.empty() || !drop.empty() || lists.given(); }
+  const Report& report() const { return report_; }
 
-  // Safe from many threads.
-  bool Keeps(std::string_view key) const;
-  // The same, once for each function, for Report().
-  bool Count(std::string_view key, std::string_view name = {});
-  void Report(Console& console) const;
+  absl::StatusOr<Profile> Apply(const Profile& profile, int threads);
+
+  // An instrumentation profile is filtered while it is written. Compile() comes
+  // first, Keeps() is then safe from many threads, and Count() fills report().
+  absl::Status Compile() { return CompileFor(nullptr); }
+  bool Keeps(std::string_view name) const;
+  void Count(const instr::Sum& sum);
+
+  // Regular expressions, or empty.
+  std::string keep;
+  std::string drop;
+  FunctionLists lists;
 
  private:
-  std::string keep_;
-  std::string drop_;
-  Matcher keeps_;
-  Matcher drops_;
-  FunctionLists lists_;
+  // `samples` is null for an instrumentation profile.
+  absl::Status CompileFor(const Profile* samples);
+  // As Keeps(), and adds to the report.
+  bool CountOne(std::string_view key, std::string_view name = {});
 
-  size_t functions_ = 0;
-  size_t filtered_ = 0;
-  // Whether each flag has found a function.
-  bool kept_ = false;
-  bool dropped_ = false;
-  bool kept_by_list_ = false;
+  std::function<bool(std::string_view key)> keeps_;
+  std::function<bool(std::string_view key)> drops_;
+  Report report_;
 };
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_

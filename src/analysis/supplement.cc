@@ -12,11 +12,12 @@
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
+#include "base/histogram.h"
 #include "instr/store/summary.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 namespace {
 
 using instr::kNone;
@@ -78,6 +79,7 @@ HashMap<Guid, uint32_t> FindCandidates(const instr::Sum& sum,
   return candidates;
 }
 
+// What the sample profile has of one record.
 struct Heat {
   uint64_t entries = 0;
   uint64_t largest = 0;
@@ -115,8 +117,8 @@ absl::StatusOr<std::vector<Heat>> MeasureHeat(const instr::Sum& sum,
   return heats;
 }
 
-void Scale(instr::RecordTable& table, const instr::Record& record, uint64_t to,
-           uint64_t from) {
+void RaiseCounts(instr::RecordTable& table, const instr::Record& record,
+                 uint64_t to, uint64_t from) {
   const auto scale = [&](uint64_t& count) {
     count = static_cast<uint64_t>(
         std::min<WideSum>(WideSum{count} * to / from, instr::kCounterCap));
@@ -132,6 +134,7 @@ void Scale(instr::RecordTable& table, const instr::Record& record, uint64_t to,
 
 absl::Status Supplement(instr::Sum& sum, const Profile& samples,
                         const SupplementRule& rule,
+                        const ThresholdOptions& cutoffs,
                         const WarningHandler& warn) {
   instr::RecordTable& table = sum.table();
   instr::Summariser summariser;
@@ -139,7 +142,6 @@ absl::Status Supplement(instr::Sum& sum, const Profile& samples,
     summariser.Add(table.CountersOf(record));
   const Summary counted = summariser.Finish({.warn = warn});
   ASSIGN_OR_RETURN(const Summary sampled, samples.GetSummary({}));
-  const ThresholdFlags& cutoffs = rule.thresholds;
   ASSIGN_OR_RETURN(const uint64_t hot_samples,
                    ThresholdAt(sampled, cutoffs.hot_cutoff));
   ASSIGN_OR_RETURN(const uint64_t cold_samples,
@@ -165,10 +167,10 @@ absl::Status Supplement(instr::Sum& sum, const Profile& samples,
     if (largest == 0 || zeros > static_cast<float>(rule.most_zeros)) {
       counters[0] = is_hot ? instr::kPseudoHot : instr::kPseudoWarm;
     } else if (goal > largest) {
-      Scale(table, table.records[i], goal, largest);
+      RaiseCounts(table, table.records[i], goal, largest);
     }
   }
   return absl::OkStatus();
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal

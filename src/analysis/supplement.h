@@ -6,23 +6,23 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "cli/framework/summary_report.h"
 #include "instr/store/sum.h"
 #include "slimprof/profile.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal {
 
 struct SupplementRule {
   uint32_t min_counters = 10;
-  // With a larger share of zeros, a function's counts are given up.
+  // With a larger share of zeros, a function is only marked as hot or warm.
   double most_zeros = 0.7;
-  uint64_t cold_count = 0;  // In place of the summary's, unless it is 0.
-  ThresholdFlags thresholds;
+  uint64_t cold_count = 0;  // Replaces the cold threshold, unless it is 0.
 };
 
 absl::Status Supplement(instr::Sum& sum, const Profile& samples,
-                        const SupplementRule& rule, const WarningHandler& warn);
+                        const SupplementRule& rule,
+                        const ThresholdOptions& cutoffs,
+                        const WarningHandler& warn);
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal
 
 #endif  // SLIMPROF_ANALYSIS_SUPPLEMENT_H_

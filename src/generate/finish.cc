@@ -147,10 +147,11 @@ absl::StatusOr<Profile> Finish(ProfileData data, Sampled& sampled,
     constexpr uint32_t kHottestCutoff = 100000;
     ASSIGN_OR_RETURN(const Summary summary,
                      ComputeSummary(data.functions, {.threads = threads}));
-    ASSIGN_OR_RETURN(hot,
-                     ThresholdAt(summary, rule.hot_cutoff, rule.hot_count));
+    ASSIGN_OR_RETURN(hot, ThresholdAt(summary, rule.thresholds.hot_cutoff,
+                                      rule.thresholds.hot_count));
     ASSIGN_OR_RETURN(hotness.cold,
-                     ThresholdAt(summary, rule.cold_cutoff, rule.cold_count));
+                     ThresholdAt(summary, rule.thresholds.cold_cutoff,
+                                 rule.thresholds.cold_count));
     ASSIGN_OR_RETURN(hotness.hottest, ThresholdAt(summary, kHottestCutoff));
   }
   if (has_contexts && rule.pre_inline) {

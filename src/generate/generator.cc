@@ -11,8 +11,11 @@
 #include "generate/coverage.h"
 #include "generate/estimate/implied_runs.h"
 #include "generate/finish.h"
+#include "slimprof/backends/arena.h"
+#include "slimprof/merge.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
+
 namespace slimprof {
 namespace internal::generate {
 namespace {
@@ -100,27 +103,42 @@ absl::StatusOr<Profile> FinishAndCheck(ProfileData data, Sampled& sampled,
           : "no sample is on a line or probe of " + sampled.program().name());
 }
 
-}  // namespace
-
-absl::StatusOr<Profile> Generate(const std::string& binary,
-                                 std::span<const TraceInput> traces,
-                                 const Settings& settings) {
-  Settings suited = settings;
-  suited.program.for_gcc = settings.common.for_gcc;
-  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, suited));
+// The result is in `arena`.
+absl::StatusOr<Profile> FromTraces(const std::string& binary,
+                                   std::span<const TraceInput> traces,
+                                   const GenerateOptions& options) {
+  Settings settings =
+      options.settings != nullptr ? *options.settings : Settings();
+  settings.common = options;
+  settings.program.for_gcc = settings.common.for_gcc;
+  ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, settings));
   RETURN_IF_ERROR(RequireDebugInfo(*program));
   // GCC has no use for contexts.
-  suited.common.ignore_stacks |= program->gcov_version() != 0;
+  settings.common.ignore_stacks |= program->gcov_version() != 0;
   Sampled sampled(*program);
   ProfileData data;
   ASSIGN_OR_RETURN(data.functions,
-                   Symbolize(traces, sampled, suited, data.properties));
+                   Symbolize(traces, sampled, settings, data.properties));
   data.properties.flags = {
       .context_sensitive = data.functions->contexts() != nullptr,
       .probe_based = program->has_probes(),
       .flow_sensitive =
           program->gcov_version() == 0 && program->image().flow_sensitive()};
   return FinishAndCheck(std::move(data), sampled, settings);
+}
+
+}  // namespace
+
+void ChooseCompiler(const WriteOptions& write, bool is_open,
+                    Settings& settings) {
+  settings.program.gcov_version = write.gcov_version;
+  // Only LLVM reads version 1 of gcov.
+  const bool needs_llvm = write.gcov_version == 1 ||
+                          settings.finish.list_symbols ||
+                          !settings.data_access_trace.empty();
+  if (is_open && !needs_llvm) return;
+  settings.common.for_gcc =
+      write.format == Format::kGcov && write.gcov_version != 1;
 }
 
 absl::Status GenerateUnsymbolized(const std::string& binary,
@@ -135,8 +153,16 @@ absl::Status GenerateUnsymbolized(const std::string& binary,
 }
 
 absl::StatusOr<Profile> Regenerate(const std::string& binary,
-                                   const Profile& profile,
+                                   std::span<const std::string> profiles,
+                                   const ReadOptions& read,
                                    const Settings& settings) {
+  std::vector<MergeInput> inputs;
+  for (const std::string& path : profiles) inputs.push_back({path});
+  ASSIGN_OR_RETURN(const Profile profile,
+                   MergeProfiles(inputs, ArenaBackend(),
+                                 {.read = read,
+                                  .threads = settings.common.threads,
+                                  .warn = settings.common.warn}));
   Settings suited = settings;
   suited.program.ignore_probes |= !profile.flags().probe_based;
   ASSIGN_OR_RETURN(const ProgramPtr program, OpenProgram(binary, suited));
@@ -204,10 +230,10 @@ absl::StatusOr<Profile> GenerateProfile(const std::string& binary,
                                         Backend backend,
                                         const GenerateOptions& options) {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Profile> {
-    ASSIGN_OR_RETURN(
-        const Profile profile,
-        internal::generate::Generate(binary, {traces.data(), traces.size()},
-                                     {.common = options}));
+    ASSIGN_OR_RETURN(Profile profile,
+                     internal::generate::FromTraces(
+                         binary, {traces.data(), traces.size()}, options));
+    if (profile.backend() == backend) return profile;
     return internal::MakeProfile(internal::DataOf(profile), backend,
                                  {{options.threads}});
   });

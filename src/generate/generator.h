@@ -1,4 +1,4 @@
-// The whole of generation: GenerateProfile(), with the choices of the program.
+// What the program does beside GenerateProfile(), for llvm-profgen's flags.
 #ifndef SLIMPROF_GENERATE_GENERATOR_H_
 #define SLIMPROF_GENERATE_GENERATOR_H_
 
@@ -8,23 +8,26 @@
 
 #include "absl/status/statusor.h"
 #include "generate/settings.h"
-#include "slimprof/output.h"
+#include "slimprof/read.h"
+#include "slimprof/write.h"
 
 namespace slimprof::internal::generate {
 
-// The result is in `arena`.
-absl::StatusOr<Profile> Generate(const std::string& binary,
-                                 std::span<const TraceInput> traces,
-                                 const Settings& settings);
+// Makes the profile for the compiler that reads `write`'s format. If the format
+// `is_open` and no setting needs LLVM, that is left to the binary.
+void ChooseCompiler(const WriteOptions& write, bool is_open,
+                    Settings& settings);
 
 // Stops after counting. The caller commits `output`.
 absl::Status GenerateUnsymbolized(const std::string& binary,
                                   std::span<const TraceInput> traces,
                                   const Settings& settings, Output& output);
 
-// Only what follows counting, on a profile  of `binary`.
+// Adds up `profiles` of `binary`, and takes only the steps that follow
+// attribution, such as pre-inlining.
 absl::StatusOr<Profile> Regenerate(const std::string& binary,
-                                   const Profile& profile,
+                                   std::span<const std::string> profiles,
+                                   const ReadOptions& read,
                                    const Settings& settings);
 
 // The least mean count of a line among the functions that make up `cutoff`

@@ -1,4 +1,4 @@
-// GenerateOptions, with the choices of llvm-profgen's command line.
+// The choices of llvm-profgen's command line, which only the program offers.
 #ifndef SLIMPROF_GENERATE_SETTINGS_H_
 #define SLIMPROF_GENERATE_SETTINGS_H_
 
@@ -39,15 +39,12 @@ struct PreInlineRule {
 
 // What is done to a profile once its counts are in place.
 struct FinishRule {
-  uint32_t hot_cutoff = kHotCutoff;
-  uint32_t cold_cutoff = kColdCutoff;
-  std::optional<uint64_t> hot_count = {};
-  std::optional<uint64_t> cold_count = {};
+  ThresholdOptions thresholds = {};
   bool pre_inline = true;
   PreInlineRule pre_inliner = {};
   bool trim_cold = false;
-  std::optional<bool> merge_cold =
-      {};  // By default, if nothing is pre-inlined.
+  // By default, cold contexts are merged if nothing is pre-inlined.
+  std::optional<bool> merge_cold = {};
   size_t cold_frames = 1;
   bool nest = true;
   bool duplicate_into_base = false;
@@ -59,7 +56,7 @@ struct FinishRule {
 enum class AddressBase : uint8_t { kCode, kFirstSegment, kZero };
 
 struct Settings {
-  GenerateOptions common = {};
+  GenerateOptions common = {};  // GenerateProfile() puts its options here.
   program::ProgramOptions program = {};
   bool is_kernel = false;
   AddressBase address_base = AddressBase::kCode;

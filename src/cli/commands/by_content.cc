@@ -14,6 +14,7 @@
 #include "file/compression/decompressor.h"
 #include "file/lists.h"
 #include "file/magic.h"
+#include "file/merge_inputs.h"
 #include "instr/formats/read.h"
 #include "io/readers.h"
 
@@ -49,22 +50,6 @@ std::optional<ProfileKind> KindOfFile(const std::string& path) {
   return KindOf(content.Next().value_or(""));
 }
 
-// What a merge of sample profiles writes. The last flag wins.
-Format FormatAskedBy(const Words& flags) {
-  constexpr std::array kFlags = {
-      std::pair("extbinary", Format::kExtendedBinary),
-      std::pair("text", Format::kText), std::pair("binary", Format::kRawBinary),
-      std::pair("compbinary", Format::kCompactBinary),
-      std::pair("gcc", Format::kGcov)};
-  Format asked = Format::kExtendedBinary;
-  for (const std::string& given : flags) {
-    for (const auto& [name, format] : kFlags) {
-      if (given == name) asked = format;
-    }
-  }
-  return asked;
-}
-
 bool IsRegular(const std::string& path) {
   std::error_code error;
   return path != "-" && std::filesystem::is_regular_file(path, error);
@@ -86,7 +71,6 @@ class Dispatcher final : public Command {
       return InvalidArgument(
           "MemProf heap profiles are not supported; use llvm-profdata");
     });
-    if (variants_.merge_flags) variants_.merge_flags->Define(flags);
     flags.BeginSection("For sample profiles");
     DefineAllOf(*variants_.sample, flags);
     flags.BeginSection("For instrumentation profiles");
@@ -98,11 +82,7 @@ class Dispatcher final : public Command {
   absl::Status CheckShared() const override { return absl::OkStatus(); }
 
   absl::Status Run(const Operands& operands) override {
-    ASSIGN_OR_RETURN(const Words paths, variants_.merge_flags
-                                            ? ListForMerge(operands)
-                                            : ListForReport(operands.words));
-    if (variants_.merge_flags && variants_.merge_flags->list_only)
-      return PrintInputs(variants_.merge_flags->files);
+    ASSIGN_OR_RETURN(const Words paths, ListForReport(operands.words));
     if (variants_.trace && paths.size() == 1 && IsTraceDirectory(paths[0]))
       kind_ = ProfileKind::kTrace;
     const bool was_told = kind_.has_value();
@@ -132,25 +112,6 @@ class Dispatcher final : public Command {
     paths.reserve(files.size());
     for (const WeightedFile& file : files) paths.push_back(file.name);
     return paths;
-  }
-
-  absl::StatusOr<Words> ListForMerge(const Operands& operands) {
-    MergeFlags& merge = *variants_.merge_flags;
-    merge.TakeOperands(operands);
-    // An earlier result is of the inputs' kind, and has this one's format.
-    merge.inputs.is_own_output = [&](std::string_view start) {
-      kind_of_output_ = KindOf(start);
-      if (const Format format = FormatAskedBy(operands.flags);
-          format != Format::kText) {
-        return start.starts_with("\xfflprofi\x81") ||
-               FormatOfContent(start) == format;
-      }
-      return kind_of_output_ && StartsLikeText(start) &&
-             start.find('\0') == std::string_view::npos;
-    };
-    ASSIGN_OR_RETURN(merge.files,
-                     ListInputs(merge.inputs, output_path(), console().warn()));
-    return NamesOf(merge.files);
   }
 
   absl::StatusOr<Words> ListForReport(Words files) const {

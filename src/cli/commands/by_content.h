@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "cli/framework/command.h"
-#include "cli/shared/input_flags.h"
 
 namespace slimprof::internal::cli {
 
@@ -16,8 +15,6 @@ enum class ProfileKind : uint8_t { kSample, kInstr, kTrace };
 struct Variants {
   std::unique_ptr<Command> sample;  // Also gives the help.
   std::unique_ptr<Command> instr;
-  // Set if the inputs are listed as those of `merge` are.
-  std::unique_ptr<MergeFlags> merge_flags = nullptr;
   std::unique_ptr<Command> trace = nullptr;  // May be null.
   size_t most_files = SIZE_MAX;              // Later operands are no files.
 };

@@ -1,18 +1,18 @@
 // Each command has a file of its own, a line here, and a row in
-// command_table.cc.
+// main.cc.
 #ifndef SLIMPROF_CLI_COMMANDS_COMMANDS_H_
 #define SLIMPROF_CLI_COMMANDS_COMMANDS_H_
 
 #include <memory>
 
 #include "cli/framework/command.h"
-#include "cli/shared/input_flags.h"
 
 namespace slimprof::internal::cli {
 
-std::unique_ptr<Command> MakeSampleMerge(const MergeFlags& inputs);
-std::unique_ptr<Command> MakeSampleShow();
-std::unique_ptr<Command> MakeSampleOverlap();
+std::unique_ptr<Command> MakeMerge();
+std::unique_ptr<Command> MakeGenerate();
+std::unique_ptr<Command> MakeShow();
+std::unique_ptr<Command> MakeOverlap();
 std::unique_ptr<Command> MakeInfo();
 std::unique_ptr<Command> MakeTop();
 std::unique_ptr<Command> MakePeek();

@@ -1,18 +1,101 @@
-#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
-#include "cli/generate/commands.h"
-#include "cli/generate/profgen_flags.h"
+#include "cli/commands/commands.h"
+#include "cli/shared/input_flags.h"
 #include "cli/shared/merge_steps.h"
 #include "generate/generator.h"
 #include "slimprof/backends/arena.h"
+#include "trace/trace.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-class Generate final : public MergingCommand {
+// -1 stands for no limit.
+void AddLimit(Flags& flags, std::string_view spec, size_t* limit,
+              std::string_view help) {
+  flags.Add(
+      spec,
+      [limit](std::string_view text) {
+        *limit = generate::kUnlimited;
+        if (text == "-1" || ParseValue(text, *limit).ok())
+          return absl::OkStatus();
+        return InvalidArgument(Quote(text), " is neither a count nor -1");
+      },
+      help);
+}
+
+// The flags of llvm-profgen that shape a profile, under their names there.
+void DefineBinaryFlags(Flags& flags, generate::Settings& settings) {
+  flags.Add("debug-binary=ELF", &settings.common.debug_binary,
+            "Its debug file (default: by build id or debug link)");
+  flags.Add("debug-file-directory=DIR", &settings.program.debug.directory,
+            "Where to look for that (/usr/lib/debug)");
+  flags.Add("dwp=FILE", &settings.program.debug.package);
+  flags.Add("kernel", &settings.is_kernel,
+            "The binary is the kernel, whatever its name");
+  flags.Add("pid=N", &settings.common.pid, "Take only this process");
+  flags.Add("event=NAME", &settings.common.events,
+            "Take only this event; may repeat");
+  flags.Add("allow-thin", &settings.common.allow_thin,
+            "Estimate even from too few samples");
+  flags.Add("use-dwarf-correlation", &settings.program.ignore_probes,
+            "Use lines, though the binary has probes");
+  flags.Add("load-function-from-symbol",
+            &settings.program.functions_from_symbols);
+  flags.Add("fill-zero-for-all-funcs", &settings.zero_all_functions,
+            "Give zeros to functions without samples");
+  flags.Add("update-total-samples", &settings.totals_from_lines,
+            "Make each total the sum of its lines");
+  flags.Add("trim-cold-profile", &settings.finish.trim_cold,
+            "Drop cold functions or contexts");
+  flags.Add("populate-profile-symbol-list", &settings.finish.list_symbols,
+            "List all the binary's functions");
+  flags.Add("data-access-perftrace=FILE", &settings.data_access_trace,
+            "Count vtables from perf report -D");
+  flags.Add("show-detailed-warning", &settings.list_bad_ranges,
+            "List each range that is left out");
+}
+
+void DefineContextFlags(Flags& flags, generate::Settings& settings) {
+  generate::ContextLimits& limits = settings.contexts;
+  generate::FinishRule& finish = settings.finish;
+  generate::PreInlineRule& inliner = finish.pre_inliner;
+  flags.Add("ignore-stack-samples", &settings.common.ignore_stacks,
+            "Make a profile without contexts");
+  AddLimit(flags, "compress-recursion=N", &limits.max_cycle,
+           "Remove repeats of up to N frames (-1: any)");
+  AddLimit(flags, "csprof-max-context-depth=N", &limits.callers,
+           "Keep N callers (-1: all)");
+  AddLimit(flags, "csprof-max-unsymbolized-context-depth=N",
+           &limits.call_addresses,
+           "With probes, keep N call addresses (-1: all)");
+  flags.Add("infer-missing-frames", &limits.infer_tail_calls,
+            "With probes, put back tail calls (default)");
+  flags.Add("max-search-depth=N", &limits.tail_calls, "At most N in a row");
+  flags.Add("csspgo-preinliner", &finish.pre_inline,
+            "Decide what to inline (default)");
+  flags.Add("csprof-merge-cold-context", &finish.merge_cold,
+            "Shorten cold contexts (default without that)");
+  flags.Add("csprof-max-cold-context-depth=N", &finish.cold_frames,
+            "Frames that a cold context keeps (1)");
+  flags.Add("gen-cs-nested-profile", &finish.nest,
+            "Turn contexts into inlinees (default)");
+  flags.Add("mark-all-context-preinlined", &finish.mark_all_inlined);
+  flags.Add("use-context-cost-for-preinliner", &inliner.sizes_from_binary);
+  flags.Add("csspgo-replay-preinline", &inliner.replay);
+  flags.Add("csspgo-preinliner-multiplier-for-previous-inlining=N",
+            &inliner.previous_inlining_factor);
+  flags.Add("sample-profile-hot-inline-threshold=N", &inliner.hot_threshold);
+  flags.Add("sample-profile-cold-inline-threshold=N", &inliner.cold_threshold);
+  flags.Add("sample-profile-inline-growth-limit=N", &inliner.growth);
+  flags.Add("sample-profile-inline-limit-min=N", &inliner.least_budget);
+  flags.Add("sample-profile-inline-limit-max=N", &inliner.most_budget);
+  flags.Add("sort-profiled-scc-member", &inliner.order_cycles_by_weight);
+}
+
+class Generate final : public SampleCommand {
   CommandHelp Help() const override {
     return {"BINARY TRACE...", "Make a sample profile from perf traces",
             "  perf record -b ./app && slimprof generate app perf.data -o "
@@ -53,8 +136,10 @@ class Generate final : public MergingCommand {
     flags.Add("llvm-sample-profile=FILE", &profiles_,
               "Pre-inline this profile, in place of traces");
     flags.BeginSection("As for merge");
-    DefineFormatFlags(flags, /*format_flag=*/true);
-    DefineMergeSteps(flags);
+    writer_.DefineFormatFlags(flags, /*format_flag=*/true);
+    steps_.DefineRenameAndFilter(flags);
+    steps_.DefineForSamples(flags);
+    steps_.thresholds.Define(flags);
     flags.BeginSection("");
   }
 
@@ -77,7 +162,8 @@ class Generate final : public MergingCommand {
       read.push_back(path);
     }
     RETURN_IF_ERROR(unsymbolized_ ? ProtectFrom("profile", read)
-                                  : CheckMergeFlags(read));
+                                  : steps_.ReadFiles(read));
+    if (!unsymbolized_) RETURN_IF_ERROR(writer_.CheckWriteFlags());
     CompleteSettings();
     if (unsymbolized_) {
       ASSIGN_OR_RETURN(const std::unique_ptr<Output> output, OpenResult({}));
@@ -88,18 +174,20 @@ class Generate final : public MergingCommand {
     }
     ASSIGN_OR_RETURN(Profile profile,
                      profiles_.empty()
-                         ? generate::Generate(binaries_[0], traces, settings_)
-                         : Regenerate());
+                         ? GenerateProfile(binaries_[0], traces, ArenaBackend(),
+                                           settings_.common)
+                         : generate::Regenerate(binaries_[0], profiles_,
+                                                read_options(), settings_));
     PrintReport();
     RETURN_IF_ERROR(ReportDensity(profile));
     FollowBinary();
-    if (renames()) {
+    if (!steps_.renames_file.empty()) {
       const auto take = [&profile](const ReadOptions&) {
         return std::move(profile);
       };
-      ASSIGN_OR_RETURN(profile, AddUp({{binaries_[0], 1, take}}));
+      ASSIGN_OR_RETURN(profile, steps_.AddUp({{binaries_[0], 1, take}}));
     }
-    return ReshapeAndWrite(std::move(profile), profiles_);
+    return steps_.FinishAndWrite(std::move(profile), profiles_);
   }
 
   absl::Status FindInputs(Words words) {
@@ -117,9 +205,9 @@ class Generate final : public MergingCommand {
     flags.operands = std::move(words);
     flags.operands.insert(flags.operands.end(), named_traces_.begin(),
                           named_traces_.end());
-    flags.is_one_input = IsTraceDirectory;
+    flags.is_one_input = trace::IsPerfDirectory;
     flags.is_own_output = [](std::string_view start) {
-      return !StartsLikeTrace(start);
+      return !trace::StartsLikeTrace(start);
     };
     const bool has_traces = !flags.operands.empty() ||
                             !flags.weighted.empty() || !flags.list_file.empty();
@@ -141,40 +229,27 @@ class Generate final : public MergingCommand {
     common.warn = console().warn();
     common.progress = console().progress();
     common.report = &report_;
+    common.settings = &settings_;
     settings_.address_base = !use_offset_ ? generate::AddressBase::kZero
                              : from_first_segment_
                                  ? generate::AddressBase::kFirstSegment
                                  : generate::AddressBase::kCode;
-    generate::FinishRule& finish = settings_.finish;
-    finish.hot_cutoff = thresholds().hot_cutoff;
-    finish.cold_cutoff = thresholds().cold_cutoff;
-    finish.hot_count = thresholds().hot_count;
-    finish.cold_count = thresholds().cold_count;
-    finish.duplicate_into_base = duplicates_into_base();
+    settings_.finish.thresholds = steps_.thresholds;
+    settings_.finish.duplicate_into_base = steps_.steps.duplicate_into_base;
     if (show_mappings_) {
       settings_.on_mapping = [this](std::string_view path, uint64_t address) {
         Tell(Cat("Mmap: Binary ", PrintablePath(path), " loaded at 0x",
                  absl::Hex(address), ": "));
       };
     }
-    ChooseCompiler();
-  }
-
-  // Leaves it to the binary, unless a flag or the program's name has chosen.
-  void ChooseCompiler() {
-    const WriteOptions& write = write_options();
-    settings_.program.gcov_version = write.gcov_version;
-    const bool needs_llvm = has_llvm_name() || !profiles_.empty() ||
-                            settings_.finish.list_symbols ||
-                            !settings_.data_access_trace.empty();
-    if (FormatIsOpen() && !needs_llvm && write.gcov_version != 1) return;
-    settings_.common.for_gcc =
-        write.format == Format::kGcov && write.gcov_version != 1;
+    const bool is_open =
+        writer_.FormatIsOpen() && !has_llvm_name() && profiles_.empty();
+    generate::ChooseCompiler(writer_.options(), is_open, settings_);
   }
 
   // Takes the format that the binary has chosen, and tells which.
   void FollowBinary() {
-    WriteOptions& write = write_options();
+    WriteOptions& write = writer_.options();
     const bool has_chosen = !settings_.common.for_gcc.has_value();
     if (report_.gcov_version == 0) {
       if (has_chosen) console().Note("format: extended binary, for LLVM");
@@ -188,18 +263,7 @@ class Generate final : public MergingCommand {
     write.gcov_version = report_.gcov_version;
   }
 
-  absl::StatusOr<Profile> Regenerate() {
-    std::vector<MergeInput> inputs;
-    for (const std::string& path : profiles_) inputs.push_back({path});
-    ASSIGN_OR_RETURN(const Profile sum,
-                     MergeProfiles(inputs, ArenaBackend(),
-                                   {.read = read_options(),
-                                    .threads = threads(),
-                                    .warn = console().warn()}));
-    return generate::Regenerate(binaries_[0], sum, settings_);
-  }
-
-  // On standard output, as LLVM has it, unless the profile goes there.
+  // Prints on standard output, as LLVM does, unless the profile goes there.
   void Tell(const std::string& line) {
     output_path() == "-" ? console().Note(line)
                          : PrintText(line + "\n").IgnoreError();
@@ -207,15 +271,15 @@ class Generate final : public MergingCommand {
 
   void PrintReport() {
     if (report_.samples == 0) return;
-    const auto part = [this](uint64_t samples) {
+    const auto share = [this](uint64_t samples) {
       return Cat(samples, " (", Percent(Share(samples, report_.samples), 1),
                  ")");
     };
-    console().Note(report_.samples, " samples read, ", part(report_.in_binary),
+    console().Note(report_.samples, " samples read, ", share(report_.in_binary),
                    " in ", PrintablePath(binaries_[0]), ", ", report_.used,
                    " used");
     for (const auto& [reason, samples] : report_.dropped)
-      console().Note("  dropped ", part(samples), " ", reason);
+      console().Note("  dropped ", share(samples), " ", reason);
     for (const std::string& note : report_.notes)
       console().Note("note: ", note);
     if (!report_.from_addresses) return;
@@ -247,7 +311,9 @@ class Generate final : public MergingCommand {
   Words binaries_;
   Words named_traces_;
   Words profiles_;
-  MergeFlags inputs_;
+  InputListFlags inputs_;
+  SampleWriter writer_{*this};
+  MergeStepFlags steps_{*this, writer_};
   generate::Settings settings_;
   bool unsymbolized_ = false;
   bool use_offset_ = true;

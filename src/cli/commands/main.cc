@@ -1,18 +1,28 @@
-#include <optional>
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/numbers.h"
 #include "base/errors.h"
 #include "base/thread.h"
-#include "cli/commands/command_table.h"
+#include "cli/commands/commands.h"
 #include "cli/framework/completions.h"
 #include "cli/framework/help_text.h"
 #include "cli/framework/man_page.h"
 #include "cli/framework/process.h"
-#include "cli/generate/commands.h"
 
 namespace slimprof::internal::cli {
 namespace {
+
+// In the order of the help.
+constexpr std::array kCommands = {
+    std::pair("merge", &MakeMerge), std::pair("generate", &MakeGenerate),
+    std::pair("show", &MakeShow),   std::pair("overlap", &MakeOverlap),
+    std::pair("info", &MakeInfo),   std::pair("top", &MakeTop),
+    std::pair("peek", &MakePeek),   std::pair("check", &MakeCheck),
+    std::pair("trim", &MakeTrim),   std::pair("extract", &MakeExtract),
+    std::pair("diff", &MakeDiff),   std::pair("bisect", &MakeBisect),
+};
 
 // The newest releases of LLVM whose files each name stands for.
 constexpr int kProfdataVersion = 23;
@@ -35,10 +45,11 @@ bool IsCalled(std::string_view program, std::string_view tool, int version,
   return true;
 }
 
-std::vector<CommandReference> Describe(const Commands& commands) {
+std::vector<CommandReference> Describe() {
   std::vector<CommandReference> references;
-  for (const auto& [name, command] : commands)
-    references.push_back(command->MakeReference(name));
+  references.reserve(kCommands.size());
+  for (const auto& [name, make] : kCommands)
+    references.push_back(make()->MakeReference(name));
   return references;
 }
 
@@ -50,28 +61,27 @@ absl::Status Main(std::string_view program, const Words& arguments) {
     return MakeGenerate()->Main("generate", words, invocation);
   if (words.empty()) return InvalidArgument("no command; see slimprof --help");
   IsCalled(program, "llvm-profdata", kProfdataVersion, invocation);
-  const Commands commands = MakeCommands();
   const std::string& first = words.front();
   if (first == "order") {
     return InvalidArgument(
         "order is not supported; use llvm-profdata order, which reads the "
         "traces that merge keeps");
   }
-  for (const auto& [name, command] : commands) {
+  for (const auto& [name, make] : kCommands) {
     if (first == name)
-      return command->Main(name, std::span(words).subspan(1), invocation);
+      return make()->Main(name, std::span(words).subspan(1), invocation);
   }
   if (first == "--help" || first == "-help" || first == "-h")
-    return PrintText(ProgramHelpText(Describe(commands)));
+    return PrintText(ProgramHelpText(Describe()));
   if (first == "--version" || first == "-version")
     return PrintVersion(invocation);
   // These three are for the build, which installs what they print.
   if (first == "--print-man-page")
-    return PrintText(ManPage(NameAndVersion(), Describe(commands)));
+    return PrintText(ManPage(NameAndVersion(), Describe()));
   if (first == "--print-bash-completion")
-    return PrintText(BashCompletion(Describe(commands)));
+    return PrintText(BashCompletion(Describe()));
   if (first == "--print-zsh-completion")
-    return PrintText(ZshCompletion(Describe(commands)));
+    return PrintText(ZshCompletion(Describe()));
   return InvalidArgument("unknown command ", Quote(first),
                          "; see slimprof --help");
 }

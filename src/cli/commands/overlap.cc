@@ -1,74 +1,18 @@
+#include "cli/print/overlap.h"
+
 #include <algorithm>
 
 #include "analysis/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "analysis/function_filter.h"
-#include "cli/samples/sample_command.h"
-#include "slimprof/compare.h"
+#include "cli/framework/summary_report.h"
+#include "cli/shared/input_flags.h"
+#include "cli/shared/profile_command.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-void PrintSet(Printer& out, const char* title, const char* things,
-              const SetOverlap& set) {
-  out.Put("  ", title, " overlap: ", Percent(Share(set.both, set.either), 3),
-          "\n");
-  out.Put("    overlap ", things, ": ", set.both, "\n");
-  out.Put("    ", things, " unique in base profile: ", set.base - set.both,
-          "\n");
-  out.Put("    ", things, " unique in test profile: ", set.test - set.both,
-          "\n");
-}
-
-void PrintProgram(Printer& out, const Words& paths, const Overlap& overlap) {
-  const SampleOverlap& samples = overlap.samples;
-  out.Put(
-      "Profile overlap information for base_profile: ", PrintablePath(paths[0]),
-      " and test_profile: ", PrintablePath(paths[1]), "\nProgram level:\n");
-  out.Put("  Whole program profile similarity: ",
-          Percent(samples.similarity, 3), "\n");
-  out.Put("  Whole program sample overlap: ", Percent(samples.both_share, 3),
-          "\n");
-  out.Put("    percentage of samples unique in base profile: ",
-          Percent(samples.base_only_share, 3), "\n");
-  out.Put("    percentage of samples unique in test profile: ",
-          Percent(samples.test_only_share, 3), "\n");
-  out.Put("    total samples in base profile: ", samples.base, "\n");
-  out.Put("    total samples in test profile: ", samples.test, "\n");
-  PrintSet(out, "Function", "functions", overlap.functions);
-  PrintSet(out, "Hot-function", "hot functions", overlap.hot_functions);
-  PrintSet(out, "Hot-block", "hot blocks", overlap.hot_blocks);
-}
-
-void PrintDetails(Printer& out, std::vector<FunctionOverlap> rows) {
-  if (rows.empty()) return;
-  std::ranges::stable_sort(rows, std::greater(), &FunctionOverlap::base_share);
-  out.Put("Function-level details:\n");
-  out.PutRow({{0, "Base weight"},
-              {15, "Test weight"},
-              {30, "Similarity"},
-              {43, "Overlap"},
-              {53, "Base unique"},
-              {67, "Test unique"},
-              {81, "Base samples"},
-              {96, "Test samples"},
-              {111, "Function name"}});
-  for (const FunctionOverlap& row : rows) {
-    const SampleOverlap& samples = row.samples;
-    out.PutRow({{0, Percent(row.base_share)},
-                {15, Percent(row.test_share)},
-                {30, Percent(samples.similarity)},
-                {43, Percent(samples.both_share)},
-                {53, Percent(samples.base_only_share)},
-                {67, Percent(samples.test_only_share)},
-                {81, Cat(samples.base)},
-                {96, Cat(samples.test)},
-                {111, out.Shown(row.name)}});
-  }
-}
-
-class OverlapCommand final : public SampleCommand {
+class OverlapCommand final : public ProfileCommand {
   CommandHelp Help() const override {
     return {
         "BASE TEST", "Measure how alike two profiles are",
@@ -76,15 +20,26 @@ class OverlapCommand final : public SampleCommand {
         "  slimprof overlap --similarity-cutoff=800000 old.prof new.prof\n"};
   }
 
-  void Define(Flags& flags) override {
+  void DefineForBoth(Flags& flags) override {
     flags.Add("function=TEXT", &function_,
               "List common functions whose name holds TEXT");
-    lists_.Define(flags);
-    flags.Add("similarity-cutoff=N", &similarity_cutoff_,
-              "List those under N millionths alike");
+    DefineFunctionLists(flags, lists_);
     flags.Add("value-cutoff=N", &value_cutoff_,
               "List those with a count of N or more in TEST");
+  }
+  void DefineForSamples(Flags& flags) override {
+    flags.Add("similarity-cutoff=N", &similarity_cutoff_,
+              "List those under N millionths alike");
     thresholds_.Define(flags);
+  }
+  void DefineForInstr(Flags& flags) override { DefineCs(flags); }
+
+  absl::Status Run(const Operands& operands) override {
+    ASSIGN_OR_RETURN(const FileKind kind, FindKind(operands));
+    RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
+    RETURN_IF_ERROR(lists_.Read());
+    return kind == FileKind::kSample ? CompareSamples(operands.words)
+                                     : CompareInstr(operands.words);
   }
 
   bool IsListed(const FunctionOverlap& function, const Pattern& named) const {
@@ -98,10 +53,7 @@ class OverlapCommand final : public SampleCommand {
             lists_.Keeps(function.name, name));
   }
 
-  absl::Status Run(const Operands& operands) override {
-    const Words& paths = operands.words;
-    RETURN_IF_ERROR(ExpectOperands(paths, 2));
-    RETURN_IF_ERROR(lists_.Read());
+  absl::Status CompareSamples(const Words& paths) {
     ASSIGN_OR_RETURN(const Profile base, Open(paths[0]));
     ASSIGN_OR_RETURN(const Profile test, Open(paths[1]));
     const Pattern named = Pattern::Containing(function_);
@@ -126,17 +78,29 @@ class OverlapCommand final : public SampleCommand {
           "whole name");
     }
     ASSIGN_OR_RETURN(Printer out, OpenReport(paths, result_is_terminal()));
-    for (const auto& [path, samples] :
-         {std::pair(paths[0], overlap.samples.base),
-          {paths[1], overlap.samples.test}}) {
-      if (samples == 0)
-        out.Put("Sum of sample counts for profile ", PrintablePath(path),
-                " is 0.\n");
-    }
-    if (overlap.samples.base != 0 && overlap.samples.test != 0) {
-      PrintProgram(out, paths, overlap);
-      PrintDetails(out, std::move(rows));
-    }
+    PrintSampleOverlap(out, paths, overlap, std::move(rows));
+    return out.Commit();
+  }
+
+  absl::Status CompareInstr(const Words& paths) {
+    ASSIGN_OR_RETURN(const auto base, ReadSum(paths[0]));
+    instr::LoneFile test;
+    RETURN_IF_ERROR(ReadFile(paths[1], test));
+    ASSIGN_OR_RETURN(Printer out, OpenReport(paths, result_is_terminal()));
+    const instr::InstrOverlap whole = instr::MeasureOverlap(
+        *base,
+        {test.names.names(), test.file.table, test.file.properties.flags}, cs(),
+        [&](const instr::Record& record, const instr::InstrOverlap& one) {
+          const std::string name(test.names.NameOf(record));
+          if (lists_.Drops(name)) return;
+          if (std::ranges::max(test.file.table.CountersOf(record)) <
+                  value_cutoff_ &&
+              !lists_.Keeps(name) &&
+              (function_.empty() || name.find(function_) == std::string::npos))
+            return;
+          PrintRecordOverlap(out, name, record.hash, one);
+        });
+    PrintInstrOverlap(out, paths, whole);
     return out.Commit();
   }
 
@@ -149,7 +113,7 @@ class OverlapCommand final : public SampleCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSampleOverlap() {
+std::unique_ptr<Command> MakeOverlap() {
   return std::make_unique<OverlapCommand>();
 }
 

@@ -1,19 +1,20 @@
+#include "cli/print/show.h"
+
 #include <algorithm>
 
-#include "analysis/pattern.h"
+#include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "base/histogram.h"
 #include "cli/commands/commands.h"
-#include "analysis/function_filter.h"
-#include "cli/print/show.h"
-#include "cli/samples/sample_command.h"
+#include "cli/shared/input_flags.h"
+#include "cli/shared/profile_command.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/view.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-class Show final : public SampleCommand {
+class Show final : public ProfileCommand {
   CommandHelp Help() const override {
     return {"FILE", "Print the functions, summary or sections of a profile",
             "  slimprof show --function=main app.prof\n"
@@ -21,36 +22,96 @@ class Show final : public SampleCommand {
             "  slimprof show --json app.prof -o app.json\n"};
   }
 
-  void Define(Flags& flags) override {
-    flags.Add("function=NAME", &function_,
+  void DefineForBoth(Flags& flags) override {
+    DefineFunctionLists(flags, show_.lists);
+    flags.Add("detailed-summary", &show_.detailed_summary, "Print the summary");
+    flags.Add(
+        "detailed-summary-cutoffs=N,...",
+        [this](std::string_view list) {
+          for (const absl::string_view text :
+               absl::StrSplit(ToAbsl(list), ',')) {
+            ASSIGN_OR_RETURN(const uint64_t cutoff,
+                             ParseNumber(ToStd(text), kCutoffScale));
+            show_.cutoffs.push_back(static_cast<uint32_t>(cutoff));
+          }
+          return absl::OkStatus();
+        },
+        "Its rows, in millionths");
+    flags.Add("hot-func-list", &show_.hot_list, "List the hot functions");
+    flags.Add("topn=N", &show_.top, "List the N hottest");
+    show_.thresholds.Define(flags);
+  }
+
+  void DefineForSamples(Flags& flags) override {
+    flags.Add("function=NAME", &show_.function,
               "Print only this function or context");
-    lists_.Define(flags);
-    flags.Add("all-functions", &all_functions_,
+    flags.Add("all-functions", &show_.all_functions,
               "With =false, print no functions");
     flags.Add("json", &json_, "Print the functions as JSON");
     flags.AddChoice("show-format=text|json", &json_format_, {false, true},
                     "The same as --json");
     flags.Add("show-prof-sym-list", &symbols_, "Print the symbol list");
-    summary_.Define(flags);
-    flags.Add("hot-func-list", &hot_list_, "List the hot functions");
-    flags.Add("topn=N", &hot_rows_, "List the N hottest");
     flags.Add("show-sec-info-only", &sections_only_,
               "Print only the table of sections");
-    thresholds_.Define(flags);
+  }
+
+  void DefineForInstr(Flags& flags) override {
+    flags.Add("function=TEXT", &show_.function,
+              "Print the functions whose name holds TEXT");
+    flags.Add("all-functions", &show_.all_functions, "Print every function");
+    flags.Add("counts", &show_.counts, "With their counters");
+    flags.Add("ic-targets", &show_.values[instr::kCallTargets],
+              "With their call targets");
+    flags.Add("memop-sizes", &show_.values[instr::kMemorySizes],
+              "With the sizes that they copy");
+    flags.Add("show-vtables", &show_.values[instr::kVtables],
+              "With their vtables");
+    flags.Add("text", &show_.text, "Print only them, in the text format");
+    flags.Add("showcs", &show_.cs, "Take the context-sensitive records");
+    flags.Add("covered", &show_.covered, "List only the names that ran");
+    flags.Add("value-cutoff=N", &show_.value_cutoff,
+              "Leave out functions with no count of N");
+    flags.Add("list-below-cutoff", &show_.list_below_cutoff, "List only those");
+    flags.Add("binary-ids", &show_.binary_ids, "Print the programs' build ids");
+    flags.Add("profile-version", &show_.version, "Print the format's version");
+    flags.Add("temporal-profile-traces", &show_.traces, "Print the traces");
+    flags.Add("json", &json_);
+    flags.AddChoice("show-format=text|json", &json_format_, {false, true});
+    flags.Add("profiled-binary=X", &memprof_program_);
   }
 
   absl::Status Run(const Operands& operands) override {
+    ASSIGN_OR_RETURN(const FileKind kind, FindKind(operands));
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     path_ = operands.words[0];
-    RETURN_IF_ERROR(lists_.Read());
+    RETURN_IF_ERROR(show_.lists.Read());
     json_ = json_ || json_format_;
-    hot_list_ = hot_list_ || hot_rows_ != 0;
-    if (all_functions_ == true && !function_.empty()) {
-      console().Warn("--function is ignored: --all-functions shows them all");
-      function_.clear();
+    return kind == FileKind::kSample ? ShowSamples() : ShowInstr();
+  }
+
+  absl::Status ShowInstr() {
+    if (json_) {
+      return InvalidArgument(
+          "JSON output is not supported for instr profiles; see slimprof info "
+          "--json and top --json");
     }
-    ASSIGN_OR_RETURN(Printer out,
-                     OpenReport(operands.words, result_is_terminal()));
+    if (!memprof_program_.empty()) return MemProfProgramError();
+    if (show_.all_functions == true && !show_.function.empty())
+      console().Warn("-function argument ignored: showing all functions");
+    instr::LoneFile file;
+    RETURN_IF_ERROR(ReadFile(path_, file));
+    ASSIGN_OR_RETURN(Printer out, OpenReport({path_}, result_is_terminal()));
+    RETURN_IF_ERROR(PrintInstrFile(out, file, show_, console().warn()));
+    return out.Commit();
+  }
+
+  absl::Status ShowSamples() {
+    show_.hot_list = show_.hot_list || show_.top != 0;
+    if (show_.all_functions == true && !show_.function.empty()) {
+      console().Warn("--function is ignored: --all-functions shows them all");
+      show_.function.clear();
+    }
+    ASSIGN_OR_RETURN(Printer out, OpenReport({path_}, result_is_terminal()));
     RETURN_IF_ERROR(sections_only_ ? ShowSections(out) : ShowProfile(out));
     return out.Commit();
   }
@@ -72,8 +133,8 @@ class Show final : public SampleCommand {
   }
 
   absl::Status ShowProfile(Printer& out) {
-    if (json_ &&
-        (!function_.empty() || symbols_ || summary_.wanted || hot_list_)) {
+    if (json_ && (!show_.function.empty() || symbols_ ||
+                  show_.detailed_summary || show_.hot_list)) {
       return InvalidArgument(
           "JSON holds all the functions and nothing else; see also slimprof "
           "info --json and top --json");
@@ -82,27 +143,28 @@ class Show final : public SampleCommand {
     // Whatever can fail or warn comes before the first byte of output.
     std::optional<Summary> summary;
     std::optional<HotList> hot_list;
-    if (summary_.wanted || hot_list_) {
-      ASSIGN_OR_RETURN(summary, profile.GetSummary(
-                                    {thresholds_.contextless, {}, threads()}));
+    if (show_.detailed_summary || show_.hot_list) {
+      ASSIGN_OR_RETURN(
+          summary,
+          profile.GetSummary({show_.thresholds.contextless, {}, threads()}));
     }
     const SourcePtr source = DataOf(profile).functions;
-    if (hot_list_) {
+    if (show_.hot_list) {
+      ASSIGN_OR_RETURN(const uint64_t threshold,
+                       ThresholdAt(*summary, show_.thresholds.hot_cutoff,
+                                   show_.thresholds.hot_count));
       ASSIGN_OR_RETURN(
-          const uint64_t threshold,
-          ThresholdAt(*summary, thresholds_.hot_cutoff, thresholds_.hot_count));
-      ASSIGN_OR_RETURN(hot_list,
-                       HotList::Of(*source, threshold, hot_rows_, threads()));
+          hot_list, ListHotFunctions(*source, threshold, show_.top, threads()));
     }
-    if (summary_.wanted && !summary_.cutoffs.empty()) {
-      ASSIGN_OR_RETURN(
-          summary, profile.ComputeSummary(
-                       {thresholds_.contextless, summary_.cutoffs, threads()}));
+    if (show_.detailed_summary && !show_.cutoffs.empty()) {
+      ASSIGN_OR_RETURN(summary,
+                       profile.ComputeSummary({show_.thresholds.contextless,
+                                               show_.cutoffs, threads()}));
     }
     if (summary) {
-      WarnIfSaturated(
-          console().warn(), path_,
-          std::max(hot_list ? hot_list->total() : 0, summary->total_count));
+      WarnIfSaturated(console().warn(), path_,
+                      std::max(hot_list ? Saturate(hot_list->total) : 0,
+                               summary->total_count));
     }
     ASSIGN_OR_RETURN(const SourcePtr shown, Select(source));
     RETURN_IF_ERROR(PrintFunctions(out, *shown, json_, threads()));
@@ -112,60 +174,35 @@ class Show final : public SampleCommand {
         out.Put(out.Shown(std::string(symbol)), "\n");
       });
     }
-    if (summary_.wanted) {
+    if (show_.detailed_summary) {
       PrintSummaryTotals(out, *summary, 0);
       PrintSummaryRows(out, *summary);
     }
-    if (hot_list) hot_list->Print(out);
+    if (hot_list) PrintHotList(out, *hot_list);
     return absl::OkStatus();
   }
 
-  // --function gives a name, or a context with or without its brackets.
   absl::StatusOr<SourcePtr> Select(const SourcePtr& source) const {
-    if (function_.empty() && !lists_.keep().given() && all_functions_ == false)
+    if (show_.function.empty() && !show_.lists.keep.given() &&
+        show_.all_functions == false)
       return ViewSubset(source, {});
-    if (function_.empty() && !lists_.given()) return source;
-    const Pattern wanted = Pattern::Exactly(function_);
-    const bool bracketed =
-        function_.starts_with('[') && function_.ends_with(']');
-    const Pattern bare =
-        bracketed ? Pattern::Exactly(function_.substr(1, function_.size() - 2))
-                  : wanted;
-    bool exists = function_.empty();
-    SourcePtr found = ViewWhere(source, [&](uint32_t function) {
-      const FunctionKey key = source->key(function);
-      const std::string name = source->names().ToString(key.name);
-      const std::string context =
-          source->contexts() != nullptr ? source->KeyToString(key) : "";
-      std::optional<bool> matches;
-      if (!function_.empty()) {
-        matches =
-            wanted.Matches(name) || (!context.empty() && bare.Matches(context));
-        exists |= *matches;
-      }
-      return lists_.Selects(matches, context, name);
-    });
-    if (exists) return found;
+    SourcePtr found = SelectFunctions(source, show_.function, show_.lists);
+    if (found != nullptr) return found;
     return absl::NotFoundError(PrintablePath(path_) + ": no function " +
-                               Quote(function_));
+                               Quote(show_.function));
   }
 
   std::string path_;
-  std::string function_;
-  FunctionLists lists_;
-  std::optional<bool> all_functions_;
+  ShowOptions show_;
   bool json_ = false;
   bool json_format_ = false;
   bool symbols_ = false;
-  DetailedSummaryFlags summary_;
-  bool hot_list_ = false;
-  uint32_t hot_rows_ = 0;
   bool sections_only_ = false;
-  ThresholdFlags thresholds_;
+  std::string memprof_program_;  // It is refused.
 };
 
 }  // namespace
 
-std::unique_ptr<Command> MakeSampleShow() { return std::make_unique<Show>(); }
+std::unique_ptr<Command> MakeShow() { return std::make_unique<Show>(); }
 
 }  // namespace slimprof::internal::cli

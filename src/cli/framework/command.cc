@@ -151,15 +151,16 @@ bool Command::IsOutput(const std::string& input) const {
          std::filesystem::is_regular_file(output_path_, error);
 }
 
+bool Command::OutputIsAmong(const Words& inputs) const {
+  return std::ranges::any_of(
+      inputs, [this](const std::string& input) { return IsOutput(input); });
+}
+
 absl::Status Command::ProtectFrom(const char* result,
                                   const Words& inputs) const {
-  for (const std::string& input : inputs) {
-    if (IsOutput(input)) {
-      return InvalidArgument(PrintablePath(output_path_), ": the ", result,
-                             " would replace its input");
-    }
-  }
-  return absl::OkStatus();
+  if (!OutputIsAmong(inputs)) return absl::OkStatus();
+  return InvalidArgument(PrintablePath(output_path_), ": the ", result,
+                         " would replace its input");
 }
 
 absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult(
@@ -178,6 +179,27 @@ absl::StatusOr<Printer> Command::OpenReport(const Words& inputs,
   RETURN_IF_ERROR(ProtectFrom("report", inputs));
   ASSIGN_OR_RETURN(auto output, OpenResult({.durable = false}));
   return Printer(std::move(output), escape_names);
+}
+
+absl::Status Command::WriteResult(
+    bool replaces_input, absl::FunctionRef<absl::Status(Output&)> write) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
+                   OpenResult({.may_copy_in_place = !replaces_input}));
+  if (!result_is_terminal()) {
+    RETURN_IF_ERROR(write(*output));
+    return output->Commit();
+  }
+  StringOutput text;
+  RETURN_IF_ERROR(write(text));
+  Printer printer(std::move(output), /*escape_names=*/true);
+  printer.PutVisibleLines(text.bytes());
+  return printer.Commit();
+}
+
+absl::Status Command::RefuseTerminal() const {
+  if (!result_is_terminal()) return absl::OkStatus();
+  return InvalidArgument(
+      "a binary profile would go to the terminal; use -o FILE");
 }
 
 bool Command::result_is_terminal() const {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "cli/framework/console.h"
 #include "cli/framework/flags.h"
@@ -34,22 +35,11 @@ class Command {
   virtual ~Command() = default;
 
   virtual CommandHelp Help() const = 0;
-  // For a command that will not be run, since its flags are defined only once.
+  // The command's help and flags. It cannot be run afterwards.
   CommandReference MakeReference(std::string_view name);
   // `words` follow the command's name.
   absl::Status Main(std::string_view name, std::span<const std::string> words,
                     const Invocation& invocation);
-
- protected:
-  virtual void Define(Flags& flags) = 0;
-  // The flags that all commands for one kind of profile share, and their check.
-  virtual void DefineShared(Flags& flags) = 0;
-  virtual absl::Status CheckShared() const = 0;
-  virtual absl::Status Run(const Operands& operands) = 0;
-
-  // For a command that leaves its work to one of several others.
-  static void DefineAllOf(Command& other, Flags& flags);
-  absl::Status RunOther(Command& other, const Operands& operands) const;
 
   // A pipe can be read only once, so one that has been looked at is kept. Both
   // are safe on any thread once the first has been called for the last time.
@@ -70,6 +60,7 @@ class Command {
 
   // Whether -o is the file that `input` names.
   bool IsOutput(const std::string& input) const;
+  bool OutputIsAmong(const Words& inputs) const;
   // Refuses an -o that is one of `inputs`, which `result` cannot stand in for.
   absl::Status ProtectFrom(const char* result, const Words& inputs) const;
   // The target of -o. It replaces no file that the command has read by the time
@@ -80,7 +71,12 @@ class Command {
   // The same for a report, which must not replace the profiles it describes.
   absl::StatusOr<Printer> OpenReport(const Words& inputs,
                                      bool escape_names = true);
+  // Writes a profile to -o with `write`, and escapes it for a terminal.
+  absl::Status WriteResult(bool replaces_input,
+                           absl::FunctionRef<absl::Status(Output&)> write);
   bool result_is_terminal() const;
+  // For a result that is binary.
+  absl::Status RefuseTerminal() const;
 
   const std::string& output_path() const { return output_path_; }
   // NN, under the name llvm-profdata-NN.
@@ -88,6 +84,17 @@ class Command {
   bool has_llvm_name() const { return has_llvm_name_; }
   int threads() const { return threads_; }
   Console& console() { return *console_; }
+
+ protected:
+  virtual void Define(Flags& flags) = 0;
+  // The flags that all commands for one kind of profile share, and their check.
+  virtual void DefineShared(Flags& flags) = 0;
+  virtual absl::Status CheckShared() const = 0;
+  virtual absl::Status Run(const Operands& operands) = 0;
+
+  // For a command that leaves its work to one of several others.
+  static void DefineAllOf(Command& other, Flags& flags);
+  absl::Status RunOther(Command& other, const Operands& operands) const;
 
  private:
   Flags DefineAll();

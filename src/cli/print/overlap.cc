@@ -1,17 +1,75 @@
-#include "instr/ops/overlap.h"
+#include "cli/print/overlap.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_format.h"
-#include "base/errors.h"
-#include "analysis/function_filter.h"
-#include "cli/instr/commands.h"
-#include "cli/instr/instr_command.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-void PrintOverlap(Printer& out, const char* entries,
+void PrintOverlapTitle(Printer& out, const Words& paths) {
+  out.Put(
+      "Profile overlap information for base_profile: ", PrintablePath(paths[0]),
+      " and test_profile: ", PrintablePath(paths[1]), "\nProgram level:\n");
+}
+
+void PrintSet(Printer& out, const char* title, const char* things,
+              const SetOverlap& set) {
+  out.Put("  ", title, " overlap: ", Percent(Share(set.both, set.either), 3),
+          "\n");
+  out.Put("    overlap ", things, ": ", set.both, "\n");
+  out.Put("    ", things, " unique in base profile: ", set.base - set.both,
+          "\n");
+  out.Put("    ", things, " unique in test profile: ", set.test - set.both,
+          "\n");
+}
+
+void PrintProgram(Printer& out, const Overlap& overlap) {
+  const SampleOverlap& samples = overlap.samples;
+  out.Put("  Whole program profile similarity: ",
+          Percent(samples.similarity, 3), "\n");
+  out.Put("  Whole program sample overlap: ", Percent(samples.both_share, 3),
+          "\n");
+  out.Put("    percentage of samples unique in base profile: ",
+          Percent(samples.base_only_share, 3), "\n");
+  out.Put("    percentage of samples unique in test profile: ",
+          Percent(samples.test_only_share, 3), "\n");
+  out.Put("    total samples in base profile: ", samples.base, "\n");
+  out.Put("    total samples in test profile: ", samples.test, "\n");
+  PrintSet(out, "Function", "functions", overlap.functions);
+  PrintSet(out, "Hot-function", "hot functions", overlap.hot_functions);
+  PrintSet(out, "Hot-block", "hot blocks", overlap.hot_blocks);
+}
+
+void PrintFunctionOverlaps(Printer& out, std::vector<FunctionOverlap> rows) {
+  if (rows.empty()) return;
+  std::ranges::stable_sort(rows, std::greater(), &FunctionOverlap::base_share);
+  out.Put("Function-level details:\n");
+  out.PutRow({{0, "Base weight"},
+              {15, "Test weight"},
+              {30, "Similarity"},
+              {43, "Overlap"},
+              {53, "Base unique"},
+              {67, "Test unique"},
+              {81, "Base samples"},
+              {96, "Test samples"},
+              {111, "Function name"}});
+  for (const FunctionOverlap& row : rows) {
+    const SampleOverlap& samples = row.samples;
+    out.PutRow({{0, Percent(row.base_share)},
+                {15, Percent(row.test_share)},
+                {30, Percent(samples.similarity)},
+                {43, Percent(samples.both_share)},
+                {53, Percent(samples.base_only_share)},
+                {67, Percent(samples.test_only_share)},
+                {81, Cat(samples.base)},
+                {96, Cat(samples.test)},
+                {111, out.Shown(row.name)}});
+  }
+}
+
+void PrintFigures(Printer& out, const char* entries,
                   const instr::InstrOverlap& overlap) {
   const bool mismatched = overlap.mismatched.entries != 0;
   const bool test_only = overlap.test_only.entries != 0;
@@ -48,65 +106,39 @@ void PrintOverlap(Printer& out, const char* entries,
   }
 }
 
-class Overlap final : public InstrCommand {
- public:
-  Overlap() : InstrCommand("BASE TEST") {}
-
- private:
-  void Define(Flags& flags) override {
-    flags.Add("function=TEXT", &function_,
-              "List common functions whose name holds TEXT");
-    lists_.Define(flags);
-    flags.Add("value-cutoff=N", &cutoff_,
-              "List those with a count of N or more in TEST");
-    flags.Add("cs", &cs_, "Take the context-sensitive records");
-  }
-
-  absl::Status Run(const Operands& operands) override {
-    const Words& paths = operands.words;
-    RETURN_IF_ERROR(ExpectOperands(paths, 2));
-    RETURN_IF_ERROR(lists_.Read());
-    ASSIGN_OR_RETURN(const auto base, ReadSum(paths[0]));
-    instr::LoneFile test;
-    RETURN_IF_ERROR(ReadFile(paths[1], test));
-    ASSIGN_OR_RETURN(Printer out, OpenReport(paths, result_is_terminal()));
-    const instr::InstrOverlap whole = instr::MeasureOverlap(
-        *base,
-        {test.names.names(), test.file.table, test.file.properties.flags}, cs_,
-        [&](const instr::Record& record, const instr::InstrOverlap& one) {
-          const std::string name(test.names.NameOf(record));
-          if (lists_.Drops(name)) return;
-          if (std::ranges::max(test.file.table.CountersOf(record)) < cutoff_ &&
-              !lists_.Keeps(name) &&
-              (function_.empty() || name.find(function_) == std::string::npos))
-            return;
-          out.Put("Function level:\n  Function: ", out.Shown(name),
-                  " (Hash=", record.hash, ")\n");
-          PrintOverlap(out, "edge counters", one);
-        });
-    if (whole.base_sums[0] < 1 || whole.test_sums[0] < 1) {
-      out.Put("Sum of edge counts for profile ",
-              PrintablePath(paths[whole.base_sums[0] < 1 ? 0 : 1]), " is 0.\n");
-      return out.Commit();
-    }
-    out.Put("Profile overlap information for base_profile: ",
-            PrintablePath(paths[0]),
-            " and test_profile: ", PrintablePath(paths[1]),
-            "\nProgram level:\n");
-    PrintOverlap(out, "functions", whole);
-    return out.Commit();
-  }
-
-  std::string function_;
-  FunctionLists lists_;
-  uint64_t cutoff_ = kMaxCount;
-  bool cs_ = false;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> MakeInstrOverlap() {
-  return std::make_unique<Overlap>();
+void PrintSampleOverlap(Printer& out, const Words& paths,
+                        const Overlap& overlap,
+                        std::vector<FunctionOverlap> functions) {
+  for (const auto& [path, samples] : {std::pair(paths[0], overlap.samples.base),
+                                      {paths[1], overlap.samples.test}}) {
+    if (samples == 0)
+      out.Put("Sum of sample counts for profile ", PrintablePath(path),
+              " is 0.\n");
+  }
+  if (overlap.samples.base == 0 || overlap.samples.test == 0) return;
+  PrintOverlapTitle(out, paths);
+  PrintProgram(out, overlap);
+  PrintFunctionOverlaps(out, std::move(functions));
+}
+
+void PrintRecordOverlap(Printer& out, const std::string& name, uint64_t hash,
+                        const instr::InstrOverlap& overlap) {
+  out.Put("Function level:\n  Function: ", out.Shown(name), " (Hash=", hash,
+          ")\n");
+  PrintFigures(out, "edge counters", overlap);
+}
+
+void PrintInstrOverlap(Printer& out, const Words& paths,
+                       const instr::InstrOverlap& overlap) {
+  if (overlap.base_sums[0] < 1 || overlap.test_sums[0] < 1) {
+    return out.Put("Sum of edge counts for profile ",
+                   PrintablePath(paths[overlap.base_sums[0] < 1 ? 0 : 1]),
+                   " is 0.\n");
+  }
+  PrintOverlapTitle(out, paths);
+  PrintFigures(out, "functions", overlap);
 }
 
 }  // namespace slimprof::internal::cli

@@ -1,20 +1,51 @@
-// What `show` prints: the functions, and figures on the profile as a whole.
-
+// What `show` prints, in the words of llvm-profdata.
 #ifndef SLIMPROF_CLI_PRINT_SHOW_H_
 #define SLIMPROF_CLI_PRINT_SHOW_H_
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "base/counts.h"
+#include "analysis/function_filter.h"
+#include "analysis/hot_list.h"
 #include "cli/framework/printer.h"
+#include "cli/framework/summary_report.h"
+#include "instr/formats/read.h"
 #include "slimprof/format.h"
-#include "slimprof/summary.h"
-#include "storage/profile/function_source.h"
 
 namespace slimprof::internal::cli {
+
+// The flags of `show` that its printers need.
+struct ShowOptions {
+  std::string function;
+  FunctionLists lists;
+  std::optional<bool> all_functions;
+  bool detailed_summary = false;
+  std::vector<uint32_t> cutoffs;  // Of that summary, if not the usual ones.
+  bool hot_list = false;
+  uint32_t top = 0;
+  ThresholdFlags thresholds;
+
+  // The rest is for instrumentation profiles.
+  bool counts = false;
+  std::array<bool, instr::kValueKinds> values = {};
+  bool text = false;
+  bool cs = false;
+  bool covered = false;
+  uint64_t value_cutoff = 0;
+  bool list_below_cutoff = false;
+  bool binary_ids = false;
+  bool version = false;
+  bool traces = false;
+};
+
+// Whatever can fail or warn comes before the first byte.
+absl::Status PrintInstrFile(Printer& out, const instr::LoneFile& file,
+                            const ShowOptions& options,
+                            const WarningHandler& warn);
 
 // Prints all of `source`, hottest first, as text or as a JSON array. Damage is
 // found before the first byte.
@@ -22,34 +53,10 @@ absl::Status PrintFunctions(Printer& out, const FunctionSource& source,
                             bool json, int threads);
 
 void PrintSections(Printer& out, const FileInfo& file);
-
-// The functions with a count of at least `threshold`.
-class HotList {
- public:
-  // Reads all of `source`. `max_rows` is 0 for no limit.
-  static absl::StatusOr<HotList> Of(const FunctionSource& source,
-                                    uint64_t threshold, size_t max_rows,
-                                    int threads);
-
-  // Of all the functions' totals. It saturates.
-  uint64_t total() const { return Saturate(total_); }
-  void Print(Printer& out) const;
-
- private:
-  struct Row {
-    std::string name;
-    uint64_t total;
-    uint64_t max_count;
-    uint64_t entry;
-  };
-
-  uint64_t threshold_ = 0;
-  uint64_t functions_ = 0;
-  uint64_t hot_functions_ = 0;
-  WideSum total_ = 0;
-  WideSum hot_total_ = 0;
-  std::vector<Row> rows_;
-};
+void PrintHotList(Printer& out, const HotList& list);
+void PrintSummaryTotals(Printer& out, const Summary& summary,
+                        uint64_t max_internal_count);
+void PrintSummaryRows(Printer& out, const Summary& summary);
 
 }  // namespace slimprof::internal::cli
 

@@ -42,7 +42,7 @@ class TextPrinter : Subject {
   }
 
  private:
-  // These results last until the next call.
+  // The results of Shown() last until its next call.
   std::string_view Shown(std::string_view name) {
     return escape_names ? std::string_view(escaped_ = Visible(name)) : name;
   }

@@ -1,16 +1,15 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
 #include <optional>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
-#include "analysis/function_filter.h"
-#include "cli/framework/summary_report.h"
-#include "cli/instr/commands.h"
-#include "cli/instr/instr_command.h"
+#include "base/histogram.h"
+#include "cli/print/show.h"
 #include "instr/formats/write.h"
 #include "instr/ops/overlap.h"
 #include "instr/store/summary.h"
@@ -38,94 +37,48 @@ constexpr std::array<KindTitles, instr::kValueKinds> kKinds = {{
      "memory intrinsic calls sizes"},
 }};
 
-class Show final : public InstrCommand {
+class InstrPrinter {
  public:
-  Show() : InstrCommand("FILE") {}
+  InstrPrinter(const instr::LoneFile& file, const ShowOptions& options)
+      : lone_(file), options_(options) {}
 
- private:
-  void Define(Flags& flags) override {
-    flags.Add("function=TEXT", &function_,
-              "Print the functions whose name holds TEXT");
-    lists_.Define(flags);
-    flags.Add("all-functions", &all_functions_, "Print every function");
-    flags.Add("counts", &counts_, "With their counters");
-    flags.Add("ic-targets", &values_[kCallTargets], "With their call targets");
-    flags.Add("memop-sizes", &values_[kMemorySizes],
-              "With the sizes that they copy");
-    flags.Add("show-vtables", &values_[kVtables], "With their vtables");
-    flags.Add("text", &text_, "Print only them, in the text format");
-    flags.Add("showcs", &cs_, "Take the context-sensitive records");
-    flags.Add("covered", &covered_, "List only the names that ran");
-    flags.Add("value-cutoff=N", &cutoff_,
-              "Leave out functions with no count of N");
-    flags.Add("list-below-cutoff", &list_below_, "List only those");
-    flags.Add("topn=N", &top_, "List the N hottest");
-    flags.Add("hot-func-list", &hot_list_, "List the hot functions");
-    summary_.Define(flags);
-    thresholds_.Define(flags);
-    flags.Add("binary-ids", &ids_, "Print the programs' build ids");
-    flags.Add("profile-version", &version_, "Print the format's version");
-    flags.Add("temporal-profile-traces", &traces_, "Print the traces");
-    flags.Add("json", &json_);
-    flags.AddChoice("show-format=text|json", &json_, {false, true});
-    flags.Add("profiled-binary=X", &program_);
-  }
-
-  absl::Status CheckShared() const override {
-    if (json_) {
-      return InvalidArgument(
-          "JSON output is not supported for instr profiles; see slimprof info "
-          "--json and top --json");
-    }
-    if (program_.empty()) return absl::OkStatus();
-    return InvalidArgument(
-        "--profiled-binary is for MemProf, which is not supported; use "
-        "llvm-profdata");
-  }
-
-  absl::Status Run(const Operands& operands) override {
-    RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
-    RETURN_IF_ERROR(lists_.Read());
-    if (all_functions_ && !function_.empty())
-      console().Warn("-function argument ignored: showing all functions");
-    RETURN_IF_ERROR(ReadFile(operands.words[0], lone_));
+  absl::Status Print(Printer& out, const WarningHandler& warn) {
     std::vector<const instr::Record*> records;
     instr::Summariser summariser;
     for (const instr::Record& record : table().records) {
-      if (!instr::IsOfClass(record, flags(), cs_)) continue;
+      if (!instr::IsOfClass(record, flags(), options_.cs)) continue;
       records.push_back(&record);
       summariser.Add(table().CountersOf(record));
     }
-    // Whatever can fail or warn comes before the first byte of output.
-    const Summary summary = summariser.Finish(
-        {.cutoffs = summary_.cutoffs, .warn = console().warn()});
+    const Summary summary =
+        summariser.Finish({.cutoffs = options_.cutoffs, .warn = warn});
     uint64_t hot = 0;
-    if (hot_list_) {
-      ASSIGN_OR_RETURN(hot, ThresholdAt(summary, thresholds_.hot_cutoff,
-                                        thresholds_.hot_count));
+    if (options_.hot_list) {
+      ASSIGN_OR_RETURN(hot, ThresholdAt(summary, options_.thresholds.hot_cutoff,
+                                        options_.thresholds.hot_count));
     }
-    ASSIGN_OR_RETURN(Printer out,
-                     OpenReport(operands.words, result_is_terminal()));
-    if (text_ && is_ir()) out.Put(":ir\n");
-    if (!text_ && list_below_) {
+    if (options_.text && is_ir()) out.Put(":ir\n");
+    if (!options_.text && options_.list_below_cutoff) {
       out.Put("The list of functions with the maximum counter less than ",
-              cutoff_, ":\n");
+              options_.value_cutoff, ":\n");
     }
     for (const instr::Record* record : records) PrintRecord(out, *record);
-    if (text_ || covered_) return out.Commit();
+    if (options_.text || options_.covered) return absl::OkStatus();
     PrintTotals(out, summary, summariser.max_internal());
     PrintHottest(out, hot);
     PrintSiteStatistics(out);
-    if (summary_.wanted) PrintSummaryRows(out, summary);
+    if (options_.detailed_summary) PrintSummaryRows(out, summary);
     PrintProperties(out);
-    return out.Commit();
+    return absl::OkStatus();
   }
 
+ private:
   const instr::RecordTable& table() const { return lone_.file.table; }
   uint64_t flags() const { return lone_.file.properties.flags; }
   bool is_ir() const { return (flags() & instr::kIr) != 0; }
+  bool shows_all() const { return options_.all_functions == true; }
   bool has_selection() const {
-    return all_functions_ || !function_.empty() || lists_.given();
+    return shows_all() || !options_.function.empty() || options_.lists.given();
   }
 
   std::string_view NameOf(uint64_t guid) const {
@@ -140,29 +93,32 @@ class Show final : public InstrCommand {
   void PrintRecord(Printer& out, const instr::Record& record) {
     const std::string_view name = lone_.names.NameOf(record);
     std::optional<bool> matches;
-    if (all_functions_ || !function_.empty())
+    if (shows_all() || !options_.function.empty())
       matches =
-          all_functions_ || name.find(function_) != std::string_view::npos;
-    const bool selected = has_selection() && lists_.Selects(matches, name);
+          shows_all() || name.find(options_.function) != std::string_view::npos;
+    const bool selected =
+        has_selection() && options_.lists.Selects(matches, name);
     const std::span<const uint64_t> counters = table().CountersOf(record);
     const uint64_t largest = std::ranges::max(counters);
-    if (text_ && selected) {
+    if (options_.text && selected) {
       std::string text;
       instr::AppendTextRecord(
           table(), record, name, [this](uint64_t guid) { return NameOf(guid); },
           SIZE_MAX, text);
       return out.escape_names() ? out.PutVisibleLines(text) : out.Put(text);
     }
-    if (covered_ && largest != 0) out.Put(Shown(out, name), "\n");
-    if (text_ || covered_) return;
+    if (options_.covered && largest != 0) out.Put(Shown(out, name), "\n");
+    if (options_.text || options_.covered) return;
     const bool pseudo = table().IsPseudo(record);
-    if (!pseudo && largest < cutoff_) {
+    if (!pseudo && largest < options_.value_cutoff) {
       ++below_cutoff_;
-      if (!list_below_) return;
-      return out.Put("  ", Shown(out, name), ": (Max = ", largest,
-                     " Sum = ", Saturate(CountOf(table(), record)), ")\n");
+      if (!options_.list_below_cutoff) return;
+      return out.Put("  ", Shown(out, name), ": (Max = ", largest, " Sum = ",
+                     Saturate(std::accumulate(counters.begin(), counters.end(),
+                                              WideSum{0})),
+                     ")\n");
     }
-    if (!pseudo && list_below_) return;
+    if (!pseudo && options_.list_below_cutoff) return;
     if (!pseudo) ranking_.emplace_back(largest, name);
     if (!selected) return;
     if (shown_++ == 0) out.Put("Counters:\n");
@@ -181,7 +137,7 @@ class Show final : public InstrCommand {
     const std::span<const uint64_t> counters = table().CountersOf(record);
     if (!is_ir()) out.Put("    Function count: ", counters[0], "\n");
     const auto is_shown = [&](size_t kind) {
-      return values_[kind] &&
+      return options_.values[kind] &&
              (kind != kMemorySizes || !table().SitesOf(record, kind).empty());
     };
     for (const KindTitles& titles : kKinds) {
@@ -189,7 +145,7 @@ class Show final : public InstrCommand {
       out.Put("    ", titles.count, ": ",
               table().SitesOf(record, titles.kind).size(), "\n");
     }
-    if (counts_) {
+    if (options_.counts) {
       out.Put("    Block counts: [",
               absl::StrJoin(counters.subspan(is_ir() ? 0 : 1), ", "), "]\n");
     }
@@ -231,25 +187,26 @@ class Show final : public InstrCommand {
             "\n");
     if (has_selection()) out.Put("Functions shown: ", shown_, "\n");
     PrintSummaryTotals(out, summary, max_internal);
-    if (cutoff_ == 0) return;
-    out.Put("Number of functions with maximum count (< ", cutoff_,
-            "): ", below_cutoff_,
-            "\nNumber of functions with maximum count (>= ", cutoff_,
-            "): ", summary.num_functions - below_cutoff_, "\n");
+    if (options_.value_cutoff == 0) return;
+    out.Put(
+        "Number of functions with maximum count (< ", options_.value_cutoff,
+        "): ", below_cutoff_,
+        "\nNumber of functions with maximum count (>= ", options_.value_cutoff,
+        "): ", summary.num_functions - below_cutoff_, "\n");
   }
 
   void PrintHottest(Printer& out, uint64_t hot) {
-    if (top_ == 0 && !hot_list_) return;
+    if (options_.top == 0 && !options_.hot_list) return;
     std::ranges::stable_sort(ranking_, std::greater(),
                              [](const auto& row) { return row.first; });
-    if (top_ != 0) {
-      out.Put("Top ", top_,
+    if (options_.top != 0) {
+      out.Put("Top ", options_.top,
               " functions with the largest internal block counts: \n");
     }
-    for (const auto& [largest, name] :
-         std::span(ranking_).first(std::min<size_t>(top_, ranking_.size())))
+    for (const auto& [largest, name] : std::span(ranking_).first(
+             std::min<size_t>(options_.top, ranking_.size())))
       out.Put("  ", Shown(out, name), ", max count = ", largest, "\n");
-    if (!hot_list_) return;
+    if (!options_.hot_list) return;
     out.Put("# Hot count threshold: ", hot, "\n");
     for (const auto& [largest, name] : ranking_) {
       if (largest >= hot) out.Put(Shown(out, name), "\n");
@@ -258,7 +215,7 @@ class Show final : public InstrCommand {
 
   void PrintSiteStatistics(Printer& out) const {
     for (const KindTitles& titles : kKinds) {
-      if (shown_ == 0 || !values_[titles.kind]) continue;
+      if (shown_ == 0 || !options_.values[titles.kind]) continue;
       uint64_t sites = 0;
       uint64_t filled = 0;
       uint64_t values = 0;
@@ -282,19 +239,19 @@ class Show final : public InstrCommand {
   void PrintProperties(Printer& out) const {
     const instr::InstrFile& file = lone_.file;
     const instr::Properties& properties = file.properties;
-    if (ids_ && (file.format == instr::FileFormat::kIndexed ||
-                 !properties.binary_ids.empty())) {
+    if (options_.binary_ids && (file.format == instr::FileFormat::kIndexed ||
+                                !properties.binary_ids.empty())) {
       out.Put("Binary IDs: \n");
       for (const std::string& id : properties.binary_ids)
         out.Put(absl::BytesToHexString(id), "\n");
     }
-    if (version_) {
+    if (options_.version) {
       out.Put(
           "Profile version: ",
           file.version | (file.format == instr::FileFormat::kRaw ? flags() : 0),
           "\n");
     }
-    if (!traces_) return;
+    if (!options_.traces) return;
     out.Put("Temporal Profile Traces (samples=", properties.traces.size(),
             " seen=", properties.traces_seen, "):\n");
     for (size_t i = 0; const auto& [weight, functions] : properties.traces) {
@@ -305,27 +262,8 @@ class Show final : public InstrCommand {
     }
   }
 
-  std::string function_;
-  FunctionLists lists_;
-  bool all_functions_ = false;
-  bool counts_ = false;
-  std::array<bool, instr::kValueKinds> values_ = {};
-  bool text_ = false;
-  bool cs_ = false;
-  bool covered_ = false;
-  uint64_t cutoff_ = 0;
-  bool list_below_ = false;
-  uint32_t top_ = 0;
-  bool hot_list_ = false;
-  DetailedSummaryFlags summary_;
-  ThresholdFlags thresholds_;
-  bool ids_ = false;
-  bool version_ = false;
-  bool traces_ = false;
-  bool json_ = false;
-  std::string program_;
-
-  instr::LoneFile lone_;
+  const instr::LoneFile& lone_;
+  const ShowOptions& options_;
   size_t shown_ = 0;
   size_t below_cutoff_ = 0;
   std::vector<std::pair<uint64_t, std::string_view>> ranking_;
@@ -334,6 +272,10 @@ class Show final : public InstrCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeInstrShow() { return std::make_unique<Show>(); }
+absl::Status PrintInstrFile(Printer& out, const instr::LoneFile& file,
+                            const ShowOptions& options,
+                            const WarningHandler& warn) {
+  return InstrPrinter(file, options).Print(out, warn);
+}
 
 }  // namespace slimprof::internal::cli

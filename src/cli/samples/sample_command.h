@@ -16,8 +16,7 @@ namespace slimprof::internal::cli {
 
 // A command that reads sample profiles, with the flags that say how.
 class SampleCommand : public Command {
- protected:
-  void DefineReadFlags(Flags& flags);
+ public:
   ReadOptions read_options();
   // With the lazy backend, so that no profile has to fit in memory.
   absl::StatusOr<Profile> Open(const std::string& path,
@@ -28,6 +27,9 @@ class SampleCommand : public Command {
   absl::Status CheckPassApplied(const Profile& profile) const;
   // --profile-isfs, if it was given.
   std::optional<bool> flow_sensitive_flag() const { return flow_sensitive_; }
+
+ protected:
+  void DefineReadFlags(Flags& flags);
 
  private:
   void DefineShared(Flags& flags) override;

@@ -6,7 +6,7 @@
 
 namespace slimprof::internal::cli {
 
-void MergeFlags::Define(Flags& flags, bool for_traces) {
+void InputListFlags::Define(Flags& flags, bool for_traces) {
   flags.Add("weighted-input=W,FILE", &inputs.weighted,
             for_traces ? "An input whose counts are multiplied by W"
                        : "Multiply this input by W, such as 3 or 0.5");
@@ -23,7 +23,7 @@ void MergeFlags::Define(Flags& flags, bool for_traces) {
             "Decide conflicts as llvm-profdata does");
 }
 
-void MergeFlags::TakeOperands(const Operands& operands) {
+void InputListFlags::TakeOperands(const Operands& operands) {
   inputs.operands = operands.words;
   for (size_t i = 0; i < operands.flags.size(); ++i) {
     const std::string& flag = operands.flags[i];
@@ -35,6 +35,13 @@ void MergeFlags::TakeOperands(const Operands& operands) {
       inputs.weighted_before_list = inputs.operands_before_weighted.size();
     }
   }
+}
+
+void DefineFunctionLists(Flags& flags, FunctionLists& lists) {
+  flags.Add("function-list=FILE", &lists.keep.files,
+            "Take the functions that FILE names, one a line");
+  flags.Add("no-function-list=FILE", &lists.drop.files,
+            "Leave out the functions that FILE names");
 }
 
 absl::Status PrintInputs(const std::vector<WeightedFile>& inputs) {

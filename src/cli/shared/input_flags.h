@@ -3,13 +3,14 @@
 
 #include <vector>
 
+#include "analysis/function_filter.h"
 #include "cli/framework/flags.h"
 #include "file/merge_inputs.h"
 
 namespace slimprof::internal::cli {
 
-// The flags of `merge` that say what its inputs are, for any kind of profile.
-struct MergeFlags {
+// The flags that say what the inputs of `merge` or `generate` are.
+struct InputListFlags {
   // Traces are neither skipped nor normalised.
   void Define(Flags& flags, bool for_traces = false);
   // Gives `inputs` the operands, and the places of the flags among them.
@@ -19,8 +20,11 @@ struct MergeFlags {
   bool list_only = false;
   bool normalize = false;
   FailureMode failure_mode = FailureMode::kAny;
-  std::vector<WeightedFile> files;  // What `inputs` come to.
+  std::vector<WeightedFile> files;  // What ListInputs() has made of `inputs`.
 };
+
+// --function-list and --no-function-list.
+void DefineFunctionLists(Flags& flags, FunctionLists& lists);
 
 // Writes lines of "WEIGHT,FILE" to standard output.
 absl::Status PrintInputs(const std::vector<WeightedFile>& inputs);

@@ -4,166 +4,108 @@
 
 #include "analysis/pattern.h"
 #include "base/errors.h"
-#include "base/histogram.h"
-#include "file/lists.h"
-#include "io/decimal_guids.h"
+#include "cli/shared/input_flags.h"
+#include "ops/merge/rename.h"
 #include "slimprof/backends/lazy.h"
-#include "slimprof/trim.h"
 
 namespace slimprof::internal::cli {
 
-void MergingCommand::DefineMergeSteps(Flags& flags) {
-  flags.Add("r|remapping-file=FILE", &renames_file_,
+void MergeStepFlags::DefineRenameAndFilter(Flags& flags) {
+  flags.Add("r|remapping-file=FILE", &renames_file,
             "Rename by lines of OLD NEW");
-  filter_.Define(flags);
-  flags.Add("prof-sym-list=FILE", &symbols_file_,
+  flags.Add("function=REGEX", &filter.keep,
+            "Keep only the functions that match");
+  flags.Add("no-function=REGEX", &filter.drop, "Drop the functions that match");
+  DefineFunctionLists(flags, filter.lists);
+}
+
+void MergeStepFlags::DefineForSamples(Flags& flags) {
+  using Layout = MergeSteps::Layout;
+  flags.Add("prof-sym-list=FILE", &steps.symbols_file,
             "Add to the symbol list, a name a line");
-  flags.Add("drop-profile-symbol-list", &drop_symbols_,
+  flags.Add("drop-profile-symbol-list", &steps.drop_symbols,
             "Drop the inputs' symbol lists");
-  flags.Add("gen-partial-profile", &partial_,
+  flags.Add("gen-partial-profile", &steps.partial,
             "Mark as partial (default: if all inputs are)");
-  flags.Add("sample-trim-cold-context", &cold_.trim,
+  flags.Add("sample-trim-cold-context", &steps.cold.trim,
             "Drop cold contexts or functions");
-  flags.Add("sample-merge-cold-context", &cold_.merge,
+  flags.Add("sample-merge-cold-context", &steps.cold.merge,
             "Shorten cold contexts and add them up");
-  flags.Add("sample-frame-depth-for-cold-context=N", &cold_.frames,
+  flags.Add("sample-frame-depth-for-cold-context=N", &steps.cold.frames,
             "Frames that a cold context keeps (1)");
-  flags.AddChoice("convert-sample-profile-layout=nest|flat", &layout_,
+  flags.AddChoice("convert-sample-profile-layout=nest|flat", &steps.layout,
                   {Layout::kNest, Layout::kFlat},
                   "Turn contexts into inlinees, or flatten");
-  flags.Add("generate-merged-base-profiles", &duplicate_into_base_,
+  flags.Add("generate-merged-base-profiles", &steps.duplicate_into_base,
             "With nest, add inlinees to their functions too");
   flags.Add(
       "scale=FACTOR",
       [this](std::string_view text) {
-        ASSIGN_OR_RETURN(scale_, Factor::Parse(text));
+        ASSIGN_OR_RETURN(steps.scale, Factor::Parse(text));
         return absl::OkStatus();
       },
       "Multiply every count, as by 0.05; none becomes 0");
-  thresholds_.Define(flags);
 }
 
-absl::Status MergingCommand::CheckMergeFlags(Words lists) {
-  lists.insert(lists.end(), {renames_file_, symbols_file_});
-  RETURN_IF_ERROR(ProtectFrom("profile", lists));
-  RETURN_IF_ERROR(ProtectFrom("profile", filter_.files()));
-  RETURN_IF_ERROR(filter_.ReadLists());
-  write_options().contextless_summary = thresholds_.contextless;
-  return CheckWriteFlags();
+absl::Status MergeStepFlags::ReadFiles(Words other_files) {
+  other_files.insert(other_files.end(), {renames_file, steps.symbols_file});
+  RETURN_IF_ERROR(command_.ProtectFrom("profile", other_files));
+  RETURN_IF_ERROR(command_.ProtectFrom("profile", filter.lists.keep.files));
+  RETURN_IF_ERROR(command_.ProtectFrom("profile", filter.lists.drop.files));
+  RETURN_IF_ERROR(filter.lists.Read());
+  if (renames_file.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(steps.renames,
+                   ReadRenames(renames_file, command_.console().warn()));
+  return absl::OkStatus();
 }
 
-absl::Status MergingCommand::ReshapeAndWrite(Profile profile,
-                                             const Words& inputs) {
-  RETURN_IF_ERROR(CheckPassApplied(profile));
-  RETURN_IF_ERROR(Reshape(profile));
-  RETURN_IF_ERROR(Filter(profile));
-  RETURN_IF_ERROR(SetProperties(profile));
-  if (scale_) {
-    ASSIGN_OR_RETURN(profile,
-                     Scale(profile, *scale_, {threads(), console().warn()}));
-  }
-  return Write(profile, inputs);
+// There is no warning for --no-function-list, which may well name only
+// functions that never ran.
+void MergeStepFlags::ReportFilter() {
+  Console& console = command_.console();
+  const FunctionFilter::Report& report = filter.report();
+  if (!filter.keep.empty() && !report.keep_matched)
+    console.Warn("--function: no name matches ", Quote(filter.keep));
+  if (!filter.drop.empty() && !report.drop_matched)
+    console.Warn("--no-function: no name matches ", Quote(filter.drop));
+  if (filter.lists.keep.given() && !report.keep_list_matched)
+    console.Warn("--function-list: the profile has none of these functions");
+  console.Note(report.filtered, " of ", report.functions,
+               " functions in the original profile are filtered.");
 }
 
-absl::StatusOr<Profile> MergingCommand::AddUp(
-    const std::vector<MergeInput>& inputs, const MergeFlags& flags) {
-  MergeOptions options{
-      .read = read_options(),
-      .skip_bad_inputs = flags.failure_mode != FailureMode::kAny,
-      .threads = threads(),
-      .warn = console().warn(),
-      .progress = console().progress(),
-      .normalize = flags.normalize,
-      .first_always_wins = flags.inputs.llvm_order};
-  if (!renames_file_.empty()) {
-    ASSIGN_OR_RETURN(renames_, ReadRenames(renames_file_, console().warn()));
-  }
-  const bool hashed = write_options().use_md5 == true ||
-                      write_options().format == Format::kCompactBinary;
-  const auto spelling = [hashed](std::string_view name) -> NameRef {
-    const std::optional<Guid> guid = ParseGuid(name);
-    return guid && hashed ? NameRef(*guid) : NameRef(name);
-  };
-  if (hashed || !renames_.empty()) {
-    options.rename = [&](std::string_view name) -> std::optional<NameRef> {
-      const auto rule = renames_.find(ToAbsl(name));
-      if (rule != renames_.end()) return spelling(rule->second);
-      return spelling(name).has_text() ? std::nullopt
-                                       : std::optional(spelling(name));
-    };
-  }
-  // A rule finds a GUID by the name that it stands for, or by its digits.
-  HashMap<Guid, NameRef> by_guid;
-  for (const auto& [from, to] : renames_) {
-    const std::optional<Guid> digits = ParseGuid(from);
-    const std::optional<Guid> new_digits = ParseGuid(to);
-    const NameRef name = new_digits ? NameRef(*new_digits) : NameRef(to);
-    if (digits) {
-      by_guid.try_emplace(*digits, name).first->second = name;
-    } else {
-      by_guid.try_emplace(GuidOf(from), name);
-    }
-  }
-  options.rename_guid = [&](Guid guid) {
-    const auto rule = by_guid.find(guid);
-    return rule == by_guid.end() ? std::nullopt : std::optional(rule->second);
-  };
-  if (!options.rename) options.rename_guid = nullptr;
+absl::StatusOr<Profile> MergeStepFlags::AddUp(
+    const std::vector<MergeInput>& inputs, MergeOptions options) {
+  options.read = command_.read_options();
+  options.threads = command_.threads();
+  options.warn = command_.console().warn();
+  options.progress = command_.console().progress();
+  const WriteOptions& write = writer_.options();
+  const bool hashed =
+      write.use_md5 == true || write.format == Format::kCompactBinary;
+  RenameByRules(steps.renames, hashed, options);
   return MergeProfiles(inputs, LazyBackend(), options);
 }
 
-absl::Status MergingCommand::Reshape(Profile& profile) {
-  const LayoutOptions options{.threads = threads(), .warn = console().warn()};
-  if (cold_.trim || (cold_.merge && profile.flags().context_sensitive)) {
-    ASSIGN_OR_RETURN(const Summary summary,
-                     profile.GetSummary({.contextless = thresholds_.contextless,
-                                         .threads = threads()}));
-    ASSIGN_OR_RETURN(
-        cold_.threshold,
-        ThresholdAt(summary, thresholds_.cold_cutoff, thresholds_.cold_count));
-    ASSIGN_OR_RETURN(profile, ReduceColdContexts(profile, cold_, options));
+absl::Status MergeStepFlags::FinishAndWrite(Profile profile,
+                                            const Words& inputs) {
+  RETURN_IF_ERROR(command_.CheckPassApplied(profile));
+  steps.thresholds = thresholds;
+  writer_.options().contextless_summary = thresholds.contextless;
+  if (steps.partial == true)
+    steps.partial = writer_.NeedsExtended("--gen-partial-profile");
+  if (filter.given()) {
+    steps.filter = [this](const Profile& all) {
+      absl::StatusOr<Profile> kept = filter.Apply(all, command_.threads());
+      if (kept.ok()) ReportFilter();
+      return kept;
+    };
   }
-  if (layout_ == Layout::kFlat) {
-    ASSIGN_OR_RETURN(profile, Flatten(profile, options));
-  } else if (layout_ == Layout::kNest && profile.flags().context_sensitive) {
-    ASSIGN_OR_RETURN(profile, Nest(profile, duplicate_into_base_, options));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status MergingCommand::Filter(Profile& profile) {
-  if (!filter_.given()) return absl::OkStatus();
-  RETURN_IF_ERROR(filter_.CompilePatterns(
-      [&](const std::string& text) -> absl::StatusOr<FilterFlags::Matcher> {
-        ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Compile(text));
-        RETURN_IF_ERROR(pattern.CheckFits(profile));
-        return FilterFlags::Matcher([pattern](std::string_view key) {
-          return pattern.Matches(std::string(key));
-        });
-      }));
-  const auto wanted = [this](const std::string& key) {
-    return filter_.Count(key, FunctionOfContext(key));
-  };
-  ASSIGN_OR_RETURN(profile, FilterFunctions(profile, wanted, threads()));
-  filter_.Report(console());
-  return absl::OkStatus();
-}
-
-absl::Status MergingCommand::SetProperties(Profile& profile) {
-  ProfileFlags flags = profile.flags();
-  if (partial_)
-    flags.partial = *partial_ && NeedsExtended("--gen-partial-profile");
-  RETURN_IF_ERROR(profile.SetFlags(flags));
-  if (drop_symbols_) profile.ClearSymbols();
-  if (symbols_file_.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const auto lines, ReadList(symbols_file_, Comments::kNone));
-  std::vector<std::string_view> symbols;
-  symbols.reserve(lines.size());
-  for (const ListLine& line : lines) {
-    const auto rule = renames_.find(line.text);
-    symbols.emplace_back(rule == renames_.end() ? line.text : rule->second);
-  }
-  return profile.AddSymbols(symbols);
+  ASSIGN_OR_RETURN(
+      const Profile result,
+      ApplyMergeSteps(std::move(profile), steps,
+                      {command_.threads(), command_.console().warn()}));
+  return writer_.Write(result, inputs);
 }
 
 }  // namespace slimprof::internal::cli

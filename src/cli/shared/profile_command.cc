@@ -218,4 +218,10 @@ void ProfileCommand::SuggestCs(const std::string& path,
                  ": it has only context-sensitive records; give --cs");
 }
 
+absl::Status MemProfProgramError() {
+  return InvalidArgument(
+      "--profiled-binary is for MemProf, which is not supported; use "
+      "llvm-profdata");
+}
+
 }  // namespace slimprof::internal::cli

@@ -71,6 +71,9 @@ class ProfileCommand : public SampleCommand {
   std::shared_ptr<const instr::Correlation> correlation_;
 };
 
+// The refusal of --profiled-binary.
+absl::Status MemProfProgramError();
+
 }  // namespace slimprof::internal::cli
 
 #endif  // SLIMPROF_CLI_SHARED_PROFILE_COMMAND_H_

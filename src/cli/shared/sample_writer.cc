@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/framework/printer.h"
 #include "ops/merge/replacement.h"
 
 namespace slimprof::internal::cli {
 
-void WritingCommand::DefineFormatFlags(Flags& flags, bool format_flag) {
+void SampleWriter::DefineFormatFlags(Flags& flags, bool format_flag) {
   flags.AddSwitch("extbinary", &format_, std::optional(Format::kExtendedBinary),
                   "Write extended binary");
   flags.AddSwitch("text", &format_, std::optional(Format::kText), "Write text");
@@ -36,7 +35,7 @@ void WritingCommand::DefineFormatFlags(Flags& flags, bool format_flag) {
   DefineEncodingFlags(flags);
 }
 
-void WritingCommand::DefineEncodingFlags(Flags& flags) {
+void SampleWriter::DefineEncodingFlags(Flags& flags) {
   flags.Add("compress-all-sections", &compress_, "Compress with zlib");
   flags.Add("compress-fast", &write_.compress_fast,
             "The same, faster, but not with LLVM's bytes");
@@ -45,13 +44,13 @@ void WritingCommand::DefineEncodingFlags(Flags& flags) {
             "Keep vtable counts (default: if there are any)");
 }
 
-bool WritingCommand::NeedsExtended(const char* flag) {
+bool SampleWriter::NeedsExtended(const char* flag) {
   if (write_.format == Format::kExtendedBinary) return true;
-  console().Warn(flag, " is ignored: it needs --extbinary");
+  command_.console().Warn(flag, " is ignored: it needs --extbinary");
   return false;
 }
 
-void WritingCommand::KeepFormatOf(const FileInfo& input) {
+void SampleWriter::KeepFormatOf(const FileInfo& input) {
   // To ask for one of its encodings is to ask for extended binary.
   const bool needs_extended =
       compress_.value_or(write_.compress_fast) ||
@@ -70,20 +69,20 @@ void WritingCommand::KeepFormatOf(const FileInfo& input) {
   split_layout_ = split_layout_.value_or(has("flat"));
 }
 
-bool WritingCommand::FormatIsOpen() const {
+bool SampleWriter::FormatIsOpen() const {
   return !format_ && !compress_.value_or(write_.compress_fast) &&
          write_.use_md5 != true && split_layout_ != true &&
          write_.vtables != true;
 }
 
-void WritingCommand::CheckFormatFlags() {
-  write_.format = format_.value_or(Format::kExtendedBinary);
+void SampleWriter::CheckFormatFlags() {
+  write_.format = format();
   write_.compress = compress_.value_or(write_.compress_fast);
   write_.split_layout = split_layout_.value_or(false);
-  write_.infer_flow_sensitive = flow_sensitive_flag() != false;
-  write_.threads = threads();
-  write_.warn = console().warn();
-  write_.progress = console().progress();
+  write_.infer_flow_sensitive = command_.flow_sensitive_flag() != false;
+  write_.threads = command_.threads();
+  write_.warn = command_.console().warn();
+  write_.progress = command_.console().progress();
   if (write_.compress)
     write_.compress = NeedsExtended(
         write_.compress_fast ? "--compress-fast" : "--compress-all-sections");
@@ -96,37 +95,33 @@ void WritingCommand::CheckFormatFlags() {
   }
 }
 
-absl::Status WritingCommand::CheckWriteFlags() {
+absl::Status SampleWriter::CheckWriteFlags() {
   CheckFormatFlags();
-  if (write_.format == Format::kText || !result_is_terminal())
-    return absl::OkStatus();
-  return InvalidArgument(
-      "a binary profile would go to the terminal; use -o FILE");
+  return write_.format == Format::kText ? absl::OkStatus()
+                                        : command_.RefuseTerminal();
 }
 
-absl::StatusOr<std::unique_ptr<Output>> WritingCommand::OpenResultFor(
+absl::StatusOr<bool> SampleWriter::CheckReplaces(const Profile& result,
+                                                 const Words& inputs) {
+  if (!command_.OutputIsAmong(inputs)) return false;
+  RETURN_IF_ERROR(CheckSampleReplacement(command_.output_path(),
+                                         command_.read_options(), result,
+                                         write_, format_.has_value()));
+  return true;
+}
+
+absl::StatusOr<std::unique_ptr<Output>> SampleWriter::OpenResultFor(
     const Profile& result, const Words& inputs, FileOutputOptions options) {
-  const bool replaces_input = std::ranges::any_of(
-      inputs, [this](const std::string& input) { return IsOutput(input); });
-  if (replaces_input) {
-    RETURN_IF_ERROR(CheckSampleReplacement(
-        output_path(), read_options(), result, write_, format_.has_value()));
-  }
+  ASSIGN_OR_RETURN(const bool replaces_input, CheckReplaces(result, inputs));
   options.may_copy_in_place = !replaces_input;
-  return OpenResult(options);
+  return command_.OpenResult(options);
 }
 
-absl::Status WritingCommand::Write(const Profile& result, const Words& inputs) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
-                   OpenResultFor(result, inputs));
-  if (!result_is_terminal()) {
-    RETURN_IF_ERROR(WriteProfile(result, *output, write_));
-    return output->Commit();
-  }
-  ASSIGN_OR_RETURN(const std::string text, SerializeProfile(result, write_));
-  Printer printer(std::move(output), true);
-  printer.PutVisibleLines(text);
-  return printer.Commit();
+absl::Status SampleWriter::Write(const Profile& result, const Words& inputs) {
+  ASSIGN_OR_RETURN(const bool replaces_input, CheckReplaces(result, inputs));
+  return command_.WriteResult(replaces_input, [&](Output& output) {
+    return WriteProfile(result, output, write_);
+  });
 }
 
 }  // namespace slimprof::internal::cli

@@ -10,19 +10,22 @@
 
 namespace slimprof::internal::cli {
 
-// A command whose result is a profile.
-class WritingCommand : public SampleCommand {
- protected:
+// The flags that choose the format of a command's sample profile, and the
+// writing of it to -o.
+class SampleWriter {
+ public:
+  explicit SampleWriter(SampleCommand& command) : command_(command) {}
+
   // Raw binary is --binary, or with `format_flag` --format=binary.
   void DefineFormatFlags(Flags& flags, bool format_flag = false);
   void DefineEncodingFlags(Flags& flags);
 
   // Takes the format and encodings that no flag gave from `input`. Call it
-  // before the two that follow.
+  // before CheckFormatFlags().
   void KeepFormatOf(const FileInfo& input);
   // Whether no flag has chosen a format, or an encoding of extended binary.
   bool FormatIsOpen() const;
-  // Completes write_options(), and warns of flags that the format ignores.
+  // Completes options(), and warns of flags that the format ignores.
   void CheckFormatFlags();
   // The same, and refuses binary to a terminal. Call it before the work, so
   // that a mistake costs no time.
@@ -36,9 +39,16 @@ class WritingCommand : public SampleCommand {
       FileOutputOptions options = {});
   absl::Status Write(const Profile& result, const Words& inputs);
 
-  WriteOptions& write_options() { return write_; }
+  WriteOptions& options() { return write_; }
+  // What the flags ask for, even before CheckFormatFlags().
+  Format format() const { return format_.value_or(Format::kExtendedBinary); }
 
  private:
+  // Whether -o is one of `inputs`. Fails if `result` must not replace it.
+  absl::StatusOr<bool> CheckReplaces(const Profile& result,
+                                     const Words& inputs);
+
+  SampleCommand& command_;
   WriteOptions write_;
   // What the flags said, if anything.
   std::optional<Format> format_;

@@ -1,8 +1,10 @@
 #include "ops/merge/rename.h"
 
 #include <functional>
+#include <utility>
 
 #include "base/errors.h"
+#include "io/decimal_guids.h"
 #include "storage/profile/symbol_list.h"
 #include "storage/profile/view.h"
 
@@ -26,6 +28,34 @@ absl::StatusOr<std::shared_ptr<UnionSource>> RenameFunctions(
 }
 
 }  // namespace
+
+void RenameByRules(const Renames& rules, bool hashed, MergeOptions& options) {
+  if (!hashed && rules.empty()) return;
+  options.rename = [&rules,
+                    hashed](std::string_view name) -> std::optional<NameRef> {
+    const auto rule = rules.find(ToAbsl(name));
+    if (rule != rules.end()) name = rule->second;
+    if (const auto guid = hashed ? ParseGuid(name) : std::nullopt)
+      return NameRef(*guid);
+    return rule == rules.end() ? std::nullopt : std::optional(NameRef(name));
+  };
+  // A rule finds a GUID by the name that it stands for, or by its digits.
+  HashMap<Guid, NameRef> by_guid;
+  for (const auto& [from, to] : rules) {
+    const std::optional<Guid> digits = ParseGuid(from);
+    const std::optional<Guid> new_digits = ParseGuid(to);
+    const NameRef name = new_digits ? NameRef(*new_digits) : NameRef(to);
+    if (digits) {
+      by_guid.try_emplace(*digits, name).first->second = name;
+    } else {
+      by_guid.try_emplace(GuidOf(from), name);
+    }
+  }
+  options.rename_guid = [by_guid = std::move(by_guid)](Guid guid) {
+    const auto rule = by_guid.find(guid);
+    return rule == by_guid.end() ? std::nullopt : std::optional(rule->second);
+  };
+}
 
 void Renamer::Learn(const NameTable& names) {
   if (!options_.rename || options_.rename_guid) return;
