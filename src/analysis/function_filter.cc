@@ -67,8 +67,8 @@ SourcePtr SelectFunctions(const SourcePtr& source, const std::string& function,
   return exists ? found : nullptr;
 }
 
-absl::StatusOr<Profile> FunctionFilter::Apply(const Profile& profile,
-                                              int threads) {
+absl::StatusOr<Profile> MergeFilter::Apply(const Profile& profile,
+                                           int threads) {
   RETURN_IF_ERROR(CompileFor(&profile));
   const auto stays = [this](const std::string& key) {
     return CountOne(key, FunctionOfContext(key));
@@ -76,7 +76,7 @@ absl::StatusOr<Profile> FunctionFilter::Apply(const Profile& profile,
   return FilterFunctions(profile, stays, threads);
 }
 
-absl::Status FunctionFilter::CompileFor(const Profile* samples) {
+absl::Status MergeFilter::CompileFor(const Profile* samples) {
   for (const auto& [text, matches] :
        {std::pair(&keep, &keeps_), std::pair(&drop, &drops_)}) {
     if (text->empty()) continue;
@@ -94,13 +94,13 @@ absl::Status FunctionFilter::CompileFor(const Profile* samples) {
   return absl::OkStatus();
 }
 
-bool FunctionFilter::Keeps(std::string_view name) const {
+bool MergeFilter::Keeps(std::string_view name) const {
   return lists.Selects(keeps_ ? std::optional(keeps_(name)) : std::nullopt,
                        name) &&
          !(drops_ && drops_(name));
 }
 
-void FunctionFilter::Count(const instr::Sum& sum) {
+void MergeFilter::Count(const instr::Sum& sum) {
   std::vector<bool> seen(sum.names().size());
   for (const instr::Record& record : sum.table().records) {
     if (!seen[Index(record.name)]) CountOne(sum.NameOf(record));
@@ -108,7 +108,7 @@ void FunctionFilter::Count(const instr::Sum& sum) {
   }
 }
 
-bool FunctionFilter::CountOne(std::string_view key, std::string_view name) {
+bool MergeFilter::CountOne(std::string_view key, std::string_view name) {
   const auto matches = keeps_ ? std::optional(keeps_(key)) : std::nullopt;
   const bool dropped = drops_ && drops_(key);
   report_.keep_matched |= matches == true;

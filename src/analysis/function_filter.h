@@ -64,7 +64,7 @@ SourcePtr SelectFunctions(const SourcePtr& source, const std::string& function,
 
 // The filter of a merge. A function stays if `keep` or the list to keep has it,
 // or neither is given, unless `drop` or the list to drop has it.
-class FunctionFilter {
+class MergeFilter {
  public:
   // What the filter has met.
   struct Report {

@@ -36,7 +36,7 @@ std::string WithDamagedBody() {
   return bytes;
 }
 
-TEST(MergeInputs, BadOnesAreSkippedOnlyIfAsked) {
+TEST(InputGroups, BadOnesAreSkippedOnlyIfAsked) {
   const std::vector<MergeInput> inputs = {
       InputOf("a", "a:1:0\n 1: 1\n", 2),
       InputOf("damaged", WithDamagedBody()),

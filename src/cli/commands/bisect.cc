@@ -48,7 +48,7 @@ void PrintOutcome(Printer& out, const SearchOutcome& outcome) {
   if (outcome.paused) out.Put("The search is not finished.\n");
 }
 
-class BisectCommand final : public WritingCommand {
+class BisectCommand final : public SampleCommand {
   CommandHelp Help() const override {
     return {"GOOD BAD -- COMMAND [ARGUMENT...]",
             "Find the functions whose profile makes a command fail",
@@ -66,7 +66,7 @@ class BisectCommand final : public WritingCommand {
               "Where verdicts are kept (default: slimprof-bisect-ID)");
     flags.Add("max-steps=N", &search_.max_steps,
               "Pause after N runs, say what is known, and exit with 1");
-    DefineFormatFlags(flags);
+    writer_.DefineFormatFlags(flags);
   }
 
   absl::Status Run(const Operands& operands) override {
@@ -87,9 +87,9 @@ class BisectCommand final : public WritingCommand {
     const bool hashed = HasGuidNames(good) || HasGuidNames(bad);
     if (!hashed || info.format == Format::kExtendedBinary ||
         info.format == Format::kCompactBinary)
-      KeepFormatOf(info);
-    CheckFormatFlags();
-    search_.write = write_options();
+      writer_.KeepFormatOf(info);
+    writer_.CheckFormatFlags();
+    search_.write = writer_.options();
     if (info.format == Format::kGcov && search_.write.gcov_version == 0)
       search_.write.gcov_version = info.version;
     search_.good_format = info.format;
@@ -117,6 +117,7 @@ class BisectCommand final : public WritingCommand {
     return profile.ConvertTo(ArenaBackend(), threads());
   }
 
+  SampleWriter writer_{*this};
   CommandSearchOptions search_;
 };
 

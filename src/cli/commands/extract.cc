@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/generate/commands.h"
+#include "cli/shared/elf_files.h"
 #include "cli/shared/sample_writer.h"
 #include "ops/nm_list.h"
 #include "ops/trim.h"
@@ -12,7 +12,7 @@
 namespace slimprof::internal::cli {
 namespace {
 
-class Extract final : public WritingCommand {
+class Extract final : public SampleCommand {
   CommandHelp Help() const override {
     return {
         "FILE", "Cut out the part of a profile that one compile needs",
@@ -29,7 +29,7 @@ class Extract final : public WritingCommand {
               "Keep only these functions on the symbol list");
     flags.Add("summary-from=FILE", &summary_file_,
               "Take the summary of this profile, which changes less often");
-    DefineEncodingFlags(flags);
+    writer_.DefineEncodingFlags(flags);
   }
 
   absl::Status Run(const Operands& operands) override {
@@ -41,14 +41,14 @@ class Extract final : public WritingCommand {
     RETURN_IF_ERROR(ProtectFrom("profile", inputs));
     inputs.push_back(operands.words[0]);
     RETURN_IF_ERROR(ExpectOperands(inputs, inputs.size()));
-    RETURN_IF_ERROR(CheckWriteFlags());
+    RETURN_IF_ERROR(writer_.CheckWriteFlags());
     ASSIGN_OR_RETURN(const Words functions, ReadFunctions());
     ASSIGN_OR_RETURN(const Profile whole, Open(operands.words[0]));
     if (!summary_file_.empty()) RETURN_IF_ERROR(TakeSummary(whole));
     StringOutput extract;
     ASSIGN_OR_RETURN(
         const size_t kept,
-        ExtractProfile(whole, functions, extract, write_options(), options_));
+        ExtractProfile(whole, functions, extract, writer_.options(), options_));
     if (kept == 0) {
       RETURN_IF_ERROR(ProtectFrom("empty profile", operands.words));
       console().Warn(PrintablePath(modules_[0]),
@@ -57,8 +57,9 @@ class Extract final : public WritingCommand {
                          ? ": the list has no names"
                          : ": the profile has none of these functions");
     }
-    ASSIGN_OR_RETURN(const auto output, OpenResultFor(whole, operands.words,
-                                                      {.keep_if_equal = true}));
+    ASSIGN_OR_RETURN(
+        const auto output,
+        writer_.OpenResultFor(whole, operands.words, {.keep_if_equal = true}));
     RETURN_IF_ERROR(output->Append(extract.bytes()));
     RETURN_IF_ERROR(output->Commit());
     console().Note("Kept ", kept, " of ", whole.size(),
@@ -101,6 +102,7 @@ class Extract final : public WritingCommand {
     return absl::OkStatus();
   }
 
+  SampleWriter writer_{*this};
   Words modules_;
   std::string summary_file_;
   ExtractOptions options_;

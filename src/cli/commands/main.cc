@@ -10,8 +10,25 @@
 #include "cli/framework/help_text.h"
 #include "cli/framework/man_page.h"
 #include "cli/framework/process.h"
+#include "cli/shared/elf_files.h"
 
 namespace slimprof::internal::cli {
+
+#if !SLIMPROF_HAS_GENERATE
+std::unique_ptr<Command> MakeGenerate() {
+  class Absent final : public Command {
+    CommandHelp Help() const override {
+      return {.summary = "Not in this build"};
+    }
+    void Define(Flags& /*flags*/) override {}
+    absl::Status Run(const Operands& /*operands*/) override {
+      return NoGeneratorError();
+    }
+  };
+  return std::make_unique<Absent>();
+}
+#endif
+
 namespace {
 
 // In the order of the help.

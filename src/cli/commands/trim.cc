@@ -13,7 +13,7 @@
 namespace slimprof::internal::cli {
 namespace {
 
-class Trim final : public WritingCommand {
+class Trim final : public SampleCommand {
   CommandHelp Help() const override {
     return {
         "FILE", "Make a profile smaller",
@@ -44,7 +44,7 @@ class Trim final : public WritingCommand {
               "Collapse cycles of up to N frames in contexts");
     flags.Add("max-context-depth=N", &max_frames_,
               "Keep the last N frames of each context");
-    DefineFormatFlags(flags);
+    writer_.DefineFormatFlags(flags);
   }
 
   absl::Status AddPattern(std::string_view text) {
@@ -66,8 +66,8 @@ class Trim final : public WritingCommand {
     RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
     FileInfo file;
     ASSIGN_OR_RETURN(Profile profile, Open(operands.words[0], &file));
-    KeepFormatOf(file);
-    RETURN_IF_ERROR(CheckWriteFlags());
+    writer_.KeepFormatOf(file);
+    RETURN_IF_ERROR(writer_.CheckWriteFlags());
     for (const Removal& removal : removals_) {
       RETURN_IF_ERROR(removal.pattern.CheckFits(profile));
     }
@@ -80,9 +80,9 @@ class Trim final : public WritingCommand {
       if (removal.matched) continue;
       console().Warn("--remove: no name matches ", Quote(removal.text));
     }
-    if (write_options().size_limit != 0)
-      RETURN_IF_ERROR(TrimToSizeLimit(trimmed, write_options()));
-    RETURN_IF_ERROR(Write(trimmed.profile, operands.words));
+    if (writer_.options().size_limit != 0)
+      RETURN_IF_ERROR(TrimToSizeLimit(trimmed, writer_.options()));
+    RETURN_IF_ERROR(writer_.Write(trimmed.profile, operands.words));
     if (profile.size() != contexts) {
       console().Note("Shortening joined ", contexts, " contexts into ",
                      profile.size(), ".");
@@ -134,6 +134,7 @@ class Trim final : public WritingCommand {
     bool matched = false;
   };
 
+  SampleWriter writer_{*this};
   TrimOptions trim_;
   bool drop_targets_ = false;
   std::vector<Removal> removals_;

@@ -88,8 +88,8 @@ class Command {
  protected:
   virtual void Define(Flags& flags) = 0;
   // The flags that all commands for one kind of profile share, and their check.
-  virtual void DefineShared(Flags& flags) = 0;
-  virtual absl::Status CheckShared() const = 0;
+  virtual void DefineShared(Flags& /*flags*/) {}
+  virtual absl::Status CheckShared() const { return absl::OkStatus(); }
   virtual absl::Status Run(const Operands& operands) = 0;
 
   // For a command that leaves its work to one of several others.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/generate/commands.h"
+#include "cli/shared/elf_files.h"
 #include "instr/ops/overlap.h"
 
 namespace slimprof::internal::cli {

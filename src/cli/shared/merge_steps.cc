@@ -63,7 +63,7 @@ absl::Status MergeStepFlags::ReadFiles(Words other_files) {
 // functions that never ran.
 void MergeStepFlags::ReportFilter() {
   Console& console = command_.console();
-  const FunctionFilter::Report& report = filter.report();
+  const MergeFilter::Report& report = filter.report();
   if (!filter.keep.empty() && !report.keep_matched)
     console.Warn("--function: no name matches ", Quote(filter.keep));
   if (!filter.drop.empty() && !report.drop_matched)

@@ -34,7 +34,7 @@ class MergeStepFlags {
   absl::Status FinishAndWrite(Profile profile, const Words& inputs);
 
   std::string renames_file;
-  FunctionFilter filter;
+  MergeFilter filter;
   ThresholdFlags thresholds;
   MergeSteps steps;
 

@@ -5,7 +5,7 @@
 
 #include "base/errors.h"
 #include "base/losses.h"
-#include "cli/generate/commands.h"
+#include "cli/shared/elf_files.h"
 #include "file/merge_inputs.h"
 #include "instr/ops/overlap.h"
 #include "trace/trace_stream.h"
