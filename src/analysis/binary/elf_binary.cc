@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "analysis/binary/binary.h"
+#include "analysis/binary/binary_reader.h"
 #include "analysis/binary/code_pieces.h"
-#include "analysis/binary/probe_placer.h"
+#include "analysis/binary/probe_lines.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
 #include "program/probes.h"

@@ -1,4 +1,4 @@
-#include "analysis/binary/binary.h"
+#include "analysis/binary/binary_reader.h"
 
 namespace slimprof::internal::cli {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "analysis/binary/binary.h"
+#include "analysis/binary/binary_reader.h"
 
 namespace slimprof::internal::cli {
 

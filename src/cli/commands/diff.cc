@@ -2,7 +2,7 @@
 #include <array>
 
 #include "base/errors.h"
-#include "cli/analysis/changes.h"
+#include "analysis/samples/changes.h"
 #include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
 #include "cli/instr/report_commands.h"

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "base/errors.h"
-#include "cli/analysis/measure_fit.h"
-#include "cli/analysis/surroundings.h"
+#include "analysis/samples/fit.h"
+#include "analysis/samples/explain.h"
 #include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
 #include "cli/instr/report_commands.h"
-#include "cli/reports/function_report.h"
+#include "analysis/explain.h"
 #include "cli/samples/sample_command.h"
 #include "ops/tally.h"
 #include "storage/profile/profile_data.h"

@@ -4,7 +4,7 @@
 #include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
 #include "cli/instr/report_commands.h"
-#include "cli/reports/ranking_report.h"
+#include "cli/print/ranking.h"
 #include "cli/samples/sample_command.h"
 #include "ops/tally.h"
 #include "slimprof/inspect.h"

@@ -5,8 +5,8 @@
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"
-#include "cli/reports/share_flag.h"
 #include "cli/shared/sample_writer.h"
+#include "cli/shared/share_flag.h"
 #include "ops/trim.h"
 #include "slimprof/layout.h"
 

@@ -5,11 +5,11 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "cli/framework/json.h"
-#include "cli/instr/changes.h"
+#include "analysis/instr/changes.h"
 #include "cli/instr/instr_command.h"
-#include "cli/instr/measure_fit.h"
+#include "analysis/instr/fit.h"
 #include "cli/instr/report_commands.h"
-#include "cli/reports/gates.h"
+#include "cli/print/check_result.h"
 
 namespace slimprof::internal::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "base/errors.h"
-#include "cli/instr/changes.h"
+#include "analysis/instr/changes.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/report_commands.h"
 

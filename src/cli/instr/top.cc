@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "cli/instr/instr_command.h"
 #include "cli/instr/report_commands.h"
-#include "cli/reports/ranking_report.h"
+#include "cli/print/ranking.h"
 
 namespace slimprof::internal::cli {
 namespace {

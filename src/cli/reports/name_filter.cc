@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "base/errors.h"
-#include "cli/reports/name_search.h"
+#include "analysis/name_search.h"
 #include "spelling/demangle.h"
 #include "spelling/regex.h"
 

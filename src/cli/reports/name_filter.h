@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "cli/framework/console.h"
 #include "cli/framework/flags.h"
-#include "cli/reports/binary_flags.h"
+#include "cli/shared/report_command.h"
 #include "names/name_table.h"
 
 namespace slimprof::internal::cli {

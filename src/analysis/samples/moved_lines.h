@@ -1,0 +1,32 @@
+// Tells whether an edit has moved the lines of a function since it was sampled.
+//
+// A profile has no checksum of lines, and another build of the same source
+// leaves a line without code here and there. So this looks for what only an
+// edit does: it moves all the lines that follow it, by one distance.
+#ifndef SLIMPROF_ANALYSIS_SAMPLES_MOVED_LINES_H_
+#define SLIMPROF_ANALYSIS_SAMPLES_MOVED_LINES_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "analysis/binary/binary_reader.h"
+#include "cli/reports/offset.h"
+
+namespace slimprof::internal::cli {
+
+// Each list is in ascending order, and has no repeats.
+struct FunctionLayout {
+  std::span<const uint16_t> lines = {};
+  std::span<const Binary::InlinedCall> calls = {};
+};
+
+// `then` is from the profile, with lines from 1 to kLastForwardOffset, and has
+// calls that were not inlined too. `has_end` tells whether the function now has
+// code of its own: an inlined copy may have none for its last lines.
+std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
+                                       bool has_end);
+
+}  // namespace slimprof::internal::cli
+
+#endif  // SLIMPROF_ANALYSIS_SAMPLES_MOVED_LINES_H_
