@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -48,6 +49,16 @@ absl::StatusOr<CheckReport> CheckProfile(const Profile& profile,
                                          std::optional<Format> format,
                                          int threads = 1);
 
+// Chooses samples by their stack: the function on whose line they fell, those
+// that it was inlined into, and the callers in its context. Each predicate may
+// be empty, and is asked about every name of the profile before the work.
+struct StackFilter {
+  // Keeps only the stacks that have such a function.
+  std::function<bool(const Name&)> focus = {};
+  // Drops the stacks that have such a function, even if `focus` keeps them.
+  std::function<bool(const Name&)> ignore = {};
+};
+
 struct RankOptions {
   // Counts a function's own lines, and not its stored total.
   bool own_samples = false;
@@ -55,6 +66,8 @@ struct RankOptions {
   bool count_inlined = false;
   size_t limit = std::numeric_limits<size_t>::max();
   int threads = 1;
+  // Shares stay those of the whole profile.
+  StackFilter filter = {};
 };
 
 struct Ranking {
@@ -80,7 +93,7 @@ using StackVisitor = absl::FunctionRef<absl::Status(
     absl::Span<const std::string_view> stack, uint64_t samples)>;
 absl::Status ForEachStack(const Profile& profile,
                           absl::FunctionRef<std::string(const Name&)> label,
-                          StackVisitor visit);
+                          StackVisitor visit, const StackFilter& filter = {});
 
 // Visits the functions in the order of every output: by total descending, then
 // by key. Damage is found before the first visit. Unlike with

@@ -1,114 +1,105 @@
-// What `peek` prints, for any kind of profile.
+// What each kind of profile supplies to ExplainFunction().
 #ifndef SLIMPROF_ANALYSIS_EXPLAIN_H_
 #define SLIMPROF_ANALYSIS_EXPLAIN_H_
 
-#include <cstdint>
-#include <functional>
+#include <algorithm>
+#include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "cli/framework/console.h"
-#include "cli/framework/flags.h"
-#include "cli/framework/printer.h"
-#include "cli/framework/summary_report.h"
-#include "cli/shared/report_command.h"
-#include "cli/print/name_column.h"
+#include "analysis/binary/binary_reader.h"
+#include "analysis/kinds.h"
 #include "analysis/name_search.h"
-#include "cli/reports/offset.h"
-#include "cli/print/ranking.h"
-#include "analysis/rows.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
+// The lists of calls in a FunctionReport, in its order.
+enum Relation : uint8_t {
+  kCallers,
+  kInliners,
+  kContexts,
+  kCallees,
+  kInlinees,
+  kRelations
+};
+
+// Whether the other function makes the calls, and so has their offsets.
+constexpr bool IsInbound(size_t relation) { return relation < kCallees; }
+
+// A FunctionReport before its lists are sorted, cut and placed in the source.
 struct FunctionFacts {
-  struct Figure {
-    const char* key;
-    const char* title;
-    WideSum count = 0;
-    double share = 0;
-    size_t rank = 0;  // 0 if it is not among the `ranked`.
-    size_t ranked = 0;
-  };
-
-  // What a compiler will make of it.
-  struct Verdict {
-    // Judges by `count`, which is `what`.
-    void Weigh(const char* what, uint64_t count);
-
-    const char* heat = "unknown";
-    std::string reason = {};
-    std::optional<uint64_t> hot_threshold = {};
-    std::optional<uint64_t> cold_threshold = {};
-    std::optional<bool> in_symbol_list = {};  // None if there is no list.
-    std::optional<uint64_t> entries = {};
-    size_t copies = 0;
-    size_t hot_copies = 0;
-  };
-
-  struct Relative {
-    FoundName name;
+  struct Call {
+    OwnedName name;
     WideSum count;
-    // Of the hottest place where the two meet, in the one that calls.
-    std::optional<Offset> offset = {};
-    // A top-level function that has it, which spares a search of the program.
-    std::optional<FoundName> host = {};
+    std::optional<Offset> offset = {};  // Of the hottest call.
+    // A top-level function that has the call, which spares a search of the
+    // program for the debug information of an inlined function.
+    std::optional<OwnedName> host = {};
   };
-  struct Relation {
-    const char* key;
-    const char* title;
-    const char* unit;
-    bool they_call;
-    std::vector<Relative> functions = {};
-  };
-
   struct Line {
+    WideSum count() const { return own + inlined; }
+
     Offset offset;
     WideSum own = 0;
     WideSum inlined = 0;
-    std::optional<FoundName> callee = {};  // The hottest.
+    std::optional<OwnedName> callee = {};  // The hottest.
   };
-  // For each of some functions, the first offset that no longer means in the
-  // program what it does in the profile, if there is one.
-  using StaleOffsets = std::vector<std::optional<uint32_t>>;
 
-  std::vector<Figure> figures = {};
-  Verdict verdict = {};
-  std::vector<Relation> relations = {};
-  OffsetUnit unit = OffsetUnit::kLine;
-  Rows<Line> lines = {};  // Those without samples are not shown.
-  // May be null, for offsets that are never placed in the source.
-  std::function<absl::StatusOr<StaleOffsets>(Binary&, const Words& functions)>
-      find_stale = {};
+  FunctionReport report = {};  // Has its unit, ranks, verdict and versions.
+  std::array<std::vector<Call>, kRelations> calls = {};
+  Rows<Line> lines = {};
 };
 
-class FunctionReport {
- public:
-  void Define(Flags& flags);
-  // `operands` are the profile and the name.
-  absl::Status Prepare(const Words& operands, bool to_terminal);
-  const BinaryFlags& binary() const { return binary_; }
-  const ThresholdFlags& threshold_flags() const { return thresholds_; }
-  FunctionFacts::Verdict ThresholdsOf(const Summary& summary) const;
+absl::StatusOr<FunctionFacts> FactsOf(const Profile& profile, NameRef function,
+                                      const ExplainOptions& options);
+absl::StatusOr<FunctionFacts> FactsOf(InstrRecords records, NameRef function,
+                                      const ExplainOptions& options);
 
-  // The report on no match, which fails; on several; and on one.
-  absl::Status PrintAbsence(Printer& out, Console& console,
-                            const Words& operands,
-                            const NameSources& sources) const;
-  absl::Status PrintMatches(Printer& out, Console& console,
-                            std::vector<RankedName> matches) const;
-  absl::Status Print(Printer& out, Console& console, const FoundName& name,
-                     FunctionFacts facts) const;
+// For each of `functions`, its total with its inlined copies. It has no rank.
+using Totals = std::vector<FunctionReport::Rank>;
+absl::StatusOr<Totals> TotalsOf(const Profile& profile,
+                                std::span<const OwnedName> functions,
+                                int threads);
+absl::StatusOr<Totals> TotalsOf(InstrRecords records,
+                                std::span<const OwnedName> functions,
+                                int threads);
 
- private:
-  size_t rows_ = 10;  // Of each list; 0 for all.
-  bool json_ = false;
-  NameColumn names_;
-  BinaryFlags binary_;
-  ThresholdFlags thresholds_;
+// The lines of `function` in all its copies, for a comparison of two profiles.
+struct SampledLines {
+  std::vector<FunctionFacts::Line> lines;
+  WideSum whole;  // The samples on all lines of the profile.
 };
+absl::StatusOr<SampledLines> LinesOf(const Profile& profile, NameRef function,
+                                     int threads);
 
-}  // namespace slimprof::internal::cli
+// Inlinees' totals can add up to more than the whole, so the share is capped.
+inline FunctionReport::Rank Unranked(WideSum count, WideSum whole) {
+  return {Saturate(count), Saturate(whole), std::min(Share(count, whole), 1.0)};
+}
+
+// Where `count` stands among the `count_of` each of `rows`.
+FunctionReport::Rank RankAmong(WideSum count, WideSum whole, const auto& rows,
+                               auto count_of) {
+  FunctionReport::Rank rank = Unranked(count, whole);
+  size_t hotter = 0;
+  for (const auto& row : rows) {
+    const WideSum other = std::invoke(count_of, row);
+    rank.ranked += other != 0 ? 1 : 0;
+    hotter += other > count ? 1 : 0;
+  }
+  if (count != 0) rank.rank = hotter + 1;
+  return rank;
+}
+
+// A verdict that has only its thresholds.
+FunctionReport::Verdict StartVerdict(const Summary& summary,
+                                     const ThresholdOptions& options);
+// Sets the heat and the reason of `verdict` from `count`, which is `what`.
+void JudgeCount(const char* what, uint64_t count,
+                FunctionReport::Verdict& verdict);
+
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_EXPLAIN_H_

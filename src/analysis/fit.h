@@ -1,62 +1,64 @@
-// How well a profile of any kind fits a program, and why not.
+// What each kind of profile supplies to MeasureFit().
 #ifndef SLIMPROF_ANALYSIS_FIT_H_
 #define SLIMPROF_ANALYSIS_FIT_H_
 
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "analysis/binary/binary_reader.h"
-#include "base/counts.h"
+#include "analysis/kinds.h"
 #include "analysis/name_search.h"
 #include "analysis/remapping.h"
+#include "slimprof/fit.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
-struct CodedWarning {
-  std::string code;
-  std::string message;
-};
-
-struct Fit {
-  enum class Reason : uint8_t {
-    kMissing,
-    kSuffix,
-    kMangling,
-    kPath,
-    kChecksum,
-    kLines
-  };
+// A Fit with exact sums, before its misses are explained.
+struct FitCounts {
   struct Miss {
-    FoundName name;
-    WideSum samples;
-    Reason reason;
-    std::string found_as = {};  // The program's name for it.
+    OwnedName name;
+    WideSum count;
+    Fit::Reason reason;
+    std::string found_as = {};
   };
 
-  // Sorts the misses, finds those that the program has under other names, and
-  // adds the causes. The program has been read whole, and `remapping` is done.
-  void Explain(const Binary& binary,
-               absl::FunctionRef<bool(std::string_view)> is_in_profile);
-
-  WideSum samples = 0;
-  WideSum found = 0;      // In functions that the program has.
-  WideSum fitting = 0;    // Of those, where nothing is known to have changed.
-  WideSum unchecked = 0;  // Of those, where only the name could be checked.
+  WideSum all = 0;
+  WideSum found = 0;
+  WideSum match = 0;
+  WideSum unchecked = 0;
   // In functions that were found by leaving out the program's ".__uniq.".
   WideSum found_by_stem = 0;
   // Whether GUIDs of the profile may stand for names with that suffix.
   bool hides_unique_suffixes = false;
-  const char* evidence = "lines";  // Or "checksums".
   std::vector<Miss> misses = {};
-  std::vector<CodedWarning> causes = {};
   Remapping remapping = {};
-  const char* remapping_lack = nullptr;  // Why it may be incomplete.
+  Fit fit = {};  // Has the evidence, the note, and causes special to the kind.
 };
 
-const char* ReasonName(Fit::Reason reason);
+// `binary` has been read whole. A sample matches if its function does, and each
+// that this is inlined into. The outermost that does not is the miss.
+absl::StatusOr<FitCounts> CountFit(const Profile& profile, BinaryReader& binary,
+                                   int threads);
+// Only an instrumented program has hashes to compare. In any other, a function
+// that was inlined is found by the debug information.
+absl::StatusOr<FitCounts> CountFit(InstrRecords records, BinaryReader& binary,
+                                   int threads);
 
-}  // namespace slimprof::internal::cli
+// For each of `functions`, the first line that CountFit() would call moved, or
+// 0 if the checksum of its probes differs. It reads the whole program only to
+// confirm that lines have moved.
+using MovedOffsets = std::vector<std::optional<uint32_t>>;
+absl::StatusOr<MovedOffsets> FindMovedOffsets(
+    const Profile& profile, BinaryReader& binary,
+    const std::vector<std::string>& functions, int threads);
+
+// Covers inlinees, call targets and the symbol list too. `binary` has been read
+// whole.
+absl::StatusOr<Remapping> FindRemapping(const Profile& profile,
+                                        const BinaryReader& binary,
+                                        int threads);
+
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_FIT_H_

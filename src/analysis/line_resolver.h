@@ -7,40 +7,39 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "cli/shared/report_command.h"
-#include "cli/print/function_report.h"
-#include "analysis/explain.h"
+#include "analysis/binary/binary_reader.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
-// Turns the offsets in some functions into files and lines, if they can be
-// known.
-class Placer {
+// Turns the offsets in some functions of a profile into files and lines, where
+// the program still has the code that was profiled.
+class LineResolver {
  public:
-  static absl::StatusOr<Placer> Create(const BinaryFlags& binary,
-                                       const Words& functions,
-                                       const FunctionFacts& facts);
+  // Reads all that At() needs from `binary`, which may have no program.
+  static absl::StatusOr<LineResolver> Create(
+      AnyProfile profile, OffsetUnit unit, const Binary& binary,
+      const std::vector<std::string>& functions, int threads);
 
-  const std::optional<Declaration>& StartOf(const std::string& name) const {
-    return functions_.at(name).start;
+  // Both take one of the `functions` that Create() was given.
+  const std::optional<Declaration>& StartOf(const std::string& function) const {
+    return functions_.at(function).start;
   }
-  FunctionPage::Place At(const std::string& name, Offset offset) const;
+  Place At(const std::string& function, Offset offset) const;
 
  private:
   struct Function {
     std::optional<Declaration> start;
-    Binary::ProbeLines probes;
+    BinaryReader::ProbeLines probes;
     std::vector<uint16_t> lines;  // The offsets that have code.
-    std::optional<uint32_t> first_stale;
+    std::optional<uint32_t> first_moved;
   };
 
-  explicit Placer(OffsetUnit unit) : unit_(unit) {}
+  explicit LineResolver(OffsetUnit unit) : unit_(unit) {}
 
   OffsetUnit unit_;
   std::map<std::string, Function> functions_;
 };
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_LINE_RESOLVER_H_

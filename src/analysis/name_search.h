@@ -1,57 +1,71 @@
-// Finds functions by a name as a person types it.
+// Finds functions by a name or a pattern, as a person types it.
 #ifndef SLIMPROF_ANALYSIS_NAME_SEARCH_H_
 #define SLIMPROF_ANALYSIS_NAME_SEARCH_H_
 
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
-#include "analysis/binary/binary_reader.h"
-#include "cli/framework/flags.h"
+#include "absl/status/statusor.h"
 #include "names/name_table.h"
+#include "slimprof/report.h"
+#include "spelling/regex.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
-// A quick test of whether a name's demangled text can hold some piece.
-class Sieve {
- public:
-  explicit Sieve(std::string_view piece);
-  bool Passes(std::string_view stored_name) const;
-
- private:
-  Words identifiers_;  // Which every mangling spells out.
-};
-
-struct FoundName {
+// A NameRef that owns its text.
+struct OwnedName {
   NameRef Ref() const { return guid ? NameRef(*guid) : NameRef(text); }
 
   std::string text;
-  std::optional<Guid> guid = {};  // If `text` is only its digits.
+  std::optional<Guid> guid = {};  // Set if `text` is only a GUID in decimal.
 };
 
-FoundName NameAt(const NameTable& names, NameId id);
+OwnedName NameAt(const NameTable& names, NameId id);
 
-struct NameSources {
+// Where a search looks, in order of preference.
+struct SearchScope {
   std::vector<const NameTable*> profiles;
   const NameTable* symbols = nullptr;
-  Binary* binary = nullptr;
+  Binary binary = {};
 };
 
 // The best kind of match that there is, in name order: the stored name or GUID;
 // a whole demangled name, with or without parameters and scopes; a part of the
-// short name; a part of any spelling. Within a kind, the profiles' names come
-// before the symbol list's, and those before the program's.
-std::vector<FoundName> FindFunctions(const std::string& query,
-                                     const NameSources& sources);
+// short name; a part of any spelling.
+std::vector<OwnedName> FindFunctions(const std::string& query,
+                                     const SearchScope& scope);
 
 // For a query that has found nothing: a few names that are like it.
-Words NearestNames(const std::string& query, const NameSources& sources);
-absl::Status NoSuchFunction(const std::string& path, const std::string& query,
-                            const NameSources& sources, const Words& nearest);
+std::vector<std::string> NearestNames(const std::string& query,
+                                      const SearchScope& scope);
 
-}  // namespace slimprof::internal::cli
+// A regular expression that is tried on short names, where a parameter's type
+// cannot match. It is also tried on full names if it has "<" or "\(", and on
+// stored ones if it has "_Z" or "_R". Without `demangle` it is tried on stored
+// names alone.
+class NamePattern {
+ public:
+  static absl::StatusOr<NamePattern> Compile(const std::string& text,
+                                             bool demangle);
+
+  bool tries_stored_names() const { return on_stored_; }
+  // Whether only a program could tell which GUIDs of `names` match.
+  bool NeedsTextOfGuids(const NameTable& names) const;
+  // Sets `matched`, which is indexed by name id, for each name that matches.
+  // Tells whether any did.
+  bool Mark(const NameTable& names, const Binary& binary,
+            std::vector<bool>& matched) const;
+
+ private:
+  NamePattern(Regex regex, std::string_view text, bool demangle);
+
+  Regex regex_;
+  bool on_short_;
+  bool on_full_;
+  bool on_stored_;
+};
+
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_NAME_SEARCH_H_

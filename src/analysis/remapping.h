@@ -16,22 +16,22 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/status/status.h"
-#include "cli/framework/console.h"
+#include "slimprof/fit.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
 // Whether a compiler has made `name` from another function's, as "f.cold".
 bool IsCloneName(std::string_view name);
 
 class Remapping {
  public:
-  // A name that only the profile has, and after all of those, one that only the
-  // program has. The two can be paired if their code has the same `hash`.
+  // AddOld() takes a name that only the profile has. After all of those,
+  // AddNew() takes one that only the program has. The two can be paired if
+  // their code has the same `hash`.
   void AddOld(std::string_view name, uint64_t hash = 0);
   void AddNew(std::string_view name, uint64_t hash = 0);
-  // Pairs the names that have no rival, and then the namesakes in their
-  // sources.
+  // Pairs the names that have a single candidate, and then the namesakes whose
+  // source file those pairs identify.
   void PairByName();
 
   void Pair(std::string_view old_name, std::string_view new_name);
@@ -39,13 +39,13 @@ class Remapping {
   bool PairWithOneOf(std::string_view old_name,
                      std::span<const std::string_view> names);
 
-  // Null if it has not been paired.
+  // Null if `old_name` has not been paired.
   const std::string* NewName(std::string_view old_name) const;
   bool IsUndecided(std::string_view old_name) const;
   size_t undecided() const { return undecided_.size(); }
 
-  // Writes the pairs as `merge -r` reads them, and tells what was left out.
-  absl::Status Write(const std::string& path, Console& console) const;
+  // Sets the renames and the undecided names of `fit`.
+  void MoveTo(Fit& fit) &&;
 
  private:
   // What does not change in a name, and the hash of the code.
@@ -64,6 +64,6 @@ class Remapping {
   std::map<std::string, std::string, std::less<>> pairs_;
 };
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_REMAPPING_H_

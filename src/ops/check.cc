@@ -40,7 +40,7 @@ struct CensusTaker : Census {
 };
 
 // How often something occurs, and where first in each function.
-struct Sightings {
+struct Occurrences {
   uint64_t count = 0;
   std::vector<std::pair<size_t, LineLocation>> firsts;
 
@@ -50,7 +50,7 @@ struct Sightings {
       firsts.emplace_back(function, where);
   }
 
-  void Add(const Sightings& more) {
+  void Add(const Occurrences& more) {
     count += more.count;
     firsts.insert(firsts.end(), more.firsts.begin(), more.firsts.end());
   }
@@ -87,12 +87,12 @@ std::vector<bool> FindEmptyNames(const NameTable& names) {
 // Collects what may be suspect.
 struct Inspection {
   const FunctionSource* source;
-  const std::vector<bool>* is_empty;  // By name.
+  const std::vector<bool>* is_empty;  // By name id.
   uint64_t totals = 0;                // Of the top-level functions. Saturates.
   uint64_t largest_count = 0;         // On a line, or of a call target.
-  Sightings unreachable_lines = {};
-  Sightings wide_discriminators = {};
-  Sightings empty_names = {};
+  Occurrences unreachable_lines = {};
+  Occurrences wide_discriminators = {};
+  Occurrences empty_names = {};
   std::vector<ContextFrame> frames = {};
 
   // A line above its function's start has a negative offset, which profilers
@@ -141,18 +141,18 @@ struct Inspection {
 };
 
 // Collects the functions that have no entry count, with their largest counts.
-struct Unentered {
+struct NoEntryCount {
   void Add(size_t function, const FunctionTree& tree) {
     if (!is_wanted || tree.head != 0 || tree.records.empty()) return;
     found.emplace_back(
         function, std::ranges::max(tree.records, {}, &Record::count).count);
   }
-  void Add(const Unentered& other) {
+  void Add(const NoEntryCount& other) {
     found.insert(found.end(), other.found.begin(), other.found.end());
   }
 
-  Sightings Hot(const SummaryBuilder& counts) const {
-    Sightings hot;
+  Occurrences Hot(const SummaryBuilder& counts) const {
+    Occurrences hot;
     if (found.empty()) return hot;
     const uint64_t least = std::max<uint64_t>(
         ThresholdAt(counts.Finish({}), kHotCutoff).value_or(kMaxCount), 1);
@@ -261,8 +261,9 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
   const bool for_clang =
       format ? *format != Format::kGcov : data.properties.gcov_version == 0;
   const bool for_llvm = for_clang || data.properties.gcov_version == 1;
-  Unentered unentered{!for_llvm};
-  RETURN_IF_ERROR(Collect(source, {threads}, census, found, counts, unentered));
+  NoEntryCount no_entry_count{!for_llvm};
+  RETURN_IF_ERROR(
+      Collect(source, {threads}, census, found, counts, no_entry_count));
   CheckReport report{.census = census};
   const auto suspect = [&report](const char* code, std::string message) {
     report.suspicions.push_back({code, std::move(message)});
@@ -311,7 +312,7 @@ absl::StatusOr<CheckReport> Check(const Profile& profile,
     if (auto message = DescribeGccNameClashes(source.names()))
       suspect("gcc-name-clash", *std::move(message));
   }
-  if (const Sightings hot = unentered.Hot(counts); hot.count != 0) {
+  if (const Occurrences hot = no_entry_count.Hot(counts); hot.count != 0) {
     suspect("gcc-no-entry-count",
             hot.Describe(source,
                          "hot functions without an entry count, which GCC "

@@ -1,20 +1,16 @@
-#include "slimprof/compare.h"
+#include "ops/overlap.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
 #include <span>
 
 #include "base/counts.h"
 #include "base/errors.h"
-#include "base/hash_table.h"
 #include "base/histogram.h"
 #include "base/parallel.h"
 #include "ops/derive.h"
-#include "ops/tally.h"
-#include "storage/profile/profile_data.h"
-#include "storage/profile/union_source.h"
+#include "storage/profile/scan.h"
 
 namespace slimprof {
 namespace internal {
@@ -93,96 +89,12 @@ struct Compared {
   }
 };
 
-// What a function adds to the similarity of two profiles, if it has those
-// shares of them and the spread of its samples is so far `alike`.
-double WeighFunction(double alike, double base_share, double test_share) {
-  return alike * (1 - std::abs(base_share - test_share)) *
-         ((base_share / 2) + (test_share / 2));
-}
-
-double RoundedToOne(double similarity) {
-  return 1 - similarity < kEpsilon ? 1 : similarity;
-}
-
-// The samples that each side has on each line of each function, wherever that
-// is inlined. A name has only one id.
-class LineSamples {
- public:
-  void Add(size_t side, const FunctionTree& tree) {
-    for (size_t i = 0; i < tree.nodes.size();) {
-      const Node& node = tree.nodes[i];
-      if (i != 0 && IsDuplicate(node)) {
-        i += node.size;
-        continue;
-      }
-      for (const auto& [where, count] : tree.RecordsOf(node)) {
-        if (count != 0) lines_[{node.name, where.line}][side].Add(count);
-      }
-      ++i;
-    }
-  }
-  void Add(const LineSamples& other) {
-    for (const auto& [line, more] : other.lines_) {
-      Sides& sums = lines_[line];
-      for (size_t side = 0; side < 2; ++side)
-        sums[side].Add(more[side].value());
-    }
-  }
-
-  // What llvm-profdata would find if nothing were inlined.
-  double Similarity() const {
-    std::vector<const Entry*> lines;
-    lines.reserve(lines_.size());
-    for (const Entry& line : lines_) lines.push_back(&line);
-    // Doubles must be added in an order that does not depend on hashes.
-    std::ranges::sort(lines, {}, &Entry::first);
-    const std::array<WideSum, 2> all = SumOf(lines);
-    double similarity = 0;
-    for (std::span<const Entry*> rest = lines; !rest.empty();) {
-      const auto end = std::ranges::find_if(rest, [&rest](const Entry* line) {
-        return line->first.first != rest[0]->first.first;
-      });
-      const std::span function(rest.begin(), end);
-      rest = rest.subspan(function.size());
-      const std::array<WideSum, 2> own = SumOf(function);
-      double alike = 0;
-      for (const Entry* line : function)
-        alike += std::min(Share(line->second[0].value(), own[0]),
-                          Share(line->second[1].value(), own[1]));
-      similarity +=
-          WeighFunction(alike, Share(own[0], all[0]), Share(own[1], all[1]));
-    }
-    return RoundedToOne(similarity);
-  }
-
- private:
-  using Sides = std::array<StoredSum, 2>;
-  using Map = HashMap<std::pair<NameId, uint32_t>, Sides>;
-  using Entry = Map::value_type;
-
-  static std::array<WideSum, 2> SumOf(std::span<const Entry* const> lines) {
-    std::array<WideSum, 2> sums = {};
-    for (const Entry* line : lines) {
-      for (size_t side = 0; side < 2; ++side)
-        sums[side] += line->second[side].value();
-    }
-    return sums;
-  }
-
-  Map lines_;
-};
-
 // Compares one function after another, on one thread.
 class Comparer {
  public:
-  // Each side fills a copy of `empty`, if there is one.
-  Comparer(const std::optional<Tally>& empty, bool with_lines) {
-    if (empty) tallies_.assign(2, *empty);
-    if (with_lines) lines_.emplace();
-  }
-
+  // `on_tree` hears the side of each tree that is decoded.
   absl::StatusOr<Compared> Compare(const UnionSource& both, size_t function,
-                                   Thresholds thresholds) {
+                                   Thresholds thresholds, auto on_tree) {
     thresholds_ = thresholds;
     Compared result;
     std::array<Blocks, 2> blocks;
@@ -191,8 +103,7 @@ class Comparer {
       ASSIGN_OR_RETURN(result.present[side],
                        both.DecodeInput(function, side, tree));
       if (!result.present[side]) continue;
-      if (!tallies_.empty()) tallies_[side].Add(function, tree);
-      if (lines_) lines_->Add(side, tree);
+      on_tree(side, tree);
       blocks[side] = BlocksOf(tree, tree.root(), thresholds[side]);
       result.hot[side] = blocks[side].max >= thresholds[side];
     }
@@ -217,19 +128,12 @@ class Comparer {
          {&SetOverlap::base, &SetOverlap::test, &SetOverlap::both,
           &SetOverlap::either})
       hot_blocks_.*field += other.hot_blocks_.*field;
-    for (size_t side = 0; side < tallies_.size(); ++side)
-      tallies_[side].Add(other.tallies_[side]);
-    if (lines_) lines_->Add(*other.lines_);
   }
-  double SimilarityOfLines() const { return lines_ ? lines_->Similarity() : 0; }
   const SetOverlap& hot_blocks() const { return hot_blocks_; }
-  WideSum InlinedSamples(size_t side, NameId name) const {
-    return tallies_.empty() ? 0 : tallies_[side].Of(name).copies.value();
-  }
-  std::vector<Tally> TakeTallies() { return std::move(tallies_); }
 
  private:
-  // These return how far apart the two shares of the function are.
+  // Add(), AddOneSided(), AddInlinee() and AddBodies() return how far apart the
+  // two sides' shares of the function are.
   // A lone count is not widened, since a WideSum is slow to make a double of.
   template <typename Number>
   double Add(Number base, Number test, uint64_t blocks) {
@@ -296,8 +200,6 @@ class Comparer {
   Sums sums_;
   std::array<double, 2> divisors_ = {};
   SetOverlap hot_blocks_;
-  std::vector<Tally> tallies_;
-  std::optional<LineSamples> lines_;
 };
 
 absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
@@ -312,8 +214,7 @@ absl::StatusOr<uint64_t> HotThreshold(const Profile& profile,
 
 // Weighs the functions, in an order that does not depend on threads.
 void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
-           const Comparer& comparer, const CompareOptions& options,
-           Overlap& overlap) {
+           const OverlapObserver& observer, Overlap& overlap) {
   Sums all;
   for (const Compared& function : functions) {
     function.AddTo(all);
@@ -334,61 +235,44 @@ void AddUp(const UnionSource& both, const std::vector<Compared>& functions,
     row.samples.similarity *= 1 - std::abs(row.base_share - row.test_share);
     similarity +=
         WeighFunction(function.similarity, row.base_share, row.test_share);
-    if (!options.visit) continue;
+    if (!observer.on_function) continue;
     row.name = both.KeyToString(both.key(number));
-    const NameId name = both.key(number).name;
-    if (const WideSum inlined = comparer.InlinedSamples(0, name);
-        inlined != 0 && sums.base == 0 && (sums.test != 0 || !row.in_base)) {
-      row.in_base = false;
-      row.samples.base = Saturate(inlined);
-      row.base_share = Share(inlined, all.base);
-    }
-    if (const WideSum inlined = comparer.InlinedSamples(1, name);
-        inlined != 0 && sums.test == 0 && (sums.base != 0 || !row.in_test)) {
-      row.in_test = false;
-      row.samples.test = Saturate(inlined);
-      row.test_share = Share(inlined, all.test);
-    }
-    options.visit(row);
+    observer.on_function(row, both.key(number).name, {all.base, all.test});
   }
   overlap.samples = all.ToOverlap(RoundedToOne(similarity));
 }
 
-enum class Tallies : uint8_t {
-  kNone,
-  // A side that has samples of a function only in inlined copies lacks it in
-  // the row that is visited, and has those samples there.
-  kCopies,
-  kOwnLines,
-};
+}  // namespace
 
-absl::StatusOr<TalliedComparison> Compare(const Profile& base,
-                                          const Profile& test,
-                                          const CompareOptions& options,
-                                          Tallies tallies) {
-  ASSIGN_OR_RETURN(const auto both, SideBySide(base, test));
+double WeighFunction(double alike, double base_share, double test_share) {
+  return alike * (1 - std::abs(base_share - test_share)) *
+         ((base_share / 2) + (test_share / 2));
+}
+
+double RoundedToOne(double similarity) {
+  return 1 - similarity < kEpsilon ? 1 : similarity;
+}
+
+absl::StatusOr<Overlap> MeasureOverlap(const Profile& base, const Profile& test,
+                                       const UnionSource& both,
+                                       const Work& work,
+                                       const CompareOptions& options,
+                                       const OverlapObserver& observer) {
   Thresholds thresholds;
   ASSIGN_OR_RETURN(thresholds[0], HotThreshold(base, options));
   ASSIGN_OR_RETURN(thresholds[1], HotThreshold(test, options));
 
-  std::vector<Compared> functions(both->size());
-  const bool with_lines = tallies != Tallies::kNone;
-  // A worker may meet a line or two of every name.
-  const Work work = WorkOn(*both, options.threads,
-                           with_lines ? 64 * both->names().size() : 0);
-  std::optional<Tally> empty;
-  if (tallies == Tallies::kOwnLines) {
-    empty.emplace(*both, Tally::Measure::kOwnLines, Tally::Copies::kSampled);
-  } else if (tallies == Tallies::kCopies && both->contexts() == nullptr) {
-    empty.emplace(*both, Tally::Measure::kAllLines, Tally::Copies::kOfEntries);
-  }
-  PerWorker<Comparer> comparers(work, empty, with_lines);
+  std::vector<Compared> functions(both.size());
+  PerWorker<Comparer> comparers(work);
   RETURN_IF_ERROR(ScanRuns(
-      *both, work, {.progress = options.progress, .stage = "comparing"},
+      both, work, {.progress = options.progress, .stage = "comparing"},
       [&](size_t worker, size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
-          ASSIGN_OR_RETURN(functions[i],
-                           comparers[worker].Compare(*both, i, thresholds));
+          const auto on_tree = [&](size_t side, const FunctionTree& tree) {
+            if (observer.on_tree) observer.on_tree(worker, side, i, tree);
+          };
+          ASSIGN_OR_RETURN(functions[i], comparers[worker].Compare(
+                                             both, i, thresholds, on_tree));
         }
         return absl::OkStatus();
       }));
@@ -396,48 +280,8 @@ absl::StatusOr<TalliedComparison> Compare(const Profile& base,
   for (size_t worker = 1; worker < comparers.size(); ++worker)
     comparers[0].Add(comparers[worker]);
   Overlap overlap{.hot_blocks = comparers[0].hot_blocks()};
-  AddUp(*both, functions, comparers[0], options, overlap);
-  return TalliedComparison{overlap, both, comparers[0].TakeTallies(),
-                           comparers[0].SimilarityOfLines()};
-}
-
-absl::StatusOr<ProfileDiff> Diff(const Profile& before, const Profile& after,
-                                 int threads) {
-  ProfileDiff diff;
-  const auto classify = [&diff](const FunctionOverlap& function) {
-    if (!function.in_base) {
-      (function.samples.base == 0 ? diff.appeared : diff.no_longer_inlined)
-          .push_back(function);
-    } else if (!function.in_test) {
-      (function.samples.test == 0 ? diff.vanished : diff.now_inlined)
-          .push_back(function);
-    } else if (function.test_share != function.base_share) {
-      (function.test_share > function.base_share ? diff.hotter : diff.colder)
-          .push_back(function);
-    }
-  };
-  ASSIGN_OR_RETURN(
-      const TalliedComparison compared,
-      Compare(before, after, {.visit = classify, .threads = threads},
-              Tallies::kCopies));
-  diff.overlap = compared.overlap;
-  diff.similarity = compared.similarity;
-  for (auto* list : {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished,
-                     &diff.now_inlined, &diff.no_longer_inlined}) {
-    std::ranges::stable_sort(
-        *list, std::greater(), [](const FunctionOverlap& function) {
-          return std::abs(function.test_share - function.base_share);
-        });
-  }
-  return diff;
-}
-
-}  // namespace
-
-absl::StatusOr<TalliedComparison> CompareOwnLines(const Profile& base,
-                                                  const Profile& test,
-                                                  int threads) {
-  return Compare(base, test, {.threads = threads}, Tallies::kOwnLines);
+  AddUp(both, functions, observer, overlap);
+  return overlap;
 }
 
 }  // namespace internal
@@ -446,16 +290,16 @@ absl::StatusOr<Overlap> CompareProfiles(const Profile& base,
                                         const Profile& test,
                                         const CompareOptions& options) {
   return internal::CatchOutOfMemory([&]() -> absl::StatusOr<Overlap> {
-    ASSIGN_OR_RETURN(
-        const auto compared,
-        internal::Compare(base, test, options, internal::Tallies::kNone));
-    return compared.overlap;
+    ASSIGN_OR_RETURN(const auto both, internal::SideBySide(base, test));
+    internal::OverlapObserver observer;
+    if (options.visit) {
+      observer.on_function = [&options](const FunctionOverlap& row, auto...) {
+        options.visit(row);
+      };
+    }
+    return MeasureOverlap(base, test, *both, WorkOn(*both, options.threads),
+                          options, observer);
   });
-}
-
-absl::StatusOr<ProfileDiff> DiffProfiles(const Profile& before,
-                                         const Profile& after, int threads) {
-  return internal::CatchOutOfMemory(internal::Diff, before, after, threads);
 }
 
 }  // namespace slimprof

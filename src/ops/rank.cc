@@ -12,113 +12,12 @@
 
 namespace slimprof {
 namespace internal {
-NameMap UniteIds(const NameTable& names) {
-  NameMap united;
-  if (names.ordered()) return united;
-  united.ids.reserve(names.size());
-  for (const auto [id, name] : NameReader(names))
-    united.ids.push_back(names.Find(name).value_or(id));
-  return united;
-}
-
-Tally::Tally(const FunctionSource& source, Measure measure, Copies copies,
-             const StackFilter* filter)
-    : source_(&source),
-      measure_(measure),
-      copies_(copies),
-      filter_(filter == nullptr || filter->KeepsAll() ? nullptr : filter),
-      united_(std::make_shared<NameMap>(
-          copies != Copies::kNone ? UniteIds(source.names()) : NameMap())),
-      enclosing_(source.names().size()),
-      row_after_(source.names().size()) {
-  if (copies != Copies::kOfEntries) return;
-  for (size_t i = 0; i < source.size(); ++i)
-    RowOf((*united_)(source.key(i).name));
-}
-
-void Tally::Add(size_t function, const FunctionTree& tree) {
-  StackFilter::Effect effect = StackFilter::kKeep;
-  if (filter_ != nullptr) {
-    effect = filter_->initial;
-    source_->GetFrames(function, frames_);
-    for (const ContextFrame& frame : frames_)
-      effect = filter_->Through(effect, frame.name);
-  }
-  const Node& root = tree.root();
-  if (measure_ == Measure::kTotal) whole_ += root.total;
-  if (measure_ == Measure::kTotal && copies_ == Copies::kNone &&
-      filter_ == nullptr)
-    return RowOf(root.name).entries.Add(root.total);
-  AddNode(tree, root, effect);
-}
-
-void Tally::Add(const Tally& other) {
-  for (const Sums& more : other.rows_) {
-    Sums& sums = RowOf(more.name);
-    sums.entries.Add(more.entries.value());
-    sums.copies.Add(more.copies.value());
-  }
-  whole_ += other.whole_;
-}
-
-Tally::Sums& Tally::RowOf(NameId name) {
-  uint32_t& after = row_after_[Index(name)];
-  if (after == 0) {
-    rows_.push_back({name});
-    after = static_cast<uint32_t>(rows_.size());
-  }
-  return rows_[after - 1];
-}
-
-Tally::Sums Tally::Of(NameId name) const {
-  const uint32_t after = row_after_[Index((*united_)(name))];
-  return after == 0 ? Sums{name} : rows_[after - 1];
-}
-
-WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
-                       StackFilter::Effect effect) {
-  const NameId name = (*united_)(node.name);
-  if (filter_ != nullptr) effect = filter_->Through(effect, node.name);
-  const bool recursive = enclosing_[Index(name)];
-  WideSum inlined = 0;
-  WideSum inlined_totals = 0;
-  if (node.size > 1) {
-    enclosing_[Index(name)] = true;
-    for (const Node& inlinee : Inlinees(node)) {
-      if (IsDuplicate(inlinee)) continue;
-      inlined += AddNode(tree, inlinee, effect);
-      inlined_totals += inlinee.total;
-    }
-    enclosing_[Index(name)] = recursive;
-  }
-
-  const bool kept = effect == StackFilter::kKeep;
-  WideSum samples = 0;
-  if (measure_ == Measure::kTotal) {
-    samples = kept ? node.total -
-                         std::min<WideSum>(node.total, inlined_totals - inlined)
-                   : std::min<WideSum>(node.total, inlined);
-  } else {
-    const WideSum own = OwnSamples(tree, node);
-    whole_ += own;
-    samples = (kept ? own : 0) + (measure_ == Measure::kAllLines ? inlined : 0);
-  }
-  if (samples == 0 && (!kept || copies_ == Copies::kSampled)) return 0;
-  if (copies_ == Copies::kOfEntries && row_after_[Index(name)] == 0)
-    return samples;
-  if (&node == &tree.root()) {
-    RowOf(name).entries.Add(samples);
-  } else if (copies_ != Copies::kNone &&
-             (measure_ == Measure::kOwnLines || !recursive)) {
-    RowOf(name).copies.Add(samples);
-  }
-  return samples;
-}
+namespace {
 
 absl::StatusOr<Ranking> Rank(const FunctionSource& source,
-                             const RankOptions& options,
-                             const StackFilter& filter) {
+                             const RankOptions& options) {
   const NameTable& names = source.names();
+  const FrameFilter filter(options.filter, names);
   Tally tally(
       source,
       options.own_samples ? Tally::Measure::kOwnLines : Tally::Measure::kTotal,
@@ -146,8 +45,6 @@ absl::StatusOr<Ranking> Rank(const FunctionSource& source,
   return ranking;
 }
 
-namespace {
-
 using Labeller = absl::FunctionRef<std::string_view(NameId)>;
 
 // Adds up the stacks that differ only in their call sites.
@@ -155,10 +52,10 @@ class StackTree {
  public:
   static constexpr size_t kRoot = 0;
 
-  StackTree(const NameTable& names, const StackFilter& filter)
+  StackTree(const NameTable& names, const FrameFilter& filter)
       : filter_(filter),
         united_(UniteIds(names)),
-        stacks_{{.effect = filter.initial}} {}
+        stacks_{{.effect = filter.initial()}} {}
 
   size_t Callee(size_t caller, NameId name) {
     name = united_(name);
@@ -183,7 +80,7 @@ class StackTree {
     std::vector<std::string_view> frames;
     for (size_t last = 1; last < stacks_.size(); ++last) {
       if (stacks_[last].samples == 0 ||
-          stacks_[last].effect != StackFilter::kKeep)
+          stacks_[last].effect != FrameFilter::kKeep)
         continue;
       frames.clear();
       for (size_t i = last; i != kRoot; i = stacks_[i].caller)
@@ -200,20 +97,18 @@ class StackTree {
   struct Stack {
     size_t caller = kRoot;
     NameId name = kNoName;
-    StackFilter::Effect effect;
+    FrameFilter::Effect effect;
     uint64_t samples = 0;
   };
 
-  const StackFilter& filter_;
+  const FrameFilter& filter_;
   NameMap united_;
   std::vector<Stack> stacks_;
   HashMap<std::pair<size_t, NameId>, size_t> index_;
 };
 
-}  // namespace
-
 absl::Status VisitStacks(const FunctionSource& source,
-                         const StackFilter& filter,
+                         const FrameFilter& filter,
                          absl::FunctionRef<std::string(const Name&)> make_label,
                          StackVisitor visit) {
   std::vector<std::optional<std::string>> labels(source.names().size());
@@ -241,21 +136,23 @@ absl::Status VisitStacks(const FunctionSource& source,
   return stacks.Drain(label, visit);
 }
 
+}  // namespace
 }  // namespace internal
 
 absl::StatusOr<Ranking> RankFunctions(const Profile& profile,
                                       const RankOptions& options) {
   return internal::CatchOutOfMemory([&] {
-    return internal::Rank(*internal::DataOf(profile).functions, options, {});
+    return internal::Rank(*internal::DataOf(profile).functions, options);
   });
 }
 
 absl::Status ForEachStack(const Profile& profile,
                           absl::FunctionRef<std::string(const Name&)> label,
-                          StackVisitor visit) {
+                          StackVisitor visit, const StackFilter& filter) {
   return internal::CatchOutOfMemory([&] {
-    return internal::VisitStacks(*internal::DataOf(profile).functions, {},
-                                 label, visit);
+    const internal::SourcePtr source = internal::DataOf(profile).functions;
+    return internal::VisitStacks(*source, {filter, source->names()}, label,
+                                 visit);
   });
 }
 

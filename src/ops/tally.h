@@ -6,18 +6,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "base/counts.h"
 #include "names/name_merge.h"
-#include "slimprof/compare.h"
 #include "slimprof/inspect.h"
 #include "storage/profile/function_source.h"
 
 namespace slimprof::internal {
 
-// Its samples are in the top-level function of its name as well.
+// Whether the samples of `inlinee` are also in the top-level function of its
+// name, so that a sum must leave them out.
 inline bool IsDuplicate(const Node& inlinee) {
   return (inlinee.attributes & kDuplicatedIntoBase) != 0;
 }
@@ -26,18 +25,24 @@ inline bool IsDuplicate(const Node& inlinee) {
 // name. Keys and contexts are free of such repeats, but inlinees are not.
 NameMap UniteIds(const NameTable& names);
 
-// Chooses samples by the callers and inlinees that lead to them.
-struct StackFilter {
+// A StackFilter with its answers for the names of one table.
+class FrameFilter {
+ public:
   // What a frame does to a stack. The largest of a stack decides.
   enum Effect : uint8_t { kNothing, kKeep, kDrop };
 
-  bool KeepsAll() const { return initial == kKeep && by_name.empty(); }
+  FrameFilter(const StackFilter& filter, const NameTable& names);
+
+  bool KeepsAll() const { return initial_ == kKeep && by_name_.empty(); }
+  // The effect of a stack without frames.
+  Effect initial() const { return initial_; }
   Effect Through(Effect outer, NameId frame) const {
-    return by_name.empty() ? outer : std::max(outer, by_name[Index(frame)]);
+    return by_name_.empty() ? outer : std::max(outer, by_name_[Index(frame)]);
   }
 
-  Effect initial = kKeep;
-  std::vector<Effect> by_name = {};  // Empty if no name has any.
+ private:
+  Effect initial_;
+  std::vector<Effect> by_name_;  // Empty if the filter has no predicate.
 };
 
 // A collector of the samples of each name.
@@ -63,9 +68,9 @@ class Tally {
     StoredSum copies = {};   // Inlined.
   };
 
-  // `source` and `filter` must outlive it.
+  // `source` and `filter` must outlive the tally.
   Tally(const FunctionSource& source, Measure measure, Copies copies,
-        const StackFilter* filter = nullptr);
+        const FrameFilter* filter = nullptr);
 
   void Add(size_t function, const FunctionTree& tree);
   void Add(const Tally& other);
@@ -79,43 +84,24 @@ class Tally {
  private:
   // Returns what the filter leaves of the node with its inlinees.
   WideSum AddNode(const FunctionTree& tree, const Node& node,
-                  StackFilter::Effect effect);
+                  FrameFilter::Effect effect);
 
   Sums& RowOf(NameId name);
 
   const FunctionSource* source_;
   Measure measure_;
   Copies copies_;
-  const StackFilter* filter_;
+  const FrameFilter* filter_;
   std::shared_ptr<const NameMap> united_;
-  // By name. The samples of a recursive copy are among those of the outer one.
+  // By name id, whether the current node is inlined into that function. The
+  // samples of such a recursive copy are among those of the outer one.
   std::vector<bool> enclosing_;
   std::vector<ContextFrame> frames_;
   std::vector<Sums> rows_;
-  std::vector<uint32_t> row_after_;  // By name; 0 if it has none.
+  // By name id: the index of its row plus one, or 0 if it has no row.
+  std::vector<uint32_t> row_after_;
   WideSum whole_ = 0;
 };
-
-// CompareProfiles(), and in the same pass the samples on the lines of each
-// name.
-struct TalliedComparison {
-  Overlap overlap;
-  SourcePtr both;              // Has the names of the tallies.
-  std::vector<Tally> tallies;  // Of the base, and of the test.
-  double similarity;           // As that of ProfileDiff.
-};
-absl::StatusOr<TalliedComparison> CompareOwnLines(const Profile& base,
-                                                  const Profile& test,
-                                                  int threads);
-
-// RankFunctions() and ForEachStack(), for the samples that `filter` keeps.
-absl::StatusOr<Ranking> Rank(const FunctionSource& source,
-                             const RankOptions& options,
-                             const StackFilter& filter);
-absl::Status VisitStacks(const FunctionSource& source,
-                         const StackFilter& filter,
-                         absl::FunctionRef<std::string(const Name&)> make_label,
-                         StackVisitor visit);
 
 }  // namespace slimprof::internal
 

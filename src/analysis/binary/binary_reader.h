@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_ANALYSIS_BINARY_BINARY_READER_H_
 #define SLIMPROF_ANALYSIS_BINARY_BINARY_READER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -14,10 +13,14 @@
 #include "absl/status/statusor.h"
 #include "names/name_pool.h"
 #include "program/dwarf/debug_info.h"
+#include "slimprof/report.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
 using program::Declaration;
+
+// A larger offset is of a line above its function, or of code without a line.
+inline constexpr uint32_t kLastForwardOffset = 0x7fff;
 
 // What a linked program says of its functions: their names, and with debug
 // information their lines. It is read as far as the questions need. For one
@@ -25,32 +28,33 @@ using program::Declaration;
 //
 // The first failure sticks, and answers are then incomplete. Check status() at
 // the end.
-class Binary {
+class BinaryReader {
  public:
   struct Function {
     NameId name;
-    // Whether it was found only by leaving out its ".__uniq." suffix.
+    // Whether the function was found only by leaving out its ".__uniq." suffix.
     bool by_stem = false;
   };
 
-  // Fails in a build without the generator. `debug_file` may be empty.
-  static absl::StatusOr<std::unique_ptr<Binary>> Open(
-      const std::string& path, const std::string& debug_file);
-  virtual ~Binary() = default;
+  virtual ~BinaryReader() = default;
 
   virtual const std::string& path() const = 0;
-  // For messages.
+  // The path as messages show it.
   virtual const std::string& name() const = 0;
   virtual const absl::Status& status() const = 0;
-  // What the file lacks for a full answer, or else empty.
-  virtual std::string Shortcoming() const = 0;
+  // Whether it has neither a symbol table nor debug information.
+  virtual bool is_stripped() const = 0;
+  virtual bool has_debug_info() const = 0;
+  // For people: why the debug information is incomplete, or else empty.
+  virtual std::string DebugInfoProblem() const = 0;
   virtual bool has_probes() const = 0;
 
-  // These three know what has been read, which includes all symbols.
+  // names(), has_unique_suffixes() and FindLoaded() know all symbols, and the
+  // units of debug information that have been read so far.
   virtual const NamePool& names() const = 0;
   virtual bool has_unique_suffixes() const = 0;
-  virtual std::optional<Function> Known(NameRef name) const = 0;
-  // Reads on until it is known.
+  virtual std::optional<Function> FindLoaded(NameRef name) const = 0;
+  // Reads more units until it finds the name.
   virtual std::optional<Function> Find(NameRef name) = 0;
   // Reads what is inlined into the function of that name.
   virtual void ReadInlineesOf(NameRef name) = 0;
@@ -60,12 +64,12 @@ class Binary {
   virtual void ReadAll() = 0;
 
   virtual std::optional<Declaration> DeclarationOf(NameId function) = 0;
-  // Whether it has code of its own, beside any inlined copies.
+  // Whether `function` has code of its own, beside any inlined copies.
   virtual bool HasSymbol(NameId function) const = 0;
   // The offsets of the lines that have code, in any copy and in ascending
   // order. Empty if that is not known.
   virtual std::span<const uint16_t> LinesOf(NameId function) const = 0;
-  // What is inlined into it, with the offsets, in order.
+  // The callees that are inlined into `function`, with their offsets, sorted.
   using InlinedCall = std::pair<NameId, uint16_t>;
   virtual std::span<const InlinedCall> CallsOf(NameId function) const = 0;
   // Empty without probes. Static functions of one name have one each.
@@ -81,6 +85,20 @@ class Binary {
   virtual std::string_view CounterNames() = 0;
 };
 
-}  // namespace slimprof::internal::cli
+// Fails in a build without the generator. `debug_file` may be empty.
+absl::StatusOr<std::unique_ptr<BinaryReader>> OpenBinaryReader(
+    const std::string& path, const std::string& debug_file);
+
+// The name under which a profile has `function`.
+std::string_view NameInProfile(const BinaryReader& binary,
+                               BinaryReader::Function function);
+
+// The three functions below take a name as a profile has it, and find nothing
+// if `binary` has no program. Spell() then gives a GUID in decimal.
+std::string Spell(const Binary& binary, NameRef name);
+std::optional<NameId> FindFunction(const Binary& binary, std::string_view name);
+std::optional<Declaration> Locate(const Binary& binary, std::string_view name);
+
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_BINARY_BINARY_READER_H_

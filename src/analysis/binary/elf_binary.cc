@@ -3,21 +3,20 @@
 
 #include "absl/strings/ascii.h"
 #include "analysis/binary/binary_reader.h"
-#include "analysis/binary/code_pieces.h"
 #include "analysis/binary/probe_lines.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
 #include "program/probes.h"
 #include "spelling/demangle.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
 using program::Address;
 using program::AddressRange;
 using program::DebugInfo;
 
-class ElfBinary final : public Binary {
+class ElfBinary final : public BinaryReader {
  public:
   absl::Status Load(const std::string& path, const std::string& debug_file) {
     ASSIGN_OR_RETURN(image_, program::Image::Open(path, {debug_file},
@@ -33,7 +32,7 @@ class ElfBinary final : public Binary {
           [this](const program::ProbeDescription& function) {
             ASSIGN_OR_RETURN(const NameId name, names_.Intern(function.name));
             IndexNewNames();
-            std::vector<uint64_t>& known = facts_[Index(name)].checksums;
+            std::vector<uint64_t>& known = functions_[Index(name)].checksums;
             if (std::ranges::count(known, function.checksum) == 0)
               known.push_back(function.checksum);
             return absl::OkStatus();
@@ -50,14 +49,13 @@ class ElfBinary final : public Binary {
 
   bool has_unique_suffixes() const override { return !by_stem_.empty(); }
 
-  std::string Shortcoming() const override {
-    if (image_->FileWith(".symtab").Find(".symtab") == nullptr &&
-        debug_->unit_count() == 0)
-      return "it is stripped, so only the functions that it exports are known; "
-             "give the unstripped binary, or --debug-binary";
-    if (debug_->unit_count() == 0)
-      return "it has no debug information, so neither lines nor inlined "
-             "functions are known; build with -g, or give --debug-binary";
+  bool has_debug_info() const override { return debug_->unit_count() != 0; }
+  bool is_stripped() const override {
+    return !has_debug_info() &&
+           image_->FileWith(".symtab").Find(".symtab") == nullptr;
+  }
+
+  std::string DebugInfoProblem() const override {
     if (const auto& unusable = debug_->unusable_units(); !unusable.empty())
       return Cat("some lines and inlined functions are not known: ",
                  std::ranges::min(unusable));
@@ -72,7 +70,7 @@ class ElfBinary final : public Binary {
     return "";
   }
 
-  std::optional<Function> Known(NameRef name) const override {
+  std::optional<Function> FindLoaded(NameRef name) const override {
     if (const std::optional<NameId> id = names_.Find(name))
       return Function{*id};
     if (const std::optional<NameId> id = FindUnified(name.text()))
@@ -84,13 +82,13 @@ class ElfBinary final : public Binary {
   }
 
   std::optional<Function> Find(NameRef name) override {
-    while (!Known(name) && ReadNextUnit()) {
+    while (!FindLoaded(name) && ReadNextUnit()) {
     }
-    return Known(name);
+    return FindLoaded(name);
   }
 
   void ReadInlineesOf(NameRef name) override {
-    if (const std::optional<Function> function = Known(name))
+    if (const std::optional<Function> function = FindLoaded(name))
       ReadUnitOf(function->name);
   }
 
@@ -106,16 +104,16 @@ class ElfBinary final : public Binary {
     for (size_t id = 1; id < scopes.size(); ++id) {
       const auto [caller, callee, site] = scopes.vertex(ToContextId(id));
       if (caller != kNoContext)
-        facts_[Index(scopes.function(caller))].calls.emplace_back(callee,
-                                                                  site.line);
+        functions_[Index(scopes.function(caller))].calls.emplace_back(
+            callee, site.line);
     }
     const auto make_set = [](auto& list) {
       std::ranges::sort(list);
       list.erase(std::ranges::unique(list).begin(), list.end());
     };
-    for (Facts& facts : facts_) {
-      make_set(facts.lines);
-      make_set(facts.calls);
+    for (FunctionInfo& info : functions_) {
+      make_set(info.lines);
+      make_set(info.calls);
     }
   }
 
@@ -130,32 +128,32 @@ class ElfBinary final : public Binary {
     absl::StatusOr<Declaration> found = debug_->DeclarationOf(function);
     status_.Update(found.status());
     if (!found.ok() || found->file.empty()) return std::nullopt;
-    found->has_namesakes |= facts_[Index(function)].has_namesakes;
+    found->has_namesakes |= functions_[Index(function)].has_namesakes;
     return *std::move(found);
   }
 
   bool HasSymbol(NameId function) const override {
-    return facts_[Index(function)].address != program::kOutside;
+    return functions_[Index(function)].address != program::kOutside;
   }
   std::span<const uint16_t> LinesOf(NameId function) const override {
-    return facts_[Index(OriginalOf(function))].lines;
+    return functions_[Index(OriginalOf(function))].lines;
   }
   std::span<const InlinedCall> CallsOf(NameId function) const override {
-    return facts_[Index(OriginalOf(function))].calls;
+    return functions_[Index(OriginalOf(function))].calls;
   }
   std::span<const uint64_t> ChecksumsOf(NameId function) const override {
-    return facts_[Index(OriginalOf(function))].checksums;
+    return functions_[Index(OriginalOf(function))].checksums;
   }
 
   std::vector<ProbeLines> LinesOfProbes(
       std::span<const NameId> functions) override {
-    ProbePlacer::Functions search;
+    ProbeLineFinder::Functions search;
     for (const NameId function : functions) {
       if (const auto start = DeclarationOf(function))
         search[OriginalOf(function)].first_line = start->line;
     }
     if (probes_ && !search.empty())
-      status_.Update(ProbePlacer{*image_, *debug_, names_, pieces_}.Place(
+      status_.Update(ProbeLineFinder{*image_, *debug_, names_, pieces_}.Find(
           *probes_, search));
     IndexNewNames();
     std::vector<ProbeLines> lines;
@@ -172,7 +170,7 @@ class ElfBinary final : public Binary {
   }
 
  private:
-  struct Facts {
+  struct FunctionInfo {
     Address address = program::kOutside;  // Of a symbol.
     NameId original = kNoName;            // Of a clone, such as "f.cold".
     bool has_namesakes = false;
@@ -204,13 +202,13 @@ class ElfBinary final : public Binary {
         const NameId original,
         parts.clone.empty() ? name : names_.Intern(parts.original));
     IndexNewNames();
-    Facts& facts = facts_[Index(name)];
-    facts.has_namesakes |=
-        facts.original != kNoName && facts.address != symbol.address;
-    facts.original = original;
-    facts.address = symbol.address;
-    if (facts_[Index(original)].address == program::kOutside)
-      facts_[Index(original)].address = symbol.address;
+    FunctionInfo& info = functions_[Index(name)];
+    info.has_namesakes |=
+        info.original != kNoName && info.address != symbol.address;
+    info.original = original;
+    info.address = symbol.address;
+    if (functions_[Index(original)].address == program::kOutside)
+      functions_[Index(original)].address = symbol.address;
     return absl::OkStatus();
   }
 
@@ -234,21 +232,21 @@ class ElfBinary final : public Binary {
   }
 
   void IndexNewNames() {
-    for (size_t id = facts_.size(); id < names_.size(); ++id) {
+    for (size_t id = functions_.size(); id < names_.size(); ++id) {
       const NameParts parts(names_.Get(ToNameId(id)).text());
       if (!parts.unique.empty())
         by_stem_.try_emplace(GuidOf(parts.stem), ToNameId(id));
     }
-    facts_.resize(names_.size());
+    functions_.resize(names_.size());
   }
 
   // A name with a dot is no clone if the compiler has described it.
   NameId OriginalOf(NameId function) const {
-    const Facts& facts = facts_[Index(function)];
-    return facts.original == kNoName || !facts.checksums.empty() ||
+    const FunctionInfo& info = functions_[Index(function)];
+    return info.original == kNoName || !info.checksums.empty() ||
                    debug_->HasDeclaration(function)
                ? function
-               : facts.original;
+               : info.original;
   }
 
   bool ReadNextUnit() {
@@ -258,7 +256,7 @@ class ElfBinary final : public Binary {
   }
 
   void ReadUnitOf(NameId function) {
-    const Address address = facts_[Index(function)].address;
+    const Address address = functions_[Index(function)].address;
     if (const auto unit = debug_->UnitAt(address))
       status_.Update(ReadUnit(*unit));
   }
@@ -277,7 +275,7 @@ class ElfBinary final : public Binary {
     for (size_t i = 0; i < pieces.size() && status.ok(); ++i)
       status = ReadLines(pieces[i].first, pieces[i].second);
     if (probes_) pieces_.insert(pieces.begin(), pieces.end());
-    IndexNewNames();  // A failure may have left some.
+    IndexNewNames();  // A failed unit may have added names too.
     return status;
   }
 
@@ -321,7 +319,7 @@ class ElfBinary final : public Binary {
   }
 
   void AddLine(NameId function, LineLocation where) {
-    std::vector<uint16_t>& lines = facts_[Index(function)].lines;
+    std::vector<uint16_t>& lines = functions_[Index(function)].lines;
     if (debug_->HasDeclaration(function) &&
         (lines.empty() || lines.back() != where.line))
       lines.push_back(static_cast<uint16_t>(where.line));
@@ -332,21 +330,23 @@ class ElfBinary final : public Binary {
   std::unique_ptr<DebugInfo> debug_;
   std::optional<program::ProbeSections> probes_;
   absl::Status status_;
-  std::vector<Facts> facts_;  // By name.
+  std::vector<FunctionInfo> functions_;  // By name id.
   HashMap<Guid, NameId> by_stem_;
   std::map<Address, CodePiece> pieces_;  // Kept only with probes.
   DebugInfo::UnitId next_unit_ = 0;
   bool has_new_lines_ = false;
-  std::optional<bool> has_first_lines_;  // In the units that have been read.
+  // Whether any unit read so far says where a function begins. None until one
+  // has been read.
+  std::optional<bool> has_first_lines_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Binary>> Binary::Open(
+absl::StatusOr<std::unique_ptr<BinaryReader>> OpenBinaryReader(
     const std::string& path, const std::string& debug_file) {
   auto binary = std::make_unique<ElfBinary>();
   RETURN_IF_ERROR(binary->Load(path, debug_file));
   return binary;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

@@ -1,12 +1,12 @@
 #include "analysis/binary/binary_reader.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
-absl::StatusOr<std::unique_ptr<Binary>> Binary::Open(
+absl::StatusOr<std::unique_ptr<BinaryReader>> OpenBinaryReader(
     const std::string& /*path*/, const std::string& /*debug_file*/) {
   return absl::UnimplementedError(
-      "--binary needs a slimprof that was built with libdw-dev and "
+      "reading a program needs a slimprof that was built with libdw-dev and "
       "libzydis-dev");
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

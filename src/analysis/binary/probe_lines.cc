@@ -5,41 +5,41 @@
 #include "base/errors.h"
 #include "spelling/demangle.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
 // The top-level functions that have a copy of any of `functions`.
-program::ProbeFilter HostsOf(const ProbePlacer& placer,
-                             const ProbePlacer::Functions& functions) {
+program::ProbeFilter HostsOf(const ProbeLineFinder& finder,
+                             const ProbeLineFinder::Functions& functions) {
   program::ProbeFilter filter;
-  const ContextTrie& scopes = placer.debug.scopes();
+  const ContextTrie& scopes = finder.debug.scopes();
   for (size_t i = 1; i < scopes.size(); ++i) {
     ContextId id = ToContextId(i);
     if (!functions.contains(scopes.function(id))) continue;
     while (scopes.caller(id) != kNoContext) id = scopes.caller(id);
-    filter.functions.insert(placer.names.GuidAt(scopes.function(id)));
+    filter.functions.insert(finder.names.GuidAt(scopes.function(id)));
   }
-  for (const program::CodeSymbol& symbol : placer.image.symbols()) {
+  for (const program::CodeSymbol& symbol : finder.image.symbols()) {
     const std::string_view name = symbol.name;
     const Guid guid = GuidOf(name);
     const NameParts parts(name);
     if (filter.functions.contains(guid) ||
         (!parts.clone.empty() &&
          filter.functions.contains(GuidOf(parts.original))))
-      filter.symbols[guid] = placer.image.base() + symbol.address;
+      filter.symbols[guid] = finder.image.base() + symbol.address;
   }
   return filter;
 }
 
 // The offset in `function` of the code at `address`, or of its inlined call.
 // Code that the compiler has given no line takes that of the code after it.
-std::optional<uint32_t> LineAt(const ProbePlacer& placer,
+std::optional<uint32_t> LineAt(const ProbeLineFinder& finder,
                                program::Address address, NameId function,
                                uint32_t first_line) {
-  const auto after = placer.pieces.upper_bound(address);
-  if (after == placer.pieces.begin()) return std::nullopt;
+  const auto after = finder.pieces.upper_bound(address);
+  if (after == finder.pieces.begin()) return std::nullopt;
   const CodePiece piece = std::prev(after)->second;
-  program::DebugInfo& debug = placer.debug;
+  program::DebugInfo& debug = finder.debug;
   for (; address < piece.end; address = NextPlace(debug, piece, address)) {
     program::Place place =
         debug.PlaceOf(piece.subprogram, address).value_or(program::Place());
@@ -55,8 +55,8 @@ std::optional<uint32_t> LineAt(const ProbePlacer& placer,
 
 }  // namespace
 
-absl::Status ProbePlacer::Place(const program::ProbeSections& sections,
-                                Functions& functions) const {
+absl::Status ProbeLineFinder::Find(const program::ProbeSections& sections,
+                                   Functions& functions) const {
   // The probe of an inlined call lives on in the discriminator of its place.
   const ContextTrie& scopes = debug.scopes();
   for (size_t id = 1; id < scopes.size(); ++id) {
@@ -81,4 +81,4 @@ absl::Status ProbePlacer::Place(const program::ProbeSections& sections,
   return absl::OkStatus();
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

@@ -12,7 +12,7 @@
 #include "slimprof/name.h"
 #include "slimprof/types.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
 // A GUID is the first half of an MD5 sum. GNU as stores the sum backwards.
@@ -71,4 +71,4 @@ absl::StatusOr<SourceFile> SourceFile::Read(const Declaration& function) {
           ": the source is not there, nor under the current directory"));
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

@@ -1,123 +1,97 @@
-#include "analysis/instr/changes.h"
+// How the shares of functions differ between two instrumentation profiles.
+
+#include "analysis/changes.h"
 
 #include <algorithm>
 
-#include "cli/instr/instr_command.h"
-#include "instr/ops/overlap.h"
-
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
-struct Side {
-  Side(const instr::Sum& sum, bool cs)
-      : names(sum.names()),
-        counts(CountsByName(sum.table(), sum.properties().flags, names.size(),
-                            cs)) {
-    for (const std::optional<WideSum>& count : counts) {
-      total += count.value_or(0);
-      functions += count ? 1 : 0;
-    }
-  }
+// The counts of one of the two profiles.
+struct Side : InstrRecords::Counts {
+  explicit Side(InstrRecords records)
+      : Counts(records.CountByName()), names(records.sum.names()) {}
 
-  WideSum CountOf(std::string_view name) const {
+  WideSum Of(std::string_view name) const {
     const std::optional<NameId> id =
         names.FindSpelling(name, HashSpelling(name));
-    return id ? counts[Index(*id)].value_or(0) : 0;
+    return id ? by_name[Index(*id)].value() : 0;
   }
 
   const NamePool& names;
-  std::vector<std::optional<WideSum>> counts;
-  WideSum total = 0;
-  uint64_t functions = 0;
 };
 
-// By name id of `after`: whether the function's code is not as it was.
-std::vector<bool> FindReshaped(const instr::Sum& before,
-                               const instr::Sum& after, bool cs) {
-  std::vector<bool> reshaped(after.names().size());
-  for (const instr::Record& record : after.table().records) {
-    if (instr::IsOfClass(record, after.properties().flags, cs) &&
-        before.Find(record.guid, record.hash) == instr::kNone)
-      reshaped[Index(record.name)] = true;
+// By name id of `after`: whether the function has a hash that `before` lacks.
+std::vector<bool> FindNewHashes(InstrRecords before, InstrRecords after) {
+  std::vector<bool> is_new(after.sum.names().size());
+  for (const instr::Record& record : after.sum.table().records) {
+    if (after.Has(record) &&
+        before.sum.Find(record.guid, record.hash) == instr::kNone)
+      is_new[Index(record.name)] = true;
   }
-  return reshaped;
+  return is_new;
+}
+
+// None if the code of `function` has changed, so that they cannot be paired.
+std::optional<Rows<Changes::Line>> PairCounters(InstrRecords before,
+                                                InstrRecords after,
+                                                Guid function,
+                                                const Changes& changes) {
+  const instr::Record* const record = after.Hottest(function);
+  if (record == nullptr) return std::nullopt;
+  const uint32_t old_record = before.sum.Find(record->guid, record->hash);
+  if (old_record == instr::kNone) return std::nullopt;
+  const instr::RecordTable& old_table = before.sum.table();
+  const auto then = old_table.CountersOf(old_table.records[old_record]);
+  const auto now = after.sum.table().CountersOf(*record);
+  if (then.size() != now.size() ||
+      std::max(then[0], now[0]) > instr::kCounterCap)
+    return std::nullopt;
+  const auto line = [then, now, old_total = changes.old_total,
+                     new_total = changes.new_total](size_t i) {
+    return Changes::Line{{static_cast<uint32_t>(i)},
+                         ChangeOf(then[i], old_total, now[i], new_total)};
+  };
+  return Rows<Changes::Line>{now.size(), now.size(), line};
 }
 
 }  // namespace
 
 // A sparse profile leaves out what never ran, so that is the same as absent.
-ShareChanges ChangesBetween(const instr::Sum& old_sum,
-                            const instr::Sum& new_sum, bool cs) {
-  const Side before(old_sum, cs);
-  const Side after(new_sum, cs);
+Changes AllChanges(InstrRecords before, InstrRecords after,
+                   const ChangeOptions& options) {
+  const Side then(before);
+  const Side now(after);
+  const instr::Sum& test = after.sum;
   const instr::InstrOverlap overlap = instr::MeasureOverlap(
-      old_sum, {new_sum.names(), new_sum.table(), new_sum.properties().flags},
-      cs, [](const auto&, const auto&) {});
-  enum : uint8_t { kHotter, kColder, kAppeared, kVanished, kChanged };
-  ShareChanges changes{.similarity = overlap.common.figures[0],
-                       .old_functions = before.functions,
-                       .new_functions = after.functions,
-                       .unit = "Counts",
-                       .old_total = Saturate(before.total),
-                       .new_total = Saturate(after.total),
-                       .groups = {{"hotter", "Hotter"},
-                                  {"colder", "Colder"},
-                                  {"appeared", "Appeared"},
-                                  {"vanished", "Vanished"},
-                                  {"changed", "Code changed"}}};
-  const auto add = [&](size_t group, std::string_view name, WideSum old_count,
-                       WideSum new_count) {
-    changes.groups[group].functions.push_back(
-        {std::string(name), Saturate(old_count), Saturate(new_count),
-         Share(old_count, before.total), Share(new_count, after.total)});
+      before.sum, {test.names(), test.table(), test.properties().flags},
+      after.context_sensitive, [](const auto&, const auto&) {});
+  Changes changes{overlap.common.figures[0], then.functions, now.functions,
+                  Saturate(then.total), Saturate(now.total)};
+  changes.unit = OffsetUnit::kCounter;
+  const auto add = [&](std::string_view name, WideSum old_count,
+                       WideSum new_count, bool has_new_hash) {
+    const Change change = ChangeOf(old_count, then.total, new_count, now.total);
+    if (auto* const list = has_new_hash && old_count != 0
+                               ? &changes.code_changed
+                               : ListFor(change, changes))
+      list->push_back({std::string(name), change});
   };
-  const std::vector<bool> reshaped = FindReshaped(old_sum, new_sum, cs);
-  for (const auto [id, spelling] : NameReader(after.names)) {
-    const WideSum now = after.counts[Index(id)].value_or(0);
-    if (now == 0) continue;
-    const std::string_view name = spelling.text();
-    const WideSum then = before.CountOf(name);
-    const double change = Share(now, after.total) - Share(then, before.total);
-    if (then == 0) {
-      add(kAppeared, name, then, now);
-    } else if (reshaped[Index(id)]) {
-      add(kChanged, name, then, now);
-    } else if (change != 0) {
-      add(change > 0 ? kHotter : kColder, name, then, now);
-    }
+  const std::vector<bool> has_new_hash = FindNewHashes(before, after);
+  for (const auto [id, name] : NameReader(now.names)) {
+    if (const WideSum count = now.by_name[Index(id)].value(); count != 0)
+      add(name.text(), then.Of(name.text()), count, has_new_hash[Index(id)]);
   }
-  for (const auto [id, spelling] : NameReader(before.names)) {
-    const WideSum then = before.counts[Index(id)].value_or(0);
-    const std::string_view name = spelling.text();
-    if (then != 0 && after.CountOf(name) == 0) add(kVanished, name, then, 0);
+  for (const auto [id, name] : NameReader(then.names)) {
+    const WideSum count = then.by_name[Index(id)].value();
+    if (count != 0 && now.Of(name.text()) == 0)
+      add(name.text(), count, 0, false);
   }
-  for (ShareChanges::Group& group : changes.groups)
-    SortByChange(group.functions);
+  SortByChange(changes);
+  if (options.functions.size() == 1)
+    changes.lines =
+        PairCounters(before, after, options.functions[0].guid(), changes);
   return changes;
 }
 
-void AddCounterChanges(const instr::Sum& old_sum, const instr::Sum& new_sum,
-                       bool cs, Guid function, ShareChanges& changes) {
-  const instr::Record* const record = HottestRecord(new_sum, function, cs);
-  const uint32_t old_record = record == nullptr
-                                  ? instr::kNone
-                                  : old_sum.Find(record->guid, record->hash);
-  if (old_record == instr::kNone) return;
-  const auto before =
-      old_sum.table().CountersOf(old_sum.table().records[old_record]);
-  const auto after = new_sum.table().CountersOf(*record);
-  if (before.size() != after.size() ||
-      std::max(before[0], after[0]) > instr::kCounterCap)
-    return;
-  changes.offset_unit = OffsetUnit::kCounter;
-  changes.lines = {after.size(), [before, after, old_total = changes.old_total,
-                                  new_total = changes.new_total](size_t i) {
-                     return LineChange{{static_cast<uint32_t>(i)},
-                                       before[i],
-                                       after[i],
-                                       Share(before[i], old_total),
-                                       Share(after[i], new_total)};
-                   }};
-}
-
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

@@ -1,4 +1,6 @@
-#include "analysis/instr/fit.h"
+// Which counts of an instrumentation profile still match a program.
+
+#include "analysis/fit.h"
 
 #include <algorithm>
 #include <array>
@@ -7,16 +9,15 @@
 
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "cli/instr/instr_command.h"
 #include "instr/formats/collector.h"
 #include "spelling/demangle.h"
 
-namespace slimprof::internal::cli {
-
+namespace slimprof::internal::analysis {
 namespace {
 
 // The size of a record depends on the compiler, but each is aligned to 8 bytes
-// and begins with a GUID and a hash. So `visit` also gets words that are none.
+// and begins with a GUID and a hash. So `visit` gets every pair of words, of
+// which most are no keys.
 void VisitCounterKeys(std::string_view records,
                       absl::FunctionRef<void(Guid, uint64_t hash)> visit) {
   for (size_t at = 0; at + 16 <= records.size(); at += 8) {
@@ -28,7 +29,7 @@ void VisitCounterKeys(std::string_view records,
 
 // An instrumented program has the very names that a profile needs, and hashes
 // that tell namesakes apart.
-absl::Status AddCountedNames(const instr::Sum& sum, Binary& binary,
+absl::Status AddCountedNames(const instr::Sum& sum, BinaryReader& binary,
                              Remapping& remapping) {
   const InputPtr input =
       Input::FromBytes(std::string(binary.CounterNames()), binary.name());
@@ -53,11 +54,11 @@ absl::Status AddCountedNames(const instr::Sum& sum, Binary& binary,
 }
 
 // Symbols do not tell the path that a local function's name would have.
-void AddSymbolNames(const instr::Sum& sum, const Binary& binary,
+void AddSymbolNames(const instr::Sum& sum, const BinaryReader& binary,
                     Remapping& remapping) {
   for (const instr::Record& record : sum.table().records) {
     const std::string_view name = sum.NameOf(record);
-    if (WithoutFile(name) == name && !binary.Known(name))
+    if (WithoutFile(name) == name && !binary.FindLoaded(name))
       remapping.AddOld(name);
   }
   for (const auto [id, name] : NameReader(binary.names())) {
@@ -67,8 +68,9 @@ void AddSymbolNames(const instr::Sum& sum, const Binary& binary,
 
 }  // namespace
 
-absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
-  binary.ReadAll();
+absl::StatusOr<FitCounts> CountFit(InstrRecords profile, BinaryReader& binary,
+                                   int /*threads*/) {
+  const instr::Sum& sum = profile.sum;
   const std::string_view records = binary.CounterRecords();
   RETURN_IF_ERROR(binary.status());
   HashSet<std::pair<Guid, uint64_t>> versions;
@@ -76,7 +78,7 @@ absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
   const auto is_cs = [&sum](uint64_t hash) {
     return (sum.properties().flags & instr::kIr) != 0 && instr::IsCsHash(hash);
   };
-  // A program counts for one round of context-sensitive PGO.
+  // A program is instrumented for only one round of context-sensitive PGO.
   bool counts_cs = false;
   VisitCounterKeys(records, [&](Guid guid, uint64_t hash) {
     if (!sum.names().Find(guid)) return;
@@ -84,21 +86,21 @@ absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
     counts_cs |= is_cs(hash);
     versions.emplace(guid, hash);
   });
-  Fit fit{.evidence = "hashes"};
+  FitCounts counts{.fit = {.evidence = Fit::Evidence::kHashes}};
   std::map<std::pair<std::string_view, Fit::Reason>, WideSum> misses;
   for (const instr::Record& record : sum.table().records) {
     const WideSum count = CountOf(sum.table(), record);
     if (count == 0) continue;
     const bool has_hashes = !records.empty() && is_cs(record.hash) == counts_cs;
     const std::string_view name = sum.NameOf(record);
-    std::optional<Binary::Function> function = binary.Known(name);
-    if (!function) function = binary.Known(WithoutFile(name));
-    fit.samples += count;
+    std::optional<BinaryReader::Function> function = binary.FindLoaded(name);
+    if (!function) function = binary.FindLoaded(WithoutFile(name));
+    counts.all += count;
     if (!counted.contains(record.guid) && (!function || function->by_stem)) {
       misses[{name, Fit::Reason::kMissing}] += count;
       continue;
     }
-    fit.found += count;
+    counts.found += count;
     if (has_hashes && !versions.contains(std::pair(record.guid, record.hash))) {
       const bool moved =
           !counted.contains(record.guid) && WithoutFile(name) != name;
@@ -106,27 +108,24 @@ absl::StatusOr<Fit> MeasureFit(const instr::Sum& sum, Binary& binary) {
           count;
       continue;
     }
-    fit.fitting += count;
-    if (!has_hashes) fit.unchecked += count;
+    counts.match += count;
+    if (!has_hashes) counts.unchecked += count;
   }
   for (const auto& [key, count] : misses)
-    fit.misses.push_back({{std::string(key.first)}, count, key.second});
+    counts.misses.push_back({{std::string(key.first)}, count, key.second});
   if (records.empty()) {
-    AddSymbolNames(sum, binary, fit.remapping);
+    AddSymbolNames(sum, binary, counts.remapping);
   } else {
-    RETURN_IF_ERROR(AddCountedNames(sum, binary, fit.remapping));
+    RETURN_IF_ERROR(AddCountedNames(sum, binary, counts.remapping));
   }
-  fit.remapping.PairByName();
+  counts.remapping.PairByName();
   if (records.empty() &&
-      std::ranges::any_of(fit.misses, [](const Fit::Miss& miss) {
+      std::ranges::any_of(counts.misses, [](const FitCounts::Miss& miss) {
         return WithoutFile(miss.name.text) != miss.name.text;
       }))
-    fit.remapping_lack =
+    counts.fit.renames_note =
         "only an instrumented build has the names of local functions";
-  fit.Explain(binary, [&sum](std::string_view name) {
-    return sum.names().Find(name).has_value();
-  });
-  return fit;
+  return counts;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

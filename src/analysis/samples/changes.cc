@@ -1,118 +1,122 @@
-#include "analysis/samples/changes.h"
+// How the shares of functions differ between two sample profiles.
 
+#include "analysis/changes.h"
+
+#include <algorithm>
 #include <map>
 #include <tuple>
 
+#include "analysis/explain.h"
+#include "analysis/rows.h"
 #include "base/errors.h"
-#include "analysis/samples/explain.h"
-#include "ops/tally.h"
-#include "slimprof/compare.h"
+#include "ops/diff.h"
 #include "storage/profile/profile_data.h"
-#include "storage/profile/scan.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
-enum GroupIndex : uint8_t { kHotter, kColder, kAppeared, kVanished };
-
-ShareChanges WithoutRows(const Overlap& overlap, double similarity) {
-  return {.similarity = similarity,
-          .old_functions = overlap.functions.base,
-          .new_functions = overlap.functions.test,
-          .old_total = overlap.samples.base,
-          .new_total = overlap.samples.test,
-          .groups = {{"hotter", "Hotter"},
-                     {"colder", "Colder"},
-                     {"appeared", "Appeared"},
-                     {"vanished", "Vanished"},
-                     {"now_inlined", "Now only inlined", {}, false},
-                     {"no_longer_inlined", "Was only inlined", {}, false}}};
+// Whether `function` has samples at the top level, in any context.
+bool HasEntry(const Profile& profile, NameRef function) {
+  const SourcePtr source = DataOf(profile).functions;
+  if (source->contexts() == nullptr)
+    return source->FindName(function).has_value();
+  const std::optional<NameId> name = source->names().Find(function);
+  return name &&
+         std::ranges::any_of(
+             source->contexts()->EndingIn(*name, source->names()),
+             [&](ContextId id) { return source->FindContext(id).has_value(); });
 }
 
-absl::StatusOr<ShareChanges> ChangesOfEntries(const Profile& before,
-                                              const Profile& after,
-                                              int threads) {
+Changes WithoutLists(const Overlap& overlap, double similarity) {
+  return {similarity, overlap.functions.base, overlap.functions.test,
+          overlap.samples.base, overlap.samples.test};
+}
+
+absl::StatusOr<Changes> ChangesOfEntries(const Profile& before,
+                                         const Profile& after, int threads) {
   ASSIGN_OR_RETURN(const ProfileDiff diff,
                    DiffProfiles(before, after, threads));
-  ShareChanges changes = WithoutRows(diff.overlap, diff.similarity);
-  auto group = changes.groups.begin();
-  for (const auto* functions :
-       {&diff.hotter, &diff.colder, &diff.appeared, &diff.vanished,
-        &diff.now_inlined, &diff.no_longer_inlined}) {
-    for (const FunctionOverlap& function : *functions) {
-      group->functions.push_back({function.name, function.samples.base,
-                                  function.samples.test, function.base_share,
-                                  function.test_share});
-    }
-    ++group;
+  Changes changes = WithoutLists(diff.overlap, diff.similarity);
+  for (const auto& [from, to] :
+       {std::pair(&diff.hotter, &changes.hotter),
+        {&diff.colder, &changes.colder},
+        {&diff.appeared, &changes.appeared},
+        {&diff.vanished, &changes.vanished},
+        {&diff.now_inlined, &changes.now_inlined},
+        {&diff.no_longer_inlined, &changes.no_longer_inlined}}) {
+    for (const FunctionOverlap& row : *from)
+      to->push_back({row.name,
+                     {row.samples.base, row.samples.test, row.base_share,
+                      row.test_share}});
   }
   return changes;
 }
 
-absl::StatusOr<ShareChanges> ChangesOfOwnLines(const Profile& before,
-                                               const Profile& after,
-                                               int threads) {
-  ASSIGN_OR_RETURN(const TalliedComparison compared,
-                   CompareOwnLines(before, after, threads));
-  ShareChanges changes = WithoutRows(compared.overlap, compared.similarity);
-  const std::vector<Tally>& tallies = compared.tallies;
-  const NameTable& names = compared.both->names();
-  for (size_t id = 0; id < names.size(); ++id) {
-    const WideSum then = tallies[0].Of(ToNameId(id)).both();
-    const WideSum now = tallies[1].Of(ToNameId(id)).both();
-    const double old_share = Share(then, tallies[0].whole());
-    const double new_share = Share(now, tallies[1].whole());
-    if (old_share == new_share) continue;
-    const GroupIndex group = then == 0               ? kAppeared
-                             : now == 0              ? kVanished
-                             : new_share > old_share ? kHotter
-                                                     : kColder;
-    changes.groups[group].functions.push_back({names.ToString(ToNameId(id)),
-                                               Saturate(then), Saturate(now),
-                                               old_share, new_share});
+absl::StatusOr<Changes> ChangesOfOwnLines(const Profile& before,
+                                          const Profile& after, int threads) {
+  ASSIGN_OR_RETURN(const OwnLineDiff diff,
+                   DiffOwnLines(before, after, threads));
+  Changes changes = WithoutLists(diff.overlap, diff.similarity);
+  const Tally& then = diff.tallies[0];
+  const Tally& now = diff.tallies[1];
+  const NameTable& names = diff.both->names();
+  for (size_t i = 0; i < names.size(); ++i) {
+    const NameId id = ToNameId(i);
+    const Change change = ChangeOf(then.Of(id).both(), then.whole(),
+                                   now.Of(id).both(), now.whole());
+    if (auto* const list = ListFor(change, changes))
+      list->push_back({names.ToString(id), change});
   }
-  for (ShareChanges::Group& group : changes.groups)
-    SortByChange(group.functions);
+  SortByChange(changes);
   return changes;
+}
+
+absl::StatusOr<Rows<Changes::Line>> PairLines(const Profile& before,
+                                              const Profile& after,
+                                              NameRef function, int threads) {
+  // The offset of line 0 changes when the function moves in its file.
+  constexpr uint32_t kNoLineKey = UINT32_MAX;
+  std::map<uint32_t, Changes::Line> pairs;
+  for (const auto& [profile, count, share] :
+       {std::tuple(&before, &Change::old_count, &Change::old_share),
+        {&after, &Change::new_count, &Change::new_share}}) {
+    ASSIGN_OR_RETURN(const SampledLines side,
+                     LinesOf(*profile, function, threads));
+    for (const FunctionFacts::Line& line : side.lines) {
+      Changes::Line& pair =
+          pairs[line.offset.no_line ? kNoLineKey : line.offset.value];
+      pair.offset = line.offset;
+      pair.change.*count = Saturate(line.count());
+      pair.change.*share = Share(line.count(), side.whole);
+    }
+  }
+  std::vector<Changes::Line> rows;
+  rows.reserve(pairs.size());
+  for (const auto& [offset, line] : pairs) rows.push_back(line);
+  return RowsOf(std::move(rows));
 }
 
 }  // namespace
 
-absl::StatusOr<ShareChanges> ChangesBetween(const Profile& before,
-                                            const Profile& after, bool inlined,
-                                            int threads) {
-  return (inlined ? ChangesOfOwnLines : ChangesOfEntries)(before, after,
-                                                          threads);
-}
-
-absl::Status AddLineChanges(const Profile& before, const Profile& after,
-                            NameRef function, int threads,
-                            ShareChanges& changes) {
-  // The offset of line 0 changes when the function moves in its file.
-  constexpr uint32_t kNoLineKey = UINT32_MAX;
-  std::map<uint32_t, LineChange> lines;
-  for (const auto& [profile, count, share] :
-       {std::tuple(&before, &LineChange::old_count, &LineChange::old_share),
-        {&after, &LineChange::new_count, &LineChange::new_share}}) {
-    const SourcePtr source = DataOf(*profile).functions;
-    Surroundings found(*source, function);
-    Tally all(*source, Tally::Measure::kOwnLines, Tally::Copies::kNone);
-    RETURN_IF_ERROR(Collect(*source, {threads}, found, all));
-    for (const FunctionFacts::Line& line : found.Lines()) {
-      LineChange& change =
-          lines[line.offset.has_no_line ? kNoLineKey : line.offset.value];
-      change.offset = line.offset;
-      change.*count = Saturate(line.own + line.inlined);
-      change.*share = Share(line.own + line.inlined, all.whole());
-    }
-  }
-  std::vector<LineChange> rows;
-  rows.reserve(lines.size());
-  for (const auto& [offset, line] : lines) rows.push_back(line);
-  changes.lines = RowsOf(std::move(rows));
+absl::StatusOr<Changes> AllChanges(const Profile& before, const Profile& after,
+                                   const ChangeOptions& options) {
+  // A function that is only ever inlined has no share but that of its lines.
+  const bool own_lines =
+      options.own_lines ||
+      std::ranges::any_of(options.functions, [&](NameRef name) {
+        return !HasEntry(before, name) && !HasEntry(after, name);
+      });
+  ASSIGN_OR_RETURN(Changes changes,
+                   (own_lines ? ChangesOfOwnLines : ChangesOfEntries)(
+                       before, after, options.threads));
   if (before.flags().probe_based || after.flags().probe_based)
-    changes.offset_unit = OffsetUnit::kProbe;
-  return absl::OkStatus();
+    changes.unit = OffsetUnit::kProbe;
+  if (options.functions.size() == 1) {
+    ASSIGN_OR_RETURN(
+        changes.lines,
+        PairLines(before, after, options.functions[0], options.threads));
+  }
+  return changes;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

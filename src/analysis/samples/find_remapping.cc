@@ -1,28 +1,25 @@
 // In Rust's older mangling, the instances of a generic function differ only in
 // their hashes. What tells them apart is where they are inlined, and what they
-// inline, so pairs spread along calls from the names that have no rival.
-
-#include "analysis/samples/find_remapping.h"
+// inline, so pairs spread along calls from the names that have one candidate.
 
 #include <algorithm>
-#include <optional>
-#include <string>
 #include <tuple>
-#include <vector>
 
+#include "analysis/fit.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
 #include "spelling/demangle.h"
+#include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
 // The caller, the callee and the line.
 using ProfiledCall = std::tuple<NameId, NameId, uint32_t>;
 
 // A collector of the calls that have an undecided name at either end.
-struct OpenCalls {
+struct UndecidedCalls {
   void Add(size_t /*function*/, const FunctionTree& tree) {
     for (const Node& node : tree.nodes) {
       for (const NamedCount& target : tree.TargetsOf(node))
@@ -31,7 +28,7 @@ struct OpenCalls {
         AddCall(node.name, inlinee.name, inlinee.call_site);
     }
   }
-  void Add(const OpenCalls& other) {
+  void Add(const UndecidedCalls& other) {
     calls.insert(other.calls.begin(), other.calls.end());
   }
 
@@ -44,9 +41,11 @@ struct OpenCalls {
   HashSet<ProfiledCall> calls = {};
 };
 
+// Pairs undecided names by the calls that join them to names already paired. A
+// host is a function of the program into which another is inlined.
 class CallMatcher {
  public:
-  CallMatcher(const ProfileData& profile, const Binary& binary,
+  CallMatcher(const ProfileData& profile, const BinaryReader& binary,
               Remapping& remapping)
       : source_(*profile.functions),
         has_lines_(!profile.properties.flags.probe_based),
@@ -62,7 +61,7 @@ class CallMatcher {
   }
 
   absl::Status Run(int threads) {
-    OpenCalls found{&undecided_};
+    UndecidedCalls found{&undecided_};
     RETURN_IF_ERROR(Collect(source_, {threads}, found));
     std::vector<ProfiledCall> calls(found.calls.begin(), found.calls.end());
     // The first evidence wins, so its order must not depend on ids.
@@ -86,7 +85,7 @@ class CallMatcher {
   }
 
  private:
-  // The program has lines where a profile has probes.
+  // Probes cannot be compared with the program's lines, so all count as line 0.
   uint32_t LineOf(uint32_t offset) const { return has_lines_ ? offset : 0; }
   std::string_view TextOf(NameId function) const {
     return binary_.names().Get(function).text();
@@ -96,7 +95,8 @@ class CallMatcher {
     const std::string name = source_.names().ToString(id);
     undecided_[Index(id)] = remapping_.IsUndecided(name);
     const std::string* const new_name = remapping_.NewName(name);
-    const auto known = binary_.Known(new_name != nullptr ? *new_name : name);
+    const auto known =
+        binary_.FindLoaded(new_name != nullptr ? *new_name : name);
     if (known && !known->by_stem) counterparts_[Index(id)] = known->name;
   }
 
@@ -131,9 +131,10 @@ class CallMatcher {
 
   const FunctionSource& source_;
   bool has_lines_;
-  const Binary& binary_;
+  const BinaryReader& binary_;
   Remapping& remapping_;
-  // These two are by the profile's names.
+  // Both vectors are indexed by the profile's name ids. The second has the
+  // program's name ids, or kNoName.
   std::vector<bool> undecided_;
   std::vector<NameId> counterparts_;
   // The program's functions that inline a function at a line.
@@ -142,11 +143,13 @@ class CallMatcher {
 
 }  // namespace
 
-absl::StatusOr<Remapping> FindRemapping(const ProfileData& profile,
-                                        const Binary& binary, int threads) {
+absl::StatusOr<Remapping> FindRemapping(const Profile& sampled,
+                                        const BinaryReader& binary,
+                                        int threads) {
+  const ProfileData profile = DataOf(sampled);
   // Once one name of a profile has a unique suffix, clang matches none by stem.
   const auto is_in_program = [&binary](std::string_view name) {
-    const std::optional<Binary::Function> known = binary.Known(name);
+    const std::optional<BinaryReader::Function> known = binary.FindLoaded(name);
     return known && !known->by_stem;
   };
   Remapping remapping;
@@ -155,7 +158,8 @@ absl::StatusOr<Remapping> FindRemapping(const ProfileData& profile,
        {&profile.functions->names(), profile.properties.symbols.get()}) {
     if (table == nullptr) continue;
     for (const auto [id, name] : NameReader(*table)) {
-      const std::optional<Binary::Function> known = binary.Known(name);
+      const std::optional<BinaryReader::Function> known =
+          binary.FindLoaded(name);
       if (known && !known->by_stem) {
         is_in_profile[Index(known->name)] = true;
       } else if (const std::string_view original =
@@ -176,4 +180,4 @@ absl::StatusOr<Remapping> FindRemapping(const ProfileData& profile,
   return remapping;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

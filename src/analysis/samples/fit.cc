@@ -1,40 +1,42 @@
-#include "analysis/samples/fit.h"
+// Which samples of a profile still match a program.
+
+#include "analysis/fit.h"
 
 #include <algorithm>
 #include <span>
 #include <tuple>
-#include <vector>
 
+#include "analysis/samples/moved_lines.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "analysis/samples/find_remapping.h"
-#include "analysis/samples/moved_lines.h"
-#include "cli/shared/report_command.h"
 #include "ops/tally.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
 // What the program has under a name of the profile.
 struct Counterpart {
-  std::optional<Binary::Function> function;
+  std::optional<BinaryReader::Function> function;
   std::span<const uint16_t> lines = {};
   std::span<const uint64_t> checksums = {};
   uint32_t first_moved_line = kLastForwardOffset + 1;
 };
 
-// By name of the profile, as far as the program's lines have been gathered.
+// Indexed by the profile's name ids, and filled as far as the program's lines
+// have been gathered.
 std::vector<Counterpart> CounterpartsOf(const ProfileData& profile,
-                                        const Binary& binary) {
+                                        const BinaryReader& binary) {
   const NameTable& names = profile.functions->names();
-  // Clang keeps that suffix if the profile may have any. GCC cuts every one.
+  // Clang keeps a name's ".__uniq." suffix if the profile may have such
+  // suffixes. GCC always cuts it.
   const bool matches_stems = !profile.properties.flags.unique_suffixes ||
                              profile.properties.gcov_version > 1;
   std::vector<Counterpart> counterparts(names.size());
   for (const auto [id, name] : NameReader(names)) {
-    const std::optional<Binary::Function> function = binary.Known(name);
+    const std::optional<BinaryReader::Function> function =
+        binary.FindLoaded(name);
     if (!function || (function->by_stem && !matches_stems)) continue;
     counterparts[Index(id)] = {function, binary.LinesOf(function->name),
                                binary.ChecksumsOf(function->name)};
@@ -43,7 +45,7 @@ std::vector<Counterpart> CounterpartsOf(const ProfileData& profile,
 }
 
 // A collector of the lines and the calls that the profile has of each function.
-struct Layouts {
+struct ProfiledSites {
   // The function, the program's name of a callee or else kNoName, and the line.
   using Site = std::tuple<NameId, NameId, uint16_t>;
 
@@ -60,7 +62,7 @@ struct Layouts {
       }
     }
   }
-  void Add(const Layouts& other) {
+  void Add(const ProfiledSites& other) {
     sites.insert(other.sites.begin(), other.sites.end());
   }
 
@@ -79,15 +81,16 @@ struct Layouts {
   HashSet<Site> sites = {};
 };
 
-absl::Status FindMovedLines(const FunctionSource& source, const Binary& binary,
-                            int threads,
+absl::Status FindMovedLines(const FunctionSource& source,
+                            const BinaryReader& binary, int threads,
                             std::vector<Counterpart>& counterparts) {
-  Layouts found{&counterparts};
+  ProfiledSites found{&counterparts};
   RETURN_IF_ERROR(Collect(source, {threads}, found));
-  std::vector<Layouts::Site> sites(found.sites.begin(), found.sites.end());
+  std::vector<ProfiledSites::Site> sites(found.sites.begin(),
+                                         found.sites.end());
   std::ranges::sort(sites);
   std::vector<uint16_t> lines;
-  std::vector<Binary::InlinedCall> calls;
+  std::vector<BinaryReader::InlinedCall> calls;
   for (size_t i = 0; i < sites.size(); ++i) {
     const auto [name, callee, line] = sites[i];
     callee == kNoName ? lines.push_back(line) : calls.push_back({callee, line});
@@ -105,7 +108,8 @@ absl::Status FindMovedLines(const FunctionSource& source, const Binary& binary,
 }
 
 // A collector of the samples that fit, and of those that do not.
-struct Judge {
+struct FitCollector {
+  // The outermost function that does not match, and why.
   using Blame = std::optional<std::pair<NameId, Fit::Reason>>;
 
   void Add(size_t /*function*/, const FunctionTree& tree) {
@@ -115,10 +119,11 @@ struct Judge {
     AddNode(tree, tree.root(), {}, /*found=*/true, knows_inlinees);
   }
 
-  void Add(const Judge& other) {
-    for (WideSum Fit::* sum : {&Fit::samples, &Fit::found, &Fit::fitting,
-                               &Fit::unchecked, &Fit::found_by_stem})
-      fit.*sum += other.fit.*sum;
+  void Add(const FitCollector& other) {
+    for (WideSum FitCounts::* sum :
+         {&FitCounts::all, &FitCounts::found, &FitCounts::match,
+          &FitCounts::unchecked, &FitCounts::found_by_stem})
+      counts.*sum += other.counts.*sum;
     for (const auto& [blame, samples] : other.misses) misses[blame] += samples;
   }
 
@@ -145,17 +150,17 @@ struct Judge {
       return blame || !moved ? blame : Blame({node.name, Fit::Reason::kLines});
     };
     for (const Record& record : tree.RecordsOf(node)) {
-      fit.samples += record.count;
-      if (found) fit.found += record.count;
+      counts.all += record.count;
+      if (found) counts.found += record.count;
       if (counterpart.function && counterpart.function->by_stem)
-        fit.found_by_stem += record.count;
+        counts.found_by_stem += record.count;
       if (const Blame miss = blame_at(record.where)) {
         if (record.count != 0) misses[*miss] += record.count;
         continue;
       }
-      fit.fitting += record.count;
+      counts.match += record.count;
       if (probes ? node.checksum == 0 : counterpart.lines.empty())
-        fit.unchecked += record.count;
+        counts.unchecked += record.count;
     }
     for (const Node& inlinee : Inlinees(node)) {
       if (!IsDuplicate(inlinee))
@@ -166,7 +171,7 @@ struct Judge {
 
   const std::vector<Counterpart>* counterparts;
   bool probes;
-  Fit fit = {};
+  FitCounts counts = {};
   HashMap<std::pair<NameId, Fit::Reason>, WideSum> misses = {};
 };
 
@@ -189,9 +194,9 @@ struct ChangedProbes {
   HashSet<NameId> functions = {};
 };
 
-absl::StatusOr<FunctionFacts::StaleOffsets> StaleOffsetsSoFar(
-    const ProfileData& profile, const Binary& binary, const Words& functions,
-    int threads) {
+absl::StatusOr<MovedOffsets> MovedOffsetsSoFar(
+    const ProfileData& profile, const BinaryReader& binary,
+    const std::vector<std::string>& functions, int threads) {
   const FunctionSource& source = *profile.functions;
   std::vector<Counterpart> counterparts = CounterpartsOf(profile, binary);
   std::vector<std::optional<NameId>> ids;
@@ -207,7 +212,7 @@ absl::StatusOr<FunctionFacts::StaleOffsets> StaleOffsetsSoFar(
   RETURN_IF_ERROR(profile.properties.flags.probe_based
                       ? Collect(source, {threads}, changed)
                       : FindMovedLines(source, binary, threads, counterparts));
-  FunctionFacts::StaleOffsets offsets(ids.size());
+  MovedOffsets offsets(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
     if (!ids[i]) continue;
     const uint32_t moved = counterparts[Index(*ids[i])].first_moved_line;
@@ -219,61 +224,59 @@ absl::StatusOr<FunctionFacts::StaleOffsets> StaleOffsetsSoFar(
 
 }  // namespace
 
-absl::StatusOr<FunctionFacts::StaleOffsets> FindStaleOffsets(
-    const Profile& profile, Binary& binary, const Words& functions,
-    int threads) {
+absl::StatusOr<MovedOffsets> FindMovedOffsets(
+    const Profile& profile, BinaryReader& binary,
+    const std::vector<std::string>& functions, int threads) {
   const ProfileData data = DataOf(profile);
   binary.GatherLines();
-  ASSIGN_OR_RETURN(FunctionFacts::StaleOffsets offsets,
-                   StaleOffsetsSoFar(data, binary, functions, threads));
+  ASSIGN_OR_RETURN(MovedOffsets offsets,
+                   MovedOffsetsSoFar(data, binary, functions, threads));
   if (profile.flags().probe_based ||
       std::ranges::none_of(offsets,
                            [](auto offset) { return offset.has_value(); }))
     return offsets;
   // A copy in another unit may have code on the lines that seem to have none.
   binary.ReadAll();
-  return StaleOffsetsSoFar(data, binary, functions, threads);
+  return MovedOffsetsSoFar(data, binary, functions, threads);
 }
 
-absl::StatusOr<Fit> MeasureFit(const Profile& profile, Binary& binary,
-                               int threads) {
-  binary.ReadAll();
-  RETURN_IF_ERROR(binary.status());
+absl::StatusOr<FitCounts> CountFit(const Profile& profile, BinaryReader& binary,
+                                   int threads) {
   const ProfileData data = DataOf(profile);
   const FunctionSource& source = *data.functions;
   const NameTable& names = source.names();
-  const ProfileFlags& flags = profile.flags();
+  const bool probes = profile.flags().probe_based;
   std::vector<Counterpart> counterparts = CounterpartsOf(data, binary);
-  if (!flags.probe_based)
+  if (!probes)
     RETURN_IF_ERROR(FindMovedLines(source, binary, threads, counterparts));
-  Judge judge{&counterparts, flags.probe_based};
-  RETURN_IF_ERROR(Collect(source, {threads}, judge));
+  FitCollector collector{&counterparts, probes};
+  RETURN_IF_ERROR(Collect(source, {threads}, collector));
 
-  Fit fit = std::move(judge.fit);
-  if (flags.probe_based) fit.evidence = "checksums";
-  fit.hides_unique_suffixes = data.properties.hashed_unique_suffixes;
-  for (const auto& [blame, samples] : judge.misses) {
-    FoundName name = NameAt(names, blame.first);
+  FitCounts counts = std::move(collector.counts);
+  if (probes) counts.fit.evidence = Fit::Evidence::kChecksums;
+  counts.hides_unique_suffixes = data.properties.hashed_unique_suffixes;
+  for (const auto& [blame, samples] : collector.misses) {
+    OwnedName name = NameAt(names, blame.first);
     if (const auto function =
-            name.guid ? binary.Known(*name.guid) : std::nullopt)
+            name.guid ? binary.FindLoaded(*name.guid) : std::nullopt)
       name = {std::string(NameInProfile(binary, *function))};
-    fit.misses.push_back({std::move(name), samples, blame.second});
+    counts.misses.push_back({std::move(name), samples, blame.second});
   }
-  if (flags.probe_based != binary.has_probes()) {
-    fit.causes.push_back(
-        {"probes", flags.probe_based
-                       ? "the profile is probe-based, but the program has no "
-                         "probes; build with -fpseudo-probe-for-profiling"
-                       : "the program has probes, but the profile is based on "
-                         "lines; build without -fpseudo-probe-for-profiling"});
-  }
-  ASSIGN_OR_RETURN(fit.remapping, FindRemapping(data, binary, threads));
+  if (probes && !binary.has_probes())
+    counts.fit.causes.push_back(
+        {{"probes",
+          "the profile is probe-based, but the program has no probes"},
+         "build with -fpseudo-probe-for-profiling"});
+  if (!probes && binary.has_probes())
+    counts.fit.causes.push_back(
+        {{"probes",
+          "the program has probes, but the profile is based on lines"},
+         "build without -fpseudo-probe-for-profiling"});
+  ASSIGN_OR_RETURN(counts.remapping, FindRemapping(profile, binary, threads));
   if (names.guid_only_count() != 0)
-    fit.remapping_lack = "MD5 names cannot be paired, since their text is lost";
-  fit.Explain(binary, [&names](std::string_view name) {
-    return names.Find(name).has_value();
-  });
-  return fit;
+    counts.fit.renames_note =
+        "MD5 names cannot be paired, since their text is lost";
+  return counts;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

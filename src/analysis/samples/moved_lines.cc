@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <ranges>
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 namespace {
 
 // What may follow the last statement with code: its rest, and closing braces.
 constexpr int kLinesOfAnEnd = 5;
+// Another build of the same source leaves a line without code here and there.
+// It takes this many such lines, and one in so many, to show an edit.
+constexpr size_t kLeastEmptyLines = 2;
+constexpr size_t kLinesPerEmptyLine = 3;
+// One line alone fits any shift, so a shift needs this many.
+constexpr size_t kLeastShiftedLines = 2;
 
 bool Has(const auto& list, const auto& entry) {
   return std::ranges::binary_search(list, entry);
@@ -18,7 +24,7 @@ std::optional<uint32_t> FirstMovedCall(FunctionLayout then,
                                        FunctionLayout now) {
   std::optional<uint32_t> first;
   for (auto rest = then.calls; !rest.empty();) {
-    const auto callee = &Binary::InlinedCall::first;
+    const auto callee = &BinaryReader::InlinedCall::first;
     const auto old_calls =
         std::ranges::equal_range(rest, rest[0].first, {}, callee);
     const auto new_calls =
@@ -59,11 +65,13 @@ std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
     ++empty;
     const bool leads_to_call =
         moved_call && first == moved_call && line < *moved_call;
-    if (line > last || leads_to_call || (empty >= 2 && 3 * empty >= seen) ||
-        (fits_if_shifted && seen >= 2))
+    const bool many_are_empty =
+        empty >= kLeastEmptyLines && kLinesPerEmptyLine * empty >= seen;
+    if (line > last || leads_to_call || many_are_empty ||
+        (fits_if_shifted && seen >= kLeastShiftedLines))
       first = std::min<uint32_t>(first.value_or(line), line);
   }
   return first;
 }
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis

@@ -11,14 +11,13 @@
 #include <span>
 
 #include "analysis/binary/binary_reader.h"
-#include "cli/reports/offset.h"
 
-namespace slimprof::internal::cli {
+namespace slimprof::internal::analysis {
 
 // Each list is in ascending order, and has no repeats.
 struct FunctionLayout {
   std::span<const uint16_t> lines = {};
-  std::span<const Binary::InlinedCall> calls = {};
+  std::span<const BinaryReader::InlinedCall> calls = {};
 };
 
 // `then` is from the profile, with lines from 1 to kLastForwardOffset, and has
@@ -27,6 +26,6 @@ struct FunctionLayout {
 std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
                                        bool has_end);
 
-}  // namespace slimprof::internal::cli
+}  // namespace slimprof::internal::analysis
 
 #endif  // SLIMPROF_ANALYSIS_SAMPLES_MOVED_LINES_H_

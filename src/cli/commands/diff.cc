@@ -1,29 +1,12 @@
-#include <algorithm>
-#include <array>
-
+#include "analysis/kinds.h"
 #include "base/errors.h"
-#include "analysis/samples/changes.h"
-#include "cli/commands/by_content.h"
 #include "cli/commands/commands.h"
-#include "cli/instr/report_commands.h"
-#include "cli/samples/sample_command.h"
-#include "storage/profile/profile_data.h"
+#include "cli/shared/report_command.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-bool HasEntry(const Profile& profile, NameRef function) {
-  const SourcePtr source = DataOf(profile).functions;
-  if (source->contexts() == nullptr)
-    return source->FindName(function).has_value();
-  const std::optional<NameId> name = source->names().Find(function);
-  return name &&
-         std::ranges::any_of(
-             source->contexts()->EndingIn(*name, source->names()),
-             [&](ContextId id) { return source->FindContext(id).has_value(); });
-}
-
-class Diff final : public SampleCommand {
+class Diff final : public ReportCommand {
   CommandHelp Help() const override {
     return {
         "OLD NEW",
@@ -33,48 +16,63 @@ class Diff final : public SampleCommand {
         "  slimprof diff --inlined --markdown last-week.prof today.prof\n"};
   }
 
-  void Define(Flags& flags) override {
-    report_.Define(flags);
-    flags.Add("inlined", &inlined_,
+  void DefineForBoth(Flags& flags) override {
+    DefineLimit(flags, 10, "How many of each kind to list");
+    flags.Add("function=NAME", &query_, "Only this function, and its lines");
+    flags.Add("json", &style_.json, "Print JSON");
+    flags.Add("markdown", &style_.markdown,
+              "Print Markdown, for a review comment");
+    style_.names.Define(flags);
+  }
+  void DefineForSamples(Flags& flags) override {
+    flags.Add("inlined", &own_lines_,
               "Compare own lines, wherever they are inlined");
   }
+  void DefineForInstr(Flags& flags) override { DefineCs(flags); }
 
   absl::Status Run(const Operands& operands) override {
-    RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
-    RETURN_IF_ERROR(report_.Prepare(result_is_terminal()));
-    ASSIGN_OR_RETURN(const Profile before, Open(operands.words[0]));
-    ASSIGN_OR_RETURN(const Profile after, Open(operands.words[1]));
-    const std::array sources = {DataOf(before).functions,
-                                DataOf(after).functions};
-    ASSIGN_OR_RETURN(const std::vector<FoundName> chosen,
-                     report_.Choose(operands.words, {{&sources[0]->names(),
-                                                      &sources[1]->names()}}));
-    // A function that is only ever inlined has no other share.
-    inlined_ |= std::ranges::any_of(chosen, [&](const FoundName& name) {
-      return !HasEntry(before, name.Ref()) && !HasEntry(after, name.Ref());
-    });
-    ASSIGN_OR_RETURN(ShareChanges changes,
-                     ChangesBetween(before, after, inlined_, threads()));
-    WarnIfSaturated(console().warn(), operands.words[0], changes.old_total);
-    WarnIfSaturated(console().warn(), operands.words[1], changes.new_total);
-    KeepOnly(chosen, changes);
-    if (chosen.size() == 1)
-      RETURN_IF_ERROR(
-          AddLineChanges(before, after, chosen[0].Ref(), threads(), changes));
-    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    report_.Print(out, changes);
+    ASSIGN_OR_RETURN(const FileKind kind, FindKind(operands));
+    const Words& paths = operands.words;
+    RETURN_IF_ERROR(ExpectOperands(paths, 2));
+    if (style_.json && style_.markdown)
+      return InvalidArgument("give --markdown or --json, not both");
+    if (query_ == "") return InvalidArgument("--function: the name is empty");
+    if (style_.markdown) {
+      style_.names.PreferShortNames();
+    } else if (result_is_terminal()) {
+      style_.names.FitTerminal();
+    }
+    ASSIGN_OR_RETURN(const AnyProfile before, OpenProfile(kind, paths[0]));
+    ASSIGN_OR_RETURN(const AnyProfile after, OpenProfile(kind, paths[1]));
+    WarnIfOnlyCs(paths[1], after);
+
+    const analysis::SearchScope scope{
+        {&analysis::NamesOf(before), &analysis::NamesOf(after)}};
+    std::vector<analysis::OwnedName> found;
+    if (query_) found = analysis::FindFunctions(*query_, scope);
+    if (query_ && found.empty())
+      return NoSuchFunction(Cat(paths[0], " and ", paths[1]), *query_, scope,
+                            analysis::NearestNames(*query_, scope));
+    ChangeOptions options{.own_lines = own_lines_,
+                          .line_limit = style_.limit,
+                          .threads = threads()};
+    for (const analysis::OwnedName& name : found)
+      options.functions.push_back(name.Ref());
+    ASSIGN_OR_RETURN(const Changes changes,
+                     FindChanges(before, after, options));
+    WarnIfSaturated(console().warn(), paths[0], changes.old_total);
+    WarnIfSaturated(console().warn(), paths[1], changes.new_total);
+    ASSIGN_OR_RETURN(Printer out, OpenReport(paths));
+    PrintChanges(out, style_, changes, query_.has_value());
     return out.Commit();
   }
 
-  ChangeReport report_;
-  bool inlined_ = false;
+  std::optional<std::string> query_;
+  bool own_lines_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> MakeDiff() {
-  return ByContent(
-      {.sample = std::make_unique<Diff>(), .instr = MakeInstrDiff()});
-}
+std::unique_ptr<Command> MakeDiff() { return std::make_unique<Diff>(); }
 
 }  // namespace slimprof::internal::cli

@@ -1,133 +1,107 @@
 #include <algorithm>
 
-#include "base/errors.h"
-#include "analysis/samples/fit.h"
-#include "analysis/samples/explain.h"
-#include "cli/commands/by_content.h"
-#include "cli/commands/commands.h"
-#include "cli/instr/report_commands.h"
 #include "analysis/explain.h"
-#include "cli/samples/sample_command.h"
-#include "ops/tally.h"
-#include "storage/profile/profile_data.h"
-#include "storage/profile/scan.h"
+#include "base/errors.h"
+#include "cli/commands/commands.h"
+#include "cli/framework/summary_report.h"
+#include "cli/shared/report_command.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-// Collect() tells its collectors apart by their types.
-struct OwnTally : Tally {
-  using Tally::Tally;
-};
-
-// Where `top` lists the function, but that equals share their rank.
-FunctionFacts::Figure FigureOf(const char* key, const char* title,
-                               const Tally& tally, std::optional<NameId> name,
-                               bool with_copies) {
-  const Tally::Sums own = name ? tally.Of(*name) : Tally::Sums();
-  FunctionFacts::Figure figure{key, title,
-                               with_copies ? own.both() : own.entries.value()};
-  figure.share = std::min(Share(figure.count, tally.whole()), 1.0);
-  size_t hotter = 0;
-  for (const Tally::Sums& sums : tally.rows()) {
-    const WideSum count = with_copies ? sums.both() : sums.entries.value();
-    figure.ranked += count != 0 ? 1 : 0;
-    hotter += count > figure.count ? 1 : 0;
-  }
-  if (figure.count != 0) figure.rank = hotter + 1;
-  return figure;
-}
-
-class Peek final : public SampleCommand {
+class Peek final : public ReportCommand {
   CommandHelp Help() const override {
     return {"FILE NAME", "Say why one function is hot, or why it is not",
             "  slimprof peek app.prof Parser::NextToken\n"
             "  slimprof peek --binary=app app.prof NextToken\n"};
   }
 
-  void Define(Flags& flags) override { report_.Define(flags); }
+  void DefineForBoth(Flags& flags) override {
+    DefineLimit(flags, 10, "How many rows each list has");
+    flags.Add("json", &style_.json, "Print JSON");
+    DefineBinary(flags);
+    style_.names.Define(flags);
+    thresholds_.Define(flags);
+  }
+  void DefineForInstr(Flags& flags) override { DefineCs(flags); }
 
   absl::Status Run(const Operands& operands) override {
+    ASSIGN_OR_RETURN(const FileKind kind, FindKind(operands, {.files = 1}));
     RETURN_IF_ERROR(ExpectOperands(operands.words, 2));
-    RETURN_IF_ERROR(report_.Prepare(operands.words, result_is_terminal()));
     const std::string& path = operands.words[0];
-    ASSIGN_OR_RETURN(const Profile profile, Open(path));
-    const ProfileData data = DataOf(profile);
-    const FunctionSource& source = *data.functions;
-    ASSIGN_OR_RETURN(Printer out,
-                     OpenReport(report_.binary().WithFiles({path})));
-    const NameSources sources{{&source.names()},
-                              data.properties.symbols.get(),
-                              report_.binary().get()};
-    const std::vector<FoundName> found =
-        FindFunctions(operands.words[1], sources);
-    if (found.empty())
-      return report_.PrintAbsence(out, console(), operands.words, sources);
-    if (found.size() == 1) {
-      ASSIGN_OR_RETURN(FunctionFacts facts,
-                       Examine(path, profile, found[0].Ref()));
-      return report_.Print(out, console(), found[0], std::move(facts));
+    const std::string& query = operands.words[1];
+    if (query.empty()) return InvalidArgument("the name is empty");
+    if (result_is_terminal()) style_.names.FitTerminal();
+    RETURN_IF_ERROR(OpenBinary());
+    ASSIGN_OR_RETURN(const AnyProfile profile, OpenProfile(kind, path));
+    WarnIfOnlyCs(path, profile);
+    ASSIGN_OR_RETURN(Printer out, OpenReport(WithBinaryFiles({path})));
+    const analysis::SearchScope scope{
+        {&analysis::NamesOf(profile)}, analysis::SymbolsOf(profile), binary()};
+    const auto found = analysis::FindFunctions(query, scope);
+    if (found.empty()) return FailWithNearest(out, path, query, scope);
+    RETURN_IF_ERROR(found.size() == 1
+                        ? Explain(out, path, profile, found[0].Ref())
+                        : ListMatches(out, path, profile, found));
+    return out.Commit();
+  }
+
+  absl::Status FailWithNearest(Printer& out, const std::string& path,
+                               const std::string& query,
+                               const analysis::SearchScope& scope) {
+    RETURN_IF_ERROR(FinishBinary());
+    const Words nearest = analysis::NearestNames(query, scope);
+    if (style_.json) {
+      Json json = {{"matches_count", 0}, {"matches", Json::Array()}};
+      Json& list = json.Set("nearest", Json::Array());
+      for (const std::string& name : nearest) list.Append(NameToJson(name));
+      json.Print(out);
+      RETURN_IF_ERROR(out.Commit());
     }
-    Tally totals(source, Tally::Measure::kTotal, Tally::Copies::kSampled);
-    RETURN_IF_ERROR(Collect(source, {threads()}, totals));
-    WarnIfSaturated(console().warn(), path, Saturate(totals.whole()));
+    return NoSuchFunction(path, query, scope, nearest);
+  }
+
+  absl::Status ListMatches(Printer& out, const std::string& path,
+                           AnyProfile profile,
+                           std::span<const analysis::OwnedName> found) {
+    const auto count = [&](const auto& kind) {
+      return analysis::TotalsOf(kind, found, threads());
+    };
+    ASSIGN_OR_RETURN(const auto totals, analysis::Visit(profile, count));
+    WarnIfSaturated(console().warn(), path, totals[0].whole);
+    RETURN_IF_ERROR(FinishBinary());
     std::vector<RankedName> matches;
-    for (const FoundName& name : found) {
-      const std::optional<NameId> id = source.names().Find(name.Ref());
-      const WideSum total = id ? totals.Of(*id).both() : 0;
-      matches.push_back({name.text, Saturate(total),
-                         std::min(Share(total, totals.whole()), 1.0)});
-    }
-    return report_.PrintMatches(out, console(), std::move(matches));
+    matches.reserve(found.size());
+    for (size_t i = 0; i < found.size(); ++i)
+      matches.push_back({found[i].text, totals[i].count, totals[i].share});
+    std::ranges::stable_sort(matches, std::greater(), &RankedName::count);
+    PrintMatches(out, style_, analysis::FirstRows(matches, style_.limit));
+    return absl::OkStatus();
   }
 
-  absl::StatusOr<FunctionFacts> Examine(const std::string& path,
-                                        const Profile& profile,
-                                        NameRef function) {
-    const ProfileData data = DataOf(profile);
-    const FunctionSource& source = *data.functions;
-    Tally totals(source, Tally::Measure::kTotal, Tally::Copies::kSampled);
-    OwnTally own(source, Tally::Measure::kOwnLines, Tally::Copies::kSampled);
-    Surroundings surroundings(source, function);
-    RETURN_IF_ERROR(Collect(source, {threads()}, totals, own, surroundings));
+  absl::Status Explain(Printer& out, const std::string& path,
+                       AnyProfile profile, NameRef function) {
+    ASSIGN_OR_RETURN(
+        const FunctionReport report,
+        ExplainFunction(profile, function,
+                        {style_.limit, thresholds_, binary(), threads()}));
     WarnIfSaturated(console().warn(), path,
-                    Saturate(std::max(totals.whole(), own.whole())));
-    ASSIGN_OR_RETURN(const Summary summary,
-                     profile.GetSummary(
-                         {.contextless = report_.threshold_flags().contextless,
-                          .threads = threads()}));
-    const std::optional<NameId> name = source.names().Find(function);
-    constexpr const char* kWithCopies = "  with inlined copies";
-    FunctionFacts facts{
-        .figures = {FigureOf("total", "Total", totals, name, false),
-                    FigureOf("total_with_inlined", kWithCopies, totals, name,
-                             true),
-                    FigureOf("own", "Own lines", own, name, false),
-                    FigureOf("own_with_inlined", kWithCopies, own, name, true)},
-        .verdict = report_.ThresholdsOf(summary),
-        .relations = surroundings.Relations(),
-        .unit = profile.flags().probe_based ? OffsetUnit::kProbe
-                                            : OffsetUnit::kLine,
-        .lines = RowsOf(surroundings.Lines()),
-        .find_stale = [this, &profile](Binary& binary, const Words& functions) {
-          return FindStaleOffsets(profile, binary, functions, threads());
-        }};
-    if (data.properties.symbols != nullptr)
-      facts.verdict.in_symbol_list =
-          data.properties.symbols->Find(function).has_value();
-    surroundings.Judge(facts.verdict);
-    return facts;
+                    std::max(report.total.whole, report.own.whole));
+    if (report.versions > 1)
+      console().Note("note: the profile has ", report.versions,
+                     " versions of this function's code; the counters are "
+                     "those of the hottest");
+    RETURN_IF_ERROR(FinishBinary());
+    for (const std::string& note : report.notes) console().Note("note: ", note);
+    PrintFunctionReport(out, style_, report);
+    return absl::OkStatus();
   }
 
-  FunctionReport report_;
+  ThresholdFlags thresholds_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> MakePeek() {
-  return ByContent({.sample = std::make_unique<Peek>(),
-                    .instr = MakeInstrPeek(),
-                    .most_files = 1});
-}
+std::unique_ptr<Command> MakePeek() { return std::make_unique<Peek>(); }
 
 }  // namespace slimprof::internal::cli

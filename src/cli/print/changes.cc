@@ -1,33 +1,44 @@
-#include "cli/print/changes.h"
+// What `diff` prints.
 
-#include <algorithm>
-#include <cmath>
 #include <set>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "base/errors.h"
-#include "cli/print/ranking.h"
+#include "cli/print/reports.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-double SizeOfChange(const auto& row) {
-  return std::abs(row.new_share - row.old_share);
+struct ChangeList {
+  const char* key;
+  const char* title;
+  Rows<Changes::Function> rows;
+  bool shown_if_empty;
+};
+
+std::vector<ChangeList> ListsOf(const Changes& changes, size_t limit) {
+  std::vector<ChangeList> lists;
+  const auto add = [&](const char* key, const char* title, const auto& rows,
+                       bool shown_if_empty = true) {
+    lists.push_back(
+        {key, title, analysis::FirstRows(rows, limit), shown_if_empty});
+  };
+  add("hotter", "Hotter", changes.hotter);
+  add("colder", "Colder", changes.colder);
+  add("appeared", "Appeared", changes.appeared);
+  add("vanished", "Vanished", changes.vanished);
+  if (changes.unit == OffsetUnit::kCounter) {
+    add("changed", "Code changed", changes.code_changed);
+  } else {
+    add("now_inlined", "Now only inlined", changes.now_inlined, false);
+    add("no_longer_inlined", "Was only inlined", changes.no_longer_inlined,
+        false);
+  }
+  return lists;
 }
 
-Selection<LineChange> ChangedLines(const Rows<LineChange>& lines, size_t rows) {
-  return Select(
-      lines, rows,
-      [](const LineChange& line) { return SizeOfChange(line) != 0; },
-      [](const LineChange& a, const LineChange& b) {
-        return SizeOfChange(a) != SizeOfChange(b)
-                   ? SizeOfChange(a) > SizeOfChange(b)
-                   : a.offset.value < b.offset.value;
-      });
-}
-
-Json WithFigures(Json json, const auto& change) {
+Json WithFigures(Json json, const Change& change) {
   json.Update({{"old_samples", change.old_count},
                {"new_samples", change.new_count},
                {"old_share", change.old_share},
@@ -35,37 +46,32 @@ Json WithFigures(Json json, const auto& change) {
   return json;
 }
 
-Json ToJson(const ShareChanges& changes, size_t rows) {
+Json ChangesToJson(const Changes& changes, std::span<const ChangeList> lists) {
   Json json = {{"similarity", changes.similarity},
                {"old_functions", changes.old_functions},
                {"new_functions", changes.new_functions},
                {"old_samples", changes.old_total},
                {"new_samples", changes.new_total}};
-  for (const ShareChanges::Group& group : changes.groups) {
-    json.Set(Cat(group.key, "_count"), group.functions.size());
-    json.Set(group.key, JsonOfRows(RowsOf(FirstRows(group.functions, rows)),
-                                   [](const ShareChange& function) {
-                                     return WithFigures(
-                                         NameToJson(function.name), function);
-                                   }));
+  for (const ChangeList& list : lists) {
+    SetList(json, list.key, list.rows, [](const Changes::Function& function) {
+      return WithFigures(NameToJson(function.name), function.change);
+    });
   }
   if (!changes.lines) return json;
-  const auto [shown, count] = ChangedLines(*changes.lines, rows);
-  json.Set("lines_count", count);
-  json.Set("lines", JsonOfRows(shown, [](const LineChange& line) {
-             return WithFigures(line.offset.ToJson(), line);
-           }));
+  SetList(json, "lines", *changes.lines, [](const Changes::Line& line) {
+    return WithFigures(ToJson(line.offset), line.change);
+  });
   return json;
 }
 
 // Whether two of the functions that are listed have one short name.
-bool HasLookalikes(const ShareChanges& changes, size_t rows,
-                   const NameColumn& names) {
+bool HasLookalikes(std::span<const ChangeList> lists, const NameColumn& names) {
   if (!names.shortens()) return false;
   std::set<std::string> seen;
-  for (const ShareChanges::Group& group : changes.groups) {
-    for (const ShareChange& function : FirstRows(group.functions, rows)) {
-      if (!seen.insert(names.Readable(function.name)).second) return true;
+  for (const ChangeList& list : lists) {
+    for (size_t i = 0; i < list.rows.size; ++i) {
+      if (!seen.insert(names.Readable(list.rows.at(i).name)).second)
+        return true;
     }
   }
   return false;
@@ -79,121 +85,71 @@ std::string MarkdownCode(const std::string& text) {
              text.empty() ? " `" : "`");
 }
 
+void PrintChangeTable(Printer& out, const ReportStyle& style, const char* title,
+                      const char* last_column,
+                      const Rows<Changes::Function>& rows) {
+  out.Put(style.markdown ? "\n#### " : "\n", title, ": ",
+          rows.size_before_limit, "\n");
+  if (rows.size == 0) return;
+  out.Put(style.markdown
+              ? Cat("\n| Old | New | Change | ", last_column,
+                    " |\n|--:|--:|--:|---|\n")
+              : Cat("      Old      New   Change  ", last_column, "\n"));
+  for (size_t i = 0; i < rows.size; ++i) {
+    const auto [name, change] = rows.at(i);
+    const std::string before = Percent(change.old_share, 3);
+    const std::string after = Percent(change.new_share, 3);
+    const std::string points =
+        absl::StrFormat("%+.3f", 100 * (change.new_share - change.old_share));
+    if (style.markdown) {
+      out.Put("| ", before, " | ", after, " | ", points, " | ",
+              MarkdownCode(style.names.Cell(name, 0)), " |\n");
+    } else {
+      const std::string numbers =
+          absl::StrFormat(" %8s %8s %8s  ", before, after, points);
+      out.Put(numbers, style.names.Cell(name, numbers.size()), "\n");
+    }
+  }
+}
+
 }  // namespace
 
-void SortByChange(std::vector<ShareChange>& changes) {
-  std::ranges::sort(changes, [](const ShareChange& a, const ShareChange& b) {
-    return SizeOfChange(a) != SizeOfChange(b)
-               ? SizeOfChange(a) > SizeOfChange(b)
-               : a.name < b.name;
-  });
-}
-
-void ChangeReport::Define(Flags& flags) {
-  flags.Add("n|top=N", &rows_, "How many of each kind to list; 0 for all (10)");
-  flags.Add("function=NAME", &function_, "Only this function, and its lines");
-  flags.Add("json", &json_, "Print JSON");
-  flags.Add("markdown", &markdown_, "Print Markdown, for a review comment");
-  names_.Define(flags);
-}
-
-absl::Status ChangeReport::Prepare(bool to_terminal) {
-  if (json_ && markdown_)
-    return InvalidArgument("give --markdown or --json, not both");
-  if (function_ == "") return InvalidArgument("--function: the name is empty");
-  if (markdown_) {
-    names_.PreferShortNames();
-  } else if (to_terminal) {
-    names_.FitTerminal();
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<std::vector<FoundName>> ChangeReport::Choose(
-    const Words& paths, const NameSources& sources) const {
-  if (!function_) return std::vector<FoundName>();
-  std::vector<FoundName> found = FindFunctions(*function_, sources);
-  if (found.empty())
-    return NoSuchFunction(Cat(paths[0], " and ", paths[1]), *function_, sources,
-                          NearestNames(*function_, sources));
-  return found;
-}
-
-void KeepOnly(const std::vector<FoundName>& functions, ShareChanges& changes) {
-  if (functions.empty()) return;
-  std::set<std::string, std::less<>> spellings;
-  for (const FoundName& name : functions)
-    spellings.insert(
-        {name.text, Cat(static_cast<uint64_t>(name.Ref().guid()))});
-  for (ShareChanges::Group& group : changes.groups) {
-    group.shown_if_empty = false;
-    std::erase_if(group.functions, [&](const ShareChange& row) {
-      return !spellings.contains(LastFrame(row.name));
-    });
-  }
-}
-
-void ChangeReport::Print(Printer& out, const ShareChanges& changes) const {
-  if (json_) return ToJson(changes, rows_).Print(out);
+void PrintChanges(Printer& out, const ReportStyle& style,
+                  const Changes& changes, bool is_selection) {
+  const std::vector<ChangeList> lists = ListsOf(changes, style.limit);
+  if (style.json) return ChangesToJson(changes, lists).Print(out);
   for (const auto& [label, value] :
        {std::pair("Similarity", Percent(changes.similarity, 3)),
         {"Functions",
          Cat(changes.old_functions, " -> ", changes.new_functions)},
-        {changes.unit, Cat(changes.old_total, " -> ", changes.new_total)}}) {
-    markdown_ ? out.Put("- **", label, ":** ", value, "\n")
-              : out.PutRow({{0, label}, {12, value}});
+        {changes.unit == OffsetUnit::kCounter ? "Counts" : "Samples",
+         Cat(changes.old_total, " -> ", changes.new_total)}}) {
+    style.markdown ? out.Put("- **", label, ":** ", value, "\n")
+                   : out.PutRow({{0, label}, {12, value}});
   }
   bool any = false;
-  for (const ShareChanges::Group& group : changes.groups) {
-    if (group.functions.empty() && (markdown_ || !group.shown_if_empty))
+  for (const ChangeList& list : lists) {
+    if (list.rows.size == 0 &&
+        (style.markdown || is_selection || !list.shown_if_empty))
       continue;
-    PrintTable(
-        out, group.title, "Function",
-        {RowsOf(FirstRows(group.functions, rows_)), group.functions.size()});
+    PrintChangeTable(out, style, list.title, "Function", list.rows);
     any = true;
   }
   if (!any)
-    out.Put(function_ ? "\nIts share has not changed.\n"
-                      : "\nNo share has changed.\n");
-  if (HasLookalikes(changes, rows_, names_))
+    out.Put(is_selection ? "\nIts share has not changed.\n"
+                         : "\nNo share has changed.\n");
+  if (HasLookalikes(lists, style.names))
     out.Put(
         "\nA name that is listed twice stands for overloads, instances of a "
         "template, or\nanother mangling. --short-names=false tells them "
         "apart.\n");
   if (!changes.lines) return;
-  const Selection<LineChange> lines = ChangedLines(*changes.lines, rows_);
-  const auto named = [&](size_t i) -> ShareChange {
-    const LineChange line = lines.shown.at(i);
-    return {line.offset.Text(changes.offset_unit), line.old_count,
-            line.new_count, line.old_share, line.new_share};
+  const auto named = [&changes](const Changes::Line& line) {
+    return Changes::Function{OffsetText(line.offset, changes.unit),
+                             line.change};
   };
-  PrintTable(out, "Lines that changed", "Offset",
-             {{lines.shown.size, named}, lines.count});
-}
-
-void ChangeReport::PrintTable(Printer& out, const char* title,
-                              const char* last_column,
-                              const Selection<ShareChange>& rows) const {
-  out.Put(markdown_ ? "\n#### " : "\n", title, ": ", rows.count, "\n");
-  if (rows.count == 0) return;
-  out.Put(markdown_ ? Cat("\n| Old | New | Change | ", last_column,
-                          " |\n|--:|--:|--:|---|\n")
-                    : Cat("      Old      New   Change  ", last_column, "\n"));
-  for (size_t i = 0; i < rows.shown.size; ++i) {
-    const ShareChange row = rows.shown.at(i);
-    const std::string before = Percent(row.old_share, 3);
-    const std::string after = Percent(row.new_share, 3);
-    const std::string change =
-        absl::StrFormat("%+.3f", 100 * (row.new_share - row.old_share));
-    if (markdown_) {
-      out.Put("| ", before, " | ", after, " | ", change, " | ",
-              MarkdownCode(names_.Cell(row.name, 0)), " |\n");
-    } else {
-      const std::string numbers =
-          absl::StrFormat(" %8s %8s %8s  ", before, after, change);
-      out.Put(numbers, names_.Cell(row.name, numbers.size()), "\n");
-    }
-  }
+  PrintChangeTable(out, style, "Lines that changed", "Offset",
+                   analysis::Transform(*changes.lines, named));
 }
 
 }  // namespace slimprof::internal::cli

@@ -1,17 +1,91 @@
-#include <algorithm>
+#include "cli/print/info.h"
+
+#include <array>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
-#include "base/counts.h"
-#include "base/errors.h"
-#include "cli/framework/json.h"
-#include "cli/generate/commands.h"
-#include "trace/trace.h"
+#include "absl/strings/str_join.h"
+#include "cli/print/reports.h"
 
 namespace slimprof::internal::cli {
 namespace {
 
-Json ToJson(const std::string& path, const trace::TraceFacts& facts) {
+void PutFact(Printer& out, const char* label, const auto&... value) {
+  out.PutRow({{0, label}, {20, Cat(value...)}});
+}
+
+// What `info` tells first of a profile of either kind.
+struct FileFacts {
+  Json ToJson() const {
+    return {{"file", path},
+            {"format", format},
+            {"version", version},
+            {"flags", Json::Array(flags)},
+            {"size", size}};
+  }
+  void Print(Printer& out) const {
+    PutFact(out, "File", PrintablePath(path));
+    PutFact(out, "Format", format,
+            version == 0 ? "" : Cat(", version ", version));
+    PutFact(out, "Flags", flags.empty() ? "none" : absl::StrJoin(flags, ", "));
+    PutFact(out, "Size", size, " bytes");
+  }
+
+  std::string path;
+  std::string format;
+  uint64_t version;
+  Words flags;
+  uint64_t size;
+};
+
+// What it tells last.
+struct CountFacts {
+  void AddTo(Json& json) const {
+    json.Update({{"max_count", largest},
+                 {"hot_threshold", hot},
+                 {"cold_threshold", cold}});
+  }
+  void Print(Printer& out) const {
+    PutFact(out, "Largest count", largest);
+    PutFact(out, "Hot threshold", hot ? Cat(*hot) : "none");
+    PutFact(out, "Cold threshold", cold ? Cat(*cold) : "none");
+  }
+
+  uint64_t largest;
+  std::optional<uint64_t> hot;
+  std::optional<uint64_t> cold;
+};
+
+Words FlagNames(const ProfileFlags& flags) {
+  Words names;
+  for (const auto& [name, on] :
+       {std::pair("context-sensitive", flags.context_sensitive),
+        {"probe-based", flags.probe_based},
+        {"preinlined", flags.preinlined},
+        {"flow-sensitive", flags.flow_sensitive},
+        {"partial", flags.partial},
+        {"md5", flags.md5_names},
+        {"unique-suffixes", flags.unique_suffixes}}) {
+    if (on) names.emplace_back(name);
+  }
+  return names;
+}
+
+Words FlagNames(uint64_t flags) {
+  Words names = {(flags & instr::kIr) != 0 ? "ir" : "front-end"};
+  for (const auto& [name, bit] :
+       {std::pair("context-sensitive", instr::kContextSensitive),
+        {"entry-first", instr::kEntryFirst},
+        {"loop-entries", instr::kLoopEntries},
+        {"one-byte-counters", instr::kByteCounters},
+        {"entry-only", instr::kEntryOnly},
+        {"temporal", instr::kTemporal}}) {
+    if ((flags & bit) != 0) names.emplace_back(name);
+  }
+  return names;
+}
+
+Json TraceToJson(const std::string& path, const trace::TraceFacts& facts) {
   Json json = {{"file", path},
                {"format", facts.format},
                {"samples", facts.samples},
@@ -36,22 +110,114 @@ Json ToJson(const std::string& path, const trace::TraceFacts& facts) {
   return json;
 }
 
-void PrintTable(Printer& out, const std::string& path,
-                const trace::TraceFacts& facts) {
-  const auto row = [&out](const char* label, const auto&... value) {
-    out.PutRow({{0, label}, {20, Cat(value...)}});
-  };
+}  // namespace
+
+void PrintInfo(Printer& out, bool json, const std::string& path,
+               const SampleInfo& info) {
+  const auto& [file, flags, census, symbols, summary] = info;
+  const FileFacts head{path, std::string(FormatName(file.format)), file.version,
+                       FlagNames(flags), file.size};
+  const CountFacts tail{summary.max_count, summary.Threshold(kHotCutoff),
+                        summary.Threshold(kColdCutoff)};
+  if (json) {
+    Json all = head.ToJson();
+    Json& sections = all.Set("sections", Json::Array());
+    for (const SectionInfo& section : file.sections) {
+      sections.Append({{"name", section.name},
+                       {"offset", section.offset},
+                       {"size", section.size},
+                       {"flags", Json::Array(section.flags)}});
+    }
+    all.Update(ToJson(census));
+    all.Set("symbols", symbols);
+    tail.AddTo(all);
+    return all.Print(out);
+  }
+  head.Print(out);
+  for (const SectionInfo& section : file.sections) {
+    out.Put(absl::StrFormat(
+        "  %-25s %10d %7s%s%s\n", section.name, section.size,
+        Percent(Share(section.size, file.size), 1),
+        section.flags.empty() ? "" : "  ", absl::StrJoin(section.flags, ", ")));
+  }
+  PutFact(out, "Functions", census.functions);
+  PutFact(out, "Inlinees", census.inlinees, ", up to ", census.max_inline_depth,
+          " deep");
+  PutFact(out, "Records", census.records, ", of which ", census.zero_records,
+          " are zero");
+  PutFact(out, "Call targets", census.call_targets);
+  if (census.vtable_counts != 0)
+    PutFact(out, "Vtable counts", census.vtable_counts);
+  PutFact(out, "Symbols", symbols);
+  PutFact(out, "Samples", census.samples);
+  tail.Print(out);
+}
+
+void PrintInfo(Printer& out, bool json, const std::string& path,
+               const instr::InstrFile& file,
+               const analysis::InstrCensus& census) {
+  constexpr std::array kFormats = {"empty", "raw", "indexed", "text"};
+  const FileFacts head{
+      path, Cat(kFormats[static_cast<size_t>(file.format)], " instrumentation"),
+      file.version, FlagNames(file.properties.flags), file.size};
+  const CountFacts tail{census.summary.max_count,
+                        census.summary.Threshold(kHotCutoff).value_or(0),
+                        census.summary.Threshold(kColdCutoff).value_or(0)};
+  const instr::RecordTable& table = file.table;
+  const size_t traces = file.properties.traces.size();
+  Words ids;
+  for (const std::string& id : file.properties.binary_ids)
+    ids.push_back(absl::BytesToHexString(id));
+  if (json) {
+    Json all = head.ToJson();
+    all.Update(
+        {{"functions", table.records.size()},
+         {"covered_functions", census.covered_functions},
+         {"context_sensitive_functions", census.context_sensitive_functions},
+         {"counters", table.counters.size()},
+         {"zero_counters", census.zero_counters},
+         {"value_sites", table.sites.size()},
+         {"values", table.values.size()},
+         {"bitmap_bytes", table.bitmaps.size()},
+         {"traces", traces},
+         {"binary_ids", Json::Array(ids)},
+         {"samples", census.total}});
+    tail.AddTo(all);
+    return all.Print(out);
+  }
+  head.Print(out);
+  PutFact(out, "Functions", table.records.size(), ", of which ",
+          census.covered_functions, " ran");
+  if (census.context_sensitive_functions != 0)
+    PutFact(out, "Context-sensitive", census.context_sensitive_functions);
+  PutFact(out, "Counters", table.counters.size(), ", of which ",
+          census.zero_counters, " are zero");
+  PutFact(out, "Value sites", table.sites.size(), ", with ",
+          table.values.size(), " values");
+  if (!table.bitmaps.empty())
+    PutFact(out, "MC/DC bitmaps", table.bitmaps.size(), " bytes");
+  if (traces != 0) PutFact(out, "Traces", traces);
+  if (!ids.empty())
+    PutFact(out, "Build id", ids[0],
+            ids.size() > 1 ? Cat(" and ", ids.size() - 1, " more") : "");
+  PutFact(out, "Total count", census.total);
+  tail.Print(out);
+}
+
+void PrintInfo(Printer& out, bool json, const std::string& path,
+               const trace::TraceFacts& facts) {
+  if (json) return TraceToJson(path, facts).Print(out);
   const auto share = [&](uint64_t samples, const std::string& name) {
     out.Put(absl::StrFormat("  %9d %7s  %s\n", samples,
                             Percent(Share(samples, facts.samples)),
                             Visible(name)));
   };
-  row("File", PrintablePath(path));
-  row("Format", facts.format);
-  row("Samples", facts.samples);
-  row("With branches", facts.with_branches);
-  row("With call stacks", facts.with_stacks);
-  if (facts.lost != 0) row("Lost records", facts.lost);
+  PutFact(out, "File", PrintablePath(path));
+  PutFact(out, "Format", facts.format);
+  PutFact(out, "Samples", facts.samples);
+  PutFact(out, "With branches", facts.with_branches);
+  PutFact(out, "With call stacks", facts.with_stacks);
+  if (facts.lost != 0) PutFact(out, "Lost records", facts.lost);
   if (!facts.events.empty()) out.Put("Events\n");
   for (const auto& [name, samples] : facts.events) share(samples, name);
   out.Put("Binaries\n");
@@ -65,47 +231,6 @@ void PrintTable(Printer& out, const std::string& path,
   if (others != 0) share(others, "(others, which --json lists)");
   if (facts.of_guests != 0) share(facts.of_guests, "(virtual machines)");
   if (facts.unmapped != 0) share(facts.unmapped, "(no mapping)");
-}
-
-class TraceInfo final : public Command {
-  CommandHelp Help() const override { return {.operands = "FILE"}; }
-  void Define(Flags& flags) override {
-    flags.Add("json", &json_, "Print JSON");
-  }
-  void DefineShared(Flags& /*flags*/) override {}
-  absl::Status CheckShared() const override { return absl::OkStatus(); }
-
-  absl::Status Run(const Operands& operands) override {
-    RETURN_IF_ERROR(ExpectOperands(operands.words, 1));
-    const std::string& path = operands.words[0];
-    ASSIGN_OR_RETURN(trace::TraceStream stream,
-                     trace::TraceStream::Open(path, KeptInput(path)));
-    const std::vector<trace::SampleSink*> workers(std::min(threads(), 4));
-    ASSIGN_OR_RETURN(const trace::TraceFacts facts,
-                     trace::ReadTrace(stream, workers,
-                                      {.warn = console().warn(),
-                                       .progress = console().progress()}));
-    ASSIGN_OR_RETURN(Printer out, OpenReport(operands.words));
-    json_ ? out.Put(ToJson(path, facts).Dump(), "\n")
-          : PrintTable(out, path, facts);
-    return out.Commit();
-  }
-
-  bool json_ = false;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> MakeTraceInfo() {
-  return std::make_unique<TraceInfo>();
-}
-
-bool IsTraceDirectory(const std::string& path) {
-  return trace::IsPerfDirectory(path);
-}
-
-bool StartsLikeTrace(std::string_view start) {
-  return trace::StartsLikeTrace(start);
 }
 
 }  // namespace slimprof::internal::cli

@@ -27,7 +27,7 @@ class NameColumn {
   std::string Frame(std::string_view name) const;
   // Readable, safe on a terminal, and short enough to follow `used` columns.
   std::string Cell(std::string_view name, size_t used) const;
-  // The same for text that is no name.
+  // As Cell(), for text that is no name.
   std::string Fit(std::string_view text, size_t used,
                   bool keep_end = false) const;
 

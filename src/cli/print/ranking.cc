@@ -1,35 +1,42 @@
-#include "cli/print/ranking.h"
-
 #include <algorithm>
-#include <tuple>
+#include <set>
 
 #include "absl/strings/str_format.h"
-#include "base/errors.h"
-#include "cli/reports/name_filter.h"
+#include "analysis/binary/binary_reader.h"
+#include "cli/print/reports.h"
 
 namespace slimprof::internal::cli {
 
-Json NameToJson(const std::string& name,
-                const std::optional<Declaration>& place) {
+std::string OffsetText(Offset offset, OffsetUnit unit) {
+  if (unit != OffsetUnit::kLine) return Cat("#", offset.value);
+  if (offset.no_line) return "no line";
+  return Cat(offset.value <= analysis::kLastForwardOffset ? "+" : "",
+             static_cast<int16_t>(offset.value));
+}
+
+std::string ShortPlace(const Place& place) {
+  return Cat(Visible(place.file.substr(place.file.rfind('/') + 1)), ":",
+             place.line);
+}
+
+Json ToJson(Offset offset) {
+  Json json = {{"offset", offset.value}};
+  if (offset.no_line) json.Set("no_line", true);
+  return json;
+}
+
+Json NameToJson(const std::string& name, const Place& start) {
   Json json = {{"name", name}, {"demangled", Demangle(name)}};
-  if (place) json.Update({{"file", place->file}, {"line", place->line}});
+  if (!start.file.empty())
+    json.Update({{"file", start.file}, {"line", start.line}});
   return json;
 }
 
 Json ToJson(const RankedName& row) {
-  Json json = NameToJson(row.name, row.place);
+  Json json = NameToJson(row.name, row.start);
   json.Set("samples", row.count);
   json.Set("share", row.share);
   return json;
-}
-
-Json ToJson(Rows<RankedName> rows) {
-  return JsonOfRows(std::move(rows),
-                    [](const RankedName& row) { return ToJson(row); });
-}
-
-std::string ShortPlace(const std::string& file, uint32_t line) {
-  return Cat(Visible(file.substr(file.rfind('/') + 1)), ":", line);
 }
 
 void PrintRanking(Printer& out, const NameColumn& names, const char* title,
@@ -38,11 +45,11 @@ void PrintRanking(Printer& out, const NameColumn& names, const char* title,
   const int width = static_cast<int>(std::max<size_t>(digits, 7));
   out.Put(absl::StrFormat("%*s %7s  Function\n", width, title, "Share"));
   for (size_t i = 0; i < rows.size; ++i) {
-    const auto [name, count, share, place] = rows.at(i);
+    const auto [name, count, share, start] = rows.at(i);
     const std::string numbers =
         absl::StrFormat("%*d %7s  ", width, count, Percent(share));
     const std::string where =
-        place ? "  " + ShortPlace(place->file, place->line) : "";
+        start.file.empty() ? "" : "  " + ShortPlace(start);
     out.Put(numbers, names.Cell(name, numbers.size() + where.size()), where,
             "\n");
     if (with_stored_names && names.Readable(name) != name)
@@ -50,65 +57,46 @@ void PrintRanking(Printer& out, const NameColumn& names, const char* title,
   }
 }
 
-void RankingReport::Define(Flags& flags) {
-  flags.Add("n|top=N", &rows, "How many to list; 0 for all (20)");
-  flags.Add("focus=REGEX", &focus,
-            "Keep only the stacks that have such a function");
-  flags.Add("ignore=REGEX", &ignore,
-            "Drop the stacks that have such a function");
-  flags.Add("folded", &folded, "Print all inline stacks, for flame graphs");
-  flags.Add("json", &json, "Print JSON");
-  binary.Define(flags);
-  names.Define(flags);
+void PrintMatches(Printer& out, const ReportStyle& style,
+                  const Rows<RankedName>& matches) {
+  if (style.json) {
+    Json json;
+    SetList(json, "matches", matches,
+            [](const auto& row) { return ToJson(row); });
+    return json.Print(out);
+  }
+  out.Put(matches.size_before_limit, " functions match",
+          matches.size < matches.size_before_limit
+              ? Cat("; these are the ", matches.size, " hottest")
+              : "",
+          ". Name one to see it.\n\n");
+  // Overloads differ only in what a short name leaves out.
+  PrintRanking(out, style.names, "Total", matches, /*with_stored_names=*/true);
 }
 
-absl::Status RankingReport::Prepare(bool to_terminal) {
-  if (folded && json)
-    return InvalidArgument("give --folded or --json, not both");
-  if (to_terminal) names.FitTerminal();
-  return binary.Open();
-}
-
-absl::StatusOr<RankingReport::Matches> RankingReport::Match(
-    const NameTable& table, Console& console) const {
-  Matches all;
-  for (const auto& [flag, patterns, any] :
-       {std::tuple("--focus", &focus, &all.focus),
-        {"--ignore", &ignore, &all.ignore}}) {
-    for (const std::string& pattern : *patterns) {
-      ASSIGN_OR_RETURN(
-          const std::vector<bool> matched,
-          MatchNames(flag, pattern, table, binary, names.demangles(), console));
-      any->resize(table.size());
-      for (size_t i = 0; i < matched.size(); ++i)
-        (*any)[i] = (*any)[i] || matched[i];
-    }
+absl::Status NoSuchFunction(const std::string& paths, const std::string& query,
+                            const analysis::SearchScope& scope,
+                            const Words& nearest) {
+  std::string message =
+      Cat(PrintablePath(paths), ": no function matches ", Quote(query));
+  if (scope.binary.reader() == nullptr &&
+      std::ranges::any_of(scope.profiles, [](const NameTable* table) {
+        return table->guid_only_count() != 0;
+      }))
+    message +=
+        "\nWith MD5 names, only a whole mangled name is found, unless --binary "
+        "supplies the names.";
+  if (!nearest.empty()) message += "\nThe nearest are:";
+  std::set<std::string> shown;
+  for (const std::string& name : nearest) {
+    const std::string brief = ShortName(name);
+    // To offer what was asked for would not help.
+    const bool in_full =
+        brief == ShortName(query.substr(0, query.find('(', 1)));
+    const std::string text = Visible(in_full ? Demangle(name) : brief);
+    if (shown.insert(text).second) message += "\n  " + text;
   }
-  return all;
-}
-
-absl::Status RankingReport::Print(Printer& out, Console& console,
-                                  const char* title, Json facts,
-                                  Rows<RankedName> ranking) const {
-  // Damage in the program is found before any output.
-  std::vector<std::optional<Declaration>> places;
-  if (binary.get() != nullptr) {
-    for (size_t i = 0; i < ranking.size; ++i)
-      places.push_back(binary.Locate(ranking.at(i).name));
-    ranking.at = [&places, at = std::move(ranking.at)](size_t i) {
-      RankedName row = at(i);
-      row.place = places[i];
-      return row;
-    };
-  }
-  RETURN_IF_ERROR(binary.Finish(console));
-  if (json) {
-    facts.Set("functions", ToJson(std::move(ranking)));
-    facts.Print(out);
-  } else {
-    PrintRanking(out, names, title, ranking);
-  }
-  return out.Commit();
+  return absl::NotFoundError(message);
 }
 
 }  // namespace slimprof::internal::cli

@@ -1,44 +1,52 @@
 #ifndef SLIMPROF_CLI_SHARED_REPORT_COMMAND_H_
 #define SLIMPROF_CLI_SHARED_REPORT_COMMAND_H_
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "analysis/binary/binary_reader.h"
-#include "cli/framework/console.h"
-#include "cli/framework/flags.h"
+#include "cli/print/reports.h"
+#include "cli/shared/profile_command.h"
+#include "slimprof/report.h"
 
 namespace slimprof::internal::cli {
 
-// --binary, and the program that it names. Without the flag, nothing is found.
-class BinaryFlags {
- public:
-  void Define(Flags& flags);
-  bool given() const { return path_.has_value(); }
-  absl::Status Open();
-  // Null without the flag.
-  Binary* get() const { return binary_.get(); }
-  // `inputs`, and the files that the flags name.
-  Words WithFiles(Words inputs) const;
+// A command that prints a report of the analysis library, on either kind of
+// profile. It owns the profiles and the program that it opens.
+class ReportCommand : public ProfileCommand {
+ protected:
+  // Adds -n, which sets `style_.limit`.
+  void DefineLimit(Flags& flags, size_t by_default, std::string_view help);
+  // Adds --binary and --debug-binary.
+  void DefineBinary(Flags& flags);
 
-  // The text of `name`: from the program if it is a GUID, or else in decimal.
-  std::string Spell(NameRef name) const;
-  // Of a name as a profile has it.
-  std::optional<NameId> Find(std::string_view name) const;
-  std::optional<Declaration> Locate(std::string_view name) const;
+  absl::StatusOr<AnyProfile> OpenProfile(FileKind kind,
+                                         const std::string& path);
+  AnyProfile Keep(Profile profile);
+  AnyProfile Keep(std::shared_ptr<const instr::Sum> sum);
+  // Warns if `profile` has only records that --cs would take.
+  void WarnIfOnlyCs(const std::string& path, AnyProfile profile);
 
-  // Fails if the program could not be read, and tells of what it lacks.
-  absl::Status Finish(Console& console) const;
+  bool has_binary_flag() const { return binary_path_.has_value(); }
+  // Without --binary, binary() then has no program.
+  absl::Status OpenBinary();
+  const Binary& binary() const { return binary_; }
+  // `inputs`, and the files that the two flags name.
+  Words WithBinaryFiles(Words inputs) const;
+  // Fails if the program could not be read, and notes what it lacks.
+  absl::Status FinishBinary();
+
+  ReportStyle style_;
 
  private:
-  std::optional<std::string> path_;
+  // Their elements never move.
+  std::deque<Profile> sample_profiles_;
+  std::deque<InstrProfile> instr_profiles_;
+  std::optional<std::string> binary_path_;
   std::string debug_path_;
-  std::unique_ptr<Binary> binary_;
+  Binary binary_;
 };
-
-// The name under which a profile has `function`.
-std::string_view NameInProfile(const Binary& binary, Binary::Function function);
 
 }  // namespace slimprof::internal::cli
 

@@ -1,1 +1,0 @@
-slimprof_add_part(generate_commands SOURCES trace_info.cc)
