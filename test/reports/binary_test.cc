@@ -2,9 +2,27 @@
 // the fixture's source.
 
 #include "reports/with_binary.h"
+#include "slimprof/fit.h"
+#include "support/profiles.h"
 
 namespace slimprof::test {
 namespace {
+
+TEST_F(WithBinary, TheLibraryFindsLinesAndMisses) {
+  Build("-g");
+  const Binary binary = Value(Binary::Open("app"));
+  const Profile profile = Parse(std::string(kProfile) + "gone:25:1\n 1: 25\n");
+  const FunctionReport work =
+      Value(ExplainFunction(profile, "_Z4Worki", {.binary = binary}));
+  EXPECT_EQ(work.start.line, 8U);
+  EXPECT_EQ(work.lines.at(0).source, "    Square(i);");
+  const Fit fit = Value(MeasureFit(profile, binary));
+  EXPECT_EQ(fit.match, 0.8);
+  ASSERT_EQ(fit.misses.size(), 1U);
+  EXPECT_EQ(fit.misses[0].name, "gone");
+  EXPECT_EQ(fit.misses[0].reason, Fit::Reason::kMissing);
+  EXPECT_ERROR(MeasureFit(profile, Binary()), "no program");
+}
 
 TEST_F(WithBinary, OffsetsBecomeSourceLines) {
   for (const char* flags :
