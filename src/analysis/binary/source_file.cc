@@ -47,7 +47,7 @@ absl::StatusOr<SourceFile> SourceFile::Read(const Declaration& function) {
     if (!std::filesystem::is_regular_file(path, error)) continue;
     if (!function.md5.empty()) {
       ASSIGN_OR_RETURN(const InputPtr input,
-                       Input::Open(path, /*unpack=*/false));
+                       Input::Open(path, /*decompress=*/false));
       if (!HasSum(input->bytes(), function.md5)) {
         if (!edited) edited = path;
         continue;
