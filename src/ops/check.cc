@@ -166,8 +166,9 @@ struct NoEntryCount {
   std::vector<std::pair<size_t, uint64_t>> found = {};
 };
 
-// Empty if they agree. The summary of a whole may count more than was `found`,
-// and its rows say nothing of a part.
+// How the `stored` summary differs from the one `found` in the counts, or else
+// empty. With `of_whole`, the profile is a part and `stored` describes the
+// whole: its figures may then be larger, and its rows are not compared.
 std::string Disagreement(const Summary& stored, const Summary& found,
                          bool of_whole) {
   for (const auto& [what, field] : kSummaryFigures) {
@@ -189,7 +190,8 @@ std::string Disagreement(const Summary& stored, const Summary& found,
   return "";
 }
 
-// `counts` has taken each context for a function of its own.
+// Says how the stored summary is wrong, or else nothing. `counts` has taken
+// each context for a function of its own.
 absl::StatusOr<std::string> CheckSummary(const Profile& profile,
                                          const SummaryBuilder& counts,
                                          int threads) {
@@ -202,7 +204,8 @@ absl::StatusOr<std::string> CheckSummary(const Profile& profile,
   }
   const SummaryOptions options{.cutoffs = cutoffs, .threads = threads};
   std::vector<Summary> found = {counts.Finish(options)};
-  if (profile.flags().context_sensitive) {  // A file does not say which it has.
+  // A file does not say whether its summary added up the contexts.
+  if (profile.flags().context_sensitive) {
     ASSIGN_OR_RETURN(*found.emplace(found.begin()),
                      profile.ComputeSummary(options));
   }

@@ -81,7 +81,7 @@ class BinaryReader {
       std::span<const NameId> functions) = 0;
   // The records of the counters of an instrumented program, or else empty.
   virtual std::string_view CounterRecords() = 0;
-  // The names of those records, packed as in a raw profile.
+  // The names of those records, encoded as in a raw profile.
   virtual std::string_view CounterNames() = 0;
 };
 

@@ -54,7 +54,7 @@ absl::StatusOr<SourceFile> SourceFile::Read(const Declaration& function) {
       }
     }
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-    // These are the ends of lines that compilers know.
+    // Compilers end a line at CR LF, at CR or at LF.
     const std::string plain = absl::StrReplaceAll(
         text, {{"\r\n", "\n"}, {"\r", "\n"}, {"\t", "    "}});
     SourceFile file{path, path != paths[0], absl::StrSplit(plain, '\n')};

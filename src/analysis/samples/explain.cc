@@ -40,8 +40,8 @@ class FunctionCollector {
   };
   using Edges = HashMap<Site, EdgeCount>;
 
-  // Returns the samples in and below the node that no line has been given, so
-  // that those of a recursive copy count once.
+  // Returns the samples in and below `node` that are not yet on a line of the
+  // subject, so that those of a recursive copy count once.
   WideSum AddNode(const FunctionTree& tree, const Node& node);
   void AddEntry(size_t function, const FunctionTree& tree);
   void AddEdge(Relation relation, Site site, EdgeCount more);
@@ -62,7 +62,8 @@ class FunctionCollector {
   // subject's is under kNoName.
   HashMap<NameId, uint32_t> topmost_offsets_;
   std::vector<uint64_t> copies_;  // The total of each inlined copy.
-  // The rest is of the top-level entries, by which a compiler judges it.
+  // The fields below cover only the subject's top-level entries, by which a
+  // compiler judges it.
   WideSum total_ = 0;
   bool has_lines_ = false;
   std::optional<WideSum> head_;
@@ -240,8 +241,8 @@ std::vector<FunctionFacts::Call> FunctionCollector::Calls(
   return calls;
 }
 
-// As LLVM's sample loader and its ProfileSummaryInfo decide, but without the
-// inference that then makes the counts of blocks consistent.
+// Decides as LLVM's sample loader and its ProfileSummaryInfo do, but without
+// the inference that then makes the counts of blocks consistent.
 void FunctionCollector::Decide(FunctionReport::Verdict& verdict) const {
   verdict.inlined_copies = copies_.size();
   verdict.hot_inlined_copies =

@@ -71,7 +71,7 @@ struct ProfiledSites {
       AddSite(function, known->name, where);
   }
   void AddSite(NameId function, NameId callee, LineLocation where) {
-    // The first line cannot move.
+    // Offset 0 is the function's first line, which cannot move.
     if (where.line <= kLastForwardOffset &&
         (where.line != 0 || callee != kNoName))
       sites.emplace(function, callee, where.line);
@@ -134,11 +134,11 @@ struct FitCollector {
     const Counterpart& counterpart =
         judged ? (*counterparts)[Index(node.name)] : kUnknown;
     if (judged && !counterpart.function) {
-      // The samples are then not found, which says more than that they moved.
+      // A missing function takes the blame from a caller whose lines moved.
       if (found) blame.emplace(node.name, Fit::Reason::kMissing);
       found = false;
     }
-    // The compiler uses no probes of a function that it gave none.
+    // A function without probes in the program matches no probe-based samples.
     if (judged && probes && !blame &&
         (node.checksum == 0
              ? counterpart.checksums.empty()

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "analysis/binary/binary_reader.h"
+#include "base/errors.h"
 #include "cli/print/reports.h"
 
 namespace slimprof::internal::cli {
@@ -105,7 +106,78 @@ Json FileToJson(const analysis::Soundness& file, bool is_instr) {
   return json;
 }
 
+// Whether a line of a remapping file would be read back with this name in it.
+bool FitsOnALine(std::string_view name) {
+  return name.find_first_of("\t\r\n") == std::string_view::npos &&
+         !name.empty() && name[0] != '#' && name[0] != ' ' &&
+         name.back() != ' ';
+}
+
 }  // namespace
+
+absl::Status BreachError(const std::string& path, analysis::Breach breach,
+                         const char* more) {
+  // What the share is, and the flag, by Breach::Gate.
+  constexpr std::array kWords = {
+      "of the samples fit the program, but --min-match",
+      "similar to the baseline, but --min-similarity",
+      "of the baseline's samples are lost, but --max-lost",
+      "fewer samples than the baseline, but --max-drop"};
+  if (breach.gate == analysis::Breach::kEmptyBaseline)
+    return FailedPrecondition(
+        PrintablePath(path),
+        ": the baseline has no samples, so it can show no loss", more);
+  int decimals = 2;
+  while (decimals < 10 &&
+         Percent(breach.share, decimals) == Percent(breach.limit, decimals))
+    ++decimals;
+  return FailedPrecondition(
+      PrintablePath(path), ": ", Percent(breach.share, decimals), " ",
+      kWords[breach.gate], " is ",
+      absl::StrFormat("%.12g%%", 100 * breach.limit), more);
+}
+
+std::string CauseMessage(const Fit::Cause& cause) {
+  std::string message = cause.suspicion.message;
+  if (!cause.remedy.empty()) message += "; " + cause.remedy;
+  if (!cause.renaming_helps) return message;
+  return Cat(
+      message, cause.remedy.empty() ? "; " : ", or else ",
+      "--write-remapping=FILE writes the new names for `slimprof merge -r`");
+}
+
+absl::Status WriteRemapping(const std::string& path, const Fit& fit,
+                            Console& console) {
+  ASSIGN_OR_RETURN(auto output, OpenOutput(path));
+  Printer out(std::move(output), /*escape_names=*/false);
+  size_t written = 0;
+  for (const auto& [old_name, new_name] : fit.renames) {
+    if (!FitsOnALine(old_name) || !FitsOnALine(new_name)) {
+      console.Note("note: a remapping file cannot hold the new name of ",
+                   Quote(old_name));
+      continue;
+    }
+    const bool has_space = (old_name + new_name).find(' ') != std::string::npos;
+    out.Put(old_name, has_space ? "\t" : " ", new_name, "\n");
+    ++written;
+  }
+  RETURN_IF_ERROR(out.Commit());
+  console.Note("note: ", PrintablePath(path), " renames ", written,
+               written == 1 ? " function" : " functions",
+               "; give it to `slimprof merge -r`");
+  if (!fit.undecided.empty()) {
+    const std::string& example = fit.undecided[0];
+    console.Note(
+        "note: it leaves out ", fit.undecided.size(),
+        " that cannot be told from their namesakes, such as ", Quote(example),
+        IsRustName(example) && !WithoutFile(example).starts_with("_R")
+            ? "; with rustc's -Csymbol-mangling-version=v0, the instances "
+              "of a generic function have distinct names"
+            : "");
+  }
+  if (!fit.renames_note.empty()) console.Note("note: ", fit.renames_note);
+  return absl::OkStatus();
+}
 
 Json ToJson(const Census& census) {
   return {{"functions", census.functions},

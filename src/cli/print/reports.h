@@ -11,6 +11,7 @@
 #include "analysis/gates.h"
 #include "analysis/name_search.h"
 #include "analysis/rows.h"
+#include "cli/framework/console.h"
 #include "cli/framework/json.h"
 #include "cli/framework/printer.h"
 #include "cli/print/name_column.h"
@@ -85,6 +86,13 @@ void PrintCheckResult(Printer& out, const ReportStyle& style,
 void PrintCheckedFiles(Printer& out, const ReportStyle& style,
                        std::span<const analysis::Soundness> files, bool ok);
 Json ToJson(const Census& census);
+// The error for the profile `path`. `more` ends its message.
+absl::Status BreachError(const std::string& path, analysis::Breach breach,
+                         const char* more);
+std::string CauseMessage(const Fit::Cause& cause);
+// Writes the renames as `merge -r` reads them, and notes what was left out.
+absl::Status WriteRemapping(const std::string& path, const Fit& fit,
+                            Console& console);
 
 }  // namespace slimprof::internal::cli
 
