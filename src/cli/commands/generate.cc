@@ -3,7 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/shared/input_flags.h"
+#include "cli/shared/common_flags.h"
 #include "cli/shared/merge_steps.h"
 #include "generate/generator.h"
 #include "slimprof/backends/arena.h"

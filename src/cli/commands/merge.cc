@@ -5,7 +5,7 @@
 #include "analysis/supplement.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/shared/input_flags.h"
+#include "cli/shared/common_flags.h"
 #include "cli/shared/merge_steps.h"
 #include "cli/shared/profile_command.h"
 #include "instr/formats/versions.h"

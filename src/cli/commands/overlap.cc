@@ -6,7 +6,7 @@
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/summary_report.h"
-#include "cli/shared/input_flags.h"
+#include "cli/shared/common_flags.h"
 #include "cli/shared/profile_command.h"
 
 namespace slimprof::internal::cli {

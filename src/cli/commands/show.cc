@@ -6,7 +6,7 @@
 #include "base/errors.h"
 #include "base/histogram.h"
 #include "cli/commands/commands.h"
-#include "cli/shared/input_flags.h"
+#include "cli/shared/common_flags.h"
 #include "cli/shared/profile_command.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/view.h"

@@ -4,7 +4,7 @@
 
 #include "analysis/pattern.h"
 #include "base/errors.h"
-#include "cli/shared/input_flags.h"
+#include "cli/shared/common_flags.h"
 #include "ops/merge/rename.h"
 #include "slimprof/backends/lazy.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "cli/samples/sample_command.h"
+#include "cli/shared/sample_command.h"
 #include "instr/formats/correlation.h"
 #include "instr/formats/read.h"
 #include "instr/ops/merge.h"

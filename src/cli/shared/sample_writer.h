@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "cli/samples/sample_command.h"
+#include "cli/shared/sample_command.h"
 #include "slimprof/read.h"
 #include "slimprof/write.h"
 

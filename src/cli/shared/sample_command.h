@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SAMPLES_SAMPLE_COMMAND_H_
-#define SLIMPROF_CLI_SAMPLES_SAMPLE_COMMAND_H_
+#ifndef SLIMPROF_CLI_SHARED_SAMPLE_COMMAND_H_
+#define SLIMPROF_CLI_SHARED_SAMPLE_COMMAND_H_
 
 #include <cstdint>
 #include <optional>
@@ -42,4 +42,4 @@ class SampleCommand : public Command {
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SAMPLES_SAMPLE_COMMAND_H_
+#endif  // SLIMPROF_CLI_SHARED_SAMPLE_COMMAND_H_

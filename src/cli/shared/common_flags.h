@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_CLI_SHARED_INPUT_FLAGS_H_
-#define SLIMPROF_CLI_SHARED_INPUT_FLAGS_H_
+#ifndef SLIMPROF_CLI_SHARED_COMMON_FLAGS_H_
+#define SLIMPROF_CLI_SHARED_COMMON_FLAGS_H_
 
 #include <vector>
 
@@ -31,4 +31,4 @@ absl::Status PrintInputs(const std::vector<WeightedFile>& inputs);
 
 }  // namespace slimprof::internal::cli
 
-#endif  // SLIMPROF_CLI_SHARED_INPUT_FLAGS_H_
+#endif  // SLIMPROF_CLI_SHARED_COMMON_FLAGS_H_

@@ -1,4 +1,4 @@
-#include "cli/shared/input_flags.h"
+#include "cli/shared/common_flags.h"
 
 #include "absl/strings/str_cat.h"
 #include "base/strings.h"

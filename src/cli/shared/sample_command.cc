@@ -1,4 +1,4 @@
-#include "cli/samples/sample_command.h"
+#include "cli/shared/sample_command.h"
 
 #include "base/errors.h"
 #include "io/readers.h"
