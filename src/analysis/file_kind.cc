@@ -35,7 +35,7 @@ absl::StatusOr<FileKind> KindOfFile(const std::string& path) {
   if (size < 0 && internal::trace::IsPerfDirectory(path))
     return FileKind::kTrace;
   ASSIGN_OR_RETURN(auto stream, internal::StreamFile(std::move(file)));
-  internal::Unpacker content(std::move(stream), path);
+  internal::Decompressor content(std::move(stream), path);
   return KindOfContent(content.Next().value_or(""));
 }
 

@@ -2,7 +2,7 @@ find_package(nlohmann_json 3 REQUIRED)
 
 # An archive, so that the benchmarks take the flags and nothing else.
 slimprof_add_part(framework)
-include(framework/templates.cmake OPTIONAL)
+include(framework/templates.cmake)
 target_compile_definitions(slimprof_framework PRIVATE SLIMPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slimprof_framework PRIVATE nlohmann_json::nlohmann_json)
 add_library(slimprof_command_line STATIC $<TARGET_OBJECTS:slimprof_framework>)
@@ -10,21 +10,15 @@ target_link_libraries(slimprof_command_line PUBLIC slimprof_internal slimprof_de
 
 if(SLIMPROF_BUILD_CLI)
   add_executable(slimprof_cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/generate/CMakeLists.txt)
-    add_subdirectory(generate)
-    target_sources(slimprof_cli PRIVATE $<TARGET_OBJECTS:slimprof_generate_commands>)
-  endif()
-  foreach(folder print shared reports analysis samples instr commands)
+  foreach(folder print shared commands)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
     if(NOT SLIMPROF_HAS_GENERATE)
       list(FILTER sources EXCLUDE REGEX "/generate.cc$")
     endif()
-    if(sources)
-      slimprof_add_part(cli_${folder} SOURCES ${sources})
-      target_compile_definitions(slimprof_cli_${folder} PRIVATE
-        SLIMPROF_HAS_GENERATE=$<BOOL:${SLIMPROF_HAS_GENERATE}>)
-      target_sources(slimprof_cli PRIVATE $<TARGET_OBJECTS:slimprof_cli_${folder}>)
-    endif()
+    slimprof_add_part(cli_${folder} SOURCES ${sources})
+    target_compile_definitions(slimprof_cli_${folder} PRIVATE
+      SLIMPROF_HAS_GENERATE=$<BOOL:${SLIMPROF_HAS_GENERATE}>)
+    target_sources(slimprof_cli PRIVATE $<TARGET_OBJECTS:slimprof_cli_${folder}>)
   endforeach()
   set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
   target_link_libraries(slimprof_cli PRIVATE slimprof_analyser $<TARGET_NAME_IF_EXISTS:slimprof_generator>

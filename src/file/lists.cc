@@ -22,20 +22,22 @@ absl::StatusOr<std::string> TextOf(const std::string& path,
                      "a NUL byte: the file is not UTF-8 text");
   }
   std::string copy(SkipByteOrderMark(text));
-  RETURN_IF_ERROR(input.CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(input.CheckUnchanged());
   return copy;
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const InputPtr input, Input::Open(path, /*unpack=*/true));
+  ASSIGN_OR_RETURN(const InputPtr input,
+                   Input::Open(path, /*decompress=*/true));
   return TextOf(path, *input);
 }
 
 absl::StatusOr<std::vector<ListLine>> ReadList(const std::string& path,
                                                Comments comments) {
-  ASSIGN_OR_RETURN(const InputPtr input, Input::Open(path, /*unpack=*/true));
+  ASSIGN_OR_RETURN(const InputPtr input,
+                   Input::Open(path, /*decompress=*/true));
   return ReadList(path, *input, comments);
 }
 

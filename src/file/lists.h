@@ -22,7 +22,8 @@ inline std::string_view SkipByteOrderMark(std::string_view text) {
                                                       : 0);
 }
 
-// Unpacked, and without its byte-order mark. Refuses what is not 8-bit text.
+// The text, decompressed and without its byte-order mark. Refuses what is not
+// 8-bit text.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
 struct ListLine {

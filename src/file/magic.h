@@ -1,4 +1,4 @@
-// Tells sample profiles by their first bytes, for those that read other kinds.
+// Tells sample profiles by their first bytes, for the readers of other kinds.
 #ifndef SLIMPROF_FILE_MAGIC_H_
 #define SLIMPROF_FILE_MAGIC_H_
 
@@ -6,9 +6,9 @@
 
 namespace slimprof::internal {
 
-// Whether the first line that counts ends as a function's header does.
+// Whether the first line that is no comment ends as a function's header does.
 bool StartsLikeSampleText(std::string_view start);
-// In any format.
+// Whether `start` begins a sample profile in any format.
 bool StartsLikeSampleProfile(std::string_view start);
 
 }  // namespace slimprof::internal

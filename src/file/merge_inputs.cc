@@ -28,16 +28,16 @@ namespace {
 namespace fs = std::filesystem;
 
 absl::StatusOr<WeightedFile> ParseWeighted(const std::string& text) {
-  const std::pair<std::string, std::string> parts =
+  const std::pair<std::string, std::string> fields =
       absl::StrSplit(text, absl::MaxSplits(',', 1));
-  const absl::StatusOr<Factor> weight = Factor::Parse(parts.first);
-  if (!weight.ok() || parts.second.empty()) {
+  const absl::StatusOr<Factor> weight = Factor::Parse(fields.first);
+  if (!weight.ok() || fields.second.empty()) {
     return InvalidArgument(
         Quote(text),
         " is not WEIGHT,FILE with a weight from 1 to 2^64-1, "
         "or a fraction above 0 such as 0.5");
   }
-  return WeightedFile{parts.second, *weight};
+  return WeightedFile{fields.second, *weight};
 }
 
 // A line of a list. A comma after anything but digits may be part of a path.
@@ -114,13 +114,14 @@ FileId IdOf(const std::string& path, const struct stat& info) {
           has_links ? fs::canonical(path, error).string() : ""};
 }
 
-// Empty if it cannot be read.
+// The first bytes of the content, or none if the file cannot be read.
 std::string StartOfOutput(const std::string& path) {
   absl::StatusOr<Descriptor> file = Descriptor::OpenToInspect(path);
   if (!file.ok()) return "";
   auto stream = StreamFile(*std::move(file));
   if (!stream.ok()) return "";
-  return std::string(Unpacker(*std::move(stream), path).Next().value_or(""));
+  return std::string(
+      Decompressor(*std::move(stream), path).Next().value_or(""));
 }
 
 // What editors, `cp --backup` and `patch` leave beside a file.
@@ -210,14 +211,15 @@ class DirectoryWalk {
   const WarningHandler& warn_;
   std::vector<WeightedFile>& inputs_;
   std::optional<FileId> output_;
-  bool found_output_ = false;  // With something in it.
+  bool found_output_ = false;  // Only if the output is not empty.
   size_t top_ = 0;             // Counts the directories that the user named.
   std::set<std::string> named_;
   // Each file and weight, with the first `top_` that led to it.
   std::map<std::pair<FileId, Factor>, size_t> seen_;
 };
 
-// All that was named, if anything, is directories.
+// The error for a command line that names nothing, or only directories without
+// files.
 absl::Status NoInputsError(const InputFlags& flags,
                            const std::vector<WeightedFile>& named) {
   std::string message = "no input files specified";

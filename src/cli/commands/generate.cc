@@ -137,15 +137,15 @@ class Generate final : public SampleCommand {
               "Pre-inline this profile, in place of traces");
     flags.BeginSection("As for merge");
     writer_.DefineFormatFlags(flags, /*format_flag=*/true);
-    steps_.DefineRenameAndFilter(flags);
-    steps_.DefineForSamples(flags);
-    steps_.thresholds.Define(flags);
+    step_flags_.DefineRenameAndFilter(flags);
+    step_flags_.DefineForSamples(flags);
+    DefineThresholdFlags(flags, step_flags_.steps.thresholds);
     flags.BeginSection("");
   }
 
   absl::Status Run(const Operands& operands) override {
     RETURN_IF_ERROR(FindInputs(operands.words));
-    if (inputs_.list_only) return PrintInputs(inputs_.files);
+    if (inputs_.list_only) return inputs_.PrintFiles();
     Words read = {binaries_[0], inputs_.inputs.list_file,
                   settings_.common.debug_binary, settings_.data_access_trace};
     std::vector<TraceInput> traces;
@@ -162,7 +162,7 @@ class Generate final : public SampleCommand {
       read.push_back(path);
     }
     RETURN_IF_ERROR(unsymbolized_ ? ProtectFrom("profile", read)
-                                  : steps_.ReadFiles(read));
+                                  : step_flags_.ReadFiles(read));
     if (!unsymbolized_) RETURN_IF_ERROR(writer_.CheckWriteFlags());
     CompleteSettings();
     if (unsymbolized_) {
@@ -181,13 +181,13 @@ class Generate final : public SampleCommand {
     PrintReport();
     RETURN_IF_ERROR(ReportDensity(profile));
     FollowBinary();
-    if (!steps_.renames_file.empty()) {
+    if (!step_flags_.renames_file.empty()) {
       const auto take = [&profile](const ReadOptions&) {
         return std::move(profile);
       };
-      ASSIGN_OR_RETURN(profile, steps_.AddUp({{binaries_[0], 1, take}}));
+      ASSIGN_OR_RETURN(profile, step_flags_.AddUp({{binaries_[0], 1, take}}));
     }
-    return steps_.FinishAndWrite(std::move(profile), profiles_);
+    return step_flags_.FinishAndWrite(std::move(profile), profiles_);
   }
 
   absl::Status FindInputs(Words words) {
@@ -234,8 +234,9 @@ class Generate final : public SampleCommand {
                              : from_first_segment_
                                  ? generate::AddressBase::kFirstSegment
                                  : generate::AddressBase::kCode;
-    settings_.finish.thresholds = steps_.thresholds;
-    settings_.finish.duplicate_into_base = steps_.steps.duplicate_into_base;
+    settings_.finish.thresholds = step_flags_.steps.thresholds;
+    settings_.finish.duplicate_into_base =
+        step_flags_.steps.duplicate_into_base;
     if (show_mappings_) {
       settings_.on_mapping = [this](std::string_view path, uint64_t address) {
         Tell(Cat("Mmap: Binary ", PrintablePath(path), " loaded at 0x",
@@ -313,7 +314,7 @@ class Generate final : public SampleCommand {
   Words profiles_;
   InputListFlags inputs_;
   SampleWriter writer_{*this};
-  MergeStepFlags steps_{*this, writer_};
+  MergeStepFlags step_flags_{*this, writer_};
   generate::Settings settings_;
   bool unsymbolized_ = false;
   bool use_offset_ = true;

@@ -35,9 +35,9 @@ std::vector<Input> ToInputs(const std::vector<WeightedFile>& files) {
 // Whether a merge of either kind, told to write `format`, may have written the
 // file that begins with `start`.
 bool StartsLikeResult(std::string_view start, Format format) {
+  constexpr std::string_view kIndexedMagic = "\xfflprofi\x81";
   if (format != Format::kText)
-    return start.starts_with("\xfflprofi\x81") ||
-           FormatOfContent(start) == format;
+    return start.starts_with(kIndexedMagic) || FormatOfContent(start) == format;
   return KindOfContent(start) != FileKind::kUnknown && StartsLikeText(start) &&
          start.find('\0') == std::string_view::npos;
 }
@@ -57,19 +57,19 @@ class Merge final : public ProfileCommand {
 
   void DefineForBoth(Flags& flags) override {
     inputs_.Define(flags);
-    steps_.DefineRenameAndFilter(flags);
-    steps_.thresholds.Define(flags);
+    step_flags_.DefineRenameAndFilter(flags);
+    DefineThresholdFlags(flags, step_flags_.steps.thresholds);
   }
 
   void DefineForSamples(Flags& flags) override {
-    steps_.DefineForSamples(flags);
+    step_flags_.DefineForSamples(flags);
     writer_.DefineFormatFlags(flags);
-    flags.Add("recompute-summary", &steps_.steps.recompute_summary,
+    flags.Add("recompute-summary", &step_flags_.steps.recompute_summary,
               "Summarise only what trimmed inputs still hold");
   }
 
   void DefineForInstr(Flags& flags) override {
-    // `writer_` hears of these too, and has the last one that was given.
+    // The flags for samples define these too, so `writer_` knows the format.
     flags.AddSwitch("text", &instr_write_.common.text, true, "Write text");
     flags.AddSwitch("binary|extbinary|gcc|compbinary",
                     &instr_write_.common.text, false);
@@ -115,13 +115,13 @@ class Merge final : public ProfileCommand {
     };
     ASSIGN_OR_RETURN(inputs_.files,
                      ListInputs(listing, output_path(), console().warn()));
-    if (inputs_.list_only) return PrintInputs(inputs_.files);
+    if (inputs_.list_only) return inputs_.PrintFiles();
     const Words paths = PathsOf(inputs_.files);
     ASSIGN_OR_RETURN(const FileKind kind,
                      FindKindOfFiles(paths, operands.flags));
     if (kind_of_output != FileKind::kUnknown && kind_of_output != kind)
       return MemberReplacedError(output_path());
-    RETURN_IF_ERROR(steps_.ReadFiles({listing.list_file, samples_file_}));
+    RETURN_IF_ERROR(step_flags_.ReadFiles({listing.list_file, samples_file_}));
     return kind == FileKind::kSample ? MergeSamples(paths) : MergeInstr(paths);
   }
 
@@ -140,11 +140,12 @@ class Merge final : public ProfileCommand {
     }
     ASSIGN_OR_RETURN(
         Profile sum,
-        steps_.AddUp(inputs, {.skip_bad_inputs =
-                                  inputs_.failure_mode != FailureMode::kAny,
-                              .normalize = inputs_.normalize,
-                              .first_always_wins = inputs_.inputs.llvm_order}));
-    return steps_.FinishAndWrite(std::move(sum), paths);
+        step_flags_.AddUp(
+            inputs,
+            {.skip_bad_inputs = inputs_.failure_mode != FailureMode::kAny,
+             .normalize = inputs_.normalize,
+             .first_always_wins = inputs_.inputs.llvm_order}));
+    return step_flags_.FinishAndWrite(std::move(sum), paths);
   }
 
   absl::Status MergeInstr(const Words& paths) {
@@ -169,9 +170,9 @@ class Merge final : public ProfileCommand {
                             .first_always_wins = inputs_.inputs.llvm_order,
                             .settings = &settings}));
     const instr::Sum& sum = merged.sum();
-    if (steps_.filter.given()) {
-      steps_.filter.Count(sum);
-      steps_.ReportFilter();
+    if (step_flags_.filter.given()) {
+      step_flags_.filter.Count(sum);
+      step_flags_.ReportFilter();
     }
     if (replaces_input)
       RETURN_IF_ERROR(
@@ -220,7 +221,7 @@ class Merge final : public ProfileCommand {
   absl::Status CompleteInstrSettings() {
     ASSIGN_OR_RETURN(instr_.correlation, correlation());
     instr_.open = [this](const std::string& path) { return OpenInput(path); };
-    instr_.renames = std::move(steps_.steps.renames);
+    instr_.renames = std::move(step_flags_.steps.renames);
     if (const std::optional<int> release = llvm_release())
       instr_.default_version = instr::IndexedVersionOfLlvm(*release);
     if (!samples_file_.empty()) {
@@ -229,19 +230,21 @@ class Merge final : public ProfileCommand {
             const Profile samples,
             ReadProfile(samples_file_, LazyBackend(),
                         {.threads = threads(), .warn = console().warn()}));
-        return Supplement(sum, samples, supplement_, steps_.thresholds,
-                          console().warn());
+        return Supplement(sum, samples, supplement_,
+                          step_flags_.steps.thresholds, console().warn());
       };
     }
-    if (!steps_.filter.given()) return absl::OkStatus();
-    instr_.is_dropped = instr_write_.is_dropped =
-        [this](std::string_view name) { return !steps_.filter.Keeps(name); };
-    return steps_.filter.Compile();
+    if (!step_flags_.filter.given()) return absl::OkStatus();
+    instr_.is_dropped =
+        instr_write_.is_dropped = [this](std::string_view name) {
+          return !step_flags_.filter.Keeps(name);
+        };
+    return step_flags_.filter.Compile();
   }
 
   InputListFlags inputs_;
   SampleWriter writer_{*this};
-  MergeStepFlags steps_{*this, writer_};
+  MergeStepFlags step_flags_{*this, writer_};
 
   instr::MergeSettings instr_;
   instr::WriteSettings instr_write_;

@@ -5,7 +5,6 @@
 #include "analysis/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/summary_report.h"
 #include "cli/shared/common_flags.h"
 #include "cli/shared/profile_command.h"
 
@@ -30,7 +29,7 @@ class OverlapCommand final : public ProfileCommand {
   void DefineForSamples(Flags& flags) override {
     flags.Add("similarity-cutoff=N", &similarity_cutoff_,
               "List those under N millionths alike");
-    thresholds_.Define(flags);
+    DefineThresholdFlags(flags, thresholds_);
   }
   void DefineForInstr(Flags& flags) override { DefineCs(flags); }
 
@@ -108,7 +107,7 @@ class OverlapCommand final : public ProfileCommand {
   FunctionLists lists_;
   uint64_t similarity_cutoff_ = 0;
   uint64_t value_cutoff_ = UINT64_MAX;
-  ThresholdFlags thresholds_;
+  ThresholdOptions thresholds_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "analysis/explain.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
-#include "cli/framework/summary_report.h"
+#include "cli/shared/common_flags.h"
 #include "cli/shared/report_command.h"
 
 namespace slimprof::internal::cli {
@@ -21,7 +21,7 @@ class Peek final : public ReportCommand {
     flags.Add("json", &style_.json, "Print JSON");
     DefineBinary(flags);
     style_.names.Define(flags);
-    thresholds_.Define(flags);
+    DefineThresholdFlags(flags, thresholds_);
   }
   void DefineForInstr(Flags& flags) override { DefineCs(flags); }
 
@@ -97,7 +97,7 @@ class Peek final : public ReportCommand {
     return absl::OkStatus();
   }
 
-  ThresholdFlags thresholds_;
+  ThresholdOptions thresholds_;
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ class Show final : public ProfileCommand {
         "Its rows, in millionths");
     flags.Add("hot-func-list", &show_.hot_list, "List the hot functions");
     flags.Add("topn=N", &show_.top, "List the N hottest");
-    show_.thresholds.Define(flags);
+    DefineThresholdFlags(flags, show_.thresholds);
   }
 
   void DefineForSamples(Flags& flags) override {

@@ -13,6 +13,8 @@
 namespace slimprof::internal::cli {
 namespace {
 
+// Fails after a warning under --strict, and commits only if no input has
+// changed.
 class GuardedOutput final : public Output {
  public:
   // `unread_path` is empty if the output may replace an input.
@@ -89,28 +91,12 @@ absl::Status Command::Main(std::string_view name,
     NoteEarlierRead(file);
   WatchReadsOf(output_path_);
   if (threads_ == 0) threads_ = UsableCores();
-  console_ = std::make_shared<Console>(strict_);
+  console_ = std::make_unique<Console>(strict_);
   const absl::Status status = Run(*operands);
   console_->HideProgress();
   if (status.ok()) return console_->CheckStrict();
   if (failure_note_.empty()) return status;
   return InvalidArgument(status.message(), "\nnote: ", failure_note_);
-}
-
-void Command::DefineAllOf(Command& other, Flags& flags) {
-  other.Define(flags);
-  other.DefineShared(flags);
-}
-
-absl::Status Command::RunOther(Command& other, const Operands& operands) const {
-  other.output_path_ = output_path_;
-  other.threads_ = threads_;
-  other.llvm_release_ = llvm_release_;
-  other.console_ = console_;
-  other.kept_inputs_ = kept_inputs_;
-  other.check_input_ = check_input_;
-  RETURN_IF_ERROR(other.CheckShared());
-  return other.Run(operands);
 }
 
 absl::StatusOr<InputPtr> Command::OpenAndKeep(const std::string& path) {
@@ -120,7 +106,7 @@ absl::StatusOr<InputPtr> Command::OpenAndKeep(const std::string& path) {
 absl::StatusOr<InputPtr> Command::OpenInput(const std::string& path) const {
   const auto kept = kept_inputs_.find(path);
   if (kept != kept_inputs_.end()) return kept->second;
-  ASSIGN_OR_RETURN(InputPtr input, Input::Open(path, /*unpack=*/true));
+  ASSIGN_OR_RETURN(InputPtr input, Input::Open(path, /*decompress=*/true));
   if (absl::Status refusal =
           check_input_ ? check_input_(path, *input) : absl::OkStatus();
       !refusal.ok()) {

@@ -41,8 +41,9 @@ class Command {
   absl::Status Main(std::string_view name, std::span<const std::string> words,
                     const Invocation& invocation);
 
-  // A pipe can be read only once, so one that has been looked at is kept. Both
-  // are safe on any thread once the first has been called for the last time.
+  // A pipe can be read only once, so OpenAndKeep() keeps its input for later
+  // calls of OpenInput(). That is safe on any thread while nothing is being
+  // kept.
   absl::StatusOr<InputPtr> OpenAndKeep(const std::string& path);
   absl::StatusOr<InputPtr> OpenInput(const std::string& path) const;
 
@@ -63,9 +64,9 @@ class Command {
   bool OutputIsAmong(const Words& inputs) const;
   // Refuses an -o that is one of `inputs`, which `result` cannot stand in for.
   absl::Status ProtectFrom(const char* result, const Words& inputs) const;
-  // The target of -o. It replaces no file that the command has read by the time
-  // of Commit(), unless `options` say that it is an input, by forbidding a copy
-  // in place. Under --strict it takes nothing after a warning.
+  // Opens the target of -o. Its Commit() refuses to replace a file that the
+  // command has read, unless `may_copy_in_place` is false, which says that the
+  // caller means to replace an input. Under --strict, a warning stops it.
   absl::StatusOr<std::unique_ptr<Output>> OpenResult(
       const FileOutputOptions& options);
   // The same for a report, which must not replace the profiles it describes.
@@ -75,7 +76,7 @@ class Command {
   absl::Status WriteResult(bool replaces_input,
                            absl::FunctionRef<absl::Status(Output&)> write);
   bool result_is_terminal() const;
-  // For a result that is binary.
+  // Fails if the result, which is binary, would go to a terminal.
   absl::Status RefuseTerminal() const;
 
   const std::string& output_path() const { return output_path_; }
@@ -87,14 +88,10 @@ class Command {
 
  protected:
   virtual void Define(Flags& flags) = 0;
-  // The flags that all commands for one kind of profile share, and their check.
+  // The flags that a base class adds at the end of the help, and their check.
   virtual void DefineShared(Flags& /*flags*/) {}
   virtual absl::Status CheckShared() const { return absl::OkStatus(); }
   virtual absl::Status Run(const Operands& operands) = 0;
-
-  // For a command that leaves its work to one of several others.
-  static void DefineAllOf(Command& other, Flags& flags);
-  absl::Status RunOther(Command& other, const Operands& operands) const;
 
  private:
   Flags DefineAll();
@@ -107,7 +104,7 @@ class Command {
   bool wants_version_ = false;
   bool has_llvm_name_ = false;
   std::optional<int> llvm_release_;
-  std::shared_ptr<Console> console_;
+  std::unique_ptr<Console> console_;  // Set once the flags are parsed.
   std::map<std::string, absl::StatusOr<InputPtr>> kept_inputs_;
   InputCheck check_input_;
   std::string failure_note_;

@@ -12,9 +12,9 @@
 #include "analysis/function_filter.h"
 #include "analysis/hot_list.h"
 #include "cli/framework/printer.h"
-#include "cli/framework/summary_report.h"
 #include "instr/formats/read.h"
 #include "slimprof/format.h"
+#include "slimprof/summary.h"
 
 namespace slimprof::internal::cli {
 
@@ -27,7 +27,7 @@ struct ShowOptions {
   std::vector<uint32_t> cutoffs;  // Of that summary, if not the usual ones.
   bool hot_list = false;
   uint32_t top = 0;
-  ThresholdFlags thresholds;
+  ThresholdOptions thresholds;
 
   // The rest is for instrumentation profiles.
   bool counts = false;

@@ -37,6 +37,15 @@ void InputListFlags::TakeOperands(const Operands& operands) {
   }
 }
 
+absl::Status InputListFlags::PrintFiles() const {
+  std::string text;
+  for (const WeightedFile& input : files) {
+    absl::StrAppend(&text, input.weight.ToString(), ",",
+                    PrintablePath(input.name), "\n");
+  }
+  return PrintText(text);
+}
+
 void DefineFunctionLists(Flags& flags, FunctionLists& lists) {
   flags.Add("function-list=FILE", &lists.keep.files,
             "Take the functions that FILE names, one a line");
@@ -44,13 +53,17 @@ void DefineFunctionLists(Flags& flags, FunctionLists& lists) {
             "Leave out the functions that FILE names");
 }
 
-absl::Status PrintInputs(const std::vector<WeightedFile>& inputs) {
-  std::string text;
-  for (const WeightedFile& input : inputs) {
-    absl::StrAppend(&text, input.weight.ToString(), ",",
-                    PrintablePath(input.name), "\n");
-  }
-  return PrintText(text);
+void DefineThresholdFlags(Flags& flags, ThresholdOptions& thresholds) {
+  flags.Add("profile-summary-cutoff-hot=N", &thresholds.hot_cutoff,
+            "Hot counts make up N millionths (990000)");
+  flags.Add("profile-summary-cutoff-cold=N", &thresholds.cold_cutoff,
+            "Cold counts lie past N millionths (999999)");
+  flags.Add("profile-summary-hot-count=N", &thresholds.hot_count,
+            "The hot threshold itself");
+  flags.Add("profile-summary-cold-count=N", &thresholds.cold_count,
+            "The cold threshold itself");
+  flags.Add("profile-summary-contextless", &thresholds.contextless,
+            "Add up contexts for the summary (default)");
 }
 
 }  // namespace slimprof::internal::cli

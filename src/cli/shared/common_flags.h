@@ -1,3 +1,4 @@
+// Groups of flags that several commands have.
 #ifndef SLIMPROF_CLI_SHARED_COMMON_FLAGS_H_
 #define SLIMPROF_CLI_SHARED_COMMON_FLAGS_H_
 
@@ -6,6 +7,7 @@
 #include "analysis/function_filter.h"
 #include "cli/framework/flags.h"
 #include "file/merge_inputs.h"
+#include "slimprof/summary.h"
 
 namespace slimprof::internal::cli {
 
@@ -15,6 +17,8 @@ struct InputListFlags {
   void Define(Flags& flags, bool for_traces = false);
   // Gives `inputs` the operands, and the places of the flags among them.
   void TakeOperands(const Operands& operands);
+  // Writes `files` to standard output, as lines of "WEIGHT,FILE".
+  absl::Status PrintFiles() const;
 
   InputFlags inputs;
   bool list_only = false;
@@ -25,9 +29,8 @@ struct InputListFlags {
 
 // --function-list and --no-function-list.
 void DefineFunctionLists(Flags& flags, FunctionLists& lists);
-
-// Writes lines of "WEIGHT,FILE" to standard output.
-absl::Status PrintInputs(const std::vector<WeightedFile>& inputs);
+// LLVM's --profile-summary-* flags.
+void DefineThresholdFlags(Flags& flags, ThresholdOptions& thresholds);
 
 }  // namespace slimprof::internal::cli
 

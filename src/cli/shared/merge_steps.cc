@@ -90,8 +90,7 @@ absl::StatusOr<Profile> MergeStepFlags::AddUp(
 absl::Status MergeStepFlags::FinishAndWrite(Profile profile,
                                             const Words& inputs) {
   RETURN_IF_ERROR(command_.CheckPassApplied(profile));
-  steps.thresholds = thresholds;
-  writer_.options().contextless_summary = thresholds.contextless;
+  writer_.options().contextless_summary = steps.thresholds.contextless;
   if (steps.partial == true)
     steps.partial = writer_.NeedsExtended("--gen-partial-profile");
   if (filter.given()) {

@@ -5,15 +5,14 @@
 #include <vector>
 
 #include "analysis/function_filter.h"
-#include "cli/framework/summary_report.h"
 #include "cli/shared/sample_writer.h"
 #include "ops/merge/steps.h"
 #include "slimprof/merge.h"
 
 namespace slimprof::internal::cli {
 
-// The flags of the steps that `merge` and `generate` share. Renaming, filtering
-// and the thresholds serve both kinds of profile.
+// The flags of the steps that `merge` and `generate` share. Renaming and
+// filtering serve both kinds of profile.
 class MergeStepFlags {
  public:
   MergeStepFlags(SampleCommand& command, SampleWriter& writer)
@@ -35,7 +34,6 @@ class MergeStepFlags {
 
   std::string renames_file;
   MergeFilter filter;
-  ThresholdFlags thresholds;
   MergeSteps steps;
 
  private:

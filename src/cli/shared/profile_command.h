@@ -25,7 +25,8 @@ struct OperandRule {
 // Run() begins with FindKind().
 class ProfileCommand : public SampleCommand {
  protected:
-  // Each is a section of the help. The last two may be called more than once.
+  // Each defines a section of the help. Those for one kind of profile are
+  // called again to tell which flags instrumentation profiles ignore.
   virtual void DefineForBoth(Flags& flags) = 0;
   virtual void DefineForSamples(Flags& /*flags*/) {}
   virtual void DefineForInstr(Flags& /*flags*/) {}

@@ -8,7 +8,6 @@
 #include "absl/status/statusor.h"
 #include "cli/framework/command.h"
 #include "cli/framework/flags.h"
-#include "cli/framework/summary_report.h"
 #include "slimprof/profile.h"
 #include "slimprof/read.h"
 

@@ -32,7 +32,8 @@ struct SizeCollector {
       if (!is_copy) size.samples += OwnSamples(tree, node);
       i += is_copy ? node.size : 1;
     }
-    // A merge adds up the samples that it leaves out, to tell of them.
+    // The sum of a function's samples must fit too, since the warning of a
+    // conflict gives it.
     WideSum all = 0;
     for (const Record& record : tree.records) all += record.count;
     Raise(Saturate(all));

@@ -20,7 +20,7 @@ absl::StatusOr<InputSize> SizeOf(const FunctionSource& source, int threads);
 SourcePtr ViewScaled(SourcePtr source, Factor factor,
                      std::atomic<bool>& saturated);
 
-// The same as a new profile.
+// Multiplies as ViewScaled() does, into a new profile.
 absl::StatusOr<Profile> Scale(const Profile& profile, Factor factor,
                               const LayoutOptions& options);
 

@@ -6,7 +6,7 @@
 #include "base/errors.h"
 #include "base/histogram.h"
 #include "file/lists.h"
-#include "ops/merge/scale.h"
+#include "slimprof/transform.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
@@ -68,8 +68,9 @@ absl::StatusOr<Profile> ApplyMergeSteps(Profile profile,
     ASSIGN_OR_RETURN(profile, steps.filter(profile));
   }
   RETURN_IF_ERROR(SetProperties(profile, steps));
-  if (steps.scale) return Scale(profile, *steps.scale, options);
-  return profile;
+  if (!steps.scale) return profile;
+  return ScaleProfile(profile, steps.scale->numerator, steps.scale->denominator,
+                      options);
 }
 
 }  // namespace slimprof::internal

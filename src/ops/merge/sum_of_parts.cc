@@ -106,7 +106,7 @@ absl::StatusOr<Remainder> Remainder::Of(const SourcePtr& part, Summary whole,
                                         int threads) {
   ASSIGN_OR_RETURN(const HeldCounts held, HeldCounts::Of(part, threads));
   std::vector<Level> levels = {{SaturatingAdd(whole.max_count, 1)}};
-  // A file's rows need be in no order.
+  // The rows of a stored summary may be in any order.
   const auto add = [&](uint64_t count, uint64_t samples, uint64_t counts) {
     const Level last = levels.back();
     const Level have = held.AtLeast(count);
