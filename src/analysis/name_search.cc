@@ -233,15 +233,15 @@ absl::StatusOr<NamePattern> NamePattern::Compile(const std::string& text,
 }
 
 bool NamePattern::NeedsTextOfGuids(const NameTable& names) const {
-  return regex_.parts().has_operators && names.guid_only_count() != 0 &&
-         !names.Find(GuidOf(regex_.parts().literal));
+  return regex_.has_operators() && names.guid_only_count() != 0 &&
+         !names.Find(GuidOf(regex_.literal()));
 }
 
 bool NamePattern::Mark(const NameTable& names, const Binary& binary,
                        std::vector<bool>& matched) const {
-  const std::string& literal = regex_.parts().literal;
+  const std::string& literal = regex_.literal();
   const Guid whole_name = GuidOf(literal);
-  const Prefilter prefilter(regex_.parts().has_operators ? "" : literal);
+  const Prefilter prefilter(regex_.has_operators() ? "" : literal);
   const auto text_matches = [&](std::string_view name) {
     return prefilter.Passes(name) &&
            ((on_stored_ && regex_.Matches(name)) ||

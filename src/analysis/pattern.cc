@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "base/errors.h"
 #include "io/decimal_guids.h"
@@ -63,29 +64,13 @@ bool HasGuidNames(const Profile& profile) {
 }
 
 absl::StatusOr<Pattern> Pattern::Compile(const std::string& text) {
-  ASSIGN_OR_RETURN(const Regex regex, Regex::Compile(text));
-  Pattern pattern;
-  pattern.text_ = text;
-  pattern.SetLiteral(regex.parts().literal, regex.parts().anchored);
-  if (regex.parts().has_operators) pattern.regex_ = regex;
-  return pattern;
+  ASSIGN_OR_RETURN(Regex regex, Regex::Compile(text));
+  return Pattern(text, std::move(regex));
 }
 
-Pattern Pattern::Containing(const std::string& text) {
-  Pattern pattern;
-  pattern.SetLiteral(text, false);
-  return pattern;
-}
-
-Pattern Pattern::Exactly(const std::string& text) {
-  Pattern pattern;
-  pattern.SetLiteral(text, true);
-  return pattern;
-}
-
-void Pattern::SetLiteral(const std::string& literal, bool anchored) {
-  literal_ = literal;
-  anchored_ = anchored;
+Pattern::Pattern(std::string text, Regex regex)
+    : text_(std::move(text)), regex_(std::move(regex)) {
+  const std::string& literal = regex_.literal();
   Frames context;
   for (const KeyFrame& frame : SplitKey(literal)) {
     context.push_back({std::string(frame.name),
@@ -98,7 +83,8 @@ void Pattern::SetLiteral(const std::string& literal, bool anchored) {
 }
 
 absl::Status Pattern::CheckFits(const Profile& profile) const {
-  if (!regex_ || !HasGuidNames(profile)) return absl::OkStatus();
+  if (!regex_.has_operators() || !HasGuidNames(profile))
+    return absl::OkStatus();
   // Names such as "f.cold" hold operators. Only the profile can tell them from
   // expressions.
   const SourcePtr source = DataOf(profile).functions;
@@ -119,7 +105,7 @@ bool Pattern::Matches(const std::string& key) const {
   const std::vector<KeyFrame> frames = SplitKey(key);
   const auto is_same = [this](const Frame& wanted, const KeyFrame& frame) {
     if (frame.location != wanted.location &&
-        (anchored_ || !wanted.location.empty())) {
+        (regex_.anchored() || !wanted.location.empty())) {
       return false;
     }
     if (frame.guid) return *frame.guid == wanted.guid;
@@ -127,11 +113,12 @@ bool Pattern::Matches(const std::string& key) const {
                                   : frame.name == wanted.name;
   };
   // Without a GUID, an expression means no more than it does to LLVM.
-  if (!regex_ || std::ranges::any_of(frames, [](const KeyFrame& frame) {
+  if (!regex_.has_operators() ||
+      std::ranges::any_of(frames, [](const KeyFrame& frame) {
         return frame.guid.has_value();
       })) {
     for (const Frames& context : contexts_) {
-      if (anchored_ && context.size() != frames.size()) continue;
+      if (regex_.anchored() && context.size() != frames.size()) continue;
       for (size_t i = 0; i + context.size() <= frames.size(); ++i) {
         if (std::ranges::equal(
                 context, std::span(frames).subspan(i, context.size()), is_same))
@@ -140,9 +127,10 @@ bool Pattern::Matches(const std::string& key) const {
     }
   }
   // The digits of a hash say nothing of the name.
-  if (regex_ && ParseGuid(key) >= Guid{kLeastLargeGuid}) return false;
-  if (regex_) return regex_->Matches(key);
-  return anchored_ ? key == literal_ : OccursInNames(literal_, key, frames);
+  if (regex_.has_operators() && ParseGuid(key) >= Guid{kLeastLargeGuid})
+    return false;
+  if (regex_.has_operators() || regex_.anchored()) return regex_.Matches(key);
+  return OccursInNames(regex_.literal(), key, frames);
 }
 
 }  // namespace slimprof::internal

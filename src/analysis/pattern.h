@@ -1,7 +1,6 @@
 #ifndef SLIMPROF_ANALYSIS_PATTERN_H_
 #define SLIMPROF_ANALYSIS_PATTERN_H_
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,9 +21,13 @@ class Pattern {
   // The keys that match a Regex.
   static absl::StatusOr<Pattern> Compile(const std::string& text);
   // The keys that hold `text`.
-  static Pattern Containing(const std::string& text);
+  static Pattern Containing(const std::string& text) {
+    return {text, Regex(text, /*anchored=*/false)};
+  }
   // The key `text`.
-  static Pattern Exactly(const std::string& text);
+  static Pattern Exactly(const std::string& text) {
+    return {text, Regex(text, /*anchored=*/true)};
+  }
 
   // Fails if `profile` has names that are only GUIDs, and this is not a whole
   // name or context. Matches() is right only for a profile that fits.
@@ -40,14 +43,11 @@ class Pattern {
   };
   using Frames = std::vector<Frame>;
 
-  void SetLiteral(const std::string& literal, bool anchored);
+  Pattern(std::string text, Regex regex);
 
   std::string text_;
-  std::optional<Regex> regex_;  // None if `literal_` says it all.
-  // The text without escapes, and without ^ and $ if it is `anchored_`.
-  std::string literal_;
-  bool anchored_ = false;
-  // `literal_` as one name and as a context, since a name may hold a colon.
+  Regex regex_;
+  // Its literal as one name and as a context, since a name may hold a colon.
   std::vector<Frames> contexts_;
 };
 

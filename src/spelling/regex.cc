@@ -76,22 +76,28 @@ absl::StatusOr<std::string> WriteOutRepeats(const std::string& atom,
 // 2022 takes a shared byte beyond ASCII for UTF-8, and loses "A" from "a|[aA]".
 std::string Shielded(std::string_view atom) { return Cat("(", atom, ")"); }
 
+struct Translation {
+  std::string re2;
+  // As Regex has them.
+  std::string literal;
+  bool anchored = false;
+  bool has_operators = false;
+};
+
 class Translator {
  public:
-  explicit Translator(PosixRegex& parts) : parts_(parts) {}
-
-  // Returns `text` in RE2's syntax, and fills in the parts.
-  absl::StatusOr<std::string> Run(std::string_view text) {
+  absl::StatusOr<Translation> Run(std::string_view text) {
     for (std::string_view rest = text; !rest.empty();) {
       ASSIGN_OR_RETURN(const size_t length, Take(rest));
       rest.remove_prefix(length);
     }
     if (groups_.size() != 1) return Unbalanced();
-    parts_.anchored = text.starts_with('^') && last_ == Last::kEnd;
-    if (parts_.anchored)
-      parts_.literal = parts_.literal.substr(1, parts_.literal.size() - 2);
-    parts_.has_operators = operators_ > (parts_.anchored ? 2U : 0U);
-    return Join(groups_.back());
+    result_.anchored = text.starts_with('^') && last_ == Last::kEnd;
+    if (result_.anchored)
+      result_.literal = result_.literal.substr(1, result_.literal.size() - 2);
+    result_.has_operators = operators_ > (result_.anchored ? 2U : 0U);
+    ASSIGN_OR_RETURN(result_.re2, Join(groups_.back()));
+    return std::move(result_);
   }
 
  private:
@@ -124,7 +130,7 @@ class Translator {
         rest[0] == '{' && rest.size() > 1 && absl::ascii_isdigit(rest[1]);
     if (has_bounds || std::ranges::count(kOperators, rest[0]) != 0) {
       ASSIGN_OR_RETURN(const size_t length, TakeOperator(rest));
-      parts_.literal += rest.substr(0, length);
+      result_.literal += rest.substr(0, length);
       ++operators_;
       return length;
     }
@@ -136,7 +142,7 @@ class Translator {
           " is not supported: there are no back-references, and classes are "
           "written as in [[:alnum:]_]");
     }
-    parts_.literal += character;
+    result_.literal += character;
     const std::string quoted = RE2::QuoteMeta({&character, 1});
     Add(absl::ascii_isascii(character) ? quoted : Shielded(quoted),
         Last::kAtom);
@@ -215,7 +221,7 @@ class Translator {
     last_ = kind;
   }
 
-  PosixRegex& parts_;
+  Translation result_;
   std::vector<Group> groups_{1};  // The whole expression, then the open groups.
   Last last_ = Last::kOther;
   size_t last_start_ = 0;  // Where the last piece begins in its alternative.
@@ -242,24 +248,21 @@ absl::StatusOr<std::shared_ptr<const RE2>> CompileRe2(const std::string& text) {
 }  // namespace
 
 absl::StatusOr<Regex> Regex::Compile(const std::string& text) {
-  Regex regex;
-  if (text.starts_with('?')) {
-    regex.parts_.literal = text;
+  if (text.starts_with('?')) return Regex(text, /*anchored=*/false);
+  const auto compile = [&]() -> absl::StatusOr<Regex> {
+    ASSIGN_OR_RETURN(const Translation whole, Translator().Run(text));
+    Regex regex(whole.literal, whole.anchored);
+    regex.has_operators_ = whole.has_operators;
+    const std::string rest =
+        whole.has_operators ? regex.TakePlainNames(text) : "";
+    if (rest.empty()) return regex;
+    ASSIGN_OR_RETURN(const Translation others, Translator().Run(rest));
+    ASSIGN_OR_RETURN(regex.compiled_, CompileRe2(others.re2));
     return regex;
-  }
-  const auto compile = [&]() -> absl::Status {
-    RETURN_IF_ERROR(Translator(regex.parts_).Run(text).status());
-    if (!regex.parts_.has_operators) return absl::OkStatus();
-    const std::string rest = regex.TakePlainNames(text);
-    if (rest.empty()) return absl::OkStatus();
-    PosixRegex unused;
-    ASSIGN_OR_RETURN(const std::string translation,
-                     Translator(unused).Run(rest));
-    ASSIGN_OR_RETURN(regex.compiled_, CompileRe2(translation));
-    return absl::OkStatus();
   };
-  RETURN_IF_ERROR(WithPrefix("invalid pattern " + Quote(text), compile()));
-  return regex;
+  absl::StatusOr<Regex> regex = compile();
+  if (regex.ok()) return regex;
+  return WithPrefix("invalid pattern " + Quote(text), regex.status());
 }
 
 // Scripts pass thousands of names as "A|B|..." or "^(A|B|...)$". RE2 would
@@ -275,12 +278,13 @@ std::string Regex::TakePlainNames(const std::string& text) {
     return text;
   std::vector<absl::string_view> others;
   for (const absl::string_view alternative : absl::StrSplit(list, '|')) {
-    PosixRegex name;
-    if (!Translator(name).Run(ToStd(alternative)).ok() || name.has_operators) {
+    const absl::StatusOr<Translation> name =
+        Translator().Run(ToStd(alternative));
+    if (!name.ok() || name->has_operators) {
       others.push_back(alternative);
     } else {
-      (whole || name.anchored ? whole_names_ : substrings_)
-          .push_back(std::move(name.literal));
+      (whole || name->anchored ? whole_names_ : substrings_)
+          .push_back(name->literal);
     }
   }
   std::ranges::sort(whole_names_);
@@ -296,10 +300,9 @@ std::string Regex::TakePlainNames(const std::string& text) {
 }
 
 bool Regex::Matches(std::string_view text) const {
-  if (!parts_.has_operators) {
-    return parts_.anchored
-               ? text == parts_.literal
-               : text.find(parts_.literal) != std::string_view::npos;
+  if (!has_operators_) {
+    return anchored_ ? text == literal_
+                     : text.find(literal_) != std::string_view::npos;
   }
   if (std::ranges::binary_search(whole_names_, text)) return true;
   for (std::string_view rest = text; !substrings_.empty() && !rest.empty();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -14,16 +15,6 @@ class RE2;
 
 namespace slimprof::internal {
 
-// An expression read as plain text, for a search among hashed names.
-struct PosixRegex {
-  // Whether the expression stands between ^ and $.
-  bool anchored = false;
-  // The expression without those anchors and without escapes.
-  std::string literal;
-  // Whether `literal` holds anything that does not stand for itself.
-  bool has_operators = false;
-};
-
 // An unanchored regular expression that means what it does to LLVM. One that
 // begins with "?" is literal, since MSVC's names do. Safe from many threads.
 class Regex {
@@ -31,14 +22,25 @@ class Regex {
   // Refuses what LLVM refuses, and also back-references, escapes such as "\w",
   // collating elements and repeated anchors.
   static absl::StatusOr<Regex> Compile(const std::string& text);
+  // Matches what holds `text`, or if `anchored` what equals it.
+  Regex(std::string text, bool anchored)
+      : literal_(std::move(text)), anchored_(anchored) {}
 
-  const PosixRegex& parts() const { return parts_; }
   bool Matches(std::string_view text) const;
+
+  // Whether the expression stands between ^ and $.
+  bool anchored() const { return anchored_; }
+  // The expression without those anchors and without escapes.
+  const std::string& literal() const { return literal_; }
+  // Whether literal() holds anything that does not stand for itself.
+  bool has_operators() const { return has_operators_; }
 
  private:
   std::string TakePlainNames(const std::string& text);
 
-  PosixRegex parts_;
+  std::string literal_;
+  bool anchored_;
+  bool has_operators_ = false;
   // The plain names of a long list, sorted: those that must be the whole text,
   // and those that may be anywhere in it. None of the latter begins another.
   std::vector<std::string> whole_names_;
