@@ -72,7 +72,8 @@ struct Trimmed {
 absl::StatusOr<Trimmed> TrimProfile(const Profile& profile,
                                     const TrimOptions& options);
 
-// Both let an extract stay the same while the rest of the profile changes.
+// Each option lets an extract stay the same while the rest of the profile
+// changes.
 struct ExtractOptions {
   // Keeps only the module's functions on the symbol list.
   bool cut_symbols = false;

@@ -36,7 +36,7 @@ bool Exists(const std::string& path) {
 bool Holds(const std::string& path, std::string_view bytes) {
   std::error_code error;
   if (!fs::is_regular_file(fs::symlink_status(path, error))) return false;
-  const auto input = Input::Open(path, /*unpack=*/false);
+  const auto input = Input::Open(path, /*decompress=*/false);
   return input.ok() && (*input)->bytes() == bytes;
 }
 

@@ -17,9 +17,9 @@ namespace {
 // The functions that some names lead to through calls and inlinees. An object
 // file does not list a helper that was inlined away, and the compiler finds a
 // renamed function by the old name at its call site.
-class Reach {
+class CallClosure {
  public:
-  explicit Reach(const FunctionSource& source)
+  explicit CallClosure(const FunctionSource& source)
       : source_(source),
         taken_(source.size()),
         seen_(source.names().size()),
@@ -54,7 +54,8 @@ class Reach {
     return absl::OkStatus();
   }
 
-  // As a compiler loads them: those that end in `name`, and all below those.
+  // Takes the contexts that a compiler loads: those that end in `name`, and all
+  // below those.
   absl::Status TakeContexts(NameRef name) {
     const ContextTrie& trie = *source_.contexts();
     const NameTable& names = source_.names();
@@ -82,7 +83,8 @@ class Reach {
   FunctionTree tree_;
 };
 
-// The policy is an attribute of each function, which the list does not give.
+// The names under every suffix policy, since a list of functions does not tell
+// which policy each has.
 std::vector<std::string> Spellings(std::span<const std::string> functions,
                                    const ProfileFlags& flags) {
   std::vector<std::string> spellings;
@@ -103,8 +105,8 @@ std::vector<std::string> Spellings(std::span<const std::string> functions,
   return spellings;
 }
 
-SymbolList OnlyOf(const SymbolList& symbols,
-                  const std::vector<std::string>& names) {
+SymbolList SymbolsAmong(const SymbolList& symbols,
+                        const std::vector<std::string>& names) {
   HashSet<Guid> wanted;
   for (const std::string& name : names) wanted.insert(GuidOf(name));
   return FilterSymbols(symbols, [&](NameRef symbol) {
@@ -119,25 +121,25 @@ absl::StatusOr<size_t> Extract(const Profile& whole,
                                const ExtractOptions& extract) {
   ProfileData data = DataOf(whole);
   const SourcePtr source = data.functions;
-  Reach reach(*source);
+  CallClosure closure(*source);
   // Clang takes a symbol for cold unless the name table has it.
   std::vector<std::string> mentioned;
   const std::vector<std::string> spellings =
       Spellings(functions, whole.flags());
   for (const std::string& name : spellings) {
     if (const auto id = source->names().Find(name)) {
-      reach.Add(*id);
+      closure.Add(*id);
       mentioned.push_back(name);
     }
   }
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> reached, reach.Functions());
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> reached, closure.Functions());
   ASSIGN_OR_RETURN(data.functions, CopySubset(*source, reached));
   ASSIGN_OR_RETURN(data.properties.summary,
                    extract.summary
                        ? *extract.summary
                        : whole.GetSummary({.threads = options.threads}));
   SymbolList& symbols = data.properties.symbols;
-  if (extract.cut_symbols) symbols = OnlyOf(symbols, spellings);
+  if (extract.cut_symbols) symbols = SymbolsAmong(symbols, spellings);
   symbols = SymbolsOfPart(symbols, source->names(), data.functions->names(),
                           mentioned);
   ASSIGN_OR_RETURN(const Profile part,

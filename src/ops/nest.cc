@@ -41,11 +41,11 @@ void SortAsLlvmDoes(std::vector<T>& callees, const NameTable& names,
   for (size_t i = 0; i < keyed.size(); ++i) callees[i] = keyed[i].second;
 }
 
-// Changes the root of a context's own tree for becoming the caller of some
-// nodes: the samples of a call are then those of the inlinee.
-class CallHandover {
+// Turns a context's calls into inlined calls: the samples of each call leave
+// its line, since the inlinee now holds them.
+class CallInliner {
  public:
-  explicit CallHandover(const NameTable& names) : names_(names) {}
+  explicit CallInliner(const NameTable& names) : names_(names) {}
 
   // Tells whether the total saturated.
   bool Run(Inlinees callees, FunctionTree& own) {
@@ -115,12 +115,13 @@ class CallHandover {
 
   const NameTable& names_;
   std::vector<const Node*> callees_;
-  std::vector<uint8_t> may_go_;   // By record.
-  std::vector<uint8_t> inlined_;  // By target.
+  std::vector<uint8_t> may_go_;   // By record: whether it goes if left at 0.
+  std::vector<uint8_t> inlined_;  // By call target.
 };
 
-// The top-level functions that nesting makes of contexts without tails. Names
-// repeat, so it is fit only as an input of UnionSource.
+// The top-level functions that nesting makes of contexts, whose last frames
+// must have no location. Names repeat, so it is fit only as an input of
+// UnionSource.
 class NestedView final : public SourceView {
  public:
   NestedView(const SourcePtr& source, bool duplicate)
@@ -148,7 +149,7 @@ class NestedView final : public SourceView {
   void Release(size_t /*begin*/, size_t /*end*/) const override {}
 
   absl::Status Decode(size_t function, FunctionTree& tree) const override {
-    Job job{tree, CallHandover(names())};
+    Job job{tree, CallInliner(names())};
     tree.Clear();
     RETURN_IF_ERROR(ListFunctions(tops_[function], 0, job.functions));
     RETURN_IF_ERROR(AddNode(tops_[function], /*is_root=*/true, job));
@@ -161,7 +162,7 @@ class NestedView final : public SourceView {
     return absl::OkStatus();
   }
 
-  // Of the functions decoded so far.
+  // Reports the losses of the functions that have been decoded.
   absl::Status ReportLosses(const WarningHandler& warn) const {
     for (const auto& [function, messages] : warnings_) {
       for (const std::string& message : messages)
@@ -180,7 +181,7 @@ class NestedView final : public SourceView {
   };
   struct Job {
     FunctionTree& tree;
-    CallHandover handover;
+    CallInliner inliner;
     std::vector<uint32_t> functions = {};  // In pre-order.
     size_t opened = 0;
     FunctionTree own = {};
@@ -207,7 +208,8 @@ class NestedView final : public SourceView {
   }
   ContextId Next(ContextId id) const { return links_[Index(id)].next; }
 
-  // Callees before their caller, in LLVM's order. It is found backwards.
+  // Lists callees before their caller, in LLVM's order, by reversing a
+  // pre-order.
   void ListTops(const std::vector<bool>& leads_to_top) {
     std::vector<ContextId> callees;
     for (std::vector<ContextId> stack = {kNoContext}; !stack.empty();) {
@@ -249,7 +251,7 @@ class NestedView final : public SourceView {
     return FillNode(id, is_root, index, job);
   }
 
-  // Its callees follow it already.
+  // Fills the node at `index`, whose inlinees already follow it in the tree.
   absl::Status FillNode(ContextId id, bool is_root, size_t index,
                         Job& job) const {
     FunctionTree& tree = job.tree;
@@ -257,7 +259,7 @@ class NestedView final : public SourceView {
     Node& node = tree.nodes[index];
     node.size = static_cast<uint32_t>(tree.nodes.size() - index);
     // With duplicates, each context has its turn as a root.
-    if (node.size > 1 && job.handover.Run(Inlinees(node), job.own) &&
+    if (node.size > 1 && job.inliner.Run(Inlinees(node), job.own) &&
         (is_root || !duplicate_))
       Note(id, MergeProblem::kSaturated, job);
     const uint32_t size = node.size + job.own.root().size - 1;
@@ -289,7 +291,7 @@ class NestedView final : public SourceView {
   mutable std::map<size_t, std::vector<std::string>> warnings_;
 };
 
-bool HasTails(const ContextTrie& trie) {
+bool HasLocationOnLastFrame(const ContextTrie& trie) {
   for (size_t i = 1; i < trie.size(); ++i) {
     if (trie.Plain(ToContextId(i)) != ToContextId(i)) return true;
   }
@@ -301,17 +303,17 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
   SourcePtr source = DataOf(profile).functions;
   if (source->contexts() == nullptr)
     return Derive(profile, source, options.threads);
-  SumPtr without_tails;
+  SumPtr relocated;
   // An inlinee has no place for a location on the last frame.
-  if (HasTails(*source->contexts())) {
-    ASSIGN_OR_RETURN(without_tails,
+  if (HasLocationOnLastFrame(*source->contexts())) {
+    ASSIGN_OR_RETURN(relocated,
                      SumByContext(source, KeyOrder(*source),
                                   [](std::vector<ContextFrame>& frames) {
                                     frames.back().location = {};
                                   }));
     // With duplicates, the view decodes a context once for each of its callers.
-    ASSIGN_OR_RETURN(
-        source, LoadInto(ArenaBackend(), without_tails, {{options.threads}}));
+    ASSIGN_OR_RETURN(source,
+                     LoadInto(ArenaBackend(), relocated, {{options.threads}}));
   }
   const auto nested = std::make_shared<NestedView>(source, duplicate);
   ASSIGN_OR_RETURN(
@@ -319,8 +321,8 @@ absl::StatusOr<Profile> NestContexts(const Profile& profile, bool duplicate,
       UnionSource::Create({{nested}}, {.collision = Collision::kHottest}));
   ASSIGN_OR_RETURN(Profile result, Derive(profile, sum, options.threads));
   RETURN_IF_ERROR(nested->ReportLosses(options.warn));
-  if (without_tails != nullptr)
-    RETURN_IF_ERROR(without_tails->ReportLosses("", options.warn));
+  if (relocated != nullptr)
+    RETURN_IF_ERROR(relocated->ReportLosses("", options.warn));
   RETURN_IF_ERROR(sum->ReportLosses("", options.warn));
   return result;
 }

@@ -24,8 +24,8 @@ namespace {
 
 absl::StatusOr<SourcePtr> DropIdentical(const SourcePtr& source,
                                         size_t group_size, int threads) {
-  std::vector<std::pair<size_t, uint32_t>> hashed(
-      source->size());  // 0 for no body.
+  // The hash of each body, which is 0 for an empty one, and its function.
+  std::vector<std::pair<size_t, uint32_t>> hashed(source->size());
   RETURN_IF_ERROR(ScanFunctions(
       *source, {.threads = threads},
       [&](size_t function, const FunctionTree& tree) {
@@ -103,8 +103,8 @@ struct Pruning {
     return lost;
   }
 
-  // Those that are not among the hottest of their location, sorted. Of equal
-  // totals, the first name stays.
+  // The inlinees that are not among the hottest of their location, sorted. Of
+  // equal totals, the first name stays.
   std::vector<const Node*> SurplusInlinees(const Node& node) const {
     if (node.size - 1 <= max_inlinees) return {};
     std::vector<const Node*> ranked;

@@ -1,6 +1,6 @@
 #include "spelling/demangle.h"
 
-// Libiberty would else declare basename() unlike the C library.
+// Without this, libiberty declares basename() unlike the C library.
 #define HAVE_DECL_BASENAME 1
 #include <demangle.h>
 

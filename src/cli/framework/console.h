@@ -37,6 +37,7 @@ class Console {
   void FailLater(const absl::Status& failure);
   // An error after FailLater(), or once --strict has met a warning.
   absl::Status CheckStrict() const;
+  // From here on a warning is no failure.
   void EndStrict() { strict_ = false; }
 
  private:

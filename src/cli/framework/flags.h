@@ -23,8 +23,7 @@ namespace slimprof::internal::cli {
 using Words = std::vector<std::string>;
 
 // Replaces each @FILE before "--" with the words of the file. A FILE that does
-// not exist leaves the word as it is.
-// Adds the files that it reads to `files`.
+// not exist leaves the word as it is. Adds the files that it reads to `files`.
 absl::StatusOr<Words> ExpandResponseFiles(const Words& words, Words& files);
 
 // Decimal, or with C's prefixes.
@@ -49,10 +48,10 @@ inline absl::Status ParseValue(std::string_view text, Words& list) {
 
 struct Operands {
   Words words;
-  // How many of them came before "--", if there was one.
+  // How many of `words` came before "--", if there was one.
   std::optional<size_t> before_dashes;
-  Words flags;  // The names of those that were given.
-  // For each of those, how many operands came before it.
+  Words flags;  // The names of the flags that were given, in order.
+  // For each of `flags`, how many of `words` came before it.
   std::vector<size_t> words_before_flag;
 };
 

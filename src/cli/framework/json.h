@@ -24,7 +24,7 @@ class Json {
  public:
   struct Field;
 
-  // These convert implicitly, so that an object reads as {{"key", value}}.
+  // The constructors are implicit, so that an object reads as {{"key", value}}.
   // NOLINTBEGIN(google-explicit-constructor)
   Json();  // null
   Json(std::initializer_list<Field> fields);
@@ -66,7 +66,7 @@ class Json {
   bool is_array() const { return kind_ == Kind::kArray; }
   bool is_object() const { return kind_ == Kind::kObject; }
 
-  // For a value of another kind, these are zero or empty.
+  // Each accessor gives zero or nothing for a value of another kind.
   int64_t integer() const;
   double number() const;
   const std::string& text() const { return text_; }
@@ -76,8 +76,8 @@ class Json {
   // Null if there is no such key.
   const Json& Get(std::string_view key) const;
 
-  // These turn null into an object or an array. The reference that they return
-  // lasts until this value next changes.
+  // Set() and Append() turn null into an object or an array. The reference
+  // that they return lasts until this value next changes.
   Json& Set(std::string_view key, Json value);
   Json& Append(Json element);
   // Sets each key of `object`.

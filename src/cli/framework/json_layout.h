@@ -44,7 +44,7 @@ class JsonLayout {
 
   Out& out_;
   size_t depth_;
-  bool empty_ = true;  // Whether the innermost open bracket is.
+  bool empty_ = true;  // Whether the innermost open bracket holds nothing.
 };
 
 }  // namespace slimprof::internal::cli

@@ -29,7 +29,6 @@ void WarnIfSaturated(const WarningHandler& warn, std::string_view path,
 // Buffers a report. The first failed write is kept, and ends all others.
 class Printer {
  public:
-  // With `escape_names`, Shown() escapes.
   Printer(std::unique_ptr<Output> output, bool escape_names)
       : output_(std::move(output)), escape_names_(escape_names) {}
 
@@ -40,11 +39,12 @@ class Printer {
   }
   // For much text at once, which is not copied.
   absl::Status PutBlock(std::string_view text);
-  // Each line as Visible() has it.
+  // Puts each line through Visible().
   void PutVisibleLines(std::string_view text);
   // A line of cells, each at its column or else one blank after the last.
   void PutRow(std::initializer_list<std::pair<size_t, std::string>> cells);
 
+  // `name`, through Visible() if this printer escapes names.
   std::string Shown(std::string name) const {
     return escape_names_ ? Visible(name) : std::move(name);
   }

@@ -21,10 +21,10 @@
 namespace slimprof::internal::cli {
 namespace {
 
-// By signal number. A sanitizer has handlers of its own.
+// The handlers that ours replaced, such as a sanitizer's, by signal number.
 std::array<struct sigaction, NSIG> earlier_actions;
 
-// It allocates nothing.
+// Safe in a signal handler, and when memory has run out.
 void PrintError(std::string_view message, std::string_view more = {}) {
   for (const std::string_view part : {{"error: "}, message, more, {"\n"}})
     WriteAll(STDERR_FILENO, part);
