@@ -8,7 +8,8 @@
 
 #include "base/errors.h"
 #include "io/decimal_guids.h"
-#include "io/text/grammar.h"
+#include "names/name_table.h"
+#include "spelling/demangle.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {
@@ -54,9 +55,8 @@ bool OccursInNames(std::string_view text, std::string_view key,
 }  // namespace
 
 std::string_view FunctionOfContext(std::string_view key) {
-  const size_t last = key.rfind(kFrameSeparator);
-  if (last == std::string_view::npos) return {};
-  return key.substr(last + kFrameSeparator.size());
+  const std::string_view last = LastFrame(key);
+  return last.size() == key.size() ? std::string_view() : last;
 }
 
 bool HasGuidNames(const Profile& profile) {

@@ -3,8 +3,10 @@
 #define SLIMPROF_OPS_DERIVE_H_
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -71,6 +73,35 @@ absl::StatusOr<Profile> DeriveSum(const Profile& original, const SumPtr& sum,
 
 // A view whose top-level functions have no attributes.
 SourcePtr WithoutAttributes(SourcePtr source);
+
+// A function's key as text and GUIDs, by which another profile finds it.
+class PortableKey {
+ public:
+  PortableKey(const FunctionSource& source, size_t function) {
+    std::vector<ContextFrame> ids;
+    source.GetFrames(function, ids);
+    for (const auto& [name, where] : ids) {
+      frames_.push_back(
+          {source.names().Get(name, texts_.emplace_back()), where});
+    }
+  }
+
+  bool IsIn(const Profile& profile) const {
+    const Profile::Found found = profile.flags().context_sensitive
+                                     ? profile.Find(frames_)
+                                     : profile.Find(frames_[0].function);
+    return !found.ok() || found->has_value();
+  }
+  absl::StatusOr<FunctionEditor> EditIn(Profile& profile) const {
+    return profile.flags().context_sensitive
+               ? profile.Edit(frames_)
+               : profile.Edit(frames_[0].function);
+  }
+
+ private:
+  std::deque<std::string> texts_;
+  std::vector<Frame> frames_;
+};
 
 }  // namespace slimprof::internal
 

@@ -1,7 +1,6 @@
 #include "slimprof/select.h"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 #include <vector>
 
@@ -92,35 +91,6 @@ std::vector<uint32_t> Choose(const Profile& profile,
   return chosen;
 }
 
-// A key in a form that any profile understands.
-class KeySpelling {
- public:
-  KeySpelling(const FunctionSource& source, size_t function) {
-    std::vector<ContextFrame> ids;
-    source.GetFrames(function, ids);
-    for (const auto& [name, where] : ids) {
-      frames_.push_back(
-          {source.names().Get(name, texts_.emplace_back()), where});
-    }
-  }
-
-  bool IsIn(const Profile& profile) const {
-    const Profile::Found found = profile.flags().context_sensitive
-                                     ? profile.Find(frames_)
-                                     : profile.Find(frames_[0].function);
-    return !found.ok() || found->has_value();
-  }
-  absl::StatusOr<FunctionEditor> EditIn(Profile& profile) const {
-    return profile.flags().context_sensitive
-               ? profile.Edit(frames_)
-               : profile.Edit(frames_[0].function);
-  }
-
- private:
-  std::deque<std::string> texts_;
-  std::vector<Frame> frames_;
-};
-
 absl::StatusOr<Profile> Copy(const Profile& from,
                              std::span<const uint32_t> functions,
                              Backend backend) {
@@ -140,7 +110,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
   const SourcePtr source = DataOf(from).functions;
   std::vector<uint32_t> chosen = Choose(from, selection);
   std::erase_if(chosen, [&](uint32_t function) {
-    return KeySpelling(*source, function).IsIn(into);
+    return PortableKey(*source, function).IsIn(into);
   });
   if (chosen.empty()) return absl::OkStatus();
   // All of it is decoded before `into` changes.
@@ -172,7 +142,7 @@ absl::Status SelectMore(const Profile& from, const Selection& selection,
     ASSIGN_OR_RETURN(const FunctionSamples samples,
                      ProfileAccess::StateOf(added).storage->Open(i));
     ASSIGN_OR_RETURN(FunctionEditor editor,
-                     KeySpelling(*copies, i).EditIn(into));
+                     PortableKey(*copies, i).EditIn(into));
     RETURN_IF_ERROR(editor.Merge(samples));
   }
   ProfileAccess::StateOf(into).properties = std::move(data.properties);

@@ -22,7 +22,6 @@ namespace slimprof {
 namespace internal {
 namespace {
 
-constexpr std::string_view kSeparator = " @ ";
 // Fewer references cannot multiply the work enough to be worth a timer.
 constexpr ptrdiff_t kManyReferences = 20;
 
@@ -242,11 +241,11 @@ std::string DemangleFunction(std::string_view name, bool shorten) {
 std::string DemangleContext(std::string_view context, bool shorten) {
   std::string text;
   for (size_t end = 0;
-       (end = context.find(kSeparator)) != std::string_view::npos;
-       context.remove_prefix(end + kSeparator.size())) {
+       (end = context.find(kFrameSeparator)) != std::string_view::npos;
+       context.remove_prefix(end + kFrameSeparator.size())) {
     const size_t location = std::min(context.rfind(':', end), end);
     text += DemangleFunction(context.substr(0, location), shorten);
-    text += context.substr(location, end + kSeparator.size() - location);
+    text += context.substr(location, end + kFrameSeparator.size() - location);
   }
   return text + DemangleFunction(context, shorten);
 }
@@ -279,9 +278,10 @@ bool IsRustName(std::string_view name) {
 }
 
 std::string_view LastFrame(std::string_view name) {
-  const size_t at = name.rfind(kSeparator);
-  return at == std::string_view::npos ? name
-                                      : name.substr(at + kSeparator.size());
+  const size_t at = name.rfind(kFrameSeparator);
+  return at == std::string_view::npos
+             ? name
+             : name.substr(at + kFrameSeparator.size());
 }
 
 }  // namespace internal
