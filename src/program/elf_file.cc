@@ -97,7 +97,7 @@ absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(
                  : InvalidArgument(PrintablePath(path),
                                    ": a binary must be a regular file");
   }
-  ASSIGN_OR_RETURN(InputPtr input, Input::Open(path, /*unpack=*/false));
+  ASSIGN_OR_RETURN(InputPtr input, Input::Open(path, /*decompress=*/false));
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return FileError(path, errno);
   std::unique_ptr<ElfFile> file(

@@ -112,21 +112,10 @@ class NameFinder {
     *data = &copy;
     Dwarf_Addr bias = 0;
     Dwarf* const dwarf = dwfl_module_getdwarf(module, &bias);
-    if (dwarf == nullptr) return Damaged(dwfl_errmsg(-1));
-
-    Dwarf_CU* unit = nullptr;
-    uint8_t type = 0;
-    Dwarf_Die root;
-    Dwarf_Die split;
-    int result = 0;
-    while ((result = dwarf_get_units(dwarf, unit, &unit, nullptr, &type, &root,
-                                     &split)) == 0) {
-      if (type == DW_UT_compile) RETURN_IF_ERROR(ReadUnit(root));
-      if (type == DW_UT_skeleton)
-        RETURN_IF_ERROR(split.cu != nullptr ? ReadUnit(split)
-                                            : ReadMissingUnit(root));
-    }
-    if (result < 0) return Damaged(dwarf_errmsg(-1));
+    if (dwarf == nullptr) return DamagedDwarf(file_.name(), dwfl_errmsg(-1));
+    RETURN_IF_ERROR(ForEachUnit(
+        dwarf, file_.name(), [this](Dwarf_Die& root) { return ReadUnit(root); },
+        [this](Dwarf_Die& skeleton) { return ReadMissingUnit(skeleton); }));
     if (has_inlined_cpp_ && !has_linkage_names_) {
       WarnOfInlined("its debug information has no mangled names",
                     "compile with -fdebug-info-for-profiling");
@@ -134,12 +123,12 @@ class NameFinder {
     return absl::OkStatus();
   }
 
-  absl::Status ReadUnit(Dwarf_Die& root) {
+  bool ReadUnit(Dwarf_Die& root) {
     const int language = dwarf_srclang(&root);
     const bool is_cpp = language == DW_LANG_C_plus_plus ||
                         language == DW_LANG_C_plus_plus_11 ||
                         language == DW_LANG_C_plus_plus_14;
-    const bool whole = ForEachBelow(root, [&](Dwarf_Die& entry, size_t) {
+    return ForEachBelow(root, [&](Dwarf_Die& entry, size_t) {
       const int tag = dwarf_tag(&entry);
       // A class declares many members that the module never uses.
       if ((tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) ||
@@ -152,7 +141,6 @@ class NameFinder {
       has_inlined_cpp_ |= is_cpp && tag == DW_TAG_inlined_subroutine;
       return true;
     });
-    return whole ? absl::OkStatus() : Damaged(dwarf_errmsg(-1));
   }
 
   absl::Status ReadMissingUnit(Dwarf_Die& skeleton) {
@@ -177,10 +165,6 @@ class NameFinder {
   void WarnOfInlined(std::string_view cause, const char* remedy) const {
     Warn(warn_, file_.name(), ": ", cause,
          ", so it cannot name the functions that were inlined; ", remedy);
-  }
-  absl::Status Damaged(const char* cause) const {
-    return DataLoss(file_.name(),
-                    ": its debug information is damaged: ", cause);
   }
 
   const ElfFile& file_;

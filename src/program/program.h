@@ -64,7 +64,6 @@ class Program {
   std::unique_ptr<Image> image_;
   std::shared_ptr<NamePool> names_;
   std::unique_ptr<DebugInfo> debug_;
-  ProgramOptions options_;
   std::optional<ProbeSections> probes_;
   Code code_;
   Functions functions_;

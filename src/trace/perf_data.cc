@@ -105,7 +105,7 @@ class PerfDataReader {
   absl::Status OpenDataFiles() {
     ASSIGN_OR_RETURN(const auto paths, ListDataFiles(stream_.path()));
     for (const auto& [number, path] : paths) {
-      ASSIGN_OR_RETURN(InputPtr file, Input::Open(path, /*unpack=*/false));
+      ASSIGN_OR_RETURN(InputPtr file, Input::Open(path, /*decompress=*/false));
       stored_size_ += file->bytes().size();
       files_.push_back({std::move(file)});
     }
@@ -123,8 +123,7 @@ class PerfDataReader {
       ASSIGN_OR_RETURN(const std::string_view record, reader_->Next());
       ++position_;
       if (!record.empty()) return record;
-      RETURN_IF_ERROR(
-          files_[next_file_ - 1].file->CheckUnchanged(Freshness::kNow));
+      RETURN_IF_ERROR(files_[next_file_ - 1].file->CheckUnchanged());
       if (reader_->is_cut() && cut_.empty())
         cut_ = Cat(files_[next_file_ - 1].file->name(), ": byte ",
                    reader_->offset());

@@ -1,4 +1,4 @@
-// The parts of one line of `perf script`, whichever fields it was asked for.
+// Parses one line of `perf script`, whichever fields it was asked for.
 #ifndef SLIMPROF_TRACE_SCRIPT_LINE_H_
 #define SLIMPROF_TRACE_SCRIPT_LINE_H_
 

@@ -79,12 +79,12 @@ void Session::Map(uint64_t time, Mapping mapping, MappedFile file,
 
 absl::Status Session::CountRetainedBytes(uint64_t bytes, uint64_t stored) {
   kept_bytes_ += bytes;
-  if (!PassesUnpackLimit(kept_bytes_, stored)) return absl::OkStatus();
+  if (!ExceedsDecompressionLimit(kept_bytes_, stored)) return absl::OkStatus();
   return OutOfRange(name_, ": ", stored, " bytes unpack to ", kept_bytes_,
                     " bytes of mappings and other records that are no samples; "
                     "past ",
-                    kUnpackAllowance >> 20U, " MiB the limit is ",
-                    kMaxUnpackRatio, " times the compressed size");
+                    kDecompressionAllowance >> 20U, " MiB the limit is ",
+                    kMaxDecompressionRatio, " times the compressed size");
 }
 
 void Session::ShowProgress(uint64_t done, uint64_t total) const {

@@ -40,7 +40,7 @@ absl::StatusOr<TraceStream> TraceStream::Open(const std::string& path,
   if (const std::string start = FirstBytes(stream.path_);
       stream.bytes_ == nullptr && !start.empty() && !CodecOfContent(start)) {
     ASSIGN_OR_RETURN(stream.bytes_,
-                     Input::Open(stream.path_, /*unpack=*/false));
+                     Input::Open(stream.path_, /*decompress=*/false));
   }
   if (stream.bytes_ != nullptr) {
     stream.head_ = stream.bytes_->bytes().substr(0, kHeadBytes);
@@ -52,7 +52,8 @@ absl::StatusOr<TraceStream> TraceStream::Open(const std::string& path,
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(stream.path_, error);
   if (!error && path != "-") stream.stored_size_ = size;
-  stream.content_ = std::make_unique<Unpacker>(std::move(source), stream.path_);
+  stream.content_ =
+      std::make_unique<Decompressor>(std::move(source), stream.path_);
   while (!stream.ended_ && stream.head_.size() < kHeadBytes) {
     ASSIGN_OR_RETURN(const std::string_view piece, stream.content_->Next());
     stream.ended_ = piece.empty();
@@ -66,7 +67,7 @@ absl::StatusOr<std::string_view> TraceStream::Next() {
     bytes_->Release(last_);
     last_ = bytes_->bytes().substr(taken_, kHeadBytes);
     taken_ += last_.size();
-    if (last_.empty()) RETURN_IF_ERROR(bytes_->CheckUnchanged(Freshness::kNow));
+    if (last_.empty()) RETURN_IF_ERROR(bytes_->CheckUnchanged());
     return last_;
   }
   if (!std::exchange(head_taken_, true)) return head_;
@@ -85,10 +86,11 @@ absl::StatusOr<InputPtr> TraceStream::Whole() {
     ASSIGN_OR_RETURN(const std::string_view piece, Next());
     if (piece.empty()) return Input::Map(copy, path_);
     size += piece.size();
-    if (size > kUnpackAllowance && size / kMaxCopyRatio > stored_bytes_read()) {
+    if (size > kDecompressionAllowance &&
+        size / kMaxCopyRatio > stored_bytes_read()) {
       return OutOfRange(
           name_, ": its first ", stored_bytes_read(), " bytes unpack to ", size,
-          "; past ", kUnpackAllowance >> 20U, " MiB the limit is ",
+          "; past ", kDecompressionAllowance >> 20U, " MiB the limit is ",
           kMaxCopyRatio,
           " times the compressed size, so unpack it first if you trust it");
     }

@@ -45,7 +45,7 @@ class TraceStream {
   std::string name_;
   // A plain file is mapped into `bytes_`, and any other comes from `content_`.
   InputPtr bytes_;
-  std::unique_ptr<Unpacker> content_;
+  std::unique_ptr<Decompressor> content_;
   size_t taken_ = 0;  // How much of `bytes_` Next() has returned.
   std::string_view last_;
   std::string head_;

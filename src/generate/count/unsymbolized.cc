@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
 #include "file/lists.h"
+#include "names/name_table.h"
 #include "trace/line_reader.h"
 
 namespace slimprof::internal::generate {
@@ -146,7 +147,8 @@ class UnsymbolizedReader {
 
   absl::StatusOr<ContextId> ReadKey(absl::string_view text) {
     if (text.empty()) return kNoContext;
-    const std::vector<absl::string_view> words = absl::StrSplit(text, " @ ");
+    const std::vector<absl::string_view> words =
+        absl::StrSplit(text, ToAbsl(kFrameSeparator));
     if (words.size() > kMaxContextFrames)
       return lines_.Error(Cat("a context has more than the limit of ",
                               kMaxContextFrames, " frames"));
@@ -258,7 +260,7 @@ absl::Status WriteUnsymbolized(const Counts& counts,
     if (!program.has_probes()) continue;
     counts.keys.GetFrames(key, frames);
     for (const ContextFrame& frame : frames)
-      absl::StrAppend(&text, text.empty() ? "0x" : " @ 0x",
+      absl::StrAppend(&text, text.empty() ? "" : ToAbsl(kFrameSeparator), "0x",
                       absl::Hex(written(Index(frame.name))));
   }
   std::ranges::sort(blocks, {}, &Block::key);

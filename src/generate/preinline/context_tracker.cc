@@ -151,7 +151,7 @@ absl::Status ContextTracker::Decode(uint32_t profile, FunctionTree& tree) {
          own.next = profiles_[own.next].next)
       batch.push_back(own.next);
     source_.Prefetch(batch);
-    absl::InlinedVector<MergePart, FunctionSource::kPrefetchBatch> operands = {
+    absl::InlinedVector<MergeTerm, FunctionSource::kPrefetchBatch> operands = {
         {&tree}};
     for (const uint32_t added : batch) {
       FunctionTree& operand = operands_[operands.size()];

@@ -124,7 +124,7 @@ absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
   std::optional<HeapBlock> inflated;
   std::string_view text = stored;
   if (compressed) {
-    if (PassesUnpackLimit(size, stored.size())) {
+    if (ExceedsDecompressionLimit(size, stored.size())) {
       return Damaged(input_, kWords, offset, stored.size(),
                      " bytes of names claim to unpack to ", size);
     }

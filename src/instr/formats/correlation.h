@@ -56,8 +56,7 @@ using ProgramPtr = std::shared_ptr<const CorrelatedProgram>;
 // Finds the program that wrote a profile. Safe from many threads.
 class Correlation {
  public:
-  // Finds a program by its build id, or returns null. It is called once for
-  // each id.
+  // Returns the program with a build id, or null. Called once for each id.
   using Finder =
       std::function<absl::StatusOr<ProgramPtr>(const std::string& build_id)>;
 

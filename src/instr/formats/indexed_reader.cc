@@ -202,8 +202,7 @@ class IndexedReader {
     return absl::OkStatus();
   }
 
-  // Appends the entries of one bucket and returns their number, which may not
-  // pass `names`.
+  // Appends one bucket's entries, at most `names`, and returns their number.
   size_t ListBucket(Cursor& cursor, uint64_t names,
                     std::vector<Entry>& entries) const {
     const size_t bucket_start = cursor.position();
@@ -233,8 +232,7 @@ class IndexedReader {
 
   absl::Status ReadName(const Entry& entry) {
     const auto& [start, guid, name, data_begin, data_end] = entry;
-    // Prefetches the next batch, since the processor does not fetch across
-    // pages.
+    // Prefetches the next batch: the processor does not fetch across pages.
     constexpr size_t kAhead = 12288;
     for (size_t at = start + kAhead;
          at < std::min(data_end + kAhead, bytes_.size()); at += 64)

@@ -1,11 +1,9 @@
 // A raw profile is a dump of the profile sections of one executable or shared
-// library. A .profraw file may hold several, since each library appends its
-// own.
+// library. A .profraw file has one for each library that wrote to it.
 #ifndef SLIMPROF_INSTR_FORMATS_RAW_PROFILE_H_
 #define SLIMPROF_INSTR_FORMATS_RAW_PROFILE_H_
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -79,15 +77,19 @@ struct RawProfile {
 absl::StatusOr<RawProfile> TakeRawProfile(const Input& input,
                                           std::string_view& rest);
 
-// When each function was first called, in a temporal profile.
-using Timestamps = std::vector<std::pair<uint64_t, Guid>>;
+// What the reader carries from one profile of a file to the next.
+struct RawFile {
+  Collector& collector;
+  std::string_view rest;  // The bytes that are not yet read.
+  // When each function was first called, in a temporal profile.
+  std::vector<std::pair<uint64_t, Guid>> timestamps = {};
+  // The names of the current profile, as marks by name id and as a list.
+  std::vector<uint8_t> is_named = {};
+  std::vector<NameId> names = {};
+};
 
-// Adds the records of `profile` to the file, and advances `rest` past their
-// value blocks. `is_named` marks the profile's names, by name id.
-absl::Status ReadRawRecords(const RawProfile& profile,
-                            std::span<const uint8_t> is_named,
-                            std::string_view& rest, Timestamps& timestamps,
-                            Collector& collector);
+// Reads the records of `profile`, and their value blocks from `raw.rest`.
+absl::Status ReadRawRecords(const RawProfile& profile, RawFile& raw);
 
 // Replaces the addresses of call targets and vtables by GUIDs, or by 0 if they
 // are unknown. An address means something only within its own profile, whose

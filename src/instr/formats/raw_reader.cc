@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "instr/formats/errors.h"
 #include "instr/formats/raw_profile.h"
@@ -80,87 +79,65 @@ absl::Status Correlate(const Correlation* correlation, const InstrFile& file,
   return absl::OkStatus();
 }
 
-class RawReader {
- public:
-  RawReader(Collector& collector, const Correlation* correlation)
-      : collector_(collector),
-        file_(collector.file()),
-        correlation_(correlation),
-        rest_(collector.input().bytes()) {}
+absl::Status ReadNames(const RawProfile& profile, RawFile& raw) {
+  for (const NameId id : raw.names) raw.is_named[Index(id)] = 0;
+  raw.names.clear();
+  RETURN_IF_ERROR(raw.collector.ReadNameBlocks(
+      profile.names,
+      profile.program != nullptr ? 0 : profile.OffsetOf(profile.names),
+      [&raw](std::span<const NameId> ids) {
+        raw.is_named.resize(raw.collector.names().size());
+        uint8_t* const marks = raw.is_named.data();
+        for (const NameId id : ids) marks[Index(id)] = 1;
+        // The list serves only to clear the marks for a later profile.
+        if (!raw.rest.empty())
+          raw.names.insert(raw.names.end(), ids.begin(), ids.end());
+      }));
+  return raw.collector.ReadVtableNames(profile.vtable_names,
+                                       profile.OffsetOf(profile.vtable_names));
+}
 
-  absl::Status Read() {
-    file_.format = FileFormat::kRaw;
-    while (!rest_.empty()) {
-      RETURN_IF_ERROR(ReadProfile());
-      rest_.remove_prefix(
-          std::min(rest_.find_first_not_of('\0'), rest_.size()));
-    }
-    if (timestamps_.empty()) return absl::OkStatus();
-    std::ranges::sort(timestamps_);
-    Trace& trace = file_.properties.traces.emplace_back();
-    for (const auto& [stamp, guid] : timestamps_)
-      trace.functions.push_back(guid);
-    file_.properties.traces_seen = 1;
-    return absl::OkStatus();
-  }
-
- private:
-  absl::Status ReadProfile() {
-    const std::string_view start = rest_;
-    ASSIGN_OR_RETURN(RawProfile profile,
-                     TakeRawProfile(collector_.input(), rest_));
-    RETURN_IF_ERROR(
-        AddFlagsAndVersion(profile, profile.OffsetOf(start), file_));
-    RETURN_IF_ERROR(ReadBinaryIds(profile.input, profile.binary_ids,
-                                  profile.order, /*padded=*/profile.version > 7,
-                                  file_.properties.binary_ids));
-    RETURN_IF_ERROR(Correlate(correlation_, file_, profile));
-    const size_t records =
-        (profile.data.size() / profile.layout().size) +
-        (profile.program != nullptr ? profile.program->records.size() : 0);
-    // Functions that the linker has dropped keep their names.
-    collector_.Reserve(records, 2 * records);
-    RETURN_IF_ERROR(ReadNames(profile));
-    profile.Release(profile.names);
-    const size_t first_extras = file_.table.extras.size();
-    RETURN_IF_ERROR(
-        ReadRawRecords(profile, is_named_, rest_, timestamps_, collector_));
-    ResolveRawAddresses(profile, first_extras, file_.table);
-    return absl::OkStatus();
-  }
-
-  absl::Status ReadNames(const RawProfile& profile) {
-    for (const NameId id : named_ids_) is_named_[Index(id)] = 0;
-    named_ids_.clear();
-    RETURN_IF_ERROR(collector_.ReadNameBlocks(
-        profile.names,
-        profile.program != nullptr ? 0 : profile.OffsetOf(profile.names),
-        [this](std::span<const NameId> ids) {
-          is_named_.resize(collector_.names().size());
-          uint8_t* const marks = is_named_.data();
-          for (const NameId id : ids) marks[Index(id)] = 1;
-          // The list serves only to clear the marks for a later profile.
-          if (!rest_.empty())
-            named_ids_.insert(named_ids_.end(), ids.begin(), ids.end());
-        }));
-    return collector_.ReadVtableNames(profile.vtable_names,
-                                      profile.OffsetOf(profile.vtable_names));
-  }
-
-  Collector& collector_;
-  InstrFile& file_;
-  const Correlation* correlation_;
-  std::string_view rest_;  // The bytes of the file that are not yet read.
-  Timestamps timestamps_;
-  // The names of the current profile, as marks by name id and as a list.
-  std::vector<uint8_t> is_named_;
-  std::vector<NameId> named_ids_;
-};
+absl::Status ReadNextProfile(const Correlation* correlation, RawFile& raw) {
+  InstrFile& file = raw.collector.file();
+  const std::string_view start = raw.rest;
+  ASSIGN_OR_RETURN(RawProfile profile,
+                   TakeRawProfile(raw.collector.input(), raw.rest));
+  RETURN_IF_ERROR(AddFlagsAndVersion(profile, profile.OffsetOf(start), file));
+  RETURN_IF_ERROR(ReadBinaryIds(profile.input, profile.binary_ids,
+                                profile.order, /*padded=*/profile.version > 7,
+                                file.properties.binary_ids));
+  RETURN_IF_ERROR(Correlate(correlation, file, profile));
+  const size_t records =
+      (profile.data.size() / profile.layout().size) +
+      (profile.program != nullptr ? profile.program->records.size() : 0);
+  // Functions that the linker has dropped keep their names.
+  raw.collector.Reserve(records, 2 * records);
+  RETURN_IF_ERROR(ReadNames(profile, raw));
+  profile.Release(profile.names);
+  const size_t first_extras = file.table.extras.size();
+  RETURN_IF_ERROR(ReadRawRecords(profile, raw));
+  ResolveRawAddresses(profile, first_extras, file.table);
+  return absl::OkStatus();
+}
 
 }  // namespace
 
 absl::Status ReadRaw(Collector& collector, const Correlation* correlation) {
-  return RawReader(collector, correlation).Read();
+  InstrFile& file = collector.file();
+  file.format = FileFormat::kRaw;
+  RawFile raw{collector, collector.input().bytes()};
+  while (!raw.rest.empty()) {
+    RETURN_IF_ERROR(ReadNextProfile(correlation, raw));
+    raw.rest.remove_prefix(
+        std::min(raw.rest.find_first_not_of('\0'), raw.rest.size()));
+  }
+  if (raw.timestamps.empty()) return absl::OkStatus();
+  std::ranges::sort(raw.timestamps);
+  Trace& trace = file.properties.traces.emplace_back();
+  for (const auto& [time, guid] : raw.timestamps)
+    trace.functions.push_back(guid);
+  file.properties.traces_seen = 1;
+  return absl::OkStatus();
 }
 
 }  // namespace slimprof::internal::instr

@@ -17,17 +17,12 @@ constexpr uint64_t kMaxCounterUses = 64;
 
 class RawRecordReader {
  public:
-  RawRecordReader(const RawProfile& profile, std::span<const uint8_t> is_named,
-                  std::string_view& rest, Timestamps& timestamps,
-                  Collector& collector)
+  RawRecordReader(const RawProfile& profile, RawFile& file)
       : profile_(profile),
         layout_(profile.layout()),
-        is_named_(is_named),
-        rest_(rest),
-        timestamps_(timestamps),
-        collector_(collector),
-        file_(collector.file()),
-        table_(collector.table()),
+        file_(file),
+        collector_(file.collector),
+        table_(collector_.table()),
         bytes_allowed_(kMaxCounterUses *
                        (profile.counters.size() + profile.bitmap.size() +
                         profile.data.size())) {}
@@ -55,8 +50,7 @@ class RawRecordReader {
                    kMixedCompilers);
   }
 
-  // The record's pointers are relative to the offset `from` of the data
-  // section.
+  // The record's pointers count from offset `from` of the data section.
   [[gnu::always_inline]] RawRecord Decode(const char* data,
                                           uint64_t from) const {
     RawRecord raw = {Guid{profile_.order.U64(data)},
@@ -127,11 +121,11 @@ class RawRecordReader {
     for (const RawRecord& raw : profile_.program->records)
       RETURN_IF_ERROR(read(raw));
     if (!profile_.bitmap.empty() && !any_bitmap) {
-      file_.warnings.push_back(Cat(profile_.input.name(),
-                                   ": its MC/DC bitmaps are lost, since ",
-                                   profile_.program->name,
-                                   " does not say whose they are; build with "
-                                   "-profile-correlate=binary"));
+      collector_.file().warnings.push_back(
+          Cat(profile_.input.name(), ": its MC/DC bitmaps are lost, since ",
+              profile_.program->name,
+              " does not say whose they are; build with "
+              "-profile-correlate=binary"));
     }
     return absl::OkStatus();
   }
@@ -160,7 +154,8 @@ class RawRecordReader {
                                          : collector_.names()
                                                .FindHashed(raw.guid, raw.guid)
                                                .value_or(kNoName);
-    if (Index(name) >= is_named_.size() || is_named_[Index(name)] == 0)
+    if (Index(name) >= file_.is_named.size() ||
+        file_.is_named[Index(name)] == 0)
       return BadRecord(at, "a record's name is not among the names");
 
     const std::string_view counters(profile_.counters.data() + begin, size);
@@ -195,10 +190,10 @@ class RawRecordReader {
   // Whether the profile ends where its values would begin. Continuous mode and
   // __llvm_profile_write_buffer() write none.
   bool LacksValues() const {
-    const size_t next = rest_.find_first_not_of('\0');
-    return rest_.empty() || (next != std::string_view::npos &&
-                             rest_.substr(next).starts_with(
-                                 profile_.input.bytes().substr(0, 8)));
+    const size_t next = file_.rest.find_first_not_of('\0');
+    return file_.rest.empty() || (next != std::string_view::npos &&
+                                  file_.rest.substr(next).starts_with(
+                                      profile_.input.bytes().substr(0, 8)));
   }
 
   // Gives a record without value data its sites, since a compiler expects as
@@ -215,8 +210,8 @@ class RawRecordReader {
     }
     if (std::exchange(has_empty_sites_, true)) return absl::OkStatus();
     std::string warning = Cat(profile_.input.name(), kLacksValues);
-    if (std::ranges::count(file_.warnings, warning) == 0)
-      file_.warnings.push_back(std::move(warning));
+    if (std::ranges::count(collector_.file().warnings, warning) == 0)
+      collector_.file().warnings.push_back(std::move(warning));
     return absl::OkStatus();
   }
 
@@ -241,7 +236,7 @@ class RawRecordReader {
       if (bytes.size() <= 8) return 0;
       const uint64_t stamp = profile_.order.U64(bytes.data());
       if (stamp != 0 && stamp != kMaxCount)
-        timestamps_.emplace_back(stamp, guid);
+        file_.timestamps.emplace_back(stamp, guid);
       bytes.remove_prefix(8);
     }
     const size_t count = bytes.size() / profile_.counter_size();
@@ -258,26 +253,24 @@ class RawRecordReader {
   }
 
   absl::StatusOr<std::string_view> TakeValues() {
-    if (rest_.size() < 8) return Cut(profile_.input, kTruncated, "its values");
-    const uint32_t size = profile_.order.U32(rest_.data());
-    if (size > rest_.size())
+    if (file_.rest.size() < 8)
+      return Cut(profile_.input, kTruncated, "its values");
+    const uint32_t size = profile_.order.U32(file_.rest.data());
+    if (size > file_.rest.size())
       return Cut(profile_.input, "too much profile data", "its values");
     if (size == 0) {
-      return Damaged(profile_.input, kMalformed, profile_.OffsetOf(rest_),
+      return Damaged(profile_.input, kMalformed, profile_.OffsetOf(file_.rest),
                      "a block of values has no size");
     }
-    const std::string_view block = rest_.substr(0, size);
-    rest_.remove_prefix(size);
+    const std::string_view block = file_.rest.substr(0, size);
+    file_.rest.remove_prefix(size);
     return block;
   }
 
   const RawProfile profile_;
   const RawRecordLayout layout_;
-  std::span<const uint8_t> is_named_;
-  std::string_view& rest_;
-  Timestamps& timestamps_;
+  RawFile& file_;
   Collector& collector_;
-  InstrFile& file_;
   RecordTable& table_;
   uint64_t bytes_allowed_;  // Of counters and bitmaps, for further records.
   bool has_empty_sites_ = false;
@@ -285,11 +278,8 @@ class RawRecordReader {
 
 }  // namespace
 
-absl::Status ReadRawRecords(const RawProfile& profile,
-                            std::span<const uint8_t> is_named,
-                            std::string_view& rest, Timestamps& timestamps,
-                            Collector& collector) {
-  return RawRecordReader(profile, is_named, rest, timestamps, collector).Read();
+absl::Status ReadRawRecords(const RawProfile& profile, RawFile& raw) {
+  return RawRecordReader(profile, raw).Read();
 }
 
 }  // namespace slimprof::internal::instr

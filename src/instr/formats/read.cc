@@ -85,7 +85,7 @@ absl::Status ReadInstrFile(Collector& collector,
                            const Correlation* correlation) {
   absl::Status status = ReadAnyFormat(collector, correlation);
   if (status.ok()) status = collector.InternPending(/*last=*/true);
-  RETURN_IF_ERROR(collector.input().CheckUnchanged(Freshness::kNow));
+  RETURN_IF_ERROR(collector.input().CheckUnchanged());
   return status;
 }
 

@@ -16,8 +16,7 @@ inline constexpr uint64_t kIndexedMagic = 0x8169666f72706cff;
 inline constexpr uint32_t kNewestRawVersion = 11;
 inline constexpr uint32_t kOldestWrittenVersion = 4;
 inline constexpr uint32_t kNewestIndexedVersion = 14;
-// The version for inputs that tell nothing of their compiler. LLVM 22 and 23
-// read it.
+// For inputs that tell nothing of their compiler. LLVM 22 and 23 read it.
 inline constexpr uint32_t kUsualIndexedVersion = 13;
 
 // The first indexed version that has each feature.
@@ -28,8 +27,7 @@ inline constexpr uint32_t kBinaryIdsVersion = 9;
 inline constexpr uint32_t kTracesVersion = 10;
 inline constexpr uint32_t kBitmapsVersion = 11;
 inline constexpr uint32_t kVtablesVersion = 12;
-// From this version on, clang leaves the top four bits of a front-end hash
-// clear.
+// Since this version, clang clears the top four bits of a front-end hash.
 inline constexpr uint32_t kShortHashesVersion = 13;
 // This version also stores each byte of a bitmap as a byte, and not as a word.
 inline constexpr uint32_t kUniformityVersion = 14;

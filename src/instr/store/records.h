@@ -148,8 +148,7 @@ struct RecordTable {
   std::vector<uint32_t> dropped_extras;
 };
 
-// A temporal trace: the functions of one run, in the order of their first
-// calls.
+// A temporal trace: the functions of one run, in order of their first call.
 struct Trace {
   uint64_t weight = 1;
   std::vector<Guid> functions = {};

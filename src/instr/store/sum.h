@@ -82,8 +82,7 @@ class Sum {
   bool Insert(const RecordTable& from, const Record& record, Addend addend);
   bool AddTo(uint32_t index, const RecordTable& from, const Record& record,
              Addend addend);
-  // Overwrites record `index`, except for its key, with a record of another
-  // sum.
+  // Overwrites record `index`, but not its key, with one of another sum.
   void Replace(uint32_t index, const RecordTable& from, const Record& record);
 
   // Puts every site in order of descending count. Nothing is added after it.

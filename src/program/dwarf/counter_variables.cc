@@ -92,34 +92,23 @@ absl::Status ForEachCounterVariable(
     absl::FunctionRef<void(const CounterVariable&)> visit) {
   if (!HasDwarf(file)) return absl::OkStatus();
   RETURN_IF_ERROR(file.DecompressDebugSections(file.handle()));
-  const auto damaged = [&file] {
-    RETURN_IF_ERROR(CheckElfutilsHadMemory());
-    return DataLoss(file.name(),
-                    ": its debug information is damaged: ", dwarf_errmsg(-1));
-  };
   errno = 0;
   const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
       dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr), dwarf_end);
-  if (dwarf == nullptr) return damaged();
-  Dwarf_CU* handle = nullptr;
-  Dwarf_Die unit;
-  Dwarf_Die split;
-  uint8_t type = 0;
-  int result = 0;
-  while ((result = dwarf_get_units(dwarf.get(), handle, &handle, nullptr, &type,
-                                   &unit, &split)) == 0) {
-    if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
-    if (type == DW_UT_skeleton && split.cu == nullptr) {
-      RETURN_IF_ERROR(CheckElfutilsHadMemory());
-      return FailedPrecondition(
-          file.name(), ": a part of its debug information is in ",
-          PrintablePath(SplitFileOf(unit)),
-          ", which is missing, damaged or of another build");
-    }
-    if (!VisitCountersOfUnit(type == DW_UT_skeleton ? split : unit, visit))
-      return damaged();
-  }
-  return result < 0 ? damaged() : CheckElfutilsHadMemory();
+  const auto read = [visit](Dwarf_Die& unit) {
+    return VisitCountersOfUnit(unit, visit);
+  };
+  const auto refuse = [&file](Dwarf_Die& skeleton) {
+    return FailedPrecondition(
+        file.name(), ": a part of its debug information is in ",
+        PrintablePath(SplitFileOf(skeleton)),
+        ", which is missing, damaged or of another build");
+  };
+  absl::Status status =
+      dwarf == nullptr ? DamagedDwarf(file.name(), dwarf_errmsg(-1))
+                       : ForEachUnit(dwarf.get(), file.name(), read, refuse);
+  RETURN_IF_ERROR(CheckElfutilsHadMemory());
+  return status;
 }
 
 }  // namespace slimprof::internal::program

@@ -368,17 +368,18 @@ absl::StatusOr<std::vector<DebugInfo::Folded>> DebugInfo::FindFoldedInto(
   for (const auto& [id, start] : kept)
     functions.push_back(
         {start, names_.Get(subprograms_[id].identity.name).text()});
-  ASSIGN_OR_RETURN(std::vector<FoldedFunction> entries,
-                   FindFolded(image_, *units_, functions));
   std::vector<Folded> found;
-  for (auto& [index, unit, entry, has_addresses] : entries) {
+  const auto add = [&](size_t index, UnitId unit, Dwarf_Die& entry,
+                       bool has_addresses) {
     RETURN_IF_ERROR(OpenUnit(unit));
     ASSIGN_OR_RETURN(const Identity identity, IdentityOf(&entry));
     found.push_back(
         {index, identity.name, static_cast<SubprogramId>(subprograms_.size())});
     subprograms_.push_back({entry, unit, identity});
     if (!has_addresses) subprograms_.back().model = kept[index].first;
-  }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(ForEachFolded(image_, *units_, functions, add));
   return found;
 }
 

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/errors.h"
+
 namespace slimprof::internal::program {
 
 // DW_AT_GNU_discriminator, which elfutils 0.188 does not name.
@@ -92,6 +94,32 @@ inline std::string_view NameOf(const Dwarf_Die& entry) {
 inline std::string_view SplitFileOf(Dwarf_Die& skeleton) {
   const std::string_view name = TextOf(skeleton, DW_AT_dwo_name);
   return name.empty() ? TextOf(skeleton, DW_AT_GNU_dwo_name) : name;
+}
+
+inline absl::Status DamagedDwarf(std::string_view file, const char* cause) {
+  return DataLoss(file, ": its debug information is damaged",
+                  cause == nullptr ? "" : Cat(": ", cause));
+}
+
+// Calls `read(root)` for each compilation unit, which returns false for a
+// damaged one. libdw finds the split units, and the skeleton of one that it
+// cannot find goes to `on_missing`.
+absl::Status ForEachUnit(Dwarf* dwarf, std::string_view file, auto read,
+                         auto on_missing) {
+  Dwarf_CU* unit = nullptr;
+  uint8_t type = 0;
+  Dwarf_Die root;
+  Dwarf_Die split;
+  int result = 0;
+  while ((result = dwarf_get_units(dwarf, unit, &unit, nullptr, &type, &root,
+                                   &split)) == 0) {
+    if (type == DW_UT_skeleton && split.cu == nullptr) {
+      RETURN_IF_ERROR(on_missing(root));
+    } else if (type == DW_UT_compile || type == DW_UT_skeleton) {
+      if (!read(type == DW_UT_compile ? root : split)) break;
+    }
+  }
+  return result > 0 ? absl::OkStatus() : DamagedDwarf(file, dwarf_errmsg(-1));
 }
 
 // Calls `visit(entry, depth)` for all below `root`, in pre-order and from depth

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/errors.h"
+#include "program/dwarf/dwarf_entries.h"
 
 namespace slimprof::internal::program {
 namespace {
@@ -94,9 +95,7 @@ absl::Status DwarfFile::LastError() const {
         ": debug information from -mllvm -minimize-addr-in-v5=Form is not "
         "supported; build without that flag");
   }
-  const char* const cause = dwarf_errmsg(0);
-  return DataLoss(name_, ": its debug information is damaged",
-                  cause == nullptr ? "" : Cat(": ", cause));
+  return DamagedDwarf(name_, dwarf_errmsg(0));
 }
 
 }  // namespace slimprof::internal::program

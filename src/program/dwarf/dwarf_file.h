@@ -33,8 +33,8 @@ struct DwarfSections {
 // A libdw session on sections that may lie anywhere in memory. They must
 // outlive it.
 //
-// Given the file, libdw 0.188 would unpack sections that we never read, fail on
-// zstd, and see neither a package nor the split unit in an object file.
+// Given the file, libdw 0.188 would decompress sections that are never read,
+// fail on zstd, and see neither a package nor the split unit in an object file.
 class DwarfFile {
  public:
   // `name` is for messages.

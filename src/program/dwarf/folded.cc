@@ -59,10 +59,11 @@ NamesByAddress FindOtherNames(const Image& image,
 
 }  // namespace
 
-absl::StatusOr<std::vector<FoldedFunction>> FindFolded(
-    const Image& image, Units& units, std::span<const KeptFunction> kept) {
+absl::Status ForEachFolded(
+    const Image& image, Units& units, std::span<const KeptFunction> kept,
+    absl::FunctionRef<absl::Status(size_t, Units::Id, Dwarf_Die&, bool)>
+        visit) {
   const NamesByAddress names = FindOtherNames(image, kept);
-  std::vector<FoldedFunction> folded;
   HashSet<std::pair<size_t, absl::string_view>> taken;
   for (Units::Id id = 0; id < units.size() && !names.empty(); ++id) {
     units.ReleasePagesAfter(id);
@@ -90,11 +91,11 @@ absl::StatusOr<std::vector<FoldedFunction>> FindFolded(
       }));
       if (is_here == has_addresses &&
           taken.emplace(match->second, match->first).second)
-        folded.push_back({match->second, id, entry, has_addresses});
+        return visit(match->second, id, entry, has_addresses);
       return absl::OkStatus();
     }));
   }
-  return folded;
+  return absl::OkStatus();
 }
 
 }  // namespace slimprof::internal::program

@@ -8,7 +8,6 @@
 
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "program/dwarf/units.h"
@@ -21,16 +20,13 @@ struct KeptFunction {
   std::string_view name;
 };
 
-struct FoldedFunction {
-  size_t kept;  // An index into the `kept` of FindFolded().
-  Units::Id unit;
-  Dwarf_Die entry;
-  bool has_addresses;
-};
-
-// The functions of other names that the linker has folded into `kept`.
-absl::StatusOr<std::vector<FoldedFunction>> FindFolded(
-    const Image& image, Units& units, std::span<const KeptFunction> kept);
+// Visits each function of another name that the linker has folded into
+// `kept[index]`. `has_addresses` tells whether its entries still have theirs.
+absl::Status ForEachFolded(
+    const Image& image, Units& units, std::span<const KeptFunction> kept,
+    absl::FunctionRef<absl::Status(size_t index, Units::Id, Dwarf_Die&,
+                                   bool has_addresses)>
+        visit);
 
 }  // namespace slimprof::internal::program
 
