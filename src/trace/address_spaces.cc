@@ -1,8 +1,8 @@
 #include "trace/address_spaces.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
-#include <span>
 
 namespace slimprof::internal::trace {
 
@@ -16,76 +16,122 @@ struct AddressSpaces::Search {
 };
 
 AddressSpaces::Epoch& AddressSpaces::CurrentEpoch(uint32_t pid) {
-  std::vector<Epoch>& epochs = processes_[pid];
-  return epochs.empty() ? epochs.emplace_back(Epoch{0}) : epochs.back();
+  auto& epochs = processes_[pid];
+  if (epochs.empty()) epochs.push_back(std::make_unique<Epoch>(Epoch{0}));
+  return *epochs.back();
 }
 
 void AddressSpaces::Map(uint64_t time, const Mapping& mapping,
                         bool for_any_process) {
   if (mapping.begin >= mapping.end) return;
   mappings_.push_back(mapping);
-  AddLastMapping(time, mapping.pid);
+  const auto number = static_cast<uint32_t>(mappings_.size());
+  Insert(time, number, mapping.pid);
   if (!for_any_process || mapping.pid == kKernel) return;
-  AddLastMapping(time, kAnyProcess);
-  if (mapping.bias) AddLastMapping(time, kBinaryOfAny);
+  Insert(time, number, kAnyProcess);
+  if (mapping.bias) Insert(time, number, kBinaryOfAny);
 }
 
-PersistentMaps::MapId AddressSpaces::Snapshot(uint64_t time, uint32_t pid) {
-  const Epoch& epoch = CurrentEpoch(pid);
-  const PersistentMaps::MapId snapshot =
-      snapshots_.With(epoch.snapshot, epoch.recent);
-  if (!epoch.recent.empty()) processes_[pid].push_back({time, snapshot});
-  return snapshot;
+PersistentMaps::MapId AddressSpaces::Snapshot(Epoch& epoch) {
+  const auto run_of = [this](uint32_t number) {
+    const Mapping& mapping = mappings_[number - 1];
+    return PersistentMaps::Run{mapping.begin, mapping.end, number};
+  };
+  epoch.last_snapshot = snapshots_.With(
+      epoch.last_snapshot, std::views::transform(epoch.unsaved, run_of));
+  epoch.unsaved.clear();
+  return epoch.last_snapshot;
 }
 
-void AddressSpaces::AddLastMapping(uint64_t time, uint32_t pid) {
-  if (CurrentEpoch(pid).recent.size() == kMaxRecentMappings)
-    Snapshot(time, pid);
-  const Mapping& mapping = mappings_.back();
-  CurrentEpoch(pid).recent.push_back(
-      {{mapping.begin, mapping.end, static_cast<uint32_t>(mappings_.size())},
-       time});
+// A mapping adds a version to each interval that it covers, and copies those of
+// the intervals that it cuts. For one that grows page by page, that would be
+// quadratic.
+bool AddressSpaces::IsCrowded(const Epoch& epoch, const Mapping& mapping) {
+  constexpr size_t kMaxVersions = 32;
+  auto at = epoch.intervals.upper_bound(mapping.begin);
+  if (at != epoch.intervals.begin() &&
+      std::prev(at)->second.end > mapping.begin)
+    --at;
+  size_t versions = 0;
+  for (; at != epoch.intervals.end() && at->first < mapping.end; ++at) {
+    versions += at->second.versions.size();
+    if (versions > kMaxVersions) return true;
+  }
+  return false;
+}
+
+void AddressSpaces::Insert(uint64_t time, uint32_t number, uint32_t pid) {
+  const Mapping& mapping = mappings_[number - 1];
+  if (IsCrowded(CurrentEpoch(pid), mapping)) Fork(time, pid, pid);
+  Epoch& epoch = CurrentEpoch(pid);
+  epoch.unsaved.push_back(number);
+  auto& intervals = epoch.intervals;
+  for (const uint64_t cut : {mapping.begin, mapping.end}) {
+    const auto after = intervals.lower_bound(cut);
+    if (after == intervals.begin() || std::prev(after)->second.end <= cut)
+      continue;
+    Interval& across = std::prev(after)->second;
+    intervals.emplace_hint(after, cut, across);
+    across.end = cut;
+  }
+  auto next = intervals.lower_bound(mapping.begin);
+  for (uint64_t at = mapping.begin; at < mapping.end; at = next++->second.end) {
+    if (next == intervals.end() || next->first > at) {
+      const uint64_t end = next == intervals.end()
+                               ? mapping.end
+                               : std::min(mapping.end, next->first);
+      next = intervals.try_emplace(next, at);
+      next->second.end = end;
+    }
+    next->second.versions.push_back({time, number});
+  }
 }
 
 void AddressSpaces::Fork(uint64_t time, uint32_t pid, uint32_t parent) {
-  const PersistentMaps::MapId inherited = Snapshot(time, parent);
-  processes_[pid].push_back({time, inherited});
+  const PersistentMaps::MapId inherited = Snapshot(CurrentEpoch(parent));
+  processes_[pid].push_back(std::make_unique<Epoch>(Epoch{time, inherited}));
 }
 
 void AddressSpaces::Exec(uint64_t time, uint32_t pid) {
-  processes_[pid].push_back({time});
+  processes_[pid].push_back(std::make_unique<Epoch>(Epoch{time}));
 }
 
 const Mapping* AddressSpaces::FindIn(uint32_t pid, uint64_t time,
                                      Search& search) const {
   const auto process = processes_.find(pid);
   if (process == processes_.end()) return nullptr;
-  // The `items` that had begun by `time`, latest first.
-  const auto begun = [&](const auto& items, auto since) {
+  // The last of `items` that had begun by `time`, or null.
+  const auto in_force = [&](const auto& items, auto since) {
     const auto after = std::ranges::upper_bound(items, time, {}, since);
     if (after != items.end())
-      search.until = std::min(search.until, (*after).*since);
+      search.until = std::min(search.until, since(*after));
     if (after != items.begin())
-      search.since = std::max(search.since, after[-1].*since);
-    return std::views::reverse(std::span(items.begin(), after));
+      search.since = std::max(search.since, since(after[-1]));
+    return after == items.begin() ? nullptr : &after[-1];
   };
-  const auto epochs = begun(process->second, &Epoch::since);
-  if (epochs.empty()) return nullptr;
-  const auto answer = [&](const PersistentMaps::Run& run) {
-    search.begin = std::max(search.begin, run.begin);
-    search.end = std::min(search.end, run.end);
-    return run.value == 0 ? nullptr : &mappings_[run.value - 1];
-  };
-  for (const TimedRun& run : begun(epochs.front().recent, &TimedRun::time)) {
-    if (search.address < run.begin) {
-      search.end = std::min(search.end, run.begin);
-    } else if (search.address >= run.end) {
-      search.begin = std::max(search.begin, run.end);
-    } else {
-      return answer(run);
+  const auto* const current =
+      in_force(process->second, [](const auto& epoch) { return epoch->since; });
+  if (current == nullptr) return nullptr;
+  const Epoch& epoch = **current;
+  const auto after = epoch.intervals.upper_bound(search.address);
+  if (after != epoch.intervals.end())
+    search.end = std::min(search.end, after->first);
+  if (after != epoch.intervals.begin()) {
+    const auto& [begin, interval] = *std::prev(after);
+    const bool inside = search.address < interval.end;
+    search.begin = std::max(search.begin, inside ? begin : interval.end);
+    if (inside) {
+      search.end = std::min(search.end, interval.end);
+      if (const Version* version =
+              in_force(interval.versions, [](Version u) { return u.since; }))
+        return &mappings_[version->mapping - 1];
     }
   }
-  return answer(snapshots_.Find(epochs.front().snapshot, search.address));
+  const PersistentMaps::Run run =
+      snapshots_.Find(epoch.inherited, search.address);
+  search.begin = std::max(search.begin, run.begin);
+  search.end = std::min(search.end, run.end);
+  return run.value == 0 ? nullptr : &mappings_[run.value - 1];
 }
 
 const Mapping* AddressSpaces::MappingAt(uint32_t pid, uint64_t time,

@@ -3,9 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "base/hash_table.h"
 #include "trace/persistent_maps.h"
 
@@ -61,33 +64,38 @@ class AddressSpaces {
   // As kAnyProcess, but with only the binary's mappings.
   static constexpr uint32_t kBinaryOfAny = 0xfffffffd;
 
-  // An epoch lists this many mappings at most, which bounds a search's scan.
-  static constexpr size_t kMaxRecentMappings = 16;
-
-  // The value of the run is the mapping's index in `mappings_`, plus 1.
-  struct TimedRun : PersistentMaps::Run {
-    uint64_t time;
+  // A mapping's number is its index in `mappings_` plus 1, and 0 means none.
+  struct Version {
+    uint64_t since;
+    uint32_t mapping;
   };
-  // A stretch of a process's life: what it had mapped when that began, and what
-  // it has mapped since. A snapshot for each mapping would take far more
-  // memory.
+  // Addresses that have had the same mappings, oldest first.
+  struct Interval {
+    uint64_t end;
+    absl::InlinedVector<Version, 1> versions;
+  };
+  // A process from its fork or exec on, or from when its history was cut short.
+  // `intervals` has the mappings made since, and `inherited` all older ones.
   struct Epoch {
     uint64_t since;
-    PersistentMaps::MapId snapshot = 0;
-    std::vector<TimedRun> recent = {};
+    PersistentMaps::MapId inherited = 0;
+    std::map<uint64_t, Interval> intervals = {};
+    // What its last child inherited, and the mappings that it has made since.
+    PersistentMaps::MapId last_snapshot = inherited;
+    absl::InlinedVector<uint32_t, 4> unsaved = {};
   };
   struct Search;
 
   Epoch& CurrentEpoch(uint32_t pid);
-  // Returns all that `pid` has mapped, and begins an epoch with that if needed.
-  PersistentMaps::MapId Snapshot(uint64_t time, uint32_t pid);
-  // Gives `pid` the last of `mappings_`.
-  void AddLastMapping(uint64_t time, uint32_t pid);
+  // All that `epoch` has mapped by now, for a child to inherit.
+  PersistentMaps::MapId Snapshot(Epoch& epoch);
+  static bool IsCrowded(const Epoch& epoch, const Mapping& mapping);
+  void Insert(uint64_t time, uint32_t mapping, uint32_t pid);
   const Mapping* FindIn(uint32_t pid, uint64_t time, Search& search) const;
 
   std::vector<Mapping> mappings_;
   PersistentMaps snapshots_;
-  HashMap<uint32_t, std::vector<Epoch>> processes_;
+  HashMap<uint32_t, std::vector<std::unique_ptr<Epoch>>> processes_;
 };
 
 // Looks up the addresses of one process at one time, with a cache of the last
