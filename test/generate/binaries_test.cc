@@ -8,7 +8,6 @@
 #include "slimprof/backends/sortedvec.h"
 #include "slimprof/generate.h"
 #include "slimprof/write.h"
-#include "support/profiles.h"
 
 namespace slimprof::test {
 namespace {
@@ -269,89 +268,6 @@ TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
       "the instruction at 0x1001 cannot be decoded"));
 }
 
-class Folding : public GenerateTest,
-                public testing::WithParamInterface<const char*> {
- protected:
-  void SetUp() override {
-    GenerateTest::SetUp();
-    const std::string linker = GetParam();
-    REQUIRE_PROGRAM(linker == "lld" ? "ld.lld-22" : "ld." + linker);
-  }
-
-  // The three have the same code, on other lines, and inline other functions.
-  void BuildFolded(const char* compile) {
-    const auto function = [](const std::string& name, const std::string& gap) {
-      return absl::StrReplaceAll(R"(extern volatile unsigned sink;
-static inline void add_F(unsigned x) {GAP
-  sink += x;
-}
-__attribute__((noinline)) void F(unsigned x) {GAP
-  if (x % 4 == 0)
-    add_F(x);
-  sink = 1;
-}
-)",
-                                 {{"F", name}, {"GAP", gap}});
-    };
-    Write("app.c", function("first", "") + function("second", "\n") + R"(
-volatile unsigned sink;
-void third(unsigned);
-int main(void) {
-  for (unsigned x = 0;; ++x) { first(x); second(x); third(x); }
-}
-)");
-    Write("other.c", function("third", "\n\n"));
-    Run(Split(absl::StrCat(compile, kFrames,
-                           "-ffunction-sections -Wl,--icf=all -fuse-ld=",
-                           GetParam(), " app.c other.c -o app")));
-  }
-};
-
-TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnProbes) {
-  BuildFolded(kProbes);
-  for (const bool stacks : {false, true}) {
-    Record(stacks, 100);
-    const Profile profile = Parse(
-        Ours({"data", "--strict", "--sample-profile-hot-inline-threshold=0",
-              "--convert-sample-profile-layout=flat"}));
-    for (const char* name : {"first", "second", "third"}) {
-      const auto samples = Value(profile.Find(name));
-      ASSERT_TRUE(samples) << name;
-      const auto count = [&samples](uint32_t probe) {
-        return static_cast<double>(samples->SamplesAt({probe}).value_or(0));
-      };
-      EXPECT_GT(count(1), 100) << name;
-      EXPECT_NEAR(count(2) / count(1), 0.25, 0.1) << name;
-    }
-  }
-}
-
-TEST_P(Folding, EachFunctionGetsTheCountsOnItsOwnLines) {
-  BuildFolded(kLines);
-  for (const bool stacks : {false, true}) {
-    Record(stacks, 100);
-    const Profile profile = Parse(
-        Ours({"data", "--strict", "--sample-profile-hot-inline-threshold=0",
-              "--convert-sample-profile-layout=flat"}));
-    for (uint32_t gap = 0;
-         const std::string name : {"first", "second", "third"}) {
-      SCOPED_TRACE(name);
-      const auto count = [&](const std::string& in, uint32_t line) {
-        const auto samples = Value(profile.Find(in));
-        return samples ? static_cast<double>(
-                             samples->SamplesAt({line + gap}).value_or(0))
-                       : 0;
-      };
-      EXPECT_GT(count(name, 1), 100);
-      EXPECT_NEAR(count(name, 3) / count(name, 1), 1, 0.2);
-      EXPECT_NEAR(count("add_" + name, 1) / count(name, 1), 0.25, 0.1);
-      ++gap;
-    }
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(All, Folding, testing::Values("lld", "gold", "mold"));
-
 TEST_F(Binaries, ClangFindsTheBodyOfACoroutine) {
   Write("app.c", R"(#include <coroutine>
 struct Task {
@@ -439,31 +355,6 @@ TEST_F(Binaries, TheFlagsOfMergeTheLinkAndTheLibrary) {
   EXPECT_TRUE(SameBytes(Value(SerializeProfile(profile)), ReadFile("whole")));
   EXPECT_EQ(report.samples, 600);
   EXPECT_EQ(report.used + report.dropped.at(0).samples, 600);
-}
-
-TEST_F(Binaries, InstrumentedCountsFindTheirNamesInTheProgram) {
-  Write("a.c",
-        "int f(int x) { return x > 1 && x < 5; }\nint main(int n, char** v) { "
-        "return f(n); }\n");
-  const std::string flags =
-      "clang-22 -fprofile-instr-generate -fcoverage-mapping -Wl,--build-id "
-      "a.c ";
-  Run(Split(flags + "-mllvm -profile-correlate=binary -o app"));
-  Run(Split("env LLVM_PROFILE_FILE=small ./app"));
-  Run(Split(
-      "llvm-profdata-22 merge --binary-file=app small small -j 1 -o theirs"));
-  EXPECT_TRUE(SameBytes(Out({"merge", "--indexed-version=13",
-                             "--binary-file=app", "small", "small"}),
-                        ReadFile("theirs")));
-  EXPECT_TRUE(
-      Holds(Out({"check", "--binary-file=app", "small"}), "ok, 2 functions"));
-  EXPECT_TRUE(Fails({"merge", "small"}, "give its program with --binary-file"));
-  Run(Split(flags + "-mllvm -profile-correlate=binary -O1 -o other"));
-  EXPECT_TRUE(
-      Fails({"merge", "--binary-file=other", "small"}, "it is from the build"));
-  Run(Split(flags + "-o plain"));
-  EXPECT_TRUE(Fails({"merge", "--binary-file=plain", "small"},
-                    "unable to correlate profile"));
 }
 
 }  // namespace

@@ -145,5 +145,32 @@ INSTANTIATE_TEST_SUITE_P(Clang, CorrelatingUnsanitized,
                                                          "--debug-info"}),
                          NameOfCase);
 
+using CorrelatingByBinary = GenerateTest;
+
+TEST_F(CorrelatingByBinary, InstrumentedCountsFindTheirNamesInTheProgram) {
+  Write("a.c",
+        "int f(int x) { return x > 1 && x < 5; }\nint main(int n, char** v) { "
+        "return f(n); }\n");
+  const std::string flags =
+      "clang-22 -fprofile-instr-generate -fcoverage-mapping -Wl,--build-id "
+      "a.c ";
+  Run(Split(flags + "-mllvm -profile-correlate=binary -o app"));
+  Run(Split("env LLVM_PROFILE_FILE=small ./app"));
+  Run(Split(
+      "llvm-profdata-22 merge --binary-file=app small small -j 1 -o theirs"));
+  EXPECT_TRUE(SameBytes(Out({"merge", "--indexed-version=13",
+                             "--binary-file=app", "small", "small"}),
+                        ReadFile("theirs")));
+  EXPECT_TRUE(
+      Holds(Out({"check", "--binary-file=app", "small"}), "ok, 2 functions"));
+  EXPECT_TRUE(Fails({"merge", "small"}, "give its program with --binary-file"));
+  Run(Split(flags + "-mllvm -profile-correlate=binary -O1 -o other"));
+  EXPECT_TRUE(
+      Fails({"merge", "--binary-file=other", "small"}, "it is from the build"));
+  Run(Split(flags + "-o plain"));
+  EXPECT_TRUE(Fails({"merge", "--binary-file=plain", "small"},
+                    "unable to correlate profile"));
+}
+
 }  // namespace
 }  // namespace slimprof::test
