@@ -81,17 +81,17 @@ TEST(EstimateCalls, SharesEachEntryCountAmongTheCallers) {
   // The callers of 100 claim twice its count, and those of 200 too little. 300
   // and 400 are called through one pointer, and 500 has no samples.
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> calls;
-  for (const Count& call :
-       internal::generate::EstimateCalls(counts({{kOutside, 100, 40},
-                                                 {kOutside, 200, 50},
-                                                 {kOutside, 300, 60},
-                                                 {kOutside, 400, 20}}),
-                                         counts({{1, 100, 60},
-                                                 {2, 100, 20},
-                                                 {3, 200, 15},
-                                                 {4, kOutside, 40},
-                                                 {5, 500, 9}}),
-                                         counts({{4, 300, 7}, {4, 400, 900}})))
+  for (const Count& call : internal::generate::EstimateCalls(
+           counts({{kOutside, 100, 40},
+                   {kOutside, 200, 50},
+                   {kOutside, 300, 60},
+                   {kOutside, 400, 20}}),
+           counts({{1, 100, 60},
+                   {2, 100, 20},
+                   {3, 200, 15},
+                   {4, kOutside, 40},
+                   {5, 500, 9}}),
+           counts({{4, 300, 7}, {4, 400, 900}}), /*thin=*/0))
     calls[{call.from, call.to}] += call.count;
   EXPECT_EQ(calls, (decltype(calls){{{1, 100}, 30},
                                     {{2, 100}, 10},
@@ -101,6 +101,23 @@ TEST(EstimateCalls, SharesEachEntryCountAmongTheCallers) {
                                     {{4, 400}, 10},
                                     {{kOutside, 300}, 30},
                                     {{kOutside, 400}, 10}}));
+}
+
+TEST(EstimateCalls, StacksCorrectOnlyThinDirectCalls) {
+  using internal::kNoContext;
+  const std::vector<Count> entries = {{kNoContext, kOutside, 100, 1000}};
+  const std::vector<Count> sites = {{kNoContext, 1, 100, 60},
+                                    {kNoContext, 2, 100, 70},
+                                    {kNoContext, 3, 100, 500}};
+  const std::vector<Count> stacks = {{kNoContext, 1, 100, 20},
+                                     {kNoContext, 2, 100, 2},
+                                     {kNoContext, 3, 100, 42}};
+  std::vector<uint64_t> counts;
+  for (const Count& call :
+       internal::generate::EstimateCalls(entries, sites, stacks, /*thin=*/100))
+    counts.push_back(call.count);
+  // The first call's share of 630 is 196, but its own samples allow only 100.
+  EXPECT_EQ(counts, (std::vector<uint64_t>{100, 19, 500, 381}));
 }
 
 class Estimate : public CliTest {
@@ -171,6 +188,11 @@ TEST_F(Estimate, ASlowLineGetsWhatTheOthersLeave) {
   EXPECT_NEAR(After("\n 2: ") + After("\n 3: "), After("\n 4: "), 1);
 }
 
+TEST_F(Estimate, ALineThatWaitsForMemoryIsNotHotEvenInAShortRecording) {
+  Generate(InF(16, 15, 6000, 16));
+  EXPECT_LT(After("\n 3: "), After("\n 2: "));
+}
+
 TEST_F(Estimate, ALineWithoutSamplesIsRareButNotDead) {
   Generate(InF(1000, 1000, 0, 1000));
   EXPECT_GT(After("\n 3: "), 0);
@@ -183,6 +205,13 @@ TEST_F(Estimate, StacksTellTheTargetsOfAPointer) {
            "250\n\n\t            1044\n\t            102e\n\n");
   EXPECT_NEAR(After(" g:", "\n 2: "), 750, 75);
   EXPECT_NEAR(After(" g:", "\n 3: "), 250, 25);
+}
+
+TEST_F(Estimate, ACallerThatOnlyStacksShowIsInTheProfile) {
+  Generate(absl::StrCat(kMapping,
+                        "3000\n\n\t            1044\n\t            102e\n\n"));
+  EXPECT_GT(HeadOf("f"), 0);
+  EXPECT_GT(After(" g:", "\n 3: "), 0);
 }
 
 TEST_F(Estimate, CodeOfNoFunctionIsToldByItsShareOfTheSamples) {

@@ -25,7 +25,8 @@ struct Callee {
 struct Site {
   Address target;
   uint64_t count;
-  WideSum claimed = 0;  // For its targets, if it is indirect.
+  uint64_t samples = 0;  // On stacks, if it is direct.
+  WideSum claimed = 0;   // For its targets, if it is indirect.
 };
 
 uint64_t PartOf(uint64_t count, WideSum part, WideSum whole) {
@@ -38,7 +39,7 @@ uint64_t PartOf(uint64_t count, WideSum part, WideSum whole) {
 
 std::vector<Count> EstimateCalls(std::span<const Count> entries,
                                  std::span<const Count> sites,
-                                 std::span<const Count> stacks) {
+                                 std::span<const Count> stacks, uint64_t thin) {
   HashMap<Address, Callee> callees;
   for (const Count& entry : entries)
     callees.try_emplace(entry.to, Callee{entry.count});
@@ -59,10 +60,20 @@ std::vector<Count> EstimateCalls(std::span<const Count> entries,
     callee->second.samples += stack.count;
     const auto site = site_at.find(stack.from);
     if (site == site_at.end()) continue;
-    callee->second.has_direct_stack |= site->second.target == stack.to;
+    if (site->second.target == stack.to) {
+      callee->second.has_direct_stack = true;
+      site->second.samples = stack.count;
+    }
     if (site->second.target == kOutside) indirect.push_back(stack);
   }
   // Stacks tell time. A function is taken to need the same for every caller.
+  for (Count& call : calls) {
+    const Callee& callee = callees.at(call.to);
+    const uint64_t samples = site_at.at(call.from).samples;
+    if (call.count >= thin || samples == 0) continue;
+    const uint64_t all = std::min(callee.entries, Saturate(callee.direct));
+    call.count = std::min(PartOf(all, samples, callee.samples), thin);
+  }
   for (Count& call : indirect) {
     const Callee& callee = callees.at(call.to);
     call.count = callee.hides_its_callers()

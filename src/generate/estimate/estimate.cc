@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,6 +17,14 @@ namespace {
 // The count of code that has one sample for each instruction. A compiler takes
 // 0 for never, so rare code must not round to it.
 constexpr double kScale = 256;
+// The samples that a call counts as if stacks show it, but its function has
+// none.
+constexpr double kOnlyOnStacks = 0.25;
+
+struct BlockSamples {
+  double all = 0;
+  double most = 0;  // On one instruction.
+};
 
 // Node 0 is the caller, and 1 the jump table. Each block has two more.
 uint32_t NodeOf(uint32_t block, bool at_its_end) {
@@ -28,14 +35,17 @@ uint32_t NodeOf(uint32_t block, bool at_its_end) {
 
 // The constants of these two were chosen on the programs of the whole loop in
 // bench/results, but for those that are held out.
-Arc ArcOf(uint32_t block, uint32_t instructions, double samples) {
+Arc ArcOf(uint32_t block, uint32_t instructions, BlockSamples samples) {
   // That a block has no sample does not show that it never ran.
   constexpr double kUnseen = 0.25;
   // A sample is taken after the instruction that was running, so a block's last
   // one gives most of its samples to the next block.
   const double cost = instructions - 0.7;
-  return {NodeOf(block, false), NodeOf(block, true), samples + kUnseen, cost,
-          3 * cost};
+  // An instruction that has nearly all the samples of its block waits for
+  // memory, and the block then tells no more than one instruction does.
+  const bool is_stalled = samples.most > 32 * (samples.all - samples.most + 5);
+  return {NodeOf(block, false), NodeOf(block, true), samples.all + kUnseen,
+          cost, 3 * (is_stalled ? std::min(cost, 1.0) : cost)};
 }
 
 // An edge has no samples. Its trace of one splits a flow where the blocks do
@@ -49,7 +59,7 @@ Arc ArcOf(const FlowGraph::Edge& edge) {
 
 // The flows of the blocks, and then of the edges.
 std::vector<double> FitFunction(const FlowGraph& graph,
-                                std::span<const double> samples) {
+                                std::span<const BlockSamples> samples) {
   std::vector<Arc> arcs;
   arcs.reserve(graph.blocks.size() + graph.edges.size());
   for (uint32_t i = 0; i < graph.blocks.size(); ++i)
@@ -59,7 +69,8 @@ std::vector<double> FitFunction(const FlowGraph& graph,
   // The samples that were made up must not make a long function hot.
   double all = 0;
   for (const Arc& arc : arcs) all += arc.samples;
-  const double real = std::accumulate(samples.begin(), samples.end(), 0.0);
+  double real = 0;
+  for (const BlockSamples& block : samples) real += block.all;
   for (double& flow : flows) flow *= real / all;
   return flows;
 }
@@ -74,6 +85,15 @@ class Estimator {
     HashMap<const program::Function*, std::vector<Count>> sampled;
     for (const Count& sample : std::exchange(counts_.ranges, {}))
       sampled[functions.FunctionAt(sample.from)].push_back(sample);
+    const std::vector<Count> stacks = CallsOnStacks();
+    for (const Count& call : stacks) {
+      const program::Function* const caller = functions.FunctionAt(call.from);
+      if (caller == nullptr) continue;
+      std::vector<Count>& samples = sampled[caller];
+      if (samples.empty() ||
+          (samples.back().count == 0 && samples.back().from != call.from))
+        samples.push_back({kNoContext, call.from, call.from, 0});
+    }
     for (const auto& [function, samples] : sampled) {
       if (function == nullptr) continue;
       AddFunction(
@@ -83,7 +103,7 @@ class Estimator {
     AddUnknownCode(sampled[nullptr], all_samples);
     // Rounding must not follow the order of the hash table.
     std::ranges::sort(sites_, {}, &Count::place);
-    counts_.branches = EstimateCalls(entries_, sites_, CallsOnStacks());
+    counts_.branches = EstimateCalls(entries_, sites_, stacks, ToCount(1));
   }
 
  private:
@@ -92,13 +112,17 @@ class Estimator {
     return count < 0x1p64 ? static_cast<uint64_t>(count) : kMaxCount;
   }
 
+  // A sample with the count 0 stands for a call that only stacks show.
   void AddFunction(const FlowGraph& graph, std::span<const Count> samples) {
     const size_t blocks = graph.blocks.size();
-    std::vector<double> of_block(blocks);
+    std::vector<BlockSamples> of_block(blocks);
     for (const Count& sample : samples) {
-      const double number = static_cast<double>(sample.count) / weight_;
+      const double number = sample.count == 0
+                                ? kOnlyOnStacks
+                                : static_cast<double>(sample.count) / weight_;
       if (const uint32_t block = graph.BlockAt(sample.from); block < blocks) {
-        of_block[block] += number;
+        of_block[block].all += number;
+        of_block[block].most = std::max(of_block[block].most, number);
       } else {
         counts_.ranges.push_back(
             {kNoContext, sample.from, sample.from, ToCount(number)});
@@ -107,7 +131,7 @@ class Estimator {
     const std::vector<double> flows = FitFunction(graph, of_block);
     for (size_t i = 0; i < blocks; ++i) {
       const uint64_t count =
-          std::max<uint64_t>(ToCount(flows[i]), of_block[i] > 0 ? 1 : 0);
+          std::max<uint64_t>(ToCount(flows[i]), of_block[i].all > 0 ? 1 : 0);
       if (count == 0) continue;
       counts_.ranges.push_back(
           {kNoContext, graph.blocks[i].begin, graph.blocks[i].last, count});
