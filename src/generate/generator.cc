@@ -65,7 +65,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
       return InvalidArgument(
           "--data-access-perftrace does not go with contexts or probes, or "
           "with GCC's format");
-    if (program.gcov_version() != 0) AddImpliedRuns(program, counts);
+    AddImpliedRuns(program, counts);
     RETURN_IF_ERROR(settings.zero_all_functions && !has_contexts &&
                             !program.has_probes()
                         ? sampled.All()

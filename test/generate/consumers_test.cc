@@ -62,6 +62,37 @@ TEST_F(Compilers, ClangFollowsThePreInliner) {
   EXPECT_EQ(compile("none").err, "");
 }
 
+// The recorder starts too late for the first lines of main. If those have the
+// count 0, clang infers that `argc` was not 1, and that the loop is dead.
+TEST_F(Compilers, ClangKeepsALoopHotWhoseEntryHasNoSample) {
+  Write("app.c", R"(volatile unsigned sink;
+unsigned table[256];
+__attribute__((noinline)) unsigned* find(void) { return sink ? 0 : table; }
+int main(int argc, char** argv) {
+  unsigned* numbers = argc == 1
+                          ? find()
+                          : 0;
+  if (!numbers) return 1;
+  while (!sink)
+    for (int i = 0, n = 201 + argc; i < n; ++i) numbers[i] += i;
+  return sink;
+}
+)");
+  const std::string build = std::string(kLines) + "app.c ";
+  Run(Split(build + "-o app"));
+  Record(/*stacks=*/false, 100);
+  Out(Split("generate app data -o ours"));
+  Run(Split("llvm-profgen-22 --binary=app --perfscript=script -o theirs"));
+  const auto remarks = [&build](const std::string& profile) {
+    return RunProgram(Split(build + "-c -Rpass=loop-vectorize " +
+                            "-fprofile-sample-use=" + profile))
+        .err;
+  };
+  EXPECT_TRUE(Holds(Text({"ours"}), "\n 2: 1\n"));
+  EXPECT_TRUE(Holds(remarks("ours"), "vectorized loop"));
+  EXPECT_EQ(remarks("theirs"), "");
+}
+
 TEST_F(Compilers, GccTakesItsCountsFromTheProfile) {
   REQUIRE_PROGRAM("gcc-12");
   Write("app.c", kProgram);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -13,30 +15,48 @@
 namespace slimprof::internal::generate {
 namespace {
 
-// The blocks that `ran`, and those on the ways to them that pass the fewest
-// others. If none ran, those on such a way back to the caller.
-std::vector<bool> FindWays(const FlowGraph& graph, std::vector<bool> ran) {
+std::vector<bool> BlocksThatRan(const FlowGraph& graph,
+                                std::span<const Stretch> stretches) {
+  std::vector<bool> ran;
+  ran.reserve(graph.blocks.size());
+  for (const FlowGraph::Block& block : graph.blocks) {
+    const auto first =
+        std::ranges::upper_bound(stretches, block.begin, {},
+                                 [](const Stretch& s) { return s.range.end; });
+    ran.push_back(first != stretches.end() && first->range.begin <= block.last);
+  }
+  return ran;
+}
+
+enum class From : uint8_t { kEntry, kExit };
+
+// By block, whether it is on a path between `start` and one of `goals`. Each
+// path passes the fewest blocks that are not among those that `ran`. Without
+// any goal, there is one path through the whole function.
+std::vector<bool> FindPaths(const FlowGraph& graph, From start,
+                            std::vector<bool> goals, std::vector<bool> ran) {
   const auto blocks = static_cast<uint32_t>(graph.blocks.size());
   const uint32_t table = blocks;
-  const uint32_t exit = blocks + 1;
-  const uint32_t entry = blocks + 2;
+  const uint32_t sink = blocks + 1;
+  const uint32_t source = blocks + 2;
   const auto node = [table](uint32_t block, uint32_t caller) {
     if (block == FlowGraph::kCaller) return caller;
     return block == FlowGraph::kJumpTable ? table : block;
   };
-  std::vector<std::vector<uint32_t>> next(entry + 1);
-  for (const FlowGraph::Edge& edge : graph.edges) {
-    if (!edge.is_guess)
-      next[node(edge.from, entry)].push_back(node(edge.to, exit));
+  std::vector<std::vector<uint32_t>> next(source + 1);
+  for (auto [from, to, is_guess] : graph.edges) {
+    if (start == From::kExit) std::swap(from, to);
+    if (!is_guess) next[node(from, source)].push_back(node(to, sink));
   }
-  const bool has_samples = std::ranges::count(ran, true) != 0;
-  ran.resize(entry + 1);
-  ran[exit] = !has_samples;
+  const bool has_goals = std::ranges::count(goals, true) != 0;
+  goals.resize(source + 1);
+  ran.resize(source + 1);
+  goals[sink] = !has_goals;
 
-  // A node that is not reached has no way before it, like the entry.
-  std::vector<uint32_t> before(entry + 1, entry);
-  std::vector<bool> reached(entry + 1);
-  for (std::deque<uint32_t> open = {entry}; !open.empty();) {
+  // A node that is not reached counts as a successor of the source.
+  std::vector<uint32_t> before(source + 1, source);
+  std::vector<bool> reached(source + 1);
+  for (std::deque<uint32_t> open = {source}; !open.empty();) {
     const uint32_t from = open.front();
     open.pop_front();
     for (const uint32_t to : next[from]) {
@@ -46,12 +66,13 @@ std::vector<bool> FindWays(const FlowGraph& graph, std::vector<bool> ran) {
       open.insert(ran[to] ? open.begin() : open.end(), to);
     }
   }
-  std::vector<bool> on_way(entry + 1);
-  for (uint32_t end = 0; end < entry; ++end) {
-    for (uint32_t at = end; ran[end] && !on_way[at]; at = before[at])
-      on_way[at] = true;
+  std::vector<bool> on_path(source + 1);
+  for (uint32_t end = 0; end < source; ++end) {
+    for (uint32_t at = end; goals[end] && !on_path[at]; at = before[at])
+      on_path[at] = true;
   }
-  return on_way;
+  on_path.resize(blocks);
+  return on_path;
 }
 
 const program::Function* FindMain(program::Program& program) {
@@ -113,19 +134,11 @@ HashSet<Address> FindCallsFrom(const program::Function* main,
   return calls;
 }
 
-}  // namespace
-
-void AddImpliedRuns(program::Program& program, Counts& counts) {
+void ConnectAllCode(program::Program& program, Counts& counts) {
   program::Functions& functions = program.functions();
   std::vector<Stretch> stretches;
   FindStretches(counts.ranges, stretches);
   std::erase_if(stretches, [](const Stretch& s) { return s.count == 0; });
-  const auto has_count = [&stretches](const FlowGraph::Block& block) {
-    const auto first =
-        std::ranges::upper_bound(stretches, block.begin, {},
-                                 [](const Stretch& s) { return s.range.end; });
-    return first != stretches.end() && first->range.begin <= block.last;
-  };
 
   std::vector<const program::Function*> open;
   HashSet<const program::Function*> seen;
@@ -143,26 +156,104 @@ void AddImpliedRuns(program::Program& program, Counts& counts) {
     const FlowGraph graph =
         FindFlowGraph(open.back()->ranges, program.image(), program.code());
     open.pop_back();
-    std::vector<bool> ran;
-    ran.reserve(graph.blocks.size());
-    for (const auto& block : graph.blocks) ran.push_back(has_count(block));
-    std::vector<bool> ends = ran;
+    const std::vector<bool> ran = BlocksThatRan(graph, stretches);
+    std::vector<bool> goals = ran;
     for (const FlowGraph::Call& call : graph.calls) {
-      if (from_main.contains(call.at)) ends[call.block] = true;
+      if (from_main.contains(call.at)) goals[call.block] = true;
     }
-    const std::vector<bool> on_way = FindWays(graph, std::move(ends));
+    const std::vector<bool> on_path =
+        FindPaths(graph, From::kEntry, goals, goals);
     for (size_t i = 0; i < ran.size(); ++i) {
-      if (ran[i] || !on_way[i]) continue;
+      if (ran[i] || !on_path[i]) continue;
       counts.ranges.push_back(
           {kNoContext, graph.blocks[i].begin, graph.blocks[i].last, 1});
     }
     for (const FlowGraph::Call& call : graph.calls) {
-      if (!on_way[call.block] || call.target == kOutside) continue;
+      if (!on_path[call.block] || call.target == kOutside) continue;
       const auto* const callee = functions.FunctionAt(call.target);
       if (seen.insert(callee).second) open.push_back(callee);
     }
   }
   counts.Normalise();
+}
+
+// Whether a path takes a conditional branch that no sample saw it take.
+bool HasUnseenBranch(const FlowGraph& graph, const std::vector<bool>& on_path,
+                     const std::vector<bool>& ran) {
+  std::vector<uint32_t> successors(ran.size());
+  for (const auto [from, to, is_guess] : graph.edges) {
+    if (from < ran.size() && !is_guess) ++successors[from];
+  }
+  return std::ranges::any_of(graph.edges, [&](const FlowGraph::Edge& edge) {
+    const auto [from, to, is_guess] = edge;
+    return std::max(from, to) < ran.size() && successors[from] > 1 &&
+           on_path[from] && on_path[to] && !(ran[from] && ran[to]);
+  });
+}
+
+// The blocks that lack a count between the ends of a function and its `hot`
+// addresses, all in the context `key`.
+void FindGaps(const FlowGraph& graph, ContextId key,
+              std::span<const Address> hot, std::span<const Count> ranges,
+              std::vector<Count>& gaps) {
+  if (graph.blocks.empty()) return;
+  const auto at = [&](Address address) {
+    return std::ranges::lower_bound(
+        ranges, std::tuple(key, address, Address{0}), {}, &Count::place);
+  };
+  std::vector<Stretch> stretches;
+  FindStretches({at(graph.blocks[0].begin), at(graph.blocks.back().last + 1)},
+                stretches);
+  const std::vector<bool> ran = BlocksThatRan(graph, stretches);
+  std::vector<bool> goals(ran.size());
+  for (const Address address : hot) {
+    if (const uint32_t block = graph.BlockAt(address); block < goals.size())
+      goals[block] = true;
+  }
+  const std::vector<bool> in = FindPaths(graph, From::kEntry, goals, ran);
+  if (!HasUnseenBranch(graph, in, ran)) return;
+  // Clang keeps a count only if the flow can go on to a return.
+  const std::vector<bool> out = FindPaths(graph, From::kExit, goals, ran);
+  for (size_t i = 0; i < ran.size(); ++i) {
+    if (!ran[i] && (in[i] || out[i]))
+      gaps.push_back({key, graph.blocks[i].begin, graph.blocks[i].last, 1});
+  }
+}
+
+void ConnectHotCode(program::Program& program, Counts& counts) {
+  // Colder code costs little even if it is optimised for size, and keeps
+  // llvm-profgen's counts.
+  constexpr uint64_t kMostHotRanges = 1000;
+  constexpr uint64_t kLeastHotCount = 100;
+  WideSum all = 0;
+  for (const Count& range : counts.ranges) all += range.count;
+  const uint64_t least =
+      std::max(Saturate(all / kMostHotRanges), kLeastHotCount);
+  std::map<std::pair<ContextId, const program::Function*>, std::vector<Address>>
+      hot;
+  for (const auto [key, from, to, count] : counts.ranges) {
+    if (count < least) continue;
+    if (const auto* const function = program.functions().FunctionAt(from))
+      hot[{key, function}].push_back(from);
+  }
+  std::vector<Count> gaps;
+  for (const auto& [place, addresses] : hot) {
+    const auto [key, function] = place;
+    FindGaps(FindFlowGraph(function->ranges, program.image(), program.code()),
+             key, addresses, counts.ranges, gaps);
+  }
+  if (gaps.empty()) return;
+  counts.ranges.insert(counts.ranges.end(), gaps.begin(), gaps.end());
+  counts.Normalise();
+}
+
+}  // namespace
+
+void AddImpliedRuns(program::Program& program, Counts& counts) {
+  if (program.gcov_version() != 0) return ConnectAllCode(program, counts);
+  // A context of lines has one inlined scope, and so only parts of a path.
+  if (!counts.has_contexts || program.has_probes())
+    ConnectHotCode(program, counts);
 }
 
 }  // namespace slimprof::internal::generate

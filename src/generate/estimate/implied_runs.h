@@ -1,8 +1,15 @@
-// Code that ran only a few times has no samples, and GCC takes it for never
-// run. GCC 16 then says the same of every block that follows a call of it, so
-// one such call before a hot loop has the loop optimised for size. A clone
-// gets the counts of its calls, so the same befalls one whose callers have
-// none.
+// Counts for code that must have run, though no sample saw it. A compiler takes
+// the count 0 for never, and may conclude the same of a hot loop behind it,
+// which it then optimises for size.
+//
+// GCC 16 does so for every block that follows a call of a function with the
+// count 0, and for a clone whose callers have none.
+//
+// Clang's inference joins such a loop to the entry by any path of the source,
+// even an impossible one, such as the null arm of `p = c ? f() : NULL` and then
+// past `if (!p) return`. Once that path is optimised away, only edges of
+// probability 0 lead to the loop. The paths of the binary have been through
+// that optimisation, so they are a better guess.
 #ifndef SLIMPROF_GENERATE_ESTIMATE_IMPLIED_RUNS_H_
 #define SLIMPROF_GENERATE_ESTIMATE_IMPLIED_RUNS_H_
 
@@ -10,10 +17,14 @@
 
 namespace slimprof::internal::generate {
 
-// Gives the count 1 to the shortest way from a function's entry to each block
-// that ran, to that from main to each function that ran without a known caller,
-// and to the shortest way through each function without counts that is called
-// on those. `counts` have no contexts.
+// Gives the count 1 to blocks without one, on these shortest paths.
+//
+// For GCC: from a function's entry to each block that ran, from main to each
+// function that ran without a known caller, and through each function without
+// counts that is called on those.
+//
+// For LLVM: from a function's entry to its hot blocks and on to a return, if a
+// branch on the way to them has no count. The ranges must be sorted.
 void AddImpliedRuns(program::Program& program, Counts& counts);
 
 }  // namespace slimprof::internal::generate
