@@ -58,8 +58,8 @@ std::vector<Counts::Block> Counts::ByKey() const {
   return blocks;
 }
 
-void FindStretches(std::span<const Count> ranges,
-                   std::vector<Stretch>& stretches) {
+void FindDisjointRanges(std::span<const Count> ranges,
+                        std::vector<DisjointRange>& disjoint) {
   struct Edge {
     Address address;
     bool opens;
@@ -72,14 +72,14 @@ void FindStretches(std::span<const Count> ranges,
     edges.push_back({range.to + 1, false, range.count});
   }
   std::ranges::sort(edges, {}, &Edge::address);
-  stretches.clear();
+  disjoint.clear();
   size_t open = 0;
   WideSum sum = 0;
   for (size_t i = 0; i + 1 < edges.size(); ++i) {
     open = edges[i].opens ? open + 1 : open - 1;
     sum = edges[i].opens ? sum + edges[i].count : sum - edges[i].count;
     if (open != 0 && edges[i].address != edges[i + 1].address)
-      stretches.push_back(
+      disjoint.push_back(
           {{edges[i].address, edges[i + 1].address}, Saturate(sum)});
   }
 }

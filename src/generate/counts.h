@@ -40,7 +40,7 @@ struct Counts {
     std::span<const Count> ranges;
     std::span<const Count> branches;
   };
-  // Of the keys that have any, with those that begin alike next to one another.
+  // The keys that have counts. Those with a common prefix are adjacent.
   std::vector<Block> ByKey() const;
 
   std::vector<Count> ranges;
@@ -52,21 +52,24 @@ struct Counts {
   // With lines, a key's frames are those of the source. With probes, each frame
   // has the address of a call in place of a name.
   ContextTrie keys;
-  // By key: whether its last function had been inlined. It may be shorter.
+  // By key: whether its last function had been inlined. Missing entries are
+  // false.
   std::vector<bool> inlined;
 };
 
-// Addresses that the same ranges cover, and the sum of those.
-struct Stretch {
+// Addresses that the same sampled ranges cover, and the sum of their counts.
+struct DisjointRange {
   program::AddressRange range;
   uint64_t count;
 };
 
-// Replaces `stretches` with those of `ranges`, by address.
-void FindStretches(std::span<const Count> ranges,
-                   std::vector<Stretch>& stretches);
+// Replaces `disjoint` with the parts into which `ranges` cut each other, sorted
+// by address.
+void FindDisjointRanges(std::span<const Count> ranges,
+                        std::vector<DisjointRange>& disjoint);
 
-// Memory runs out long before the ids of a trie do, so that is no other error.
+// Memory runs out long before the ids of a trie do, so running out of ids is
+// reported as that.
 template <typename What>
 ContextId Intern(ContextTrie& trie, const What& what) {
   const absl::StatusOr<ContextId> id = trie.Intern(what);

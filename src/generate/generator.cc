@@ -54,7 +54,7 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
                                     Sampled& sampled, const Settings& settings,
                                     ProfileProperties& properties) {
   program::Program& program = sampled.program();
-  Draft draft;
+  ProfileTrie profile;
   bool has_contexts = false;
   {
     Counts counts;
@@ -73,22 +73,23 @@ absl::StatusOr<SourcePtr> Symbolize(std::span<const TraceInput> traces,
     RETURN_IF_ERROR(CheckCoverage(counts, sampled, settings.common));
     if (program.gcov_version() != 0) {
       RETURN_IF_ERROR(
-          AttributeForGcc(counts, sampled, settings, draft, properties));
+          AttributeForGcc(counts, sampled, settings, profile, properties));
     } else if (!has_contexts) {
-      RETURN_IF_ERROR(AttributePlain(counts, sampled, settings, draft));
+      RETURN_IF_ERROR(AttributePlain(counts, sampled, settings, profile));
     } else if (program.has_probes()) {
-      RETURN_IF_ERROR(AttributeProbeContexts(counts, sampled, settings, draft));
+      RETURN_IF_ERROR(
+          AttributeProbeContexts(counts, sampled, settings, profile));
     } else {
-      AttributeLineContexts(counts, sampled, settings, draft);
+      AttributeLineContexts(counts, sampled, settings, profile);
     }
-    RETURN_IF_ERROR(AttributeFolded(counts, sampled, settings, draft));
+    RETURN_IF_ERROR(AttributeFolded(counts, sampled, settings, profile));
   }
   program.image().Release();
   const auto checksum_of = [&sampled](NameId name) {
     return sampled.ChecksumOf(name);
   };
-  return has_contexts ? draft.ToContexts(program.names(), checksum_of)
-                      : draft.ToNested(program.names(), checksum_of);
+  return has_contexts ? profile.ToContexts(program.names(), checksum_of)
+                      : profile.ToNested(program.names(), checksum_of);
 }
 
 absl::StatusOr<Profile> FinishAndCheck(ProfileData data, Sampled& sampled,

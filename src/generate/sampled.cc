@@ -56,8 +56,8 @@ absl::Status Sampled::ReadProbes() {
   return absl::OkStatus();
 }
 
-std::vector<Stretch> Sampled::Visited(const Counts& counts,
-                                      bool zero_all) const {
+std::vector<DisjointRange> Sampled::RangesToAttribute(const Counts& counts,
+                                                      bool zero_all) const {
   HashSet<const program::Function*> ran;
   for (const Count& range : counts.ranges)
     ran.insert(program_.functions().FunctionAt(range.from));
@@ -68,9 +68,9 @@ std::vector<Stretch> Sampled::Visited(const Counts& counts,
     for (const program::AddressRange range : function->ranges)
       ranges.push_back({kNoContext, range.begin, range.end - 1, 0});
   }
-  std::vector<Stretch> stretches;
-  FindStretches(ranges, stretches);
-  return stretches;
+  std::vector<DisjointRange> disjoint;
+  FindDisjointRanges(ranges, disjoint);
+  return disjoint;
 }
 
 // Where DWARF and the symbols disagree, the probes have the compiler's own

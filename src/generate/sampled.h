@@ -16,15 +16,15 @@ class Sampled {
  public:
   explicit Sampled(program::Program& program) : program_(program) {}
 
-  // Call one of these three, once.
+  // Chooses the functions. Call exactly one of these three, once.
   absl::Status FromCounts(const Counts& counts);
   absl::Status FromNames(const HashSet<NameId>& names);
   absl::Status All();
 
   program::Program& program() const { return program_; }
-  // They are complete.
+  // The chosen functions by address, each with all its address ranges.
   std::span<program::Function* const> functions() const { return functions_; }
-  // Null unless the binary has them.
+  // Null unless the binary has probes.
   const program::Probes* probes() const {
     return probes_ ? &*probes_ : nullptr;
   }
@@ -32,9 +32,10 @@ class Sampled {
     return probes_ ? probes_->ChecksumOf(name) : 0;
   }
 
-  // What `counts` cover. The rest of a function that ran gets zeros, so that it
-  // is known to be cold. With `zero_all`, so do the other functions.
-  std::vector<Stretch> Visited(const Counts& counts, bool zero_all) const;
+  // The code that `counts` cover. The rest of a function that ran gets zeros,
+  // so that it is known to be cold. With `zero_all`, so do the other functions.
+  std::vector<DisjointRange> RangesToAttribute(const Counts& counts,
+                                               bool zero_all) const;
   // The name of the function that begins at `target`, or kNoName.
   NameId CalleeAt(Address target);
 

@@ -20,16 +20,18 @@ struct GccDiscriminator {
   uint32_t multiplicity = 1;  // How many turns of the source one run does.
   uint32_t copy = 0;          // Of a loop that was peeled or versioned.
 };
-// Of code from `release`, which is 0 for another compiler.
+// Decodes a discriminator that `release` wrote, which is 0 for another
+// compiler.
 GccDiscriminator DecodeGccDiscriminator(uint32_t bits, int release);
 
 // The name that a symbol's function had when the reader of `gcov_version`
 // applied the profile, which is before it clones and splits functions.
 std::string_view NameBeforeCloning(std::string_view symbol,
                                    uint32_t gcov_version);
-// The rare blocks of a function, to which it jumps.
+// Whether `symbol` names the rare blocks of a function, to which it jumps.
 bool IsColdPart(std::string_view symbol);
-// The body of a function whose first test was split off to be inlined.
+// Whether `symbol` names the body of a function whose first test was split off
+// to be inlined.
 bool IsSplitBody(std::string_view symbol);
 // Whether a mangled name may be that of a constructor or destructor.
 bool MayBeStructor(std::string_view symbol);

@@ -14,27 +14,28 @@ namespace slimprof::internal::generate {
 namespace {
 
 // Tells `callee`'s caller of `count` calls.
-void AddCalls(Draft& draft, ContextId callee, uint64_t count) {
-  const ContextTrie::Vertex call = draft.trie().vertex(callee);
+void AddCalls(ProfileTrie& profile, ContextId callee, uint64_t count) {
+  const ContextTrie::Vertex call = profile.trie().vertex(callee);
   if (call.parent == kNoContext) return;
-  draft[call.parent].Add(call.call_site, count);
-  draft[call.parent].AddTarget(call.call_site, call.name, count);
+  profile[call.parent].Add(call.call_site, count);
+  profile[call.parent].AddTarget(call.call_site, call.name, count);
 }
 
-// No branch enters a function that has been inlined, so its first line must
-// tell.
-void EstimateCalls(Draft& draft) {
-  draft.ForEachUpward([&draft](ContextId id, const Draft::Body& body) {
+// No branch enters an inlined function, so its calls are estimated by the count
+// of its first line.
+void EstimateCalls(ProfileTrie& profile) {
+  profile.ForEachUpward([&profile](ContextId id,
+                                   const ProfileTrie::Body& body) {
     if (body.head != 0) return;
     const bool ran = body.lines.empty() || body.total != 0;
-    AddCalls(draft, id,
+    AddCalls(profile, id,
              std::max<uint64_t>(body.lines.empty() ? 0 : body.lines[0].count,
                                 ran ? 1 : 0));
   });
 }
 
-// What the workers share. The mutex guards `sampled`, which reads as it is
-// asked.
+// What the workers share. The mutex guards `sampled`, which reads debug
+// information lazily.
 struct ProbeJob {
   const Counts& counts;
   Sampled& sampled;
@@ -43,29 +44,30 @@ struct ProbeJob {
   std::mutex mutex = {};
 };
 
-// Drafts some keys on one thread. So small a draft stays in the cache.
+// Attributes some keys on one thread. Their trie is small, and stays in the
+// cache.
 class ProbeContexts {
  public:
   explicit ProbeContexts(ProbeJob& job)
       : job_(job), probes_(*job.sampled.probes()) {}
 
-  Draft TakeDraft() { return std::exchange(draft_, {}); }
+  ProfileTrie TakeProfile() { return std::exchange(profile_, {}); }
 
   void AddKey(ContextId key, std::span<const Count> ranges,
               std::span<const Count> branches) {
     Start(key);
-    FindStretches(ranges, stretches_);
-    for (const auto& [range, count] : stretches_) {
+    FindDisjointRanges(ranges, disjoint_);
+    for (const auto& [range, count] : disjoint_) {
       for (const program::Probe& probe : probes_.In(range)) {
         if (probe.is_block() && count != 0) AddBlock(probe, count);
       }
     }
     for (const Count& branch : branches) {
-      const program::Probe* const call = FactsOf(branch.from).probe;
+      const program::Probe* const call = InfoAt(branch.from).probe;
       if (call == nullptr) continue;
-      Draft::Body& body = draft_[NodeOf(*call).id];
+      ProfileTrie::Body& body = profile_[NodeOf(*call).id];
       body.Add({call->index}, branch.count);
-      const NameId callee = FactsOf(branch.to).callee;
+      const NameId callee = InfoAt(branch.to).callee;
       if (callee != kNoName)
         body.AddTarget(call->location(), callee, branch.count);
     }
@@ -84,20 +86,20 @@ class ProbeContexts {
     last_call_ = kOutside;
     for (const ContextFrame& frame : frames_) {
       const Address call = Index(frame.name);
-      const Facts facts = FactsOf(call);
-      AppendTailCalls(facts.function, callers_);
-      AppendCall(facts.probe, callers_);
+      const AddressInfo info = InfoAt(call);
+      AppendTailCalls(info.function, callers_);
+      AppendCall(info.probe, callers_);
       last_call_ = call;
     }
   }
 
-  struct Facts {
+  struct AddressInfo {
     const program::Function* function;
-    const program::Probe* probe;  // Of a call.
+    const program::Probe* probe;  // Null unless the address is a call.
     NameId callee;
   };
-  Facts FactsOf(Address address) {
-    const auto [known, is_new] = facts_.try_emplace(address);
+  AddressInfo InfoAt(Address address) {
+    const auto [known, is_new] = infos_.try_emplace(address);
     if (!is_new) return known->second;
     const std::scoped_lock lock(job_.mutex);
     return known->second = {
@@ -116,7 +118,7 @@ class ProbeContexts {
                        std::vector<ContextFrame>& frames) {
     if (!job_.tail_calls || last_call_ == kOutside) return;
     for (const Address jump : job_.tail_calls->Between(last_call_, callee))
-      AppendCall(FactsOf(jump).probe, frames);
+      AppendCall(InfoAt(jump).probe, frames);
   }
 
   bool IsInlined(const program::Probe& probe) const {
@@ -124,21 +126,21 @@ class ProbeContexts {
   }
 
   Node& NodeOf(const program::Probe& probe) {
-    const program::Function* const function = FactsOf(probe.address).function;
+    const program::Function* const function = InfoAt(probe.address).function;
     Node& node = nodes_[{probe.record, function}];
     if (node.id != kNoContext) return node;
     frames_ = callers_;
     AppendTailCalls(function, frames_);
     probes_.AppendFrames(probe.record, 0, frames_);
     FinishContext(job_.limits, frames_);
-    node.id = draft_.Find(frames_);
-    draft_[node.id].attributes |= IsInlined(probe) ? kWasInlined : 0;
+    node.id = profile_.Find(frames_);
+    profile_[node.id].attributes |= IsInlined(probe) ? kWasInlined : 0;
     return node;
   }
 
   void AddBlock(const program::Probe& probe, uint64_t count) {
     Node& node = NodeOf(probe);
-    Draft::Body& body = draft_[node.id];
+    ProfileTrie::Body& body = profile_[node.id];
     if (!std::exchange(node.has_all_lines, true)) {
       const std::span<const program::Probe> all =
           probes_.OfRecord(probe.record);
@@ -148,37 +150,37 @@ class ProbeContexts {
     body.Add(probe.location(), count);
     if (probe.index != 1) return;
     body.head = SaturatingAdd(body.head, count);
-    if (IsInlined(probe)) AddCalls(draft_, node.id, count);
+    if (IsInlined(probe)) AddCalls(profile_, node.id, count);
   }
 
   ProbeJob& job_;
   const program::Probes& probes_;
-  Draft draft_;
-  HashMap<Address, Facts> facts_;
-  // These three are of the current key.
+  ProfileTrie profile_;
+  HashMap<Address, AddressInfo> infos_;
+  // The callers, last call and nodes of the current key.
   std::vector<ContextFrame> callers_;
   Address last_call_ = kOutside;
   HashMap<std::pair<uint32_t, const program::Function*>, Node> nodes_;
   std::vector<ContextFrame> frames_;
-  std::vector<Stretch> stretches_;
+  std::vector<DisjointRange> disjoint_;
 };
 
 }  // namespace
 
 void AttributeLineContexts(const Counts& counts, Sampled& sampled,
-                           const Settings& settings, Draft& draft) {
+                           const Settings& settings, ProfileTrie& profile) {
   program::Program& program = sampled.program();
   std::vector<ContextFrame> frames;
-  std::vector<Stretch> stretches;
+  std::vector<DisjointRange> disjoint;
   for (const auto& [key, ranges, branches] : counts.ByKey()) {
     counts.keys.GetFrames(key, frames);
-    const ContextId node = draft.Find(frames);
-    Draft::Body unknown;
-    Draft::Body& body = key == kNoContext ? unknown : draft[node];
+    const ContextId node = profile.Find(frames);
+    ProfileTrie::Body unknown;
+    ProfileTrie::Body& body = key == kNoContext ? unknown : profile[node];
     if (Index(key) < counts.inlined.size() && counts.inlined[Index(key)])
       body.attributes = kWasInlined;
-    FindStretches(ranges, stretches);
-    for (const auto& [range, count] : stretches) {
+    FindDisjointRanges(ranges, disjoint);
+    for (const auto& [range, count] : disjoint) {
       program.code().ForEach(range, [&](Address at, program::Instruction) {
         const program::Place place = program.functions().PlaceOf(at);
         if (place.scope == kNoContext || count == 0) return true;
@@ -199,21 +201,22 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
         body.AddTarget(program.InProfile(place.where), callee, branch.count);
       // As in LLVM, this keeps the discriminator as it is.
       uint64_t& head =
-          draft[draft.Callee(place.scope == kNoContext ? kNoContext : node,
-                             place.where, callee)]
+          profile[profile.Callee(place.scope == kNoContext ? kNoContext : node,
+                                 place.where, callee)]
               .head;
       head = SaturatingAdd(head, branch.count);
     }
   }
-  EstimateCalls(draft);
-  draft.ForEachUpward([&settings](ContextId, Draft::Body& body) {
+  EstimateCalls(profile);
+  profile.ForEachUpward([&settings](ContextId, ProfileTrie::Body& body) {
     if (settings.totals_from_lines) body.total = body.SumOfLines();
     body.RaiseLines();
   });
 }
 
 absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,
-                                    const Settings& settings, Draft& draft) {
+                                    const Settings& settings,
+                                    ProfileTrie& profile) {
   constexpr size_t kKeysPerTask = 256;
   ProbeJob job{counts, sampled, settings.contexts};
   if (job.limits.infer_tail_calls)
@@ -234,7 +237,7 @@ absl::Status AttributeProbeContexts(const Counts& counts, Sampled& sampled,
         return absl::OkStatus();
       },
       [&](size_t worker, size_t) {
-        return draft.Add(workers[worker].TakeDraft());
+        return profile.Add(workers[worker].TakeProfile());
       });
 }
 

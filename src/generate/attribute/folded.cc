@@ -14,11 +14,11 @@ namespace {
 // What happened in one piece of code, whatever its context.
 struct PieceCounts {
   std::vector<Count> ranges;
-  std::vector<Count> branches;  // From it.
+  std::vector<Count> branches;  // Those that begin in the piece.
   uint64_t entries = 0;
 };
 
-// By the start of each of `folded`.
+// The counts of each of `folded`, by its first address.
 std::map<Address, PieceCounts> CountsIn(std::span<const program::Piece> folded,
                                         const Counts& counts,
                                         program::Functions& functions) {
@@ -42,34 +42,36 @@ std::map<Address, PieceCounts> CountsIn(std::span<const program::Piece> folded,
   return found;
 }
 
-absl::StatusOr<Draft> DraftOf(const program::Piece& piece,
-                              const PieceCounts& own, Sampled& sampled) {
+absl::StatusOr<ProfileTrie> ProfileOf(const program::Piece& piece,
+                                      const PieceCounts& own,
+                                      Sampled& sampled) {
   const bool for_gcc = sampled.program().gcov_version() != 0;
   Counts counts;
   counts.ranges = own.ranges;
   counts.branches = own.branches;
-  Draft draft;
+  ProfileTrie profile;
   ProfileProperties unused;
   const program::Piece kept = sampled.program().functions().Exchange(piece);
   const absl::Status status =
-      for_gcc ? AttributeForGcc(counts, sampled, {}, draft, unused)
-              : AttributePlain(counts, sampled, {}, draft);
+      for_gcc ? AttributeForGcc(counts, sampled, {}, profile, unused)
+              : AttributePlain(counts, sampled, {}, profile);
   sampled.program().functions().Exchange(kept);
   RETURN_IF_ERROR(status);
   // The function that was kept has told its callees of these calls.
-  draft.ForEachUpward([&draft](ContextId id, Draft::Body& body) {
+  profile.ForEachUpward([&profile](ContextId id, ProfileTrie::Body& body) {
     body.head = 0;
-    body.exists = draft.trie().caller(id) != kNoContext || !body.lines.empty();
+    body.exists =
+        profile.trie().caller(id) != kNoContext || !body.lines.empty();
   });
-  draft[draft.Callee(kNoContext, {}, piece.function->name)].head =
+  profile[profile.Callee(kNoContext, {}, piece.function->name)].head =
       std::max<uint64_t>(own.entries, for_gcc ? 1 : 0);
-  return draft;
+  return profile;
 }
 
 }  // namespace
 
 absl::Status AttributeFolded(const Counts& counts, Sampled& sampled,
-                             const Settings& settings, Draft& draft) {
+                             const Settings& settings, ProfileTrie& profile) {
   // Each function has probes of its own, at the shared addresses.
   if (sampled.probes() != nullptr) return absl::OkStatus();
   program::Functions& functions = sampled.program().functions();
@@ -86,14 +88,15 @@ absl::Status AttributeFolded(const Counts& counts, Sampled& sampled,
   for (const program::Piece& piece : folded) {
     const PieceCounts& own = by_piece.at(piece.range.begin);
     if (own.ranges.empty()) continue;
-    ASSIGN_OR_RETURN(Draft part, DraftOf(piece, own, sampled));
+    ASSIGN_OR_RETURN(ProfileTrie part, ProfileOf(piece, own, sampled));
     // The total of a context lacks those of its inlinees.
     if (counts.has_contexts || settings.totals_from_lines) {
-      part.ForEachUpward(
-          [](ContextId, Draft::Body& body) { body.total = body.SumOfLines(); });
+      part.ForEachUpward([](ContextId, ProfileTrie::Body& body) {
+        body.total = body.SumOfLines();
+      });
     }
     if (!counts.has_contexts && settings.totals_from_lines) part.AddUpTotals();
-    RETURN_IF_ERROR(draft.Add(std::move(part)));
+    RETURN_IF_ERROR(profile.Add(std::move(part)));
   }
   return absl::OkStatus();
 }

@@ -20,35 +20,35 @@ namespace {
 
 class GccAttribution {
  public:
-  GccAttribution(Sampled& sampled, Draft& draft)
+  GccAttribution(Sampled& sampled, ProfileTrie& profile)
       : program_(sampled.program()),
         scopes_(program_.debug().scopes()),
-        draft_(draft) {}
+        profile_(profile) {}
 
-  void Run(std::span<const Stretch> stretches,
+  void Run(std::span<const DisjointRange> disjoint,
            std::span<const Count> branches) {
     for (const Count& branch : branches) NoteSplitCall(branch);
-    ForEachInstruction(stretches,
-                       [this](Address at, Spot spot, uint64_t count) {
-                         NoteStatements(at, spot, count);
+    ForEachInstruction(disjoint,
+                       [this](Address at, Location location, uint64_t count) {
+                         NoteStatements(at, location, count);
                        });
     ForEachInstruction(
-        stretches, [this](Address at, Spot spot, uint64_t count) {
-          AddInstruction(spot, std::min(count, LimitAt(at, spot)));
+        disjoint, [this](Address at, Location location, uint64_t count) {
+          AddInstruction(location, std::min(count, LimitAt(at, location)));
         });
     for (const Count& branch : branches) AddCall(branch);
-    for (const auto& [entry, calls] : calls_) AddHead(entry, calls, stretches);
-    draft_.AddUpTotals();
+    for (const auto& [entry, calls] : calls_) AddHead(entry, calls, disjoint);
+    profile_.AddUpTotals();
     // GCC gives 0 to every block of a function that was never entered.
-    draft_.ForEachUpward([this](ContextId id, Draft::Body& body) {
-      if (draft_.trie().caller(id) == kNoContext && body.total != 0)
+    profile_.ForEachUpward([this](ContextId id, ProfileTrie::Body& body) {
+      if (profile_.trie().caller(id) == kNoContext && body.total != 0)
         body.head = std::max<uint64_t>(body.head, 1);
     });
   }
 
  private:
-  // A place, in one of the copies that the binary has of its function.
-  struct Spot : program::Place {
+  // A source location in one clone of a function, and the GCC that compiled it.
+  struct Location : program::Place {
     program::DebugInfo::SubprogramId subprogram = 0;
     int release = 0;
   };
@@ -56,7 +56,7 @@ class GccAttribution {
   using Copy = std::tuple<uint32_t, ContextId, uint32_t, uint32_t, uint32_t>;
   static constexpr uint32_t kEntryLine = UINT32_MAX;
 
-  Spot SpotOf(Address address) {
+  Location LocationOf(Address address) {
     const program::Place place = program_.functions().PlaceOf(address);
     if (place.scope == kNoContext) return {};
     const auto subprogram = *program_.functions().PieceAt(address)->subprogram;
@@ -64,43 +64,46 @@ class GccAttribution {
   }
 
   template <typename Visit>
-  void ForEachInstruction(std::span<const Stretch> stretches, Visit visit) {
-    for (const Stretch& stretch : stretches) {
-      program_.code().ForEach(
-          stretch.range, [&](Address at, program::Instruction) {
-            if (const Spot spot = SpotOf(at); spot.scope != kNoContext)
-              visit(at, spot, stretch.count);
-            return true;
-          });
+  void ForEachInstruction(std::span<const DisjointRange> disjoint,
+                          Visit visit) {
+    for (const DisjointRange& part : disjoint) {
+      program_.code().ForEach(part.range,
+                              [&](Address at, program::Instruction) {
+                                if (const Location location = LocationOf(at);
+                                    location.scope != kNoContext)
+                                  visit(at, location, part.count);
+                                return true;
+                              });
     }
   }
 
   // GCC moves instructions into hotter blocks with their lines, but leaves the
-  // start of each statement in place. That may be in any of the inlined scopes.
-  void NoteStatements(Address at, const Spot& spot, uint64_t count) {
-    for (const auto& row : program_.debug().RowsAt(spot.subprogram, at)) {
+  // start of each statement in place. A statement may belong to any scope that
+  // is inlined there.
+  void NoteStatements(Address at, const Location& location, uint64_t count) {
+    for (const auto& row : program_.debug().RowsAt(location.subprogram, at)) {
       if (!row.is_statement || row.address != at) continue;
-      for (ContextId scope = spot.scope; scope != kNoContext;
+      for (ContextId scope = location.scope; scope != kNoContext;
            scope = scopes_.caller(scope)) {
         uint64_t& most =
-            statements_[{spot.subprogram, scope, uint32_t{row.line}}];
+            statements_[{location.subprogram, scope, uint32_t{row.line}}];
         most = std::max(most, count);
       }
     }
   }
 
-  // No line runs more often than its statements begin. It is never 0, since
-  // samples may have missed the beginning.
-  uint64_t LimitAt(Address at, const Spot& spot) const {
-    const auto rows = program_.debug().RowsAt(spot.subprogram, at);
+  // No line runs more often than its statements begin. The limit is never 0,
+  // since samples may have missed that beginning.
+  uint64_t LimitAt(Address at, const Location& location) const {
+    const auto rows = program_.debug().RowsAt(location.subprogram, at);
     if (rows.empty()) return kMaxCount;
     const auto most = statements_.find(
-        {spot.subprogram, spot.scope, uint32_t{rows.back().line}});
+        {location.subprogram, location.scope, uint32_t{rows.back().line}});
     return most == statements_.end() ? kMaxCount
                                      : std::max<uint64_t>(most->second, 1);
   }
 
-  static LineLocation LookedUp(LineLocation where, int release) {
+  static LineLocation WithBaseDiscriminator(LineLocation where, int release) {
     return {where.line,
             program::DecodeGccDiscriminator(where.discriminator, release).base};
   }
@@ -112,9 +115,10 @@ class GccAttribution {
     const ContextTrie::Vertex call = scopes_.vertex(scope);
     const ContextId node =
         outlined_.contains(scope)
-            ? draft_.Callee(kNoContext, {}, call.name)
-            : draft_.Callee(NodeOf(call.parent, release),
-                            LookedUp(call.call_site, release), call.name);
+            ? profile_.Callee(kNoContext, {}, call.name)
+            : profile_.Callee(NodeOf(call.parent, release),
+                              WithBaseDiscriminator(call.call_site, release),
+                              call.name);
     return nodes_[{scope, release}] = node;
   }
 
@@ -135,7 +139,7 @@ class GccAttribution {
     const program::CodeSymbol* const entry = EntryAt(branch.to);
     if (entry == nullptr || !program::IsSplitBody(entry->name))
       return kNoContext;
-    const ContextId scope = SpotOf(branch.from).scope;
+    const ContextId scope = LocationOf(branch.from).scope;
     return scope != kNoContext &&
                    scopes_.function(scope) ==
                        program_.functions().FunctionAt(branch.to)->name
@@ -151,63 +155,67 @@ class GccAttribution {
       outlined_.insert(scope);
   }
 
-  // By how much `count` passes the largest so far of `copy`.
+  // Raises the largest count of `copy` to `count`, and returns the increase.
   uint64_t Raise(const Copy& copy, uint64_t count) {
     if (count == 0) return 0;
     uint64_t& largest = largest_[copy];
     return count > largest ? count - std::exchange(largest, count) : 0;
   }
 
-  void AddInstruction(Spot spot, uint64_t count) {
-    const auto [base, multiplicity, copy] =
-        program::DecodeGccDiscriminator(spot.where.discriminator, spot.release);
+  void AddInstruction(Location location, uint64_t count) {
+    const auto [base, multiplicity, copy] = program::DecodeGccDiscriminator(
+        location.where.discriminator, location.release);
     count = Saturate(WideSum{count} * multiplicity);
-    Draft::Body& body = draft_[NodeOf(spot.scope, spot.release)];
-    body.Add({spot.where.line, base},
-             Raise({spot.subprogram, spot.scope, spot.where.line, base, copy},
+    ProfileTrie::Body& body =
+        profile_[NodeOf(location.scope, location.release)];
+    body.Add({location.where.line, base},
+             Raise({location.subprogram, location.scope, location.where.line,
+                    base, copy},
                    count));
-    if (!outlined_.contains(spot.scope)) return;
+    if (!outlined_.contains(location.scope)) return;
     // The first test has no loop, so its largest count is that of its entry.
     body.head = SaturatingAdd(
         body.head,
-        Raise({spot.subprogram, spot.scope, kEntryLine, 0, 0}, count));
-    const ContextTrie::Vertex call = scopes_.vertex(spot.scope);
-    spot.scope = call.parent;
-    spot.where = call.call_site;
-    AddInstruction(spot, count);
+        Raise({location.subprogram, location.scope, kEntryLine, 0, 0}, count));
+    const ContextTrie::Vertex call = scopes_.vertex(location.scope);
+    location.scope = call.parent;
+    location.where = call.call_site;
+    AddInstruction(location, count);
   }
 
   void AddCall(const Count& branch) {
     if (EntryAt(branch.to) == nullptr || SplitCallerOf(branch) != kNoContext)
       return;
     const program::Piece callee = *program_.functions().PieceAt(branch.to);
-    const Spot call = SpotOf(branch.from);
+    const Location call = LocationOf(branch.from);
     // A loop may begin at the first instruction.
     if (call.scope != kNoContext && call.subprogram == callee.subprogram &&
         program_.code().At(branch.from).kind() != program::Kind::kCall)
       return;
     calls_[branch.to] = SaturatingAdd(calls_[branch.to], branch.count);
     if (call.scope == kNoContext) return;
-    draft_[NodeOf(call.scope, call.release)].AddTarget(
-        LookedUp(call.where, call.release), callee.function->name,
+    profile_[NodeOf(call.scope, call.release)].AddTarget(
+        WithBaseDiscriminator(call.where, call.release), callee.function->name,
         branch.count);
   }
 
-  // A sample has one range fewer than branches. GCC would send the calls that
-  // no line has seen down the rarest path.
+  // The entry count is capped at the first instruction's. A sample has one
+  // range fewer than branches, and GCC would send the surplus calls down the
+  // rarest path.
   void AddHead(Address entry, uint64_t calls,
-               std::span<const Stretch> stretches) {
+               std::span<const DisjointRange> disjoint) {
     const auto first = std::ranges::upper_bound(
-        stretches, entry, {}, [](const Stretch& s) { return s.range.end; });
-    if (first == stretches.end() || first->range.begin > entry) return;
+        disjoint, entry, {},
+        [](const DisjointRange& s) { return s.range.end; });
+    if (first == disjoint.end() || first->range.begin > entry) return;
     const NameId name = program_.functions().FunctionAt(entry)->name;
-    uint64_t& head = draft_[draft_.Callee(kNoContext, {}, name)].head;
+    uint64_t& head = profile_[profile_.Callee(kNoContext, {}, name)].head;
     head = SaturatingAdd(head, std::min(calls, first->count));
   }
 
   program::Program& program_;
   const ContextTrie& scopes_;
-  Draft& draft_;
+  ProfileTrie& profile_;
   HashMap<std::pair<ContextId, int>, ContextId>
       nodes_;  // By scope and release.
   HashSet<ContextId> outlined_;
@@ -247,10 +255,10 @@ absl::StatusOr<GcovDetailsPtr> FindSourceFiles(const Counts& counts,
 }  // namespace
 
 absl::Status AttributeForGcc(const Counts& counts, Sampled& sampled,
-                             const Settings& settings, Draft& draft,
+                             const Settings& settings, ProfileTrie& profile,
                              ProfileProperties& properties) {
-  GccAttribution(sampled, draft)
-      .Run(sampled.Visited(counts, settings.zero_all_functions),
+  GccAttribution(sampled, profile)
+      .Run(sampled.RangesToAttribute(counts, settings.zero_all_functions),
            counts.branches);
   properties.gcov_version = sampled.program().gcov_version();
   if (properties.gcov_version == 3) {

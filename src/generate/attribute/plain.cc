@@ -9,31 +9,31 @@
 namespace slimprof::internal::generate {
 namespace {
 
-// While it is filled, a total lacks those of the inlinees.
+// Until the end of Run(), a function's total lacks those of its inlinees.
 class PlainAttribution {
  public:
   PlainAttribution(const Counts& counts, Sampled& sampled,
-                   const Settings& settings, Draft& draft)
+                   const Settings& settings, ProfileTrie& profile)
       : counts_(counts),
         sampled_(sampled),
         program_(sampled.program()),
         settings_(settings),
-        draft_(draft) {}
+        profile_(profile) {}
 
   absl::Status Run() {
-    const std::vector<Stretch> stretches =
-        sampled_.Visited(counts_, settings_.zero_all_functions);
+    const std::vector<DisjointRange> disjoint =
+        sampled_.RangesToAttribute(counts_, settings_.zero_all_functions);
     if (sampled_.probes() != nullptr) {
-      AddProbes(*sampled_.probes(), stretches);
+      AddProbes(*sampled_.probes(), disjoint);
     } else {
-      AddLines(stretches);
+      AddLines(disjoint);
       if (!settings_.data_access_trace.empty()) RETURN_IF_ERROR(AddVtables());
     }
-    draft_.ForEachUpward([this](ContextId id, Draft::Body& body) {
-      if (draft_.trie().caller(id) == kNoContext) body.RaiseLines();
+    profile_.ForEachUpward([this](ContextId id, ProfileTrie::Body& body) {
+      if (profile_.trie().caller(id) == kNoContext) body.RaiseLines();
       if (settings_.totals_from_lines) body.total = body.SumOfLines();
     });
-    draft_.AddUpTotals();
+    profile_.AddUpTotals();
     return absl::OkStatus();
   }
 
@@ -44,18 +44,18 @@ class PlainAttribution {
       return known->second;
     const ContextTrie::Vertex vertex = program_.debug().scopes().vertex(scope);
     const ContextId node =
-        draft_.Callee(NodeOf(vertex.parent),
-                      program_.InProfile(vertex.call_site), vertex.name);
+        profile_.Callee(NodeOf(vertex.parent),
+                        program_.InProfile(vertex.call_site), vertex.name);
     return nodes_[scope] = node;
   }
 
-  void AddLines(std::span<const Stretch> stretches) {
-    for (const auto& [range, count] : stretches) {
+  void AddLines(std::span<const DisjointRange> disjoint) {
+    for (const auto& [range, count] : disjoint) {
       program_.code().ForEach(range, [&](Address at,
                                          program::Instruction instruction) {
         const program::Place place = program_.functions().PlaceOf(at);
         if (place.scope == kNoContext) return true;
-        Draft::Body& body = draft_[NodeOf(place.scope)];
+        ProfileTrie::Body& body = profile_[NodeOf(place.scope)];
         body.total =
             Saturate(body.total + (WideSum{count} * instruction.size()));
         uint64_t& line = body.Line(program_.InProfile(place.where));
@@ -67,12 +67,12 @@ class PlainAttribution {
     for (const Count& branch : counts_.branches) {
       const NameId callee = sampled_.CalleeAt(branch.to);
       if (callee == kNoName) continue;
-      uint64_t& head = draft_[draft_.Callee(kNoContext, {}, callee)].head;
+      uint64_t& head = profile_[profile_.Callee(kNoContext, {}, callee)].head;
       head = SaturatingAdd(head, branch.count);
       const program::Place place = program_.functions().PlaceOf(branch.from);
       if (place.scope != kNoContext)
-        draft_[NodeOf(place.scope)].AddTarget(program_.InProfile(place.where),
-                                              callee, branch.count);
+        profile_[NodeOf(place.scope)].AddTarget(program_.InProfile(place.where),
+                                                callee, branch.count);
     }
   }
 
@@ -82,28 +82,29 @@ class PlainAttribution {
     for (const auto [instruction, vtable, count] : accesses) {
       const program::Place place = program_.functions().PlaceOf(instruction);
       if (place.scope != kNoContext)
-        draft_.AddVtable(NodeOf(place.scope),
-                         {program_.InProfile(place.where), vtable, count});
+        profile_.AddVtable(NodeOf(place.scope),
+                           {program_.InProfile(place.where), vtable, count});
     }
     return absl::OkStatus();
   }
 
   void AddProbes(const program::Probes& probes,
-                 std::span<const Stretch> stretches) {
+                 std::span<const DisjointRange> disjoint) {
     std::vector<ContextId> nodes(probes.records().size());
     std::vector<ContextFrame> frames;
-    const auto body_of = [&](const program::Probe& probe) -> Draft::Body& {
+    const auto body_of =
+        [&](const program::Probe& probe) -> ProfileTrie::Body& {
       if (nodes[probe.record] == kNoContext) {
         frames.clear();
         probes.AppendFrames(probe.record, 0, frames);
-        nodes[probe.record] = draft_.Find(frames);
+        nodes[probe.record] = profile_.Find(frames);
       }
-      return draft_[nodes[probe.record]];
+      return profile_[nodes[probe.record]];
     };
-    for (const auto& [range, count] : stretches) {
+    for (const auto& [range, count] : disjoint) {
       for (const program::Probe& probe : probes.In(range)) {
         if (!program_.code().At(probe.address).exists()) continue;
-        Draft::Body& body = body_of(probe);
+        ProfileTrie::Body& body = body_of(probe);
         body.Add(probe.location(), count);
         if (probe.index == 1) body.head = SaturatingAdd(body.head, count);
       }
@@ -120,15 +121,15 @@ class PlainAttribution {
   Sampled& sampled_;
   program::Program& program_;
   const Settings& settings_;
-  Draft& draft_;
+  ProfileTrie& profile_;
   HashMap<ContextId, ContextId> nodes_;  // By scope.
 };
 
 }  // namespace
 
 absl::Status AttributePlain(const Counts& counts, Sampled& sampled,
-                            const Settings& settings, Draft& draft) {
-  return PlainAttribution(counts, sampled, settings, draft).Run();
+                            const Settings& settings, ProfileTrie& profile) {
+  return PlainAttribution(counts, sampled, settings, profile).Run();
 }
 
 }  // namespace slimprof::internal::generate

@@ -13,15 +13,15 @@
 namespace slimprof::internal::generate {
 
 // A function that ends by jumping to another leaves no frame. Where the
-// branches of the traces allow only one chain of such jumps, it can be put
-// back.
+// branches of the traces allow only one chain of such jumps, the frame can be
+// put back.
 class TailCalls {
  public:
   TailCalls(std::span<const Count> branches, program::Program& program,
             size_t longest_chain);
 
-  // The jumps by which `call` came to be in `callee`. The result lasts as long
-  // as this does.
+  // The jumps by which `call` came to be in `callee`. This object owns the
+  // result.
   std::span<const Address> Between(Address call,
                                    const program::Function* callee);
 
@@ -30,7 +30,7 @@ class TailCalls {
   // A call or a jump, and where it led.
   using Edge = std::pair<Address, Function>;
 
-  // A shortest chain, from the call on. Else empty.
+  // A shortest chain from `call` to `callee`, or none.
   std::vector<Edge> FindChain(Address call, Function callee) const;
   // Whether no other chain within the limit has the ends of `chain`.
   bool IsOnlyChain(std::span<const Edge> chain) const;

@@ -16,7 +16,7 @@ struct Callee {
 
   uint64_t entries;
   WideSum direct = 0;
-  WideSum samples = 0;  // On stacks.
+  WideSum samples = 0;  // The stacks that show it called.
   bool has_direct_stack = false;
   WideSum claimed = 0;  // By all calls.
   uint64_t given = 0;
@@ -25,7 +25,7 @@ struct Callee {
 struct Site {
   Address target;
   uint64_t count;
-  uint64_t samples = 0;  // On stacks, if it is direct.
+  uint64_t samples = 0;  // The stacks that show it, if it is direct.
   WideSum claimed = 0;   // For its targets, if it is indirect.
 };
 

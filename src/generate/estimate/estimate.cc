@@ -33,8 +33,8 @@ uint32_t NodeOf(uint32_t block, bool at_its_end) {
   return (2 * block) + (at_its_end ? 3 : 2);
 }
 
-// The constants of these two were chosen on the programs of the whole loop in
-// bench/results, but for those that are held out.
+// The constants of both ArcOf() were chosen on the programs of the whole loop
+// in bench/results, but for those that are held out.
 Arc ArcOf(uint32_t block, uint32_t instructions, BlockSamples samples) {
   // That a block has no sample does not show that it never ran.
   constexpr double kUnseen = 0.25;
@@ -48,8 +48,8 @@ Arc ArcOf(uint32_t block, uint32_t instructions, BlockSamples samples) {
           cost, 3 * (is_stalled ? std::min(cost, 1.0) : cost)};
 }
 
-// An edge has no samples. Its trace of one splits a flow where the blocks do
-// not tell how.
+// An edge has no samples. A made-up fraction of one splits a flow where the
+// blocks do not tell how.
 Arc ArcOf(const FlowGraph::Edge& edge) {
   const uint32_t from = NodeOf(edge.from, true);
   const uint32_t to = NodeOf(edge.to, false);
@@ -168,7 +168,7 @@ class Estimator {
     }
   }
 
-  // Each leads to the start of its callee.
+  // The calls that stacks show, each with the entry of its callee as target.
   std::vector<Count> CallsOnStacks() {
     Counts calls;
     for (Count call : counts_.stack_calls) {
@@ -182,7 +182,7 @@ class Estimator {
   }
 
   program::Program& program_;
-  double weight_;  // The mean of the samples'.
+  double weight_;  // The mean weight of a sample.
   Counts& counts_;
   std::vector<Count> entries_;
   std::vector<Count> sites_;

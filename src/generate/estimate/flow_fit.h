@@ -8,7 +8,8 @@
 
 namespace slimprof::internal::generate {
 
-// What is known of the flow from one node to another. All three are above 0.
+// What is known of the flow from one node to another. Its samples, cost and
+// trust are above 0.
 struct Arc {
   uint32_t from;
   uint32_t to;

@@ -13,7 +13,8 @@ using program::Address;
 using program::Kind;
 using program::kOutside;
 
-// The blocks that can be reached from some, along edges or against them.
+// The blocks that the caller, the jump table and added blocks reach, along
+// edges or against them.
 class Reach {
  public:
   Reach(const FlowGraph& graph, bool forward)
@@ -28,7 +29,7 @@ class Reach {
     for (const uint32_t start : starts) Add(start);
   }
 
-  // Whether `block` had not been reached.
+  // Returns whether `block` is new.
   bool Add(uint32_t block) {
     if (reached_[block]) return false;
     for (std::vector<uint32_t> open = {block}; !open.empty();) {
@@ -80,7 +81,7 @@ class GraphFinder {
     }
 
     Address at;
-    Address range;  // Where that begins.
+    Address range;  // The start of its address range.
     program::Instruction instruction;
     program::Details details;
   };
@@ -204,7 +205,7 @@ class GraphFinder {
   const program::Code& code_;
   std::vector<Step> steps_;
   HashSet<Address> targets_;
-  std::vector<const Step*> ends_;  // The last of each block.
+  std::vector<const Step*> ends_;  // The last step of each block.
   bool has_table_ = false;
   FlowGraph graph_;
 };

@@ -28,12 +28,12 @@ struct FlowGraph {
     // Jump tables and exceptions are not decoded, so this may be no edge.
     bool is_guess = false;
   };
-  // Or a jump to another function.
+  // A call, or a jump to another function.
   struct Call {
     program::Address at;
     program::Address target;  // kOutside if it is indirect.
     uint32_t block;
-    uint32_t edge = kCaller;  // That a jump takes.
+    uint32_t edge = kCaller;  // For a jump, its index in `edges`.
   };
 
   // The block that has `address`, or kCaller.

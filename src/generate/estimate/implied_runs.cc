@@ -16,14 +16,14 @@ namespace slimprof::internal::generate {
 namespace {
 
 std::vector<bool> BlocksThatRan(const FlowGraph& graph,
-                                std::span<const Stretch> stretches) {
+                                std::span<const DisjointRange> disjoint) {
   std::vector<bool> ran;
   ran.reserve(graph.blocks.size());
   for (const FlowGraph::Block& block : graph.blocks) {
-    const auto first =
-        std::ranges::upper_bound(stretches, block.begin, {},
-                                 [](const Stretch& s) { return s.range.end; });
-    ran.push_back(first != stretches.end() && first->range.begin <= block.last);
+    const auto first = std::ranges::upper_bound(
+        disjoint, block.begin, {},
+        [](const DisjointRange& s) { return s.range.end; });
+    ran.push_back(first != disjoint.end() && first->range.begin <= block.last);
   }
   return ran;
 }
@@ -136,15 +136,15 @@ HashSet<Address> FindCallsFrom(const program::Function* main,
 
 void ConnectAllCode(program::Program& program, Counts& counts) {
   program::Functions& functions = program.functions();
-  std::vector<Stretch> stretches;
-  FindStretches(counts.ranges, stretches);
-  std::erase_if(stretches, [](const Stretch& s) { return s.count == 0; });
+  std::vector<DisjointRange> disjoint;
+  FindDisjointRanges(counts.ranges, disjoint);
+  std::erase_if(disjoint, [](const DisjointRange& s) { return s.count == 0; });
 
   std::vector<const program::Function*> open;
   HashSet<const program::Function*> seen;
   seen.insert(nullptr);
-  for (const Stretch& stretch : stretches) {
-    const auto* const function = functions.FunctionAt(stretch.range.begin);
+  for (const DisjointRange& part : disjoint) {
+    const auto* const function = functions.FunctionAt(part.range.begin);
     if (seen.insert(function).second) open.push_back(function);
   }
   const program::Function* const main =
@@ -156,7 +156,7 @@ void ConnectAllCode(program::Program& program, Counts& counts) {
     const FlowGraph graph =
         FindFlowGraph(open.back()->ranges, program.image(), program.code());
     open.pop_back();
-    const std::vector<bool> ran = BlocksThatRan(graph, stretches);
+    const std::vector<bool> ran = BlocksThatRan(graph, disjoint);
     std::vector<bool> goals = ran;
     for (const FlowGraph::Call& call : graph.calls) {
       if (from_main.contains(call.at)) goals[call.block] = true;
@@ -201,10 +201,10 @@ void FindGaps(const FlowGraph& graph, ContextId key,
     return std::ranges::lower_bound(
         ranges, std::tuple(key, address, Address{0}), {}, &Count::place);
   };
-  std::vector<Stretch> stretches;
-  FindStretches({at(graph.blocks[0].begin), at(graph.blocks.back().last + 1)},
-                stretches);
-  const std::vector<bool> ran = BlocksThatRan(graph, stretches);
+  std::vector<DisjointRange> disjoint;
+  FindDisjointRanges(
+      {at(graph.blocks[0].begin), at(graph.blocks.back().last + 1)}, disjoint);
+  const std::vector<bool> ran = BlocksThatRan(graph, disjoint);
   std::vector<bool> goals(ran.size());
   for (const Address address : hot) {
     if (const uint32_t block = graph.BlockAt(address); block < goals.size())

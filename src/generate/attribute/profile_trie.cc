@@ -1,4 +1,4 @@
-#include "generate/attribute/draft.h"
+#include "generate/attribute/profile_trie.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,7 +9,7 @@
 #include "storage/tree/tree_merge.h"
 
 namespace slimprof::internal::generate {
-uint64_t& Draft::Body::Line(LineLocation where) {
+uint64_t& ProfileTrie::Body::Line(LineLocation where) {
   const auto at = std::ranges::lower_bound(
       lines, Ordinal(where), {},
       [](const Record& line) { return Ordinal(line.where); });
@@ -18,7 +18,8 @@ uint64_t& Draft::Body::Line(LineLocation where) {
       ->count;
 }
 
-void Draft::Body::AddTarget(LineLocation where, NameId callee, uint64_t count) {
+void ProfileTrie::Body::AddTarget(LineLocation where, NameId callee,
+                                  uint64_t count) {
   Line(where);
   const auto key = [](const NamedCount& entry) {
     return std::pair(Ordinal(entry.where), entry.name);
@@ -30,13 +31,13 @@ void Draft::Body::AddTarget(LineLocation where, NameId callee, uint64_t count) {
   at->count = SaturatingAdd(at->count, count);
 }
 
-void Draft::Body::Add(LineLocation where, uint64_t count) {
+void ProfileTrie::Body::Add(LineLocation where, uint64_t count) {
   uint64_t& line = Line(where);
   line = SaturatingAdd(line, count);
   total = SaturatingAdd(total, count);
 }
 
-void Draft::Body::RaiseLines() {
+void ProfileTrie::Body::RaiseLines() {
   for (std::span<const NamedCount> left = targets; !left.empty();) {
     uint64_t& line = Line(left[0].where);
     WideSum calls = 0;
@@ -46,13 +47,13 @@ void Draft::Body::RaiseLines() {
   }
 }
 
-uint64_t Draft::Body::SumOfLines() const {
+uint64_t ProfileTrie::Body::SumOfLines() const {
   WideSum sum = 0;
   for (const Record& line : lines) sum += line.count;
   return Saturate(sum);
 }
 
-ContextId Draft::Find(std::span<const ContextFrame> frames) {
+ContextId ProfileTrie::Find(std::span<const ContextFrame> frames) {
   if (last_path_.size() < frames.size()) last_path_.resize(frames.size());
   ContextTrie::Vertex vertex;
   for (size_t i = 0; i < frames.size(); ++i) {
@@ -64,14 +65,14 @@ ContextId Draft::Find(std::span<const ContextFrame> frames) {
   return vertex.parent;
 }
 
-Draft::Body& Draft::operator[](ContextId id) {
+ProfileTrie::Body& ProfileTrie::operator[](ContextId id) {
   while (Index(id) >= bodies_.size()) bodies_.emplace_back();
   Body& body = bodies_[Index(id)];
   body.exists = true;
   return body;
 }
 
-void Draft::AddUpTotals() {
+void ProfileTrie::AddUpTotals() {
   ForEachUpward([this](ContextId id, const Body& body) {
     const ContextId caller = trie_->caller(id);
     if (caller != kNoContext)
@@ -79,7 +80,7 @@ void Draft::AddUpTotals() {
   });
 }
 
-absl::Status Draft::Add(Draft other) {
+absl::Status ProfileTrie::Add(ProfileTrie other) {
   ASSIGN_OR_RETURN(const std::vector<ContextId> ids,
                    trie_->InternAll(other.trie(), {}));
   while (bodies_.size() < trie_->size()) bodies_.emplace_back();
@@ -100,16 +101,16 @@ absl::Status Draft::Add(Draft other) {
 }
 
 // Turns bodies into packed functions.
-class Draft::Packer {
+class ProfileTrie::Packer {
  public:
-  Packer(Draft& draft, Tables tables, ChecksumOf checksum_of)
-      : draft_(draft),
+  Packer(ProfileTrie& profile, Tables tables, ChecksumOf checksum_of)
+      : profile_(profile),
         checksum_of_(checksum_of),
         list_(std::make_shared<TreeList>(std::move(tables))) {}
 
   absl::Status Add(ContextId id) {
-    builder_.Start(tree_, draft_.trie().function(id));
-    tree_.head = draft_[id].head;
+    builder_.Start(tree_, profile_.trie().function(id));
+    tree_.head = profile_[id].head;
     Fill(id);
     builder_.Finish();
     // This sorts names, and adds up the vtables.
@@ -124,34 +125,35 @@ class Draft::Packer {
 
  private:
   void Fill(ContextId id) {
-    const Body& body = draft_[id];
+    const Body& body = profile_[id];
     Node& node = builder_.node();
     node.total = body.total;
     node.attributes = body.attributes;
     node.checksum = checksum_of_(node.name);
     for (const Record& line : body.lines) builder_.Add(line);
     for (const NamedCount& target : body.targets) builder_.AddTarget(target);
-    if (const auto found = draft_.vtables_.find(id);
-        found != draft_.vtables_.end()) {
+    if (const auto found = profile_.vtables_.find(id);
+        found != profile_.vtables_.end()) {
       for (const NamedCount& vtable : found->second) builder_.AddVtable(vtable);
     }
     if (list_->contexts() != nullptr) return;
-    for (const ContextId inlinee : draft_.trie().Children(id, list_->names())) {
-      builder_.Open(draft_.trie().call_site(inlinee),
-                    draft_.trie().function(inlinee));
+    for (const ContextId inlinee :
+         profile_.trie().Children(id, list_->names())) {
+      builder_.Open(profile_.trie().call_site(inlinee),
+                    profile_.trie().function(inlinee));
       Fill(inlinee);
       builder_.Close();
     }
   }
 
-  Draft& draft_;
+  ProfileTrie& profile_;
   ChecksumOf checksum_of_;
   std::shared_ptr<TreeList> list_;
   TreeBuilder builder_;
   FunctionTree tree_;
 };
 
-absl::StatusOr<SourcePtr> Draft::ToContexts(
+absl::StatusOr<SourcePtr> ProfileTrie::ToContexts(
     std::shared_ptr<const NameTable> names, ChecksumOf checksum_of) {
   Packer packer(*this, {std::move(names), trie_}, checksum_of);
   for (size_t id = 1; id < bodies_.size(); ++id) {
@@ -160,7 +162,7 @@ absl::StatusOr<SourcePtr> Draft::ToContexts(
   return packer.Finish();
 }
 
-absl::StatusOr<SourcePtr> Draft::ToNested(
+absl::StatusOr<SourcePtr> ProfileTrie::ToNested(
     std::shared_ptr<const NameTable> names, ChecksumOf checksum_of) {
   const std::span<const ContextId> functions =
       trie_->Children(kNoContext, *names);
