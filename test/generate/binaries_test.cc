@@ -259,6 +259,30 @@ int main(void) {
   }
 }
 
+TEST_F(Binaries, AnUnrolledLineFarAboveItsCallsGetsTheirSum) {
+  // The discriminator 17 says that there are 4 copies.
+  Link("app", WithDwarf("clang", R"(f: .loc 1 11 discriminator 17
+call g; call g; call g; call g
+.loc 1 12 discriminator 0; ret
+.Lf:
+.org 0x20, 0x90
+g: .loc 1 11; ret
+.Lg:
+)",
+                        {{"f"}, {"g"}}));
+  // The text of a profile in which the first two copies ran so often.
+  const auto with_runs = [this](int first, int second) {
+    return Ours({"--use-offset=0",
+                 Write("counts", absl::StrCat("2\n1000-1000:", first,
+                                              "\n1005-1005:", second,
+                                              "\n2\n1000->1020:", first,
+                                              "\n1005->1020:", second, "\n"))});
+  };
+  EXPECT_TRUE(Holds(with_runs(100, 10), " 1: 110 g:110\n"));
+  EXPECT_TRUE(Holds(with_runs(100, 100), " 1: 400 g:200\n"));
+  EXPECT_TRUE(Holds(with_runs(10, 1), " 1: 40 g:11\n"));
+}
+
 TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
   Link("app", WithDwarf("clang", "f: .loc 1 11; nop; .byte 0x06; ret\n.Lf:\n",
                         {{"f"}}));

@@ -1,6 +1,8 @@
 // Profiles without calling contexts.
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "base/errors.h"
 #include "generate/attribute/attribute.h"
@@ -8,6 +10,19 @@
 
 namespace slimprof::internal::generate {
 namespace {
+
+// An unrolled line counts as its hottest copy times the number of copies, but
+// the calls of all copies tell the true sum. If the line has far more, clang
+// inlines all of the callee's count there, and takes what is left for cold.
+void LimitToCalls(ProfileTrie::Body& body, LineLocation where) {
+  constexpr uint64_t kLeastCount =
+      100;  // Below it, chance explains the excess.
+  WideSum calls = 0;
+  for (const NamedCount& target : body.targets)
+    calls += target.where == where ? target.count : 0;
+  uint64_t& line = body.Line(where);
+  if (line >= kLeastCount && line > 2 * calls) line = Saturate(calls);
+}
 
 // Until the end of Run(), a function's total lacks those of its inlinees.
 class PlainAttribution {
@@ -64,16 +79,22 @@ class PlainAttribution {
         return true;
       });
     }
+    std::vector<std::pair<ProfileTrie::Body*, LineLocation>> unrolled_calls;
     for (const Count& branch : counts_.branches) {
       const NameId callee = sampled_.CalleeAt(branch.to);
       if (callee == kNoName) continue;
       uint64_t& head = profile_[profile_.Callee(kNoContext, {}, callee)].head;
       head = SaturatingAdd(head, branch.count);
       const program::Place place = program_.functions().PlaceOf(branch.from);
-      if (place.scope != kNoContext)
-        profile_[NodeOf(place.scope)].AddTarget(program_.InProfile(place.where),
-                                                callee, branch.count);
+      if (place.scope == kNoContext) continue;
+      const LineLocation where = program_.InProfile(place.where);
+      ProfileTrie::Body& body = profile_[NodeOf(place.scope)];
+      body.AddTarget(where, callee, branch.count);
+      if (program_.CopiesOf(place.where) > 1 &&
+          program_.code().DetailsOf(branch.from).target)
+        unrolled_calls.emplace_back(&body, where);
     }
+    for (const auto& [body, where] : unrolled_calls) LimitToCalls(*body, where);
   }
 
   absl::Status AddVtables() {
