@@ -35,15 +35,18 @@ uint32_t NodeOf(uint32_t block, bool at_its_end) {
 
 // The constants of both ArcOf() were chosen on the programs of the whole loop
 // in bench/results, but for those that are held out.
-Arc ArcOf(uint32_t block, uint32_t instructions, BlockSamples samples) {
+Arc ArcOf(uint32_t block, uint32_t instructions, BlockSamples samples,
+          double in_neighbours) {
   // That a block has no sample does not show that it never ran.
   constexpr double kUnseen = 0.25;
   // A sample is taken after the instruction that was running, so a block's last
   // one gives most of its samples to the next block.
   const double cost = instructions - 0.7;
-  // An instruction that has nearly all the samples of its block waits for
-  // memory, and the block then tells no more than one instruction does.
-  const bool is_stalled = samples.most > 32 * (samples.all - samples.most + 5);
+  // An instruction with nearly all the samples of its block and of the adjacent
+  // ones waits for memory. The block then tells no more than one instruction.
+  // A tight loop is its own neighbour, so it never counts as stalled.
+  const double nearby = samples.all - samples.most + in_neighbours;
+  const bool is_stalled = in_neighbours > 0 && samples.most > 32 * (nearby + 5);
   return {NodeOf(block, false), NodeOf(block, true), samples.all + kUnseen,
           cost, 3 * (is_stalled ? std::min(cost, 1.0) : cost)};
 }
@@ -60,10 +63,17 @@ Arc ArcOf(const FlowGraph::Edge& edge) {
 // The flows of the blocks, and then of the edges.
 std::vector<double> FitFunction(const FlowGraph& graph,
                                 std::span<const BlockSamples> samples) {
+  std::vector<double> in_neighbours(samples.size());
+  for (const auto [from, to, is_guess] : graph.edges) {
+    if (std::max(from, to) >= samples.size()) continue;
+    in_neighbours[from] += samples[to].all;
+    in_neighbours[to] += samples[from].all;
+  }
   std::vector<Arc> arcs;
   arcs.reserve(graph.blocks.size() + graph.edges.size());
   for (uint32_t i = 0; i < graph.blocks.size(); ++i)
-    arcs.push_back(ArcOf(i, graph.blocks[i].instructions, samples[i]));
+    arcs.push_back(
+        ArcOf(i, graph.blocks[i].instructions, samples[i], in_neighbours[i]));
   for (const FlowGraph::Edge& edge : graph.edges) arcs.push_back(ArcOf(edge));
   std::vector<double> flows = FitFlow((2 * graph.blocks.size()) + 2, arcs);
   // The samples that were made up must not make a long function hot.
