@@ -62,8 +62,8 @@ TEST_F(Compilers, ClangFollowsThePreInliner) {
   EXPECT_EQ(compile("none").err, "");
 }
 
-// The recorder starts too late for the first lines of main. If those have the
-// count 0, clang infers that `argc` was not 1, and that the loop is dead.
+// If the first lines of main have the count 0, clang infers that `argc` was not
+// 1, and that the loop is dead.
 TEST_F(Compilers, ClangKeepsALoopHotWhoseEntryHasNoSample) {
   Write("app.c", R"(volatile unsigned sink;
 unsigned table[256];
@@ -78,19 +78,27 @@ int main(int argc, char** argv) {
   return sink;
 }
 )");
-  const std::string build = std::string(kLines) + "app.c ";
-  Run(Split(build + "-o app"));
-  Record(/*stacks=*/false, 100);
-  Out(Split("generate app data -o ours"));
-  Run(Split("llvm-profgen-22 --binary=app --perfscript=script -o theirs"));
-  const auto remarks = [&build](const std::string& profile) {
-    return RunProgram(Split(build + "-c -Rpass=loop-vectorize " +
-                            "-fprofile-sample-use=" + profile))
-        .err;
-  };
-  EXPECT_TRUE(Holds(Text({"ours"}), "\n 2: 1\n"));
-  EXPECT_TRUE(Holds(remarks("ours"), "vectorized loop"));
-  EXPECT_EQ(remarks("theirs"), "");
+  for (const std::string flags : {kLines, kProbes}) {
+    SCOPED_TRACE(flags);
+    const std::string build = flags + "app.c ";
+    Run(Split(build + "-o app"));
+    Record(/*stacks=*/false, 100);
+    // The later half of the samples has only the loop.
+    const std::string script = ReadFile("script");
+    Write("script", script.substr(0, script.find("\n ")) +
+                        script.substr(script.find("\n ", script.size() / 2)));
+    Out(Split("generate app script -o ours"));
+    Run(Split("llvm-profgen-22 --binary=app --perfscript=script -o theirs"));
+    const auto remarks = [&build](const std::string& profile) {
+      return RunProgram(Split(build + "-o again -Rpass=loop-vectorize " +
+                              "-fprofile-sample-use=" + profile))
+          .err;
+    };
+    // Both the line and the probe of the call have the number 2.
+    EXPECT_TRUE(Holds(Text({"ours"}), "\n 2: 1\n"));
+    EXPECT_TRUE(Holds(remarks("ours"), "vectorized loop"));
+    EXPECT_EQ(remarks("theirs"), "");
+  }
 }
 
 TEST_F(Compilers, GccTakesItsCountsFromTheProfile) {

@@ -29,12 +29,12 @@ class GccAttribution {
            std::span<const Count> branches) {
     for (const Count& branch : branches) NoteSplitCall(branch);
     ForEachInstruction(disjoint,
-                       [this](Address at, Location location, uint64_t count) {
-                         NoteStatements(at, location, count);
+                       [this](Address at, Location source, uint64_t count) {
+                         NoteStatements(at, source, count);
                        });
     ForEachInstruction(
-        disjoint, [this](Address at, Location location, uint64_t count) {
-          AddInstruction(location, std::min(count, LimitAt(at, location)));
+        disjoint, [this](Address at, Location source, uint64_t count) {
+          AddInstruction(source, std::min(count, LimitAt(at, source)));
         });
     for (const Count& branch : branches) AddCall(branch);
     for (const auto& [entry, calls] : calls_) AddHead(entry, calls, disjoint);
@@ -67,26 +67,25 @@ class GccAttribution {
   void ForEachInstruction(std::span<const DisjointRange> disjoint,
                           Visit visit) {
     for (const DisjointRange& part : disjoint) {
-      program_.code().ForEach(part.range,
-                              [&](Address at, program::Instruction) {
-                                if (const Location location = LocationOf(at);
-                                    location.scope != kNoContext)
-                                  visit(at, location, part.count);
-                                return true;
-                              });
+      program_.code().ForEach(part.range, [&](Address at,
+                                              program::Instruction) {
+        if (const Location source = LocationOf(at); source.scope != kNoContext)
+          visit(at, source, part.count);
+        return true;
+      });
     }
   }
 
   // GCC moves instructions into hotter blocks with their lines, but leaves the
   // start of each statement in place. A statement may belong to any scope that
   // is inlined there.
-  void NoteStatements(Address at, const Location& location, uint64_t count) {
-    for (const auto& row : program_.debug().RowsAt(location.subprogram, at)) {
+  void NoteStatements(Address at, const Location& source, uint64_t count) {
+    for (const auto& row : program_.debug().RowsAt(source.subprogram, at)) {
       if (!row.is_statement || row.address != at) continue;
-      for (ContextId scope = location.scope; scope != kNoContext;
+      for (ContextId scope = source.scope; scope != kNoContext;
            scope = scopes_.caller(scope)) {
         uint64_t& most =
-            statements_[{location.subprogram, scope, uint32_t{row.line}}];
+            statements_[{source.subprogram, scope, uint32_t{row.line}}];
         most = std::max(most, count);
       }
     }
@@ -94,16 +93,16 @@ class GccAttribution {
 
   // No line runs more often than its statements begin. The limit is never 0,
   // since samples may have missed that beginning.
-  uint64_t LimitAt(Address at, const Location& location) const {
-    const auto rows = program_.debug().RowsAt(location.subprogram, at);
+  uint64_t LimitAt(Address at, const Location& source) const {
+    const auto rows = program_.debug().RowsAt(source.subprogram, at);
     if (rows.empty()) return kMaxCount;
     const auto most = statements_.find(
-        {location.subprogram, location.scope, uint32_t{rows.back().line}});
+        {source.subprogram, source.scope, uint32_t{rows.back().line}});
     return most == statements_.end() ? kMaxCount
                                      : std::max<uint64_t>(most->second, 1);
   }
 
-  static LineLocation WithBaseDiscriminator(LineLocation where, int release) {
+  static LineLocation BaseOf(LineLocation where, int release) {
     return {where.line,
             program::DecodeGccDiscriminator(where.discriminator, release).base};
   }
@@ -117,8 +116,7 @@ class GccAttribution {
         outlined_.contains(scope)
             ? profile_.Callee(kNoContext, {}, call.name)
             : profile_.Callee(NodeOf(call.parent, release),
-                              WithBaseDiscriminator(call.call_site, release),
-                              call.name);
+                              BaseOf(call.call_site, release), call.name);
     return nodes_[{scope, release}] = node;
   }
 
@@ -162,25 +160,23 @@ class GccAttribution {
     return count > largest ? count - std::exchange(largest, count) : 0;
   }
 
-  void AddInstruction(Location location, uint64_t count) {
+  void AddInstruction(Location source, uint64_t count) {
     const auto [base, multiplicity, copy] = program::DecodeGccDiscriminator(
-        location.where.discriminator, location.release);
+        source.where.discriminator, source.release);
     count = Saturate(WideSum{count} * multiplicity);
-    ProfileTrie::Body& body =
-        profile_[NodeOf(location.scope, location.release)];
-    body.Add({location.where.line, base},
-             Raise({location.subprogram, location.scope, location.where.line,
-                    base, copy},
-                   count));
-    if (!outlined_.contains(location.scope)) return;
+    ProfileTrie::Body& body = profile_[NodeOf(source.scope, source.release)];
+    body.Add({source.where.line, base}, Raise({source.subprogram, source.scope,
+                                               source.where.line, base, copy},
+                                              count));
+    if (!outlined_.contains(source.scope)) return;
     // The first test has no loop, so its largest count is that of its entry.
     body.head = SaturatingAdd(
         body.head,
-        Raise({location.subprogram, location.scope, kEntryLine, 0, 0}, count));
-    const ContextTrie::Vertex call = scopes_.vertex(location.scope);
-    location.scope = call.parent;
-    location.where = call.call_site;
-    AddInstruction(location, count);
+        Raise({source.subprogram, source.scope, kEntryLine, 0, 0}, count));
+    const ContextTrie::Vertex call = scopes_.vertex(source.scope);
+    source.scope = call.parent;
+    source.where = call.call_site;
+    AddInstruction(source, count);
   }
 
   void AddCall(const Count& branch) {
@@ -195,8 +191,7 @@ class GccAttribution {
     calls_[branch.to] = SaturatingAdd(calls_[branch.to], branch.count);
     if (call.scope == kNoContext) return;
     profile_[NodeOf(call.scope, call.release)].AddTarget(
-        WithBaseDiscriminator(call.where, call.release), callee.function->name,
-        branch.count);
+        BaseOf(call.where, call.release), callee.function->name, branch.count);
   }
 
   // The entry count is capped at the first instruction's. A sample has one

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -15,15 +14,24 @@
 namespace slimprof::internal::generate {
 namespace {
 
-std::vector<bool> BlocksThatRan(const FlowGraph& graph,
-                                std::span<const DisjointRange> disjoint) {
-  std::vector<bool> ran;
-  ran.reserve(graph.blocks.size());
-  for (const FlowGraph::Block& block : graph.blocks) {
-    const auto first = std::ranges::upper_bound(
-        disjoint, block.begin, {},
-        [](const DisjointRange& s) { return s.range.end; });
-    ran.push_back(first != disjoint.end() && first->range.begin <= block.last);
+// By block, whether a range of the context `key` with at least the count
+// `least` covers it.
+std::vector<bool> BlocksThatRan(const FlowGraph& graph, const Counts& counts,
+                                ContextId key, uint64_t least = 1) {
+  std::vector<bool> ran(graph.blocks.size());
+  for (size_t i = 0; i < ran.size(); ++i) {
+    const FlowGraph::Block& block = graph.blocks[i];
+    for (auto range = std::ranges::lower_bound(
+             counts.ranges, std::tuple(key, block.begin, Address{0}), {},
+             &Count::place);
+         range != counts.ranges.end() && range->key == key &&
+         range->from <= block.last;
+         ++range) {
+      for (size_t j = i; range->count >= least && j < ran.size() &&
+                         graph.blocks[j].begin <= range->to;
+           ++j)
+        ran[j] = true;
+    }
   }
   return ran;
 }
@@ -134,29 +142,28 @@ HashSet<Address> FindCallsFrom(const program::Function* main,
   return calls;
 }
 
-void ConnectAllCode(program::Program& program, Counts& counts) {
+std::vector<Count> FindGapsForGcc(program::Program& program,
+                                  const Counts& counts) {
   program::Functions& functions = program.functions();
-  std::vector<DisjointRange> disjoint;
-  FindDisjointRanges(counts.ranges, disjoint);
-  std::erase_if(disjoint, [](const DisjointRange& s) { return s.count == 0; });
-
   std::vector<const program::Function*> open;
   HashSet<const program::Function*> seen;
   seen.insert(nullptr);
-  for (const DisjointRange& part : disjoint) {
-    const auto* const function = functions.FunctionAt(part.range.begin);
-    if (seen.insert(function).second) open.push_back(function);
+  for (const Count& range : counts.ranges) {
+    const auto* const function = functions.FunctionAt(range.from);
+    if (range.count != 0 && seen.insert(function).second)
+      open.push_back(function);
   }
   const program::Function* const main =
       open.empty() ? nullptr : FindMain(program);
   const HashSet<Address> from_main =
       FindCallsFrom(main, WithoutCallers(open, counts, functions), program);
   if (seen.insert(main).second) open.push_back(main);
+  std::vector<Count> gaps;
   while (!open.empty()) {
     const FlowGraph graph =
         FindFlowGraph(open.back()->ranges, program.image(), program.code());
     open.pop_back();
-    const std::vector<bool> ran = BlocksThatRan(graph, disjoint);
+    const std::vector<bool> ran = BlocksThatRan(graph, counts, kNoContext);
     std::vector<bool> goals = ran;
     for (const FlowGraph::Call& call : graph.calls) {
       if (from_main.contains(call.at)) goals[call.block] = true;
@@ -165,7 +172,7 @@ void ConnectAllCode(program::Program& program, Counts& counts) {
         FindPaths(graph, From::kEntry, goals, goals);
     for (size_t i = 0; i < ran.size(); ++i) {
       if (ran[i] || !on_path[i]) continue;
-      counts.ranges.push_back(
+      gaps.push_back(
           {kNoContext, graph.blocks[i].begin, graph.blocks[i].last, 1});
     }
     for (const FlowGraph::Call& call : graph.calls) {
@@ -174,7 +181,7 @@ void ConnectAllCode(program::Program& program, Counts& counts) {
       if (seen.insert(callee).second) open.push_back(callee);
     }
   }
-  counts.Normalise();
+  return gaps;
 }
 
 // Whether a path takes a conditional branch that no sample saw it take.
@@ -191,69 +198,45 @@ bool HasUnseenBranch(const FlowGraph& graph, const std::vector<bool>& on_path,
   });
 }
 
-// The blocks that lack a count between the ends of a function and its `hot`
-// addresses, all in the context `key`.
-void FindGaps(const FlowGraph& graph, ContextId key,
-              std::span<const Address> hot, std::span<const Count> ranges,
-              std::vector<Count>& gaps) {
-  if (graph.blocks.empty()) return;
-  const auto at = [&](Address address) {
-    return std::ranges::lower_bound(
-        ranges, std::tuple(key, address, Address{0}), {}, &Count::place);
-  };
-  std::vector<DisjointRange> disjoint;
-  FindDisjointRanges(
-      {at(graph.blocks[0].begin), at(graph.blocks.back().last + 1)}, disjoint);
-  const std::vector<bool> ran = BlocksThatRan(graph, disjoint);
-  std::vector<bool> goals(ran.size());
-  for (const Address address : hot) {
-    if (const uint32_t block = graph.BlockAt(address); block < goals.size())
-      goals[block] = true;
-  }
-  const std::vector<bool> in = FindPaths(graph, From::kEntry, goals, ran);
-  if (!HasUnseenBranch(graph, in, ran)) return;
-  // Clang keeps a count only if the flow can go on to a return.
-  const std::vector<bool> out = FindPaths(graph, From::kExit, goals, ran);
-  for (size_t i = 0; i < ran.size(); ++i) {
-    if (!ran[i] && (in[i] || out[i]))
-      gaps.push_back({key, graph.blocks[i].begin, graph.blocks[i].last, 1});
-  }
-}
-
-void ConnectHotCode(program::Program& program, Counts& counts) {
-  // Colder code costs little even if it is optimised for size, and keeps
-  // llvm-profgen's counts.
-  constexpr uint64_t kMostHotRanges = 1000;
-  constexpr uint64_t kLeastHotCount = 100;
+std::vector<Count> FindGapsForLlvm(program::Program& program,
+                                   const Counts& counts) {
+  // Hot is a thousandth of all. Colder code costs little even if it is
+  // optimised for size, and keeps llvm-profgen's counts.
   WideSum all = 0;
   for (const Count& range : counts.ranges) all += range.count;
-  const uint64_t least =
-      std::max(Saturate(all / kMostHotRanges), kLeastHotCount);
-  std::map<std::pair<ContextId, const program::Function*>, std::vector<Address>>
-      hot;
-  for (const auto [key, from, to, count] : counts.ranges) {
-    if (count < least) continue;
-    if (const auto* const function = program.functions().FunctionAt(from))
-      hot[{key, function}].push_back(from);
-  }
+  const uint64_t hot = std::max<uint64_t>(Saturate(all / 1000), 100);
+  HashSet<std::pair<ContextId, const program::Function*>> seen;
   std::vector<Count> gaps;
-  for (const auto& [place, addresses] : hot) {
-    const auto [key, function] = place;
-    FindGaps(FindFlowGraph(function->ranges, program.image(), program.code()),
-             key, addresses, counts.ranges, gaps);
+  for (const auto [key, from, to, count] : counts.ranges) {
+    if (count < hot) continue;
+    const auto* const function = program.functions().FunctionAt(from);
+    if (function == nullptr || !seen.emplace(key, function).second) continue;
+    const FlowGraph graph =
+        FindFlowGraph(function->ranges, program.image(), program.code());
+    const std::vector<bool> ran = BlocksThatRan(graph, counts, key);
+    const std::vector<bool> goals = BlocksThatRan(graph, counts, key, hot);
+    const std::vector<bool> in = FindPaths(graph, From::kEntry, goals, ran);
+    if (!HasUnseenBranch(graph, in, ran)) continue;
+    // Clang keeps a count only if the flow can go on to a return.
+    const std::vector<bool> out = FindPaths(graph, From::kExit, goals, ran);
+    for (size_t i = 0; i < ran.size(); ++i) {
+      if (!ran[i] && (in[i] || out[i]))
+        gaps.push_back({key, graph.blocks[i].begin, graph.blocks[i].last, 1});
+    }
   }
-  if (gaps.empty()) return;
-  counts.ranges.insert(counts.ranges.end(), gaps.begin(), gaps.end());
-  counts.Normalise();
+  return gaps;
 }
 
 }  // namespace
 
 void AddImpliedRuns(program::Program& program, Counts& counts) {
-  if (program.gcov_version() != 0) return ConnectAllCode(program, counts);
   // A context of lines has one inlined scope, and so only parts of a path.
-  if (!counts.has_contexts || program.has_probes())
-    ConnectHotCode(program, counts);
+  if (counts.has_contexts && !program.has_probes()) return;
+  const std::vector<Count> gaps = program.gcov_version() != 0
+                                      ? FindGapsForGcc(program, counts)
+                                      : FindGapsForLlvm(program, counts);
+  counts.ranges.insert(counts.ranges.end(), gaps.begin(), gaps.end());
+  if (!gaps.empty()) counts.Normalise();
 }
 
 }  // namespace slimprof::internal::generate
