@@ -241,7 +241,7 @@ absl::StatusOr<GcovDetailsPtr> FindSourceFiles(const Counts& counts,
   auto details = std::make_shared<GcovDetails>();
   for (const auto& [name, file] : files) {
     if (!file.empty())
-      details->Add(Spell(program.names()->Get(name).text(), file), 0);
+      details->Add(QualifyName(program.names()->Get(name).text(), file), 0);
   }
   if (details->timestamps.empty()) return nullptr;
   return details;
