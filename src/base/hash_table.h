@@ -44,13 +44,6 @@ class HashTable : public Table {
                                 std::forward<Values>(values)...);
     });
   }
-  template <typename K = Key, typename Value>
-  auto insert_or_assign(K&& key, Value&& value) {
-    return Guard([&] {
-      return Table::insert_or_assign(std::forward<K>(key),
-                                     std::forward<Value>(value));
-    });
-  }
   template <typename... Values>
   auto emplace(Values&&... values) {
     return Guard(
@@ -70,6 +63,7 @@ class HashTable : public Table {
 
   // Abseil's other ways to grow are not guarded.
   void emplace_hint() = delete;
+  void insert_or_assign() = delete;
   void lazy_emplace() = delete;
   void merge() = delete;
   void rehash() = delete;

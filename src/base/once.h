@@ -13,7 +13,7 @@ class Once {
   Once() = default;
   Once(const Once& /*other*/) {}
   Once& operator=(const Once&) = delete;
-  ~Once() { Reset(); }
+  ~Once() { delete Mutable(); }
 
   template <typename Build>
   const T& Get(Build build) const {
@@ -29,12 +29,8 @@ class Once {
   // Null until it is built.
   const T* Peek() const { return value_.load(std::memory_order_acquire); }
 
-  // Mutable() and Reset() need exclusive access.
+  // Needs exclusive access.
   T* Mutable() { return value_.load(std::memory_order_relaxed); }
-  void Reset() {
-    delete Mutable();
-    value_.store(nullptr, std::memory_order_relaxed);
-  }
 
  private:
   mutable std::mutex mutex_;

@@ -25,6 +25,18 @@ namespace {
 
 using internal::CanonicalNameOf;
 
+// Whether `test` holds for the debug location of any instruction.
+bool AnyLocation(const llvm::Module& module,
+                 absl::FunctionRef<bool(const llvm::DILocation&)> test) {
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::DILocation* location = instruction.getDebugLoc();
+      if (location != nullptr && test(*location)) return true;
+    }
+  }
+  return false;
+}
+
 // LLVM 22 writes MD5 names without the flag for unique suffixes, and then finds
 // none of the functions that have one. The GUIDs tell.
 bool HasHashedSuffix(const Profile& profile, const llvm::Module& module) {
@@ -36,14 +48,11 @@ bool HasHashedSuffix(const Profile& profile, const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     if (is_there(CanonicalNameOf(function, {.unique_suffixes = true})))
       return true;
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const llvm::DILocation* location = instruction.getDebugLoc();
-      if (location != nullptr && location->getInlinedAt() != nullptr &&
-          is_there(internal::OwnerOf(*location, {.unique_suffixes = true})))
-        return true;
-    }
   }
-  return false;
+  return AnyLocation(module, [&](const llvm::DILocation& location) {
+    return location.getInlinedAt() != nullptr &&
+           is_there(internal::OwnerOf(location, {.unique_suffixes = true}));
+  });
 }
 
 // What a reader would have done, had the file had the flag.
@@ -64,14 +73,11 @@ absl::StatusOr<Profile> Masked(internal::ProfileData data,
 std::optional<bool> HasFlowDiscriminators(const llvm::Module& module) {
   if (llvm::EnableFSDiscriminator) return true;
   unsigned bits = 0;
-  for (const llvm::Function& function : module) {
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const llvm::DILocation* location = instruction.getDebugLoc();
-      if (location == nullptr) continue;
-      if (location->getDiscriminator() == 1) return true;
-      bits |= location->getDiscriminator();
-    }
-  }
+  const auto is_one = [&bits](const llvm::DILocation& location) {
+    bits |= location.getDiscriminator();
+    return location.getDiscriminator() == 1;
+  };
+  if (AnyLocation(module, is_one)) return true;
   return bits != 0 && (bits & ~0xfeU) == 0 ? std::optional(false)
                                            : std::nullopt;
 }
@@ -80,16 +86,11 @@ std::optional<bool> HasFlowDiscriminators(const llvm::Module& module) {
 bool HasLateDiscriminators(const llvm::Module& module) {
   const uint32_t base =
       internal::DiscriminatorMask(true, DiscriminatorPass::kBase);
-  for (const llvm::Function& function : module) {
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const llvm::DILocation* location = instruction.getDebugLoc();
-      if (location != nullptr && location->getDiscriminator() > base &&
-          !llvm::DILocation::isPseudoProbeDiscriminator(
-              location->getDiscriminator()))
-        return true;
-    }
-  }
-  return false;
+  return AnyLocation(module, [base](const llvm::DILocation& location) {
+    return location.getDiscriminator() > base &&
+           !llvm::DILocation::isPseudoProbeDiscriminator(
+               location.getDiscriminator());
+  });
 }
 
 // Text and raw binary have no flag for flow-sensitive discriminators, and a

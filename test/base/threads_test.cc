@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 #include "base/parallel.h"
 #include "base/thread.h"
@@ -22,6 +23,16 @@ namespace {
 
 using internal::RunTasks;
 using internal::Work;
+
+TEST(Slices, CoverEachItemOnce) {
+  using internal::Slices;
+  EXPECT_EQ((Slices{0, 4}.size()), 0U);
+  EXPECT_EQ((Slices{8, 4}.size()), 2U);
+  const Slices slices{9, 4};
+  ASSERT_EQ(slices.size(), 3U);
+  EXPECT_EQ(slices[1], (std::pair<size_t, size_t>(4, 8)));
+  EXPECT_EQ(slices[2], (std::pair<size_t, size_t>(8, 9)));
+}
 
 TEST(Workers, AnExceptionOfAnotherThreadReachesTheCaller) {
   std::atomic<bool> thrown = false;

@@ -1,6 +1,7 @@
 // Edits that the conformance check does not make.
 
 #include "absl/strings/str_cat.h"
+#include "slimprof/select.h"
 #include "support/checks.h"
 #include "support/profiles.h"
 
@@ -20,6 +21,18 @@ TEST_P(EditTest, CreatesAndErasesContexts) {
   EXPECT_TRUE(Value(profile.Erase("m")));
   EXPECT_EQ(ToText(profile), "[m:1.2 @ f]:9:0\n 1: 4\n");
   EXPECT_FALSE(Value(Profile::Create(GetParam())).Edit(frames).ok());
+}
+
+// After the first edit, the part has as many samples and functions as the
+// whole.
+TEST_P(EditTest, APartWithContextsStaysOneThroughEdits) {
+  const Profile whole = Parse("[f]:10:0\n 1: 10\n[g]:90:0\n 1: 90\n");
+  const std::vector<std::string> names = {"f"};
+  Profile part =
+      Value(SelectFunctions(whole, {.functions = names}, GetParam()));
+  Value(part.Edit("h")).AddSamples({1}, 90);
+  Value(part.Edit("h")).AddSamples({2}, 1);
+  EXPECT_EQ(Value(part.GetSummary()), Value(whole.GetSummary()));
 }
 
 TEST_P(EditTest, TakesANameAndItsGuidForOne) {

@@ -47,53 +47,38 @@ size_t BinarySource::KeyLimit() const {
 
 absl::StatusOr<size_t> BinarySource::AddMetadata(const Region& region,
                                                  MetadataLayout layout) {
-  metadata_.push_back({region, layout, size()});
-  return metadata_.size() == 1 ? AddFirstMetadata() : AddLaterMetadata();
-}
-
-absl::StatusOr<size_t> BinarySource::AddFirstMetadata() {
-  std::vector<size_t> by_key(KeyLimit());
-  Cursor cursor(metadata_.back().region);
-  while (!cursor.at_end()) {
-    const uint32_t key = ReadKey(cursor);
-    if (cursor.ok()) by_key[key] = cursor.position();
-    ReadMetadata(cursor, names(), metadata_.back().layout, nullptr);
-  }
-  RETURN_IF_ERROR(cursor.status("the function metadata"));
-  first_metadata_.resize(size());
-  for (size_t i = 0; i < size(); ++i) first_metadata_[i] = by_key[keys_[i]];
-  for (const uint32_t key : keys_) by_key[key] = 0;
-  return by_key.size() - std::ranges::count(by_key, size_t{0});
-}
-
-absl::StatusOr<size_t> BinarySource::AddLaterMetadata() {
-  const size_t section = metadata_.size() - 1;
-  key_has_function_.resize(KeyLimit());
-  const size_t marked = section == 1 ? 0 : metadata_[section - 1].functions;
-  for (size_t i = marked; i < size(); ++i) key_has_function_[keys_[i]] = true;
+  const Metadata last = metadata_.empty() ? Metadata{} : metadata_.back();
+  const uint64_t begin = last.end;
+  metadata_.push_back({region, layout, size(), begin + region.bytes.size()});
+  key_metadata_.resize(KeyLimit());
+  for (size_t i = last.functions; i < size(); ++i)
+    key_metadata_[keys_[i]].has_function = true;
   size_t strays = 0;
-  Cursor cursor(metadata_.back().region);
+  Cursor cursor(region);
   while (!cursor.at_end()) {
     const uint32_t key = ReadKey(cursor);
     if (!cursor.ok()) break;
-    MetadataEntry& entry = later_metadata_[key];
-    if (!key_has_function_[key] && entry.section != section) ++strays;
-    entry = {section, cursor.position()};
-    ReadMetadata(cursor, names(), metadata_.back().layout, nullptr);
+    KeyMetadata& entry = key_metadata_[key];
+    if (!entry.has_function && entry.place <= begin) ++strays;
+    entry.place = (begin + cursor.position()) & INT64_MAX;
+    ReadMetadata(cursor, names(), layout, nullptr);
   }
   RETURN_IF_ERROR(cursor.status("the function metadata"));
   return strays;
 }
 
-BinarySource::MetadataEntry BinarySource::MetadataOf(size_t function) const {
-  if (!later_metadata_.empty()) [[unlikely]] {
-    const auto later = later_metadata_.find(keys_[function]);
-    if (later != later_metadata_.end() &&
-        function < metadata_[later->second.section].functions) {
-      return later->second;
-    }
+void BinarySource::EndMetadata() {
+  if (metadata_.empty()) return;
+  const std::vector<KeyMetadata> by_key = std::move(key_metadata_);
+  metadata_places_.resize(size());
+  for (size_t i = 0; i < size(); ++i) {
+    const uint64_t place = by_key[keys_[i]].place;
+    if (i < MetadataAt(place).functions) metadata_places_[i] = place;
   }
-  return {0, function < first_metadata_.size() ? first_metadata_[function] : 0};
+}
+
+const BinarySource::Metadata& BinarySource::MetadataAt(uint64_t place) const {
+  return *std::ranges::lower_bound(metadata_, place, {}, &Metadata::end);
 }
 
 bool BinarySource::HasRepeats() const {
@@ -204,7 +189,7 @@ const uint8_t* BinarySource::ReadHead(Cursor& cursor, size_t function,
 
 bool BinarySource::IsPlain(size_t function) const {
   return encoding_.discriminator_mask == UINT32_MAX &&
-         MetadataOf(function).position == 0;
+         MetadataPlace(function) == 0;
 }
 
 absl::StatusOr<size_t> BinarySource::Validate(size_t function,
@@ -274,10 +259,11 @@ std::optional<uint32_t> BinarySource::Pack(size_t function,
 
 absl::Status BinarySource::ApplyMetadata(size_t function,
                                          FunctionTree& tree) const {
-  const MetadataEntry entry = MetadataOf(function);
-  if (entry.position == 0) return absl::OkStatus();
-  const Metadata& metadata = metadata_[entry.section];
-  Cursor cursor(metadata.region, entry.position, metadata.region.bytes.size());
+  const uint64_t place = MetadataPlace(function);
+  if (place == 0) return absl::OkStatus();
+  const Metadata& metadata = MetadataAt(place);
+  Cursor cursor(metadata.region, metadata.PositionOf(place),
+                metadata.region.bytes.size());
   ReadMetadata(cursor, names(), metadata.layout, &tree);
   return StatusIn(cursor, function);
 }
@@ -298,9 +284,9 @@ absl::StatusOr<uint64_t> BinarySource::Total(size_t function) const {
 void BinarySource::Prefetch(std::span<const uint32_t> functions) const {
   for (const uint32_t function : functions) {
     PrefetchLine(SectionOf(function).region.bytes.data() + offsets_[function]);
-    if (function < first_metadata_.size()) {
-      PrefetchLine(metadata_[0].region.bytes.data() +
-                   first_metadata_[function]);
+    if (const uint64_t place = MetadataPlace(function)) {
+      const Metadata& metadata = MetadataAt(place);
+      PrefetchLine(metadata.region.bytes.data() + metadata.PositionOf(place));
     }
     if (contexts() != nullptr)
       contexts()->Prefetch(ToContextId(keys_[function]));
@@ -322,11 +308,8 @@ void BinarySource::AddMemoryUsage(MemoryUsage& usage) const {
   input_->AddMemoryUsage(usage);
   for (const InputPtr& section : inflated_) section->AddMemoryUsage(usage);
   usage.contexts += AllocatedBytes(encoding_.context_ids);
-  usage.index +=
-      AllocatedBytes(sections_) + AllocatedBytes(keys_) +
-      AllocatedBytes(offsets_) + AllocatedBytes(first_metadata_) +
-      (later_metadata_.capacity() * (sizeof(*later_metadata_.begin()) + 1)) +
-      (key_has_function_.capacity() / 8);
+  usage.index += AllocatedBytes(sections_) + AllocatedBytes(keys_) +
+                 AllocatedBytes(offsets_) + AllocatedBytes(metadata_places_);
   if (const KeyIndex* index = by_key_.Peek()) {
     usage.index += index->functions.HeapBytes();
   }

@@ -12,7 +12,6 @@
 #include <optional>
 #include <vector>
 
-#include "base/hash_table.h"
 #include "base/throttle.h"
 #include "file/cursor.h"
 #include "file/input.h"
@@ -63,6 +62,8 @@ class BinarySource final : public FunctionSource, public DirectPacking {
   // Returns how many entries belong to no function added so far.
   absl::StatusOr<size_t> AddMetadata(const Region& region,
                                      MetadataLayout layout);
+  // Call it after the last AddMetadata() and the last scan.
+  void EndMetadata();
   // Call it last. Tells whether two functions have the same key.
   bool HasRepeats() const;
 
@@ -88,15 +89,23 @@ class BinarySource final : public FunctionSource, public DirectPacking {
   struct Section : Bodies {
     size_t end_function;
   };
+  // A section of metadata. A "place" is a position in all of them, laid end to
+  // end. An entry's place is past its key, so 0 stands for no entry.
   struct Metadata {
+    size_t PositionOf(uint64_t place) const {
+      return place - (end - region.bytes.size());
+    }
+
     Region region;
     MetadataLayout layout;
-    size_t functions;  // It describes only these first ones.
+    size_t functions = 0;  // It describes only these first ones.
+    uint64_t end = 0;      // The place where it ends.
   };
-  struct MetadataEntry {
-    size_t section = 0;
-    size_t position = 0;  // Past the key, so 0 means that there is none.
+  struct KeyMetadata {
+    uint64_t place : 63 = 0;  // The key's last entry.
+    bool has_function : 1 = false;
   };
+  static_assert(sizeof(KeyMetadata) == 8);
   struct KeyIndex {
     HashIndex functions;
     bool repeats = false;
@@ -114,9 +123,10 @@ class BinarySource final : public FunctionSource, public DirectPacking {
   // Whether the nodes are all there is to a function: no metadata, and no mask.
   bool IsPlain(size_t function) const;
   absl::Status StatusIn(const Cursor& cursor, size_t function) const;
-  absl::StatusOr<size_t> AddFirstMetadata();
-  absl::StatusOr<size_t> AddLaterMetadata();
-  MetadataEntry MetadataOf(size_t function) const;
+  uint64_t MetadataPlace(size_t function) const {
+    return metadata_places_.empty() ? 0 : metadata_places_[function];
+  }
+  const Metadata& MetadataAt(uint64_t place) const;
   // Adds up the entries that repeat, and refuses a sum that does not fit.
   absl::Status AddUp(size_t function, FunctionTree& tree) const;
   absl::Status ApplyMetadata(size_t function, FunctionTree& tree) const;
@@ -140,12 +150,8 @@ class BinarySource final : public FunctionSource, public DirectPacking {
   std::vector<uint32_t> keys_;
   std::vector<uint64_t> offsets_;
   std::vector<Metadata> metadata_;
-  // By function, the position of its entry in the first section.
-  std::vector<size_t> first_metadata_;
-  // Few files have more sections. Their entries are kept by key, so that a
-  // section costs its own size and not a pass over all functions.
-  HashMap<uint32_t, MetadataEntry> later_metadata_;
-  std::vector<bool> key_has_function_;
+  std::vector<KeyMetadata> key_metadata_;  // By key, until EndMetadata().
+  std::vector<uint64_t> metadata_places_;  // By function, from then on.
   Once<KeyIndex> by_key_;
   mutable std::atomic<size_t> searches_ = 0;
 };

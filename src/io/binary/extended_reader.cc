@@ -272,6 +272,7 @@ class ExtendedReader {
     if (source_ == nullptr) return;
     for (InputPtr& bytes : std::exchange(inflated_, {}))
       source_->Keep(std::move(bytes));
+    source_->EndMetadata();
     repeats_ = repeats_ || source_->HasRepeats();
     sources_.push_back(std::exchange(source_, nullptr));
   }
