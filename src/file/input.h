@@ -30,11 +30,6 @@ constexpr bool ExceedsDecompressionLimit(uint64_t decompressed,
          decompressed / kMaxDecompressionRatio > compressed;
 }
 
-enum class Freshness : uint8_t { kNow };
-inline constexpr uint64_t kUnpackAllowance = kDecompressionAllowance;
-inline constexpr uint64_t kMaxUnpackRatio = kMaxDecompressionRatio;
-inline constexpr auto PassesUnpackLimit = ExceedsDecompressionLimit;
-
 // The bytes of a file, mapped or in memory. It holds no file descriptor, and
 // nothing may be read past the end of bytes(). Safe from many threads.
 class Input {
@@ -63,9 +58,7 @@ class Input {
   uint64_t stored_size() const { return stored_size_; }
 
   // An error if bytes() may differ from what they were. It makes a system call.
-  absl::Status CheckUnchanged(Freshness /*unused*/ = {}) const {
-    return mapping_.CheckUnchanged();
-  }
+  absl::Status CheckUnchanged() const { return mapping_.CheckUnchanged(); }
 
   // Lets the pages around `range` leave resident memory. They stay readable.
   void Release(std::string_view range) const;

@@ -50,8 +50,6 @@ class Decompressor final : public ByteStream {
   std::string buffer_;
 };
 
-using Unpacker = Decompressor;
-
 }  // namespace slimprof::internal
 
 #endif  // SLIMPROF_FILE_COMPRESSION_DECOMPRESSOR_H_

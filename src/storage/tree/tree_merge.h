@@ -47,8 +47,6 @@ struct MergeTerm {
   const MergeTerm* winner = nullptr;  // What won its first conflict.
 };
 
-using MergePart = MergeTerm;
-
 // Replaces `sum`, which is none of the terms. The terms are canonical, use
 // `names`, and are not empty. The first gives the root its name.
 void MergeTrees(std::span<MergeTerm> terms, const NameTable& names,
