@@ -6,7 +6,7 @@
 
 #include "analysis/rows.h"
 #include "base/errors.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof {
 namespace internal::analysis {

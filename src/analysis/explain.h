@@ -11,7 +11,7 @@
 
 #include "analysis/binary/binary_reader.h"
 #include "analysis/kinds.h"
-#include "analysis/name_search.h"
+#include "analysis/search/name_search.h"
 
 namespace slimprof::internal::analysis {
 

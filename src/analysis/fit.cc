@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof {
 namespace internal::analysis {

@@ -8,8 +8,8 @@
 
 #include "analysis/binary/binary_reader.h"
 #include "analysis/kinds.h"
-#include "analysis/name_search.h"
 #include "analysis/remapping.h"
+#include "analysis/search/name_search.h"
 #include "slimprof/fit.h"
 
 namespace slimprof::internal::analysis {

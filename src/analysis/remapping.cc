@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/strings.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof::internal::analysis {
 namespace {

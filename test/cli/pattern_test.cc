@@ -2,9 +2,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "analysis/search/regex.h"
 #include "cli/cli_test.h"
 #include "slimprof/name.h"
-#include "spelling/regex.h"
 #include "support/profiles.h"
 
 namespace slimprof::test {

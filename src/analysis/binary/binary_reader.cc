@@ -1,7 +1,7 @@
 #include "analysis/binary/binary_reader.h"
 
 #include "base/errors.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof {
 namespace internal::analysis {

@@ -6,8 +6,8 @@
 #include "analysis/binary/probe_lines.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
+#include "demangle/demangle.h"
 #include "program/probes.h"
-#include "spelling/demangle.h"
 
 namespace slimprof::internal::analysis {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/errors.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof::internal::analysis {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "base/errors.h"
 #include "base/hash_table.h"
+#include "demangle/demangle.h"
 #include "instr/formats/collector.h"
-#include "spelling/demangle.h"
 
 namespace slimprof::internal::analysis {
 namespace {

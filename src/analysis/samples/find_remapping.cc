@@ -8,7 +8,7 @@
 #include "analysis/fit.h"
 #include "base/errors.h"
 #include "base/hash_table.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 #include "storage/profile/profile_data.h"
 #include "storage/profile/scan.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/pattern.h"
+#include "analysis/search/pattern.h"
 #include "base/errors.h"
 #include "bisect/command_search.h"
 #include "cli/commands/commands.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/pattern.h"
+#include "analysis/search/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/shared/common_flags.h"

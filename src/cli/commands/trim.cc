@@ -1,7 +1,7 @@
 #include "slimprof/trim.h"
 
 #include "absl/strings/str_format.h"
-#include "analysis/pattern.h"
+#include "analysis/search/pattern.h"
 #include "base/errors.h"
 #include "cli/commands/commands.h"
 #include "cli/framework/printer.h"

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "cli/framework/flags.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof::internal::cli {
 

@@ -9,8 +9,8 @@
 
 #include "analysis/census.h"
 #include "analysis/gates.h"
-#include "analysis/name_search.h"
 #include "analysis/rows.h"
+#include "analysis/search/name_search.h"
 #include "cli/framework/console.h"
 #include "cli/framework/json.h"
 #include "cli/framework/printer.h"

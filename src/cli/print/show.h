@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "analysis/function_filter.h"
 #include "analysis/hot_list.h"
+#include "analysis/search/function_filter.h"
 #include "cli/framework/printer.h"
 #include "instr/formats/read.h"
 #include "slimprof/format.h"

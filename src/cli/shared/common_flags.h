@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "analysis/function_filter.h"
+#include "analysis/search/function_filter.h"
 #include "cli/framework/flags.h"
 #include "file/merge_inputs.h"
 #include "slimprof/summary.h"

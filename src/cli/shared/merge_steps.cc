@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analysis/pattern.h"
+#include "analysis/search/pattern.h"
 #include "base/errors.h"
 #include "cli/shared/common_flags.h"
 #include "ops/merge/rename.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/function_filter.h"
+#include "analysis/search/function_filter.h"
 #include "cli/shared/sample_writer.h"
 #include "ops/merge/steps.h"
 #include "slimprof/merge.h"

@@ -1,4 +1,4 @@
-#include "analysis/pattern.h"
+#include "analysis/search/pattern.h"
 
 #include <algorithm>
 #include <optional>
@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "demangle/demangle.h"
 #include "io/decimal_guids.h"
 #include "names/name_table.h"
-#include "spelling/demangle.h"
 #include "storage/profile/profile_data.h"
 
 namespace slimprof::internal {

@@ -1,4 +1,4 @@
-#include "analysis/name_search.h"
+#include "analysis/search/name_search.h"
 
 #include <algorithm>
 #include <numeric>
@@ -10,7 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "analysis/binary/binary_reader.h"
 #include "base/errors.h"
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 namespace slimprof::internal::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "spelling/demangle.h"
+#include "demangle/demangle.h"
 
 // Without this, libiberty declares basename() unlike the C library.
 #define HAVE_DECL_BASENAME 1
@@ -15,8 +15,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "base/strings.h"
+#include "demangle/bounded_text.h"
 #include "names/name_table.h"
-#include "spelling/bounded_text.h"
 
 namespace slimprof {
 namespace internal {

@@ -1,15 +1,15 @@
 // Finds functions by a name or a pattern, as a person types it.
-#ifndef SLIMPROF_ANALYSIS_NAME_SEARCH_H_
-#define SLIMPROF_ANALYSIS_NAME_SEARCH_H_
+#ifndef SLIMPROF_ANALYSIS_SEARCH_NAME_SEARCH_H_
+#define SLIMPROF_ANALYSIS_SEARCH_NAME_SEARCH_H_
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "analysis/search/regex.h"
 #include "names/name_table.h"
 #include "slimprof/report.h"
-#include "spelling/regex.h"
 
 namespace slimprof::internal::analysis {
 
@@ -68,4 +68,4 @@ class NamePattern {
 
 }  // namespace slimprof::internal::analysis
 
-#endif  // SLIMPROF_ANALYSIS_NAME_SEARCH_H_
+#endif  // SLIMPROF_ANALYSIS_SEARCH_NAME_SEARCH_H_

@@ -1,6 +1,6 @@
 // What reports need of mangled names, besides the public demanglers.
-#ifndef SLIMPROF_SPELLING_DEMANGLE_H_
-#define SLIMPROF_SPELLING_DEMANGLE_H_
+#ifndef SLIMPROF_DEMANGLE_DEMANGLE_H_
+#define SLIMPROF_DEMANGLE_DEMANGLE_H_
 
 #include <string_view>
 
@@ -32,4 +32,4 @@ struct NameParts {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_SPELLING_DEMANGLE_H_
+#endif  // SLIMPROF_DEMANGLE_DEMANGLE_H_

@@ -1,6 +1,6 @@
 // Chooses functions by name, in any kind of profile.
-#ifndef SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
-#define SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
+#ifndef SLIMPROF_ANALYSIS_SEARCH_FUNCTION_FILTER_H_
+#define SLIMPROF_ANALYSIS_SEARCH_FUNCTION_FILTER_H_
 
 #include <cstddef>
 #include <functional>
@@ -104,4 +104,4 @@ class MergeFilter {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_ANALYSIS_FUNCTION_FILTER_H_
+#endif  // SLIMPROF_ANALYSIS_SEARCH_FUNCTION_FILTER_H_

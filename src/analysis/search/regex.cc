@@ -2,7 +2,7 @@
 // edges, so an expression is checked and translated first. To RE2 "bar|"
 // matches everything and "[\w]" has an escape; to LLVM the first is an error,
 // and the second holds a backslash.
-#include "spelling/regex.h"
+#include "analysis/search/regex.h"
 
 #include <algorithm>
 #include <cstddef>

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_ANALYSIS_PATTERN_H_
-#define SLIMPROF_ANALYSIS_PATTERN_H_
+#ifndef SLIMPROF_ANALYSIS_SEARCH_PATTERN_H_
+#define SLIMPROF_ANALYSIS_SEARCH_PATTERN_H_
 
 #include <string>
 #include <string_view>
@@ -7,9 +7,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "analysis/search/regex.h"
 #include "slimprof/name.h"
 #include "slimprof/profile.h"
-#include "spelling/regex.h"
 
 namespace slimprof::internal {
 
@@ -59,4 +59,4 @@ bool HasGuidNames(const Profile& profile);
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_ANALYSIS_PATTERN_H_
+#endif  // SLIMPROF_ANALYSIS_SEARCH_PATTERN_H_

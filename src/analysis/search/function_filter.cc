@@ -1,14 +1,14 @@
-#include "analysis/function_filter.h"
+#include "analysis/search/function_filter.h"
 
 #include <charconv>
 #include <cstdint>
 #include <utility>
 
-#include "analysis/pattern.h"
+#include "analysis/search/pattern.h"
+#include "analysis/search/regex.h"
 #include "base/errors.h"
 #include "file/lists.h"
 #include "slimprof/trim.h"
-#include "spelling/regex.h"
 #include "storage/profile/view.h"
 
 namespace slimprof::internal {

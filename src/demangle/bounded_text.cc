@@ -1,4 +1,4 @@
-#include "spelling/bounded_text.h"
+#include "demangle/bounded_text.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>

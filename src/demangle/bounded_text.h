@@ -8,8 +8,8 @@
 // expansion, try both readings of a conversion operator, or count through the
 // lifetimes of a Rust type that they skip, which can take centuries for a name
 // of 32 bytes. Only a second demangler could foresee that. Hence the timer.
-#ifndef SLIMPROF_SPELLING_BOUNDED_TEXT_H_
-#define SLIMPROF_SPELLING_BOUNDED_TEXT_H_
+#ifndef SLIMPROF_DEMANGLE_BOUNDED_TEXT_H_
+#define SLIMPROF_DEMANGLE_BOUNDED_TEXT_H_
 
 #include <cstddef>
 #include <optional>
@@ -30,4 +30,4 @@ std::optional<std::string> BoundedText(bool timed,
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_SPELLING_BOUNDED_TEXT_H_
+#endif  // SLIMPROF_DEMANGLE_BOUNDED_TEXT_H_

@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_SPELLING_REGEX_H_
-#define SLIMPROF_SPELLING_REGEX_H_
+#ifndef SLIMPROF_ANALYSIS_SEARCH_REGEX_H_
+#define SLIMPROF_ANALYSIS_SEARCH_REGEX_H_
 
 #include <memory>
 #include <string>
@@ -50,4 +50,4 @@ class Regex {
 
 }  // namespace slimprof::internal
 
-#endif  // SLIMPROF_SPELLING_REGEX_H_
+#endif  // SLIMPROF_ANALYSIS_SEARCH_REGEX_H_
