@@ -69,11 +69,6 @@ if(SLIMPROF_WITH_GENERATE)
   endif()
 endif()
 
-# Some compilers bring a libiberty of their own, which does not fit the header.
-# The timers that bound its work are in rt.
-find_library(SLIMPROF_LIBIBERTY iberty)
-set(SLIMPROF_DEMANGLER $<BUILD_INTERFACE:${SLIMPROF_LIBIBERTY}> $<INSTALL_INTERFACE:iberty> rt)
-
 add_subdirectory(src)
 if(SLIMPROF_BUILD_BENCH OR SLIMPROF_BUILD_TESTS)
   add_subdirectory(bench/conformance)

@@ -24,7 +24,7 @@ add_library(slimprof::bench ALIAS slimprof_bench)
 set_target_properties(slimprof_bench PROPERTIES EXPORT_NAME bench)
 # libunwind also has the functions that throw exceptions, so libgcc_s comes first.
 target_link_libraries(slimprof_bench PUBLIC slimprof_conformance
-  PRIVATE absl::symbolize PkgConfig::tcmalloc ${SLIMPROF_DEMANGLER} gcc_s PkgConfig::libunwind)
+  PRIVATE absl::symbolize PkgConfig::tcmalloc slimprof_demangler gcc_s PkgConfig::libunwind)
 # The heap meter counts anonymous mappings.
 target_link_options(slimprof_bench INTERFACE
   LINKER:--wrap=mmap,--wrap=mmap64,--wrap=munmap,--wrap=mremap,--undefined=__wrap_mmap)

@@ -23,9 +23,8 @@ set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, with its headers, CMake p
 # The library is static, so a program that links it needs these.
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
   "libabsl-dev, libbz2-dev, libdeflate-dev, liblzma-dev, libmd-dev, libzstd-dev, zlib1g-dev, pkg-config")
-if(TARGET slimprof_generator)
-  set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libdw-dev, libzydis-dev")
-endif()
+# The optional components need these.
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libdw-dev, libiberty-dev, libre2-dev, libzydis-dev")
 if(TARGET slimprof_llvm)
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS llvm-22-dev)
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the includes of a source tree against the table in its src/parts.txt.
+"""Checks the includes of a source tree against the table in its src/layers.txt.
 
     scripts/check_includes.py [ROOT]
 """
@@ -13,7 +13,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 MAX_FOLDERS = 2
 
 
-class Parts:
+class Layers:
     """Paths are spelled as an #include spells them."""
 
     def __init__(self, table: str) -> None:
@@ -23,28 +23,28 @@ class Parts:
             if not line or line.startswith("#"):
                 continue
             folder, below, headers = (cell.strip() for cell in line.split("|"))
-            # A part names only earlier rows, so there can be no cycle.
+            # A layer names only earlier rows, so there can be no cycle.
             self.allowed[folder] = {folder}.union(
-                *(self.allowed[part] for part in below.split()))
+                *(self.allowed[layer] for layer in below.split()))
             self.owners[folder + "/"] = folder
             for header in headers.split():
                 self.owners["slimprof/" + header] = folder
 
     def owner(self, path: str) -> str | None:
-        return next((part for start, part in self.owners.items()
+        return next((layer for start, layer in self.owners.items()
                      if path.startswith(start)), None)
 
 
 def find_faults(root: Path) -> Iterator[str]:
-    parts = Parts((root / "src/parts.txt").read_text())
+    layers = Layers((root / "src/layers.txt").read_text())
     files = {file.relative_to(top).as_posix(): file
              for top in (root / "src", root / "include")
              for file in sorted(top.rglob("*"))
              if file.suffix in (".cc", ".h")}
     for path, file in files.items():
-        part = parts.owner(path)
-        if part is None:
-            yield f"{file}: belongs to no part"
+        layer = layers.owner(path)
+        if layer is None:
+            yield f"{file}: belongs to no layer"
             continue
         if path.count("/") > MAX_FOLDERS:
             yield f"{file}: lies more than {MAX_FOLDERS} folders deep"
@@ -53,8 +53,8 @@ def find_faults(root: Path) -> Iterator[str]:
             if match is None:
                 continue
             name = match[1]
-            if name in files and parts.owner(name) not in parts.allowed[part]:
-                yield f"{file}:{number}: {part} may not include {name}"
+            if name in files and layers.owner(name) not in layers.allowed[layer]:
+                yield f"{file}:{number}: {layer} may not include {name}"
             elif '"' in line and (file.parent / name).is_file():
                 yield f"{file}:{number}: spell {name} from src or include"
 

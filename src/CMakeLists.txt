@@ -1,18 +1,18 @@
-# Each folder here is a part: parts.txt says which may include which.
+# Each folder here is a layer: layers.txt says which may include which.
 
 set(dependencies absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash
   absl::inlined_vector absl::statusor absl::str_format absl::strings PkgConfig::libdeflate
   PkgConfig::liblzma PkgConfig::libmd PkgConfig::libzstd BZip2::BZip2 ZLIB::ZLIB Threads::Threads)
 
-# slimprof_add_part(FOLDER [SOURCES FILE...]) makes the OBJECT library slimprof_NAME, where
+# slimprof_add_layer(FOLDER [SOURCES FILE...]) makes the OBJECT library slimprof_NAME, where
 # NAME ends FOLDER. By default it has every source in and below FOLDER.
-function(slimprof_add_part folder)
-  cmake_parse_arguments(part "" "" SOURCES ${ARGN})
+function(slimprof_add_layer folder)
+  cmake_parse_arguments(layer "" "" SOURCES ${ARGN})
   cmake_path(GET folder FILENAME name)
-  if(NOT part_SOURCES)
-    file(GLOB_RECURSE part_SOURCES CONFIGURE_DEPENDS ${folder}/*.cc)
+  if(NOT layer_SOURCES)
+    file(GLOB_RECURSE layer_SOURCES CONFIGURE_DEPENDS ${folder}/*.cc)
   endif()
-  add_library(slimprof_${name} OBJECT ${part_SOURCES})
+  add_library(slimprof_${name} OBJECT ${layer_SOURCES})
   target_include_directories(slimprof_${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(slimprof_${name} PRIVATE ${dependencies})
@@ -24,7 +24,7 @@ function(slimprof_add_part folder)
 endfunction()
 
 foreach(folder base names file instr storage/tree storage/profile storage/editable io ops bisect)
-  slimprof_add_part(${folder})
+  slimprof_add_layer(${folder})
   cmake_path(GET folder FILENAME name)
   list(APPEND objects $<TARGET_OBJECTS:slimprof_${name}>)
 endforeach()
@@ -64,30 +64,36 @@ target_include_directories(slimprof_internal INTERFACE .)
 target_link_libraries(slimprof_internal INTERFACE ${archive} absl::flat_hash_map
   absl::flat_hash_set absl::strings absl::str_format)
 
+# slimprof_add_component(TARGET NAME) makes slimprof::NAME, an archive that begins with the objects of
+# the layer NAME. A plain reader links none of these.
+function(slimprof_add_component target name)
+  add_library(${target} STATIC $<TARGET_OBJECTS:slimprof_${name}>)
+  add_library(slimprof::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(${target} PUBLIC slimprof PRIVATE ${archive})
+endfunction()
+
+if(SLIMPROF_HAS_GENERATE OR SLIMPROF_BUILD_CLI)
+  slimprof_add_layer(trace)
+endif()
 if(SLIMPROF_HAS_GENERATE)
-  set(elf_libraries PkgConfig::libdw Zydis::Zydis)
-  foreach(folder trace program correlate generate)
-    slimprof_add_part(${folder})
+  foreach(folder program correlate generate)
+    slimprof_add_layer(${folder})
   endforeach()
-  target_link_libraries(slimprof_program PRIVATE ${elf_libraries})
-  target_link_libraries(slimprof_correlate PRIVATE ${elf_libraries})
-  add_library(slimprof_generator STATIC $<TARGET_OBJECTS:slimprof_trace>
-    $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_correlate>
-    $<TARGET_OBJECTS:slimprof_generate>)
-  add_library(slimprof::generate ALIAS slimprof_generator)
-  set_target_properties(slimprof_generator PROPERTIES EXPORT_NAME generate)
-  target_link_libraries(slimprof_generator PUBLIC slimprof PRIVATE ${archive} ${elf_libraries})
+  slimprof_add_component(slimprof_generator generate)
+  target_sources(slimprof_generator PRIVATE $<TARGET_OBJECTS:slimprof_trace>
+    $<TARGET_OBJECTS:slimprof_program> $<TARGET_OBJECTS:slimprof_correlate>)
+  foreach(target slimprof_program slimprof_correlate slimprof_generator)
+    target_link_libraries(${target} PRIVATE PkgConfig::libdw Zydis::Zydis)
+  endforeach()
 endif()
 if(LLVM_FOUND)
   add_subdirectory(llvm)
 endif()
-if(SLIMPROF_BUILD_CLI OR SLIMPROF_BUILD_BENCH)
-  add_subdirectory(spelling)
+if(SLIMPROF_BUILD_CLI)
   add_subdirectory(analysis)
-  if(NOT SLIMPROF_HAS_GENERATE)
-    # Telling a trace from a profile, and describing it, need no ELF.
-    slimprof_add_part(trace)
-    target_sources(slimprof_analyser PRIVATE $<TARGET_OBJECTS:slimprof_trace>)
-  endif()
+endif()
+if(SLIMPROF_BUILD_CLI OR SLIMPROF_BUILD_BENCH)
+  add_subdirectory(demangle)
   add_subdirectory(cli)
 endif()

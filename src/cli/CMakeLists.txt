@@ -1,12 +1,12 @@
 find_package(nlohmann_json 3 REQUIRED)
 
 # An archive, so that the benchmarks take the flags and nothing else.
-slimprof_add_part(framework)
+slimprof_add_layer(framework)
 include(framework/templates.cmake)
 target_compile_definitions(slimprof_framework PRIVATE SLIMPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slimprof_framework PRIVATE nlohmann_json::nlohmann_json)
 add_library(slimprof_command_line STATIC $<TARGET_OBJECTS:slimprof_framework>)
-target_link_libraries(slimprof_command_line PUBLIC slimprof_internal slimprof_demangle)
+target_link_libraries(slimprof_command_line PUBLIC slimprof_internal)
 
 if(SLIMPROF_BUILD_CLI)
   add_executable(slimprof_cli)
@@ -15,12 +15,11 @@ if(SLIMPROF_BUILD_CLI)
     if(NOT SLIMPROF_HAS_GENERATE)
       list(FILTER sources EXCLUDE REGEX "/generate.cc$")
     endif()
-    slimprof_add_part(cli_${folder} SOURCES ${sources})
+    slimprof_add_layer(cli_${folder} SOURCES ${sources})
     target_compile_definitions(slimprof_cli_${folder} PRIVATE
       SLIMPROF_HAS_GENERATE=$<BOOL:${SLIMPROF_HAS_GENERATE}>)
     target_sources(slimprof_cli PRIVATE $<TARGET_OBJECTS:slimprof_cli_${folder}>)
   endforeach()
   set_target_properties(slimprof_cli PROPERTIES OUTPUT_NAME slimprof)
-  target_link_libraries(slimprof_cli PRIVATE slimprof_analyser $<TARGET_NAME_IF_EXISTS:slimprof_generator>
-    slimprof_command_line)
+  target_link_libraries(slimprof_cli PRIVATE slimprof_analyser slimprof_command_line)
 endif()

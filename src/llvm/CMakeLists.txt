@@ -1,4 +1,4 @@
-slimprof_add_part(bridge SOURCES
+slimprof_add_layer(bridge SOURCES
   answers.cc contexts.cc ir_places.cc module_profile.cc moved_locations.cc
   outlined.cc remapper.cc sample_sums.cc)
 target_include_directories(slimprof_bridge SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -1,6 +1,6 @@
 if(TARGET slimprof_cli)
   slimprof_add_mock(mock_memory)
-  slimprof_add_test(cli slimprof_command_line mock_memory_path mock_system_path SOURCES
+  slimprof_add_test(cli slimprof_analyser slimprof_command_line mock_memory_path mock_system_path SOURCES
   file_systems_test.cc invocation_test.cc memory_test.cc
   bisect_test.cc compiler_test.cc extract_test.cc faults_test.cc kept_data_test.cc merge_inputs_test.cc
   merge_properties_test.cc merge_rules_test.cc name_table_test.cc sum_of_parts_test.cc

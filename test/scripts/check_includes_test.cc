@@ -5,14 +5,14 @@
 namespace slimprof::test {
 namespace {
 
-// Checks a tree of three parts that has one more file.
+// Checks a tree of three layers that has one more file.
 ProgramResult CheckWith(const std::string& file, const std::string& text) {
   const TempDir root;
   for (const char* folder :
        {"src/low/a/b", "src/mid", "src/top", "include/slimprof"}) {
     std::filesystem::create_directories(root.Path(folder));
   }
-  root.Write("src/parts.txt", "low | |\nmid | low | api.h\ntop | mid |\n");
+  root.Write("src/layers.txt", "low | |\nmid | low | api.h\ntop | mid |\n");
   for (const char* header :
        {"src/low/a.h", "src/top/a.h", "include/slimprof/api.h"}) {
     root.Write(header, "");
@@ -30,7 +30,7 @@ TEST(IncludeCheck, FindsEachKindOfFault) {
         {"src/low/b.cc", "#include <slimprof/api.h>", "low may not include"},
         {"src/low/b.cc", "#include \"../top/a.h\"",
          "spell ../top/a.h from src"},
-        {"include/slimprof/new.h", "", "belongs to no part"},
+        {"include/slimprof/new.h", "", "belongs to no layer"},
         {"src/low/a/b/c.h", "", "folders deep"}}) {
     const ProgramResult result = CheckWith(file, text);
     EXPECT_EQ(result.status, 1);

@@ -3,7 +3,7 @@ set(backends DenseMap FlatMap SortedVec Arena Lazy)
 
 string(TOLOWER "${backends}" files)
 list(TRANSFORM files APPEND .cc OUTPUT_VARIABLE sources)
-slimprof_add_part(backends SOURCES all_backends.cc ${sources})
+slimprof_add_layer(backends SOURCES all_backends.cc ${sources})
 # An object for each, so that a program links only the backends that it names.
 set_target_properties(slimprof_backends PROPERTIES UNITY_BUILD OFF)
 
