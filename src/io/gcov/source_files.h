@@ -36,8 +36,6 @@ std::string QualifyName(std::string_view name,
 std::string_view NameIn(std::string_view key);
 std::optional<std::string_view> FileIn(std::string_view key);
 
-inline constexpr auto Spell = QualifyName;
-
 struct GcovDetails {
   // A key keeps the smallest of its timestamps that is not 0.
   void Add(std::string key, uint64_t timestamp);
