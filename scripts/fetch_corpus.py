@@ -7,6 +7,7 @@ that are there with the right SHA-256 are kept, so a second run resumes.
 
 import argparse
 import csv
+import fcntl
 import hashlib
 import os
 import re
@@ -20,6 +21,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path, PurePosixPath
 
 ROOT = Path(__file__).resolve().parent.parent
+SCRATCH = ".fetch-"
 
 
 class Failure(Exception):
@@ -45,8 +47,12 @@ class Entry:
 
 def read_manifest(path: Path) -> list[Entry]:
     columns = [field.name for field in fields(Entry)]
-    with path.open(encoding="utf-8", errors="replace") as text:
-        rows = list(csv.reader(text, delimiter="\t", quoting=csv.QUOTE_NONE))
+    try:
+        with path.open(encoding="utf-8-sig") as text:
+            rows = list(
+                csv.reader(text, delimiter="\t", quoting=csv.QUOTE_NONE))
+    except UnicodeDecodeError as error:
+        raise Failure(f"{path}: is not in UTF-8: {error}") from error
     if rows[:1] != [columns]:
         raise Failure(f"{path}:1: expected the columns {' '.join(columns)}")
     entries: dict[str, Entry] = {}
@@ -119,7 +125,7 @@ class Clone:
 def fetch_files(url: str, entries: list[Entry], corpus: Path) -> Iterator[str]:
     """Gets what it can from one repository, and yields the faults."""
     # Inside the corpus, so that a finished file can be renamed into place.
-    with tempfile.TemporaryDirectory(prefix=".fetch-", dir=corpus) as scratch:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=corpus) as scratch:
         clone = Clone(url, Path(scratch, "git"))
         failures = clone.fetch_commits({entry.commit for entry in entries})
         blobs = {}
@@ -152,6 +158,10 @@ def fetch(entries: list[Entry], corpus: Path) -> Iterator[str]:
     if shutil.which("git") is None:
         raise Failure("fetching needs git")
     corpus.mkdir(parents=True, exist_ok=True)
+    # The lock lasts until exit. With it, any scratch is that of a killed run.
+    fcntl.flock(os.open(corpus, os.O_RDONLY), fcntl.LOCK_EX)
+    for scratch in corpus.glob(SCRATCH + "*"):
+        shutil.rmtree(scratch)
     by_repository: dict[str, list[Entry]] = {}
     for entry in entries:
         # No test may read a wrong file, even if the right one cannot be had.

@@ -169,13 +169,25 @@ TEST_F(FetchScript, VerifiesWithoutAChangeAndThenRepairs) {
   EXPECT_EQ(Fetched(), whole_);
 }
 
+TEST_F(FetchScript, RemovesTheScratchOfAKilledRun) {
+  std::filesystem::create_directories(dir_.Path("corpus/.fetch-a/git"));
+  EXPECT_EQ(Fetch().status, 0);
+  EXPECT_FALSE(std::filesystem::exists(dir_.Path("corpus/.fetch-a")));
+}
+
+TEST_F(FetchScript, ReadsAManifestWithAByteOrderMark) {
+  manifest_.insert(0, "\xef\xbb\xbf");
+  EXPECT_EQ(Fetch().status, 0);
+  EXPECT_EQ(Fetched(), whole_);
+}
+
 TEST_F(FetchScript, RefusesABadManifest) {
   const std::string good = manifest_;
   for (const auto& [file, commit, fault] :
        {std::tuple("../out", new_, "list:5: ../out is no path in the corpus"),
         {"x/old", new_, "list:5: x/old is listed twice"},
         {"x/branch", "main", "list:5: expected a commit"},
-        {"x/bytes", "\xbc", "list:5: expected a commit"},
+        {"x/\xbc", new_, "list: is not in UTF-8"},
         {"x/a\tb", new_, "list:5: expected 6 columns"}}) {
     manifest_ = good;
     List(file, "one", commit, "unlisted", "large");
