@@ -29,10 +29,13 @@ scripts/install_deps.sh build test sanitize
 clang=$(scripts/install_deps.sh --clang-version)
 # A later Clang has warnings that nobody has seen yet.
 werror=$((clang == 22))
+# Optimising takes two thirds of a part's compile time. The tests repay that only for these.
+optimised='base;names;file;tree;profile;editable;backends;io;instr'
 # The tests start thousands of programs, which start sooner with fewer relocations and libraries.
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Sanitized \
   -DCMAKE_CXX_COMPILER="clang++-$clang" -DCMAKE_CXX_FLAGS="-O1 $flags -gline-tables-only" \
   -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=lld -no-pie -Wl,--as-needed" -DSLIMPROF_WERROR=$werror \
+  -DSLIMPROF_OPTIMISE_ONLY="$optimised" \
   -DSLIMPROF_ONLY_TESTS_WITH="$word" -DSLIMPROF_BUILD_BENCH=OFF -DSLIMPROF_WITH_LLVM=OFF >/dev/null
 cmake --build "$build" --parallel "$(nproc)" --target "${2:-tests}" -- --quiet
 (($# == 1)) || exit 0

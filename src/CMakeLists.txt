@@ -21,6 +21,10 @@ function(slimprof_add_layer folder)
   else()
     target_precompile_headers(slimprof_${name} REUSE_FROM slimprof_base)
   endif()
+  # For scripts/sanitize.sh. Clang would refuse headers that were precompiled at another level.
+  if(SLIMPROF_OPTIMISE_ONLY AND NOT name IN_LIST SLIMPROF_OPTIMISE_ONLY)
+    target_compile_options(slimprof_${name} PRIVATE -O0 -Xclang -fno-validate-pch)
+  endif()
 endfunction()
 
 foreach(folder base names file instr storage/tree storage/profile storage/editable io ops bisect)
