@@ -10,7 +10,7 @@
 #include "base/errors.h"
 #include "base/hash_table.h"
 #include "demangle/demangle.h"
-#include "instr/formats/collector.h"
+#include "instr/formats/file_builder.h"
 
 namespace slimprof::internal::analysis {
 namespace {

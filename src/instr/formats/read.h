@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "instr/formats/collector.h"
 #include "instr/formats/correlation.h"
+#include "instr/formats/file_builder.h"
 
 namespace slimprof::internal::instr {
 

@@ -16,7 +16,7 @@
 #include "instr/ops/conflicts.h"
 #include "instr/ops/kinds.h"
 #include "instr/ops/scale.h"
-#include "instr/ops/trace_sample.h"
+#include "instr/ops/trace_reservoir.h"
 
 namespace slimprof {
 namespace internal::instr {

@@ -1,4 +1,4 @@
-#include "instr/ops/trace_sample.h"
+#include "instr/ops/trace_reservoir.h"
 
 #include <algorithm>
 #include <cmath>

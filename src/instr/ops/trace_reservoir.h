@@ -1,5 +1,5 @@
-#ifndef SLIMPROF_INSTR_OPS_TRACE_SAMPLE_H_
-#define SLIMPROF_INSTR_OPS_TRACE_SAMPLE_H_
+#ifndef SLIMPROF_INSTR_OPS_TRACE_RESERVOIR_H_
+#define SLIMPROF_INSTR_OPS_TRACE_RESERVOIR_H_
 
 #include <cstdint>
 #include <vector>
@@ -39,4 +39,4 @@ class TraceSample {
 
 }  // namespace slimprof::internal::instr
 
-#endif  // SLIMPROF_INSTR_OPS_TRACE_SAMPLE_H_
+#endif  // SLIMPROF_INSTR_OPS_TRACE_RESERVOIR_H_

@@ -5,8 +5,8 @@
 // not decompressed or hashed again. A record is looked for right after the one
 // before, and is dropped if it would add nothing to the sum. What remains is
 // small, so threads read files ahead while one thread adds them in order.
-#ifndef SLIMPROF_INSTR_FORMATS_COLLECTOR_H_
-#define SLIMPROF_INSTR_FORMATS_COLLECTOR_H_
+#ifndef SLIMPROF_INSTR_FORMATS_FILE_BUILDER_H_
+#define SLIMPROF_INSTR_FORMATS_FILE_BUILDER_H_
 
 #include <cstdint>
 #include <memory>
@@ -142,4 +142,4 @@ class Collector {
 
 }  // namespace slimprof::internal::instr
 
-#endif  // SLIMPROF_INSTR_FORMATS_COLLECTOR_H_
+#endif  // SLIMPROF_INSTR_FORMATS_FILE_BUILDER_H_

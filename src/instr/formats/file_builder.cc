@@ -1,4 +1,4 @@
-#include "instr/formats/collector.h"
+#include "instr/formats/file_builder.h"
 
 #include <algorithm>
 
