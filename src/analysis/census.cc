@@ -30,13 +30,13 @@ Soundness::State StateAfter(const absl::Status& failed_read) {
 // `file` is scratch.
 Soundness CheckInstrFile(const std::string& path,
                          const instr::MergeSettings& settings,
-                         instr::Catalog& catalog, instr::InstrFile& file) {
+                         instr::SharedSum& shared_sum, instr::InstrFile& file) {
   const std::string shown = PrintablePath(path);
   const absl::StatusOr<InputPtr> input = settings.open(path);
   if (!input.ok()) return {path, Soundness::kUnreadable, input.status()};
-  instr::Collector collector(**input, catalog, /*for_sum=*/false, file);
+  instr::FileBuilder builder(**input, shared_sum, /*for_sum=*/false, file);
   if (const absl::Status status =
-          instr::ReadInstrFile(collector, settings.correlation);
+          instr::ReadInstrFile(builder, settings.correlation);
       !status.ok())
     return {path, StateAfter(status), status};
   if (file.format == instr::FileFormat::kEmpty)
@@ -46,7 +46,7 @@ Soundness CheckInstrFile(const std::string& path,
   Soundness result{path};
   for (std::string& warning : std::exchange(file.warnings, {}))
     result.suspicions.push_back({"reader", std::move(warning)});
-  result.status = instr::CheckCounters(shown, file, collector.names(), nullptr);
+  result.status = instr::CheckCounters(shown, file, builder.names(), nullptr);
   if (!result.status.ok()) {
     result.state = Soundness::kDamaged;
     return result;
@@ -98,11 +98,12 @@ absl::StatusOr<std::vector<Soundness>> CheckInstrFiles(
   const Work work{paths.size(), settings.common.threads, kBytesPerWorker};
   PerWorker<instr::InstrFile> scratch(work);
   instr::Sum names;
-  instr::Catalog catalog(names);
+  instr::SharedSum shared_sum(names);
   Progress progress(settings.common.progress, "checking", paths.size());
   std::vector<Soundness> results(paths.size());
   RETURN_IF_ERROR(RunTasks(work, [&](size_t worker, size_t i) {
-    results[i] = CheckInstrFile(paths[i], settings, catalog, scratch[worker]);
+    results[i] =
+        CheckInstrFile(paths[i], settings, shared_sum, scratch[worker]);
     progress.Advance(1);
     return absl::OkStatus();
   }));

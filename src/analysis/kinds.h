@@ -26,7 +26,8 @@ struct InstrRecords {
   };
 
   bool Has(const instr::Record& record) const {
-    return instr::IsOfClass(record, sum.properties().flags, context_sensitive);
+    return instr::MatchesCsFilter(record, sum.properties().flags,
+                                  context_sensitive);
   }
   Counts CountByName() const;
   // The record of `function` that has the largest count, or else null.

@@ -24,7 +24,7 @@ struct Coverage {
 bool HasBareProbes(const program::Piece& piece, const program::Probes& probes,
                    const program::DebugInfo& debug) {
   if (debug.UnitAt(piece.range.begin)) return false;
-  if (!probes.tells_calls()) return true;
+  if (!probes.has_call_probes()) return true;
   if (debug.unit_count() == 0) return false;
   const std::span<const program::Probe> own = probes.In(piece.range);
   return !own.empty() &&
@@ -77,7 +77,7 @@ absl::Status CheckCoverage(const Counts& counts, Sampled& sampled,
                            const GenerateOptions& options) {
   program::Program& program = sampled.program();
   const Coverage found = MeasureCoverage(counts, sampled);
-  RETURN_IF_ERROR(program.CheckAnswers(options.warn));
+  RETURN_IF_ERROR(program.CheckLookups(options.warn));
   if (found.all == 0 && counts.branches.empty())
     return FailedPrecondition(
         "the traces have no range or branch in the code of ", program.name());
@@ -105,7 +105,8 @@ absl::Status CheckCoverage(const Counts& counts, Sampled& sampled,
         found.with_bare_probes,
         "that was compiled without debug information, so its probes leave out "
         "calls and inlined functions; add -gline-tables-only");
-    if (!sampled.probes()->tells_calls()) return FailedPrecondition(problem);
+    if (!sampled.probes()->has_call_probes())
+      return FailedPrecondition(problem);
     Warn(options.warn, problem);
   }
   if (Share(found.unknown, found.all) > kTolerated) {

@@ -149,7 +149,7 @@ absl::Status GenerateUnsymbolized(const std::string& binary,
   Counts counts;
   RETURN_IF_ERROR(CountAndReport(traces, *program, settings, counts));
   if (counts.has_contexts) RETURN_IF_ERROR(RequireDebugInfo(*program));
-  RETURN_IF_ERROR(program->CheckAnswers(settings.common.warn));
+  RETURN_IF_ERROR(program->CheckLookups(settings.common.warn));
   return WriteUnsymbolized(counts, *program, settings, output);
 }
 
@@ -185,7 +185,7 @@ absl::StatusOr<Profile> Regenerate(const std::string& binary,
   }
   Sampled sampled(*program);
   RETURN_IF_ERROR(sampled.FromNames(in_program));
-  RETURN_IF_ERROR(program->CheckAnswers(settings.common.warn));
+  RETURN_IF_ERROR(program->CheckLookups(settings.common.warn));
   if (contexts != nullptr && sampled.functions().empty())
     return InvalidArgument(program->name(),
                            ": it has none of the profile's functions");

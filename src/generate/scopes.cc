@@ -12,7 +12,7 @@ void AppendFrames(const program::Program& program, program::Place place,
   while (place.scope != kNoContext) {
     const ContextTrie::Vertex scope =
         program.debug().scopes().vertex(place.scope);
-    frames.push_back({scope.name, program.InProfile(place.where)});
+    frames.push_back({scope.name, program.ToProfileLocation(place.where)});
     place = {scope.parent, scope.call_site};
   }
   std::reverse(frames.begin() + first, frames.end());

@@ -81,8 +81,8 @@ class NameFinder {
       if (section.name != ".pseudo_probe_desc") continue;
       found = true;
       ASSIGN_OR_RETURN(const std::string_view bytes, file_.Contents(section));
-      RETURN_IF_ERROR(ForEachDescription(
-          {bytes, file_.name()}, [this](const ProbeDescription& function) {
+      RETURN_IF_ERROR(ForEachProbeDescriptor(
+          {bytes, file_.name()}, [this](const ProbeDescriptor& function) {
             Add(function.name);
             return absl::OkStatus();
           }));

@@ -48,7 +48,7 @@ absl::StatusOr<std::optional<ProbeSections>> FindProbeSections(
   ProbeSections sections{.base = image.base()};
   for (const auto& [name, region] :
        {std::pair(".pseudo_probe", &sections.probes),
-        {".pseudo_probe_desc", &sections.descriptions}}) {
+        {".pseudo_probe_desc", &sections.descriptors}}) {
     const ElfFile& file = image.FileWith(name);
     const Section* const section = file.Find(name);
     if (section == nullptr) return std::nullopt;
@@ -58,9 +58,9 @@ absl::StatusOr<std::optional<ProbeSections>> FindProbeSections(
   return sections;
 }
 
-absl::Status ForEachDescription(
+absl::Status ForEachProbeDescriptor(
     const Region& section,
-    absl::FunctionRef<absl::Status(const ProbeDescription&)> visit) {
+    absl::FunctionRef<absl::Status(const ProbeDescriptor&)> visit) {
   Cursor in(section);
   while (!in.at_end()) {
     const Guid guid{in.U64("a GUID")};
@@ -77,9 +77,8 @@ absl::StatusOr<Probes> Probes::Read(const ProbeSections& sections,
                                     NamePool& names) {
   Probes probes;
   RETURN_IF_ERROR(probes.ReadRecords(sections, filter));
-  ASSIGN_OR_RETURN(
-      const NamesByGuid described,
-      probes.ReadDescriptions(sections.descriptions, filter, names));
+  ASSIGN_OR_RETURN(const NamesByGuid described,
+                   probes.ReadDescriptors(sections.descriptors, filter, names));
   probes.RestoreFolded(filter, described);
   probes.by_address_ = probes.in_file_order_;
   std::ranges::stable_sort(probes.by_address_, {}, &Probe::address);
@@ -118,7 +117,7 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
       address.Read(in, flags);
       const uint32_t discriminator =
           (flags & kHasDiscriminator) != 0 ? in.Uleb32("a discriminator") : 0;
-      tells_calls_ |= !is_top || (flags & kTypeMask) != 0;
+      has_call_probes_ |= !is_top || (flags & kTypeMask) != 0;
       // Clang numbers the blocks of a huge function past what a profile holds.
       if (record == kNoRecord || (flags & kSentinel) != 0 ||
           index > kMaxLineOffset)
@@ -137,13 +136,13 @@ absl::Status Probes::ReadRecords(const ProbeSections& sections,
   return in.status(".pseudo_probe");
 }
 
-absl::StatusOr<Probes::NamesByGuid> Probes::ReadDescriptions(
+absl::StatusOr<Probes::NamesByGuid> Probes::ReadDescriptors(
     const Region& section, const ProbeFilter& filter, NamePool& names) {
   NamesByGuid wanted;
   for (const Guid guid : filter.functions) wanted[guid] = kNoName;
   for (const ProbeRecord& record : records_) wanted[record.guid] = kNoName;
   RETURN_IF_ERROR(
-      ForEachDescription(section, [&](const ProbeDescription& function) {
+      ForEachProbeDescriptor(section, [&](const ProbeDescriptor& function) {
         const auto entry = wanted.find(function.guid);
         if (entry == wanted.end() || entry->second != kNoName)
           return absl::OkStatus();

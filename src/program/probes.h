@@ -54,7 +54,7 @@ struct ProbeRecord {
 
 struct ProbeSections {
   Region probes;
-  Region descriptions;
+  Region descriptors;
   uint64_t base = 0;  // Image::base().
 };
 
@@ -63,14 +63,14 @@ absl::StatusOr<std::optional<ProbeSections>> FindProbeSections(
     const Image& image);
 
 // A function that was compiled with probes, whether or not code of it is left.
-struct ProbeDescription {
+struct ProbeDescriptor {
   Guid guid;
   uint64_t checksum;
   std::string_view name;
 };
-absl::Status ForEachDescription(
+absl::Status ForEachProbeDescriptor(
     const Region& section,
-    absl::FunctionRef<absl::Status(const ProbeDescription&)> visit);
+    absl::FunctionRef<absl::Status(const ProbeDescriptor&)> visit);
 
 // Which functions to keep the probes of.
 struct ProbeFilter {
@@ -97,7 +97,7 @@ class Probes {
   uint64_t ChecksumOf(NameId name) const;
   // Whether any probe of the binary, kept or not, is of a call or is inlined.
   // Clang can tell neither unless it compiles with debug information.
-  bool tells_calls() const { return tells_calls_; }
+  bool has_call_probes() const { return has_call_probes_; }
 
   // Appends the callers that `record` is inlined into, and then its own frame
   // at `index`. A call site that is not known discards all the frames before
@@ -106,20 +106,20 @@ class Probes {
                     std::vector<ContextFrame>& frames) const;
 
  private:
-  using NamesByGuid = HashMap<Guid, NameId>;  // kNoName without a description.
+  using NamesByGuid = HashMap<Guid, NameId>;  // kNoName without a descriptor.
 
   absl::Status ReadRecords(const ProbeSections& sections,
                            const ProbeFilter& filter);
-  absl::StatusOr<NamesByGuid> ReadDescriptions(const Region& section,
-                                               const ProbeFilter& filter,
-                                               NamePool& names);
+  absl::StatusOr<NamesByGuid> ReadDescriptors(const Region& section,
+                                              const ProbeFilter& filter,
+                                              NamePool& names);
   void RestoreFolded(const ProbeFilter& filter, const NamesByGuid& names);
 
   std::vector<ProbeRecord> records_;
   std::vector<Probe> in_file_order_;
   std::vector<Probe> by_address_;
   HashMap<NameId, uint64_t> checksums_;
-  bool tells_calls_ = false;
+  bool has_call_probes_ = false;
 };
 
 }  // namespace slimprof::internal::program

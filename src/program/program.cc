@@ -86,7 +86,7 @@ absl::StatusOr<Probes> Program::ReadProbes(
   return result;
 }
 
-LineLocation Program::InProfile(LineLocation where) const {
+LineLocation Program::ToProfileLocation(LineLocation where) const {
   const uint32_t bits = where.discriminator;
   if (image_->flow_sensitive()) return where;
   if (bits <= 7 || (bits & 7U) != 7) return {where.line, FirstComponent(bits)};
@@ -94,14 +94,14 @@ LineLocation Program::InProfile(LineLocation where) const {
           (bits >> 28U & 1U) != 0 ? bits >> 16U & 7U : ProbeIndexOf(bits)};
 }
 
-uint32_t Program::CopiesOf(LineLocation where) const {
+uint32_t Program::DuplicationFactorOf(LineLocation where) const {
   if (image_->flow_sensitive()) return 1;
   const uint32_t bits = where.discriminator;
   const unsigned first_bits = (bits & 1U) != 0 ? 1 : (bits & 64U) != 0 ? 14 : 7;
   return std::max(FirstComponent(bits >> first_bits), 1U);
 }
 
-absl::Status Program::CheckAnswers(const WarningHandler& warn) const {
+absl::Status Program::CheckLookups(const WarningHandler& warn) const {
   RETURN_IF_ERROR(functions_.status());
   if (const auto& unusable = debug_->unusable_units(); !unusable.empty()) {
     Warn(warn, std::ranges::min(unusable), "; its functions get no lines",

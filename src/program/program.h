@@ -48,13 +48,13 @@ class Program {
 
   // Turns a location with DWARF's discriminator into the one that LLVM looks up
   // in a profile.
-  LineLocation InProfile(LineLocation where) const;
+  LineLocation ToProfileLocation(LineLocation where) const;
   // The duplication factor in a discriminator: how many copies of the line the
   // compiler made, as by unrolling.
-  uint32_t CopiesOf(LineLocation where) const;
+  uint32_t DuplicationFactorOf(LineLocation where) const;
   // Fails if any look-up of a function or a line has failed so far, and warns
   // of split units that could not be read.
-  absl::Status CheckAnswers(const WarningHandler& warn) const;
+  absl::Status CheckLookups(const WarningHandler& warn) const;
 
  private:
   Program(std::unique_ptr<Image> image, std::shared_ptr<NamePool> names,

@@ -80,7 +80,7 @@ class PerfDataReader {
               ": its samples are in the other files of its directory",
           OpenDataFiles()));
     }
-    session_.facts().format = header_.is_pipe        ? "perf.data, pipe mode"
+    session_.stats().format = header_.is_pipe        ? "perf.data, pipe mode"
                               : header_.is_directory ? "perf.data, directory"
                                                      : "perf.data";
     // A sample may come before its mapping, so all mappings are read first.
@@ -169,17 +169,17 @@ class PerfDataReader {
     const std::string& name = files_[next_file_ - 1].file->name();
     Cursor body({record, name, reader_->offset()}, kRecordHeaderBytes, size);
     constexpr const char* kWhat = "a record";
-    TraceFacts& facts = session_.facts();
-    facts.has_hardware_trace |= type == kAuxTraceRecord;
+    TraceStats& stats = session_.stats();
+    stats.has_hardware_trace |= type == kAuxTraceRecord;
     if (type == kDeferredStackRecord)
-      facts.user_frames = TraceFacts::UserFrames::kDeferred;
+      stats.user_frames = TraceStats::UserFrames::kDeferred;
     if (type == PERF_RECORD_LOST ||
         (type == PERF_RECORD_LOST_SAMPLES && (misc & kLostToFilter) == 0)) {
       if (type == PERF_RECORD_LOST) body.U64(kWhat);
       // perf may state the same loss in both ways.
       uint64_t& lost = lost_[type == PERF_RECORD_LOST ? 0 : 1];
       lost = SaturatingAdd(lost, body.U64(kWhat));
-      facts.lost = std::ranges::max(lost_);
+      stats.lost = std::ranges::max(lost_);
       return body.status();
     }
     const bool is_mapping =
@@ -249,14 +249,14 @@ class PerfDataReader {
   }
 
   void DescribeEvents() {
-    TraceFacts& facts = session_.facts();
+    TraceStats& stats = session_.stats();
     bool warned = false;
     for (const PerfEvent& event : header_.events) {
       if (!IsEventSelected(session_.options().events, event.name)) continue;
-      if (event.FiltersBranches()) facts.filtered_events.push_back(event.name);
+      if (event.FiltersBranches()) stats.filtered_events.push_back(event.name);
       if ((event.sample_type & PERF_SAMPLE_CALLCHAIN) != 0 &&
           event.excludes_user_frames && !event.ListsOpenCalls())
-        facts.user_frames = TraceFacts::UserFrames::kExcluded;
+        stats.user_frames = TraceStats::UserFrames::kExcluded;
       if (event.ListsOpenCalls() && !std::exchange(warned, true)) {
         session_.WarnLater("the event ", Quote(event.name),
                            " has open calls for branches, which are left out; "

@@ -182,7 +182,7 @@ class ScriptReader {
       : stream_(stream), session_(session) {}
 
   absl::Status Read() {
-    session_.facts().format = "perf script";
+    session_.stats().format = "perf script";
     return session_.Run([this](Batch& batch) { return Fill(batch); },
                         [this](const Batch& batch, Session::Worker& worker) {
                           SampleParser(session_.spaces(), mapped_at_, worker)
@@ -307,7 +307,7 @@ class ScriptReader {
     if (!parsed->executable) return;
     session_.Map(time, parsed->mapping, std::move(parsed->file),
                  /*for_any_process=*/true);
-    if (session_.facts().maps_binary) mapped_at_ = std::min(mapped_at_, time);
+    if (session_.stats().maps_binary) mapped_at_ = std::min(mapped_at_, time);
   }
 
   TraceStream& stream_;

@@ -25,27 +25,27 @@ void Session::Worker::Add(Sample& sample, Locator& locator) {
   const auto add = [&sample](uint64_t& sum) {
     sum = SaturatingAdd(sum, sample.weight);
   };
-  add(facts_.samples);
+  add(stats_.samples);
   Event& event = EventOf(sample.event);
   sample.event_number = event.number;
   add(event.samples);
   event.has_branches |= !sample.branches.empty();
-  if (!sample.branches.empty()) add(facts_.with_branches);
-  if (!sample.stack.empty()) add(facts_.with_stacks);
+  if (!sample.branches.empty()) add(stats_.with_branches);
+  if (!sample.stack.empty()) add(stats_.with_stacks);
   if (options_->pid && sample.stated_pid != kAnyProcess &&
       sample.stated_pid != *options_->pid)
-    return add(facts_.of_other_processes);
-  if (!event.is_selected) return add(facts_.of_other_events);
-  if (sample.in_guest) return add(facts_.of_guests);
+    return add(stats_.of_other_processes);
+  if (!event.is_selected) return add(stats_.of_other_events);
+  if (sample.in_guest) return add(stats_.of_guests);
   locator.MoveTo(sample.pid, sample.time);
   const uint32_t file = locator.Find(sample.ip).file;
   if (file != kNoFile && file >= by_file_.size()) by_file_.resize(file + 1);
-  add(file == kNoFile ? facts_.unmapped : by_file_[file]);
+  add(file == kNoFile ? stats_.unmapped : by_file_[file]);
   if (sink_ != nullptr) sink_->Add(sample, locator);
 }
 
 void Session::Worker::AddUnreadable(uint64_t offset, std::string_view what) {
-  ++facts_.unreadable;
+  ++stats_.unreadable;
   if (offset < first_unreadable_.first)
     first_unreadable_ = {offset, std::string(what)};
 }
@@ -67,13 +67,13 @@ void Session::Map(uint64_t time, Mapping mapping, MappedFile file,
   const bool is_wanted = !for_any_process || mapping.pid == kKernel ||
                          options_.pid.value_or(mapping.pid) == mapping.pid;
   const auto [known, is_new] = files_.try_emplace(
-      {file.path, file.build_id}, static_cast<uint32_t>(facts_.files.size()));
+      {file.path, file.build_id}, static_cast<uint32_t>(stats_.files.size()));
   mapping.file = known->second;
   mapping.anonymous = IsAnonymous(file.path);
   if (options_.bias_of && is_wanted)
     mapping.bias = options_.bias_of(file, mapping);
-  facts_.maps_binary |= mapping.bias.has_value();
-  if (is_new) facts_.files.push_back(std::move(file));
+  stats_.maps_binary |= mapping.bias.has_value();
+  if (is_new) stats_.files.push_back(std::move(file));
   MapWithMovedCode(time, mapping, for_any_process, options_.segments, spaces_);
 }
 
@@ -110,7 +110,7 @@ absl::Status Session::Run(absl::FunctionRef<absl::Status(Batch&)> fill,
   });
 }
 
-TraceFacts Session::Finish() {
+TraceStats Session::Finish() {
   std::pair<uint64_t, std::string> first = {UINT64_MAX, ""};
   const auto add = [](uint64_t& sum, uint64_t more) {
     sum = SaturatingAdd(sum, more);
@@ -118,30 +118,30 @@ TraceFacts Session::Finish() {
   for (size_t i = 0; i < workers_.size(); ++i) {
     const Worker& worker = workers_[i];
     for (const auto figure :
-         {&TraceFacts::samples, &TraceFacts::with_branches,
-          &TraceFacts::with_stacks, &TraceFacts::of_other_processes,
-          &TraceFacts::of_other_events, &TraceFacts::of_guests,
-          &TraceFacts::unmapped, &TraceFacts::unreadable})
-      add(facts_.*figure, worker.facts_.*figure);
+         {&TraceStats::samples, &TraceStats::with_branches,
+          &TraceStats::with_stacks, &TraceStats::of_other_processes,
+          &TraceStats::of_other_events, &TraceStats::of_guests,
+          &TraceStats::unmapped, &TraceStats::unreadable})
+      add(stats_.*figure, worker.stats_.*figure);
     for (size_t file = 0; file < worker.by_file_.size(); ++file)
-      add(facts_.files[file].samples, worker.by_file_[file]);
+      add(stats_.files[file].samples, worker.by_file_[file]);
     for (const auto& [name, event] : worker.by_event_) {
       if (name.empty()) continue;
-      add(facts_.events[name], event.samples);
+      add(stats_.events[name], event.samples);
       if (event.has_branches)
-        facts_.events_with_branches.emplace(BaseEventName(name));
+        stats_.events_with_branches.emplace(BaseEventName(name));
     }
     first = std::min(first, worker.first_unreadable_);
   }
   for (const std::string& warning : warnings_) Warn(options_.warn, warning);
-  if (facts_.unreadable != 0) {
+  if (stats_.unreadable != 0) {
     Warn(options_.warn, name_, ": byte ", first.first, ": cannot read ",
          first.second,
-         facts_.unreadable > 1 ? Cat(", nor ", facts_.unreadable - 1, " more")
+         stats_.unreadable > 1 ? Cat(", nor ", stats_.unreadable - 1, " more")
                                : "");
   }
-  std::ranges::stable_sort(facts_.files, std::greater(), &MappedFile::samples);
-  return std::move(facts_);
+  std::ranges::stable_sort(stats_.files, std::greater(), &MappedFile::samples);
+  return std::move(stats_);
 }
 
 }  // namespace slimprof::internal::trace

@@ -57,7 +57,7 @@ class Session {
 
     SampleSink* sink_ = nullptr;
     const TraceOptions* options_ = nullptr;
-    TraceFacts facts_;
+    TraceStats stats_;
     std::vector<uint64_t> by_file_;
     HashMap<std::string, Event> by_event_;
     std::pair<const std::string, Event>* last_event_ = nullptr;
@@ -69,7 +69,7 @@ class Session {
 
   const std::string& name() const { return name_; }
   const TraceOptions& options() const { return options_; }
-  TraceFacts& facts() { return facts_; }
+  TraceStats& stats() { return stats_; }
   AddressSpaces& spaces() { return spaces_; }
   // For `fill`: waits until no batch is being read, so that spaces() may
   // change.
@@ -93,7 +93,7 @@ class Session {
   // others.
   absl::Status Run(absl::FunctionRef<absl::Status(Batch&)> fill,
                    absl::FunctionRef<void(const Batch&, Worker&)> read);
-  TraceFacts Finish();
+  TraceStats Finish();
 
  private:
   std::string name_;
@@ -103,7 +103,7 @@ class Session {
   AddressSpaces spaces_;
   std::shared_mutex pause_;
   std::vector<std::string> warnings_;
-  TraceFacts facts_;
+  TraceStats stats_;
   uint64_t kept_bytes_ = 0;
   HashMap<std::pair<std::string, std::string>, uint32_t> files_;
 };

@@ -13,7 +13,7 @@ constexpr size_t kSniffedBytes = 256;
 
 }  // namespace
 
-absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
+absl::StatusOr<TraceStats> ReadTrace(TraceStream& stream,
                                      std::span<SampleSink* const> sinks,
                                      const TraceOptions& options) {
   const std::string_view head = stream.head();

@@ -76,7 +76,7 @@ struct TraceOptions {
 };
 
 // Statistics of one trace. Each sample counts with its weight.
-struct TraceFacts {
+struct TraceStats {
   std::string format;
   uint64_t samples = 0;
   uint64_t with_branches = 0;
@@ -101,7 +101,7 @@ struct TraceFacts {
 };
 
 // There is a worker for each sink. A sink may be null.
-absl::StatusOr<TraceFacts> ReadTrace(TraceStream& stream,
+absl::StatusOr<TraceStats> ReadTrace(TraceStream& stream,
                                      std::span<SampleSink* const> sinks,
                                      const TraceOptions& options);
 

@@ -41,8 +41,9 @@ absl::StatusOr<std::string> Merged(const std::string& bytes, size_t copies,
 }
 
 FileFormat Try(const std::string& bytes) {
-  LoneFile lone;
-  const bool read = ReadLoneFile(*Input::FromBytes(bytes, "input"), lone).ok();
+  UnmergedFile lone;
+  const bool read =
+      ReadUnmergedFile(*Input::FromBytes(bytes, "input"), lone).ok();
   const absl::StatusOr<std::string> indexed = Merged(bytes, 1, false);
   if (!indexed.ok() || bytes.empty()) return lone.file.format;
   Expect(read);

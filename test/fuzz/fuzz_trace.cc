@@ -32,7 +32,7 @@ void Try(const std::string& bytes) {
       TraceStream::Open(path, Input::FromBytes(bytes, path));
   Checker checker;
   SampleSink* const sink = &checker;
-  const absl::StatusOr<TraceFacts> facts =
+  const absl::StatusOr<TraceStats> facts =
       ReadTrace(*stream, {&sink, 1},
                 {.bias_of = [](const MappedFile& file, const Mapping&) {
                   return file.path.ends_with('p') ? std::optional<uint64_t>(1)

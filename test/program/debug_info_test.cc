@@ -101,7 +101,7 @@ class Places : public ProgramTest {
     Shell(change);
     const auto app = Open();
     EXPECT_EQ(Ours(*app), expected);
-    EXPECT_OK(app->CheckAnswers(
+    EXPECT_OK(app->CheckLookups(
         [](std::string_view warning) { ADD_FAILURE() << warning; }));
   }
 

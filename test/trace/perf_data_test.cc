@@ -12,13 +12,13 @@
 namespace slimprof::test {
 namespace {
 
-using internal::trace::TraceFacts;
+using internal::trace::TraceStats;
 using MapRecord = PerfFile::MapRecord;
 using SampleRecord = PerfFile::SampleRecord;
 
 class PerfReading : public TraceTest {
  protected:
-  TraceFacts Facts() { return Value(Read(file_.AsFile())); }
+  TraceStats Facts() { return Value(Read(file_.AsFile())); }
 
   PerfFile file_;
 };
@@ -78,7 +78,7 @@ TEST_F(PerfReading, TheKeyOfADeferredStackIsNoFrame) {
       .ip = 1,
       .stack = {PERF_CONTEXT_KERNEL, 1, static_cast<uint64_t>(-640), 0xb06}});
   file_.Add(22, PERF_RECORD_MISC_USER, {0xb06, 1, 0x30, 1, 101, 1});
-  EXPECT_EQ(Facts().user_frames, TraceFacts::UserFrames::kDeferred);
+  EXPECT_EQ(Facts().user_frames, TraceStats::UserFrames::kDeferred);
   EXPECT_EQ(samples_, Lines{"1 @1"});
 }
 
@@ -88,7 +88,7 @@ TEST_F(PerfReading, AGuestIsNotTheHost) {
       .time = 2, .path = "/guest", .misc = PERF_RECORD_MISC_GUEST_USER});
   for (uint16_t mode = 0; mode <= PERF_RECORD_MISC_GUEST_USER; ++mode)
     file_.Add(SampleRecord{.ip = mode, .mode = mode});
-  const TraceFacts facts = Facts();
+  const TraceStats facts = Facts();
   EXPECT_EQ(samples_, (Lines{"0", "1", "2", "3"}));
   EXPECT_EQ(facts.of_guests, 2);
   ASSERT_EQ(facts.files.size(), 1);

@@ -18,7 +18,7 @@ class TraceTest : public testing::Test, public internal::trace::SampleSink {
  protected:
   using Lines = std::vector<std::string>;
 
-  absl::StatusOr<internal::trace::TraceFacts> ReadPath(
+  absl::StatusOr<internal::trace::TraceStats> ReadPath(
       const std::string& path) {
     samples_.clear();
     warnings_.clear();
@@ -29,7 +29,7 @@ class TraceTest : public testing::Test, public internal::trace::SampleSink {
     SampleSink* const sink = this;
     return ReadTrace(stream, {&sink, 1}, options_);
   }
-  absl::StatusOr<internal::trace::TraceFacts> Read(std::string_view bytes) {
+  absl::StatusOr<internal::trace::TraceStats> Read(std::string_view bytes) {
     return ReadPath(dir_.Write(absl::StrCat("trace", ++files_), bytes));
   }
   // Of a trace that must give no warning.

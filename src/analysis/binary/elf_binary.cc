@@ -27,9 +27,9 @@ class ElfBinary final : public BinaryReader {
       RETURN_IF_ERROR(AddSymbol(symbol));
     ASSIGN_OR_RETURN(probes_, FindProbeSections(*image_));
     if (probes_) {
-      RETURN_IF_ERROR(program::ForEachDescription(
-          probes_->descriptions,
-          [this](const program::ProbeDescription& function) {
+      RETURN_IF_ERROR(program::ForEachProbeDescriptor(
+          probes_->descriptors,
+          [this](const program::ProbeDescriptor& function) {
             ASSIGN_OR_RETURN(const NameId name, names_.Intern(function.name));
             IndexNewNames();
             std::vector<uint64_t>& known = functions_[Index(name)].checksums;

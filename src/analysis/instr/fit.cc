@@ -35,10 +35,10 @@ absl::Status AddCountedNames(const instr::Sum& sum, BinaryReader& binary,
       Input::FromBytes(std::string(binary.CounterNames()), binary.name());
   RETURN_IF_ERROR(binary.status());
   instr::Sum program;
-  instr::Catalog catalog(program);
+  instr::SharedSum shared_sum(program);
   instr::InstrFile file;
   RETURN_IF_ERROR(
-      instr::Collector(*input, catalog, /*for_sum=*/false, file)
+      instr::FileBuilder(*input, shared_sum, /*for_sum=*/false, file)
           .ReadNameBlocks(input->bytes(), 0, [](auto /*names*/) {}));
   const NamePool& names = program.names();
   for (const instr::Record& record : sum.table().records) {

@@ -43,7 +43,7 @@ class Info final : public ProfileCommand {
   }
 
   absl::Status DescribeInstr(const std::string& path) {
-    instr::LoneFile lone;
+    instr::UnmergedFile lone;
     RETURN_IF_ERROR(ReadFile(path, lone));
     const analysis::InstrCensus census = analysis::TakeInstrCensus(lone.file);
     WarnIfSaturated(console().warn(), path, census.total);
@@ -54,7 +54,7 @@ class Info final : public ProfileCommand {
     ASSIGN_OR_RETURN(trace::TraceStream stream,
                      trace::TraceStream::Open(path, KeptInput(path)));
     const std::vector<trace::SampleSink*> workers(std::min(threads(), 4));
-    ASSIGN_OR_RETURN(const trace::TraceFacts facts,
+    ASSIGN_OR_RETURN(const trace::TraceStats facts,
                      trace::ReadTrace(stream, workers,
                                       {.warn = console().warn(),
                                        .progress = console().progress()}));

@@ -83,7 +83,7 @@ class OverlapCommand final : public ProfileCommand {
 
   absl::Status CompareInstr(const Words& paths) {
     ASSIGN_OR_RETURN(const auto base, ReadSum(paths[0]));
-    instr::LoneFile test;
+    instr::UnmergedFile test;
     RETURN_IF_ERROR(ReadFile(paths[1], test));
     ASSIGN_OR_RETURN(Printer out, OpenReport(paths, result_is_terminal()));
     const instr::InstrOverlap whole = instr::MeasureOverlap(

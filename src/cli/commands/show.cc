@@ -98,7 +98,7 @@ class Show final : public ProfileCommand {
     if (!memprof_program_.empty()) return MemProfProgramError();
     if (show_.all_functions == true && !show_.function.empty())
       console().Warn("-function argument ignored: showing all functions");
-    instr::LoneFile file;
+    instr::UnmergedFile file;
     RETURN_IF_ERROR(ReadFile(path_, file));
     ASSIGN_OR_RETURN(Printer out, OpenReport({path_}, result_is_terminal()));
     RETURN_IF_ERROR(PrintInstrFile(out, file, show_, console().warn()));

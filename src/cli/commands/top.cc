@@ -62,7 +62,7 @@ class Top final : public ReportCommand {
   // A ranking adds up records by name and looks none up, so it can take them as
   // the file has them, which is quicker than a merge.
   absl::StatusOr<AnyProfile> OpenUnmerged(const std::string& path) {
-    const auto lone = std::make_shared<instr::LoneFile>();
+    const auto lone = std::make_shared<instr::UnmergedFile>();
     RETURN_IF_ERROR(ReadFile(path, *lone));
     lone->names.table() = std::move(lone->file.table);
     lone->names.properties() = std::move(lone->file.properties);

@@ -85,7 +85,7 @@ Words FlagNames(uint64_t flags) {
   return names;
 }
 
-Json TraceToJson(const std::string& path, const trace::TraceFacts& facts) {
+Json TraceToJson(const std::string& path, const trace::TraceStats& facts) {
   Json json = {{"file", path},
                {"format", facts.format},
                {"samples", facts.samples},
@@ -205,7 +205,7 @@ void PrintInfo(Printer& out, bool json, const std::string& path,
 }
 
 void PrintInfo(Printer& out, bool json, const std::string& path,
-               const trace::TraceFacts& facts) {
+               const trace::TraceStats& facts) {
   if (json) return TraceToJson(path, facts).Print(out);
   const auto share = [&](uint64_t samples, const std::string& name) {
     out.Put(absl::StrFormat("  %9d %7s  %s\n", samples,

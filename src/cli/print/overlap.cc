@@ -84,7 +84,7 @@ void PrintFigures(Printer& out, const char* entries,
   for (size_t i = 0;
        const char* kind : {"Edge", "IndirectCall", "MemOP", "VTable"}) {
     const size_t figure = i++;
-    const auto percent = [figure](const instr::Tally& tally) {
+    const auto percent = [figure](const instr::OverlapShares& tally) {
       return Percent(tally.figures[figure], 3) + "\n";
     };
     const double base = overlap.base_sums[figure];

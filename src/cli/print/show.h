@@ -43,7 +43,7 @@ struct ShowOptions {
 };
 
 // Whatever can fail or warn comes before the first byte.
-absl::Status PrintInstrFile(Printer& out, const instr::LoneFile& file,
+absl::Status PrintInstrFile(Printer& out, const instr::UnmergedFile& file,
                             const ShowOptions& options,
                             const WarningHandler& warn);
 

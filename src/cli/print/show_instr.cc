@@ -39,14 +39,14 @@ constexpr std::array<KindTitles, instr::kValueKinds> kKinds = {{
 
 class InstrPrinter {
  public:
-  InstrPrinter(const instr::LoneFile& file, const ShowOptions& options)
+  InstrPrinter(const instr::UnmergedFile& file, const ShowOptions& options)
       : lone_(file), options_(options) {}
 
   absl::Status Print(Printer& out, const WarningHandler& warn) {
     std::vector<const instr::Record*> records;
     instr::Summariser summariser;
     for (const instr::Record& record : table().records) {
-      if (!instr::IsOfClass(record, flags(), options_.cs)) continue;
+      if (!instr::MatchesCsFilter(record, flags(), options_.cs)) continue;
       records.push_back(&record);
       summariser.Add(table().CountersOf(record));
     }
@@ -262,7 +262,7 @@ class InstrPrinter {
     }
   }
 
-  const instr::LoneFile& lone_;
+  const instr::UnmergedFile& lone_;
   const ShowOptions& options_;
   size_t shown_ = 0;
   size_t below_cutoff_ = 0;
@@ -272,7 +272,7 @@ class InstrPrinter {
 
 }  // namespace
 
-absl::Status PrintInstrFile(Printer& out, const instr::LoneFile& file,
+absl::Status PrintInstrFile(Printer& out, const instr::UnmergedFile& file,
                             const ShowOptions& options,
                             const WarningHandler& warn) {
   return InstrPrinter(file, options).Print(out, warn);

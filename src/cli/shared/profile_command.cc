@@ -169,10 +169,10 @@ void ProfileCommand::WarnOfSampleFlags(const Words& given) {
 }
 
 absl::Status ProfileCommand::ReadFile(const std::string& path,
-                                      instr::LoneFile& file) {
+                                      instr::UnmergedFile& file) {
   ASSIGN_OR_RETURN(const InputPtr input, OpenInput(path));
   ASSIGN_OR_RETURN(const instr::Correlation* const program, correlation());
-  RETURN_IF_ERROR(instr::ReadLoneFile(*input, file, program));
+  RETURN_IF_ERROR(instr::ReadUnmergedFile(*input, file, program));
   for (const std::string& warning : file.file.warnings) console().Warn(warning);
   return absl::OkStatus();
 }
@@ -211,7 +211,7 @@ void ProfileCommand::SuggestCs(const std::string& path,
                                uint64_t flags) {
   if (cs_ || table.records.empty() ||
       std::ranges::any_of(table.records, [flags](const instr::Record& record) {
-        return instr::IsOfClass(record, flags, /*cs=*/false);
+        return instr::MatchesCsFilter(record, flags, /*cs=*/false);
       }))
     return;
   console().Warn(PrintablePath(path),

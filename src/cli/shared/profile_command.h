@@ -43,7 +43,7 @@ class ProfileCommand : public SampleCommand {
                                            bool traces = false);
 
   // The records of an instrumentation profile, as the file has them.
-  absl::Status ReadFile(const std::string& path, instr::LoneFile& file);
+  absl::Status ReadFile(const std::string& path, instr::UnmergedFile& file);
   // The same, with equal keys added up.
   absl::StatusOr<std::shared_ptr<instr::Sum>> ReadSum(const std::string& path);
   absl::StatusOr<instr::MergeSettings> merge_settings();

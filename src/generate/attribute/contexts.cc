@@ -184,9 +184,10 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
       program.code().ForEach(range, [&](Address at, program::Instruction) {
         const program::Place place = program.functions().PlaceOf(at);
         if (place.scope == kNoContext || count == 0) return true;
-        uint64_t& line = body.Line(program.InProfile(place.where));
-        line = std::max(
-            line, Saturate(WideSum{count} * program.CopiesOf(place.where)));
+        uint64_t& line = body.Line(program.ToProfileLocation(place.where));
+        line =
+            std::max(line, Saturate(WideSum{count} *
+                                    program.DuplicationFactorOf(place.where)));
         body.total = SaturatingAdd(body.total, count);
         return true;
       });
@@ -198,7 +199,8 @@ void AttributeLineContexts(const Counts& counts, Sampled& sampled,
           key == kNoContext ? program::Place{}
                             : program.functions().PlaceOf(branch.from);
       if (place.scope != kNoContext)
-        body.AddTarget(program.InProfile(place.where), callee, branch.count);
+        body.AddTarget(program.ToProfileLocation(place.where), callee,
+                       branch.count);
       // As in LLVM, this keeps the discriminator as it is.
       uint64_t& head =
           profile[profile.Callee(place.scope == kNoContext ? kNoContext : node,

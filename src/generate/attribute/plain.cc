@@ -58,26 +58,27 @@ class PlainAttribution {
     if (const auto known = nodes_.find(scope); known != nodes_.end())
       return known->second;
     const ContextTrie::Vertex vertex = program_.debug().scopes().vertex(scope);
-    const ContextId node =
-        profile_.Callee(NodeOf(vertex.parent),
-                        program_.InProfile(vertex.call_site), vertex.name);
+    const ContextId node = profile_.Callee(
+        NodeOf(vertex.parent), program_.ToProfileLocation(vertex.call_site),
+        vertex.name);
     return nodes_[scope] = node;
   }
 
   void AddLines(std::span<const DisjointRange> disjoint) {
     for (const auto& [range, count] : disjoint) {
-      program_.code().ForEach(range, [&](Address at,
-                                         program::Instruction instruction) {
-        const program::Place place = program_.functions().PlaceOf(at);
-        if (place.scope == kNoContext) return true;
-        ProfileTrie::Body& body = profile_[NodeOf(place.scope)];
-        body.total =
-            Saturate(body.total + (WideSum{count} * instruction.size()));
-        uint64_t& line = body.Line(program_.InProfile(place.where));
-        line = std::max(
-            line, Saturate(WideSum{count} * program_.CopiesOf(place.where)));
-        return true;
-      });
+      program_.code().ForEach(
+          range, [&](Address at, program::Instruction instruction) {
+            const program::Place place = program_.functions().PlaceOf(at);
+            if (place.scope == kNoContext) return true;
+            ProfileTrie::Body& body = profile_[NodeOf(place.scope)];
+            body.total =
+                Saturate(body.total + (WideSum{count} * instruction.size()));
+            uint64_t& line = body.Line(program_.ToProfileLocation(place.where));
+            line = std::max(
+                line, Saturate(WideSum{count} *
+                               program_.DuplicationFactorOf(place.where)));
+            return true;
+          });
     }
     std::vector<std::pair<ProfileTrie::Body*, LineLocation>> unrolled_calls;
     for (const Count& branch : counts_.branches) {
@@ -87,10 +88,10 @@ class PlainAttribution {
       head = SaturatingAdd(head, branch.count);
       const program::Place place = program_.functions().PlaceOf(branch.from);
       if (place.scope == kNoContext) continue;
-      const LineLocation where = program_.InProfile(place.where);
+      const LineLocation where = program_.ToProfileLocation(place.where);
       ProfileTrie::Body& body = profile_[NodeOf(place.scope)];
       body.AddTarget(where, callee, branch.count);
-      if (program_.CopiesOf(place.where) > 1 &&
+      if (program_.DuplicationFactorOf(place.where) > 1 &&
           program_.code().DetailsOf(branch.from).target)
         unrolled_calls.emplace_back(&body, where);
     }
@@ -103,8 +104,9 @@ class PlainAttribution {
     for (const auto [instruction, vtable, count] : accesses) {
       const program::Place place = program_.functions().PlaceOf(instruction);
       if (place.scope != kNoContext)
-        profile_.AddVtable(NodeOf(place.scope),
-                           {program_.InProfile(place.where), vtable, count});
+        profile_.AddVtable(
+            NodeOf(place.scope),
+            {program_.ToProfileLocation(place.where), vtable, count});
     }
     return absl::OkStatus();
   }

@@ -76,7 +76,7 @@ class TraceCounter {
         .segments = CodeSegmentsOf(program_.image()),
         .warn = warn_,
         .progress = settings_.common.progress};
-    ASSIGN_OR_RETURN(const trace::TraceFacts facts,
+    ASSIGN_OR_RETURN(const trace::TraceStats stats,
                      trace::ReadTrace(stream, sinks_, options));
     SampleTally tally;
     std::vector<SamplesByEvent> by_event;
@@ -84,7 +84,7 @@ class TraceCounter {
       tally.Add(std::exchange(counter.tally, {}));
       by_event.push_back(std::exchange(counter.by_event, {}));
     }
-    const Diagnosis diagnosis{stream.name(), facts, tally, program_, settings_};
+    const Diagnosis diagnosis{stream.name(), stats, tally, program_, settings_};
     RETURN_IF_ERROR(diagnosis.Check(matcher_));
     if (diagnosis.IsUseless()) {
       useless_.push_back(
@@ -94,12 +94,12 @@ class TraceCounter {
     addresses_.AddTrace(by_event,
                         /*all_events=*/!settings_.common.events.empty());
     CheckStacks(diagnosis);
-    NoteEvents(stream.name(), facts);
+    NoteEvents(stream.name(), stats);
     tally_.Add(tally);
-    samples_ += facts.samples;
-    of_other_processes_ += facts.of_other_processes;
-    of_other_events_ += facts.of_other_events;
-    of_guests_ += facts.of_guests;
+    samples_ += stats.samples;
+    of_other_processes_ += stats.of_other_processes;
+    of_other_events_ += stats.of_other_events;
+    of_guests_ += stats.of_guests;
     return absl::OkStatus();
   }
 
@@ -193,15 +193,15 @@ class TraceCounter {
     }
   }
 
-  void NoteEvents(const std::string& name, const trace::TraceFacts& facts) {
+  void NoteEvents(const std::string& name, const trace::TraceStats& stats) {
     const std::vector<std::string>& chosen = settings_.common.events;
-    for (const auto& [event, samples] : facts.events) {
+    for (const auto& [event, samples] : stats.events) {
       if (!trace::IsEventSelected(chosen, event))
         other_events_.emplace(trace::BaseEventName(event));
     }
-    if (chosen.empty() && facts.events_with_branches.size() > 1) {
+    if (chosen.empty() && stats.events_with_branches.size() > 1) {
       note_on_events_ =
-          Cat(name, ": the branches of ", QuoteAll(facts.events_with_branches),
+          Cat(name, ": the branches of ", QuoteAll(stats.events_with_branches),
               " add up; --event chooses among them");
     }
   }

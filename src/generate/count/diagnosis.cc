@@ -23,15 +23,15 @@ std::string Percent(WideSum part, WideSum whole) {
 }
 
 // "a.so (70%), b (30%)"
-std::string ListSampledFiles(const trace::TraceFacts& facts) {
+std::string ListSampledFiles(const trace::TraceStats& stats) {
   constexpr size_t kMostListed = 6;
   std::string list;
   size_t listed = 0;
-  for (const trace::MappedFile& file : facts.files) {
+  for (const trace::MappedFile& file : stats.files) {
     if (file.samples == 0) break;
     if (listed++ == kMostListed) return list + " and more";
     absl::StrAppend(&list, list.empty() ? "" : ", ", PrintablePath(file.path),
-                    " (", Percent(file.samples, facts.samples), ")");
+                    " (", Percent(file.samples, stats.samples), ")");
   }
   return list;
 }
@@ -73,8 +73,8 @@ std::string Undecodable(const program::Program& program) {
 
 absl::Status Diagnosis::Check(const BinaryMatcher& matcher) const {
   const WarningHandler& warn = settings.common.warn;
-  if (facts.lost != 0)
-    Warn(warn, name, ": perf lost ", facts.lost, " records while it recorded");
+  if (stats.lost != 0)
+    Warn(warn, name, ": perf lost ", stats.lost, " records while it recorded");
   const std::string& binary = program.name();
   if (tally.off_instruction > tally.on_instruction) {
     return InvalidArgument(
@@ -84,8 +84,8 @@ absl::Status Diagnosis::Check(const BinaryMatcher& matcher) const {
         " of its addresses in ", binary, " are not those of an instruction; ",
         Undecodable(program), "it is a trace of another build");
   }
-  for (const std::string& event : facts.filtered_events) {
-    if (tally.WithBranches() == 0 || !facts.events.contains(event)) continue;
+  for (const std::string& event : stats.filtered_events) {
+    if (tally.WithBranches() == 0 || !stats.events.contains(event)) continue;
     return InvalidArgument(name, ": the event ", Quote(event),
                            " has only some kinds of branch, which do not tell "
                            "what code ran; ",
@@ -97,17 +97,17 @@ absl::Status Diagnosis::Check(const BinaryMatcher& matcher) const {
          "perf.data itself, or add --show-task-events and the field pid to "
          "perf script");
   }
-  if (facts.has_hardware_trace && facts.samples != 0 &&
-      facts.with_branches == 0)
+  if (stats.has_hardware_trace && stats.samples != 0 &&
+      stats.with_branches == 0)
     Warn(warn, name, ": its hardware trace is left out; ", kDecodeAdvice);
-  if (facts.maps_binary) return absl::OkStatus();
+  if (stats.maps_binary) return absl::OkStatus();
   if (!IsUseless()) {
     Warn(warn, name, ": it has no mapping of ", binary,
          ", so any sample at the addresses of that is taken for its own; give "
          "perf script --show-mmap-events");
     return absl::OkStatus();
   }
-  for (const trace::MappedFile& file : facts.files) {
+  for (const trace::MappedFile& file : stats.files) {
     const std::string other = matcher.OtherBuildOf(file);
     if (other.empty()) continue;
     return InvalidArgument(
@@ -119,56 +119,56 @@ absl::Status Diagnosis::Check(const BinaryMatcher& matcher) const {
 }
 
 std::string Diagnosis::WhyUseless() const {
-  if (facts.samples == 0) {
-    return facts.has_hardware_trace
+  if (stats.samples == 0) {
+    return stats.has_hardware_trace
                ? Cat("it has no samples, but a hardware trace; ", kDecodeAdvice)
-           : facts.unreadable != 0
+           : stats.unreadable != 0
                ? "no sample can be read; it should be perf.data, or the text "
                  "of perf script --show-mmap-events -F ip,brstack"
                : "it has no samples";
   }
   const std::optional<uint32_t> pid = settings.common.pid;
-  if (facts.of_other_processes == facts.samples)
+  if (stats.of_other_processes == stats.samples)
     return Cat("it has no sample of the process ", *pid);
-  if (facts.of_other_processes + facts.of_other_events == facts.samples) {
+  if (stats.of_other_processes + stats.of_other_events == stats.samples) {
     const auto quote = [](std::string* list, const auto& event) {
       *list += Quote(event.first);
     };
     return Cat("it has no sample of the chosen event; ",
-               facts.events.empty()
+               stats.events.empty()
                    ? "give perf script the field event"
-                   : "it has " + absl::StrJoin(facts.events, ", ", quote));
+                   : "it has " + absl::StrJoin(stats.events, ", ", quote));
   }
-  if (facts.of_guests == facts.samples)
+  if (stats.of_guests == stats.samples)
     return "all its samples are of virtual machines; record within the guest";
   if (tally.in_prologue != 0)
     return "all its samples of the binary are in a prologue or epilogue";
   if (tally.uncertain != 0)
     return "none of its samples is certain to be of " + program.name();
-  if (facts.maps_binary && facts.with_stacks != 0 &&
-      facts.unmapped > facts.samples / 2) {
+  if (stats.maps_binary && stats.with_stacks != 0 &&
+      stats.unmapped > stats.samples / 2) {
     return "its call stacks are in no mapping, as when perf script prints file "
            "offsets for them; give perf.data itself, or perf script -G";
   }
-  const std::string files = ListSampledFiles(facts);
+  const std::string files = ListSampledFiles(stats);
   return Cat(
-      facts.maps_binary ? "it has no samples in " : "it has no mapping of ",
+      stats.maps_binary ? "it has no samples in " : "it has no mapping of ",
       program.name(), pid ? Cat(" in the process ", *pid) : "",
       !files.empty() ? "; its samples are in " + files
-      : facts.files.empty()
+      : stats.files.empty()
           ? ", or of any file; give perf script --show-mmap-events"
           : "");
 }
 
 std::string Diagnosis::WhyNoContexts() const {
-  using UserFrames = trace::TraceFacts::UserFrames;
+  using UserFrames = trace::TraceStats::UserFrames;
   // A kernel is linked in the upper half of the addresses.
   const bool is_kernel = program.image().base() >> 63U != 0;
-  if (!is_kernel && facts.user_frames == UserFrames::kExcluded) {
+  if (!is_kernel && stats.user_frames == UserFrames::kExcluded) {
     return "its call stacks have only the kernel's frames, as with "
            "--call-graph dwarf (record with --call-graph fp)";
   }
-  if (!is_kernel && facts.user_frames == UserFrames::kDeferred) {
+  if (!is_kernel && stats.user_frames == UserFrames::kDeferred) {
     return "its call stacks are deferred to records that are not read (record "
            "with --call-graph fp, without defer)";
   }

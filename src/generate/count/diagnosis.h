@@ -30,7 +30,7 @@ struct Diagnosis {
   std::string AdviceOnStacks() const;
 
   const std::string& name;
-  const trace::TraceFacts& facts;
+  const trace::TraceStats& stats;
   const SampleTally& tally;
   const program::Program& program;
   const Settings& settings;

@@ -26,25 +26,26 @@ uint64_t HashEnd(std::string_view block) {
 
 }  // namespace
 
-Collector::Collector(const Input& input, Catalog& catalog, bool for_sum,
-                     InstrFile& file)
+FileBuilder::FileBuilder(const Input& input, SharedSum& shared_sum,
+                         bool for_sum, InstrFile& file)
     : input_(input),
-      catalog_(catalog),
+      shared_sum_(shared_sum),
       for_sum_(for_sum),
       file_(file),
-      lock_(catalog.mutex) {
+      lock_(shared_sum.mutex) {
   file.table.Clear();
   file = {.size = input.bytes().size(), .table = std::move(file.table)};
 }
 
-absl::Status Collector::Exclusively(absl::FunctionRef<absl::Status()> change) {
+absl::Status FileBuilder::Exclusively(
+    absl::FunctionRef<absl::Status()> change) {
   lock_.unlock();
   const absl::Cleanup share_again = [this] { lock_.lock(); };
-  const std::scoped_lock exclusive(catalog_.mutex);
+  const std::scoped_lock exclusive(shared_sum_.mutex);
   return change();
 }
 
-absl::Status Collector::Intern(std::span<PendingName> names) {
+absl::Status FileBuilder::Intern(std::span<PendingName> names) {
   const auto is_new = [](const PendingName& name) {
     return name.id == kNoName;
   };
@@ -53,14 +54,14 @@ absl::Status Collector::Intern(std::span<PendingName> names) {
                       for (PendingName& name : names) {
                         if (!is_new(name)) continue;
                         ASSIGN_OR_RETURN(name.id,
-                                         catalog_.sum.names().InternHashed(
+                                         shared_sum_.sum.names().InternHashed(
                                              name.text, name.hash, name.guid));
                       }
                       return absl::OkStatus();
                     }));
 }
 
-absl::Status Collector::ReadNameBlocks(
+absl::Status FileBuilder::ReadNameBlocks(
     std::string_view section, uint64_t offset,
     absl::FunctionRef<void(std::span<const NameId>)> use) {
   // The cache of blocks may take as much memory as the sum's names and this
@@ -80,15 +81,15 @@ absl::Status Collector::ReadNameBlocks(
     while (cursor.rest().starts_with('\0')) cursor.Take(1, "padding");
 
     const uint64_t hash = MixHash(HashEnd(stored), compressed_size);
-    const auto find = [&]() -> const Catalog::Block* {
-      const auto alike = catalog_.blocks.find(hash);
-      if (alike == catalog_.blocks.end()) return nullptr;
-      for (const Catalog::Block& block : alike->second) {
+    const auto find = [&]() -> const SharedSum::Block* {
+      const auto alike = shared_sum_.blocks.find(hash);
+      if (alike == shared_sum_.blocks.end()) return nullptr;
+      for (const SharedSum::Block& block : alike->second) {
         if (block.size == size && block.stored == stored) return &block;
       }
       return nullptr;
     };
-    if (const Catalog::Block* block = find()) {
+    if (const SharedSum::Block* block = find()) {
       use(block->names);
       continue;
     }
@@ -96,12 +97,12 @@ absl::Status Collector::ReadNameBlocks(
                      InternBlock(stored, size, compressed_size != 0, start));
     use(ids);
     RETURN_IF_ERROR(Exclusively([&] {
-      if (catalog_.block_bytes < kSpareBytes + names().HeapBytes() &&
+      if (shared_sum_.block_bytes < kSpareBytes + names().HeapBytes() &&
           find() == nullptr &&
-          catalog_.blocks[hash].size() < kMaxBlocksPerHash) {
-        catalog_.block_bytes += sizeof(Catalog::Block) + stored.size() +
-                                (ids.size() * sizeof(NameId));
-        catalog_.blocks[hash].push_back(
+          shared_sum_.blocks[hash].size() < kMaxBlocksPerHash) {
+        shared_sum_.block_bytes += sizeof(SharedSum::Block) + stored.size() +
+                                   (ids.size() * sizeof(NameId));
+        shared_sum_.blocks[hash].push_back(
             {std::string(stored), size, std::move(ids)});
       }
       return absl::OkStatus();
@@ -110,15 +111,15 @@ absl::Status Collector::ReadNameBlocks(
   return cursor.status();
 }
 
-absl::Status Collector::ReadVtableNames(std::string_view section,
-                                        uint64_t offset) {
+absl::Status FileBuilder::ReadVtableNames(std::string_view section,
+                                          uint64_t offset) {
   std::vector<NameId>& names = file_.properties.vtable_names;
   return ReadNameBlocks(section, offset, [&](std::span<const NameId> ids) {
     names.insert(names.end(), ids.begin(), ids.end());
   });
 }
 
-absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
+absl::StatusOr<std::vector<NameId>> FileBuilder::InternBlock(
     std::string_view stored, uint64_t size, bool compressed, uint64_t offset) {
   constexpr const char* kWords = "failed to uncompress data (zlib)";
   std::optional<HeapBlock> inflated;
@@ -158,26 +159,27 @@ absl::StatusOr<std::vector<NameId>> Collector::InternBlock(
   return ids;
 }
 
-void Collector::Reserve(size_t records, size_t names_in_file) {
+void FileBuilder::Reserve(size_t records, size_t names_in_file) {
   if (names().size() != 0) return;
   table().records.reserve(records);
   Exclusively([&] {
-    if (names().size() == 0) catalog_.sum.names().Reserve(names_in_file, true);
+    if (names().size() == 0)
+      shared_sum_.sum.names().Reserve(names_in_file, true);
     return absl::OkStatus();
   }).IgnoreError();
 }
 
 // Three passes, since each needs what the one before has fetched.
-void Collector::Prefetch(
+void FileBuilder::Prefetch(
     std::span<const std::pair<Guid, uint64_t>> keys) const {
   if (!for_sum_) return;
-  const Sum& sum = catalog_.sum;
+  const Sum& sum = shared_sum_.sum;
   for (const auto& [guid, hash] : keys) sum.Prefetch(guid, hash);
   absl::InlinedVector<const Record*, 32> records;
   for (const auto& [guid, hash] : keys) {
     if (const Record* record = sum.Guess(guid, hash)) {
       PrefetchLine(records.emplace_back(record));
-      PrefetchLine(&record->in_sum);
+      PrefetchLine(&record->sum_index);
     }
   }
   for (const Record* record : records) PrefetchText(sum.NameOf(*record));
@@ -185,8 +187,9 @@ void Collector::Prefetch(
 
 // Whether `values` is a block of just the sites of `known`, all empty. A block
 // in another byte order never matches, and is then read in full.
-bool Collector::DropIfSitesEmpty(const Record& known, std::string_view values) {
-  const Extras& extras = catalog_.sum.table().extras[known.extras];
+bool FileBuilder::DropIfSitesEmpty(const Record& known,
+                                   std::string_view values) {
+  const Extras& extras = shared_sum_.sum.table().extras[known.extras];
   if (extras.above_cap || extras.bitmap.size != 0 ||
       extras.uniformity != kNone || values.size() < 8)
     return false;
@@ -209,32 +212,32 @@ bool Collector::DropIfSitesEmpty(const Record& known, std::string_view values) {
   return true;
 }
 
-Record& Collector::Add(Guid guid, uint64_t hash, NameId name,
-                       size_t counter_count, const Record* known) {
+Record& FileBuilder::Add(Guid guid, uint64_t hash, NameId name,
+                         size_t counter_count, const Record* known) {
   return table().records.emplace_back(Record{
       .guid = guid,
       .hash = hash,
       .first_counter = table().counters.size() - counter_count,
       .counter_count = static_cast<uint32_t>(counter_count),
       .name = name,
-      .in_sum =
+      .sum_index =
           known == nullptr ? kNone : static_cast<uint32_t>(next_known_ - 1)});
 }
 
-Record& Collector::AddNamed(std::string_view name, Guid guid, uint64_t hash,
-                            size_t counter_count) {
+Record& FileBuilder::AddNamed(std::string_view name, Guid guid, uint64_t hash,
+                              size_t counter_count) {
   pending_.push_back({name, guid, HashSpelling(name), table().records.size()});
   return Add(guid, hash, kNoName, counter_count, nullptr);
 }
 
-void Collector::AddValueName(std::string_view name, Guid guid, size_t kind) {
+void FileBuilder::AddValueName(std::string_view name, Guid guid, size_t kind) {
   pending_.push_back({.text = name,
                       .guid = guid,
                       .hash = HashSpelling(name),
                       .is_vtable = kind == kVtables});
 }
 
-absl::Status Collector::InternPending(bool last) {
+absl::Status FileBuilder::InternPending(bool last) {
   if (!last && pending_.size() < kNamesPerLock) return absl::OkStatus();
   RETURN_IF_ERROR(Intern(pending_));
   for (const PendingName& name : pending_) {
@@ -242,7 +245,7 @@ absl::Status Collector::InternPending(bool last) {
     if (name.is_vtable) file_.properties.vtable_names.push_back(name.id);
   }
   pending_.clear();
-  if (table().records.size() + catalog_.sum.table().records.size() > kMaxIds)
+  if (table().records.size() + shared_sum_.sum.table().records.size() > kMaxIds)
     return WithPrefix(input_.name(), OutOfIds("records"));
   return absl::OkStatus();
 }

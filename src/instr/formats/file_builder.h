@@ -28,14 +28,14 @@ namespace slimprof::internal::instr {
 
 // The sum of a merge as its reading threads share it, with the blocks of names
 // that they have met.
-struct Catalog {
+struct SharedSum {
   struct Block {
     std::string stored;  // As the file has it, which may be compressed.
     uint64_t size;       // When it is not compressed.
     std::vector<NameId> names;
   };
 
-  explicit Catalog(Sum& target) : sum(target) {}
+  explicit SharedSum(Sum& target) : sum(target) {}
 
   // Guards `blocks`, and the names and keys of `sum`.
   std::shared_mutex mutex;
@@ -46,17 +46,17 @@ struct Catalog {
 };
 
 // Holds the lock of the shared sum for reading while it lives.
-class Collector {
+class FileBuilder {
  public:
   // With `for_sum`, records that would add nothing to the shared sum are left
   // out of `file`.
-  Collector(const Input& input, Catalog& catalog, bool for_sum,
-            InstrFile& file);
+  FileBuilder(const Input& input, SharedSum& shared_sum, bool for_sum,
+              InstrFile& file);
 
   const Input& input() const { return input_; }
   InstrFile& file() { return file_; }
   RecordTable& table() { return file_.table; }
-  const NamePool& names() const { return catalog_.sum.names(); }
+  const NamePool& names() const { return shared_sum_.sum.names(); }
 
   // Gives `use` the names of each block in `section`, which begins at `offset`.
   absl::Status ReadNameBlocks(
@@ -69,10 +69,10 @@ class Collector {
   const Record* FindKnown(Guid guid, uint64_t hash) {
     ++file_.record_count;
     if (!for_sum_) return nullptr;
-    const std::vector<Record>& known = catalog_.sum.table().records;
+    const std::vector<Record>& known = shared_sum_.sum.table().records;
     if (next_known_ >= known.size() || known[next_known_].guid != guid ||
         known[next_known_].hash != hash) [[unlikely]] {
-      const uint32_t found = catalog_.sum.Find(guid, hash);
+      const uint32_t found = shared_sum_.sum.Find(guid, hash);
       if (found == kNone) return nullptr;
       next_known_ = found;
     }
@@ -131,7 +131,7 @@ class Collector {
   absl::Status Intern(std::span<PendingName> names);
 
   const Input& input_;
-  Catalog& catalog_;
+  SharedSum& shared_sum_;
   bool for_sum_;
   InstrFile& file_;
   std::shared_lock<std::shared_mutex> lock_;

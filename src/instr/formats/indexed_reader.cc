@@ -13,11 +13,11 @@ namespace {
 
 class IndexedReader {
  public:
-  explicit IndexedReader(Collector& collector)
-      : collector_(collector),
-        input_(collector.input()),
-        file_(collector.file()),
-        table_(collector.table()),
+  explicit IndexedReader(FileBuilder& builder)
+      : builder_(builder),
+        input_(builder.input()),
+        file_(builder.file()),
+        table_(builder.table()),
         bytes_(input_.bytes()),
         title_(Cat(input_.name(), ": ", kMalformed)),
         region_{bytes_, title_} {}
@@ -29,7 +29,7 @@ class IndexedReader {
     ASSIGN_OR_RETURN(const uint64_t names, ReadTable());
     constexpr size_t kMinEntryBytes = 40;
     const size_t expected = std::min(names, bytes_.size() / kMinEntryBytes);
-    collector_.Reserve(expected, expected);
+    builder_.Reserve(expected, expected);
     RETURN_IF_ERROR(ReadIds());
     RETURN_IF_ERROR(ReadVtableNames());
     RETURN_IF_ERROR(ReadTraces());
@@ -122,7 +122,7 @@ class IndexedReader {
     if (file_.version < kVtablesVersion) return absl::OkStatus();
     ASSIGN_OR_RETURN(const auto blocks,
                      Section(header_.vtable_names_offset, "its vtable names"));
-    return collector_.ReadVtableNames(blocks, header_.vtable_names_offset + 8);
+    return builder_.ReadVtableNames(blocks, header_.vtable_names_offset + 8);
   }
 
   absl::Status ReadTraces() {
@@ -190,11 +190,11 @@ class IndexedReader {
       for (const Entry& entry : batch)
         keys.emplace_back(entry.guid, Word(entry.data_begin));
 
-      collector_.Prefetch(keys);
+      builder_.Prefetch(keys);
       for (const Entry& entry : batch) RETURN_IF_ERROR(ReadName(entry));
       // Names that are pending point into the file.
       const bool release = start - released > kReleaseStep;
-      RETURN_IF_ERROR(collector_.InternPending(release));
+      RETURN_IF_ERROR(builder_.InternPending(release));
       if (!release) continue;
       input_.Release(bytes_.substr(released, start - released));
       released = start;
@@ -241,9 +241,8 @@ class IndexedReader {
     bool verified = false;
     do {
       const uint64_t hash = data.U64("a hash");
-      const Record* known = collector_.FindKnown(guid, hash);
-      if (known != nullptr &&
-          collector_.names().Get(known->name).text() != name)
+      const Record* known = builder_.FindKnown(guid, hash);
+      if (known != nullptr && builder_.names().Get(known->name).text() != name)
         known = nullptr;
       verified = verified || known != nullptr ||
                  (!name.empty() && GuidOf(name) == guid);
@@ -280,14 +279,14 @@ class IndexedReader {
         file_.version >= kValuesVersion &&
         (values.size() != 8 || Load<uint32_t>(values.data() + 4) != 0);
     if (bitmap.empty() && uniformity.empty() &&
-        collector_.DropIfZero(known, counters, has_values ? values : ""))
+        builder_.DropIfZero(known, counters, has_values ? values : ""))
       return absl::OkStatus();
 
     for (size_t i = 0; i < count; ++i)
       table_.counters.push_back(Load<uint64_t>(&counters[8 * i]));
     Record& record = known != nullptr
-                         ? collector_.Add(guid, hash, known->name, count, known)
-                         : collector_.AddNamed(name, guid, hash, count);
+                         ? builder_.Add(guid, hash, known->name, count, known)
+                         : builder_.AddNamed(name, guid, hash, count);
     if (!uniformity.empty())
       table_.MakeUniformity(record).bits.assign(uniformity.begin(),
                                                 uniformity.end());
@@ -302,7 +301,7 @@ class IndexedReader {
                       : absl::OkStatus();
   }
 
-  Collector& collector_;
+  FileBuilder& builder_;
   const Input& input_;
   InstrFile& file_;
   RecordTable& table_;
@@ -316,8 +315,8 @@ class IndexedReader {
 
 }  // namespace
 
-absl::Status ReadIndexed(Collector& collector) {
-  return IndexedReader(collector).Read();
+absl::Status ReadIndexed(FileBuilder& builder) {
+  return IndexedReader(builder).Read();
 }
 
 }  // namespace slimprof::internal::instr

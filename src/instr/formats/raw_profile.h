@@ -79,7 +79,7 @@ absl::StatusOr<RawProfile> TakeRawProfile(const Input& input,
 
 // What the reader carries from one profile of a file to the next.
 struct RawFile {
-  Collector& collector;
+  FileBuilder& builder;
   std::string_view rest;  // The bytes that are not yet read.
   // When each function was first called, in a temporal profile.
   std::vector<std::pair<uint64_t, Guid>> timestamps = {};

@@ -82,26 +82,26 @@ absl::Status Correlate(const Correlation* correlation, const InstrFile& file,
 absl::Status ReadNames(const RawProfile& profile, RawFile& raw) {
   for (const NameId id : raw.names) raw.is_named[Index(id)] = 0;
   raw.names.clear();
-  RETURN_IF_ERROR(raw.collector.ReadNameBlocks(
+  RETURN_IF_ERROR(raw.builder.ReadNameBlocks(
       profile.names,
       profile.program != nullptr ? 0 : profile.OffsetOf(profile.names),
       [&raw](std::span<const NameId> ids) {
-        raw.is_named.resize(raw.collector.names().size());
+        raw.is_named.resize(raw.builder.names().size());
         uint8_t* const marks = raw.is_named.data();
         for (const NameId id : ids) marks[Index(id)] = 1;
         // The list serves only to clear the marks for a later profile.
         if (!raw.rest.empty())
           raw.names.insert(raw.names.end(), ids.begin(), ids.end());
       }));
-  return raw.collector.ReadVtableNames(profile.vtable_names,
-                                       profile.OffsetOf(profile.vtable_names));
+  return raw.builder.ReadVtableNames(profile.vtable_names,
+                                     profile.OffsetOf(profile.vtable_names));
 }
 
 absl::Status ReadNextProfile(const Correlation* correlation, RawFile& raw) {
-  InstrFile& file = raw.collector.file();
+  InstrFile& file = raw.builder.file();
   const std::string_view start = raw.rest;
   ASSIGN_OR_RETURN(RawProfile profile,
-                   TakeRawProfile(raw.collector.input(), raw.rest));
+                   TakeRawProfile(raw.builder.input(), raw.rest));
   RETURN_IF_ERROR(AddFlagsAndVersion(profile, profile.OffsetOf(start), file));
   RETURN_IF_ERROR(ReadBinaryIds(profile.input, profile.binary_ids,
                                 profile.order, /*padded=*/profile.version > 7,
@@ -111,7 +111,7 @@ absl::Status ReadNextProfile(const Correlation* correlation, RawFile& raw) {
       (profile.data.size() / profile.layout().size) +
       (profile.program != nullptr ? profile.program->records.size() : 0);
   // Functions that the linker has dropped keep their names.
-  raw.collector.Reserve(records, 2 * records);
+  raw.builder.Reserve(records, 2 * records);
   RETURN_IF_ERROR(ReadNames(profile, raw));
   profile.Release(profile.names);
   const size_t first_extras = file.table.extras.size();
@@ -122,10 +122,10 @@ absl::Status ReadNextProfile(const Correlation* correlation, RawFile& raw) {
 
 }  // namespace
 
-absl::Status ReadRaw(Collector& collector, const Correlation* correlation) {
-  InstrFile& file = collector.file();
+absl::Status ReadRaw(FileBuilder& builder, const Correlation* correlation) {
+  InstrFile& file = builder.file();
   file.format = FileFormat::kRaw;
-  RawFile raw{collector, collector.input().bytes()};
+  RawFile raw{builder, builder.input().bytes()};
   while (!raw.rest.empty()) {
     RETURN_IF_ERROR(ReadNextProfile(correlation, raw));
     raw.rest.remove_prefix(

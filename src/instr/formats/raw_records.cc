@@ -21,8 +21,8 @@ class RawRecordReader {
       : profile_(profile),
         layout_(profile.layout()),
         file_(file),
-        collector_(file.collector),
-        table_(collector_.table()),
+        builder_(file.builder),
+        table_(builder_.table()),
         bytes_allowed_(kMaxCounterUses *
                        (profile.counters.size() + profile.bitmap.size() +
                         profile.data.size())) {}
@@ -121,7 +121,7 @@ class RawRecordReader {
     for (const RawRecord& raw : profile_.program->records)
       RETURN_IF_ERROR(read(raw));
     if (!profile_.bitmap.empty() && !any_bitmap) {
-      collector_.file().warnings.push_back(
+      builder_.file().warnings.push_back(
           Cat(profile_.input.name(), ": its MC/DC bitmaps are lost, since ",
               profile_.program->name,
               " does not say whose they are; build with "
@@ -149,11 +149,11 @@ class RawRecordReader {
       return BadRecord(at, "the records use each counter over ",
                        kMaxCounterUses, " times");
     }
-    const Record* const known = collector_.FindKnown(raw.guid, raw.hash);
-    const NameId name = known != nullptr ? known->name
-                                         : collector_.names()
-                                               .FindHashed(raw.guid, raw.guid)
-                                               .value_or(kNoName);
+    const Record* const known = builder_.FindKnown(raw.guid, raw.hash);
+    const NameId name =
+        known != nullptr
+            ? known->name
+            : builder_.names().FindHashed(raw.guid, raw.guid).value_or(kNoName);
     if (Index(name) >= file_.is_named.size() ||
         file_.is_named[Index(name)] == 0)
       return BadRecord(at, "a record's name is not among the names");
@@ -166,12 +166,12 @@ class RawRecordReader {
     }
     if ((profile_.flags & (kByteCounters | kTemporal)) == 0 &&
         raw.bitmap_size == 0 && profile_.uniform.empty() &&
-        collector_.DropIfZero(known, counters, values))
+        builder_.DropIfZero(known, counters, values))
       return absl::OkStatus();
 
     const size_t count = AppendCounters(raw.guid, counters);
     if (count == 0) return BadRecord(at, "number of counters is zero");
-    record = &collector_.Add(raw.guid, raw.hash, name, count, known);
+    record = &builder_.Add(raw.guid, raw.hash, name, count, known);
     if (raw.bitmap_size != 0) {
       const uint64_t start = raw.bitmap_offset;
       if (start > profile_.bitmap.size() ||
@@ -210,8 +210,8 @@ class RawRecordReader {
     }
     if (std::exchange(has_empty_sites_, true)) return absl::OkStatus();
     std::string warning = Cat(profile_.input.name(), kLacksValues);
-    if (std::ranges::count(collector_.file().warnings, warning) == 0)
-      collector_.file().warnings.push_back(std::move(warning));
+    if (std::ranges::count(builder_.file().warnings, warning) == 0)
+      builder_.file().warnings.push_back(std::move(warning));
     return absl::OkStatus();
   }
 
@@ -270,7 +270,7 @@ class RawRecordReader {
   const RawProfile profile_;
   const RawRecordLayout layout_;
   RawFile& file_;
-  Collector& collector_;
+  FileBuilder& builder_;
   RecordTable& table_;
   uint64_t bytes_allowed_;  // Of counters and bitmaps, for further records.
   bool has_empty_sites_ = false;

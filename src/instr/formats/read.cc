@@ -55,18 +55,18 @@ bool HasEarlyNul(std::string_view bytes) {
   return bytes.substr(0, 8).find('\0') != std::string_view::npos;
 }
 
-absl::Status ReadAnyFormat(Collector& collector,
+absl::Status ReadAnyFormat(FileBuilder& builder,
                            const Correlation* correlation) {
-  const Input& input = collector.input();
+  const Input& input = builder.input();
   const std::string_view bytes = input.bytes();
   if (bytes.empty()) return absl::OkStatus();
-  if (IsRaw(bytes)) return ReadRaw(collector, correlation);
-  if (HasMagic(bytes, kIndexedMagic)) return ReadIndexed(collector);
+  if (IsRaw(bytes)) return ReadRaw(builder, correlation);
+  if (HasMagic(bytes, kIndexedMagic)) return ReadIndexed(builder);
   if (const char* refusal = RefusalOf(bytes))
     return Unsupported(input, refusal);
   absl::Status status;
   if (IsText(bytes) || (HasEarlyNul(bytes) && StartsLikeInstrText(bytes))) {
-    status = ReadText(collector);
+    status = ReadText(builder);
     if (status.ok() || StartsLikeInstrText(bytes)) return status;
   }
   const char* other = DescribeOtherFile(bytes);
@@ -81,20 +81,20 @@ absl::Status ReadAnyFormat(Collector& collector,
 
 }  // namespace
 
-absl::Status ReadInstrFile(Collector& collector,
+absl::Status ReadInstrFile(FileBuilder& builder,
                            const Correlation* correlation) {
-  absl::Status status = ReadAnyFormat(collector, correlation);
-  if (status.ok()) status = collector.InternPending(/*last=*/true);
-  RETURN_IF_ERROR(collector.input().CheckUnchanged());
+  absl::Status status = ReadAnyFormat(builder, correlation);
+  if (status.ok()) status = builder.InternPending(/*last=*/true);
+  RETURN_IF_ERROR(builder.input().CheckUnchanged());
   return status;
 }
 
-absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
-                          const Correlation* correlation) {
-  Catalog catalog(lone.names);
-  Collector collector(input, catalog, /*for_sum=*/false, lone.file);
-  RETURN_IF_ERROR(ReadInstrFile(collector, correlation));
-  if (lone.file.format != FileFormat::kEmpty) return absl::OkStatus();
+absl::Status ReadUnmergedFile(const Input& input, UnmergedFile& unmerged,
+                              const Correlation* correlation) {
+  SharedSum shared_sum(unmerged.names);
+  FileBuilder builder(input, shared_sum, /*for_sum=*/false, unmerged.file);
+  RETURN_IF_ERROR(ReadInstrFile(builder, correlation));
+  if (unmerged.file.format != FileFormat::kEmpty) return absl::OkStatus();
   return OutOfRange(input.name(), ": empty raw profile file");
 }
 

@@ -13,17 +13,17 @@
 namespace slimprof::internal::instr {
 
 // Reads a file of any format. An OutOfRange error means that the file is cut.
-absl::Status ReadInstrFile(Collector& collector,
+absl::Status ReadInstrFile(FileBuilder& builder,
                            const Correlation* correlation = nullptr);
 
 // One file for a report, with its records in file order and not added up. The
 // sum holds only their names.
-struct LoneFile {
+struct UnmergedFile {
   Sum names;
   InstrFile file;
 };
-absl::Status ReadLoneFile(const Input& input, LoneFile& lone,
-                          const Correlation* correlation = nullptr);
+absl::Status ReadUnmergedFile(const Input& input, UnmergedFile& unmerged,
+                              const Correlation* correlation = nullptr);
 
 // Whether a file that begins with `start` is an instrumentation profile, or a
 // MemProf or contextual profile, which the reader refuses by name.

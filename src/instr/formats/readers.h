@@ -12,9 +12,9 @@
 
 namespace slimprof::internal::instr {
 
-absl::Status ReadRaw(Collector& collector, const Correlation* correlation);
-absl::Status ReadIndexed(Collector& collector);
-absl::Status ReadText(Collector& collector);
+absl::Status ReadRaw(FileBuilder& builder, const Correlation* correlation);
+absl::Status ReadIndexed(FileBuilder& builder);
+absl::Status ReadText(FileBuilder& builder);
 
 bool StartsLikeInstrText(std::string_view start);
 

@@ -96,11 +96,11 @@ size_t FindStrayByte(std::string_view text) {
 
 class TextReader {
  public:
-  explicit TextReader(Collector& collector)
-      : collector_(collector),
-        file_(collector.file()),
-        table_(collector.table()),
-        lines_(collector.input().bytes()) {}
+  explicit TextReader(FileBuilder& builder)
+      : builder_(builder),
+        file_(builder.file()),
+        table_(builder.table()),
+        lines_(builder.input().bytes()) {}
 
   absl::Status Read() {
     file_.format = FileFormat::kText;
@@ -108,23 +108,23 @@ class TextReader {
     while (IsFlagLine(lines_)) RETURN_IF_ERROR(ReadFlag());
     while (!lines_.at_end()) {
       RETURN_IF_ERROR(ReadRecord());
-      RETURN_IF_ERROR(collector_.InternPending(/*last=*/false));
+      RETURN_IF_ERROR(builder_.InternPending(/*last=*/false));
     }
     return absl::OkStatus();
   }
 
  private:
   absl::Status CheckBytes() const {
-    const std::string_view text = collector_.input().bytes();
+    const std::string_view text = builder_.input().bytes();
     const size_t at = FindStrayByte(text);
     if (at == std::string_view::npos) return absl::OkStatus();
-    return DataLoss(collector_.input().name(), ": ", kMalformed, ": line ",
+    return DataLoss(builder_.input().name(), ": ", kMalformed, ": line ",
                     std::ranges::count(text.substr(0, at), '\n') + 1, ": ",
                     text[at] == '\0' ? "a NUL byte in text" : kBareReturn);
   }
 
   absl::Status Fail(std::string_view words, std::string_view line) const {
-    return DataLoss(collector_.input().name(), ": ", words, ": line ",
+    return DataLoss(builder_.input().name(), ": ", words, ": line ",
                     lines_.number(), ": ", Quote(line));
   }
   absl::Status Malformed(const char* what, std::string_view line) const {
@@ -134,7 +134,7 @@ class TextReader {
   absl::StatusOr<std::string_view> Line() {
     if (!lines_.at_end()) return lines_.Take();
     lines_.Take();
-    return OutOfRange(collector_.input().name(), ": ", kTruncated, ": line ",
+    return OutOfRange(builder_.input().name(), ": ", kTruncated, ": line ",
                       lines_.number(), ": the file is cut in ",
                       name_.empty() ? "its traces" : Quote(name_));
   }
@@ -189,7 +189,7 @@ class TextReader {
       ASSIGN_OR_RETURN(table_.counters.emplace_back(),
                        Number("count is invalid"));
     }
-    Record& record = collector_.AddNamed(name_, GuidOf(name_), hash, count);
+    Record& record = builder_.AddNamed(name_, GuidOf(name_), hash, count);
     if (const std::optional<uint64_t> size = ParseBitmapSize(lines_.Peek())) {
       lines_.Take();
       if (*size != 0)
@@ -238,7 +238,7 @@ class TextReader {
       value = ParseDecimal(name);
     } else if (name != kUnknownTarget) {
       const Guid guid = GuidOf(name);
-      collector_.AddValueName(name, guid, kind);
+      builder_.AddValueName(name, guid, kind);
       value = static_cast<uint64_t>(guid);
     }
     if (name.empty() || colon == std::string_view::npos || !value || !count)
@@ -247,7 +247,7 @@ class TextReader {
     return absl::OkStatus();
   }
 
-  Collector& collector_;
+  FileBuilder& builder_;
   InstrFile& file_;
   RecordTable& table_;
   Lines lines_;
@@ -256,8 +256,8 @@ class TextReader {
 
 }  // namespace
 
-absl::Status ReadText(Collector& collector) {
-  return TextReader(collector).Read();
+absl::Status ReadText(FileBuilder& builder) {
+  return TextReader(builder).Read();
 }
 
 // No line of a sample profile is a bare number.

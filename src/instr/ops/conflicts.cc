@@ -31,10 +31,10 @@ std::string_view WordsFor(Mismatch mismatch) {
 }  // namespace
 
 bool Conflicts::Add(uint32_t held, const RecordTable& from,
-                    const Record& record, Addend addend) {
+                    const Record& record, RecordOrigin origin) {
   Conflict& conflict = conflicts_[held];
   // Until a rival has counts, the sum's own record is as good or better.
-  if (!conflict.winner && inputs_[addend.input].rank != 0 &&
+  if (!conflict.winner && inputs_[origin.input].rank != 0 &&
       SamplesIn(from, record) != 0)
     to_decide_.push_back(held);
   Shape shape = {record.counter_count};
@@ -45,10 +45,10 @@ bool Conflicts::Add(uint32_t held, const RecordTable& from,
   }
   const auto [rival, is_new] =
       conflict.rivals.try_emplace(shape, table().records.size());
-  if (!is_new) return rivals_.AddTo(rival->second, from, record, addend);
+  if (!is_new) return rivals_.AddTo(rival->second, from, record, origin);
   Record numbered = record;
   numbered.hash = rival->second;
-  return rivals_.Insert(from, numbered, addend);
+  return rivals_.Insert(from, numbered, origin);
 }
 
 void Conflicts::Decide() {

@@ -32,7 +32,7 @@ class Conflicts {
   // Takes a record that does not fit the sum's record `held`. Tells whether a
   // count has overflowed.
   bool Add(uint32_t held, const RecordTable& from, const Record& record,
-           Addend addend);
+           RecordOrigin origin);
   // Call it after the last input of each rank.
   void Decide();
   // Puts each winner into the sum, and adds the losers as far as they fit it.

@@ -19,20 +19,22 @@ constexpr const char* kLlvmWords =
 constexpr const char* kOtherEdges =
     "the counters would be added to those of other edges: ";
 // The conflicts that are never allowed come first.
-constexpr std::array<KindConflict, Kinds::kConflictCount> kKindConflicts = {{
-    {kLlvmWords, "is marked :fe", "is IR"},
-    {kLlvmWords, "covers only function entries", "counts blocks"},
-    {kOtherEdges, "was built with -pgo-instrument-entry", "was not"},
-    {kOtherEdges, "was built with -pgo-instrument-loop-entries", "was not"},
-    {kLlvmWords, "is from the front end", "is IR",
-     "the result is marked IR, though "},
-    {"a compiler would lose the counts: ", "has one-byte counters",
-     "has counts", "the result is marked as coverage, though "},
-}};
+constexpr std::array<KindConflict, KindChecker::kConflictCount> kKindConflicts =
+    {{
+        {kLlvmWords, "is marked :fe", "is IR"},
+        {kLlvmWords, "covers only function entries", "counts blocks"},
+        {kOtherEdges, "was built with -pgo-instrument-entry", "was not"},
+        {kOtherEdges, "was built with -pgo-instrument-loop-entries", "was not"},
+        {kLlvmWords, "is from the front end", "is IR",
+         "the result is marked IR, though "},
+        {"a compiler would lose the counts: ", "has one-byte counters",
+         "has counts", "the result is marked as coverage, though "},
+    }};
 
 // Element 2i tells whether `file` has the property of conflict i, and element
 // 2i+1 whether it has the opposite.
-std::array<bool, 2 * Kinds::kConflictCount> SidesOf(const InstrFile& file) {
+std::array<bool, 2 * KindChecker::kConflictCount> SidesOf(
+    const InstrFile& file) {
   const uint64_t flags = file.properties.flags;
   const bool has_records = file.record_count != 0;
   const bool counts_edges =
@@ -56,8 +58,8 @@ std::array<bool, 2 * Kinds::kConflictCount> SidesOf(const InstrFile& file) {
 
 }  // namespace
 
-absl::Status Kinds::Admit(const std::string& path, const InstrFile& file,
-                          const WarningHandler& warn) {
+absl::Status KindChecker::Admit(const std::string& path, const InstrFile& file,
+                                const WarningHandler& warn) {
   const auto is_on_side = SidesOf(file);
   for (size_t side = 0; side < is_on_side.size(); ++side) {
     const std::string& other = first_with_[side ^ 1U];

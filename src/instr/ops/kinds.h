@@ -12,11 +12,11 @@
 namespace slimprof::internal::instr {
 
 // Checks that the inputs of a merge are instrumented in compatible ways.
-class Kinds {
+class KindChecker {
  public:
   // With `may_mix`, kinds that one file can hold together give only a warning,
   // though no compiler can use the result.
-  explicit Kinds(bool may_mix) : may_mix_(may_mix) {}
+  explicit KindChecker(bool may_mix) : may_mix_(may_mix) {}
 
   // Refuses a file whose counters mean other things than those before it.
   absl::Status Admit(const std::string& path, const InstrFile& file,

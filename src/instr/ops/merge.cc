@@ -116,8 +116,8 @@ class Merger {
       staged.expansion =
           (bytes->bytes().size() + 1) / (bytes->stored_size() + 1);
       // The sum knows a renamed record only by its new name.
-      Collector collector(*bytes, catalog_, renames_.empty(), staged.file);
-      RETURN_IF_ERROR(ReadInstrFile(collector, settings_.correlation));
+      FileBuilder builder(*bytes, shared_sum_, renames_.empty(), staged.file);
+      RETURN_IF_ERROR(ReadInstrFile(builder, settings_.correlation));
       if (!renames_.empty()) Rename(staged.file);
       if (fixed_point_) {
         ClearDroppedWildCounters(staged.file.table);
@@ -223,11 +223,12 @@ class Merger {
             saturated_);
     }
 
-    std::shared_lock shared(catalog_.mutex, std::defer_lock);
-    std::unique_lock exclusive(catalog_.mutex, std::defer_lock);
-    const bool changes_keys =
-        std::ranges::count(file.table.records, kNone, &Record::in_sum) != 0 ||
-        !file.table.uniformities.empty() || !sum_->table().uniformities.empty();
+    std::shared_lock shared(shared_sum_.mutex, std::defer_lock);
+    std::unique_lock exclusive(shared_sum_.mutex, std::defer_lock);
+    const bool changes_keys = std::ranges::count(file.table.records, kNone,
+                                                 &Record::sum_index) != 0 ||
+                              !file.table.uniformities.empty() ||
+                              !sum_->table().uniformities.empty();
     changes_keys ? exclusive.lock() : shared.lock();
     absl::Status loss;
     const auto overflow = [&](const Record& record) {
@@ -235,12 +236,13 @@ class Merger {
                              PrintablePath(sum_->NameOf(record)),
                              ": counter overflow"));
     };
-    const Addend addend = {fixed_point_ ? 1 : input.weight.numerator,
-                           static_cast<uint32_t>(&input - inputs_.data())};
+    const RecordOrigin origin = {
+        fixed_point_ ? 1 : input.weight.numerator,
+        static_cast<uint32_t>(&input - inputs_.data())};
     sum_->Add(
-        file.table, addend,
+        file.table, origin,
         [&](uint32_t held, const Record& record) {
-          if (conflicts_.Add(held, file.table, record, addend))
+          if (conflicts_.Add(held, file.table, record, origin))
             overflow(record);
         },
         overflow);
@@ -309,14 +311,14 @@ class Merger {
   const WarningHandler& warn_;
   Progress progress_;
   std::shared_ptr<Sum> sum_ = std::make_shared<Sum>();
-  Catalog catalog_{*sum_};
+  SharedSum shared_sum_{*sum_};
   HashMap<Guid, NameId> renames_;
 
   // Only Add() changes the rest, and never on two threads at once.
   std::optional<FixedPoint> fixed_point_;
   bool saturated_ = false;
-  Kinds kinds_;
-  TraceSample traces_;
+  KindChecker kinds_;
+  TraceReservoir traces_;
   VersionChoice versions_;
   size_t without_values_ = 0;
   std::set<std::string> binary_ids_;

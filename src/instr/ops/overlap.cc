@@ -81,20 +81,21 @@ InstrOverlap MeasureOverlap(
   InstrOverlap whole;
   std::vector<bool> in_base(base.names().size());
   for (const Record& record : base_table.records) {
-    if (!IsOfClass(record, base.properties().flags, cs)) continue;
+    if (!MatchesCsFilter(record, base.properties().flags, cs)) continue;
     in_base[Index(record.name)] = true;
     AddSums(base_table, record, whole.base_sums);
   }
   for (const Record& record : table.records) {
-    if (IsOfClass(record, flags, cs)) AddSums(table, record, whole.test_sums);
+    if (MatchesCsFilter(record, flags, cs))
+      AddSums(table, record, whole.test_sums);
   }
   if (whole.base_sums[0] < 1 || whole.test_sums[0] < 1) return whole;
 
   for (const Record& record : table.records) {
-    if (!IsOfClass(record, flags, cs)) continue;
+    if (!MatchesCsFilter(record, flags, cs)) continue;
     InstrOverlap one;
     AddSums(table, record, one.test_sums);
-    const auto count_in = [&](Tally& tally) {
+    const auto count_in = [&](OverlapShares& tally) {
       ++tally.entries;
       for (size_t i = 0; i < tally.figures.size(); ++i) {
         if (whole.test_sums[i] >= 1)

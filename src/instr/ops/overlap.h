@@ -13,7 +13,7 @@ namespace slimprof::internal::instr {
 // A figure for the counters, and then one for each kind of value.
 using Figures = std::array<double, 1 + kValueKinds>;
 
-struct Tally {
+struct OverlapShares {
   uint64_t entries = 0;
   Figures figures = {};
 };
@@ -24,14 +24,14 @@ struct InstrOverlap {
   Figures base_sums = {};
   Figures test_sums = {};
   // The figures of these three groups are shares of the sums.
-  Tally common = {};
-  Tally mismatched = {};
-  Tally test_only = {};
+  OverlapShares common = {};
+  OverlapShares mismatched = {};
+  OverlapShares test_only = {};
 };
 
 // Whether `record` is context-sensitive if `cs` is set, and plain if not. In a
 // front-end profile, by its `flags`, every record is both.
-constexpr bool IsOfClass(const Record& record, uint64_t flags, bool cs) {
+constexpr bool MatchesCsFilter(const Record& record, uint64_t flags, bool cs) {
   return (flags & kIr) == 0 || IsCsHash(record.hash) == cs;
 }
 

@@ -10,7 +10,7 @@
 
 namespace slimprof::internal::instr {
 
-void TraceSample::Add(std::vector<Trace> traces, uint64_t seen) {
+void TraceReservoir::Add(std::vector<Trace> traces, uint64_t seen) {
   if (traces.empty()) return;
   // The seed varies, since a run that is added every night would otherwise
   // always draw the same lot.
@@ -40,7 +40,7 @@ void TraceSample::Add(std::vector<Trace> traces, uint64_t seen) {
   arrivals_ += traces.size();
 }
 
-void TraceSample::MoveTo(Properties& properties) {
+void TraceReservoir::MoveTo(Properties& properties) {
   std::ranges::sort(kept_, {}, &Drawn::arrival);
   for (Drawn& drawn : std::exchange(kept_, {}))
     properties.traces.push_back(std::move(drawn.trace));

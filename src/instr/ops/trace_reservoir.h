@@ -12,10 +12,10 @@ namespace slimprof::internal::instr {
 // Each run draws a random lot, and the lowest lots are kept. A stored sample
 // stands for all the runs that it has seen, so its traces get the lowest of
 // that many lots.
-class TraceSample {
+class TraceReservoir {
  public:
   // With `keep_first`, the first traces are kept in place of a sample.
-  TraceSample(uint64_t capacity, bool keep_first)
+  TraceReservoir(uint64_t capacity, bool keep_first)
       : capacity_(capacity), keep_first_(keep_first) {}
 
   // `traces` are a sample of `seen` runs. The same calls give the same result.

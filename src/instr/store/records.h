@@ -62,8 +62,8 @@ struct Extras {
 struct Record {
   // In a Sum, the first input with counts for this record, or else the first
   // that had the record. It reuses a field that only files need.
-  uint32_t& lead_input() { return in_sum; }
-  uint32_t lead_input() const { return in_sum; }
+  uint32_t& lead_input() { return sum_index; }
+  uint32_t lead_input() const { return sum_index; }
 
   Guid guid;
   uint64_t hash;
@@ -72,7 +72,7 @@ struct Record {
   NameId name;
   uint32_t extras = kNone;
   // In a file, the index of the sum's record with this key, if it is known.
-  uint32_t in_sum = kNone;
+  uint32_t sum_index = kNone;
 };
 
 struct RecordTable {

@@ -77,7 +77,7 @@ uint32_t Sum::Find(std::string_view name, uint64_t hash) const {
   return id ? Find(names_.GuidAt(*id), hash, *id) : kNone;
 }
 
-void Sum::Add(const RecordTable& from, Addend addend,
+void Sum::Add(const RecordTable& from, RecordOrigin origin,
               absl::FunctionRef<void(uint32_t held, const Record&)> on_mismatch,
               absl::FunctionRef<void(const Record&)> on_overflow) {
   if (table_.records.empty()) {
@@ -92,37 +92,38 @@ void Sum::Add(const RecordTable& from, Addend addend,
     for (const Slice sites : extras.sites) {
       for (Site& site :
            std::span(table_.sites).subspan(sites.begin, sites.size))
-        AddSite(site, {}, addend.weight, overflow);
+        AddSite(site, {}, origin.weight, overflow);
     }
   }
   for (const Record& record : from.records) {
     constexpr ptrdiff_t kAhead = 8;
     if (&from.records.back() - &record >= kAhead &&
-        (&record)[kAhead].in_sum != kNone)
-      PrefetchLine(&table_.counters[table_.records[(&record)[kAhead].in_sum]
+        (&record)[kAhead].sum_index != kNone)
+      PrefetchLine(&table_.counters[table_.records[(&record)[kAhead].sum_index]
                                         .first_counter]);
-    const uint32_t held = record.in_sum != kNone
-                              ? record.in_sum
+    const uint32_t held = record.sum_index != kNone
+                              ? record.sum_index
                               : Find(record.guid, record.hash, record.name);
     if (held == kNone) {
-      if (Insert(from, record, addend)) on_overflow(record);
+      if (Insert(from, record, origin)) on_overflow(record);
     } else if (FindMismatch(table_, table_.records[held], from, record) !=
                Mismatch::kNothing) [[unlikely]] {
       on_mismatch(held, record);
-    } else if (AddTo(held, from, record, addend)) {
+    } else if (AddTo(held, from, record, origin)) {
       on_overflow(record);
     }
   }
 }
 
-bool Sum::Insert(const RecordTable& from, const Record& record, Addend addend) {
+bool Sum::Insert(const RecordTable& from, const Record& record,
+                 RecordOrigin origin) {
   Record& held = table_.records.emplace_back(record);
   index_.Append(HashKey(held.guid, held.hash), table_.records.size() - 1,
                 [this](size_t i) {
                   return HashKey(table_.records[i].guid,
                                  table_.records[i].hash);
                 });
-  return Fill(held, from, record, addend);
+  return Fill(held, from, record, origin);
 }
 
 void Sum::Replace(uint32_t index, const RecordTable& from,
@@ -131,9 +132,9 @@ void Sum::Replace(uint32_t index, const RecordTable& from,
 }
 
 bool Sum::Fill(Record& held, const RecordTable& from, const Record& record,
-               Addend addend) {
-  const uint64_t weight = addend.weight;
-  held.lead_input() = addend.input;
+               RecordOrigin origin) {
+  const uint64_t weight = origin.weight;
+  held.lead_input() = origin.input;
   held.counter_count = record.counter_count;
   held.first_counter = Append(table_.counters, from.CountersOf(record)).begin;
   held.extras = kNone;
@@ -170,8 +171,8 @@ bool Sum::Fill(Record& held, const RecordTable& from, const Record& record,
 }
 
 bool Sum::AddTo(uint32_t index, const RecordTable& from, const Record& record,
-                Addend addend) {
-  const uint64_t weight = addend.weight;
+                RecordOrigin origin) {
+  const uint64_t weight = origin.weight;
   Record& held = table_.records[index];
   const std::span<uint64_t> counters = table_.CountersOf(held);
   const std::span<const uint64_t> more = from.CountersOf(record);
@@ -186,7 +187,7 @@ bool Sum::AddTo(uint32_t index, const RecordTable& from, const Record& record,
     counters[i] = AddCapped(counters[i], more[i], weight, overflow);
   }
   if (old_bits == 0 && std::ranges::max(more) != 0)
-    held.lead_input() = addend.input;
+    held.lead_input() = origin.input;
   if (held.extras == kNone && record.extras == kNone) return overflow;
 
   if (table_.ExtrasOf(held).uniformity != kNone ||

@@ -25,7 +25,7 @@ Mismatch FindMismatch(const RecordTable& table, const Record& record,
                       const RecordTable& other_table, const Record& other);
 
 // The weight and the number of the input that a record comes from.
-struct Addend {
+struct RecordOrigin {
   uint64_t weight = 1;
   uint32_t input = 0;
 };
@@ -72,16 +72,17 @@ class Sum {
   // Adds the records of `from`, whose names are in names(). A record whose
   // shape differs from that of the sum's record `held` goes to `on_mismatch`
   // instead.
-  void Add(const RecordTable& from, Addend addend,
+  void Add(const RecordTable& from, RecordOrigin origin,
            absl::FunctionRef<void(uint32_t held, const Record&)> on_mismatch,
            absl::FunctionRef<void(const Record&)> on_overflow);
 
   // Insert() and AddTo() return whether a count overflowed. Insert() needs a
   // new key. AddTo() needs the same number of counters, and leaves out a bitmap
   // or sites of another shape.
-  bool Insert(const RecordTable& from, const Record& record, Addend addend);
+  bool Insert(const RecordTable& from, const Record& record,
+              RecordOrigin origin);
   bool AddTo(uint32_t index, const RecordTable& from, const Record& record,
-             Addend addend);
+             RecordOrigin origin);
   // Overwrites record `index`, but not its key, with one of another sum.
   void Replace(uint32_t index, const RecordTable& from, const Record& record);
 
@@ -99,7 +100,7 @@ class Sum {
   }
 
   bool Fill(Record& held, const RecordTable& from, const Record& record,
-            Addend addend);
+            RecordOrigin origin);
   void AddSite(Site& held, std::span<const ValueCount> values, uint64_t weight,
                bool& overflow);
   void AddToLargeSite(Site& held, std::span<const ValueCount> values,
