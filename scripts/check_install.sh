@@ -36,7 +36,15 @@ mv "$work/elsewhere" "$work/prefix"
 printf 'main:30:1\n 1: 10\n 2: step:20\n  3: 20\n' | "$work/prefix/bin/slimprof" merge - -o "$work/app.prof"
 check_reader installed -DCMAKE_PREFIX_PATH="$work/prefix" -DREADER_GATE=ON
 ! ldd "$work/installed/reader" | grep tcmalloc || fail "the reader links the gate's allocator"
-! ldd "$work/installed/reader" | grep -E 'libdw|Zydis' || fail "the reader links the generator's libraries"
+! ldd "$work/installed/reader" | grep -E 'libdw|Zydis|re2' || fail "the reader links another component's libraries"
+
+echo "The reports"
+build_project examples/analysis analysis -DCMAKE_PREFIX_PATH="$work/prefix"
+hottest() { "$work/analysis/hottest" "$work/$1"; }
+printf 'main:10:1\n 1: 10 _Z1fi:10\n_Z1fi:50:10\n 1: 50\n' >"$work/calls.prof"
+printf ':ir\n_Z1fi\n7\n2\n30\n4\n' >"$work/counts.proftext"
+[[ $(hottest calls.prof) == 'f(int): 50, from main' && $(hottest counts.proftext) == 'f(int): 34' ]] ||
+  fail "the example of reports names another function"
 
 echo "The generator, and the program under LLVM's names"
 build_project examples/generate generate -DCMAKE_PREFIX_PATH="$work/prefix"
