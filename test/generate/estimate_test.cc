@@ -120,6 +120,20 @@ TEST(EstimateCalls, StacksCorrectOnlyThinDirectCalls) {
   EXPECT_EQ(counts, (std::vector<uint64_t>{100, 19, 500, 381}));
 }
 
+TEST(EstimateCalls, APointersCallsTakeNothingFromAThinDirectCall) {
+  using internal::kNoContext;
+  const std::vector<Count> entries = {{kNoContext, kOutside, 100, 160}};
+  const std::vector<Count> sites = {{kNoContext, 1, 100, 10},
+                                    {kNoContext, 2, kOutside, 150}};
+  const std::vector<Count> stacks = {{kNoContext, 1, 100, 1},
+                                     {kNoContext, 2, 100, 15}};
+  const std::vector<Count> calls =
+      internal::generate::EstimateCalls(entries, sites, stacks, /*thin=*/100);
+  ASSERT_EQ(calls.size(), 2);
+  EXPECT_EQ(calls[0].count, 10);
+  EXPECT_EQ(calls[1].count, 150);
+}
+
 class Estimate : public CliTest {
  protected:
   // Each line has 10 instructions. f calls g through a pointer or directly.
@@ -188,9 +202,20 @@ TEST_F(Estimate, ASlowLineGetsWhatTheOthersLeave) {
   EXPECT_NEAR(After("\n 2: ") + After("\n 3: "), After("\n 4: "), 1);
 }
 
-TEST_F(Estimate, ALineThatWaitsForMemoryIsNotHotEvenInAShortRecording) {
-  Generate(InF(16, 15, 6000, 16));
-  EXPECT_LT(After("\n 3: "), After("\n 2: "));
+// In a loop, line 2 has 12 samples on each instruction. Line 3 has a sixth of
+// that, but for one load that misses the cache.
+TEST_F(Estimate, ALoadThatMissesTheCacheDoesNotOutvoteAShortLoop) {
+  Link("app", WithDwarf("clang", R"(f: .loc 1 11; clc
+1: .loc 1 11; clc; je 2f
+.loc 1 12; .fill 4, 1, 0xf8; jmp 1b
+2: .loc 1 13; .fill 11, 1, 0xf8; jne 1b
+.loc 1 14; ret
+.Lf:
+)",
+                        {{"f"}}));
+  Generate(absl::StrCat(kMapping,
+                        "28\n  1001\n60\n  1004\n22\n  100a\n20000\n  100c\n"));
+  EXPECT_LT(After("\n 3: ") * 2, After("\n 2: "));
 }
 
 TEST_F(Estimate, ALineWithoutSamplesIsRareButNotDead) {

@@ -11,14 +11,14 @@ struct Callee {
   // A stack lacks the caller of a function without a frame, and shows the call
   // before that. Then the direct calls of the function are on no stack.
   bool hides_its_callers() const {
-    return !has_direct_stack && 4 * direct > entries;
+    return direct_samples == 0 && 4 * direct > entries;
   }
 
   uint64_t entries;
   WideSum direct = 0;
-  WideSum samples = 0;  // The stacks that show it called.
-  bool has_direct_stack = false;
-  WideSum claimed = 0;  // By all calls.
+  WideSum samples = 0;         // The stacks that show it called.
+  WideSum direct_samples = 0;  // Those that show a direct call.
+  WideSum claimed = 0;         // By all calls.
   uint64_t given = 0;
 };
 
@@ -61,7 +61,7 @@ std::vector<Count> EstimateCalls(std::span<const Count> entries,
     const auto site = site_at.find(stack.from);
     if (site == site_at.end()) continue;
     if (site->second.target == stack.to) {
-      callee->second.has_direct_stack = true;
+      callee->second.direct_samples += stack.count;
       site->second.samples = stack.count;
     }
     if (site->second.target == kOutside) indirect.push_back(stack);
@@ -71,8 +71,10 @@ std::vector<Count> EstimateCalls(std::span<const Count> entries,
     const Callee& callee = callees.at(call.to);
     const uint64_t samples = site_at.at(call.from).samples;
     if (call.count >= thin || samples == 0) continue;
-    const uint64_t all = std::min(callee.entries, Saturate(callee.direct));
-    call.count = std::min(PartOf(all, samples, callee.samples), thin);
+    call.count = std::min(
+        PartOf(Saturate(callee.direct), samples, callee.direct_samples), thin);
+    call.count =
+        std::min(call.count, PartOf(callee.entries, samples, callee.samples));
   }
   for (Count& call : indirect) {
     const Callee& callee = callees.at(call.to);
