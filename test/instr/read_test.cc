@@ -169,6 +169,15 @@ TEST_F(Reading, TextAsPeopleSaveIt) {
             "UTF-16"));
 }
 
+// The expected text is what llvm-profdata 22 writes.
+TEST_F(Reading, TextIsWrittenWithTheCommentsOfLlvm) {
+  EXPECT_EQ(
+      Out({"merge", "--text", WriteWords("a", ":ir f 1 1 5 1 1 1 1 8:5")}),
+      "# IR level Instrumentation Flag\n:ir\nf\n# Func Hash:\n1\n"
+      "# Num Counters:\n1\n# Counter Values:\n5\n# Num Value Kinds:\n1\n"
+      "# ValueKind = IPVK_MemOPSize:\n1\n# NumValueSites:\n1\n1\n8:5\n\n");
+}
+
 TEST_F(Reading, TextHoldsLongBitmapsAndRefusesNamesThatItWouldMisread) {
   Write("a",
         RawProfile{{{.name = "f", .bitmap = std::string(300, '\7')}}}.Bytes());
