@@ -21,10 +21,14 @@ constexpr auto kSizeOfChange = [](const auto& row) {
   return std::abs(row.change.new_share - row.change.old_share);
 };
 
-void KeepOnly(const std::vector<NameRef>& functions, Changes& changes) {
+// A row has a function's text if either profile does, and else its GUID.
+void KeepOnly(const std::vector<NameRef>& functions, AnyProfile before,
+              AnyProfile after, Changes& changes) {
   std::set<std::string, std::less<>> spellings;
   for (const NameRef name : functions) {
-    if (name.has_text()) spellings.emplace(name.text());
+    for (const AnyProfile profile : {before, after}) {
+      if (const auto text = TextOf(profile, name)) spellings.insert(*text);
+    }
     spellings.insert(Cat(static_cast<uint64_t>(name.guid())));
   }
   for (const auto list : kFunctionLists) {
@@ -44,7 +48,8 @@ absl::StatusOr<Changes> Find(AnyProfile before, AnyProfile after,
       before.samples() != nullptr
           ? AllChanges(*before.samples(), *after.samples(), options)
           : AllChanges(RecordsOf(before), RecordsOf(after), options));
-  if (!options.functions.empty()) KeepOnly(options.functions, changes);
+  if (!options.functions.empty())
+    KeepOnly(options.functions, before, after, changes);
   if (changes.lines)
     changes.lines =
         HeaviestRows(*changes.lines, options.line_limit, kSizeOfChange);

@@ -167,7 +167,8 @@ absl::StatusOr<FunctionReport> Explain(AnyProfile profile, NameRef function,
   ASSIGN_OR_RETURN(FunctionFacts facts, Visit(profile, collect));
   FunctionReport& report = facts.report;
   std::vector<std::string> placed = SortCalls(facts, options);
-  report.name = Spell(options.binary, function);
+  const std::optional<std::string> text = TextOf(profile, function);
+  report.name = text ? *text : Spell(options.binary, function);
   placed.insert(placed.begin(), report.name);
   ASSIGN_OR_RETURN(const LineResolver resolver,
                    LineResolver::Create(profile, report.unit, options.binary,

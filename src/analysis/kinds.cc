@@ -42,6 +42,14 @@ const NameTable& NamesOf(AnyProfile profile) {
   return DataOf(*profile.samples()).functions->names();
 }
 
+std::optional<std::string> TextOf(AnyProfile profile, NameRef name) {
+  if (name.has_text()) return std::string(name.text());
+  const NameTable& names = NamesOf(profile);
+  const std::optional<NameId> id = names.Find(name);
+  if (!id || !names.HasText(*id)) return std::nullopt;
+  return names.ToString(*id);
+}
+
 const NameTable* SymbolsOf(AnyProfile profile) {
   if (profile.instr() != nullptr) return nullptr;
   return DataOf(*profile.samples()).properties.symbols.get();

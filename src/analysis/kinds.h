@@ -6,6 +6,8 @@
 #ifndef SLIMPROF_ANALYSIS_KINDS_H_
 #define SLIMPROF_ANALYSIS_KINDS_H_
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "base/counts.h"
@@ -52,6 +54,9 @@ auto Visit(AnyProfile profile, auto work) {
 
 // Valid for as long as the profile is.
 const NameTable& NamesOf(AnyProfile profile);
+// The text of `name`, which `profile` supplies if `name` is only a GUID. None
+// if neither has it.
+std::optional<std::string> TextOf(AnyProfile profile, NameRef name);
 // Null unless it is a sample profile with a symbol list.
 const NameTable* SymbolsOf(AnyProfile profile);
 

@@ -180,6 +180,13 @@ TEST(ExplainAnalysis, CountersAreThoseOfTheHottestVersion) {
   EXPECT_EQ(report.lines.at(1).own, 4U);
 }
 
+TEST(ExplainAnalysis, AGuidIsReportedByTheNameThatTheProfileHas) {
+  EXPECT_EQ(Value(ExplainFunction(Parse(kSamples), GuidOf("leaf"))).name,
+            "leaf");
+  EXPECT_EQ(Value(ExplainFunction(ParseInstr(kCounters), GuidOf("f"))).name,
+            "f");
+}
+
 TEST(ChangeAnalysis, InliningChangesEntriesButNotOwnLines) {
   const Profile before = Parse("f:60:0\n 1: 60\ng:40:0\n 1: 40\n");
   const Profile after = Parse("f:100:0\n 1: 60\n 2: g:40\n  1: 40\n");
@@ -202,6 +209,18 @@ TEST(ChangeAnalysis, OneFunctionHasTheLinesThatChanged) {
   ASSERT_EQ(lines.size, 1U);
   EXPECT_EQ(lines.at(0).offset.value, 2U);
   EXPECT_EQ(lines.at(0).change.new_share, 0.6);
+}
+
+TEST(ChangeAnalysis, AGuidSelectsTheFunctionOfThatName) {
+  const ChangeOptions options{.functions = {GuidOf("f")}};
+  const Profile before = Parse("f:50:0\n 1: 50\ng:50:0\n 1: 50\n");
+  const Profile after = Parse("f:80:0\n 1: 80\ng:20:0\n 1: 20\n");
+  const Changes samples = Value(FindChanges(before, after, options));
+  EXPECT_EQ(RowsOf(samples.hotter) + RowsOf(samples.colder), "f=50>80 ");
+  const InstrProfile then = ParseInstr(kCounters);
+  const InstrProfile now = ParseInstr(":ir\ng\n1\n1\n70\n");
+  const Changes counters = Value(FindChanges(then, now, options));
+  EXPECT_EQ(RowsOf(counters.vanished) + RowsOf(counters.hotter), "f=30>0 ");
 }
 
 TEST(ChangeAnalysis, ANewHashIsChangedCode) {
