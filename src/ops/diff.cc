@@ -23,17 +23,11 @@ namespace {
 class LineSamples {
  public:
   void Add(size_t side, const FunctionTree& tree) {
-    for (size_t i = 0; i < tree.nodes.size();) {
-      const Node& node = tree.nodes[i];
-      if (i != 0 && IsDuplicate(node)) {
-        i += node.size;
-        continue;
-      }
+    ForEachCountedNode(tree, [&](const Node& node) {
       for (const auto& [where, count] : tree.RecordsOf(node)) {
         if (count != 0) lines_[{node.name, where.line}][side].Add(count);
       }
-      ++i;
-    }
+    });
   }
   void Add(const LineSamples& other) {
     for (const auto& [line, more] : other.lines_) {

@@ -21,6 +21,16 @@ inline bool IsDuplicate(const Node& inlinee) {
   return (inlinee.attributes & kDuplicatedIntoBase) != 0;
 }
 
+// Visits each node of `tree` that is not, and is not within, such a duplicate.
+void ForEachCountedNode(const FunctionTree& tree, auto visit) {
+  for (size_t i = 0; i < tree.nodes.size();) {
+    const Node& node = tree.nodes[i];
+    const bool counts = i == 0 || !IsDuplicate(node);
+    if (counts) visit(node);
+    i += counts ? 1 : node.size;
+  }
+}
+
 // Takes all the ids of a name to one of them, since a file's table may repeat a
 // name. Keys and contexts are free of such repeats, but inlinees are not.
 NameMap UniteIds(const NameTable& names);

@@ -26,12 +26,9 @@ void ForEachCount(auto& tree, auto visit) {
 
 struct SizeCollector {
   void Add(size_t /*function*/, const FunctionTree& tree) {
-    for (size_t i = 0; i < tree.nodes.size();) {
-      const Node& node = tree.nodes[i];
-      const bool is_copy = i > 0 && IsDuplicate(node);
-      if (!is_copy) size.samples += OwnSamples(tree, node);
-      i += is_copy ? node.size : 1;
-    }
+    ForEachCountedNode(tree, [&](const Node& node) {
+      size.samples += OwnSamples(tree, node);
+    });
     // The sum of a function's samples must fit too, since the warning of a
     // conflict gives it.
     WideSum all = 0;

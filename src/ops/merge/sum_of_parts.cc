@@ -52,13 +52,9 @@ class HeldCounts {
  private:
   struct Collector {
     void Add(size_t /*function*/, const FunctionTree& tree) {
-      for (size_t i = 0; i < tree.nodes.size();) {
-        const Node& node = tree.nodes[i];
-        const bool is_copy = i > 0 && IsDuplicate(node);
-        i += is_copy ? node.size : 1;
-        if (is_copy) continue;
+      ForEachCountedNode(tree, [&](const Node& node) {
         for (const Record& record : tree.RecordsOf(node)) ++times[record.count];
-      }
+      });
     }
     void Add(const Collector& other) {
       for (const auto& [count, more] : other.times) times[count] += more;
