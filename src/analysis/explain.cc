@@ -122,7 +122,7 @@ absl::StatusOr<std::vector<std::string>> ReadSource(
     notes.emplace_back(file.status().message());
     return std::vector<std::string>();
   }
-  if (file->has_moved)
+  if (file->found_elsewhere)
     notes.push_back("the source is taken from " + PrintablePath(file->path));
   std::error_code error;
   if (function.md5.empty() &&

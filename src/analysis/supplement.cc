@@ -80,16 +80,16 @@ HashMap<Guid, uint32_t> FindCandidates(const instr::Sum& sum,
 }
 
 // What the sample profile has of one record.
-struct Heat {
+struct RecordSamples {
   uint64_t entries = 0;
   uint64_t largest = 0;
   bool sampled = false;
 };
 
-absl::StatusOr<std::vector<Heat>> MeasureHeat(const instr::Sum& sum,
-                                              const FunctionSource& samples) {
+absl::StatusOr<std::vector<RecordSamples>> FindSamples(
+    const instr::Sum& sum, const FunctionSource& samples) {
   const auto candidates = FindCandidates(sum, samples);
-  std::vector<Heat> heats(sum.table().records.size());
+  std::vector<RecordSamples> by_record(sum.table().records.size());
   std::vector<uint32_t> owners;  // By node.
   RETURN_IF_ERROR(ScanFunctions(samples, {}, [&](size_t, FunctionTree& tree) {
     owners.assign(tree.nodes.size(), kNone);
@@ -102,11 +102,11 @@ absl::StatusOr<std::vector<Heat>> MeasureHeat(const instr::Sum& sum,
             i == 0 && samples.contexts() != nullptr && tree.head != 0
                 ? tree.head
                 : tree.EntryEstimate(node);
-        heats[owners[i]].entries =
-            SaturatingAdd(heats[owners[i]].entries, entries);
+        by_record[owners[i]].entries =
+            SaturatingAdd(by_record[owners[i]].entries, entries);
       }
       if (owners[i] == kNone) continue;
-      Heat& heat = heats[owners[i]];
+      RecordSamples& heat = by_record[owners[i]];
       heat.sampled = true;
       for (const Record& line : tree.RecordsOf(node))
         heat.largest = std::max(heat.largest, line.count);
@@ -114,7 +114,7 @@ absl::StatusOr<std::vector<Heat>> MeasureHeat(const instr::Sum& sum,
         owners[&inlinee - tree.nodes.data()] = owners[i];
     }
   }));
-  return heats;
+  return by_record;
 }
 
 void RaiseCounts(instr::RecordTable& table, const instr::Record& record,
@@ -151,13 +151,13 @@ absl::Status Supplement(instr::Sum& sum, const Profile& samples,
   ASSIGN_OR_RETURN(uint64_t cold, ThresholdAt(counted, cutoffs.cold_cutoff));
   if (rule.cold_count != 0) cold = rule.cold_count;
 
-  ASSIGN_OR_RETURN(const std::vector<Heat> heats,
-                   MeasureHeat(sum, *DataOf(samples).functions));
-  for (size_t i = 0; i < heats.size(); ++i) {
+  ASSIGN_OR_RETURN(const std::vector<RecordSamples> by_record,
+                   FindSamples(sum, *DataOf(samples).functions));
+  for (size_t i = 0; i < by_record.size(); ++i) {
     const std::span<uint64_t> counters = table.CountersOf(table.records[i]);
     const uint64_t largest = std::ranges::max(counters);
-    const uint64_t heat = std::max(heats[i].entries, heats[i].largest);
-    if (!heats[i].sampled || heat < cold_samples || largest > cold ||
+    const uint64_t heat = std::max(by_record[i].entries, by_record[i].largest);
+    if (!by_record[i].sampled || heat < cold_samples || largest > cold ||
         counters.size() < rule.min_counters)
       continue;
     const bool is_hot = heat >= hot_samples;

@@ -30,7 +30,7 @@ Tally::Tally(const FunctionSource& source, Measure measure, Copies copies,
       united_(std::make_shared<NameMap>(
           copies != Copies::kNone ? UniteIds(source.names()) : NameMap())),
       enclosing_(source.names().size()),
-      row_after_(source.names().size()) {
+      row_numbers_(source.names().size()) {
   if (copies != Copies::kOfEntries) return;
   for (size_t i = 0; i < source.size(); ++i)
     RowOf((*united_)(source.key(i).name));
@@ -62,17 +62,17 @@ void Tally::Add(const Tally& other) {
 }
 
 Tally::Sums& Tally::RowOf(NameId name) {
-  uint32_t& after = row_after_[Index(name)];
-  if (after == 0) {
+  uint32_t& number = row_numbers_[Index(name)];
+  if (number == 0) {
     rows_.push_back({name});
-    after = static_cast<uint32_t>(rows_.size());
+    number = static_cast<uint32_t>(rows_.size());
   }
-  return rows_[after - 1];
+  return rows_[number - 1];
 }
 
 Tally::Sums Tally::Of(NameId name) const {
-  const uint32_t after = row_after_[Index((*united_)(name))];
-  return after == 0 ? Sums{name} : rows_[after - 1];
+  const uint32_t number = row_numbers_[Index((*united_)(name))];
+  return number == 0 ? Sums{name} : rows_[number - 1];
 }
 
 WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
@@ -104,7 +104,7 @@ WideSum Tally::AddNode(const FunctionTree& tree, const Node& node,
     samples = (kept ? own : 0) + (measure_ == Measure::kAllLines ? inlined : 0);
   }
   if (samples == 0 && (!kept || copies_ == Copies::kSampled)) return 0;
-  if (copies_ == Copies::kOfEntries && row_after_[Index(name)] == 0)
+  if (copies_ == Copies::kOfEntries && row_numbers_[Index(name)] == 0)
     return samples;
   if (&node == &tree.root()) {
     RowOf(name).entries.Add(samples);

@@ -109,7 +109,7 @@ class Tally {
   std::vector<ContextFrame> frames_;
   std::vector<Sums> rows_;
   // By name id: the index of its row plus one, or 0 if it has no row.
-  std::vector<uint32_t> row_after_;
+  std::vector<uint32_t> row_numbers_;
   WideSum whole_ = 0;
 };
 

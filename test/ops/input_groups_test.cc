@@ -68,7 +68,7 @@ struct Grouping {
 Grouping GroupOn(int threads) {
   const std::vector<internal::WeightedFile> files(128, {"x"});
   std::atomic<size_t> open = 0;
-  const auto opener = [&open](internal::OpenInput&) {
+  const auto opener = [&open](internal::OpenedInput&) {
     ++open;
     return uint64_t{4} << 20U;
   };

@@ -22,7 +22,7 @@ struct SourceFile {
   static absl::StatusOr<SourceFile> Read(const Declaration& function);
 
   std::string path;
-  bool has_moved;  // Whether `path` is not where the compiler found it.
+  bool found_elsewhere;  // Whether `path` is not where the compiler found it.
   std::vector<std::string> lines;  // Without their ends. Tabs are blanks.
 };
 

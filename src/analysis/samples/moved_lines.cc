@@ -20,8 +20,7 @@ bool Has(const auto& list, const auto& entry) {
 }
 
 // The first call that is not where it was, but is now inlined where it was not.
-std::optional<uint32_t> FirstMovedCall(FunctionLayout then,
-                                       FunctionLayout now) {
+std::optional<uint32_t> FirstMovedCall(LinesAndCalls then, LinesAndCalls now) {
   std::optional<uint32_t> first;
   for (auto rest = then.calls; !rest.empty();) {
     const auto callee = &BinaryReader::InlinedCall::first;
@@ -44,7 +43,7 @@ std::optional<uint32_t> FirstMovedCall(FunctionLayout then,
 
 }  // namespace
 
-std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
+std::optional<uint32_t> FirstMovedLine(LinesAndCalls then, LinesAndCalls now,
                                        bool has_end) {
   if (then.lines.empty()) return std::nullopt;
   const auto backward = std::ranges::upper_bound(now.lines, kLastForwardOffset);

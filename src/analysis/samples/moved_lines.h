@@ -15,7 +15,7 @@
 namespace slimprof::internal::analysis {
 
 // Each list is in ascending order, and has no repeats.
-struct FunctionLayout {
+struct LinesAndCalls {
   std::span<const uint16_t> lines = {};
   std::span<const BinaryReader::InlinedCall> calls = {};
 };
@@ -23,7 +23,7 @@ struct FunctionLayout {
 // `then` is from the profile, with lines from 1 to kLastForwardOffset, and has
 // calls that were not inlined too. `has_end` tells whether the function now has
 // code of its own: an inlined copy may have none for its last lines.
-std::optional<uint32_t> FirstMovedLine(FunctionLayout then, FunctionLayout now,
+std::optional<uint32_t> FirstMovedLine(LinesAndCalls then, LinesAndCalls now,
                                        bool has_end);
 
 }  // namespace slimprof::internal::analysis

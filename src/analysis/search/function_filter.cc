@@ -42,8 +42,8 @@ absl::Status FunctionLists::Read() {
   return drop.Read();
 }
 
-SourcePtr SelectFunctions(const SourcePtr& source, const std::string& function,
-                          const FunctionLists& lists) {
+SourcePtr ViewSelected(const SourcePtr& source, const std::string& function,
+                       const FunctionLists& lists) {
   if (function.empty() && !lists.given()) return source;
   const Pattern wanted = Pattern::Exactly(function);
   const bool bracketed = function.starts_with('[') && function.ends_with(']');
@@ -85,7 +85,7 @@ absl::Status MergeFilter::CompileFor(const Profile* samples) {
       *matches = [regex](std::string_view key) { return regex.Matches(key); };
     } else {
       ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Compile(*text));
-      RETURN_IF_ERROR(pattern.CheckFits(*samples));
+      RETURN_IF_ERROR(pattern.CheckCanMatch(*samples));
       *matches = [pattern](std::string_view key) {
         return pattern.Matches(std::string(key));
       };

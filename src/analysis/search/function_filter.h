@@ -59,8 +59,8 @@ struct FunctionLists {
 // A view of the functions that `lists` select or that `function` names: a name,
 // a context with or without its brackets, or nothing if it is empty. Null if no
 // function has that name.
-SourcePtr SelectFunctions(const SourcePtr& source, const std::string& function,
-                          const FunctionLists& lists);
+SourcePtr ViewSelected(const SourcePtr& source, const std::string& function,
+                       const FunctionLists& lists);
 
 // The filter of a merge. A function stays if `keep` or the list to keep has it,
 // or neither is given, unless `drop` or the list to drop has it.

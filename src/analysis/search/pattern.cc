@@ -82,7 +82,7 @@ Pattern::Pattern(std::string text, Regex regex)
   contexts_.push_back(std::move(context));
 }
 
-absl::Status Pattern::CheckFits(const Profile& profile) const {
+absl::Status Pattern::CheckCanMatch(const Profile& profile) const {
   if (!regex_.has_operators() || !HasGuidNames(profile))
     return absl::OkStatus();
   // Names such as "f.cold" hold operators. Only the profile can tell them from

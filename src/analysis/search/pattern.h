@@ -30,8 +30,8 @@ class Pattern {
   }
 
   // Fails if `profile` has names that are only GUIDs, and this is not a whole
-  // name or context. Matches() is right only for a profile that fits.
-  absl::Status CheckFits(const Profile& profile) const;
+  // name or context. Matches() is right only for a profile that passes.
+  absl::Status CheckCanMatch(const Profile& profile) const;
 
   bool Matches(const std::string& key) const;
 

@@ -54,11 +54,11 @@ class Info final : public ProfileCommand {
     ASSIGN_OR_RETURN(trace::TraceStream stream,
                      trace::TraceStream::Open(path, KeptInput(path)));
     const std::vector<trace::SampleSink*> workers(std::min(threads(), 4));
-    ASSIGN_OR_RETURN(const trace::TraceStats facts,
+    ASSIGN_OR_RETURN(const trace::TraceStats stats,
                      trace::ReadTrace(stream, workers,
                                       {.warn = console().warn(),
                                        .progress = console().progress()}));
-    return Print(path, facts);
+    return Print(path, stats);
   }
 
   absl::Status Print(const std::string& path, const auto&... facts) {

@@ -57,8 +57,8 @@ bool IsCalled(std::string_view program, std::string_view tool, int version,
        program.find_first_not_of("0123456789", 1) != std::string_view::npos ||
        !absl::SimpleAtoi(ToAbsl(program.substr(1)), &version)))
     return false;
-  invocation.llvm_version = version;
-  invocation.name_has_version = !program.empty();
+  invocation.llvm_release = version;
+  invocation.name_has_release = !program.empty();
   return true;
 }
 

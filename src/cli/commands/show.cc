@@ -186,7 +186,7 @@ class Show final : public ProfileCommand {
     if (show_.function.empty() && !show_.lists.keep.given() &&
         show_.all_functions == false)
       return ViewSubset(source, {});
-    SourcePtr found = SelectFunctions(source, show_.function, show_.lists);
+    SourcePtr found = ViewSelected(source, show_.function, show_.lists);
     if (found != nullptr) return found;
     return absl::NotFoundError(PrintablePath(path_) + ": no function " +
                                Quote(show_.function));

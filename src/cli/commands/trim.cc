@@ -69,7 +69,7 @@ class Trim final : public SampleCommand {
     writer_.KeepFormatOf(file);
     RETURN_IF_ERROR(writer_.CheckWriteFlags());
     for (const Removal& removal : removals_) {
-      RETURN_IF_ERROR(removal.pattern.CheckFits(profile));
+      RETURN_IF_ERROR(removal.pattern.CheckCanMatch(profile));
     }
     const size_t contexts = profile.size();
     RETURN_IF_ERROR(ShortenContexts(profile));

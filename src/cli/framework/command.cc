@@ -83,8 +83,8 @@ absl::Status Command::Main(std::string_view name,
     return PrintText(CommandHelpText({name, Help(), std::move(sections)}));
   }
   if (wants_version_) return PrintVersion(invocation);
-  has_llvm_name_ = invocation.llvm_version.has_value();
-  if (invocation.name_has_version) llvm_release_ = invocation.llvm_version;
+  has_llvm_name_ = invocation.llvm_release.has_value();
+  if (invocation.name_has_release) llvm_release_ = invocation.llvm_release;
   RETURN_IF_ERROR(CheckShared());
   RETURN_IF_ERROR(ProtectFrom("output", invocation.response_files));
   for (const std::string& file : invocation.response_files)
@@ -201,7 +201,7 @@ absl::Status PrintText(std::string_view text) {
 
 // Build scripts search for the second line, to match a tool to their compiler.
 absl::Status PrintVersion(const Invocation& invocation) {
-  const std::optional<int> llvm = invocation.llvm_version;
+  const std::optional<int> llvm = invocation.llvm_release;
   return PrintText(Cat(NameAndVersion(), "\n",
                        llvm ? Cat("  LLVM version ", *llvm, ".0.0\n") : ""));
 }

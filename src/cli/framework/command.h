@@ -24,8 +24,8 @@ namespace slimprof::internal::cli {
 // How the program was started.
 struct Invocation {
   // Set under the name of one of LLVM's tools: the release that it stands for.
-  std::optional<int> llvm_version;
-  bool name_has_version = false;  // As llvm-profdata-19 has.
+  std::optional<int> llvm_release;
+  bool name_has_release = false;  // As llvm-profdata-19 has.
   Words response_files;
 };
 

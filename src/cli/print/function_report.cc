@@ -126,7 +126,7 @@ void PrintColumns(Printer& out, const NameColumn& names, const TableRow& head,
     const size_t used = line.size() + 2 + row.after.size();
     if (!row.text.empty())
       line += "  " + (row.is_name ? names.Cell(row.text, used)
-                                  : names.Fit(row.text, used));
+                                  : names.Clip(row.text, used));
     out.Put(line, row.after, "\n");
   };
   measure(head);
@@ -279,7 +279,7 @@ void PrintFunctionReport(Printer& out, const ReportStyle& style,
   if (readable != report.name) out.Put("  ", Visible(report.name), "\n");
   if (const Place& start = report.start; !start.file.empty())
     out.Put("  ",
-            names.Fit(Cat(start.file, ":", start.line), 2, /*keep_end=*/true),
+            names.Clip(Cat(start.file, ":", start.line), 2, /*keep_end=*/true),
             "\n");
   out.Put("\n");
   PrintRanks(out, report);

@@ -85,27 +85,27 @@ Words FlagNames(uint64_t flags) {
   return names;
 }
 
-Json TraceToJson(const std::string& path, const trace::TraceStats& facts) {
+Json TraceToJson(const std::string& path, const trace::TraceStats& stats) {
   Json json = {{"file", path},
-               {"format", facts.format},
-               {"samples", facts.samples},
-               {"samples_with_branches", facts.with_branches},
-               {"samples_with_stacks", facts.with_stacks},
-               {"unmapped_samples", facts.unmapped},
-               {"guest_samples", facts.of_guests},
-               {"lost_records", facts.lost}};
+               {"format", stats.format},
+               {"samples", stats.samples},
+               {"samples_with_branches", stats.with_branches},
+               {"samples_with_stacks", stats.with_stacks},
+               {"unmapped_samples", stats.unmapped},
+               {"guest_samples", stats.of_guests},
+               {"lost_records", stats.lost}};
   Json& events = json.Set("events", Json::Array());
-  for (const auto& [name, samples] : facts.events)
+  for (const auto& [name, samples] : stats.events)
     events.Append({{"name", name},
                    {"samples", samples},
-                   {"share", Share(samples, facts.samples)}});
+                   {"share", Share(samples, stats.samples)}});
   Json& binaries = json.Set("binaries", Json::Array());
-  for (const trace::MappedFile& file : facts.files) {
+  for (const trace::MappedFile& file : stats.files) {
     if (file.samples == 0) break;
     binaries.Append({{"path", file.path},
                      {"build_id", absl::BytesToHexString(file.build_id)},
                      {"samples", file.samples},
-                     {"share", Share(file.samples, facts.samples)}});
+                     {"share", Share(file.samples, stats.samples)}});
   }
   return json;
 }
@@ -205,32 +205,32 @@ void PrintInfo(Printer& out, bool json, const std::string& path,
 }
 
 void PrintInfo(Printer& out, bool json, const std::string& path,
-               const trace::TraceStats& facts) {
-  if (json) return TraceToJson(path, facts).Print(out);
+               const trace::TraceStats& stats) {
+  if (json) return TraceToJson(path, stats).Print(out);
   const auto share = [&](uint64_t samples, const std::string& name) {
     out.Put(absl::StrFormat("  %9d %7s  %s\n", samples,
-                            Percent(Share(samples, facts.samples)),
+                            Percent(Share(samples, stats.samples)),
                             Visible(name)));
   };
   PutFact(out, "File", PrintablePath(path));
-  PutFact(out, "Format", facts.format);
-  PutFact(out, "Samples", facts.samples);
-  PutFact(out, "With branches", facts.with_branches);
-  PutFact(out, "With call stacks", facts.with_stacks);
-  if (facts.lost != 0) PutFact(out, "Lost records", facts.lost);
-  if (!facts.events.empty()) out.Put("Events\n");
-  for (const auto& [name, samples] : facts.events) share(samples, name);
+  PutFact(out, "Format", stats.format);
+  PutFact(out, "Samples", stats.samples);
+  PutFact(out, "With branches", stats.with_branches);
+  PutFact(out, "With call stacks", stats.with_stacks);
+  if (stats.lost != 0) PutFact(out, "Lost records", stats.lost);
+  if (!stats.events.empty()) out.Put("Events\n");
+  for (const auto& [name, samples] : stats.events) share(samples, name);
   out.Put("Binaries\n");
   constexpr size_t kMostListed = 20;
   uint64_t others = 0;
-  for (size_t listed = 0; const trace::MappedFile& file : facts.files) {
+  for (size_t listed = 0; const trace::MappedFile& file : stats.files) {
     if (file.samples == 0) break;
     listed++ < kMostListed ? share(file.samples, file.path)
                            : void(others += file.samples);
   }
   if (others != 0) share(others, "(others, which --json lists)");
-  if (facts.of_guests != 0) share(facts.of_guests, "(virtual machines)");
-  if (facts.unmapped != 0) share(facts.unmapped, "(no mapping)");
+  if (stats.of_guests != 0) share(stats.of_guests, "(virtual machines)");
+  if (stats.unmapped != 0) share(stats.unmapped, "(no mapping)");
 }
 
 }  // namespace slimprof::internal::cli

@@ -24,7 +24,7 @@ void PrintInfo(Printer& out, bool json, const std::string& path,
                const instr::InstrFile& file,
                const analysis::InstrCensus& census);
 void PrintInfo(Printer& out, bool json, const std::string& path,
-               const trace::TraceStats& facts);
+               const trace::TraceStats& stats);
 
 }  // namespace slimprof::internal::cli
 

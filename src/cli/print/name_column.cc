@@ -39,11 +39,11 @@ std::string NameColumn::Frame(std::string_view name) const {
 std::string NameColumn::Cell(std::string_view name, size_t used) const {
   // A short name ends in what tells it from others.
   const std::string text = Readable(name);
-  return Fit(text, used, short_ == true && text != name);
+  return Clip(text, used, short_ == true && text != name);
 }
 
-std::string NameColumn::Fit(std::string_view text, size_t used,
-                            bool keep_end) const {
+std::string NameColumn::Clip(std::string_view text, size_t used,
+                             bool keep_end) const {
   constexpr std::string_view kCut = "...";
   constexpr size_t kLeastRoom = 8;
   std::string shown = Visible(text);

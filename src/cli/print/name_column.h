@@ -28,8 +28,8 @@ class NameColumn {
   // Readable, safe on a terminal, and short enough to follow `used` columns.
   std::string Cell(std::string_view name, size_t used) const;
   // As Cell(), for text that is no name.
-  std::string Fit(std::string_view text, size_t used,
-                  bool keep_end = false) const;
+  std::string Clip(std::string_view text, size_t used,
+                   bool keep_end = false) const;
 
  private:
   bool demangle_ = true;

@@ -19,9 +19,9 @@ constexpr size_t kMostGroupInputs = 8192;
 
 }  // namespace
 
-absl::StatusOr<std::vector<OpenInput>> InputGroups::Next(
+absl::StatusOr<std::vector<OpenedInput>> InputGroups::Next(
     uint64_t result_bytes) {
-  std::vector<OpenInput> group;
+  std::vector<OpenedInput> group;
   for (uint64_t bytes = 0;
        taken_ < files_.size() && group.size() < kMostGroupInputs &&
        (bytes < result_bytes ||

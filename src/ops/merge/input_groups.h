@@ -23,7 +23,7 @@
 
 namespace slimprof::internal {
 
-struct OpenInput {
+struct OpenedInput {
   size_t number;  // Among all the inputs.
   const WeightedFile* file;
   std::optional<Profile> profile = {};
@@ -36,7 +36,7 @@ struct OpenInput {
 class InputGroups {
  public:
   // Sets the input's profile, and returns its bytes. Runs on any thread.
-  using Opener = std::function<absl::StatusOr<uint64_t>(OpenInput& input)>;
+  using Opener = std::function<absl::StatusOr<uint64_t>(OpenedInput& input)>;
 
   // `files` must outlive this and its groups.
   InputGroups(std::span<const WeightedFile> files, Opener open,
@@ -50,7 +50,7 @@ class InputGroups {
   size_t taken() const { return taken_; }
   // The next group, for a result that holds `result_bytes`. An input that
   // cannot be opened is in it if MaySkip() allows, and is the error otherwise.
-  absl::StatusOr<std::vector<OpenInput>> Next(uint64_t result_bytes);
+  absl::StatusOr<std::vector<OpenedInput>> Next(uint64_t result_bytes);
   bool MaySkip(const absl::Status& failure) const;
 
  private:
@@ -61,8 +61,8 @@ class InputGroups {
   int threads_;
   bool skips_;
   size_t taken_ = 0;
-  uint64_t largest_ = 0;         // The most bytes that an input has held.
-  std::deque<OpenInput> ahead_;  // Open, and not yet taken.
+  uint64_t largest_ = 0;           // The most bytes that an input has held.
+  std::deque<OpenedInput> ahead_;  // Open, and not yet taken.
 };
 
 }  // namespace slimprof::internal

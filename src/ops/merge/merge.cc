@@ -35,7 +35,7 @@ namespace {
 
 // Where a term of a sum comes from.
 struct Origin {
-  OpenInput* input;  // Null for a sum of earlier groups.
+  OpenedInput* input;  // Null for a sum of earlier groups.
   uint32_t rank;
   // The numbers of the term's first and last input. They are equal if one input
   // stands for all in messages.
@@ -96,7 +96,7 @@ class SampleMerge {
         std::ranges::count(inputs_, 0, &MergeInput::weight) != 0)
       return InvalidArgument("a weight must not be 0");
     InputGroups groups(
-        files_, [this](OpenInput& input) { return Open(input); }, options_);
+        files_, [this](OpenedInput& input) { return Open(input); }, options_);
     while (groups.taken() < files_.size())
       RETURN_IF_ERROR(AddNextGroup(groups));
     if (good_inputs_ == 0) return InvalidArgument("no input could be read");
@@ -123,7 +123,7 @@ class SampleMerge {
   }
 
  private:
-  absl::StatusOr<uint64_t> Open(OpenInput& input) const {
+  absl::StatusOr<uint64_t> Open(OpenedInput& input) const {
     ReadOptions read = options_.read;
     read.threads = inputs_.size() == 1 ? options_.threads : 1;
     read.warn = HeldBackFor(input);
@@ -144,12 +144,13 @@ class SampleMerge {
   }
 
   absl::Status AddNextGroup(InputGroups& groups) {
-    ASSIGN_OR_RETURN(std::vector<OpenInput> group, groups.Next(ResultBytes()));
+    ASSIGN_OR_RETURN(std::vector<OpenedInput> group,
+                     groups.Next(ResultBytes()));
     absl::Status status = AddReadable(group, groups.taken());
     if (!status.ok() && options_.skip_bad_inputs && SkipDamaged(groups, group))
       status = AddReadable(group, groups.taken());
     RETURN_IF_ERROR(status);
-    for (const OpenInput& input : group) {
+    for (const OpenedInput& input : group) {
       for (const std::string& warning : input.warnings)
         Warn(options_.warn, warning);
       if (!input.bytes.ok())
@@ -158,9 +159,9 @@ class SampleMerge {
     return absl::OkStatus();
   }
 
-  absl::Status AddReadable(std::span<OpenInput> group, size_t taken) {
-    std::vector<OpenInput*> readable;
-    for (OpenInput& input : group) {
+  absl::Status AddReadable(std::span<OpenedInput> group, size_t taken) {
+    std::vector<OpenedInput*> readable;
+    for (OpenedInput& input : group) {
       if (input.bytes.ok()) readable.push_back(&input);
     }
     if (readable.empty()) return absl::OkStatus();
@@ -173,9 +174,9 @@ class SampleMerge {
   // Inputs are decoded lazily, so damage shows only as a failure of Add(). This
   // reads each input whole, and tells whether one was damaged.
   bool SkipDamaged(const InputGroups& groups,
-                   std::span<OpenInput> group) const {
+                   std::span<OpenedInput> group) const {
     bool skipped = false;
-    for (OpenInput& input : group) {
+    for (OpenedInput& input : group) {
       if (!input.bytes.ok()) continue;
       absl::Status status =
           ValidateAll(*DataOf(*input.profile).functions, options_.threads)
@@ -189,13 +190,13 @@ class SampleMerge {
 
   // Adds `group` to the result, and changes nothing if that fails. `stage` is
   // for the display of progress.
-  absl::Status Add(std::span<OpenInput* const> group, bool is_last,
+  absl::Status Add(std::span<OpenedInput* const> group, bool is_last,
                    std::string_view stage) {
     Terms terms;
     if (result_) terms.Add(result_origin_, DataOf(*result_));
     for (const auto& [origin, functions] : undecided_)
       terms.Add(origin, {functions, {.flags = result_->flags()}});
-    for (OpenInput* input : group) {
+    for (OpenedInput* input : group) {
       terms.Add({input, input->file->rank, input->number, input->number},
                 DataOf(*input->profile),
                 fixed_point_ ? 1 : input->file->weight.numerator);
@@ -251,7 +252,7 @@ class SampleMerge {
     }
     undecided_ = std::move(undecided);
     std::ranges::move(parts, std::back_inserter(parts_));
-    for (const OpenInput* input : group) {
+    for (const OpenedInput* input : group) {
       const uint64_t functions = input->profile->size();
       functions_ = {functions_.total + functions,
                     std::max(functions_.most, functions)};
@@ -261,7 +262,7 @@ class SampleMerge {
     return absl::OkStatus();
   }
 
-  WarningHandler HeldBackFor(OpenInput& input) const {
+  WarningHandler HeldBackFor(OpenedInput& input) const {
     return RelayTo(options_.warn, [&input](std::string_view text) {
       input.warnings.emplace_back(text);
     });
@@ -308,7 +309,7 @@ class SampleMerge {
     terms.sizes.resize(terms.size());
     Factor of_result;
     for (size_t i = 0; i < terms.size(); ++i) {
-      const OpenInput* const input = terms.origins[i].input;
+      const OpenedInput* const input = terms.origins[i].input;
       if (input == nullptr) continue;
       ASSIGN_OR_RETURN(terms.sizes[i],
                        SizeOf(*terms.profiles[i].functions, options_.threads));
@@ -316,7 +317,7 @@ class SampleMerge {
           of_result * fixed_point.Admit(input->file->weight, terms.sizes[i]);
     }
     for (size_t i = 0; i < terms.size(); ++i) {
-      const OpenInput* const input = terms.origins[i].input;
+      const OpenedInput* const input = terms.origins[i].input;
       SourcePtr& functions = terms.profiles[i].functions;
       functions = ViewScaled(
           functions,
@@ -430,7 +431,7 @@ class SampleMerge {
                                 HoldsAllSamples(terms, result, undecided)))
       return parts;
     for (size_t i = 0; i < terms.size(); ++i) {
-      const OpenInput* const input = terms.origins[i].input;
+      const OpenedInput* const input = terms.origins[i].input;
       if (input == nullptr || input->file->weight.numerator == 0) continue;
       const ProfileData data = DataOf(*input->profile);
       const InputSize size = fixed_point_ ? terms.sizes[i] : InputSize{};
@@ -521,7 +522,7 @@ class SampleMerge {
       const Terms& terms,
       const std::vector<std::shared_ptr<UnionSource>>& renamed) const {
     for (size_t i = 0; i < terms.size(); ++i) {
-      OpenInput* const input = terms.origins[i].input;
+      OpenedInput* const input = terms.origins[i].input;
       if (fixed_point_ && input != nullptr) {
         if (auto warning =
                 fixed_point_->WarningFor(input->file->name, terms.sizes[i]))
@@ -562,7 +563,7 @@ class SampleMerge {
   // The weighted samples that some units of a term stand for.
   uint64_t ToSamples(const Terms& terms, size_t term, uint64_t units) const {
     if (!fixed_point_) return units;
-    const OpenInput* const input = terms.origins[term].input;
+    const OpenedInput* const input = terms.origins[term].input;
     bool saturated = false;
     if (input == nullptr)
       return fixed_point_->ToCounts().Times(units, saturated);
@@ -583,7 +584,7 @@ class SampleMerge {
     all.gcov_version = profiles[0].properties.gcov_version;
     for (size_t i = 0; i < profiles.size(); ++i) {
       const ProfileProperties& term = profiles[i].properties;
-      const OpenInput* const input = terms.origins[i].input;
+      const OpenedInput* const input = terms.origins[i].input;
       if (input != nullptr && profiles[i].functions->size() > 0) {
         RETURN_IF_ERROR(
             WithPrefix(PrintablePath(input->file->name),
