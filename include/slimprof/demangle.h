@@ -1,10 +1,10 @@
 // Readable names for the functions of C++ and Rust. Link slimprof::demangle.
 //
-// `name` may also be a context, or have its file before it, as a local function
-// has in an instrumentation profile. A name stays as it is if it is not
-// mangled, or if its text would pass 64 KiB or take over 50 ms of CPU time. To
-// keep that time, a call may replace the handler of SIGVTALRM until it returns.
-// Calls may run concurrently.
+// `name` may also be a context without brackets, or have its file before it, as
+// a local function has in an instrumentation profile. A name stays as it is if
+// it is not mangled, or if its text would pass 64 KiB or take over 50 ms of CPU
+// time. To keep that time, a call may replace the handler of SIGVTALRM until it
+// returns. Calls may run concurrently.
 #ifndef SLIMPROF_DEMANGLE_H_
 #define SLIMPROF_DEMANGLE_H_
 

@@ -23,7 +23,8 @@ enum class FileKind : uint8_t {
 // opened. It consumes the start of a pipe.
 absl::StatusOr<FileKind> KindOfFile(const std::string& path);
 
-// The same for the first few kilobytes of a file. Compressed ones are unknown.
+// The same for the first few kilobytes of a file. Compressed content is
+// kUnknown.
 FileKind KindOfContent(std::string_view start);
 
 }  // namespace slimprof

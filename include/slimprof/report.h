@@ -70,7 +70,7 @@ class Binary {
 };
 
 // The first rows of a list. A list may have millions, so each row is made when
-// it is asked for.
+// it is asked for: at(i), for i below `size`. It may read the profile.
 template <typename Row>
 struct Rows {
   size_t size = 0;
@@ -92,8 +92,9 @@ struct Offset {
 struct Place {
   Offset offset = {};
   std::string file = {};
-  uint32_t line = 0;   // 0 if it is not known.
-  bool moved = false;  // Whether an edit since profiling is why it is not.
+  uint32_t line = 0;  // 0 if it is not known.
+  // Whether `line` is unknown because the code was edited after profiling.
+  bool moved = false;
 };
 
 // As in slimprof/inspect.h. The count of an instrumented function is the sum of
@@ -113,7 +114,8 @@ struct FunctionReport {
     uint64_t count = 0;
     uint64_t whole = 0;  // What `share` is a share of.
     double share = 0;
-    size_t rank = 0;    // Equal counts share one. 0 if `count` is.
+    size_t rank =
+        0;  // From 1, and the same for equal counts. 0 if `count` is 0.
     size_t ranked = 0;  // The number of functions whose count is not 0.
   };
   // How clang will treat its own code, as opposed to its inlined copies.
@@ -228,7 +230,8 @@ struct ChangeOptions {
   int threads = 1;
 };
 
-// Fails if the two profiles are not of one kind.
+// Fails for a sample profile and an instrumentation profile, and for two sample
+// profiles of which only one has contexts, or only one has probes.
 absl::StatusOr<Changes> FindChanges(AnyProfile before, AnyProfile after,
                                     const ChangeOptions& options = {});
 

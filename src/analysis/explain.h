@@ -57,7 +57,8 @@ absl::StatusOr<FunctionFacts> FactsOf(const Profile& profile, NameRef function,
 absl::StatusOr<FunctionFacts> FactsOf(InstrRecords records, NameRef function,
                                       const ExplainOptions& options);
 
-// For each of `functions`, its total with its inlined copies. It has no rank.
+// For each of `functions`, its total with its inlined copies, as Unranked()
+// gives it.
 using Totals = std::vector<FunctionReport::Rank>;
 absl::StatusOr<Totals> TotalsOf(const Profile& profile,
                                 std::span<const OwnedName> functions,
@@ -74,7 +75,8 @@ struct SampledLines {
 absl::StatusOr<SampledLines> LinesOf(const Profile& profile, NameRef function,
                                      int threads);
 
-// Inlinees' totals can add up to more than the whole, so the share is capped.
+// A count and its share, without a place in the ranking. Inlinees' totals can
+// add up to more than the whole, so the share is capped.
 inline FunctionReport::Rank Unranked(WideSum count, WideSum whole) {
   return {Saturate(count), Saturate(whole), std::min(Share(count, whole), 1.0)};
 }
@@ -96,7 +98,8 @@ FunctionReport::Rank RankAmong(WideSum count, WideSum whole, const auto& rows,
 // A verdict that has only its thresholds.
 FunctionReport::Verdict StartVerdict(const Summary& summary,
                                      const ThresholdOptions& options);
-// Sets the heat and the reason of `verdict` from `count`, which is `what`.
+// Sets the heat and the reason of `verdict` from `count`. `what` names that
+// count in the reason, as "its largest count" does.
 void JudgeCount(const char* what, uint64_t count,
                 FunctionReport::Verdict& verdict);
 

@@ -18,14 +18,14 @@ struct Limits {
   std::optional<double> max_drop = {};
 };
 
-// The first limit that a profile has passed.
+// The first limit that a profile has broken.
 struct Breach {
   enum Gate : uint8_t {
     kMinMatch,
     kMinSimilarity,
     kMaxLost,
     kMaxDrop,
-    kEmptyBaseline,  // It can show no loss, so it passes no limit on losses.
+    kEmptyBaseline,  // A limit on losses cannot be checked against it.
   };
 
   Gate gate;

@@ -1,4 +1,4 @@
-// The one place where the analyses tell the two kinds of profile apart.
+// How the analyses tell the two kinds of profile apart.
 //
 // What depends on the kind is a pair of overloads: one for a Profile, defined
 // in samples/, and one for InstrRecords, defined in instr/. The analysis in

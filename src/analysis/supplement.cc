@@ -106,10 +106,10 @@ absl::StatusOr<std::vector<RecordSamples>> FindSamples(
             SaturatingAdd(by_record[owners[i]].entries, entries);
       }
       if (owners[i] == kNone) continue;
-      RecordSamples& heat = by_record[owners[i]];
-      heat.sampled = true;
+      RecordSamples& owner = by_record[owners[i]];
+      owner.sampled = true;
       for (const Record& line : tree.RecordsOf(node))
-        heat.largest = std::max(heat.largest, line.count);
+        owner.largest = std::max(owner.largest, line.count);
       for (const Node& inlinee : Inlinees(node))
         owners[&inlinee - tree.nodes.data()] = owners[i];
     }

@@ -41,9 +41,9 @@ enum class Summarise : uint8_t {
   kWhole,
 };
 
-// A new profile with the backend, flags and symbols of `original`. Names that
-// it no longer uses leave the symbol list. It keeps nothing of `functions`,
-// unless `eager` is false and the backend is `lazy`.
+// A new profile of `functions`, with the backend, flags and symbols of
+// `original`. Names that it no longer uses leave the symbol list. It keeps
+// nothing of `functions`, unless `eager` is false and the backend is `lazy`.
 absl::StatusOr<Profile> Derive(const Profile& original, SourcePtr functions,
                                int threads,
                                Summarise summarise = Summarise::kAsOriginal,

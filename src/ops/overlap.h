@@ -35,7 +35,7 @@ absl::StatusOr<Overlap> MeasureOverlap(const Profile& base, const Profile& test,
                                        const OverlapObserver& observer);
 
 // What a function adds to the similarity of two profiles, if it has those
-// shares of them, and its samples are spread so far `alike`, from 0 to 1.
+// shares of them. `alike` is the similarity of its own samples, from 0 to 1.
 double WeighFunction(double alike, double base_share, double test_share);
 // Rounds a similarity that is very close to 1, as llvm-profdata does.
 double RoundedToOne(double similarity);

@@ -31,7 +31,7 @@ void ForEachCountedNode(const FunctionTree& tree, auto visit) {
   }
 }
 
-// Takes all the ids of a name to one of them, since a file's table may repeat a
+// Maps all the ids of a name to one of them, since a file's table may repeat a
 // name. Keys and contexts are free of such repeats, but inlinees are not.
 NameMap UniteIds(const NameTable& names);
 
@@ -66,8 +66,8 @@ class Tally {
   // Which inlined copies are added up.
   enum class Copies : uint8_t {
     kNone,
-    kOfEntries,  // Of the functions that have an entry too.
-    kSampled,
+    kOfEntries,  // Of the functions that are at the top level too.
+    kSampled,    // All, but a name without samples gets no row.
     kAll,
   };
   struct Sums {

@@ -93,9 +93,10 @@ absl::StatusOr<std::unique_ptr<BinaryReader>> OpenBinaryReader(
 std::string_view NameInProfile(const BinaryReader& binary,
                                BinaryReader::Function function);
 
-// The three functions below take a name as a profile has it, and find nothing
-// if `binary` has no program. Spell() then gives a GUID in decimal.
+// The text of `name`. For a GUID, that is the program's name for it, or else
+// the GUID in decimal.
 std::string Spell(const Binary& binary, NameRef name);
+// Both take a name as a profile has it, and find nothing without a program.
 std::optional<NameId> FindFunction(const Binary& binary, std::string_view name);
 std::optional<Declaration> Locate(const Binary& binary, std::string_view name);
 

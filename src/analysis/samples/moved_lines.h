@@ -20,6 +20,7 @@ struct LinesAndCalls {
   std::span<const BinaryReader::InlinedCall> calls = {};
 };
 
+// The first offset that an edit has moved, if any.
 // `then` is from the profile, with lines from 1 to kLastForwardOffset, and has
 // calls that were not inlined too. `has_end` tells whether the function now has
 // code of its own: an inlined copy may have none for its last lines.

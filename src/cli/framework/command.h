@@ -62,7 +62,8 @@ class Command {
   // Whether -o is the file that `input` names.
   bool IsOutput(const std::string& input) const;
   bool OutputIsAmong(const Words& inputs) const;
-  // Refuses an -o that is one of `inputs`, which `result` cannot stand in for.
+  // Refuses an -o that is one of `inputs`. `result` is the message's word for
+  // the output, such as "report".
   absl::Status ProtectFrom(const char* result, const Words& inputs) const;
   // Opens the target of -o. Its Commit() refuses to replace a file that the
   // command has read, unless `may_copy_in_place` is false, which says that the

@@ -40,7 +40,7 @@ std::string OffsetText(Offset offset, OffsetUnit unit);
 // "file.cc:12", without folders.
 std::string ShortPlace(const Place& place);
 Json ToJson(Offset offset);
-// The keys of a row that tell which function it is of.
+// The keys of a row that name its function, and the place where that begins.
 Json NameToJson(const std::string& name, const Place& start = {});
 Json ToJson(const RankedName& row);
 // Sets `key` to the rows, and "`key`_count" to their number before the limit.

@@ -24,9 +24,11 @@ class MergeStepFlags {
   // Reads the files that the flags name. The output must be none of them, and
   // none of `other_files`.
   absl::Status ReadFiles(Words other_files);
+  // Notes how many functions the filter dropped, and warns of unmatched flags.
   void ReportFilter();
 
-  // Renames and adds up. Of `options`, it takes the rules of the merge.
+  // Renames and adds up. It sets the handlers, threads and read options of
+  // `options` from the command's flags.
   absl::StatusOr<Profile> AddUp(const std::vector<MergeInput>& inputs,
                                 MergeOptions options = {});
   // Takes the other steps. `inputs` are the files that `profile` was made from.

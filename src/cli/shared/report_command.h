@@ -23,6 +23,7 @@ class ReportCommand : public ProfileCommand {
 
   absl::StatusOr<AnyProfile> OpenProfile(FileKind kind,
                                          const std::string& path);
+  // Each owns the profile for as long as the command lives.
   AnyProfile Keep(Profile profile);
   AnyProfile Keep(std::shared_ptr<const instr::Sum> sum);
   // Warns if `profile` has only records that --cs would take.

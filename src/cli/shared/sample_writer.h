@@ -16,7 +16,8 @@ class SampleWriter {
  public:
   explicit SampleWriter(SampleCommand& command) : command_(command) {}
 
-  // Raw binary is --binary, or with `format_flag` --format=binary.
+  // With `format_flag`, raw binary is chosen by --format=binary, for a command
+  // whose --binary names a program.
   void DefineFormatFlags(Flags& flags, bool format_flag = false);
   void DefineEncodingFlags(Flags& flags);
 

@@ -9,7 +9,7 @@
 namespace slimprof::internal::cli {
 
 // A flag whose value is such as "99.5%" or "0.995", and is stored as the
-// latter.
+// latter. An upper limit, `is_ceiling`, refuses a bare "1", which may mean 1%.
 void AddShareFlag(Flags& flags, std::string_view spec,
                   std::optional<double>* share, std::string_view help,
                   bool is_ceiling = false);

@@ -12,7 +12,8 @@
 
 namespace slimprof::internal {
 
-// What a FixedPoint needs to know. The samples are those that a summary counts.
+// The figures from which a FixedPoint takes its scale. The samples are those
+// that a summary counts.
 absl::StatusOr<InputSize> SizeOf(const FunctionSource& source, int threads);
 
 // A view with every count, total and head count multiplied. Decoding it may set

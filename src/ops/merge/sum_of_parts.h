@@ -37,7 +37,8 @@ struct Remainder {
   Factor weight = {};  // By which the sum has multiplied the part.
 };
 
-// The sizes of all the inputs of a sum, whether parts or not.
+// The numbers of functions in the inputs of a sum, whether parts or not: their
+// sum, and the largest.
 struct FunctionCounts {
   uint64_t total = 0;
   uint64_t most = 0;
