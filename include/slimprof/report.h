@@ -34,7 +34,7 @@ class AnyProfile {
   // NOLINTBEGIN(google-explicit-constructor): a parameter type.
   AnyProfile(const Profile& profile) : samples_(&profile) {}
   // With `context_sensitive`, the records of context-sensitive PGO's second
-  // round, and without it the others.
+  // round, and without it the others. A front-end profile has no rounds.
   AnyProfile(const InstrProfile& profile, bool context_sensitive = false)
       : instr_(&profile), context_sensitive_(context_sensitive) {}
   // NOLINTEND(google-explicit-constructor)

@@ -61,8 +61,7 @@ void AppendTextRecord(const RecordTable& table, const Record& record,
   const Extras& extras = table.ExtrasOf(record);
   const auto kinds =
       kValueKinds - std::ranges::count(extras.sites, 0, &Slice::size);
-  if (kinds != 0)
-    absl::StrAppend(&out, "# Num Value Kinds:\n", kinds, "\n");
+  if (kinds != 0) absl::StrAppend(&out, "# Num Value Kinds:\n", kinds, "\n");
   for (size_t kind = 0; kind < kValueKinds; ++kind) {
     const std::span<const Site> sites = table.SitesOf(record, kind);
     if (sites.empty()) continue;
