@@ -96,7 +96,7 @@ class BisectCommand final : public SampleCommand {
     search_.note = [this](std::string_view line) { console().Note(line); };
     search_.before_step = [this] {
       console().HideProgress();
-      return console().CheckStrict();
+      return console().DeferredFailure();
     };
 
     Words& files = search_.protected_files;

@@ -111,7 +111,7 @@ class Check final : public ReportCommand {
     if (!alone && failed != 0)
       status =
           DataLoss(failed, " of ", files.size(), " files failed the check");
-    status.Update(console().CheckStrict());
+    status.Update(console().DeferredFailure());
     console().EndStrict();  // The verdict is printed even after a warning.
     if (alone) {
       if (!style_.json && !result_.fit && !result_.drift)

@@ -26,12 +26,12 @@ class GuardedOutput final : public Output {
         terminal_(terminal) {}
 
   absl::Status Append(std::string_view bytes) override {
-    RETURN_IF_ERROR(console_.CheckStrict());
+    RETURN_IF_ERROR(console_.DeferredFailure());
     if (terminal_) console_.HideProgress();
     return output_->Append(bytes);
   }
   absl::Status Commit() override {
-    RETURN_IF_ERROR(console_.CheckStrict());
+    RETURN_IF_ERROR(console_.DeferredFailure());
     RETURN_IF_ERROR(CheckInputsUnchanged());
     if (!unread_path_.empty()) RETURN_IF_ERROR(CheckUnread(unread_path_));
     return output_->Commit();
@@ -94,7 +94,7 @@ absl::Status Command::Main(std::string_view name,
   console_ = std::make_unique<Console>(strict_);
   const absl::Status status = Run(*operands);
   console_->HideProgress();
-  if (status.ok()) return console_->CheckStrict();
+  if (status.ok()) return console_->DeferredFailure();
   if (failure_note_.empty()) return status;
   return InvalidArgument(status.message(), "\nnote: ", failure_note_);
 }
@@ -150,8 +150,8 @@ absl::Status Command::ProtectFrom(const char* result,
 }
 
 absl::StatusOr<std::unique_ptr<Output>> Command::OpenResult(
-    const FileOutputOptions& options) {
-  const bool replaces_input = !options.may_copy_in_place;
+    FileOutputOptions options, bool replaces_input) {
+  options.may_copy_in_place = !replaces_input;
   if (!replaces_input) RETURN_IF_ERROR(CheckUnread(output_path_));
   ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
                    OpenFileOutput(output_path_, options));
@@ -170,7 +170,7 @@ absl::StatusOr<Printer> Command::OpenReport(const Words& inputs,
 absl::Status Command::WriteResult(
     bool replaces_input, absl::FunctionRef<absl::Status(Output&)> write) {
   ASSIGN_OR_RETURN(std::unique_ptr<Output> output,
-                   OpenResult({.may_copy_in_place = !replaces_input}));
+                   OpenResult({}, replaces_input));
   if (!result_is_terminal()) {
     RETURN_IF_ERROR(write(*output));
     return output->Commit();

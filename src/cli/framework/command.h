@@ -66,10 +66,10 @@ class Command {
   // the output, such as "report".
   absl::Status ProtectFrom(const char* result, const Words& inputs) const;
   // Opens the target of -o. Its Commit() refuses to replace a file that the
-  // command has read, unless `may_copy_in_place` is false, which says that the
-  // caller means to replace an input. Under --strict, a warning stops it.
+  // command has read, unless the caller `replaces_input` on purpose. Under
+  // --strict, a warning stops it.
   absl::StatusOr<std::unique_ptr<Output>> OpenResult(
-      const FileOutputOptions& options);
+      FileOutputOptions options, bool replaces_input = false);
   // The same for a report, which must not replace the profiles it describes.
   absl::StatusOr<Printer> OpenReport(const Words& inputs,
                                      bool escape_names = true);

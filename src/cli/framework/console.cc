@@ -44,7 +44,7 @@ void Console::FailLater(const absl::Status& failure) {
   failure_.Update(failure);
 }
 
-absl::Status Console::CheckStrict() const {
+absl::Status Console::DeferredFailure() const {
   if (const std::scoped_lock lock(mutex_); !failure_.ok()) return failure_;
   if (!strict_ || !warned_) return absl::OkStatus();
   return FailedPrecondition("--strict makes a warning a failure");

@@ -36,7 +36,7 @@ class Console {
   // Makes the command fail, though its work may get past `failure`.
   void FailLater(const absl::Status& failure);
   // An error after FailLater(), or once --strict has met a warning.
-  absl::Status CheckStrict() const;
+  absl::Status DeferredFailure() const;
   // From here on a warning is no failure.
   void EndStrict() { strict_ = false; }
 

@@ -113,8 +113,7 @@ absl::StatusOr<bool> SampleWriter::CheckReplaces(const Profile& result,
 absl::StatusOr<std::unique_ptr<Output>> SampleWriter::OpenResultFor(
     const Profile& result, const Words& inputs, FileOutputOptions options) {
   ASSIGN_OR_RETURN(const bool replaces_input, CheckReplaces(result, inputs));
-  options.may_copy_in_place = !replaces_input;
-  return command_.OpenResult(options);
+  return command_.OpenResult(options, replaces_input);
 }
 
 absl::Status SampleWriter::Write(const Profile& result, const Words& inputs) {

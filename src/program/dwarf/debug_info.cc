@@ -258,7 +258,7 @@ int DebugInfo::GccReleaseOf(SubprogramId subprogram) const {
 
 absl::StatusOr<std::string> DebugInfo::SourceFileOf(SubprogramId subprogram) {
   ASSIGN_OR_RETURN(
-      SourceFile file,
+      FileEntry file,
       units_->FileOf(closures_->Declaring(subprograms_[subprogram].entry)));
   return std::move(file.path);
 }
@@ -317,7 +317,7 @@ bool DebugInfo::HasDeclaration(NameId function) const {
 
 absl::StatusOr<Declaration> DebugInfo::DeclarationOf(NameId function) {
   auto [entry, line, has_namesakes] = declarations_[Index(function)];
-  ASSIGN_OR_RETURN(const SourceFile file, units_->FileOf(entry));
+  ASSIGN_OR_RETURN(const FileEntry file, units_->FileOf(entry));
   return Declaration{file.path, file.directory, file.md5, line, has_namesakes};
 }
 

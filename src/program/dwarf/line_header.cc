@@ -127,9 +127,9 @@ LineHeader ReadLineHeader(Cursor& in) {
   return header;
 }
 
-absl::StatusOr<std::vector<SourceFile>> ReadSourceFiles(const Region& section,
-                                                        uint64_t offset,
-                                                        const ElfFile& file) {
+absl::StatusOr<std::vector<FileEntry>> ReadFileEntries(const Region& section,
+                                                       uint64_t offset,
+                                                       const ElfFile& file) {
   Cursor in(section, std::min(offset, section.bytes.size()),
             section.bytes.size());
   const LineHeader header = ReadLineHeader(in);
@@ -137,7 +137,7 @@ absl::StatusOr<std::vector<SourceFile>> ReadSourceFiles(const Region& section,
   const std::vector<PathEntry> directories = lists.Next(/*of_files=*/false);
   const std::vector<PathEntry> files = lists.Next(/*of_files=*/true);
   if (!in.ok()) return in.status(".debug_line");
-  std::vector<SourceFile> found;
+  std::vector<FileEntry> found;
   for (const auto& [path, directory, md5] : files) {
     // The first directory is where the compiler ran.
     const bool is_here = directory == 0 || directory >= directories.size();

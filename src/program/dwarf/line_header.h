@@ -31,18 +31,18 @@ struct LineHeader {
 // Leaves `in` before the names of directories and files.
 LineHeader ReadLineHeader(Cursor& in);
 
-struct SourceFile {
+struct FileEntry {
   std::string path = {};  // May be relative to `directory`.
   std::string md5 = {};   // Of its contents: 16 bytes, or none.
-  std::string directory =
-      {};  // Where the compiler ran, which only its unit tells.
+  // Where the compiler ran, which only the file's unit tells.
+  std::string directory = {};
 };
 
 // The files of the table at `offset` in .debug_line. libdw gives none for a
 // table with a discriminator of over 24 bits, as those of probes are.
-absl::StatusOr<std::vector<SourceFile>> ReadSourceFiles(const Region& section,
-                                                        uint64_t offset,
-                                                        const ElfFile& file);
+absl::StatusOr<std::vector<FileEntry>> ReadFileEntries(const Region& section,
+                                                       uint64_t offset,
+                                                       const ElfFile& file);
 
 }  // namespace slimprof::internal::program
 

@@ -126,8 +126,8 @@ absl::StatusOr<LineTable> Units::ReadLines(Id id) {
   return LineTable::Read(lines(), NumberOf(root, DW_AT_stmt_list), image_);
 }
 
-absl::StatusOr<SourceFile> Units::FileOf(const Dwarf_Die& entry) {
-  SourceFile found;
+absl::StatusOr<FileEntry> Units::FileOf(const Dwarf_Die& entry) {
+  FileEntry found;
   Dwarf_Attribute number;
   Dwarf_Die root;
   if (Inherited(entry, DW_AT_decl_file, number) == nullptr ||
@@ -140,10 +140,10 @@ absl::StatusOr<SourceFile> Units::FileOf(const Dwarf_Die& entry) {
       dwarf_hasattr(&root, DW_AT_stmt_list) == 0)
     return found;
   const uint64_t table = NumberOf(root, DW_AT_stmt_list);
-  std::vector<SourceFile>& files = files_[table];
+  std::vector<FileEntry>& files = files_[table];
   if (files.empty()) {
     ASSIGN_OR_RETURN(files,
-                     ReadSourceFiles(lines(), table, image_.debug_file()));
+                     ReadFileEntries(lines(), table, image_.debug_file()));
   }
   if (NumberOf(&number) < files.size()) found = files[NumberOf(&number)];
   found.directory = InheritedText(root, DW_AT_comp_dir);

@@ -59,7 +59,7 @@ class Units {
   // Reads a unit's line table, which is not cached here.
   absl::StatusOr<LineTable> ReadLines(Id id);
   // The file that declares `entry`. Fields that are not known are empty.
-  absl::StatusOr<SourceFile> FileOf(const Dwarf_Die& entry);
+  absl::StatusOr<FileEntry> FileOf(const Dwarf_Die& entry);
   // For loops over all units. Reading one brings many neighbouring pages into
   // memory, so this releases the image's pages after every few.
   void ReleasePagesAfter(Id id) const {
@@ -93,8 +93,8 @@ class Units {
   std::vector<std::pair<Address, std::optional<Id>>> owners_;
   // The ranges that an earlier unit also claims.
   std::vector<AddressRange> shared_ranges_;
-  HashMap<const Dwarf_CU*, Id> skeletons_;            // By split unit.
-  HashMap<uint64_t, std::vector<SourceFile>> files_;  // By line table.
+  HashMap<const Dwarf_CU*, Id> skeletons_;           // By split unit.
+  HashMap<uint64_t, std::vector<FileEntry>> files_;  // By line table.
 };
 
 }  // namespace slimprof::internal::program

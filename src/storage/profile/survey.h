@@ -49,7 +49,8 @@ struct Findings {
 struct Survey : Findings {
   std::vector<uint8_t> roles;  // NameRole bits, by name id.
   // Both vectors are indexed by function number.
-  std::vector<uint32_t> entries;
+  std::vector<uint32_t>
+      entries;  // FunctionTree::EntryCount(), to size batches.
   std::vector<uint8_t> has_inlinees;
   // Set if it was asked for. It takes each context for a function of its own.
   std::optional<Summary> summary;

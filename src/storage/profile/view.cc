@@ -80,7 +80,7 @@ SourcePtr ViewSubset(const SourcePtr& source, std::vector<uint32_t> functions) {
 }
 
 std::vector<uint32_t> FunctionsWhere(const FunctionSource& source,
-                                     FunctionFilter keep) {
+                                     FunctionPredicate keep) {
   std::vector<uint32_t> kept;
   for (uint32_t function = 0; function < source.size(); ++function) {
     if (keep(function)) kept.push_back(function);

@@ -14,7 +14,8 @@
 
 namespace slimprof::internal {
 
-// Passes on all that stays true if the trees are changed on the way.
+// The base of a view of one source. It forwards only the calls whose answers
+// still hold if a derived class edits the trees that it decodes.
 class SourceView : public FunctionSource {
  public:
   explicit SourceView(const SourcePtr& source)
@@ -59,10 +60,10 @@ class SourceView : public FunctionSource {
 SourcePtr ViewSubset(const SourcePtr& source, std::vector<uint32_t> functions);
 
 // The numbers of the functions that `keep` accepts, and a view of those.
-using FunctionFilter = absl::FunctionRef<bool(uint32_t function)>;
+using FunctionPredicate = absl::FunctionRef<bool(uint32_t function)>;
 std::vector<uint32_t> FunctionsWhere(const FunctionSource& source,
-                                     FunctionFilter keep);
-inline SourcePtr ViewWhere(const SourcePtr& source, FunctionFilter keep) {
+                                     FunctionPredicate keep);
+inline SourcePtr ViewWhere(const SourcePtr& source, FunctionPredicate keep) {
   return ViewSubset(source, FunctionsWhere(*source, keep));
 }
 
