@@ -283,6 +283,30 @@ g: .loc 1 11; ret
   EXPECT_TRUE(Holds(with_runs(10, 1), " 1: 40 g:11\n"));
 }
 
+TEST_F(Binaries, AnUnrolledLineThatMostlySkipsItsCallKeepsItsCount) {
+  // Both copies run 1,000 times, and each makes its call 100 times.
+  Link("app", WithDwarf("clang", R"(f: .loc 1 11 discriminator 9
+je 1f; call g
+1: je 2f; call g
+2: .loc 1 12 discriminator 0; ret
+.Lf:
+.org 0x20, 0x90
+g: .loc 1 11; ret
+.Lg:
+)",
+                        {{"f"}, {"g"}}));
+  const std::string counts = Write("counts", R"(4
+1000-1000:1000
+1002-1002:100
+1007-1007:1000
+1009-1009:100
+2
+1002->1020:100
+1009->1020:100
+)");
+  EXPECT_TRUE(Holds(Ours({"--use-offset=0", counts}), " 1: 2000 g:200\n"));
+}
+
 TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
   Link("app", WithDwarf("clang", "f: .loc 1 11; nop; .byte 0x06; ret\n.Lf:\n",
                         {{"f"}}));

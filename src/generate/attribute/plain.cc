@@ -15,8 +15,8 @@ namespace {
 // the calls of all copies tell the true sum. If the line has far more, clang
 // inlines all of the callee's count there, and takes what is left for cold.
 void LimitToCalls(ProfileTrie::Body& body, LineLocation where) {
-  constexpr uint64_t kLeastCount =
-      100;  // Below it, chance explains the excess.
+  // Below this count, chance explains the excess.
+  constexpr uint64_t kLeastCount = 100;
   WideSum calls = 0;
   for (const NamedCount& target : body.targets)
     calls += target.where == where ? target.count : 0;
@@ -91,7 +91,10 @@ class PlainAttribution {
       const LineLocation where = program_.ToProfileLocation(place.where);
       ProfileTrie::Body& body = profile_[NodeOf(place.scope)];
       body.AddTarget(where, callee, branch.count);
-      if (program_.DuplicationFactorOf(place.where) > 1 &&
+      // The compiler may have moved the call into a rare branch. Then the rest
+      // of the line is far hotter than any copy of the call, and is right.
+      const WideSum copies = program_.DuplicationFactorOf(place.where);
+      if (copies > 1 && 2 * copies * branch.count >= body.Line(where) &&
           program_.code().DetailsOf(branch.from).target)
         unrolled_calls.emplace_back(&body, where);
     }
