@@ -307,6 +307,29 @@ g: .loc 1 11; ret
   EXPECT_TRUE(Holds(Ours({"--use-offset=0", counts}), " 1: 2000 g:200\n"));
 }
 
+TEST_F(Binaries, ThePathFromAHotLoopPrefersAReturnToAnAbort) {
+  // The loop of line 2 is left through lines 3 and 4, or through line 5.
+  const auto ending_in = [this](const std::string& line4) {
+    Link("app", WithDwarf("clang", R"(f: .loc 1 11; je 3f
+1: .loc 1 12; jo 2f; jne 1b
+.loc 1 13; je 4f
+4: .loc 1 14; )" + line4 + R"(
+3: .loc 1 16; ret
+2: .loc 1 15; call g
+.Lf:
+.org 0x20, 0x90
+g: .loc 1 11; ud2
+.Lg:
+)",
+                          {{"f"}, {"g"}}));
+    return Ours({"--use-offset=0", Write("counts", "1\n1002-1004:1000\n0\n")});
+  };
+  EXPECT_TRUE(
+      Holds(ending_in("ret"), " 1: 1\n 2: 1000\n 3: 1\n 4: 1\n 5: 0\n 6: 0\n"));
+  EXPECT_TRUE(Holds(ending_in("jmp 1b"),
+                    " 1: 1\n 2: 1000\n 3: 0\n 4: 0\n 5: 1\n 6: 0\n"));
+}
+
 TEST_F(Binaries, AnUndecodableInstructionIsNamed) {
   Link("app", WithDwarf("clang", "f: .loc 1 11; nop; .byte 0x06; ret\n.Lf:\n",
                         {{"f"}}));

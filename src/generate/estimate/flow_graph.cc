@@ -144,6 +144,7 @@ class GraphFinder {
       const bool has_next =
           block + 1 < ends_.size() && ends_[block + 1]->range == end.range;
       edges.push_back({block, has_next ? block + 1 : FlowGraph::kCaller});
+      graph_.blocks[block].is_dead_end = !has_next && end.is_call();
     }
     if (end.instruction.kind() == Kind::kReturn) {
       edges.push_back({block, FlowGraph::kCaller});

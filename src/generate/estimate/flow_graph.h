@@ -21,6 +21,8 @@ struct FlowGraph {
     program::Address last;
     uint32_t instructions = 0;
     bool is_entry = false;
+    // No code follows it, so it ends in a call that never returns.
+    bool is_dead_end = false;
   };
   struct Edge {
     uint32_t from;

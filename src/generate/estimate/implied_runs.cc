@@ -40,21 +40,27 @@ enum class From : uint8_t { kEntry, kExit };
 
 // By block, whether it is on a path between `start` and one of `goals`. Each
 // path passes the fewest blocks that are not among those that `ran`. Without
-// any goal, there is one path through the whole function.
+// any goal, there is one path through the whole function. From the exit, a path
+// begins at a call such as abort() only if no return serves.
 std::vector<bool> FindPaths(const FlowGraph& graph, From start,
                             std::vector<bool> goals, std::vector<bool> ran) {
   const auto blocks = static_cast<uint32_t>(graph.blocks.size());
   const uint32_t table = blocks;
   const uint32_t sink = blocks + 1;
-  const uint32_t source = blocks + 2;
+  const uint32_t dead_end = blocks + 2;
+  const uint32_t source = blocks + 3;
   const auto node = [table](uint32_t block, uint32_t caller) {
     if (block == FlowGraph::kCaller) return caller;
     return block == FlowGraph::kJumpTable ? table : block;
   };
   std::vector<std::vector<uint32_t>> next(source + 1);
   for (auto [from, to, is_guess] : graph.edges) {
-    if (start == From::kExit) std::swap(from, to);
-    if (!is_guess) next[node(from, source)].push_back(node(to, sink));
+    uint32_t root = source;
+    if (start == From::kExit) {
+      if (from < blocks && graph.blocks[from].is_dead_end) root = dead_end;
+      std::swap(from, to);
+    }
+    if (!is_guess) next[node(from, root)].push_back(node(to, sink));
   }
   const bool has_goals = std::ranges::count(goals, true) != 0;
   goals.resize(source + 1);
@@ -64,14 +70,16 @@ std::vector<bool> FindPaths(const FlowGraph& graph, From start,
   // A node that is not reached counts as a successor of the source.
   std::vector<uint32_t> before(source + 1, source);
   std::vector<bool> reached(source + 1);
-  for (std::deque<uint32_t> open = {source}; !open.empty();) {
-    const uint32_t from = open.front();
-    open.pop_front();
-    for (const uint32_t to : next[from]) {
-      if (reached[to]) continue;
-      reached[to] = true;
-      before[to] = from;
-      open.insert(ran[to] ? open.begin() : open.end(), to);
+  for (const uint32_t root : {source, dead_end}) {
+    for (std::deque<uint32_t> open = {root}; !open.empty();) {
+      const uint32_t from = open.front();
+      open.pop_front();
+      for (const uint32_t to : next[from]) {
+        if (reached[to]) continue;
+        reached[to] = true;
+        before[to] = from;
+        open.insert(ran[to] ? open.begin() : open.end(), to);
+      }
     }
   }
   std::vector<bool> on_path(source + 1);
