@@ -37,6 +37,13 @@ struct MemoryUsage {
   uint64_t slack = 0;   // Allocated but unused.
   uint64_t mapped = 0;  // File bytes still needed; not part of heap().
 
+  // What an editable backend's containers hold, by role. These are parts of
+  // the figures above.
+  uint64_t call_targets = 0;  // Of `records`; with vtable counts.
+  uint64_t call_sites = 0;    // Of `index`, as are the next two.
+  uint64_t callees = 0;
+  uint64_t functions = 0;
+
   uint64_t heap() const {
     return names + contexts + nodes + records + index + slack;
   }

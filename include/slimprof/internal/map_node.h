@@ -1,7 +1,7 @@
 // Internal: no part of the API, and free to change.
 //
-// The node of a backend that is made of a map type. The key of each map is a
-// location's Ordinal().
+// The node of a backend that is made of maps. The key of each map that it holds
+// is a location's Ordinal().
 #ifndef SLIMPROF_INTERNAL_MAP_NODE_H_
 #define SLIMPROF_INTERNAL_MAP_NODE_H_
 
@@ -10,16 +10,14 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "slimprof/internal/inlinee_group.h"
+#include "slimprof/internal/named_counts.h"
 #include "slimprof/internal/node_store.h"
+#include "slimprof/internal/role_map.h"
 
 namespace slimprof::internal {
-
-// The call targets or vtable counts of one location, by name id.
-using CountList = std::vector<std::pair<NameId, uint64_t>>;
 
 // Calls `visit(location, value)` by location, or just for `only`.
 template <typename Map, typename Visit>
@@ -40,39 +38,56 @@ void VisitInOrder(const Map& map, const LineLocation* only, Visit visit) {
   }
 }
 
-// `Instance` is any Map<V>. Without it, GCC would miss that a map in an unnamed
-// namespace makes this local to its file.
-template <template <typename> class Map, bool kTargetsInRecord,
-          typename Instance>
+template <typename Containers>
 struct MapNode : NodeInfo {
-  struct NoTargets {};
+  template <typename V>
+  using RecordMap = ByLocation<typename Containers::template Records<V>>;
+  template <typename T>
+  using Named = Padded<T, Containers::kNamePadding>;
+
+  using TargetMap = Containers::template CallTargets<Named<uint64_t>>;
+  static constexpr bool kTargetsInRecord = !std::is_same_v<TargetMap, BuiltIn>;
+  using Targets = std::conditional_t<std::is_same_v<TargetMap, ListInRecord>,
+                                     CountList, CountsInMap<TargetMap>>;
+
+  using CalleeMap =
+      Containers::template Callees<Named<std::unique_ptr<MapNode>>>;
+  using Group =
+      std::conditional_t<std::is_same_v<CalleeMap, BuiltIn>,
+                         InlineeGroup<MapNode>, InlineeMap<MapNode, CalleeMap>>;
+  using CallSiteMap =
+      ByLocation<typename Containers::template CallSites<Group>>;
 
   struct Samples {
     uint64_t count = 0;
-    [[no_unique_address]] std::conditional_t<kTargetsInRecord, CountList,
-                                             NoTargets> targets;
+    [[no_unique_address]] std::conditional_t<kTargetsInRecord, Targets,
+                                             Padding<0>> targets;
   };
   // What few nodes have.
   struct Rare {
-    Map<CountList> targets;
-    Map<CountList> vtables;
+    RecordMap<CountList> targets;
+    RecordMap<CountList> vtables;
 
-    Map<CountList>& Of(CountKind kind) {
+    RecordMap<CountList>& Of(CountKind kind) {
       return kind == CountKind::kCallTarget ? targets : vtables;
     }
   };
 
-  // Gets or creates.
-  CountList& Counts(CountKind kind, LineLocation where) {
+  // Returns `edit(counts)` for the counts of a location, which it gets or
+  // creates. Inlined, so that a heap profile names the caller.
+  template <typename Edit>
+  [[gnu::always_inline]] decltype(auto) EditCounts(CountKind kind,
+                                                   LineLocation where,
+                                                   Edit edit) {
     if constexpr (kTargetsInRecord) {
       if (kind == CountKind::kCallTarget)
-        return records[Ordinal(where)].targets;
+        return edit(records[Ordinal(where)].targets);
     }
     if (rare == nullptr) rare = std::make_unique<Rare>();
-    return rare->Of(kind)[Ordinal(where)];
+    return edit(rare->Of(kind)[Ordinal(where)]);
   }
 
-  // As VisitInOrder. A list may be empty.
+  // As VisitInOrder. A location's counts may be none.
   template <typename Visit>
   void VisitCounts(CountKind kind, const LineLocation* only,
                    Visit visit) const {
@@ -89,40 +104,31 @@ struct MapNode : NodeInfo {
 
   // All but the node itself.
   void CountMemory(UsageCounter& counter) const {
-    const auto count_map = [&](auto purpose, const auto& map) {
-      const size_t used =
-          map.size() * (sizeof(uint64_t) + sizeof(*map.Find(0)));
-      if constexpr (requires { map.AllocatedBytes(); }) {
-        counter.Add(purpose, used, map.AllocatedBytes());
-      } else {
-        counter.AddUsed(purpose, used);
-      }
-    };
-    count_map(&MemoryUsage::records, records);
-    count_map(&MemoryUsage::index, inlinees);
+    CountMap(records, kRecordsRole, counter);
+    CountMap(inlinees, kCallSitesRole, counter);
     if (rare != nullptr) {
-      counter.Add(&MemoryUsage::records, sizeof(Rare), sizeof(Rare));
-      count_map(&MemoryUsage::records, rare->targets);
-      count_map(&MemoryUsage::records, rare->vtables);
+      counter.Add(kCallTargetsRole, sizeof(Rare), sizeof(Rare));
+      CountMap(rare->targets, kCallTargetsRole, counter);
+      CountMap(rare->vtables, kCallTargetsRole, counter);
     }
     for (const CountKind kind : {CountKind::kCallTarget, CountKind::kVtable}) {
-      VisitCounts(kind, nullptr, [&](LineLocation, const CountList& list) {
-        counter.Add(&MemoryUsage::records, list.size() * sizeof(list[0]),
-                    list.capacity() * sizeof(list[0]));
+      VisitCounts(kind, nullptr, [&](LineLocation, const auto& counts) {
+        counts.CountMemory(counter);
       });
     }
-    inlinees.ForEach([&](uint64_t, const InlineeGroup<MapNode>& group) {
+    inlinees.ForEach([&](uint64_t, const Group& group) {
       group.CountMemory(counter);
-      for (const MapNode* inlinee : group.nodes()) {
-        counter.Add(&MemoryUsage::nodes, sizeof(MapNode), sizeof(MapNode));
+      group.ForEach([&](const MapNode* inlinee) {
+        counter.Add(kNodesRole, sizeof(MapNode), sizeof(MapNode));
         inlinee->CountMemory(counter);
-      }
+      });
     });
   }
 
-  Map<Samples> records;
-  Map<InlineeGroup<MapNode>> inlinees;  // No group is empty.
+  RecordMap<Samples> records;
+  CallSiteMap inlinees;  // No group is empty.
   std::unique_ptr<Rare> rare;
+  [[no_unique_address]] Padding<Containers::kNodePadding> padding;
 };
 
 }  // namespace slimprof::internal

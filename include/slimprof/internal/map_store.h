@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -16,10 +17,40 @@
 
 namespace slimprof::internal {
 
-template <template <typename> class Map, bool kTargetsInRecord,
-          typename Instance>
+// `Map` is a user's, of function numbers.
+template <typename Map>
+class FunctionMap final : public FunctionIndex {
+ public:
+  std::optional<uint32_t> Find(uint32_t id) const override {
+    const uint32_t* function = map_.Find(id);
+    if (function == nullptr) return std::nullopt;
+    return *function;
+  }
+  void Set(uint32_t id, uint32_t function) override { map_[id] = function; }
+  void Erase(uint32_t id) override { map_.Erase(id); }
+  void Reserve(size_t size) override { ReserveIn(map_, size); }
+  void CountMemory(UsageCounter& counter) const override {
+    CountMap(map_, kFunctionsRole, counter);
+  }
+
+ private:
+  ById<Map> map_ = ById<Map>();
+};
+
+template <>
+class FunctionMap<BuiltIn> {};
+
+template <typename Containers>
 class MapStore final : public NodeStore {
  public:
+  FunctionIndex* function_index() override {
+    if constexpr (std::is_empty_v<Functions>) {
+      return nullptr;
+    } else {
+      return &functions_;
+    }
+  }
+
   std::optional<uint64_t> SamplesAt(const void* node,
                                     LineLocation where) const override {
     const auto* samples = Of(node).records.Find(Ordinal(where));
@@ -31,8 +62,7 @@ class MapStore final : public NodeStore {
                           NameRef callee) const override {
     const Group* group = Of(node).inlinees.Find(Ordinal(where));
     if (group == nullptr) return nullptr;
-    if (group->nodes().size() == 1 && callee.has_text()) {
-      const NodeInfo* only = group->nodes()[0];
+    if (const NodeInfo* only = group->only(); only && callee.has_text()) {
       return names().IsNamed(only->name, callee) ? only : nullptr;
     }
     const std::optional<NameId> name = names().IdOf(callee);
@@ -79,10 +109,9 @@ class MapStore final : public NodeStore {
 
   uint64_t& CountAt(NodeInfo& node, CountKind kind, LineLocation where,
                     NameId name) override {
-    CountList& list = Of(node).Counts(kind, where);
-    auto at = Position(list, name);
-    if (at == list.end() || at->first != name) at = list.emplace(at, name, 0);
-    return at->second;
+    return Of(node).EditCounts(kind, where, [&](auto& counts) -> uint64_t& {
+      return counts.At(name);
+    });
   }
 
   NodeInfo& InlineeAt(NodeInfo& node, LineLocation where,
@@ -101,12 +130,9 @@ class MapStore final : public NodeStore {
                   NameId name) override {
     bool has_list = false;
     Of(node).VisitCounts(kind, &where, [&](auto, auto&) { has_list = true; });
-    if (!has_list) return false;
-    CountList& list = Of(node).Counts(kind, where);
-    const auto at = Position(list, name);
-    if (at == list.end() || at->first != name) return false;
-    list.erase(at);
-    return true;
+    return has_list && Of(node).EditCounts(kind, where, [&](auto& counts) {
+      return counts.Erase(name);
+    });
   }
 
   bool EraseInlinee(NodeInfo& node, LineLocation where, NameId name) override {
@@ -114,13 +140,15 @@ class MapStore final : public NodeStore {
     if (inlinees.Find(Ordinal(where)) == nullptr) return false;
     Group& group = inlinees[Ordinal(where)];
     const bool erased = group.Erase(name);
-    if (group.nodes().empty()) inlinees.Erase(Ordinal(where));
+    if (group.size() == 0) inlinees.Erase(Ordinal(where));
     return erased;
   }
 
  private:
-  using Held = MapNode<Map, kTargetsInRecord, Instance>;
-  using Group = InlineeGroup<Held>;
+  using Held = MapNode<Containers>;
+  using Group = Held::Group;
+  using Functions =
+      FunctionMap<typename Containers::template Functions<uint32_t>>;
 
   struct Function : EditableFunction {
     Held node;
@@ -131,62 +159,49 @@ class MapStore final : public NodeStore {
     return static_cast<const Held&>(*static_cast<const NodeInfo*>(node));
   }
 
-  static CountList::iterator Position(CountList& list, NameId name) {
-    return std::ranges::lower_bound(list, name, {},
-                                    &CountList::value_type::first);
-  }
-
   static std::optional<LineLocation> FirstKey(const auto& map) {
     if (map.size() == 0) return std::nullopt;
-    uint64_t first = ~uint64_t{0};
-    if constexpr (requires { map.FirstKey(); }) {
-      first = map.FirstKey();
-    } else {
-      map.ForEach([&](uint64_t key, auto&) { first = std::min(first, key); });
-    }
-    return LocationOf(first);
+    return LocationOf(FirstKeyOf(map));
   }
 
   // Lists are kept by id, since a name moves in name order if it gains text.
-  template <typename T, typename NameOf, typename Visit>
-  void InNameOrder(std::span<const T> list, NameOf name_of, Visit visit) const {
-    std::vector<T> sorted;
-    if (list.size() > 1) {
-      sorted.assign(list.begin(), list.end());
-      std::ranges::sort(sorted, [&](const T& a, const T& b) {
-        return names().Before(name_of(a), name_of(b));
-      });
-      list = sorted;
+  template <typename List, typename NameOf, typename Visit>
+  void InNameOrder(const List& list, NameOf name_of, Visit visit) const {
+    if (list.size() <= 1) {
+      list.ForEach(visit);
+      return;
     }
-    for (const T& entry : list) visit(entry);
+    using Entry = List::Entry;
+    std::vector<Entry> sorted;
+    sorted.reserve(list.size());
+    list.ForEach([&](const Entry& entry) { sorted.push_back(entry); });
+    std::ranges::sort(sorted, [&](const Entry& a, const Entry& b) {
+      return names().Before(name_of(a), name_of(b));
+    });
+    for (const Entry& entry : sorted) visit(entry);
   }
 
   template <typename Visit>
   void CountsInOrder(const Held& node, CountKind kind, const LineLocation* only,
                      Visit visit) const {
-    node.VisitCounts(
-        kind, only, [&](LineLocation where, const CountList& list) {
-          InNameOrder(
-              std::span(list), [](const auto& entry) { return entry.first; },
-              [&](const auto& entry) {
-                visit(NamedCount{where, entry.first, entry.second});
-              });
-        });
+    node.VisitCounts(kind, only, [&](LineLocation where, const auto& counts) {
+      InNameOrder(
+          counts, [](const auto& entry) { return entry.first; },
+          [&](const auto& entry) {
+            visit(NamedCount{where, entry.first, entry.second});
+          });
+    });
   }
 
   template <typename Visit>
   void InlineesInOrder(const Held& node, const LineLocation* only,
                        Visit visit) const {
-    VisitInOrder(
-        node.inlinees, only, [&](LineLocation where, const Group& group) {
-          InNameOrder(
-              group.nodes(), [](const Held* inlinee) { return inlinee->name; },
-              [&](const Held* inlinee) { visit(where, inlinee); });
-        });
-  }
-
-  static void Reserve(auto& map, size_t size) {
-    if constexpr (requires { map.Reserve(size); }) map.Reserve(size);
+    VisitInOrder(node.inlinees, only,
+                 [&](LineLocation where, const Group& group) {
+                   InNameOrder(
+                       group, [](const Held* inlinee) { return inlinee->name; },
+                       [&](const Held* inlinee) { visit(where, inlinee); });
+                 });
   }
 
   // The next four allocate for one purpose each. They are not inlined, so that
@@ -199,7 +214,7 @@ class MapStore final : public NodeStore {
 
   [[gnu::noinline]] static void AddRecords(std::span<const Record> records,
                                            Held& held) {
-    Reserve(held.records, records.size());
+    ReserveIn(held.records, records.size());
     for (const Record& record : records)
       held.records[Ordinal(record.where)].count = record.count;
   }
@@ -209,12 +224,10 @@ class MapStore final : public NodeStore {
     for (size_t begin = 0, end = 0; begin < counts.size(); begin = end) {
       while (end < counts.size() && counts[end].where == counts[begin].where)
         ++end;
-      CountList& list = held.Counts(kind, counts[begin].where);
-      list.reserve(end - begin);
-      for (size_t i = begin; i < end; ++i) {
-        list.emplace_back(counts[i].name, counts[i].count);
-      }
-      std::ranges::sort(list);
+      held.EditCounts(kind, counts[begin].where,
+                      [&](auto& list) __attribute__((always_inline)) {
+                        list.Fill(counts.subspan(begin, end - begin));
+                      });
     }
   }
 
@@ -237,9 +250,19 @@ class MapStore final : public NodeStore {
                          inlinee.first->name);
       });
     }
-    Reserve(held.inlinees, locations);
-    for (auto& [from, to] : inlinees)
-      to = &held.inlinees[Ordinal(from->call_site)].Insert(NewNode(from->name));
+    ReserveIn(held.inlinees, locations);
+    for (auto at = inlinees.begin(), end = inlinees.end(); at != end; ++at) {
+      const LineLocation where = at->first->call_site;
+      Group& group = held.inlinees[Ordinal(where)];
+      if constexpr (requires { group.Reserve(0); }) {
+        const auto is_elsewhere = [where](const auto& inlinee) {
+          return inlinee.first->call_site != where;
+        };
+        if (group.size() == 0)
+          group.Reserve(std::find_if(at, end, is_elsewhere) - at);
+      }
+      at->second = &group.Insert(NewNode(at->first->name));
+    }
   }
 
   static void Import(const FunctionTree& tree, const Node& node, Held& held) {
@@ -298,9 +321,11 @@ class MapStore final : public NodeStore {
 
   void CountMemory(const EditableFunction& function,
                    UsageCounter& counter) const override {
-    counter.Add(&MemoryUsage::nodes, sizeof(Function), sizeof(Function));
+    counter.Add(kNodesRole, sizeof(Function), sizeof(Function));
     Of(function.root).CountMemory(counter);
   }
+
+  [[no_unique_address]] Functions functions_;
 };
 
 }  // namespace slimprof::internal

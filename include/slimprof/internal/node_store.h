@@ -32,20 +32,43 @@ struct EditableFunction {
   ContextId context = {};
 };
 
+// Where a MemoryUsage counts a role's container.
+struct Role {
+  uint64_t MemoryUsage::* purpose;
+  uint64_t MemoryUsage::* part = nullptr;  // Of that purpose.
+};
+inline constexpr Role kNodesRole = {&MemoryUsage::nodes};
+inline constexpr Role kRecordsRole = {&MemoryUsage::records};
+inline constexpr Role kCallTargetsRole = {&MemoryUsage::records,
+                                          &MemoryUsage::call_targets};
+inline constexpr Role kCallSitesRole = {&MemoryUsage::index,
+                                        &MemoryUsage::call_sites};
+inline constexpr Role kCalleesRole = {&MemoryUsage::index,
+                                      &MemoryUsage::callees};
+inline constexpr Role kFunctionsRole = {&MemoryUsage::index,
+                                        &MemoryUsage::functions};
+
 // Adds allocations to a MemoryUsage.
 class UsageCounter {
  public:
   explicit UsageCounter(MemoryUsage& usage) : usage_(usage) {}
 
-  // One allocation of `allocated` bytes, of which `used` serve `purpose`.
-  void Add(uint64_t MemoryUsage::* purpose, size_t used, size_t allocated) {
+  // One allocation of `allocated` bytes, of which `used` serve `role`.
+  void Add(Role role, size_t used, size_t allocated) {
     if (allocated == 0) return;
-    usage_.*purpose += used;
+    AddUsed(role, used);
     usage_.slack += AllocatedBytes(allocated) - used;
   }
+  // `count` allocations of `bytes` each, all of which serve `role`.
+  void AddEach(Role role, size_t count, size_t bytes) {
+    if (count == 0) return;
+    AddUsed(role, count * bytes);
+    usage_.slack += count * (AllocatedBytes(bytes) - bytes);
+  }
   // For bytes in allocations whose sizes are unknown.
-  void AddUsed(uint64_t MemoryUsage::* purpose, size_t used) {
-    usage_.*purpose += used;
+  void AddUsed(Role role, size_t used) {
+    usage_.*role.purpose += used;
+    if (role.part != nullptr) usage_.*role.part += used;
   }
 
  private:
@@ -61,6 +84,19 @@ class StoreNames {
 
  protected:
   ~StoreNames() = default;
+};
+
+// From the id of a function's name or context to the function's number.
+class FunctionIndex {
+ public:
+  virtual std::optional<uint32_t> Find(uint32_t id) const = 0;
+  virtual void Set(uint32_t id, uint32_t function) = 0;
+  virtual void Erase(uint32_t id) = 0;
+  virtual void Reserve(size_t size) = 0;
+  virtual void CountMemory(UsageCounter& counter) const = 0;
+
+ protected:
+  ~FunctionIndex() = default;
 };
 
 // Makes, reads and edits nodes. Every node begins with its NodeInfo, and never
@@ -89,6 +125,9 @@ class NodeStore : public NodeQueries {
     const auto* info = static_cast<const NodeInfo*>(node);
     return {info->checksum, info->attributes};
   }
+
+  // Null if the backend leaves that to the library.
+  virtual FunctionIndex* function_index() = 0;
 
   // May run concurrently.
   virtual std::unique_ptr<EditableFunction> MakeFunction(

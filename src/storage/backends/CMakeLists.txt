@@ -1,5 +1,5 @@
 # A backend Xyz is xyz.cc, include/slimprof/backends/xyz.h with XyzBackend(), and its name here.
-set(backends DenseMap FlatMap SortedVec Arena Lazy)
+set(backends DenseMap Llvm22 FlatMap SortedVec Arena Lazy)
 
 string(TOLOWER "${backends}" files)
 list(TRANSFORM files APPEND .cc OUTPUT_VARIABLE sources)

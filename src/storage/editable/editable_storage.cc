@@ -1,10 +1,24 @@
 #include "storage/editable/editable_storage.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/errors.h"
 #include "base/memory.h"
 #include "slimprof/backend.h"
 
 namespace slimprof::internal {
+
+std::optional<uint32_t> HashedFunctions::Find(uint32_t id) const {
+  const auto entry = map_.find(id);
+  if (entry == map_.end()) return std::nullopt;
+  return entry->second;
+}
+
+void HashedFunctions::CountMemory(UsageCounter& counter) const {
+  counter.AddUsed(kFunctionsRole,
+                  map_.capacity() * (sizeof(*map_.begin()) + 1));
+}
 
 EditableStorage::EditableStorage(bool with_contexts,
                                  std::unique_ptr<NodeStore> nodes)
@@ -18,7 +32,9 @@ EditableStorage::EditableStorage(std::shared_ptr<NamePool> pool,
     : FunctionSource({pool, trie}),
       pool_(std::move(pool)),
       trie_(std::move(trie)),
-      nodes_(std::move(nodes)) {
+      nodes_(std::move(nodes)),
+      by_key_(nodes_->function_index()) {
+  if (by_key_ == nullptr) by_key_ = &hashed_;
   source_ = this;
   nodes_->set_owner({this, pool_.get(), this});
 }
@@ -36,7 +52,7 @@ absl::Status EditableStorage::Fill(const FunctionSource& source,
     ASSIGN_OR_RETURN(context_map,
                      trie_->InternAll(*source.contexts(), name_map));
   }
-  functions_.resize(source.size());
+  ResizeFunctions(source.size());
   RETURN_IF_ERROR(ScanFunctions(
       source, options.scan, [&](size_t function, FunctionTree& tree) {
         tree.MapNames(name_map);
@@ -45,9 +61,25 @@ absl::Status EditableStorage::Fill(const FunctionSource& source,
         functions_[function]->context =
             context_map[Index(source.key(function).context)];
       }));
-  by_key_.reserve(size());
-  for (uint32_t i = 0; i < size(); ++i) by_key_.emplace(KeyId(key(i)), i);
+  IndexFunctions();
   return absl::OkStatus();
+}
+
+void EditableStorage::ResizeFunctions(size_t size) {
+  functions_ = std::vector<std::unique_ptr<EditableFunction>>(size);
+}
+
+void EditableStorage::IndexFunctions() {
+  by_key_->Reserve(size());
+  if (by_key_ == &hashed_) {
+    for (uint32_t i = 0; i < size(); ++i) hashed_.Set(KeyId(key(i)), i);
+    return;
+  }
+  // By id, so that each insertion into a sorted map appends.
+  std::vector<std::pair<uint32_t, uint32_t>> entries(size());
+  for (uint32_t i = 0; i < size(); ++i) entries[i] = {KeyId(key(i)), i};
+  std::ranges::sort(entries);
+  for (const auto& [id, function] : entries) by_key_->Set(id, function);
 }
 
 FunctionKey EditableStorage::key(size_t function) const {
@@ -67,9 +99,10 @@ absl::StatusOr<uint64_t> EditableStorage::Total(size_t function) const {
 }
 
 std::optional<size_t> EditableStorage::FindKey(FunctionKey key) const {
-  const auto entry = by_key_.find(KeyId(key));
-  if (entry == by_key_.end()) return std::nullopt;
-  return entry->second;
+  const std::optional<uint32_t> function = by_key_->Find(KeyId(key));
+  // A faulty map must get as far as the conformance check's verdict.
+  if (!function || *function >= size()) return std::nullopt;
+  return *function;
 }
 
 std::optional<size_t> EditableStorage::FindName(NameRef name) const {
@@ -89,9 +122,9 @@ absl::StatusOr<FunctionSamples> EditableStorage::Open(size_t function) const {
 
 void EditableStorage::AddMemoryUsage(MemoryUsage& usage) const {
   FunctionSource::AddMemoryUsage(usage);
-  usage.index += AllocatedBytes(functions_) +
-                 (by_key_.capacity() * (sizeof(*by_key_.begin()) + 1));
   UsageCounter counter(usage);
+  counter.AddUsed(kFunctionsRole, AllocatedBytes(functions_));
+  by_key_->CountMemory(counter);
   for (const auto& function : functions_)
     nodes_->CountMemory(*function, counter);
 }
@@ -121,13 +154,13 @@ absl::StatusOr<EditableFunction*> EditableStorage::FunctionAt(
   if (const auto function = FindKey(key)) return functions_[*function].get();
   functions_.push_back(nodes_->MakeFunction({.nodes = {{.name = key.name}}}));
   functions_.back()->context = key.context;
-  by_key_.emplace(KeyId(key), size() - 1);
+  by_key_->Set(KeyId(key), static_cast<uint32_t>(size() - 1));
   return functions_.back().get();
 }
 
 void EditableStorage::EraseFunction(size_t function) {
-  by_key_[KeyId(key(size() - 1))] = static_cast<uint32_t>(function);
-  by_key_.erase(KeyId(key(function)));
+  by_key_->Set(KeyId(key(size() - 1)), static_cast<uint32_t>(function));
+  by_key_->Erase(KeyId(key(function)));
   std::swap(functions_[function], functions_.back());
   functions_.pop_back();
 }

@@ -1,6 +1,6 @@
 // What the editable backends share: the tables and the list of functions, so it
-// is its own source. The nodes are in a NodeStore, which alone knows the map
-// type.
+// is its own source. The nodes are in a NodeStore, which alone knows their
+// containers.
 #ifndef SLIMPROF_STORAGE_EDITABLE_EDITABLE_STORAGE_H_
 #define SLIMPROF_STORAGE_EDITABLE_EDITABLE_STORAGE_H_
 
@@ -18,6 +18,19 @@
 #include "storage/profile/storage.h"
 
 namespace slimprof::internal {
+
+// For a backend that has no container of its own for the functions.
+class HashedFunctions final : public FunctionIndex {
+ public:
+  std::optional<uint32_t> Find(uint32_t id) const override;
+  void Set(uint32_t id, uint32_t function) override { map_[id] = function; }
+  void Erase(uint32_t id) override { map_.erase(id); }
+  void Reserve(size_t size) override { map_.reserve(size); }
+  void CountMemory(UsageCounter& counter) const override;
+
+ private:
+  HashMap<uint32_t, uint32_t> map_;
+};
 
 class EditableStorage final : public FunctionSource,
                               public Storage,
@@ -66,12 +79,17 @@ class EditableStorage final : public FunctionSource,
     return key.context != kNoContext ? Index(key.context) : Index(key.name);
   }
   std::optional<size_t> FindKey(FunctionKey key) const;
+  // These allocate for the role of functions. They are not inlined, so that a
+  // heap profile names them.
+  [[gnu::noinline]] void ResizeFunctions(size_t size);
+  [[gnu::noinline]] void IndexFunctions();
 
   std::shared_ptr<NamePool> pool_;
   std::shared_ptr<ContextTrie> trie_;
   std::unique_ptr<NodeStore> nodes_;
   std::vector<std::unique_ptr<EditableFunction>> functions_;
-  HashMap<uint32_t, uint32_t> by_key_;
+  HashedFunctions hashed_;
+  FunctionIndex* by_key_;  // The store's, or else `hashed_`.
 };
 
 }  // namespace slimprof::internal
