@@ -44,7 +44,13 @@ absl::Status Compare(const absl::StatusOr<Profile>& profile,
   std::string text;
   RETURN_IF_ERROR(profile->ForEachFunction(
       [&](FunctionSamples function) { text += bench::ToText(function); }));
-  return Compare(text, ToText(model));
+  RETURN_IF_ERROR(Compare(text, ToText(model)));
+  for (const auto& [name, function] : model) {
+    ASSIGN_OR_RETURN(const auto found, profile->Find(name));
+    if (!found || found->name().ToString() != name)
+      return absl::InternalError(Cat("it does not find the function ", name));
+  }
+  return absl::OkStatus();
 }
 
 class Checker {
@@ -57,7 +63,13 @@ class Checker {
       lines_ = lines;
       if (backend_.editable()) RETURN_IF_ERROR(CheckEdits());
     }
-    if (backend_.editable()) RETURN_IF_ERROR(CheckLargeMaps());
+    if (backend_.editable()) {
+      RETURN_IF_ERROR(CheckLargeMaps());
+      RETURN_IF_ERROR(CheckCallSites());
+      RETURN_IF_ERROR(CheckCallees());
+      RETURN_IF_ERROR(CheckCallTargets());
+      RETURN_IF_ERROR(CheckFunctions());
+    }
     return CheckFiles();
   }
 
@@ -215,6 +227,96 @@ class Checker {
     }
     for (uint32_t line = 0; function.records.size() < 4096; ++line) add({line});
     return internal::WithPrefix("filling a large map", Compare(profile, model));
+  }
+
+  // Fills one role's container, erases some of it, and fills it again, in no
+  // order. `add` and `erase` change the entry of a number in both the profile
+  // and the model.
+  template <typename Add, typename Erase>
+  absl::Status CheckRole(const char* role, Add add, Erase erase) {
+    absl::StatusOr<Profile> profile = Profile::Create(backend_);
+    RETURN_IF_ERROR(profile.status());
+    Model model;
+    for (const bool adds : {true, false, true}) {
+      absl::Status status;
+      for (int i = 0; i < 200 && status.ok(); ++i) {
+        const auto entry = static_cast<uint32_t>(random_.Below(250));
+        status =
+            adds ? add(*profile, model, entry) : erase(*profile, model, entry);
+      }
+      if (status.ok()) status = Compare(profile, model);
+      RETURN_IF_ERROR(internal::WithPrefix(
+          Cat(adds ? "adding many " : "erasing many ", role), status));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckInlinees(const char* role, Place (*place_of)(uint32_t)) {
+    return CheckRole(
+        role,
+        [&](Profile& profile, Model& model, uint32_t entry) -> absl::Status {
+          const Place place = place_of(entry);
+          ASSIGN_OR_RETURN(FunctionEditor editor, profile.Edit("f0"));
+          ASSIGN_OR_RETURN(FunctionEditor inlinee,
+                           editor.Inlinee(place.first, place.second));
+          inlinee.AddTotal(entry);
+          model["f0"].inlinees[place].total += entry;
+          return absl::OkStatus();
+        },
+        [&](Profile& profile, Model& model, uint32_t entry) -> absl::Status {
+          const Place place = place_of(entry);
+          ASSIGN_OR_RETURN(FunctionEditor editor, profile.Edit("f0"));
+          return Erased("", editor.EraseInlinee(place.first, place.second),
+                        model["f0"].inlinees.erase(place));
+        });
+  }
+
+  absl::Status CheckCallSites() {
+    return CheckInlinees("call sites", [](uint32_t entry) {
+      return Place({entry / 2, entry % 2}, "g");
+    });
+  }
+
+  absl::Status CheckCallees() {
+    return CheckInlinees("callees", [](uint32_t entry) {
+      return Place({1, 0}, Cat("f", entry));
+    });
+  }
+
+  absl::Status CheckCallTargets() {
+    constexpr LineLocation kWhere = {1, 0};
+    return CheckRole(
+        "call targets",
+        [&](Profile& profile, Model& model, uint32_t entry) -> absl::Status {
+          const std::string name = Cat("f", entry);
+          ASSIGN_OR_RETURN(FunctionEditor editor, profile.Edit("f0"));
+          model["f0"].records.try_emplace(kWhere);
+          model["f0"].targets[{kWhere, name}] += entry;
+          return editor.AddCallTarget(kWhere, name, entry);
+        },
+        [&](Profile& profile, Model& model, uint32_t entry) -> absl::Status {
+          const std::string name = Cat("f", entry);
+          ASSIGN_OR_RETURN(FunctionEditor editor, profile.Edit("f0"));
+          return Erased("", editor.EraseCallTarget(kWhere, name),
+                        model["f0"].targets.erase({kWhere, name}));
+        });
+  }
+
+  absl::Status CheckFunctions() {
+    return CheckRole(
+        "functions",
+        [&](Profile& profile, Model& model, uint32_t entry) -> absl::Status {
+          const std::string name = Cat("f", entry);
+          ASSIGN_OR_RETURN(FunctionEditor editor, profile.Edit(name));
+          editor.AddTotal(entry);
+          model[name].total += entry;
+          return absl::OkStatus();
+        },
+        [&](Profile& profile, Model& model, uint32_t entry) -> absl::Status {
+          const std::string name = Cat("f", entry);
+          ASSIGN_OR_RETURN(const bool found, profile.Erase(name));
+          return Erased("", found, model.erase(name));
+        });
   }
 
   ModelNode AnyNode(uint64_t entries) {
