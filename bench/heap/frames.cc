@@ -41,18 +41,51 @@ std::string Shorten(const std::string& demangled) {
   return name.substr(name.rfind(' ') + 1);
 }
 
+// LLVM's name for the container of which `mangled` is a member, or else "".
+// Only its template arguments tell one std::map from another.
+std::string LlvmContainerOf(const char* mangled) {
+  static constexpr std::array<std::pair<const char*, const char*>, 7> kEntries =
+      {{{"LineLocation const, SampleRecord>", "BodySampleMap"},
+        {"LineLocation const, std::map<FunctionId, FunctionSamples,",
+         "CallsiteSampleMap"},
+        {"LineLocation const, std::map<FunctionId, unsigned long,",
+         "CallsiteTypeMap"},
+        {"FunctionId const, FunctionSamples>", "FunctionSamplesMap"},
+        {"FunctionId const, unsigned long>, std::allocator", "CallTargetMap"},
+        {"FunctionId const, unsigned long>", "TypeCountMap"},
+        {"llvm::hash_code const, FunctionSamples>", "SampleProfileMap"}}};
+  constexpr std::string_view kSpace = "llvm::sampleprof::";
+  const std::string name =
+      absl::StrReplaceAll(Demangle(mangled), {{kSpace.data(), ""}});
+  const size_t first_entry = name.rfind('<', name.find(" const, ")) + 1;
+  for (const auto& [entry, container] : kEntries) {
+    if (std::string_view(name).substr(first_entry).starts_with(entry))
+      return std::string(kSpace) + container;
+  }
+  return "";
+}
+
+std::string Nameless(const std::string& module) { return "[" + module + "]"; }
+
 Symbol Symbolize(void* return_address) {
   const void* call = static_cast<char*>(return_address) - 1;
   Dl_info info = {};
   Symbol symbol;
   if (dladdr(call, &info) != 0 && info.dli_fname != nullptr)
     symbol.module = std::filesystem::path(info.dli_fname).filename();
+  if (info.dli_sname != nullptr &&
+      std::string_view(info.dli_sname).find("10sampleprof") !=
+          std::string_view::npos &&
+      Shorten(Demangle(info.dli_sname)).starts_with("std::")) {
+    symbol.name = LlvmContainerOf(info.dli_sname);
+    if (!symbol.name.empty()) return symbol;
+  }
   std::array<char, 4096> name;
   // Abseil leaves a name mangled if it is too new for it.
   symbol.name =
       absl::Symbolize(call, name.data(), static_cast<int>(name.size()))
           ? Shorten(Demangle(name.data()))
-          : "[" + symbol.module + "]";
+          : Nameless(symbol.module);
   return symbol;
 }
 
@@ -90,6 +123,9 @@ std::vector<std::string> FramesOf(const std::vector<void*>& addresses) {
     const Symbol& symbol = entry->second;
     past_hook = past_hook || IsAllocator(symbol);
     if (!past_hook || IsAllocator(symbol) || IsPlumbing(symbol)) continue;
+    // A library's hidden functions count for the exported one that calls them.
+    if (!frames.empty() && frames.back() == Nameless(symbol.module))
+      frames.pop_back();
     // The benchmark's own frames are the same in every stack.
     const bool is_benchmark = symbol.name.starts_with("slimprof::bench::");
     const bool is_lambda = symbol.name.find("{lambda") != std::string::npos;
@@ -103,27 +139,46 @@ std::vector<std::string> FramesOf(const std::vector<void*>& addresses) {
 }
 
 std::string_view PurposeOf(const std::vector<std::string>& frames) {
-  static constexpr std::array<std::pair<const char*, const char*>, 20>
-      kPurposes = {{{"::NamePool::", "names"},
-                    {"::PackedNames::", "names"},
-                    {"::MergeNameTables", "names"},
-                    {"::NameMerger::", "names"},
-                    {"::StringTable::", "names"},
-                    {"::ContextTrie::", "contexts"},
-                    {"::ReadContextTable", "contexts"},
-                    {"MapStore::NewNode", "nodes"},
-                    {"::MakeFunction", "nodes"},
-                    {"::AddRecords", "records"},
-                    {"::AddCounts", "records"},
-                    {"::IndexInlinees", "index"},
-                    {"::NameIndex::", "index"},
-                    {"::BinarySource::ByKey", "index"},
-                    {"::BinarySource::Scan", "index"},
-                    {"::PackedFunctions::Resize", "index"},
-                    {"::FunctionsByKey", "index"},
-                    {"::NodePacker::", "nodes and records"},
-                    {"::PackAlone", "nodes and records"},
-                    {kMappedFrame, "mapped"}}};
+  static constexpr auto kPurposes =
+      std::to_array<std::pair<const char*, const char*>>(
+          {{"::NamePool::", "names"},
+           {"::PackedNames::", "names"},
+           {"::MergeNameTables", "names"},
+           {"::NameMerger::", "names"},
+           {"::StringTable::", "names"},
+           {"::ContextTrie::", "contexts"},
+           {"::ReadContextTable", "contexts"},
+           {"MapStore::NewNode", "nodes"},
+           {"::MakeFunction", "nodes"},
+           {"::AddRecords", "records"},
+           {"::AddCounts", "call targets"},
+           {"::IndexInlinees", "call sites"},
+           {"::InlineeGroup::", "callees"},
+           {"::InlineeMap::", "callees"},
+           {"::ResizeFunctions", "functions"},
+           {"::IndexFunctions", "functions"},
+           {"::NameIndex::", "index"},
+           {"::BinarySource::ByKey", "index"},
+           {"::BinarySource::Scan", "index"},
+           {"::PackedFunctions::Resize", "index"},
+           {"::FunctionsByKey", "index"},
+           {"::NodePacker::", "nodes and records"},
+           {"::PackAlone", "nodes and records"},
+           // LLVM's. Its nodes lie in the maps of callees and of functions.
+           {"sampleprof::BodySampleMap", "records"},
+           {"sampleprof::CallTargetMap", "call targets"},
+           {"sampleprof::CallsiteTypeMap", "call targets"},
+           {"sampleprof::TypeCountMap", "call targets"},
+           {"sampleprof::CallsiteSampleMap", "call sites"},
+           {"sampleprof::FunctionSamplesMap", "callees"},
+           {"sampleprof::SampleProfileMap", "functions"},
+           {"Binary::readProfile", "nodes and records"},
+           {"::readFuncProfile", "functions"},
+           {"::readNameTable", "names"},
+           {"::readProfileSymbolList", "names"},
+           {"::readCSNameTableSec", "contexts"},
+           {"::readFuncOffsetTable", "index"},
+           {kMappedFrame, "mapped"}});
   for (const std::string& frame : frames) {
     for (const auto& [part, purpose] : kPurposes) {
       if (frame.find(part) != std::string::npos) return purpose;

@@ -91,6 +91,12 @@ class Passes {
                          {usage->names, usage->contexts, usage->nodes,
                           usage->records, usage->index, usage->slack, other})
         row.Set(internal::Cat(kPurposes[i++], "_bytes"), bytes);
+      if (kind_.backend && kind_.backend->editable()) {
+        for (size_t i = 0;
+             const uint64_t bytes : {usage->call_targets, usage->call_sites,
+                                     usage->callees, usage->functions})
+          row.Set(internal::Cat(kRoles[i++], "_bytes"), bytes);
+      }
     }
     if (row.Has("digest")) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Totals totals, subject.Walk(WalkKind::kDigest));

@@ -27,6 +27,10 @@ absl::Status RunPass(Row& row, absl::FunctionRef<absl::Status(Row&)> pass);
 inline constexpr std::array<const char*, 7> kPurposes = {
     "names", "contexts", "nodes", "records", "index", "slack", "other"};
 
+// The parts of "records" and "index" that have keys of their own.
+inline constexpr std::array<const char*, 4> kRoles = {
+    "call_targets", "call_sites", "callees", "functions"};
+
 }  // namespace slimprof::bench
 
 #endif  // SLIMPROF_BENCH_READ_PASSES_H_

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "base/strings.h"
 #include "heap/allocation_hooks.h"
 #include "read/passes.h"
@@ -33,18 +34,23 @@ void PrintTable(std::span<const Row> rows, std::span<const Column> columns,
   }
 }
 
-void PrintPurposes(std::span<const Row> rows) {
+// Leaves out the rows that have no such parts.
+template <size_t kCount>
+void PrintParts(std::span<const Row> rows, const char* heading,
+                const std::array<const char*, kCount>& parts) {
+  std::array<std::string, kCount> keys;
+  std::array<std::string, kCount> titles;
+  std::array<Column, kCount> columns;
+  for (size_t i = 0; i < kCount; ++i) {
+    keys[i] = internal::Cat(parts[i], "_bytes");
+    titles[i] = absl::StrReplaceAll(parts[i], {{"call_t", "t"}, {"_", " "}});
+    columns[i] = {titles[i].c_str(), keys[i].c_str(), 1e-6, 2};
+  }
   std::vector<Row> split;
   std::ranges::copy_if(rows, std::back_inserter(split),
-                       [](const Row& row) { return row.Has("names_bytes"); });
+                       [&](const Row& row) { return row.Has(keys[0]); });
   if (split.empty()) return;
-  std::array<std::string, kPurposes.size()> keys;
-  std::array<Column, kPurposes.size()> columns;
-  for (size_t i = 0; i < kPurposes.size(); ++i) {
-    keys[i] = internal::Cat(kPurposes[i], "_bytes");
-    columns[i] = {kPurposes[i], keys[i].c_str(), 1e-6, 2};
-  }
-  absl::PrintF("\nThe heap by purpose, in MB:\n");
+  absl::PrintF("\n%s, in MB:\n", heading);
   PrintTable(split, columns, /*with_digest=*/false);
 }
 
@@ -86,7 +92,8 @@ std::string DescribeProfile(std::span<const Row> rows) {
 void PrintTables(std::span<const Row> rows) {
   absl::PrintF("%s\nAllocator: %s\n\n", DescribeProfile(rows), AllocatorName());
   PrintTable(rows, kColumns, /*with_digest=*/true);
-  PrintPurposes(rows);
+  PrintParts(rows, "The heap by purpose", kPurposes);
+  PrintParts(rows, "Parts of records and index, by role", kRoles);
   for (const Row& row : rows) {
     if (row.Has("sites")) PrintSites(row);
   }

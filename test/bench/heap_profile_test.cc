@@ -19,6 +19,14 @@ class HeapProfileTest : public Bench {
         .at(0);
   }
 
+  // The retained bytes of a row's chief sites, by purpose.
+  static std::map<std::string, double> Purposes(const Json& row) {
+    std::map<std::string, double> bytes;
+    for (const Json& site : row["sites"])
+      bytes[site["purpose"]] += site["retained_bytes"].get<double>();
+    return bytes;
+  }
+
   // The bytes that `go tool pprof -top` gives each function for itself.
   static std::map<std::string, double> Top(Words words) {
     words.insert(words.begin(),
@@ -76,6 +84,27 @@ TEST_F(HeapProfileTest, TheSitesTellThePurposesApart) {
             "slimprof::internal::MapStore::NewNode");
   EXPECT_EQ(row["sites"][0]["retained_bytes"],
             sites["slimprof::internal::MapStore::NewNode"]);
+}
+
+TEST_F(HeapProfileTest, Llvm22CostsWhatLlvmDoesInEachRole) {
+  REQUIRE_THAT(HasProgram(BuiltProgram("bench_read_llvm")), "llvm-22-dev");
+  const std::string path = Generate("kernel", "200");
+  const Json llvm = Profile("llvm", path);
+  const Json model = Profile("llvm22", path);
+  const auto retained = [](const Json& row) {
+    return row["heap_bytes"].get<double>() + row["mapped_bytes"].get<double>();
+  };
+  EXPECT_NEAR(retained(model) / retained(llvm), 1, 0.1);
+  auto theirs = Purposes(llvm);
+  auto ours = Purposes(model);
+  for (const char* role : {"records", "call sites", "call targets"})
+    EXPECT_NEAR(ours[role] / theirs[role], 1, 0.02) << role;
+  // LLVM's nodes lie in these two maps.
+  EXPECT_NEAR((ours["nodes"] + ours["callees"] + ours["functions"]) /
+                  (theirs["callees"] + theirs["functions"]),
+              1, 0.05);
+  EXPECT_GT(ours["callees"], 0);
+  EXPECT_GT(theirs["functions"], 0);
 }
 
 TEST_F(HeapProfileTest, TwoEqualRunsDoNotDifferAndTwoBackendsDo) {
