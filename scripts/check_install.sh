@@ -71,7 +71,7 @@ build_project examples/own_backend own -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAK
 "$work/own/check_own"
 "$work/prefix/bin/gen_profile" --functions=100 "$work/cpp.prof"
 PATH=$work/prefix/bin:$PATH "$work/own/bench_own" --backend=all --json --lookups=1000 "$work/cpp.prof" |
-  jq -es '(map(.digest) | unique | length == 1) and (map(.backend) | contains(["btree", "stdmap"]))' >/dev/null ||
+  jq -es '(map(.digest) | unique | length == 1) and (map(.backend) | contains(["btree", "stdmap", "vec-targets"]))' >/dev/null ||
   fail "bench_own lacks a row, or its rows disagree"
 complaint=$(sed s/Erase/Remove/ examples/own_backend/btree.cc |
   c++ -std=c++20 -fsyntax-only -I"$work/prefix/include" -Iexamples/own_backend -xc++ - 2>&1 | grep 'error:' || :)
@@ -79,7 +79,8 @@ complaint=$(sed s/Erase/Remove/ examples/own_backend/btree.cc |
   fail "a map without Erase does not get one plain error: $complaint"
 
 echo "Each of a reader's headers alone, as a compiler includes it"
-(cd "$work/prefix/include" && find slimprof -name '*.h' ! -path '*/internal/*' ! -path '*/bench/*' ! -name map_backend.h) |
+(cd "$work/prefix/include" && find slimprof -name '*.h' ! -path '*/internal/*' ! -path '*/bench/*' \
+  ! -name map_backend.h ! -name llvm22_containers.h) |
   xargs -P "$(nproc)" -I{} c++ -std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Wpedantic -Werror -fsyntax-only \
     -I"$work/prefix/include" -include {} -xc++ /dev/null
 if [[ -f build/libslimprof_llvm.a ]]; then

@@ -10,8 +10,8 @@ from generation import generation, start_up
 from instrumentation import instrumentation
 from loop import loop, loop_thin, loop_time
 from reports import reports, with_binary
-from runs import (BIN, ROUNDS, SLIMPROF, Command, Row, backends, bench_own,
-                  bench_read, expect_agreement, heap, load, medians,
+from runs import (BIN, ROUNDS, SLIMPROF, STEPS, Command, Row, backends,
+                  bench_own, bench_read, expect_agreement, heap, load, medians,
                   memory_bytes, process, run, summarise)
 from workloads import Workloads
 
@@ -51,6 +51,26 @@ def compiler(files: Workloads) -> Row:
 def fleet(files: Workloads) -> Row:
     return load(["llvm", *backends(bench_own()), "arena -j2", "decode"],
                 [files.profile("fleet.ext")])
+
+
+def heaps(names: list[str], path: Path) -> Row:
+    rows = {name: heap(name, ["--lookups=1000", path]) for name in names}
+    expect_agreement(rows, [path])
+    return rows
+
+
+def roles(files: Workloads) -> Row:
+    cases = {"Fleet": files.profile("fleet.ext"), "Kernel": files.raw_kernel()}
+    return {name: heaps(["llvm", "llvm22", *STEPS], path)
+            for name, path in cases.items()}
+
+
+def model(files: Workloads) -> Row:
+    cases = {path.name: path for path in files.inputs
+             if path.stat().st_size >= 1_000_000}
+    cases["The context profile"] = files.profile("contexts.ext")
+    return {name: heaps(["llvm", "llvm22"], path)
+            for name, path in cases.items()}
 
 
 def loads(files: Workloads) -> Row:
@@ -256,5 +276,5 @@ SECTIONS: dict[str, Callable[[Workloads], Row]] = {
     for section in (compiler, fleet, loads, selective, commands, tools,
                     many_inputs, sizes, large, scale, suite, shapes,
                     heap_sites, instrumentation, generation, start_up, loop,
-                    loop_time, loop_thin, reports, with_binary)
+                    loop_time, loop_thin, reports, with_binary, roles, model)
 }

@@ -15,7 +15,8 @@ SECTIONS = (tables.compiler, tables.fleet, tables.loads, tables.selective,
             tables.large, tables.scale, tables.suite, tables.shapes,
             tables.heap_sites, tables.instrumentation, tables.generation,
             tables.start_up, loop_tables.loop, loop_tables.loop_time,
-            loop_tables.loop_thin, tables.reports, tables.with_binary)
+            loop_tables.loop_thin, tables.reports, tables.with_binary,
+            tables.roles, tables.model)
 
 
 def machine() -> str:

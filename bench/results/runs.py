@@ -18,6 +18,10 @@ BIN = ROOT / "build" / "bin"
 ROUNDS = 5
 SLOW_ROUNDS = 3  # Where LLVM takes minutes in all.
 SLIMPROF = BIN / "slimprof"
+# The backends of examples/own_backend/steps.cc, and the role of each.
+STEPS = {"vec-targets": "Call targets", "vec-records": "Records",
+         "vec-sites": "Call sites", "vec-callees": "Callees",
+         "vec-functions": "Functions"}
 
 Row = dict[str, Any]
 Command = Sequence[str | Path]
@@ -51,7 +55,9 @@ def bench_own() -> Path:
 
 @cache
 def backends(program: Path = BIN / "bench_read") -> list[str]:
-    return run([program, "--list-backends"]).split()
+    """Without the models of LLVM's memory, which have their own sections."""
+    return [name for name in run([program, "--list-backends"]).split()
+            if name not in ["llvm22", *STEPS]]
 
 
 def summarise(turns: Sequence[Row]) -> Row:
@@ -78,8 +84,8 @@ def medians(contenders: Mapping[str, Callable[[], Row]],
 def bench_read(backend: str, arguments: Command) -> Row:
     name, _, threads = backend.partition(" -j")
     program = (BIN / "bench_read_llvm" if name == "llvm" else
-               BIN / "bench_read" if name in [*backends(), "decode"] else
-               bench_own())
+               BIN / "bench_read" if name in [*backends(), "llvm22", "decode"]
+               else bench_own())
     row: Row = json.loads(run([program, "--json", f"--backend={name}",
                                f"--threads={threads or 1}", *arguments]))
     return row

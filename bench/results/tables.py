@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from runs import Row, backends
+from runs import STEPS, Row, backends
 
 MEMORY_PARTS = ["names", "contexts", "nodes", "records", "index", "slack",
                 "other"]
@@ -85,6 +85,35 @@ def breakdown(rows: Row) -> str:
                         for part in MEMORY_PARTS)]
         for name, row in rows.items()
         if "names_bytes" in row and "-j" not in name))
+
+
+def roles(cases: Row) -> str:
+    names = ["llvm", "llvm22", *STEPS]
+
+    def saving(rows: Row, name: str) -> str:
+        if name not in STEPS:
+            return ""
+        before = rows[names[names.index(name) - 1]]
+        saved = before["retained_bytes"] - rows[name]["retained_bytes"]
+        share = saved / rows["llvm22"]["retained_bytes"]
+        return f"{number(saved / 1e6)} MB ({share:.1%})"
+
+    return table(["", "Role changed", *(f"{case}: {what}" for case in cases
+                                        for what in ("retained", "saved"))], (
+        [f"`{name}`", STEPS.get(name, ""),
+         *(cell for rows in cases.values() for cell in (
+             amount(rows[name], "retained_bytes"), saving(rows, name)))]
+        for name in names))
+
+
+def model(cases: Row) -> str:
+    def error(rows: Row) -> float:
+        return float(rows["llvm22"]["retained_bytes"]
+                     / rows["llvm"]["retained_bytes"] - 1)
+
+    return table(["Profile", "LLVM", "`llvm22`", "Difference"], (
+        [name, *(amount(row, "retained_bytes") for row in rows.values()),
+         f"{error(rows):+.1%}"] for name, rows in cases.items()))
 
 
 def loads(cases: Row) -> str:

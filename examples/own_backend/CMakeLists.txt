@@ -6,7 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 find_package(slimprof REQUIRED COMPONENTS bench)
 
-add_library(backends btree.cc stdmap.cc)
+add_library(backends btree.cc stdmap.cc steps.cc)
 target_compile_features(backends PRIVATE cxx_std_20)
 target_link_libraries(backends PUBLIC slimprof::slimprof PRIVATE absl::btree)
 

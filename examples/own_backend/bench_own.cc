@@ -1,8 +1,11 @@
-// bench_read, with two more backends.
+// bench_read, with more backends.
+#include <vector>
+
 #include "backends.h"
 #include "slimprof/bench/bench_read.h"
 
 int main(int argc, char** argv) {
-  return slimprof::bench::BenchReadMain(argc, argv,
-                                        {BTreeBackend(), StdMapBackend()});
+  std::vector backends = {BTreeBackend(), StdMapBackend()};
+  for (const slimprof::Backend step : StepBackends()) backends.push_back(step);
+  return slimprof::bench::BenchReadMain(argc, argv, backends);
 }

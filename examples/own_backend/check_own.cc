@@ -6,7 +6,9 @@
 
 int main() {
   absl::Status all;
-  for (const slimprof::Backend backend : {BTreeBackend(), StdMapBackend()}) {
+  // The last step has the sorted vector in every role.
+  for (const slimprof::Backend backend :
+       {BTreeBackend(), StdMapBackend(), StepBackends().back()}) {
     const absl::Status status = slimprof::bench::CheckConformance(backend);
     std::cout << backend.name() << ": " << status << "\n";
     all.Update(status);
