@@ -12,11 +12,13 @@ add_library(bench_parts OBJECT common/parse_json.cc
   heap/allocation_hooks.cc heap/baseline.cc heap/frames.cc heap/heap_meter.cc heap/heap_profile.cc
   heap/pprof.cc measure/backend_subject.cc measure/child.cc measure/decode_only.cc
   measure/lookup_plan.cc measure/workload.cc read/main.cc read/passes.cc read/settings.cc
-  read/sites.cc read/table.cc report/anatomy.cc report/html.cc report/report.cc)
+  read/sites.cc read/table.cc report/anatomy.cc report/flame_graphs.cc report/html.cc
+  report/memory_sections.cc report/purposes.cc report/report.cc)
+include(report/assets.cmake)
 target_include_directories(bench_parts PRIVATE . include)
 target_include_directories(bench_parts SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(bench_parts PRIVATE slimprof_internal nlohmann_json::nlohmann_json
-  PkgConfig::tcmalloc PkgConfig::libunwind)
+  PkgConfig::libmd PkgConfig::tcmalloc PkgConfig::libunwind)
 
 add_library(slimprof_bench STATIC $<TARGET_OBJECTS:bench_parts> $<TARGET_OBJECTS:bench_common>
   $<TARGET_OBJECTS:slimprof_framework>)

@@ -78,9 +78,8 @@ class Run {
     NoteLeftOut(names);
     for (const std::string& name : names) RETURN_IF_ERROR(AddRow(name));
     if (!settings_.json) PrintTables(rows_);
-    if (report_ != nullptr)
-      RETURN_IF_ERROR(WriteReport(rows_, kinds_, workload_, settings_,
-                                  baseline_ ? &*baseline_ : nullptr, *report_));
+    CompareDigests();
+    if (report_ != nullptr) RETURN_IF_ERROR(Report());
     return Conclude();
   }
 
@@ -272,8 +271,19 @@ class Run {
     }
   }
 
+  absl::Status Report() const {
+    const auto is_gated = [this](const Row& row) { return Counts(row); };
+    return WriteReport({.rows = rows_,
+                        .kinds = kinds_,
+                        .workload = workload_,
+                        .settings = settings_,
+                        .failures = failures_,
+                        .baseline = baseline_ ? &*baseline_ : nullptr,
+                        .is_gated = is_gated},
+                       *report_);
+  }
+
   absl::Status Conclude() {
-    CompareDigests();
     for (const Row& row : rows_) {
       if (baseline_ && Counts(row))
         failures_.push_back(baseline_->Check(row, settings_.tolerance_percent));

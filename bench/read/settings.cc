@@ -26,16 +26,18 @@ Settings ParseSettings(int argc, char** argv) {
   flags.Add("threads=N", &settings.threads, "threads for loading (1)");
   flags.Add("heap-profile=PREFIX", &settings.heap_profile,
             "print the top allocation sites, and write them for pprof");
-  flags.Add("report=FILE.html", &settings.report,
+  // An unset shell variable must not switch the report or the gate off.
+  const auto file_name = [](std::string& setting) {
+    return [&setting](std::string_view path) {
+      setting = path;
+      return path.empty() ? InvalidArgument("the file's name is empty")
+                          : absl::OkStatus();
+    };
+  };
+  flags.Add("report=FILE.html", file_name(settings.report),
             "write a page that shows where the memory goes");
-  // An unset shell variable must not switch the gate off.
   flags.Add(
-      "baseline=FILE",
-      [&](std::string_view path) {
-        settings.baseline = path;
-        return path.empty() ? InvalidArgument("the file's name is empty")
-                            : absl::OkStatus();
-      },
+      "baseline=FILE", file_name(settings.baseline),
       "measure the backends of this --json run, and fail if one has grown");
   flags.Add(
       "tolerance=PERCENT",

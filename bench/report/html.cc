@@ -2,45 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "base/strings.h"
 #include "cli/framework/printer.h"
-#include "heap/heap_profile.h"
 
 namespace slimprof::bench {
 namespace {
 
 using internal::Cat;
 
-struct Box {
-  double bytes = 0;
-  std::string_view purpose = "other";
-  std::map<std::string, Box> callees = {};
-};
-
-void AppendCallees(const Box& caller, double whole, std::string& out) {
-  std::vector<std::pair<const std::string*, const Box*>> boxes;
-  for (const auto& [name, box] : caller.callees) {
-    if (box.bytes >= whole / 400) boxes.emplace_back(&name, &box);
-  }
-  std::ranges::stable_sort(boxes, std::greater(),
-                           [](const auto& box) { return box.second->bytes; });
-  out += "<div class=callees>";
-  for (const auto& [name, box] : boxes) {
-    const std::string label = absl::StrReplaceAll(
-        *name, {{"slimprof::internal::", ""}, {"slimprof::", ""}});
-    out += Cat("<div", Width(box->bytes / caller.bytes), "><div class=\"frame ",
-               ClassOf(box->purpose), "\" title=\"", Escape(*name), ": ",
-               Bytes(box->bytes), ", ",
-               internal::cli::Percent(box->bytes / whole, 1), "\">",
-               Escape(label), " <i>", Bytes(box->bytes), "</i></div>");
-    AppendCallees(*box, whole, out);
-    out += "</div>";
-  }
-  out += "</div>";
+// Each of `units` is a thousand of the one before. The first is not divided.
+std::string InUnits(double value, std::initializer_list<const char*> units) {
+  const char* const* unit = units.begin();
+  double size = std::abs(value);
+  for (; size >= 999.5 && unit + 1 != units.end(); ++unit) size /= 1000;
+  const int decimals = unit == units.begin() || size >= 99.95 ? 0
+                       : size >= 9.995                        ? 1
+                                                              : 2;
+  return absl::StrFormat("%s%.*f&nbsp;%s", value < 0 ? "−" : "", decimals, size,
+                         *unit);
 }
 
 }  // namespace
@@ -52,70 +33,76 @@ std::string Escape(std::string_view text) {
 }
 
 std::string Bytes(double bytes) {
-  const char* unit = "B";
-  for (const char* larger : {"kB", "MB", "GB"}) {
-    if (std::abs(bytes) < 999.5) break;
-    bytes /= 1000;
-    unit = larger;
-  }
-  return absl::StrFormat("%.3g&nbsp;%s", bytes, unit);
+  return InUnits(bytes, {"B", "kB", "MB", "GB", "TB"});
+}
+
+std::string Seconds(double seconds) {
+  return InUnits(seconds * 1e9, {"ns", "µs", "ms", "s"});
+}
+
+std::string MoreBytes(double bytes) {
+  return Cat(bytes > 0 ? "+" : "", Bytes(bytes));
+}
+
+std::string Grouped(int64_t count) {
+  std::string text = Cat(count);
+  const size_t sign = count < 0 ? 1 : 0;
+  for (size_t end = text.size(); end > sign + 3; end -= 3)
+    text.insert(end - 3, 1, ',');
+  return text;
+}
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return Cat(Grouped(count), " ", noun, count == 1 ? "" : "s");
+}
+
+std::string Percentage(double share) {
+  if (share > 0 && share < 0.0005) return "&lt;0.1%";
+  if (share >= 0.9995 && share < 1) return "&gt;99.9%";
+  return internal::cli::Percent(std::isfinite(share) ? share : 0, 1);
+}
+
+std::string Times(double ratio) {
+  if (!std::isfinite(ratio)) return "–";
+  if (ratio > 0 && ratio < 0.1) return absl::StrFormat("%.2g×", ratio);
+  const int decimals = ratio == 1 || ratio >= 99.95 ? 0
+                       : ratio >= 9.995             ? 1
+                       : std::abs(ratio - 1) < 0.1  ? 3
+                                                    : 2;
+  return absl::StrFormat("%.*f×", decimals, ratio);
 }
 
 std::string Width(double share) {
   return absl::StrFormat(
-      " style=\"width:%.3f%%\"",
+      " style=\"width:%.4f%%\"",
       std::isfinite(share) ? 100 * std::clamp(share, 0.0, 1.0) : 0);
 }
 
-std::string ClassOf(std::string_view purpose) {
-  return absl::StrReplaceAll(internal::ToAbsl(purpose), {{" ", "-"}});
+std::string Segment(std::string_view colour, double share,
+                    std::string_view title) {
+  if (!(share > 0)) return "";
+  return Cat("<span class=\"", colour, "\"", Width(share), " title=\"", title,
+             "\"></span>");
 }
 
-std::string FlameGraph(const Row& stacks, size_t value) {
-  Box root;
-  for (const Row& stack : stacks.elements()) {
-    const double bytes = stack.elements()[value].number();
-    if (bytes <= 0) continue;
-    root.bytes += bytes;
-    Box* box = &root;
-    std::vector<std::string> frames;
-    for (const Row& frame : stack.elements()[0].elements())
-      frames.push_back(frame.text());
-    for (auto frame = frames.end(); frame != frames.begin();) {
-      box = &box->callees[*--frame];
-      box->bytes += bytes;
-      box->purpose = PurposeOf({frame, frames.end()});
-    }
-  }
-  std::string out = "<div class=flame>";
-  AppendCallees(root, root.bytes, out);
-  return out + "</div>";
+void Html::StartSection(std::string_view id, std::string_view title) {
+  if (!links_.empty()) Put("</section>");
+  links_ += Cat("<a href=#", id, ">", title, "</a> ");
+  Put("\n<section id=", id, "><h2>", title, "</h2>\n");
 }
 
-const char* const kStyle = R"(
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2128; background: #fff; max-width: 1180px; margin: 2em auto; padding: 0 1em }
-h1 { font-size: 1.5em; margin-bottom: .2em; overflow-wrap: anywhere }
-h2 { font-size: 1.15em; margin: 1.8em 0 .3em; border-bottom: 1px solid #d0d7de }
-h3 { font-size: 1em; margin: 1em 0 .3em }
-p { color: #4b535d; margin: .3em 0 .7em }
-summary { cursor: pointer; font-weight: 600; margin: .6em 0 }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { text-align: right; padding: 3px 8px; white-space: nowrap; border-bottom: 1px solid #eaeef2 }
-th:first-child, td:first-child, .text { text-align: left }
-.long { text-align: left; width: 45%; max-width: 0; overflow: hidden; text-overflow: ellipsis }
-.wide { width: 36% }
-.bar, .callees { display: flex }
-.flame { margin-bottom: .6em }
-.bar div { height: 16px }
-.key { padding: 1px 8px; border-radius: 3px }
-.worse { color: #b3261e; font-weight: 600 }
-.better { color: #116329 }
-.frame { font: 12px/20px ui-monospace, monospace; text-indent: 3px; white-space: nowrap; overflow: hidden; box-shadow: inset -1px -1px #fff }
-.frame:hover { filter: brightness(.85) }
-.frame i { opacity: .7 }
-.names { background: #8ecae6 } .contexts { background: #cdb4db } .nodes { background: #74c69d }
-.records { background: #ffd166 } .nodes-and-records { background: #bcd67c } .index { background: #f4a261 }
-.slack { background: #f28b94 } .other { background: #ced4da } .mapped { background: #a0a7e8 }
-)";
+void Html::StartTable(std::string_view label, std::string_view corner) {
+  Put("<div class=scroll tabindex=0 role=group aria-label=\"", label,
+      "\"><table><tr class=head><th>", corner);
+}
+
+void Html::StartRow(std::string_view heading, std::string_view css_class) {
+  Put("\n<tr", css_class.empty() ? "" : " class=", css_class, "><th scope=row>",
+      heading);
+}
+
+std::string Html::Body() const {
+  return Cat("<nav>", links_, "</nav><main>", text_, "</section></main>");
+}
 
 }  // namespace slimprof::bench

@@ -1,249 +1,309 @@
 #include "report/report.h"
 
-#include <algorithm>
-#include <filesystem>
-#include <numeric>
+#include <sha2.h>
 
-#include "absl/strings/str_format.h"
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
 #include "base/errors.h"
-#include "cli/framework/printer.h"
 #include "heap/allocation_hooks.h"
 #include "read/passes.h"
-#include "read/table.h"
 #include "report/anatomy.h"
+#include "report/flame_graphs.h"
 #include "report/html.h"
+#include "report/memory_sections.h"
+#include "report/purposes.h"
+#include "report_assets.h"
 
 namespace slimprof::bench {
 namespace {
 
 using internal::Cat;
-using internal::cli::Percent;
 
-std::string BackendCell(const Row& row) {
+std::string FileNameOf(const std::string& path) {
+  return Escape(std::filesystem::path(path).filename().string());
+}
+
+std::string BackendOf(const Row& row) {
   return Escape(row.Get("backend").text());
 }
 
-double Retained(const Row& row) {
-  return row.Get("heap_bytes").number() + row.Get("mapped_bytes").number();
+std::string MessageOf(const absl::Status& status) {
+  return Escape(internal::ToStd(status.message()));
 }
 
-class Page {
- public:
-  explicit Page(std::span<const Row> rows) : rows_(rows) {}
-
-  void AddHead(const Workload& workload) {
-    std::string title =
-        std::filesystem::path(workload.paths.front()).filename();
-    if (workload.paths.size() > 1)
-      title += Cat(" and ", workload.paths.size() - 1, " more");
-    Put("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta "
-        "name=viewport content=\"width=device-width\">"
-        "<meta http-equiv=Content-Security-Policy content=\"default-src "
-        "'none'; style-src 'unsafe-inline'\">\n<title>",
-        Escape(title), "</title><style>", kStyle, "</style>\n<h1>Memory of ",
-        Escape(title), "</h1><p>", DescribeProfile(rows_),
-        ". Allocator: ", Escape(AllocatorName()), ".</p>");
+std::string_view DescribeBackend(std::string_view name) {
+  static constexpr auto kBuiltIn = std::to_array<
+      std::pair<std::string_view, std::string_view>>(
+      {{"arena",
+        "packs all into bytes, and stores equal subtrees once. It has no maps, "
+        "and cannot be edited."},
+       {"lazy",
+        "keeps a binary file mapped, and packs a function when it is first "
+        "asked for. So its heap depends on the lookups."},
+       {"sortedvec",
+        "keeps a node's records in one sorted vector, and its inlinees in "
+        "another."},
+       {"flatmap",
+        "keeps a node's records in one of Abseil's hash maps, and its inlinees "
+        "in another."},
+       {"densemap",
+        "is LLVM's layout of 2015. A node has one DenseMap of records and one "
+        "of inlinees. Each takes 64 buckets at its first insertion, and only "
+        "48 entries would outgrow them."},
+       {"llvm22",
+        "is LLVM 22's layout: std::map for records, call sites and callees, "
+        "and std::unordered_map for call targets and functions."},
+       {"llvm",
+        "is LLVM's own reader, run by bench_read_llvm. Its nodes lie within "
+        "the containers of callees and of functions, and count there."},
+       {"decode", "reads the file and stores nothing."}});
+  for (const auto& [known, description] : kBuiltIn) {
+    if (known == name) return description;
   }
+  return "is a backend that this program adds.";
+}
 
-  void AddBackends() {
-    Section("Backends",
-            "Retained memory is the heap after loading and the lookups, plus "
-            "the file bytes that stay mapped.");
-    Put("<table><tr><th>backend<th>retained<th>× file");
-    for (const Column& column : kColumns) Put("<th>", column.title);
-    for (const Row& row : rows_) {
-      Put("\n<tr><td>", BackendCell(row));
-      if (row.Has("error")) {
-        Put("<td class=\"text worse\" colspan=10>",
-            Escape(row.Get("error").text()));
-        continue;
-      }
-      Put("<td>",
-          row.Has("heap_bytes")
-              ? Cat("<b>", Bytes(Retained(row)), "</b><td>",
-                    absl::StrFormat(
-                        "%.2f", Retained(row) / row.Get("file_bytes").number()))
-              : "-<td>-");
-      for (const Column& column : kColumns) Put("<td>", column.Of(row));
+// Whether the whole of a profile was loaded, a selection or a merge.
+std::string DescribeWorkload(const Findings& findings) {
+  const Workload& workload = findings.workload;
+  std::vector<std::string> files;
+  files.reserve(workload.paths.size());
+  for (const std::string& path : workload.paths)
+    files.push_back(FileNameOf(path));
+  constexpr size_t kNamed = 5;
+  if (files.size() > kNamed + 1) {
+    files[kNamed] = Cat("and ", files.size() - kNamed, " more");
+    files.resize(kNamed + 1);
+  }
+  std::string text = "<b>The whole</b> of ";
+  if (workload.paths.size() > 1) {
+    text = Cat("<b>A merge</b> of ", workload.paths.size(), " profiles: ");
+  } else if (workload.functions) {
+    text = Cat("<b>A selection</b>, by the ",
+               Counted(std::ssize(*workload.functions), "name"), " in ",
+               FileNameOf(findings.settings.functions_from), ", of ");
+  }
+  text += Cat(absl::StrJoin(files, ", "), " (",
+              Bytes(findings.rows[0].Get("file_bytes").number()), " on disk).");
+  // A decode counts the whole file, even for a selection.
+  const auto row = std::ranges::find_if(
+      findings.rows, [](const Row& each) { return each.Has("digest"); });
+  if (row == findings.rows.end()) return text;
+  const auto count = [&](const char* key, const char* noun) {
+    return Counted(row->Get(key).integer(), noun);
+  };
+  return Cat(text, " That is ", count("functions", "function"), ", ",
+             count("inlinees", "inlinee"), ", ", count("records", "record"),
+             " and ", count("call_targets", "call target"), ".");
+}
+
+bool FailsGate(const Findings& findings, const Row& row) {
+  return findings.is_gated(row) &&
+         !findings.baseline->Check(row, findings.settings.tolerance_percent)
+              .ok();
+}
+
+void PutGateVerdict(const Findings& findings, Html& html) {
+  std::vector<std::string> failed;
+  for (const Row& row : findings.rows) {
+    if (FailsGate(findings, row)) failed.push_back(BackendOf(row));
+  }
+  html.Put("<p class=verdict>The <a href=#gate>gate</a> ",
+           failed.empty() ? "<b class=better>passed</b>"
+                          : "<b class=fails>failed</b> for ",
+           absl::StrJoin(failed, ", "), ".</p>\n");
+}
+
+void AddResult(const Findings& findings, std::span<const Footprint> footprints,
+               const Legend& legend, Html& html) {
+  html.StartSection("result", "Result");
+  if (findings.baseline != nullptr) PutGateVerdict(findings, html);
+  for (const absl::Status& failure : findings.failures)
+    html.Put("<p class=verdict><b>Error:</b> ", MessageOf(failure), "</p>\n");
+  if (footprints.empty()) {
+    html.Put("<p class=verdict>No backend's heap was measured.</p>\n");
+  } else {
+    PutTotals(footprints, legend, html);
+  }
+  for (const Row& row : findings.rows) {
+    if (row.Has("error"))
+      html.Paragraph("<b>", BackendOf(row),
+                     "</b> has no figures: ", Escape(row.Get("error").text()));
+  }
+  html.Paragraph(DescribeWorkload(findings));
+  const Settings& settings = findings.settings;
+  html.Paragraph(
+      "<b>Retained</b> memory is the heap after loading and the lookups, plus "
+      "the bytes of the file that stay mapped. Each backend ran in processes "
+      "of its own, with ",
+      Counted(static_cast<int64_t>(settings.threads), "thread"), " and ",
+      Counted(static_cast<int64_t>(settings.lookups), "lookup"),
+      ". Every allocation was recorded. ",
+      settings.times() ? "Times come from one more run, without recording."
+                       : "Nothing was timed.",
+      " The allocator was ", Escape(AllocatorName()), ".");
+}
+
+// A baseline has only the backend's own account of the purposes. Its figures
+// would contradict the page's, so only their changes are shown.
+std::string DescribeMoves(const Row& before, const Row& now) {
+  std::vector<std::string> moves;
+  for (const char* purpose : kPurposes) {
+    const std::string key = Cat(purpose, "_bytes");
+    if (!now.Has(key) || !before.Get(key).is_integer()) continue;
+    const double more = now.Get(key).number() - before.Get(key).number();
+    if (std::abs(more) > now.Get("heap_bytes").number() / 1000)
+      moves.push_back(Cat(purpose, " ", MoreBytes(more)));
+  }
+  return absl::StrJoin(moves, ", ");
+}
+
+void PutChanges(const Findings& findings, const Row& row, Html& html) {
+  const double tolerance = findings.settings.tolerance_percent;
+  const bool gated = findings.is_gated(row);
+  html.StartRow(BackendOf(row), "total");
+  html.Put("<td colspan=3>", !gated ? "not gated"
+                             : FailsGate(findings, row)
+                                 ? "<span class=fails>failed</span>"
+                                 : "<span class=better>passed</span>");
+  const auto put_note = [&](std::string_view note) {
+    html.Put("\n<tr><td class=note colspan=4>", note);
+  };
+  const absl::StatusOr<Row> before = findings.baseline->Find(row);
+  if (!before.ok() || !row.Has("heap_bytes")) {
+    put_note(MessageOf(findings.baseline->Check(row, tolerance)));
+    return;
+  }
+  for (const Change& change : ChangesBetween(*before, row)) {
+    html.StartRow(change.what);
+    html.Put("<td>", Grouped(change.before), "<td>", Grouped(change.now),
+             gated && change.Exceeds(tolerance) ? "<td class=fails>"
+             : change.now < change.before       ? "<td class=better>"
+                                                : "<td>",
+             change.Percent());
+  }
+  if (const std::string moves = DescribeMoves(*before, row); !moves.empty())
+    put_note(Cat("By the backend's own account: ", moves, "."));
+}
+
+void AddGate(const Findings& findings, Html& html) {
+  html.StartSection("gate", "Since the baseline");
+  html.Paragraph("Growth of over ", findings.settings.tolerance_percent,
+                 "% since ", FileNameOf(findings.settings.baseline),
+                 " fails the gate.");
+  html.StartTable("Changes since the baseline", "figure");
+  html.Put("<th>before<th>now<th>change");
+  for (const Row& row : findings.rows) PutChanges(findings, row, html);
+  html.EndTable();
+}
+
+void AddBackends(std::span<const Row> rows, Html& html) {
+  struct Figure {
+    const char* title;
+    const char* key;
+    std::string (*format)(double);
+  };
+  static constexpr auto kMeasures =
+      std::to_array<Figure>({{"load", "load_seconds", Seconds},
+                             {"index", "index_seconds", Seconds},
+                             {"lookups", "lookup_seconds", Seconds},
+                             {"walk", "walk_seconds", Seconds},
+                             {"heap", "heap_bytes", Bytes},
+                             {"mapped", "mapped_bytes", Bytes},
+                             {"peak heap", "peak_heap_bytes", Bytes},
+                             {"peak RSS", "peak_rss_bytes", Bytes},
+                             {"allocations", "allocations", [](double count) {
+                                return Grouped(static_cast<int64_t>(count));
+                              }}});
+  std::vector<Figure> figures;
+  for (const Figure& figure : kMeasures) {
+    if (std::ranges::any_of(
+            rows, [&](const Row& row) { return row.Has(figure.key); }))
+      figures.push_back(figure);
+  }
+  html.StartSection("backends", "Backends");
+  html.StartTable("Time and memory", "backend");
+  for (const Figure& figure : figures) html.Put("<th>", figure.title);
+  html.Put("<th>retained / file");
+  for (const Row& row : rows) {
+    html.StartRow(BackendOf(row));
+    for (const Figure& figure : figures) {
+      html.Put("<td>", row.Has(figure.key)
+                           ? figure.format(row.Get(figure.key).number())
+                           : "–");
     }
-    Put("</table>");
+    const double retained =
+        row.Get("heap_bytes").number() + row.Get("mapped_bytes").number();
+    html.Put("<td>", row.Has("heap_bytes")
+                         ? Times(retained / row.Get("file_bytes").number())
+                         : "–");
   }
+  html.EndTable();
+  html.Put("<ul>");
+  for (const Row& row : rows)
+    html.Put("<li><b>", BackendOf(row), "</b> ",
+             DescribeBackend(row.Get("backend").text()));
+  html.Put("</ul>");
+}
 
-  void AddChanges(const Baseline& baseline, double tolerance_percent) {
-    Section("Since the baseline", Cat("Growth of over ", tolerance_percent,
-                                      "% fails the gate, and is red."));
-    Put("<table><tr><th>backend<th>figure<th>before<th>now<th>change");
-    for (const Row& row : rows_) {
-      if (!row.Has("heap_bytes")) continue;
-      const absl::StatusOr<Row> before = baseline.Find(row);
-      if (!before.ok()) {
-        Put("\n<tr><td>", BackendCell(row), "<td class=worse colspan=4>",
-            Escape(internal::ToStd(before.status().message())));
-        continue;
-      }
-      for (const Change& change : ChangesBetween(*before, row))
-        AddChange(row, change, change.Exceeds(tolerance_percent));
-      for (const char* purpose : kPurposes) {
-        const std::string key = Cat(purpose, "_bytes");
-        if (!row.Has(key) || !before->Get(key).is_integer()) continue;
-        const std::string what = Cat("bytes of ", purpose);
-        const Change change{what.c_str(), before->Get(key).integer(),
-                            row.Get(key).integer()};
-        if (static_cast<double>(std::abs(change.now - change.before)) >
-            Retained(row) / 1000)
-          AddChange(row, change, false);
-      }
-    }
-    Put("</table>");
+// Those that this program can build, and that have not failed.
+std::vector<Backend> WorkingBackends(const Findings& findings) {
+  std::vector<Backend> backends;
+  for (const Row& row : findings.rows) {
+    const auto kind = std::ranges::find(
+        findings.kinds, row.Get("backend").text(), &SubjectKind::name);
+    if (kind != findings.kinds.end() && kind->backend && !row.Has("error"))
+      backends.push_back(*kind->backend);
   }
+  return backends;
+}
 
-  void AddPurposes() {
-    Section(
-        "Bytes by purpose",
-        "<b>Nodes</b> are functions and inlinees. <b>Index</b> is what finds "
-        "them. <b>Slack</b> is allocated and unused. <b>Other</b> is what the "
-        "allocator holds beyond the backend's own account, such as the links "
-        "and spare slots of a map that has no <code>AllocatedBytes()</code>.");
-    std::vector<std::string> purposes(kPurposes.begin(), kPurposes.end());
-    purposes.emplace_back("mapped");
-    Put("<table><tr><th>backend<th class=text>shares of retained memory");
-    for (const std::string& purpose : purposes)
-      Put("<th><span class=\"key ", purpose, "\">", purpose, "</span>");
-    for (const Row& row : rows_) {
-      if (!row.Has("names_bytes")) continue;
-      Put("\n<tr><td>", BackendCell(row), "<td class=wide><div class=bar>");
-      for (const std::string& purpose : purposes) {
-        const double share =
-            row.Get(purpose + "_bytes").number() / Retained(row);
-        Put("<div class=", purpose, Width(share), " title=\"", purpose, " ",
-            Percent(share, 1), "\"></div>");
-      }
-      Put("</div>");
-      for (const std::string& purpose : purposes)
-        Put("<td>", Bytes(row.Get(purpose + "_bytes").number()));
-    }
-    Put("</table>");
-  }
+// By this the page's policy lets its own script run, and no other.
+std::string ScriptHash() {
+  SHA2_CTX context;
+  SHA256Init(&context);
+  SHA256Update(&context, reinterpret_cast<const uint8_t*>(kReportScript.data()),
+               kReportScript.size());
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  SHA256Final(reinterpret_cast<uint8_t*>(digest.data()), &context);
+  return absl::Base64Escape(digest);
+}
 
-  void AddRecordsPerNode(const Row& counts) {
-    std::vector<uint64_t> nodes;
-    for (const Row& count : counts.elements()) nodes.push_back(count.integer());
-    const uint64_t all =
-        std::accumulate(nodes.begin(), nodes.end(), uint64_t{0});
-    Section(
-        "Records per node",
-        Cat("Of the ", all, " functions and inlinees, ",
-            Percent(internal::Share(nodes[0] + nodes[1] + nodes[2], all), 0),
-            " have at most two records. Each pays what its map takes when it "
-            "is nearly empty. A DenseMap takes 64 buckets at its first "
-            "insertion, and only a node of 48 records would outgrow them."));
-    Put("<table><tr><th>records<th>nodes<th>share<th>");
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      const size_t least = kRecordClasses[i];
-      const std::string label =
-          i + 1 == nodes.size() ? Cat(least, " or more")
-          : kRecordClasses[i + 1] == least + 1
-              ? Cat(least)
-              : Cat(least, " to ", kRecordClasses[i + 1] - 1);
-      Put("\n<tr><td>", label, "<td>", nodes[i], "<td>",
-          Percent(internal::Share(nodes[i], all), 1),
-          "<td style=\"width:70%\"><div class=bar><div class=records",
-          Width(internal::Share(nodes[i], std::ranges::max(nodes))),
-          "></div></div>");
-    }
-    Put("</table>");
-  }
-
-  void AddSites() {
-    Section("Allocation sites",
-            "In a flame graph each box is a function, below its caller, and as "
-            "wide as the memory that was allocated within it. The colours are "
-            "those of the purposes. Point at a box for its figures.");
-    for (const Row& row : rows_) {
-      if (!row.Has("stacks")) continue;
-      Put("\n<details open><summary>", BackendCell(row), ": retained</summary>",
-          FlameGraph(row.Get("stacks"), 1),
-          "<table><tr><th>function<th>purpose");
-      for (const Column& column : kSiteColumns) Put("<th>", column.title);
-      for (const Row& site : row.Get("sites").elements()) {
-        const std::string& purpose = site.Get("purpose").text();
-        Put("\n<tr>", LongCell(site.Get("function").text()),
-            "<td><span class=\"key ", ClassOf(purpose), "\">", purpose,
-            "</span>");
-        for (const Column& column : kSiteColumns) Put("<td>", column.Of(site));
-      }
-      Put("</table></details>\n<details><summary>", BackendCell(row),
-          ": at the peak</summary>", FlameGraph(row.Get("stacks"), 2),
-          "</details>");
-    }
-  }
-
-  void AddCostliest(const Row& functions, std::span<const Backend> backends) {
-    Section("Costliest functions",
-            "Those with the most inlinees and records. The bytes are the heap "
-            "that each takes, with its names, when it is loaded alone.");
-    Put("<table><tr><th>function<th>nodes<th>records");
-    for (const Backend backend : backends) Put("<th>", Escape(backend.name()));
-    for (const Row& function : functions.elements()) {
-      Put("\n<tr>", LongCell(function.Get("name").text()), "<td>",
-          function.Get("nodes").integer(), "<td>",
-          function.Get("records").integer());
-      for (const Row& bytes : function.Get("bytes").elements())
-        Put("<td>", Bytes(bytes.number()));
-    }
-    Put("</table>");
-  }
-
-  std::string Finish() { return std::move(html_) + "\n</html>\n"; }
-
- private:
-  void Put(const auto&... pieces) { html_ += Cat(pieces...); }
-  void Section(const char* title, const std::string& html) {
-    Put("\n<h2>", title, "</h2><p>", html, "</p>\n");
-  }
-  static std::string LongCell(const std::string& text) {
-    return Cat("<td class=long title=\"", Escape(text), "\">", Escape(text));
-  }
-
-  void AddChange(const Row& row, const Change& change, bool fails) {
-    Put("\n<tr><td>", BackendCell(row), "<td>", change.what, "<td>",
-        change.before, "<td>", change.now,
-        fails                        ? "<td class=worse>"
-        : change.now < change.before ? "<td class=better>"
-                                     : "<td>",
-        change.Percent());
-  }
-
-  std::span<const Row> rows_;
-  std::string html_;
-};
+std::string WholePage(const Workload& workload, const Html& html) {
+  std::string title = "Memory of " + FileNameOf(workload.paths.front());
+  if (workload.paths.size() > 1)
+    title += Cat(" and ", workload.paths.size() - 1, " more");
+  return Cat(
+      "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>"
+      "<meta name=viewport content=\"width=device-width,initial-scale=1\">"
+      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+      "style-src 'unsafe-inline'; script-src 'sha256-",
+      ScriptHash(), "'\">\n<title>", title, "</title>\n<style>", kReportStyle,
+      "</style>\n<h1>", title, "</h1>", html.Body(), "\n<script>",
+      kReportScript, "</script>\n</html>\n");
+}
 
 }  // namespace
 
-absl::Status WriteReport(std::span<const Row> rows,
-                         std::span<const SubjectKind> kinds,
-                         const Workload& workload, const Settings& settings,
-                         const Baseline* baseline, Output& output) {
-  std::vector<Backend> backends;
-  for (const Row& row : rows) {
-    const auto kind =
-        std::ranges::find(kinds, row.Get("backend").text(), &SubjectKind::name);
-    if (kind != kinds.end() && kind->backend && !row.Has("error"))
-      backends.push_back(*kind->backend);
+absl::Status WriteReport(const Findings& findings, Output& output) {
+  const std::vector<Footprint> footprints = FootprintsOf(findings.rows);
+  const Legend legend(footprints);
+  Html html;
+  AddResult(findings, footprints, legend, html);
+  if (findings.baseline != nullptr) AddGate(findings, html);
+  if (!footprints.empty()) {
+    AddSavings(footprints, legend, html);
+    AddPurposes(footprints, legend, html);
+    AddFlameGraphs(footprints, legend, html);
   }
-  Row anatomy;
-  RETURN_IF_ERROR(RunPass(
-      anatomy, [&](Row& row) { return AddAnatomy(workload, backends, row); }));
-  Page page(rows);
-  page.AddHead(workload);
-  page.AddBackends();
-  if (baseline != nullptr)
-    page.AddChanges(*baseline, settings.tolerance_percent);
-  page.AddPurposes();
-  page.AddRecordsPerNode(anatomy.Get("nodes_by_records"));
-  page.AddCostliest(anatomy.Get("costliest"), backends);
-  page.AddSites();
-  RETURN_IF_ERROR(output.Append(page.Finish()));
+  AddBackends(findings.rows, html);
+  RETURN_IF_ERROR(
+      AddAnatomy(findings.workload, WorkingBackends(findings), html));
+  RETURN_IF_ERROR(output.Append(WholePage(findings.workload, html)));
   return output.Commit();
 }
 

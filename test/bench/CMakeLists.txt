@@ -1,6 +1,6 @@
 if(TARGET bench_read)
   slimprof_add_test(bench slimprof::bench mock_system_path SOURCES
-  bench_test.cc gate_test.cc heap_profile_test.cc)
+  bench_test.cc browser.cc gate_test.cc heap_profile_test.cc report_test.cc)
 
   # bench_read with a wasteful arena, for the heap gate to catch.
   add_executable(bench_read_regressed

@@ -1,10 +1,7 @@
-// pprof itself is the judge of the heap profiles, and Chromium of the report.
-
-#include <unistd.h>
+// pprof itself is the judge of the heap profiles.
 
 #include <filesystem>
 #include <map>
-#include <regex>
 
 #include "bench/bench_test.h"
 
@@ -132,73 +129,6 @@ TEST_F(HeapProfileTest, NamesItsOwnFilesAndLeavesTheOthers) {
   EXPECT_TRUE(
       Holds(BenchRead({"--heap-profile=" + dir_.Path("absent/hp"), path}).err,
             "absent/hp.arena.0001.heap: No such file"));
-}
-
-class ReportTest : public Bench {
- protected:
-  // The document as the browser has built it.
-  std::string Render(const std::string& page) const {
-    Words words = {"chromium",
-                   "--headless",
-                   "--disable-gpu",
-                   "--disable-quic",
-                   "--no-first-run",
-                   "--disable-background-networking",
-                   "--disable-component-update",
-                   "--disable-sync",
-                   "--user-data-dir=" + dir_.Path("browser"),
-                   "--dump-dom",
-                   "file://" + page};
-    if (geteuid() == 0) words.emplace_back("--no-sandbox");
-    const ProgramResult result = RunProgram(words);
-    EXPECT_EQ(result.status, 0) << result.err;
-    return result.out;
-  }
-};
-
-TEST_F(ReportTest, HasEverySectionAndKeepsNamesAsText) {
-  REQUIRE_PROGRAM("chromium");
-  const std::string name =
-      "\"></td><script>document.title='x'</script><img/src=a>&lt;\x1b";
-  const std::string path = dir_.Write(
-      "<u>.prof", name + ":9:1\n 1: 4\n 2: g:5\n  1: 2\n  2: 3\n_Z1fv:1:1\n");
-  Json before = Rows("bench_read", {"--backend=sortedvec", path}).at(0);
-  before["heap_bytes"] = before["heap_bytes"].get<int64_t>() / 2;
-  const ProgramResult result =
-      BenchRead({"--backend=sortedvec,arena",
-                 "--baseline=" + dir_.Write("before", before.dump()),
-                 "--report=" + dir_.Path("page.html"), path});
-  EXPECT_EQ(result.status, 1);
-  // Without the attributes, in which a browser need not escape.
-  const std::string page = std::regex_replace(
-      Render(dir_.Path("page.html")), std::regex(" title=\"[^\"]*\""), "");
-  for (const char* part :
-       {"<h1>Memory of &lt;u&gt;.prof</h1>", "<h2>Backends</h2>",
-        "<h2>Bytes by purpose</h2>", "<h2>Allocation sites</h2>",
-        "class=\"frame nodes\">MapStore::NewNode",
-        "&lt;script&gt;document.title=", "&amp;lt;\\x1b", ">f()</td>",
-        "<tr><td>2</td><td>1</td><td>33.3%</td>", "<td class=\"worse\">+100.0%",
-        "there is no baseline of the backend"}) {
-    EXPECT_TRUE(Holds(page, part));
-  }
-  for (const char* part :
-       {"<script", "<img", "<u>", "<link", "http://", "https://", "url("})
-    EXPECT_EQ(page.find(part), std::string::npos) << part;
-}
-
-TEST_F(ReportTest, NoNameReversesItsLine) {
-  Output("bench_read", {"--lookups=10", "--report=" + dir_.Path("page.html"),
-                        dir_.Write("p\u202eq", "x\u202ey:1:1\n 1: 1\n")});
-  const std::string page = ReadFile(dir_.Path("page.html"));
-  EXPECT_EQ(page.find("\u202e"), std::string::npos);
-  EXPECT_TRUE(Holds(page, R"(x\xe2\x80\xaey)"));
-}
-
-TEST_F(ReportTest, NeverReplacesAnInput) {
-  const std::string path = dir_.Write("in", "f:1:1\n 1: 1\n");
-  EXPECT_TRUE(Holds(BenchRead({"--report=" + path, path}).err,
-                    "would replace its input"));
-  EXPECT_EQ(ReadFile(path), "f:1:1\n 1: 1\n");
 }
 
 }  // namespace
