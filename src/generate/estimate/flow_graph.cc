@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/hash_table.h"
 #include "program/gcc.h"
 
 namespace slimprof::internal::generate {
@@ -18,8 +17,10 @@ using program::kOutside;
 class Reach {
  public:
   Reach(const FlowGraph& graph, bool forward)
-      : next_(graph.blocks.size()), reached_(graph.blocks.size()) {
-    std::vector<uint32_t> starts;
+      : next_(graph.blocks.size(), graph.memory),
+        reached_(graph.blocks.size(), graph.memory),
+        open_(graph.memory) {
+    std::pmr::vector<uint32_t> starts(graph.memory);
     for (const FlowGraph::Edge& edge : graph.edges) {
       const uint32_t from = forward ? edge.from : edge.to;
       const uint32_t to = forward ? edge.to : edge.from;
@@ -32,27 +33,31 @@ class Reach {
   // Returns whether `block` is new.
   bool Add(uint32_t block) {
     if (reached_[block]) return false;
-    for (std::vector<uint32_t> open = {block}; !open.empty();) {
-      const uint32_t at = open.back();
-      open.pop_back();
+    for (open_.push_back(block); !open_.empty();) {
+      const uint32_t at = open_.back();
+      open_.pop_back();
       if (reached_[at]) continue;
       reached_[at] = true;
-      open.insert(open.end(), next_[at].begin(), next_[at].end());
+      open_.insert(open_.end(), next_[at].begin(), next_[at].end());
     }
     return true;
   }
 
  private:
-  std::vector<std::vector<uint32_t>> next_;
-  std::vector<bool> reached_;
+  std::pmr::vector<std::pmr::vector<uint32_t>> next_;
+  std::pmr::vector<bool> reached_;
+  std::pmr::vector<uint32_t> open_;
 };
 
 class GraphFinder {
  public:
-  GraphFinder(const program::Image& image, const program::Code& code)
-      : image_(image), code_(code) {}
+  GraphFinder(const program::Image& image, const program::Code& code,
+              std::pmr::memory_resource* memory)
+      : image_(image), code_(code), graph_{memory} {}
 
-  FlowGraph Run(std::vector<program::AddressRange> ranges) {
+  FlowGraph Run(std::span<const program::AddressRange> unsorted) {
+    std::pmr::vector<program::AddressRange> ranges(
+        unsorted.begin(), unsorted.end(), graph_.memory);
     std::ranges::sort(ranges, {}, &program::AddressRange::begin);
     Address end = 0;
     for (const program::AddressRange range : ranges) {
@@ -61,6 +66,7 @@ class GraphFinder {
       Decode(range);
       end = range.end;
     }
+    std::ranges::sort(targets_);
     FindBlocks();
     for (uint32_t block = 0; block < graph_.blocks.size(); ++block)
       AddEdgesOf(block);
@@ -91,10 +97,14 @@ class GraphFinder {
       const Step& step = steps_.emplace_back(
           Step{at, range.begin, instruction, code_.DetailsOf(at)});
       if (step.jumps() && step.details.target)
-        targets_.insert(*step.details.target);
+        targets_.push_back(*step.details.target);
       has_table_ |= instruction.is_indirect_jump();
       return true;
     });
+  }
+
+  bool IsTarget(Address address) const {
+    return std::ranges::binary_search(targets_, address);
   }
 
   bool IsEntry(Address address) const {
@@ -114,7 +124,7 @@ class GraphFinder {
     for (const Step& step : steps_) {
       const Step* const before = ends_.empty() ? nullptr : ends_.back();
       const bool is_first = before == nullptr || before->range != step.range;
-      const bool is_target = targets_.contains(step.at);
+      const bool is_target = IsTarget(step.at);
       if (!is_first && !is_target && !before->falls_through() &&
           step.details.is_padding)
         continue;
@@ -137,7 +147,7 @@ class GraphFinder {
 
   void AddEdgesOf(uint32_t block) {
     const Step& end = *ends_[block];
-    std::vector<FlowGraph::Edge>& edges = graph_.edges;
+    std::pmr::vector<FlowGraph::Edge>& edges = graph_.edges;
     if (graph_.blocks[block].is_entry)
       edges.push_back({FlowGraph::kCaller, block});
     if (end.falls_through()) {
@@ -169,8 +179,8 @@ class GraphFinder {
   // exception. A loop that nothing leaves ends with the process.
   void AddHiddenEdges() {
     const auto count = static_cast<uint32_t>(graph_.blocks.size());
-    std::vector<FlowGraph::Edge>& edges = graph_.edges;
-    std::vector<bool> is_led_to(count);
+    std::pmr::vector<FlowGraph::Edge>& edges = graph_.edges;
+    std::pmr::vector<bool> is_led_to(count, graph_.memory);
     for (const FlowGraph::Edge& edge : edges) {
       if (edge.to < count) is_led_to[edge.to] = true;
     }
@@ -186,7 +196,7 @@ class GraphFinder {
     }
     for (uint32_t block = 0; block < count; ++block) {
       // A table may also lead where a jump does, as to a default.
-      const bool may_be_case = targets_.contains(graph_.blocks[block].begin) ||
+      const bool may_be_case = IsTarget(graph_.blocks[block].begin) ||
                                (block != 0 && ends_[block - 1]->is_call());
       if (reached.Add(block) ||
           (has_table_ && has_cases && is_led_to[block] && may_be_case))
@@ -204,11 +214,12 @@ class GraphFinder {
 
   const program::Image& image_;
   const program::Code& code_;
-  std::vector<Step> steps_;
-  HashSet<Address> targets_;
-  std::vector<const Step*> ends_;  // The last step of each block.
-  bool has_table_ = false;
   FlowGraph graph_;
+  std::pmr::vector<Step> steps_{graph_.memory};
+  std::pmr::vector<Address> targets_{graph_.memory};  // Of jumps.
+  // The last step of each block.
+  std::pmr::vector<const Step*> ends_{graph_.memory};
+  bool has_table_ = false;
 };
 
 }  // namespace
@@ -222,9 +233,9 @@ uint32_t FlowGraph::BlockAt(Address address) const {
 }
 
 FlowGraph FindFlowGraph(std::span<const program::AddressRange> ranges,
-                        const program::Image& image,
-                        const program::Code& code) {
-  return GraphFinder(image, code).Run({ranges.begin(), ranges.end()});
+                        const program::Image& image, const program::Code& code,
+                        std::pmr::memory_resource* memory) {
+  return GraphFinder(image, code, memory).Run(ranges);
 }
 
 }  // namespace slimprof::internal::generate

@@ -3,6 +3,7 @@
 #define SLIMPROF_GENERATE_ESTIMATE_FLOW_GRAPH_H_
 
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -41,14 +42,18 @@ struct FlowGraph {
   // The block that has `address`, or kCaller.
   uint32_t BlockAt(program::Address address) const;
 
-  std::vector<Block> blocks;  // By address, and without padding.
-  std::vector<Edge> edges;
-  std::vector<Call> calls;
+  // Holds the lists below, and serves for work on them that ends with them.
+  std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+  std::pmr::vector<Block> blocks{memory};  // By address, and without padding.
+  std::pmr::vector<Edge> edges{memory};
+  std::pmr::vector<Call> calls{memory};
 };
 
 // `ranges` are those of one function, in any order.
-FlowGraph FindFlowGraph(std::span<const program::AddressRange> ranges,
-                        const program::Image& image, const program::Code& code);
+FlowGraph FindFlowGraph(
+    std::span<const program::AddressRange> ranges, const program::Image& image,
+    const program::Code& code,
+    std::pmr::memory_resource* memory = std::pmr::get_default_resource());
 
 }  // namespace slimprof::internal::generate
 

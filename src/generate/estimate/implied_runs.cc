@@ -1,7 +1,10 @@
 #include "generate/estimate/implied_runs.h"
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <deque>
+#include <memory_resource>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -14,11 +17,13 @@
 namespace slimprof::internal::generate {
 namespace {
 
+using BlockSet = std::pmr::vector<bool>;  // Indexed by block.
+
 // By block, whether a range of the context `key` with at least the count
 // `least` covers it.
-std::vector<bool> BlocksThatRan(const FlowGraph& graph, const Counts& counts,
-                                ContextId key, uint64_t least = 1) {
-  std::vector<bool> ran(graph.blocks.size());
+BlockSet BlocksThatRan(const FlowGraph& graph, const Counts& counts,
+                       ContextId key, uint64_t least = 1) {
+  BlockSet ran(graph.blocks.size(), graph.memory);
   for (size_t i = 0; i < ran.size(); ++i) {
     const FlowGraph::Block& block = graph.blocks[i];
     for (auto range = std::ranges::lower_bound(
@@ -42,8 +47,8 @@ enum class From : uint8_t { kEntry, kExit };
 // path passes the fewest blocks that are not among those that `ran`. Without
 // any goal, there is one path through the whole function. From the exit, a path
 // begins at a call such as abort() only if no return serves.
-std::vector<bool> FindPaths(const FlowGraph& graph, From start,
-                            std::vector<bool> goals, std::vector<bool> ran) {
+BlockSet FindPaths(const FlowGraph& graph, From start, const BlockSet& goals,
+                   const BlockSet& ran) {
   const auto blocks = static_cast<uint32_t>(graph.blocks.size());
   const uint32_t table = blocks;
   const uint32_t sink = blocks + 1;
@@ -53,7 +58,7 @@ std::vector<bool> FindPaths(const FlowGraph& graph, From start,
     if (block == FlowGraph::kCaller) return caller;
     return block == FlowGraph::kJumpTable ? table : block;
   };
-  std::vector<std::vector<uint32_t>> next(source + 1);
+  std::pmr::vector<std::pmr::vector<uint32_t>> next(source + 1, graph.memory);
   for (auto [from, to, is_guess] : graph.edges) {
     uint32_t root = source;
     if (start == From::kExit) {
@@ -63,28 +68,26 @@ std::vector<bool> FindPaths(const FlowGraph& graph, From start,
     if (!is_guess) next[node(from, root)].push_back(node(to, sink));
   }
   const bool has_goals = std::ranges::count(goals, true) != 0;
-  goals.resize(source + 1);
-  ran.resize(source + 1);
-  goals[sink] = !has_goals;
 
   // A node that is not reached counts as a successor of the source.
-  std::vector<uint32_t> before(source + 1, source);
-  std::vector<bool> reached(source + 1);
+  std::pmr::vector<uint32_t> before(source + 1, source, graph.memory);
+  BlockSet reached(source + 1, graph.memory);
   for (const uint32_t root : {source, dead_end}) {
-    for (std::deque<uint32_t> open = {root}; !open.empty();) {
+    for (std::pmr::deque<uint32_t> open({root}, graph.memory); !open.empty();) {
       const uint32_t from = open.front();
       open.pop_front();
       for (const uint32_t to : next[from]) {
         if (reached[to]) continue;
         reached[to] = true;
         before[to] = from;
-        open.insert(ran[to] ? open.begin() : open.end(), to);
+        open.insert(to < blocks && ran[to] ? open.begin() : open.end(), to);
       }
     }
   }
-  std::vector<bool> on_path(source + 1);
+  BlockSet on_path(source + 1, graph.memory);
   for (uint32_t end = 0; end < source; ++end) {
-    for (uint32_t at = end; goals[end] && !on_path[at]; at = before[at])
+    const bool is_goal = end < blocks ? goals[end] : end == sink && !has_goals;
+    for (uint32_t at = end; is_goal && !on_path[at]; at = before[at])
       on_path[at] = true;
   }
   on_path.resize(blocks);
@@ -171,13 +174,12 @@ std::vector<Count> FindGapsForGcc(program::Program& program,
     const FlowGraph graph =
         FindFlowGraph(open.back()->ranges, program.image(), program.code());
     open.pop_back();
-    const std::vector<bool> ran = BlocksThatRan(graph, counts, kNoContext);
-    std::vector<bool> goals = ran;
+    const BlockSet ran = BlocksThatRan(graph, counts, kNoContext);
+    BlockSet goals = ran;
     for (const FlowGraph::Call& call : graph.calls) {
       if (from_main.contains(call.at)) goals[call.block] = true;
     }
-    const std::vector<bool> on_path =
-        FindPaths(graph, From::kEntry, goals, goals);
+    const BlockSet on_path = FindPaths(graph, From::kEntry, goals, goals);
     for (size_t i = 0; i < ran.size(); ++i) {
       if (ran[i] || !on_path[i]) continue;
       gaps.push_back(
@@ -193,9 +195,9 @@ std::vector<Count> FindGapsForGcc(program::Program& program,
 }
 
 // Whether a path takes a conditional branch that no sample saw it take.
-bool HasUnseenBranch(const FlowGraph& graph, const std::vector<bool>& on_path,
-                     const std::vector<bool>& ran) {
-  std::vector<uint32_t> successors(ran.size());
+bool HasUnseenBranch(const FlowGraph& graph, const BlockSet& on_path,
+                     const BlockSet& ran) {
+  std::pmr::vector<uint32_t> successors(ran.size(), graph.memory);
   for (const auto [from, to, is_guess] : graph.edges) {
     if (from < ran.size() && !is_guess) ++successors[from];
   }
@@ -219,14 +221,17 @@ std::vector<Count> FindGapsForLlvm(program::Program& program,
     if (count < hot) continue;
     const auto* const function = program.functions().FunctionAt(from);
     if (function == nullptr || !seen.emplace(key, function).second) continue;
-    const FlowGraph graph =
-        FindFlowGraph(function->ranges, program.image(), program.code());
-    const std::vector<bool> ran = BlocksThatRan(graph, counts, key);
-    const std::vector<bool> goals = BlocksThatRan(graph, counts, key, hot);
-    const std::vector<bool> in = FindPaths(graph, From::kEntry, goals, ran);
+    // The graph and its paths are hundreds of short lists, which end together.
+    std::array<std::byte, size_t{128} << 10> buffer;
+    std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
+    const FlowGraph graph = FindFlowGraph(function->ranges, program.image(),
+                                          program.code(), &memory);
+    const BlockSet ran = BlocksThatRan(graph, counts, key);
+    const BlockSet goals = BlocksThatRan(graph, counts, key, hot);
+    const BlockSet in = FindPaths(graph, From::kEntry, goals, ran);
     if (!HasUnseenBranch(graph, in, ran)) continue;
     // Clang keeps a count only if the flow can go on to a return.
-    const std::vector<bool> out = FindPaths(graph, From::kExit, goals, ran);
+    const BlockSet out = FindPaths(graph, From::kExit, goals, ran);
     for (size_t i = 0; i < ran.size(); ++i) {
       if (!ran[i] && (in[i] || out[i]))
         gaps.push_back({key, graph.blocks[i].begin, graph.blocks[i].last, 1});
