@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the includes of a source tree against the table in its src/layers.txt.
+"""Checks the includes of a source tree against its src/layers.txt.
 
     scripts/check_includes.py [ROOT]
 """
@@ -53,7 +53,8 @@ def find_faults(root: Path) -> Iterator[str]:
             if match is None:
                 continue
             name = match[1]
-            if name in files and layers.owner(name) not in layers.allowed[layer]:
+            owner = layers.owner(name)
+            if name in files and owner not in layers.allowed[layer]:
                 yield f"{file}:{number}: {layer} may not include {name}"
             elif '"' in line and (file.parent / name).is_file():
                 yield f"{file}:{number}: spell {name} from src or include"
