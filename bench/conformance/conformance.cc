@@ -69,6 +69,7 @@ class Checker {
       RETURN_IF_ERROR(CheckCallees());
       RETURN_IF_ERROR(CheckCallTargets());
       RETURN_IF_ERROR(CheckFunctions());
+      RETURN_IF_ERROR(CheckManyNames());
     }
     return CheckFiles();
   }
@@ -317,6 +318,38 @@ class Checker {
           ASSIGN_OR_RETURN(const bool found, profile.Erase(name));
           return Erased("", found, model.erase(name));
         });
+  }
+
+  // Gives each role but that of records over a thousand entries. Names are
+  // numbered as they come, so the last ones have keys of over 16 bits.
+  absl::Status CheckManyNames() {
+    constexpr uint32_t kEntries = 1100;
+    constexpr uint32_t kNames = (1U << 16U) + 10;
+    constexpr LineLocation kWhere = {0, 0};
+    absl::StatusOr<Profile> profile = Profile::Create(backend_);
+    RETURN_IF_ERROR(profile.status());
+    Model model;
+    for (uint32_t i = 0; i < kNames; ++i) {
+      const std::string name = Cat("f", i);
+      ASSIGN_OR_RETURN(FunctionEditor editor, profile->Edit("f"));
+      if (i >= kEntries && i < kNames - 20) {
+        // The name keeps its number.
+        RETURN_IF_ERROR(editor.AddVtable(kWhere, name, 1));
+        editor.EraseVtable(kWhere, name);
+        continue;
+      }
+      ModelNode& function = model["f"];
+      RETURN_IF_ERROR(editor.AddCallTarget(kWhere, name, i));
+      function.records.try_emplace(kWhere);
+      function.targets[{kWhere, name}] = i;
+      for (const Place& place : {Place(kWhere, name), Place({i + 1, 0}, "g")}) {
+        RETURN_IF_ERROR(editor.Inlinee(place.first, place.second).status());
+        function.inlinees.try_emplace(place);
+      }
+      RETURN_IF_ERROR(profile->Edit(name).status());
+      model.try_emplace(name);
+    }
+    return internal::WithPrefix("using many names", Compare(profile, model));
   }
 
   ModelNode AnyNode(uint64_t entries) {

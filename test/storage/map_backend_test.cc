@@ -92,7 +92,13 @@ enum class Role : uint8_t {
   kCallTargets,
   kFunctions
 };
-enum class RoleFlaw : uint8_t { kNone, kErasesNothing, kIgnoresAKeysBit };
+enum class RoleFlaw : uint8_t {
+  kNone,
+  kErasesNothing,
+  kIgnoresAKeysBit,
+  kHasShortKeys,
+  kFillsUp
+};
 Role flawed_role = Role::kRecords;
 RoleFlaw role_flaw = RoleFlaw::kNone;
 std::atomic<int> reserved_keys_given = 0;
@@ -113,7 +119,11 @@ class FussyMap {
     const auto entry = map_.find(Take(key));
     return entry == map_.end() ? nullptr : &entry->second;
   }
-  V& operator[](uint64_t key) { return map_[Take(key)]; }
+  V& operator[](uint64_t key) {
+    if (Has(RoleFlaw::kFillsUp) && size() == 1024 && Find(key) == nullptr)
+      map_.erase(map_.begin());
+    return map_[Take(key)];
+  }
   bool Erase(uint64_t key) {
     return Has(RoleFlaw::kErasesNothing) ? map_.contains(key)
                                          : map_.erase(Take(key)) > 0;
@@ -130,6 +140,7 @@ class FussyMap {
     for (const uint64_t reserved : kReservedKeys) {
       if (key == reserved) ++reserved_keys_given;
     }
+    if (Has(RoleFlaw::kHasShortKeys)) return static_cast<uint16_t>(key);
     return Has(RoleFlaw::kIgnoresAKeysBit) ? key & ~uint64_t{64} : key;
   }
 
@@ -211,6 +222,21 @@ TEST(MapBackendTest, TheCheckFindsAFlawInEachRole) {
         std::pair(Role::kFunctions, "adding many functions")}) {
     flawed_role = role;
     EXPECT_ERROR(bench::CheckConformance(Fussy()), step);
+  }
+  role_flaw = RoleFlaw::kNone;
+}
+
+// A real profile has more names than 16 bits can number.
+TEST(MapBackendTest, TheCheckFindsFlawsThatNeedALargeProfile) {
+  for (const auto& [role, which] :
+       {std::pair(Role::kCallSites, RoleFlaw::kFillsUp),
+        std::pair(Role::kCallees, RoleFlaw::kHasShortKeys),
+        std::pair(Role::kCallTargets, RoleFlaw::kHasShortKeys),
+        std::pair(Role::kFunctions, RoleFlaw::kHasShortKeys)}) {
+    flawed_role = role;
+    role_flaw = which;
+    EXPECT_ERROR(bench::CheckConformance(Fussy()), "using many names")
+        << static_cast<int>(role);
   }
   role_flaw = RoleFlaw::kNone;
 }
