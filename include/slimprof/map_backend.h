@@ -21,7 +21,7 @@
 //   void Reserve(size_t size);           Comes before that many insertions.
 //   uint64_t FirstKey() const;           The least key; there is one.
 //   size_t EntryBytes() const;           The size of an entry's heap block, if
-//                                        each has its own. For the report.
+//                                        each has its own.
 //   size_t AllocatedBytes() const;       The size of the map's one heap block,
 //                                        if it has no other but those.
 //   static constexpr std::array<uint64_t, N> kReservedKeys;
@@ -160,8 +160,11 @@ struct DefaultContainers {
 };
 
 // `name` must outlive the backend, as a literal does.
-template <std::derived_from<DefaultContainers> Containers>
+template <typename Containers>
 Backend MapBackend(std::string_view name) {
+  // A constraint would enter the symbol, which a heap profile cannot demangle.
+  static_assert(std::derived_from<Containers, DefaultContainers>,
+                "the struct needs to derive from slimprof::DefaultContainers");
   using internal::FitsRole;
   using Records = Containers::template Records<internal::SomeValue>;
   using CallSites = Containers::template CallSites<internal::SomeValue>;
