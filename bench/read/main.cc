@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -30,6 +31,7 @@ using internal::InvalidArgument;
 constexpr const char* kAll = "all";
 constexpr const char* kDecodeOnly = "decode";
 constexpr const char* kLlvm = "llvm";
+constexpr const char* kLlvmModel = "llvm22";
 
 // Beside this program, or else on the PATH. Empty if there is none.
 std::string FindLlvmProgram() {
@@ -127,7 +129,7 @@ class Run {
                                "; there are ", absl::StrJoin(known, ", "),
                                ", all and ", kDecodeOnly);
       }
-      llvm_named_ = llvm_named_ || name == kLlvm;
+      named_.insert(name);
       for (const std::string& each : name == kAll ? known : std::vector{name}) {
         if (std::ranges::count(names, each) == 0) names.push_back(each);
       }
@@ -244,7 +246,14 @@ class Run {
   // was asked for by name: a baseline may be from a machine without it, and it
   // cannot read every file.
   bool Counts(const Row& row) const {
-    return row.Get("backend") != kLlvm || llvm_named_;
+    return row.Get("backend") != kLlvm || named_.contains(kLlvm);
+  }
+
+  // A baseline of `all` may be from a release that had no llvm22.
+  bool IsGated(const Row& row) const {
+    if (!baseline_ || !Counts(row)) return false;
+    return row.Get("backend") != kLlvmModel || named_.contains(kLlvmModel) ||
+           std::ranges::count(BackendsOfBaseline(), kLlvmModel) != 0;
   }
 
   // The majority is taken to be right.
@@ -272,7 +281,7 @@ class Run {
   }
 
   absl::Status Report() const {
-    const auto is_gated = [this](const Row& row) { return Counts(row); };
+    const auto is_gated = [this](const Row& row) { return IsGated(row); };
     return WriteReport({.rows = rows_,
                         .kinds = kinds_,
                         .workload = workload_,
@@ -285,7 +294,7 @@ class Run {
 
   absl::Status Conclude() {
     for (const Row& row : rows_) {
-      if (baseline_ && Counts(row))
+      if (IsGated(row))
         failures_.push_back(baseline_->Check(row, settings_.tolerance_percent));
     }
     std::erase(failures_, absl::OkStatus());
@@ -311,7 +320,7 @@ class Run {
   std::string default_kind_;
   Settings settings_;
   std::string llvm_program_;
-  bool llvm_named_ = false;
+  std::set<std::string> named_;  // The words of --backend.
   Workload workload_;
   uint64_t file_bytes_ = 0;
   std::optional<Baseline> baseline_;

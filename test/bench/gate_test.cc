@@ -119,6 +119,26 @@ TEST_F(GateTest, ABaselineThatProvesNothingIsAnError) {
                       "baseline:2: not a JSON object"));
 }
 
+TEST_F(GateTest, TakesABaselineOfAllFromBeforeLlvm22) {
+  std::string older;
+  Json model;
+  for (const Json& row :
+       Rows("bench_read", {"--backend=all", "--measure=heap", path_})) {
+    if (row["backend"] == "llvm22") {
+      model = row;
+    } else {
+      older += row.dump();
+    }
+  }
+  const ProgramResult result = Gate(older, {"--backend=all"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(Refuses(older, "no baseline of the backend \"llvm22\"",
+                      {"--backend=llvm22"}));
+  model["heap_bytes"] = 1;
+  EXPECT_TRUE(Refuses(older + model.dump(), "the backend \"llvm22\" grew",
+                      {"--backend=all"}));
+}
+
 TEST_F(GateTest, TakesABaselineAsPeopleSaveIt) {
   for (const std::string& text :
        {"\xef\xbb\xbf" + absl::StrReplaceAll(row_.dump(2), {{"\n", "\r\n"}}),
