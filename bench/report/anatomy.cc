@@ -81,7 +81,8 @@ absl::StatusOr<Row> MeasureFunction(const internal::FunctionSource& source,
   RETURN_IF_ERROR(source.Decode(function, tree));
   const std::string name = source.KeyToString(source.key(function));
   // Escaped here, since JSON would lose the bytes that are not UTF-8.
-  Row row = {{"short_html", Escape(ShortName(name))},
+  Row row = {{"is_context", source.contexts() != nullptr},
+             {"short_html", Escape(ShortName(name))},
              {"whole_html", Escape(Demangle(name))},
              {"nodes", tree.nodes.size()},
              {"records", tree.records.size()}};
@@ -177,6 +178,7 @@ void AddContainers(const Row& histograms, Html& html) {
 // frame, and the whole has a line for each frame.
 std::string NameCell(const Row& function) {
   const auto frames_of = [&](const char* key) -> std::vector<std::string> {
+    if (function.Get("is_context") == false) return {function.Get(key).text()};
     return absl::StrSplit(function.Get(key).text(),
                           internal::ToAbsl(internal::kFrameSeparator));
   };

@@ -15,7 +15,8 @@ std::string ExactCell(double bytes, std::string_view shown,
              Counted(std::llround(bytes), "byte"), "\">", shown);
 }
 
-// "saves 2 MB (5.0%), above all in records (1 MB)".
+// "saves 2 MB (5.0%), above all in records (1 MB)". If that part exceeds the
+// whole, it also names the purpose that goes furthest the other way.
 std::string DescribeSaving(const Footprint& of, const Footprint& against,
                            const Legend& legend) {
   const double saved = against.retained() - of.retained();
@@ -23,11 +24,18 @@ std::string DescribeSaving(const Footprint& of, const Footprint& against,
   const auto part = [&](std::string_view purpose) {
     return (against.Of(purpose) - of.Of(purpose)) * (saved > 0 ? 1 : -1);
   };
-  const std::string_view most = std::ranges::max(legend.retained(), {}, part);
-  return Cat(saved > 0 ? "saves <b>" : "adds <b>", Bytes(std::abs(saved)),
-             "</b> (", Percentage(std::abs(saved) / against.retained()),
-             "), above all in ", legend.Key(most), " (", Bytes(part(most)),
-             ")");
+  const auto describe = [&](std::string_view purpose) {
+    return Cat(legend.Key(purpose), " (", Bytes(std::abs(part(purpose))), ")");
+  };
+  const auto [least, most] = std::ranges::minmax(legend.retained(), {}, part);
+  std::string text =
+      Cat(saved > 0 ? "saves <b>" : "adds <b>", Bytes(std::abs(saved)),
+          "</b> (", Percentage(std::abs(saved) / against.retained()),
+          "), above all in ", describe(most));
+  if (part(most) > std::abs(saved))
+    text += Cat(", though it ", saved > 0 ? "adds" : "saves", " in ",
+                describe(least));
+  return text;
 }
 
 void PutVerdict(const Footprint& least, const Footprint& most, bool alone,

@@ -324,6 +324,25 @@ TEST_F(ReportTest, AContextIsDemangledAndKnownByItsLastFrame) {
       "<code>main:3</code><code>f():2</code><code>A::g(int)</code>"));
 }
 
+TEST_F(ReportTest, APlainNameHasNoCallers) {
+  EXPECT_TRUE(Holds(Markup({dir_.Write("in", "a @ b:1:1\n 1: 1\n")}),
+                    "<th scope=row>a @ b<td>"));
+}
+
+TEST_F(ReportTest, NoFrameIsLeftMangled) {
+  const std::string markup = Markup({"--backend=llvm22", OneFunction()});
+  EXPECT_TRUE(Holds(markup, "data-name=\"slimprof::"));
+  EXPECT_EQ(markup.find("data-name=\"_Z"), std::string::npos);
+}
+
+// Without lookups lazy has little but its mapped file, which exceeds arena.
+TEST_F(ReportTest, ExplainsAPartThatExceedsTheWholeSaving) {
+  const std::string markup =
+      Markup({"--backend=lazy,arena", "--lookups=0", Generate("cpp", "60")});
+  EXPECT_TRUE(Holds(markup, "arena</b> saves"));
+  EXPECT_TRUE(Holds(markup, "), though it adds in "));
+}
+
 TEST_F(ReportTest, NoNameReversesItsLine) {
   const std::string markup =
       Markup({dir_.Write("p\u202eq", "x\u202ey:1:1\n 1: 1\n")});
