@@ -93,6 +93,9 @@ absl::Status GateMerge(const Settings& settings, const std::string& kind) {
 
 // The trace has other addresses in each run, so only the source identifies it.
 absl::Status GateGeneration(const Settings& settings, const std::string& kind) {
+  // Without the recorder, nothing ends the program.
+  if (settings.recorder.empty())
+    return internal::InvalidArgument("generate/", kind, " needs --recorder");
   const bool contexts = kind == "contexts";
   std::ofstream("app.c") << RandomProgram(1, 150);
   RETURN_IF_ERROR(

@@ -38,7 +38,9 @@ template <typename Row, typename Convert>
 auto Transform(Rows<Row> rows, Convert convert) {
   return Rows<std::invoke_result_t<Convert, Row>>{
       rows.size, rows.size_before_limit,
-      [at = std::move(rows.at), convert](size_t i) { return convert(at(i)); }};
+      [at = std::move(rows.at), convert = std::move(convert)](size_t i) {
+        return convert(at(i));
+      }};
 }
 
 // The `limit` rows with the largest `weight`, leaving out those that have none.

@@ -92,7 +92,7 @@ absl::Status Command::Main(std::string_view name,
   WatchReadsOf(output_path_);
   if (threads_ == 0) threads_ = UsableCores();
   console_ = std::make_unique<Console>(strict_);
-  const absl::Status status = Run(*operands);
+  absl::Status status = Run(*operands);
   console_->HideProgress();
   if (status.ok()) return console_->DeferredFailure();
   if (failure_note_.empty()) return status;

@@ -45,10 +45,12 @@ Json NameToJson(const std::string& name, const Place& start = {});
 Json ToJson(const RankedName& row);
 // Sets `key` to the rows, and "`key`_count" to their number before the limit.
 template <typename Row>
-void SetList(Json& json, std::string_view key, Rows<Row> rows, auto to_json) {
+void SetList(Json& json, std::string_view key, const Rows<Row>& rows,
+             auto to_json) {
   json.Set(Cat(key, "_count"), rows.size_before_limit);
   json.Set(key,
-           Json::Streamed(rows.size, analysis::Transform(rows, to_json).at));
+           Json::Streamed(rows.size,
+                          analysis::Transform(rows, std::move(to_json)).at));
 }
 
 // `title` heads the column of counts.
