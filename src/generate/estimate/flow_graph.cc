@@ -18,7 +18,7 @@ class Reach {
  public:
   Reach(const FlowGraph& graph, bool forward)
       : next_(graph.blocks.size(), graph.memory),
-        reached_(graph.blocks.size(), graph.memory),
+        reached_(graph.blocks.size(), false, graph.memory),
         open_(graph.memory) {
     std::pmr::vector<uint32_t> starts(graph.memory);
     for (const FlowGraph::Edge& edge : graph.edges) {
@@ -180,7 +180,7 @@ class GraphFinder {
   void AddHiddenEdges() {
     const auto count = static_cast<uint32_t>(graph_.blocks.size());
     std::pmr::vector<FlowGraph::Edge>& edges = graph_.edges;
-    std::pmr::vector<bool> is_led_to(count, graph_.memory);
+    std::pmr::vector<bool> is_led_to(count, false, graph_.memory);
     for (const FlowGraph::Edge& edge : edges) {
       if (edge.to < count) is_led_to[edge.to] = true;
     }

@@ -23,7 +23,7 @@ using BlockSet = std::pmr::vector<bool>;  // Indexed by block.
 // `least` covers it.
 BlockSet BlocksThatRan(const FlowGraph& graph, const Counts& counts,
                        ContextId key, uint64_t least = 1) {
-  BlockSet ran(graph.blocks.size(), graph.memory);
+  BlockSet ran(graph.blocks.size(), false, graph.memory);
   for (size_t i = 0; i < ran.size(); ++i) {
     const FlowGraph::Block& block = graph.blocks[i];
     for (auto range = std::ranges::lower_bound(
@@ -71,7 +71,7 @@ BlockSet FindPaths(const FlowGraph& graph, From start, const BlockSet& goals,
 
   // A node that is not reached counts as a successor of the source.
   std::pmr::vector<uint32_t> before(source + 1, source, graph.memory);
-  BlockSet reached(source + 1, graph.memory);
+  BlockSet reached(source + 1, false, graph.memory);
   for (const uint32_t root : {source, dead_end}) {
     for (std::pmr::deque<uint32_t> open({root}, graph.memory); !open.empty();) {
       const uint32_t from = open.front();
@@ -84,7 +84,7 @@ BlockSet FindPaths(const FlowGraph& graph, From start, const BlockSet& goals,
       }
     }
   }
-  BlockSet on_path(source + 1, graph.memory);
+  BlockSet on_path(source + 1, false, graph.memory);
   for (uint32_t end = 0; end < source; ++end) {
     const bool is_goal = end < blocks ? goals[end] : end == sink && !has_goals;
     for (uint32_t at = end; is_goal && !on_path[at]; at = before[at])
