@@ -234,7 +234,10 @@ absl::StatusOr<Profile> GenerateProfile(const std::string& binary,
     ASSIGN_OR_RETURN(Profile profile,
                      internal::generate::FromTraces(
                          binary, {traces.data(), traces.size()}, options));
-    if (profile.backend() == backend) return profile;
+    // The program writes the profile next, and the writer needs the survey that
+    // it holds. For other callers, the copy drops that.
+    if (options.settings != nullptr && profile.backend() == backend)
+      return profile;
     return internal::MakeProfile(internal::DataOf(profile), backend,
                                  {{options.threads}});
   });
