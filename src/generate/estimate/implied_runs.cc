@@ -19,16 +19,19 @@ namespace {
 
 using BlockSet = std::pmr::vector<bool>;  // Indexed by block.
 
-// By block, whether a range with at least the count `least` covers it.
+// By block, whether a range of the context `key` with at least the count
+// `least` covers it.
 BlockSet BlocksThatRan(const FlowGraph& graph, const Counts& counts,
-                       uint64_t least = 1) {
+                       ContextId key, uint64_t least = 1) {
   BlockSet ran(graph.blocks.size(), false, graph.memory);
   for (size_t i = 0; i < ran.size(); ++i) {
     const FlowGraph::Block& block = graph.blocks[i];
     for (auto range = std::ranges::lower_bound(
-             counts.ranges, std::tuple(kNoContext, block.begin, Address{0}), {},
+             counts.ranges, std::tuple(key, block.begin, Address{0}), {},
              &Count::place);
-         range != counts.ranges.end() && range->from <= block.last; ++range) {
+         range != counts.ranges.end() && range->key == key &&
+         range->from <= block.last;
+         ++range) {
       for (size_t j = i; range->count >= least && j < ran.size() &&
                          graph.blocks[j].begin <= range->to;
            ++j)
@@ -171,7 +174,7 @@ std::vector<Count> FindGapsForGcc(program::Program& program,
     const FlowGraph graph =
         FindFlowGraph(open.back()->ranges, program.image(), program.code());
     open.pop_back();
-    const BlockSet ran = BlocksThatRan(graph, counts);
+    const BlockSet ran = BlocksThatRan(graph, counts, kNoContext);
     BlockSet goals = ran;
     for (const FlowGraph::Call& call : graph.calls) {
       if (from_main.contains(call.at)) goals[call.block] = true;
@@ -212,27 +215,26 @@ std::vector<Count> FindGapsForLlvm(program::Program& program,
   WideSum all = 0;
   for (const Count& range : counts.ranges) all += range.count;
   const uint64_t hot = std::max<uint64_t>(Saturate(all / 1000), 100);
-  HashSet<const program::Function*> seen;
+  HashSet<std::pair<ContextId, const program::Function*>> seen;
   std::vector<Count> gaps;
-  for (const Count& range : counts.ranges) {
-    if (range.count < hot) continue;
-    const auto* const function = program.functions().FunctionAt(range.from);
-    if (function == nullptr || !seen.insert(function).second) continue;
+  for (const auto [key, from, to, count] : counts.ranges) {
+    if (count < hot) continue;
+    const auto* const function = program.functions().FunctionAt(from);
+    if (function == nullptr || !seen.emplace(key, function).second) continue;
     // The graph and its paths are hundreds of short lists, which end together.
     std::array<std::byte, size_t{128} << 10> buffer;
     std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
     const FlowGraph graph = FindFlowGraph(function->ranges, program.image(),
                                           program.code(), &memory);
-    const BlockSet ran = BlocksThatRan(graph, counts);
-    const BlockSet goals = BlocksThatRan(graph, counts, hot);
+    const BlockSet ran = BlocksThatRan(graph, counts, key);
+    const BlockSet goals = BlocksThatRan(graph, counts, key, hot);
     const BlockSet in = FindPaths(graph, From::kEntry, goals, ran);
     if (!HasUnseenBranch(graph, in, ran)) continue;
     // Clang keeps a count only if the flow can go on to a return.
     const BlockSet out = FindPaths(graph, From::kExit, goals, ran);
     for (size_t i = 0; i < ran.size(); ++i) {
       if (!ran[i] && (in[i] || out[i]))
-        gaps.push_back(
-            {kNoContext, graph.blocks[i].begin, graph.blocks[i].last, 1});
+        gaps.push_back({key, graph.blocks[i].begin, graph.blocks[i].last, 1});
     }
   }
   return gaps;
@@ -241,9 +243,8 @@ std::vector<Count> FindGapsForLlvm(program::Program& program,
 }  // namespace
 
 void AddImpliedRuns(program::Program& program, Counts& counts) {
-  // A context of lines has one inlined scope, and so only parts of a path. With
-  // probes, implied runs made no benchmark faster, and one slower.
-  if (counts.has_contexts || program.has_probes()) return;
+  // A context of lines has one inlined scope, and so only parts of a path.
+  if (counts.has_contexts && !program.has_probes()) return;
   const std::vector<Count> gaps = program.gcov_version() != 0
                                       ? FindGapsForGcc(program, counts)
                                       : FindGapsForLlvm(program, counts);

@@ -23,9 +23,8 @@ namespace slimprof::internal::generate {
 // function that ran without a known caller, and through each function without
 // counts that is called on those.
 //
-// For LLVM's lines without contexts: from a function's entry to its hot blocks
-// and on to a return, if a branch on the way to them has no count. The ranges
-// must be sorted.
+// For LLVM: from a function's entry to its hot blocks and on to a return, if a
+// branch on the way to them has no count. The ranges must be sorted.
 void AddImpliedRuns(program::Program& program, Counts& counts);
 
 }  // namespace slimprof::internal::generate
