@@ -1,5 +1,6 @@
 // The compilers use what is generated.
 
+#include "absl/strings/str_cat.h"
 #include "generate/generate_test.h"
 
 namespace slimprof::test {
@@ -90,8 +91,11 @@ int main(int argc, char** argv) {
     Out(Split("generate app script -o ours"));
     Run(Split("llvm-profgen-22 --binary=app --perfscript=script -o theirs"));
     const auto remarks = [&build](const std::string& profile) {
-      return RunProgram(Split(build + "-o again -Rpass=loop-vectorize " +
-                              "-fprofile-sample-use=" + profile))
+      return RunProgram(
+                 Split(absl::StrCat(
+                     build,
+                     "-o again -Rpass=loop-vectorize -fprofile-sample-use=",
+                     profile)))
           .err;
     };
     // Both the line and the probe of the call have the number 2.
