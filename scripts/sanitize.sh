@@ -30,7 +30,7 @@ clang=$(scripts/install_deps.sh --clang-version)
 # A later Clang has warnings that nobody has seen yet.
 werror=$((clang == 22))
 # Optimising takes two thirds of a part's compile time. The tests repay that only for these.
-optimised='base;names;file;tree;profile;editable;backends;io;instr'
+optimised='base;names;file;tree;profile;editable;backends;io;instr;generate'
 # The tests start thousands of programs, which start sooner with fewer relocations and libraries.
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Sanitized \
   -DCMAKE_CXX_COMPILER="clang++-$clang" -DCMAKE_CXX_FLAGS="-O1 $flags -gline-tables-only" \
